@@ -1,0 +1,101 @@
+import type { Readable } from 'node:stream'
+import type { Preparation } from '../contract/run-events.ts'
+import type { Access, InstallNetwork, Network } from '../contract/settings.ts'
+
+export const OUTPUTS_FOLDER = '/outputs'
+
+export interface Mount {
+  /** Absolute, with links resolved. */
+  hostPath: string
+  sandboxPath: string
+  access: Access
+}
+
+export interface Installation {
+  tool: string
+  install: string[]
+  verify: string[]
+}
+
+/** What a sandbox is built from. It holds no secret and no file's content, so one can be built ahead of its run. */
+export interface SandboxSpec {
+  mount?: Mount
+  installations: Installation[]
+  network: Network
+  installNetwork: InstallNetwork
+  /** Without one, the default image is built on `baseImage`. */
+  image?: string
+  baseImage: string
+  overlay: boolean
+  limits: { memoryMb: number; cpus: number; processes: number }
+}
+
+export interface FileCopy {
+  /** A file or a folder. */
+  hostPath: string
+  /** Absolute. */
+  sandboxPath: string
+  /** Replaces the mode of each file. */
+  mode?: number
+}
+
+export interface Progress {
+  notice(level: 'info' | 'warning', text: string): void
+  /** Returns the way to say how it ended. */
+  begin(preparation: Preparation): (status: 'ok' | 'failed' | 'cached') => void
+  output(text: string): void
+}
+
+export interface StartOptions {
+  variables: Record<string, string>
+  copies: FileCopy[]
+  /** An existing folder on the host for what the environment needs to recover the bot's work after a crash. */
+  stateFolder: string
+  progress: Progress
+  signal: AbortSignal
+}
+
+export interface ExecuteOptions {
+  timeoutSeconds: number
+  signal: AbortSignal
+  /** Standard output and error together, as they arrive. */
+  onOutput: (text: string) => void
+}
+
+export interface CommandResult {
+  exitCode: number
+  timedOut: boolean
+}
+
+/** `path` is relative, with `/` between its parts. It comes from the sandbox, so nothing about it can be trusted. */
+export type Entry = { path: string } & (
+  | { kind: 'file'; mode: number; content: Readable }
+  /** Another name for the file that came earlier at `target`. */
+  | { kind: 'hardlink'; mode: number; target: string }
+  | { kind: 'symlink'; target: string }
+  | { kind: 'directory'; mode: number }
+  /** Gone, with all that was below it. */
+  | { kind: 'absent' }
+)
+
+/** What a bot left behind. Read each file's content before asking for the next entry. */
+export interface Remains {
+  /** Under `review`: every path in the mounted folder that the bot may have touched, as it is now. */
+  folder(): AsyncIterable<Entry>
+  /** All that is under `/outputs`. */
+  outputs(): AsyncIterable<Entry>
+}
+
+export interface Environment {
+  /** Resolves once a command can run, in the mounted folder. `stop` must be called even when this rejects. */
+  start(options: StartOptions): Promise<void>
+  /**
+   * One command at a time, in a shell that keeps its directory and exported variables whatever the last command did.
+   * A command that fails or times out resolves. An abort or a broken sandbox rejects, promptly.
+   */
+  execute(command: string, options: ExecuteOptions): Promise<CommandResult>
+  /** Ends every process, and hands over what is left. Valid between a successful `start` and `stop`. */
+  halt?(): Promise<Remains>
+  /** Removes all that `start` made. Safe to call at any moment, and more than once. */
+  stop(): Promise<void>
+}

@@ -1,0 +1,46 @@
+import type { ToolCall, Usage } from '../contract/run-events.ts'
+
+export interface ToolSpec {
+  name: string
+  description: string
+  /** JSON Schema of the arguments. */
+  parameters: Record<string, unknown>
+}
+
+export interface AssistantMessage {
+  role: 'assistant'
+  text: string
+  calls: ToolCall[]
+  /** Whatever the provider that wrote this reply needs back with it, such as signed reasoning. No one else reads it. */
+  native?: unknown
+}
+
+export type Message =
+  | { role: 'user'; text: string }
+  | AssistantMessage
+  | { role: 'tool'; call: ToolCall; text: string; failed: boolean }
+
+export interface ModelRequest {
+  system: string
+  /** Each call of an assistant message is answered, in order, by the tool messages that follow it. */
+  messages: readonly Message[]
+  tools: readonly ToolSpec[]
+  signal: AbortSignal
+  onDelta: (part: 'text' | 'reasoning', text: string) => void
+}
+
+export interface Reply {
+  message: AssistantMessage
+  /** Missing when the server reports none. */
+  usage?: Usage
+  /** The reply hit the limit on output tokens. */
+  cutOff: boolean
+}
+
+export interface Model {
+  /**
+   * Keeps no history of its own. Must reject promptly once `signal` aborts, and with a `BotyardError` for anything
+   * that a user can mend. A stream that ends early is a failure, never a short reply.
+   */
+  reply(request: ModelRequest): Promise<Reply>
+}

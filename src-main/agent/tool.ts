@@ -1,0 +1,15 @@
+import type { z } from 'zod'
+import type { Observation } from '../contract/run-events.ts'
+
+export interface Tool<Input = unknown> {
+  name: string
+  description: string
+  /** Arguments that do not fit are answered by the loop and never reach `run`. */
+  input: z.ZodType<Input>
+  /** The call in a line or so, for people. */
+  summarize(input: Input): string
+  /**
+   * What the model can mend is an observation; a rejection ends the run. Must settle promptly once `signal` aborts.
+   */
+  run(input: Input, signal: AbortSignal): Promise<Observation>
+}

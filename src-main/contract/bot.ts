@@ -1,0 +1,40 @@
+import { z } from 'zod'
+import { samplingSchema } from './config.ts'
+import {
+  accessSchema,
+  copySchema,
+  iterationsSchema,
+  networkSchema,
+  sandboxChoiceSchema,
+  secondsSchema,
+} from './settings.ts'
+
+/** A bot's front matter. What it leaves out comes from `config.toml`. */
+export const botSettingsSchema = z.object({
+  name: z.string().min(1).optional(),
+  description: z.string().optional(),
+  model_provider: z.string().optional(),
+  model: z.string().optional(),
+  ...samplingSchema.shape,
+  folder: z.string().optional(),
+  access: accessSchema.optional(),
+  copy: z.array(copySchema).optional(),
+  tools: z.array(z.string()).optional(),
+  network: networkSchema.optional(),
+  sandbox: sandboxChoiceSchema.optional(),
+  image: z.string().optional(),
+  max_tool_iterations: iterationsSchema.optional(),
+  timeout_seconds: secondsSchema.optional(),
+})
+export type BotSettings = z.infer<typeof botSettingsSchema>
+
+export const botSchema = z.object({
+  /** The file's name without `.md`, which is how commands and requests name the bot. */
+  id: z.string(),
+  file: z.string(),
+  builtIn: z.boolean(),
+  settings: botSettingsSchema,
+  prompt: z.string(),
+  warnings: z.array(z.string()),
+})
+export type Bot = z.infer<typeof botSchema>

@@ -1,0 +1,55 @@
+import { z } from 'zod'
+import { installNetworkSchema, iterationsSchema, sandboxChoiceSchema, secondsSchema } from './settings.ts'
+
+export const providerConfigSchema = z.object({
+  api_key: z.string().optional(),
+  base_url: z.string().optional(),
+  api_version: z.string().optional(),
+  api_format: z.enum(['openai', 'openai_responses', 'openrouter', 'claude', 'google']).optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  models: z.array(z.string()).optional(),
+})
+export type ProviderConfig = z.infer<typeof providerConfigSchema>
+
+/** Set in `[llm]` for every bot, or in one bot's front matter. */
+export const samplingSchema = z.object({
+  temperature: z.number().min(0).max(2).optional(),
+  max_new_tokens: z.int().positive().optional(),
+  reasoning_effort: z.string().optional(),
+})
+export type Sampling = z.infer<typeof samplingSchema>
+
+export const configSchema = z.object({
+  runtime: z
+    .object({
+      agent_timeout_seconds: secondsSchema.default(200),
+      command_timeout_seconds: secondsSchema.default(120),
+    })
+    .prefault({}),
+  llm: z
+    .object({
+      provider: z.string().optional(),
+      model: z.string().optional(),
+      api_key: z.string().optional(),
+      base_url: z.string().optional(),
+      ...samplingSchema.shape,
+      max_tool_iterations: iterationsSchema.default(20),
+      request_timeout_seconds: secondsSchema.optional(),
+      retry_attempts: z.int().min(0).default(3),
+    })
+    .prefault({}),
+  providers: z.record(z.string(), providerConfigSchema).default({}),
+  sandbox: z
+    .object({
+      kind: sandboxChoiceSchema.default('auto'),
+      image: z.string().optional(),
+      base_image: z.string().default('debian:bookworm-slim'),
+      install_network: installNetworkSchema.default('bridge'),
+      overlay: z.boolean().default(true),
+      memory_mb: z.int().min(64).default(4096),
+      cpus: z.number().positive().default(2),
+      processes: z.int().min(16).default(512),
+    })
+    .prefault({}),
+})
+export type Config = z.infer<typeof configSchema>

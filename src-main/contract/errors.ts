@@ -1,0 +1,31 @@
+import { z } from 'zod'
+
+/** An error as it is logged, printed and sent to the window. */
+export const problemSchema = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() })
+export type Problem = z.infer<typeof problemSchema>
+
+/** A failure that a user can act on: `message` says what is wrong and `hint` what to do about it. */
+export class BotyardError extends Error {
+  override name = 'BotyardError'
+
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly hint?: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options)
+  }
+}
+
+/** The call, or a file that it names, is wrong. The command line exits with 2 for these and 1 for the rest. */
+export class InputError extends BotyardError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+export function toProblem(error: unknown): Problem {
+  if (error instanceof BotyardError) return { code: error.code, message: error.message, hint: error.hint }
+  return { code: 'unexpected', message: messageOf(error) }
+}

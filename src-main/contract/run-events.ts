@@ -1,0 +1,82 @@
+import { z } from 'zod'
+import { problemSchema } from './errors.ts'
+import { runRequestSchema } from './run-request.ts'
+import { accessSchema, networkSchema, sandboxKindSchema } from './settings.ts'
+import { toolStageSchema } from './tool-definition.ts'
+
+export const RUN_LOG_VERSION = 1
+
+export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() })
+export type Usage = z.infer<typeof usageSchema>
+
+export const toolCallSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** JSON as the model wrote it, which may be malformed. */
+  arguments: z.string(),
+})
+export type ToolCall = z.infer<typeof toolCallSchema>
+
+export const observationSchema = z.object({
+  /** All that the model sees. The other fields are for people. */
+  text: z.string(),
+  status: z.enum(['ok', 'failed', 'timed-out', 'blocked', 'denied']),
+  exitCode: z.number().optional(),
+})
+export type Observation = z.infer<typeof observationSchema>
+
+export const runSetupSchema = z.object({
+  request: runRequestSchema,
+  botName: z.string(),
+  model: z.string(),
+  folder: z.string().optional(),
+  access: accessSchema,
+  network: networkSchema,
+  tools: z.array(z.string()),
+  maxIterations: z.number(),
+  timeoutSeconds: z.number(),
+})
+export type RunSetup = z.infer<typeof runSetupSchema>
+
+/** One piece of work that gets the sandbox ready. */
+export const preparationSchema = z.object({
+  stage: z.enum(['image', ...toolStageSchema.options]),
+  /** The command, or what is being done. */
+  label: z.string(),
+  tool: z.string().optional(),
+  /** Its place in the tool's list for this stage. */
+  index: z.number().optional(),
+})
+export type Preparation = z.infer<typeof preparationSchema>
+
+export const outcomeSchema = z.enum(['done', 'failed', 'stopped', 'interrupted'])
+export type Outcome = z.infer<typeof outcomeSchema>
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), seq: z.number(), at: z.number(), ...shape })
+
+export const runEventSchema = z.discriminatedUnion('type', [
+  event('run.started', { version: z.number(), setup: runSetupSchema }),
+  event('notice', { level: z.enum(['info', 'warning']), text: z.string() }),
+  event('sandbox.chosen', { kind: sandboxKindSchema }),
+  event('preparation.started', { preparation: preparationSchema }),
+  event('preparation.finished', { status: z.enum(['ok', 'failed', 'cached']) }),
+  /** The time limit counts from here. */
+  event('sandbox.ready', {}),
+  event('reply.started', {}),
+  event('reply.delta', { part: z.enum(['text', 'reasoning']), text: z.string() }),
+  event('reply.finished', { text: z.string(), calls: z.array(toolCallSchema), usage: usageSchema.optional() }),
+  event('call.started', { call: toolCallSchema, summary: z.string() }),
+  event('call.finished', { callId: z.string(), observation: observationSchema }),
+  /** Every run has exactly one, and it is the last. */
+  event('run.finished', { outcome: outcomeSchema, result: z.string().optional(), problem: problemSchema.optional() }),
+])
+export type RunEvent = z.infer<typeof runEventSchema>
+
+type Unstamped<Event> = Event extends unknown ? Omit<Event, 'seq' | 'at'> : never
+export type NewRunEvent = Unstamped<RunEvent>
+
+/** What listeners get. `offset` is the length of the terminal text before this piece. */
+export type RunUpdate =
+  | { runId: string; kind: 'event'; event: RunEvent }
+  | { runId: string; kind: 'terminal'; offset: number; text: string }

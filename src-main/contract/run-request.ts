@@ -1,0 +1,38 @@
+import { z } from 'zod'
+import {
+  accessSchema,
+  copySchema,
+  installNetworkSchema,
+  iterationsSchema,
+  networkSchema,
+  sandboxChoiceSchema,
+  secondsSchema,
+} from './settings.ts'
+
+/** A task for a bot. Each optional field overrides the bot's file, except that `tools` and `copy` add to it. */
+export const runRequestSchema = z.strictObject({
+  task: z.string().regex(/\S/, 'say what the bot should do'),
+  /** A bot's name, or the path of its file. */
+  bot: z.string().min(1),
+  /** `provider/name` */
+  model: z.string().optional(),
+  folder: z.string().optional(),
+  access: accessSchema.optional(),
+  copy: z.array(copySchema).optional(),
+  /** Names of tools, or paths of their files. */
+  tools: z.array(z.string()).optional(),
+  sandbox: sandboxChoiceSchema.optional(),
+  image: z.string().optional(),
+  network: networkSchema.optional(),
+  installNetwork: installNetworkSchema.optional(),
+  maxIterations: iterationsSchema.optional(),
+  timeoutSeconds: secondsSchema.optional(),
+})
+export type RunRequest = z.infer<typeof runRequestSchema>
+
+export interface RunResult {
+  status: boolean
+  result: string | null
+  error: string | null
+  runId: string
+}

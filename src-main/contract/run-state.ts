@@ -1,0 +1,119 @@
+import type { Problem } from './errors.ts'
+import type { Observation, Outcome, Preparation, RunEvent, RunSetup, ToolCall, Usage } from './run-events.ts'
+import type { SandboxKind } from './settings.ts'
+
+export type Step = { id: number; open: boolean } & (
+  | { kind: 'notice'; level: 'info' | 'warning'; text: string }
+  | { kind: 'preparation'; preparation: Preparation; status?: 'ok' | 'failed' | 'cached' }
+  /** `final` marks the reply that is the run's result. */
+  | { kind: 'reply'; text: string; reasoning: string; final: boolean }
+  | { kind: 'call'; call: ToolCall; summary: string; observation?: Observation }
+)
+
+export type RunStatus = 'preparing' | 'running' | Outcome
+
+export interface RunState {
+  /** The `seq` of the last event taken in. */
+  seq: number
+  status: RunStatus
+  setup?: RunSetup
+  sandbox?: SandboxKind
+  steps: Step[]
+  iterations: number
+  usage: Usage
+  startedAt?: number
+  readyAt?: number
+  finishedAt?: number
+  result?: string
+  problem?: Problem
+}
+
+export const emptyRun: RunState = {
+  seq: 0,
+  status: 'preparing',
+  steps: [],
+  iterations: 0,
+  usage: { inputTokens: 0, outputTokens: 0 },
+}
+
+export function isGoing(status: RunStatus): boolean {
+  return status === 'preparing' || status === 'running'
+}
+
+/** An event that was seen before changes nothing, so a stored log and a live feed may overlap. */
+export function reduceRun(state: RunState, event: RunEvent): RunState {
+  return event.seq <= state.seq ? state : { ...state, ...effectOf(event, state), seq: event.seq }
+}
+
+function effectOf(event: RunEvent, { steps, iterations, usage }: RunState): Partial<RunState> {
+  const opened = { id: event.seq, open: true }
+  switch (event.type) {
+    case 'run.started':
+      return { setup: event.setup, startedAt: event.at }
+    case 'notice':
+      return { steps: [...steps, { id: event.seq, open: false, kind: 'notice', level: event.level, text: event.text }] }
+    case 'sandbox.chosen':
+      return { sandbox: event.kind }
+    case 'preparation.started':
+      return { steps: [...steps, { ...opened, kind: 'preparation', preparation: event.preparation }] }
+    case 'preparation.finished':
+      return { steps: amend(steps, 'preparation', () => ({ open: false, status: event.status })) }
+    case 'sandbox.ready':
+      return { status: 'running', readyAt: event.at }
+    case 'reply.started':
+      return {
+        iterations: iterations + 1,
+        steps: [...steps, { ...opened, kind: 'reply', text: '', reasoning: '', final: false }],
+      }
+    case 'reply.delta':
+      return { steps: amend(steps, 'reply', (reply) => ({ [event.part]: reply[event.part] + event.text })) }
+    case 'reply.finished':
+      return {
+        steps: amend(steps, 'reply', () => ({ open: false, text: event.text, final: event.calls.length === 0 })),
+        usage: {
+          inputTokens: usage.inputTokens + (event.usage?.inputTokens ?? 0),
+          outputTokens: usage.outputTokens + (event.usage?.outputTokens ?? 0),
+        },
+      }
+    case 'call.started':
+      return { steps: [...steps, { ...opened, kind: 'call', call: event.call, summary: event.summary }] }
+    case 'call.finished':
+      return { steps: amend(steps, 'call', () => ({ open: false, observation: event.observation })) }
+    case 'run.finished':
+      return {
+        status: event.outcome,
+        result: event.result,
+        problem: event.problem,
+        finishedAt: event.at,
+        steps: steps.map((step) => (step.open ? { ...step, open: false } : step)),
+      }
+  }
+}
+
+type StepOf<Kind> = Extract<Step, { kind: Kind }>
+
+function amend<Kind extends Step['kind']>(
+  steps: Step[],
+  kind: Kind,
+  change: (step: StepOf<Kind>) => Partial<StepOf<Kind>>,
+): Step[] {
+  const step = steps.findLast((candidate): candidate is StepOf<Kind> => candidate.kind === kind)
+  return step ? steps.with(steps.lastIndexOf(step), { ...step, ...change(step) }) : steps
+}
+
+/** A row in the history. */
+export interface RunSummary {
+  id: string
+  status: RunStatus
+  task: string
+  botName: string
+  model: string
+  folder?: string
+  startedAt: number
+  finishedAt?: number
+}
+
+export function summarize(id: string, { status, setup, startedAt = 0, finishedAt }: RunState): RunSummary {
+  const { request, botName = '', model = '', folder } = setup ?? {}
+  return { id, status, task: request?.task ?? '', botName, model, folder, startedAt, finishedAt }
+}

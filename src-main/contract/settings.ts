@@ -1,0 +1,24 @@
+import { z } from 'zod'
+
+export const accessSchema = z.enum(['read-only', 'review', 'read-write'])
+export type Access = z.infer<typeof accessSchema>
+
+export const networkSchema = z.enum(['none', 'bridge', 'host'])
+export type Network = z.infer<typeof networkSchema>
+
+export const installNetworkSchema = networkSchema.exclude(['none'])
+export type InstallNetwork = z.infer<typeof installNetworkSchema>
+
+export const sandboxKindSchema = z.enum(['docker', 'builtin'])
+export type SandboxKind = z.infer<typeof sandboxKindSchema>
+
+export const sandboxChoiceSchema = z.enum(['auto', ...sandboxKindSchema.options])
+export type SandboxChoice = z.infer<typeof sandboxChoiceSchema>
+
+export const copySchema = z.strictObject({ src: z.string().min(1), dest: z.string().min(1) })
+export type Copy = z.infer<typeof copySchema>
+
+export const iterationsSchema = z.int().positive()
+
+/** Timers overflow after 24 days. */
+export const secondsSchema = z.number().positive().max(2_000_000)
