@@ -16,9 +16,7 @@ export interface AssistantMessage {
 }
 
 export type Message =
-  | { role: 'user'; text: string }
-  | AssistantMessage
-  | { role: 'tool'; call: ToolCall; text: string; failed: boolean }
+  { role: 'user'; text: string } | AssistantMessage | { role: 'tool'; call: ToolCall; text: string; failed: boolean }
 
 export interface ModelRequest {
   system: string

@@ -78,5 +78,4 @@ export type NewRunEvent = Unstamped<RunEvent>
 
 /** What listeners get. `offset` is the length of the terminal text before this piece. */
 export type RunUpdate =
-  | { runId: string; kind: 'event'; event: RunEvent }
-  | { runId: string; kind: 'terminal'; offset: number; text: string }
+  { runId: string; kind: 'event'; event: RunEvent } | { runId: string; kind: 'terminal'; offset: number; text: string }
