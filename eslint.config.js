@@ -43,6 +43,7 @@ export default defineConfig(
 
   forbid('src-main/*.ts', electron),
   forbid('src-main/contract/**', electron, node, { regex: '^\\.\\./', message: 'contract/ stands alone.' }),
+  forbid('src-main/contract/ipc/**', electron, node, { regex: '^\\.\\./\\.\\./', message: 'contract/ stands alone.' }),
   forbid('src-main/agent/**', electron, wiring, folders([...features, ...fronts])),
   forbid('src-main/platform/**', electron, wiring, folders([...features, ...fronts, 'agent'])),
   feature('models'),

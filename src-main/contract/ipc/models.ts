@@ -1,0 +1,6 @@
+import { z } from 'zod'
+import { method } from './method.ts'
+
+export const modelMethods = {
+  'models.default': method(z.void(), z.string().optional()),
+}

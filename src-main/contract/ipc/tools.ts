@@ -1,0 +1,7 @@
+import { z } from 'zod'
+import { toolFileSchema } from '../tool-definition.ts'
+import { listing, method } from './method.ts'
+
+export const toolMethods = {
+  'tools.list': method(z.void(), listing(toolFileSchema)),
+}

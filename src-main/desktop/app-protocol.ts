@@ -1,0 +1,47 @@
+import { readFile } from 'node:fs/promises'
+import { extname, join } from 'node:path'
+import { app, protocol } from 'electron'
+
+/** The page has an origin of its own. Under file://, "self" would be every file on the computer. */
+const SCHEME = 'app'
+export const APP_URL = `${SCHEME}://botyard/`
+
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  // xterm and Radix write style elements as they run.
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self'",
+  "font-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join('; ')
+
+const CONTENT_TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+}
+
+export function registerAppScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }])
+}
+
+export function serveApp(): void {
+  protocol.handle(SCHEME, async ({ url }) => {
+    // Parsing resolves every "..", and the path is never decoded, so it cannot leave the folder.
+    const { pathname } = new URL(url)
+    const file = join(app.getAppPath(), 'out', 'renderer', pathname === '/' ? 'index.html' : pathname)
+    const content = await readFile(file).catch(() => undefined)
+    if (!content) return new Response(null, { status: 404 })
+    return new Response(new Uint8Array(content), {
+      headers: {
+        'Content-Type': CONTENT_TYPES[extname(file)] ?? 'application/octet-stream',
+        'Content-Security-Policy': CONTENT_SECURITY_POLICY,
+        'X-Content-Type-Options': 'nosniff',
+      },
+    })
+  })
+}

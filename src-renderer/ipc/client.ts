@@ -1,0 +1,30 @@
+import type { Problem } from '../../src-main/contract/errors.ts'
+import type { Bridge, IpcInput, IpcMethod, IpcOutput } from '../../src-main/contract/ipc.ts'
+
+declare global {
+  interface Window {
+    botyard: Bridge
+  }
+}
+
+class CallError extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.message)
+  }
+}
+
+export async function call<Method extends IpcMethod>(
+  method: Method,
+  ...[input]: undefined extends IpcInput<Method> ? [] : [IpcInput<Method>]
+): Promise<IpcOutput<Method>> {
+  const answer = await window.botyard.call(method, input)
+  if ('problem' in answer) throw new CallError(answer.problem)
+  return answer.value
+}
+
+export const listen: Bridge['listen'] = (topic, listener) => window.botyard.listen(topic, listener)
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof CallError) return error.problem
+  return { code: 'unexpected', message: error instanceof Error ? error.message : String(error) }
+}

@@ -1,0 +1,66 @@
+import { Bot, Cpu, Folder } from 'lucide-react'
+import { isGoing, type RunState } from '../../src-main/contract/run-state.ts'
+import { baseName, formatDuration } from '../ui/format.ts'
+import { useNow } from '../ui/use-now.ts'
+import styles from './RunFacts.module.css'
+
+export function RunFacts({ run }: { run: RunState }) {
+  const now = useNow(isGoing(run.status))
+  const { setup, iterations, usage, readyAt, finishedAt } = run
+  if (!setup) return null
+
+  const elapsed = readyAt === undefined ? 0 : Math.max(0, (finishedAt ?? now) - readyAt)
+  const timeLimit = setup.timeoutSeconds * 1000
+  return (
+    <div className={styles.facts}>
+      <div className={styles.group}>
+        <span className={styles.fact}>
+          <Bot /> {setup.botName}
+        </span>
+        {setup.folder && (
+          <span className={styles.fact} title={setup.folder}>
+            <Folder /> {baseName(setup.folder)}
+          </span>
+        )}
+        <span className={styles.fact}>
+          <Cpu /> {setup.model}
+        </span>
+      </div>
+      <div className={styles.group}>
+        <Meter label="Steps" used={iterations} limit={setup.maxIterations} format={String} />
+        <Meter label="Time" used={elapsed} limit={timeLimit} format={formatDuration} />
+        <span className={styles.fact} title={`${usage.inputTokens} read, ${usage.outputTokens} written`}>
+          Tokens <b>{(usage.inputTokens + usage.outputTokens).toLocaleString()}</b>
+        </span>
+      </div>
+    </div>
+  )
+}
+
+interface MeterProps {
+  label: string
+  used: number
+  limit: number
+  format: (amount: number) => string
+}
+
+function Meter({ label, used, limit, format }: MeterProps) {
+  const text = `${format(used)} of ${format(limit)}`
+  const share = Math.min(1, used / limit)
+  return (
+    <span
+      className={styles.fact}
+      role="meter"
+      aria-label={label}
+      aria-valuenow={Math.min(used, limit)}
+      aria-valuemax={limit}
+      aria-valuetext={text}
+    >
+      <svg className={styles.ring} viewBox="0 0 14 14">
+        <circle cx="7" cy="7" r="5.5" />
+        <circle cx="7" cy="7" r="5.5" pathLength="1" strokeDasharray={`${share} 1`} />
+      </svg>
+      {label} <b>{format(used)}</b> of {format(limit)}
+    </span>
+  )
+}

@@ -1,0 +1,55 @@
+import '@xterm/xterm/css/xterm.css'
+import { FitAddon } from '@xterm/addon-fit'
+import { Terminal as Xterm } from '@xterm/xterm'
+import { useEffect, useImperativeHandle, useRef, type Ref } from 'react'
+import { terminalThemes } from './terminal-themes.ts'
+import styles from './Terminal.module.css'
+import { useAppearance } from './use-appearance.ts'
+
+export interface TerminalHandle {
+  write(text: string): void
+}
+
+/** A mirror that takes no input. Text is written through `ref`, so bulk output never passes through React. */
+export function Terminal({ ref }: { ref: Ref<TerminalHandle> }) {
+  const host = useRef<HTMLDivElement>(null)
+  const xterm = useRef<Xterm>(null)
+  const appearance = useAppearance()
+
+  useImperativeHandle(ref, () => ({ write: (text) => xterm.current?.write(text) }), [])
+
+  useEffect(() => {
+    if (!host.current) return
+    const terminal = new Xterm({
+      convertEol: true,
+      disableStdin: true,
+      cursorInactiveStyle: 'none',
+      fontFamily: getComputedStyle(host.current).getPropertyValue('--code-font-family'),
+      fontSize: 12,
+      lineHeight: 1.25,
+      minimumContrastRatio: 4.5,
+      scrollback: 20_000,
+      // Output can hold hyperlinks whose address is hidden, so they do nothing.
+      linkHandler: { activate: () => undefined },
+    })
+    // Keys keep their usual meaning: Tab moves on and Ctrl+C copies.
+    terminal.attachCustomKeyEventHandler((event) => event.shiftKey && event.key.startsWith('Page'))
+    const fit = new FitAddon()
+    terminal.loadAddon(fit)
+    terminal.open(host.current)
+    fit.fit()
+    const resizing = new ResizeObserver(() => fit.fit())
+    resizing.observe(host.current)
+    xterm.current = terminal
+    return () => {
+      resizing.disconnect()
+      terminal.dispose()
+    }
+  }, [])
+
+  useEffect(() => {
+    if (xterm.current) xterm.current.options.theme = terminalThemes[appearance]
+  }, [appearance])
+
+  return <div ref={host} className={styles.terminal} />
+}

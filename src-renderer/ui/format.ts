@@ -1,0 +1,19 @@
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path
+}
+
+/** As a stopwatch shows it: 0:07, 3:20, 1:02:03. */
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000))
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
+  const pad = (part: number) => String(part).padStart(2, '0')
+  return `${hours > 0 ? `${hours}:${pad(minutes)}` : minutes}:${pad(seconds % 60)}`
+}
+
+const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: 'numeric', minute: '2-digit' })
+const dayOfYear = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' })
+
+export function formatMoment(at: number): string {
+  const isToday = new Date(at).toDateString() === new Date().toDateString()
+  return (isToday ? timeOfDay : dayOfYear).format(at)
+}
