@@ -1,0 +1,182 @@
+import Anthropic from '@anthropic-ai/sdk'
+import type { AssistantMessage, Message, Model, ModelRequest, Reply } from '../agent/model.ts'
+import type { Sampling } from '../contract/config.ts'
+import type { ToolCall, Usage } from '../contract/run-events.ts'
+import { FilteredReply, UnfinishedStream } from './failures.ts'
+import type { ModelSettings } from './model-settings.ts'
+import { nativeContent, type NativeContent } from './native-content.ts'
+import { requestHeaders } from './request-headers.ts'
+import { argumentsObject, completeCall } from './tool-calls.ts'
+
+type Block = Anthropic.ContentBlockParam
+type Native = NativeContent<Block[]>
+
+/** The API has no default, and thinking counts against the limit. */
+const DEFAULT_MAX_TOKENS = 16_000
+
+export function createModel(settings: ModelSettings): Model {
+  const { provider } = settings
+  const native: Native = nativeContent(settings)
+  const { apiKey = null } = provider
+  // The SDK sends the key as a bearer token, while many gateways read only x-api-key.
+  const signIn = { authorization: apiKey && `Bearer ${apiKey}`, 'x-api-key': apiKey }
+  const client = new Anthropic({
+    baseURL: provider.endpoint,
+    // Given no key, the SDK looks for Anthropic credentials in variables and files. `signIn` decides what is sent.
+    apiKey: apiKey ?? 'unused',
+    authToken: null,
+    defaultHeaders: requestHeaders(provider, 'anthropic', signIn),
+    defaultQuery: provider.query,
+    maxRetries: settings.retries,
+    timeout: settings.timeoutMs,
+    logLevel: 'off',
+  })
+
+  return {
+    async reply({ system, messages, tools, signal, onDelta }) {
+      const specs = tools.map(({ parameters, ...tool }) => ({
+        ...tool,
+        input_schema: { ...parameters, type: 'object' as const },
+      }))
+      const stream = await client.messages.create(
+        {
+          model: settings.name,
+          system: system || undefined,
+          messages: toTurns(messages, native),
+          tools: specs.length > 0 ? specs : undefined,
+          ...samplingParams(settings.sampling),
+          stream: true,
+        },
+        { signal },
+      )
+      return readReply(stream, onDelta, native)
+    },
+  }
+}
+
+/** Temperature is left out: the SDK has no such parameter. */
+function samplingParams({
+  max_new_tokens = DEFAULT_MAX_TOKENS,
+  reasoning_effort,
+}: Sampling): Pick<Anthropic.MessageCreateParams, 'max_tokens' | 'thinking' | 'output_config'> {
+  if (!reasoning_effort || reasoning_effort === 'none') return { max_tokens: max_new_tokens }
+  const effort = (reasoning_effort === 'minimal' ? 'low' : reasoning_effort) as Anthropic.OutputConfig['effort']
+  return {
+    max_tokens: max_new_tokens,
+    thinking: { type: 'adaptive', display: 'summarized' },
+    output_config: { effort },
+  }
+}
+
+/** All the results of one reply must share a turn, and no turn may be empty. */
+function toTurns(messages: readonly Message[], native: Native): Anthropic.MessageParam[] {
+  const turns: { role: 'user' | 'assistant'; content: Block[] }[] = []
+  for (const message of messages) {
+    const role = message.role === 'assistant' ? 'assistant' : 'user'
+    const content = toBlocks(message, native).filter((block) => block.type !== 'text' || block.text.trim())
+    const last = turns.at(-1)
+    if (last?.role === role) last.content.push(...content)
+    else if (content.length > 0) turns.push({ role, content })
+  }
+  return turns
+}
+
+function toBlocks(message: Message, native: Native): Block[] {
+  if (message.role === 'user') return [{ type: 'text', text: message.text }]
+  if (message.role === 'assistant') return native.read(message) ?? plainBlocks(message)
+  const content = message.text || '(no output)'
+  return [{ type: 'tool_result', tool_use_id: acceptedId(message.call), content, is_error: message.failed }]
+}
+
+function plainBlocks({ text, calls }: AssistantMessage): Block[] {
+  return [{ type: 'text', text }, ...calls.map(toToolUse)]
+}
+
+function toToolUse(call: ToolCall): Block {
+  return { type: 'tool_use', id: acceptedId(call), name: call.name, input: argumentsObject(call.arguments) }
+}
+
+/** Ids from other providers may hold characters that this API refuses. */
+function acceptedId({ id }: ToolCall): string {
+  return id.replace(/[^\w-]/g, '_')
+}
+
+/** The SDK's own accumulator repairs cut-off JSON, which would turn half of a command into one that runs. */
+async function readReply(
+  stream: AsyncIterable<Anthropic.RawMessageStreamEvent>,
+  onDelta: ModelRequest['onDelta'],
+  native: Native,
+): Promise<Reply> {
+  const drafts = new Map<number, DraftBlock>()
+  let counts: TokenCounts = {}
+  let stopReason: Anthropic.StopReason | null = null
+  let finished = false
+  for await (const event of stream) {
+    if (event.type === 'message_start') counts = { ...event.message.usage }
+    if (event.type === 'content_block_start') drafts.set(event.index, { block: event.content_block, json: '' })
+    if (event.type === 'content_block_delta') addDelta(drafts.get(event.index), event.delta, onDelta)
+    if (event.type === 'message_delta') {
+      stopReason = event.delta.stop_reason
+      const reported = Object.entries(event.usage ?? {}).filter(([, count]) => count !== null)
+      counts = { ...counts, ...Object.fromEntries(reported) }
+    }
+    if (event.type === 'message_stop') finished = true
+  }
+  if (!finished) throw new UnfinishedStream()
+  if (stopReason === 'refusal') throw new FilteredReply()
+  const cutOff = stopReason === 'max_tokens' || stopReason === 'model_context_window_exceeded'
+  return { message: toMessage([...drafts.values()], native), usage: toUsage(counts), cutOff }
+}
+
+interface DraftBlock {
+  block: Anthropic.ContentBlock
+  json: string
+}
+
+function addDelta(
+  draft: DraftBlock | undefined,
+  delta: Anthropic.RawContentBlockDelta,
+  onDelta: ModelRequest['onDelta'],
+): void {
+  if (!draft) return
+  const { block } = draft
+  if (delta.type === 'input_json_delta') draft.json += delta.partial_json
+  if (delta.type === 'signature_delta' && block.type === 'thinking') block.signature = delta.signature
+  if (delta.type === 'thinking_delta' && block.type === 'thinking') {
+    block.thinking = (block.thinking ?? '') + delta.thinking
+    onDelta('reasoning', delta.thinking)
+  }
+  if (delta.type === 'text_delta' && block.type === 'text') {
+    block.text = (block.text ?? '') + delta.text
+    onDelta('text', delta.text)
+  }
+}
+
+function toMessage(drafts: DraftBlock[], native: Native): AssistantMessage {
+  const calls: ToolCall[] = []
+  const blocks: Block[] = []
+  let text = ''
+  for (const { block, json } of drafts) {
+    if (block.type === 'redacted_thinking' || (block.type === 'thinking' && block.signature)) blocks.push(block)
+    if (block.type === 'text' && block.text) {
+      text += block.text
+      blocks.push({ type: 'text', text: block.text })
+    }
+    if (block.type === 'tool_use') {
+      const call = completeCall({ ...block, arguments: json || JSON.stringify(block.input) }, calls)
+      calls.push(call)
+      blocks.push(toToolUse(call))
+    }
+  }
+  // A turn may not end in thinking.
+  return native.write(text, calls, text.trim() || calls.length > 0 ? blocks : [])
+}
+
+type TokenCounts = Partial<Anthropic.Usage>
+
+/** This API counts cached input apart from the rest; the others include it. */
+function toUsage(counts: TokenCounts): Usage | undefined {
+  if (counts.input_tokens === undefined) return undefined
+  const cached = (counts.cache_read_input_tokens ?? 0) + (counts.cache_creation_input_tokens ?? 0)
+  return { inputTokens: counts.input_tokens + cached, outputTokens: counts.output_tokens ?? 0 }
+}

@@ -1,0 +1,53 @@
+import type { Model } from '../agent/model.ts'
+import type { Config, Sampling } from '../contract/config.ts'
+import { InputError } from '../contract/errors.ts'
+import { guardModel } from './guard-model.ts'
+import type { Protocol } from './known-providers.ts'
+import type { ModelSettings } from './model-settings.ts'
+import { resolveProvider } from './resolve-provider.ts'
+
+export interface ChosenModel {
+  endpoint: string
+  /** Values to mask in logs. */
+  secrets: string[]
+  load(): Promise<Model>
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 600
+
+/** The SDKs are slow to import, and a run needs only one. */
+const protocols: Record<Protocol, () => Promise<{ createModel: (settings: ModelSettings) => Model }>> = {
+  responses: () => import('./openai-responses.ts'),
+  'azure-responses': () => import('./openai-responses.ts'),
+  chat: () => import('./chat-completions.ts'),
+  messages: () => import('./anthropic-messages.ts'),
+  ollama: () => import('./ollama-chat.ts'),
+}
+
+/** Checks all that can be checked without the network. `id` is `provider/name`, and the name may hold slashes. */
+export function chooseModel(id: string, config: Config, sampling: Sampling): ChosenModel {
+  const [, providerName, name] = /^([^/]+)\/(\S.*)$/.exec(id.trim()) ?? []
+  if (!providerName || !name) {
+    throw new InputError(
+      'model-id-malformed',
+      `"${id}" does not name a provider and a model.`,
+      'Write it as provider/name, such as openai/gpt-5 or ollama/qwen3:8b.',
+    )
+  }
+  const provider = resolveProvider(providerName, config)
+  const settings: ModelSettings = {
+    provider,
+    name,
+    sampling,
+    retries: config.llm.retry_attempts,
+    timeoutMs: Math.ceil((config.llm.request_timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000),
+  }
+  return {
+    endpoint: provider.endpoint,
+    secrets: provider.secrets,
+    async load() {
+      const { createModel } = await protocols[provider.protocol]()
+      return guardModel(createModel(settings), settings)
+    },
+  }
+}

@@ -1,0 +1,112 @@
+import { BotyardError, messageOf } from '../contract/errors.ts'
+import type { ModelSettings } from './model-settings.ts'
+
+/** The stream closed before the protocol's own mark of a finished reply. */
+export class UnfinishedStream extends Error {}
+
+/** The provider's content filter withheld the reply. */
+export class FilteredReply extends Error {}
+
+type Explanation = [code: string, message: string, hint: string]
+
+const DETAIL_LIMIT = 400
+
+/** The SDK's error is not kept as the cause, because servers quote the key in theirs. */
+export function explainFailure(error: unknown, settings: ModelSettings): BotyardError {
+  if (error instanceof BotyardError) return error
+  const causes = causesOf(error)
+  const detail = presentable(serverWords(error) ?? messageOf(causes.at(-1)), settings.provider.secrets)
+  const status = statusOf(error)
+  return new BotyardError(
+    ...(status ? explainStatus(status, detail, settings) : explainBreakdown(causes, detail, settings)),
+  )
+}
+
+/** Whether the server turned a request down over the parameter that `mention` matches. */
+export function rejectsParameter(error: unknown, mention: RegExp): boolean {
+  return [400, 422].includes(statusOf(error) ?? 0) && mention.test(messageOf(error))
+}
+
+function explainStatus(status: number, detail: string, { provider, name, retries }: ModelSettings): Explanation {
+  const said = `It said: ${detail}`
+  const attempts = retries > 0 ? ` after ${retries + 1} attempts` : ''
+  // Gemini answers a wrong key with 400.
+  if (status === 401 || (status === 400 && /valid api key|api key (not valid|expired)/i.test(detail))) {
+    return provider.apiKey
+      ? ['model-key-rejected', `${provider.name} did not accept the API key.`, `Check ${provider.keyPlace}.`]
+      : ['model-key-missing', `${provider.name} asks for an API key.`, `Set ${provider.keyPlace}.`]
+  }
+  if (status === 403) {
+    const hint = `Check that this account may use "${name}" from here, and check ${provider.keyPlace}.`
+    return ['model-forbidden', `${provider.name} denied access. ${said}`, hint]
+  }
+  if (status === 404 || (status === 400 && /not a valid model|invalid model|unknown model/i.test(detail))) {
+    const message = `${provider.name} has no model "${name}" at ${provider.endpoint}. ${said}`
+    return ['model-unknown', message, `${findModelHint(provider.protocol, name)} If it is right, check the address.`]
+  }
+  if (status === 402 || /exceeded your current quota.*billing|credit balance/i.test(detail)) {
+    const hint = 'Add credit or raise the quota at the provider, or choose another model.'
+    return ['model-quota', `The account at ${provider.name} has used up its quota. ${said}`, hint]
+  }
+  if (status === 429) {
+    const hint = 'Wait a minute and run again, or raise retry_attempts under [llm] in config.toml.'
+    return ['model-rate-limited', `${provider.name} is limiting the rate of requests${attempts}. ${said}`, hint]
+  }
+  if (status >= 500) {
+    const hint = 'The fault is on the server. Run again later, or choose another model.'
+    return ['model-server-error', `${provider.name} failed with status ${status}${attempts}. ${said}`, hint]
+  }
+  if (status === 413 || /context (length|window|size)|prompt is too long/i.test(detail)) {
+    const hint = 'Split the task, or choose a model with a larger context.'
+    return ['model-context-full', `The conversation is too long for "${name}". ${said}`, hint]
+  }
+  const hint = `Check that "${name}" can call tools and takes any temperature, max_new_tokens and reasoning_effort you set.`
+  return ['model-request-rejected', `${provider.name} turned the request down. ${said}`, hint]
+}
+
+function findModelHint(protocol: string, name: string): string {
+  if (protocol === 'ollama') return `Download it with "ollama pull ${name}", or check the name against "ollama list".`
+  if (protocol === 'azure-responses') return 'Use the name of your deployment, which may differ from that of its model.'
+  return "Check the name against the provider's list of models."
+}
+
+function explainBreakdown(causes: unknown[], detail: string, { provider, name }: ModelSettings): Explanation {
+  if (causes[0] instanceof FilteredReply) {
+    const message = `The content filter of ${provider.name} withheld the reply.`
+    return ['model-filtered', message, 'Reword the task, or choose another model.']
+  }
+  if (causes.some((cause) => /^request (to \S+ )?timed out|^headers timeout/i.test(messageOf(cause)))) {
+    const hint = `Check that the server is up. If "${name}" is just slow, raise request_timeout_seconds under [llm] in config.toml.`
+    return ['model-timeout', `${provider.name} did not answer in time at ${provider.endpoint}.`, hint]
+  }
+  // Node's fetch says this only when no answer began.
+  if (causes.some((cause) => messageOf(cause) === 'fetch failed')) {
+    const first = provider.protocol === 'ollama' ? 'Start it with "ollama serve"' : 'Check the network and the server'
+    const message = `Cannot reach ${provider.name} at ${provider.endpoint} (${detail || 'no connection'}).`
+    return ['model-unreachable', message, `${first}. The address comes from ${provider.urlPlace}.`]
+  }
+  const message = `The reply from ${provider.name} broke off${detail ? `: ${detail}` : '.'}`
+  return ['model-stream-broken', message, `Run again. If it keeps happening, check the server at ${provider.endpoint}.`]
+}
+
+function statusOf(error: unknown): number | undefined {
+  const { status, status_code } = Object(error) as { status?: unknown; status_code?: unknown }
+  return [status, status_code].find((value) => typeof value === 'number')
+}
+
+/** The SDKs keep the parsed body as `error`, and Anthropic's nests another inside it. */
+function serverWords(error: unknown): string | undefined {
+  const { error: body } = Object(error) as { error?: { message?: unknown; error?: { message?: unknown } } }
+  return [body, body?.message, body?.error?.message].find((value) => typeof value === 'string')
+}
+
+function causesOf(error: unknown): unknown[] {
+  const inner: unknown = error instanceof AggregateError ? error.errors[0] : error instanceof Error && error.cause
+  return inner ? [error, ...causesOf(inner)] : [error]
+}
+
+function presentable(text: string, secrets: string[]): string {
+  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
+  const line = masked.replace(/\s+/g, ' ').trim()
+  return line.length > DETAIL_LIMIT ? `${line.slice(0, DETAIL_LIMIT)}…` : line
+}

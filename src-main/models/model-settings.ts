@@ -1,0 +1,12 @@
+import type { Sampling } from '../contract/config.ts'
+import type { Provider } from './resolve-provider.ts'
+
+export interface ModelSettings {
+  provider: Provider
+  /** The model's name at the provider. */
+  name: string
+  sampling: Sampling
+  retries: number
+  /** How long each attempt waits for the server to begin its answer. */
+  timeoutMs: number
+}

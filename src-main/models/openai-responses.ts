@@ -1,0 +1,129 @@
+import type { ReasoningEffort } from 'openai/resources/shared'
+import type {
+  Response,
+  ResponseFunctionToolCall,
+  ResponseInputItem,
+  ResponseOutputItem,
+  ResponseOutputMessage,
+  ResponseReasoningItem,
+  ResponseStreamEvent,
+} from 'openai/resources/responses/responses'
+import type { Message, Model, ModelRequest, Reply } from '../agent/model.ts'
+import type { ToolCall } from '../contract/run-events.ts'
+import { FilteredReply, UnfinishedStream } from './failures.ts'
+import type { ModelSettings } from './model-settings.ts'
+import { nativeContent, type NativeContent } from './native-content.ts'
+import { openAiClient, untilRefused } from './openai-client.ts'
+import { argumentsJson, completeCall } from './tool-calls.ts'
+
+type Native = NativeContent<(ResponseReasoningItem | ResponseOutputMessage | ResponseFunctionToolCall)[]>
+
+export function createModel(settings: ModelSettings): Model {
+  const client = openAiClient(settings)
+  const native: Native = nativeContent(settings)
+  const askForReasoning = untilRefused(/encrypted.content|\binclude\b/i)
+  // OpenAI gives summaries only to verified organisations.
+  const askForSummary = untilRefused(/summar/i)
+  const { temperature, max_new_tokens, reasoning_effort } = settings.sampling
+  const effort = reasoning_effort as ReasoningEffort | undefined
+
+  return {
+    async reply({ system, messages, tools, signal, onDelta }) {
+      const send = (encrypted: boolean, summary: boolean) =>
+        client.responses.create(
+          {
+            model: settings.name,
+            instructions: system || undefined,
+            input: messages.flatMap((message) => toItems(message, native)),
+            tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', ...tool, strict: false })) : undefined,
+            temperature,
+            max_output_tokens: max_new_tokens,
+            reasoning: effort ? { effort, summary: summary ? 'auto' : undefined } : undefined,
+            // Nothing is stored at the provider, so reasoning has to travel with the history.
+            store: false,
+            include: encrypted ? ['reasoning.encrypted_content'] : undefined,
+            stream: true,
+          },
+          { signal },
+        )
+      const stream = await askForReasoning((encrypted) => askForSummary((summary) => send(encrypted, summary)))
+      return toReply(await readResponse(stream, onDelta), native)
+    },
+  }
+}
+
+function toItems(message: Message, native: Native): ResponseInputItem[] {
+  if (message.role === 'user') return [{ role: 'user', content: message.text }]
+  if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.call.id, output: message.text }]
+  return (
+    native.read(message) ?? [
+      ...(message.text ? [{ role: 'assistant' as const, content: message.text }] : []),
+      ...message.calls.map(toCallItem),
+    ]
+  )
+}
+
+function toCallItem({ id, name, arguments: json }: ToolCall): ResponseFunctionToolCall {
+  return { type: 'function_call', call_id: id, name, arguments: argumentsJson(json) }
+}
+
+async function readResponse(
+  stream: AsyncIterable<ResponseStreamEvent>,
+  onDelta: ModelRequest['onDelta'],
+): Promise<Response> {
+  const streamed: ResponseOutputItem[] = []
+  let finished: Response | undefined
+  for await (const event of stream) {
+    switch (event.type) {
+      case 'response.output_text.delta':
+      case 'response.refusal.delta':
+        onDelta('text', event.delta)
+        break
+      case 'response.reasoning_summary_text.delta':
+      case 'response.reasoning_text.delta':
+        onDelta('reasoning', event.delta)
+        break
+      case 'response.output_item.done':
+        streamed.push(event.item)
+        break
+      case 'response.completed':
+      case 'response.incomplete':
+        finished = event.response
+        break
+      case 'response.failed':
+        throw new UnfinishedStream(event.response.error?.message)
+      case 'error':
+        throw new UnfinishedStream(event.message)
+    }
+  }
+  if (!finished) throw new UnfinishedStream()
+  // Some servers do not repeat the items in the closing event.
+  return finished.output?.length ? finished : { ...finished, output: streamed }
+}
+
+function toReply({ output, usage, incomplete_details, status }: Response, native: Native): Reply {
+  if (incomplete_details?.reason === 'content_filter') throw new FilteredReply()
+  const calls: ToolCall[] = []
+  const items: Parameters<Native['write']>[2] = []
+  let text = ''
+  for (const item of output) {
+    if (item.type === 'reasoning') items.push(item)
+    if (item.type === 'message') {
+      text += item.content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join('')
+      items.push(item)
+    }
+    if (item.type === 'function_call') {
+      const call = completeCall({ ...item, id: item.call_id }, calls)
+      calls.push(call)
+      items.push({ ...item, ...toCallItem(call) })
+    }
+  }
+  // The API refuses reasoning that it cannot decrypt or that leads to nothing, and items parted from their reasoning.
+  const replayable =
+    items.at(-1)?.type !== 'reasoning' && items.every((item) => item.type !== 'reasoning' || item.encrypted_content)
+  return {
+    message: replayable ? native.write(text, calls, items) : { role: 'assistant', text, calls },
+    usage: usage ? { inputTokens: usage.input_tokens, outputTokens: usage.output_tokens } : undefined,
+    cutOff: status === 'incomplete',
+  }
+}

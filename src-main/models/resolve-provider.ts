@@ -1,0 +1,133 @@
+import { closest, distance } from 'fastest-levenshtein'
+import type { Config, ProviderConfig } from '../contract/config.ts'
+import { BotyardError, InputError } from '../contract/errors.ts'
+import { parseEndpoint, type Endpoint } from './endpoints.ts'
+import {
+  apiFormats,
+  builtInProviders,
+  canonicalName,
+  isApiFormat,
+  type ApiFormat,
+  type Protocol,
+  type ProviderFacts,
+} from './known-providers.ts'
+
+/** Where a provider is and how to sign in to it. */
+export interface Provider extends Endpoint {
+  name: string
+  protocol: Protocol
+  format?: ApiFormat
+  apiKey?: string
+  headers: Record<string, string>
+  /** Every value above that must stay out of logs. */
+  secrets: string[]
+  /** Where the key and the address were set, or else where they can be, in words that fit a remedy. */
+  keyPlace: string
+  urlPlace: string
+}
+
+type Variables = Record<string, string | undefined>
+type Candidate = [place: string, value: string | undefined]
+
+export function providerNames(config: Config): string[] {
+  const configured = [...Object.keys(config.providers), config.llm.provider ?? ''].map(canonicalName)
+  const usable = configured.filter((name) => formatOf(name, sectionOf(name, config)))
+  return [...new Set([...builtInProviders.keys(), ...usable])]
+}
+
+export function resolveProvider(given: string, config: Config, variables: Variables = process.env): Provider {
+  const name = canonicalName(given)
+  const section = sectionOf(name, config)
+  const format = formatOf(name, section)
+  const facts = factsOf(name, format)
+  if (!facts) throw unknownProvider(name, config)
+  const llm = canonicalName(config.llm.provider ?? '') === name ? config.llm : undefined
+
+  const find = (key: 'api_key' | 'base_url', names: string[]) => {
+    const inSection = `${key} under [providers.${name}] in config.toml`
+    const found = firstSet([
+      [inSection, section[key]],
+      [`${key} under [llm] in config.toml`, llm?.[key]],
+      ...names.map((variable): Candidate => [variable, variables[variable]]),
+    ])
+    return found ?? { place: [...names.slice(0, 1), inSection].join(', or '), value: undefined }
+  }
+
+  const url = find('base_url', facts.urlVariables ?? [])
+  const address = url.value ?? facts.defaultUrl
+  if (!address) throw new BotyardError('model-endpoint-missing', `${name} has no address.`, `Set ${url.place}.`)
+  const endpoint = parseEndpoint(address, facts.protocol, section.api_version ?? variables.AZURE_OPENAI_API_VERSION)
+  if (!endpoint) {
+    throw new BotyardError(
+      'model-endpoint-invalid',
+      `The address of ${name} is not a usable URL.`,
+      `Correct ${url.place}. It starts with http:// or https:// and holds no user name or password.`,
+    )
+  }
+
+  // OpenAI's key may follow OpenAI's address variable, since the two are set as a pair, and goes nowhere else.
+  const pairedKey = url.place === 'OPENAI_BASE_URL' ? ['OPENAI_API_KEY'] : []
+  const key = find('api_key', [...(facts.keyVariable ? [facts.keyVariable] : []), ...pairedKey])
+  if (!key.value && (facts.key === 'required' || (facts.key === 'required-by-vendor' && !url.value))) {
+    throw new BotyardError('model-key-missing', `There is no API key for ${name}.`, `Set ${key.place}.`)
+  }
+  if (key.value && /[^ -~]/.test(key.value)) {
+    throw new BotyardError(
+      'model-key-invalid',
+      `The API key for ${name} holds a line break or another character that no key has.`,
+      `Copy the key into ${key.place} again.`,
+    )
+  }
+
+  const headers = section.headers ?? {}
+  return {
+    ...endpoint,
+    name,
+    protocol: facts.protocol,
+    format,
+    apiKey: key.value,
+    headers,
+    secrets: [...(key.value ? [key.value] : []), ...credentialsIn(headers), ...credentialsIn(endpoint.query)],
+    keyPlace: key.place,
+    urlPlace: url.place,
+  }
+}
+
+function sectionOf(name: string, { providers }: Config): ProviderConfig {
+  const sections = Object.entries(providers).filter(([key]) => canonicalName(key) === name)
+  return sections.reduce<ProviderConfig>((merged, [, section]) => ({ ...merged, ...section }), {})
+}
+
+/** MiniBot files name a provider after its format and leave `api_format` out. */
+function formatOf(name: string, section: ProviderConfig): ApiFormat | undefined {
+  return section.api_format ?? (isApiFormat(name) && !builtInProviders.has(name) ? name : undefined)
+}
+
+function factsOf(name: string, format: ApiFormat | undefined): ProviderFacts | undefined {
+  const builtIn = builtInProviders.get(name)
+  if (!format || builtIn?.protocol === 'ollama' || builtIn?.protocol === 'azure-responses') return builtIn
+  const { protocol, vendorUrl, vendorsOwn } = apiFormats[format]
+  if (builtIn) return { ...builtIn, protocol }
+  return { protocol, key: 'required-by-vendor', defaultUrl: vendorsOwn || name === format ? vendorUrl : undefined }
+}
+
+function firstSet(candidates: Candidate[]): { place: string; value: string } | undefined {
+  return candidates.map(([place, value = '']) => ({ place, value: value.trim() })).find(({ value }) => value)
+}
+
+function credentialsIn(fields: Record<string, string>): string[] {
+  return Object.entries(fields)
+    .filter(([name, value]) => value && /auth|key|token|secret|password|cookie|^sig$|^code$/i.test(name))
+    .map(([, value]) => value.replace(/^(Bearer|Basic) +/i, ''))
+}
+
+function unknownProvider(name: string, config: Config): InputError {
+  const names = providerNames(config)
+  const nearest = closest(name.toLowerCase(), [...names, 'ollama'])
+  const isTypo = distance(name.toLowerCase(), nearest) <= 3
+  const guess = isTypo ? nearest : names.find((known) => known.startsWith(name.toLowerCase()))
+  const hint = Object.hasOwn(config.providers, name)
+    ? `Add api_format under [providers.${name}] in config.toml: one of ${Object.keys(apiFormats).join(', ')}.`
+    : `${guess ? `Did you mean "${guess}"? ` : ''}The providers are ${names.join(', ')}.`
+  return new InputError('provider-unknown', `There is no provider named "${name}".`, hint)
+}
