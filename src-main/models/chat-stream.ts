@@ -111,8 +111,8 @@ function continuedDraft(drafts: DraftCall[], { index, id, function: part }: Call
   const draft = indexed.findLast((candidate) => id && candidate.id === id) ?? indexed.at(-1)
   if (!draft?.name || !part?.name) return draft
   const isAnother = (id && draft.id && id !== draft.id) || part.name !== draft.name
-  const repeatsFinished = isJson(draft.arguments) && (part.arguments || !id)
-  return isAnother || repeatsFinished ? undefined : draft
+  const onlyRepeatsName = !part.arguments && (id || typeof index === 'number')
+  return isAnother || (isJson(draft.arguments) && !onlyRepeatsName) ? undefined : draft
 }
 
 function isJson(text: string): boolean {

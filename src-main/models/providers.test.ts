@@ -28,6 +28,11 @@ async function connect(id, { config = {}, sampling = {} } = {}) {
     model.reply({ system: 'Be brief.', messages: [task], tools: [shell], signal, onDelta() {}, ...request })
 }
 
+async function askOnce(id, { config, sampling, ...request } = {}) {
+  const ask = await connect(id, { config, sampling })
+  return ask(request)
+}
+
 async function failureOf(reply) {
   const error = await reply.then(
     () => expect.unreachable('the reply succeeded'),
@@ -80,7 +85,7 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
     const reasoning = 'The answer is in the listing.'
     const server = await serve(() => ({ text, reasoning, usage: { inputTokens: 31, outputTokens: 7 } }))
     const deltas = { text: [], reasoning: [] }
-    const reply = await (await connect(id))({ onDelta: (part, piece) => deltas[part].push(piece) })
+    const reply = await askOnce(id, { onDelta: (part, piece) => deltas[part].push(piece) })
 
     expect(reply).toMatchObject({
       message: { text, calls: [] },
@@ -124,9 +129,7 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
     const message = JSON.parse(JSON.stringify((await ask()).message))
     const messages = [task, message, resultOf(message.calls[0])]
     await ask({ messages })
-    await (
-      await connect(`${name}/another`)
-    )({ messages })
+    await askOnce(`${name}/another`, { messages })
     expect(JSON.stringify(server.wire[1].body)).toMatch(carried)
     expect(JSON.stringify(server.wire[2].body)).not.toMatch(carried)
   })
@@ -153,19 +156,22 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
       { role: 'assistant', text: '', calls, native: 'unknown' },
       ...calls.map((call) => resultOf(call, '', true)),
     ]
-    expect((await (await connect(id))({ messages })).message.text).toBe('Fine')
+    expect((await askOnce(id, { messages })).message.text).toBe('Fine')
     expect(server.requests[0].messages.map(({ role }) => role)).toEqual(['user', 'assistant', 'tool', 'tool', 'tool'])
   })
 
-  test.skipIf(name === 'ollama-local')('hands on cut-off arguments as written, and can send them back', async () => {
-    await serve(({ turn }) =>
-      turn ? { text: 'Sorry' } : { calls: [{ name: 'shell', arguments: '{"command": "rm -r build' }], cutOff: true },
-    )
-    const ask = await connect(id)
-    const { message } = await ask()
-    expect(message.calls[0].arguments).toBe('{"command": "rm -r build')
-    expect((await ask({ messages: [task, message, resultOf(message.calls[0])] })).message.text).toBe('Sorry')
-  })
+  // Ollama parses arguments itself, so it never sends malformed ones.
+  if (name !== 'ollama-local') {
+    test('hands on cut-off arguments as written, and can send them back', async () => {
+      await serve(({ turn }) =>
+        turn ? { text: 'Sorry' } : { calls: [{ name: 'shell', arguments: '{"command": "rm -r build' }], cutOff: true },
+      )
+      const ask = await connect(id)
+      const { message } = await ask()
+      expect(message.calls[0].arguments).toBe('{"command": "rm -r build')
+      expect((await ask({ messages: [task, message, resultOf(message.calls[0])] })).message.text).toBe('Sorry')
+    })
+  }
 
   test('the server refuses a call that has no result', async () => {
     await serve(() => ({ command: 'ls' }))
@@ -179,42 +185,40 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
 
   test('works with no tools, no system prompt and no usage', async () => {
     await serve(() => ({ text: 'Hello', usage: null }))
-    const reply = await (await connect(id))({ tools: [], system: '' })
+    const reply = await askOnce(id, { tools: [], system: '' })
     expect([reply.message.text, reply.usage]).toEqual(['Hello', undefined])
   })
 
   test('sends the sampling settings and the configured headers', async () => {
     const server = await serve(() => ({ text: 'Hello' }))
     const config = { providers: { [name]: { headers: { 'X-Team': 'blue' } } } }
-    await (
-      await connect(id, { config, sampling: { temperature: 0, max_new_tokens: 99, reasoning_effort: 'low' } })
-    )()
+    await askOnce(id, { config, sampling: { temperature: 0, max_new_tokens: 99, reasoning_effort: 'low' } })
     expect(server.wire[0]).toMatchObject({ body: sent, headers: { 'x-team': 'blue' } })
   })
 
   test('sends no key but its own', async () => {
     const server = await serve(() => ({ text: 'Hello' }))
-    await (
-      await connect(id)
-    )()
+    await askOnce(id)
     expect([...new Set(JSON.stringify(server.wire).match(/test-key-[\w-]+/g))]).toEqual(key ? [server.env[key]] : [])
   })
 
-  test.runIf(key)('explains a wrong key without showing it', async () => {
-    const server = await serve(() => ({ text: 'Hello' }))
-    vi.stubEnv(key, 'a-mistaken-key')
-    const error = await failureOf((await connect(id))())
-    expect(error).toMatchObject({ code: 'model-key-rejected', hint: expect.stringContaining(key) })
-    expect(inspect(error)).not.toContain('a-mistaken-key')
-    expect(server.wire).toHaveLength(1)
-  })
+  if (key) {
+    test('explains a wrong key without showing it', async () => {
+      const server = await serve(() => ({ text: 'Hello' }))
+      vi.stubEnv(key, 'a-mistaken-key')
+      const error = await failureOf(askOnce(id))
+      expect(error).toMatchObject({ code: 'model-key-rejected', hint: expect.stringContaining(key) })
+      expect(inspect(error)).not.toContain('a-mistaken-key')
+      expect(server.wire).toHaveLength(1)
+    })
 
-  test.runIf(key)('masks a key that any other error quotes', async () => {
-    const server = await serve(() => ({ status: 403, error: `${server.env[key]} is suspended` }))
-    const error = await failureOf((await connect(id))())
-    expect(error.message).toContain('*** is suspended')
-    expect(inspect(error)).not.toContain(server.env[key])
-  })
+    test('masks a key that any other error quotes', async () => {
+      const server = await serve(() => ({ status: 403, error: `${server.env[key]} is suspended` }))
+      const error = await failureOf(askOnce(id))
+      expect(error.message).toContain('*** is suspended')
+      expect(inspect(error)).not.toContain(server.env[key])
+    })
+  }
 
   test.each([
     [404, 'No such model', 'model-unknown', 1],
@@ -224,7 +228,7 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
     [503, 'Overloaded', 'model-server-error', 3],
   ])('explains status %i (%s) as %s after %i attempts', async (status, text, code, attempts) => {
     const server = await serve(() => ({ status, error: text }))
-    const error = await failureOf((await connect(id, { config: { llm: { retry_attempts: 2 } } }))())
+    const error = await failureOf(askOnce(id, { config: { llm: { retry_attempts: 2 } } }))
     expect(error).toMatchObject({ code, message: expect.stringContaining(text) })
     expect(error.message).not.toContain('{')
     expect(server.requests).toHaveLength(attempts)
@@ -233,13 +237,13 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
   test('outlasts a rate limit and a server error', async () => {
     const replies = [{ status: 429 }, { status: 500 }, { text: 'At last' }]
     await serve(() => replies.shift())
-    expect((await (await connect(id))()).message.text).toBe('At last')
+    expect((await askOnce(id)).message.text).toBe('At last')
   })
 
   test('explains a server that is not there', async () => {
     const server = await serve(() => ({}))
     await server.close()
-    const error = await failureOf((await connect(id, { config: { llm: { retry_attempts: 0 } } }))())
+    const error = await failureOf(askOnce(id, { config: { llm: { retry_attempts: 0 } } }))
     expect(error).toMatchObject({ code: 'model-unreachable', message: expect.stringContaining(server.url) })
   })
 
@@ -251,26 +255,26 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
 
   test.each([true, 'reset'])('fails when the stream is cut (%s)', async (cut) => {
     await serve(() => ({ text: 'Removing', command: 'rm old.txt', cut }))
-    expect((await failureOf((await connect(id))())).code).toBe('model-stream-broken')
+    expect((await failureOf(askOnce(id))).code).toBe('model-stream-broken')
   })
 
   test('stops before the answer begins', async () => {
     const stop = new AbortController()
     await serve(() => (stop.abort(new Error('Stopped')), { hang: true }))
-    await expect((await connect(id))({ signal: stop.signal })).rejects.toThrow('Stopped')
+    await expect(askOnce(id, { signal: stop.signal })).rejects.toThrow('Stopped')
   })
 
   test('stops in the middle of the answer', async () => {
     const stop = new AbortController()
     await serve(() => ({ text: 'A long story', hang: 'mid-stream' }))
-    const reply = (await connect(id))({ signal: stop.signal, onDelta: () => stop.abort(new Error('Stopped')) })
+    const reply = askOnce(id, { signal: stop.signal, onDelta: () => stop.abort(new Error('Stopped')) })
     await expect(reply).rejects.toThrow('Stopped')
   })
 
   test('stops while waiting to retry', async () => {
     const stop = new AbortController()
     const server = await serve(() => ({ status: 429, retryAfter: 3600 }))
-    const reply = (await connect(id))({ signal: stop.signal })
+    const reply = askOnce(id, { signal: stop.signal })
     await vi.waitUntil(() => server.requests.length > 0, { timeout: 30_000 })
     stop.abort(new Error('Stopped'))
     await expect(reply).rejects.toThrow('Stopped')
@@ -279,9 +283,71 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
   test("leaves no listener on the run's signal", async () => {
     await serve(() => ({ text: 'Hello' }))
     const { signal } = new AbortController()
-    await (
-      await connect(id)
-    )({ signal })
+    await askOnce(id, { signal })
     expect(getEventListeners(signal, 'abort')).toEqual([])
+  })
+})
+
+describe("the SDKs' own variables", () => {
+  test.each(['openai', 'openai_responses', 'claude'])('reach no provider of the format %s', async (api_format) => {
+    const server = await serve(() => ({ text: 'Hello' }))
+    for (const name of ['OPENAI_ADMIN_KEY', 'OPENAI_ORG_ID', 'OPENAI_PROJECT_ID', 'ANTHROPIC_AUTH_TOKEN'])
+      vi.stubEnv(name, 'private')
+    for (const name of ['OPENAI_CUSTOM_HEADERS', 'ANTHROPIC_CUSTOM_HEADERS'])
+      vi.stubEnv(name, 'X-Gateway: private\nAuthorization: private')
+    const config = { providers: { mine: { api_format, base_url: `${server.url}/v1` } } }
+    const error = await failureOf(askOnce('mine/model', { config }))
+    expect(error).toMatchObject({ code: 'model-key-missing', hint: expect.stringContaining('[providers.mine]') })
+    expect(JSON.stringify(server.wire[0].headers)).not.toMatch(/private|test-key|unused/)
+  })
+})
+
+describe('habits of particular servers', () => {
+  test('Azure is reached at its classic and its v1 URL', async () => {
+    const server = await serve(() => ({ text: 'Hello' }))
+    for (const path of ['/openai/deployments/mine/chat/completions?api-version=2025-03-01-preview', '/openai/v1/']) {
+      vi.stubEnv('AZURE_OPENAI_ENDPOINT', server.url + path)
+      const ask = await connect('azure-openai/mine')
+      await ask()
+    }
+    expect(server.wire.map(({ url }) => url)).toEqual([
+      '/openai/responses?api-version=2025-03-01-preview',
+      '/openai/v1/responses',
+    ])
+  })
+
+  test.each([
+    ['openai', 'include', 'Encrypted content is not supported with this model.'],
+    ['openai-compatible', 'stream_options', 'Extra inputs are not permitted: stream_options'],
+    ['openai-compatible', 'max_tokens', 'Use max_completion_tokens instead.'],
+  ])('%s stops sending %s once it is refused', async (name, parameter, error) => {
+    const server = await serve(() => (server.wire.at(-1).body[parameter] ? { status: 400, error } : { text: 'Hello' }))
+    const ask = await connect(`${name}/model`, { sampling: { max_new_tokens: 99 } })
+    await ask()
+    await ask()
+    expect(server.wire.map(({ body }) => parameter in body)).toEqual([true, false, false])
+  })
+
+  test('Gemini gets its stand-in signature for a call that it did not make', async () => {
+    const server = await serve(() => ({ text: 'Hello' }))
+    const gemini = { api_format: 'google', base_url: `${server.url}/v1`, api_key: server.env.OPENAI_COMPATIBLE_API_KEY }
+    const call = { id: 'a', name: 'shell', arguments: '{}' }
+    const ask = await connect('gemini/model', { config: { providers: { gemini } } })
+    await ask({ messages: [task, { role: 'assistant', text: '', calls: [call] }, resultOf(call)] })
+    expect(JSON.stringify(server.wire[0].body)).toContain('"thought_signature":"skip_thought_signature_validator"')
+  })
+
+  test.each([
+    ['openai', 'data: {"type":"response.failed","response":{"error":{"message":"Out of memory"}}}\n\n'],
+    ['openai-compatible', 'data: {"error":{"message":"Out of memory"}}\n\n'],
+    ['anthropic', 'event: error\ndata: {"type":"error","error":{"type":"api_error","message":"Out of memory"}}\n\n'],
+    ['ollama', '{"error":"Out of memory"}\n'],
+  ])('an error inside a stream of %s is passed on', async (name, frame) => {
+    await serve(() => ({ frames: [frame] }))
+    const ask = await connect(`${name}/model`)
+    expect(await failureOf(ask())).toMatchObject({
+      code: 'model-stream-broken',
+      message: expect.stringMatching(/broke off: Out of memory$/),
+    })
   })
 })
