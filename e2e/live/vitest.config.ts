@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: {
+    include: ['e2e/live/*.live.ts'],
+    reporters: ['verbose'],
+    testTimeout: 600_000,
+    hookTimeout: 1_800_000,
+  },
+})
