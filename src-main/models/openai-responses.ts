@@ -47,7 +47,10 @@ export function createModel(settings: ModelSettings): Model {
           { signal },
         )
       const stream = await askForReasoning((encrypted) => askForSummary((summary) => send(encrypted, summary)))
-      return toReply(await readResponse(stream, onDelta), native)
+      const reply = toReply(await readResponse(stream, onDelta), native)
+      // Ollama calls a reply complete even when the limit ended it.
+      const reachedLimit = (reply.usage?.outputTokens ?? 0) >= (max_new_tokens ?? Infinity)
+      return { ...reply, cutOff: reply.cutOff || reachedLimit }
     },
   }
 }

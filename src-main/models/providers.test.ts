@@ -328,6 +328,12 @@ describe('habits of particular servers', () => {
     expect(server.wire.map(({ body }) => parameter in body)).toEqual([true, false, false])
   })
 
+  test('a response that used up the limit is cut off, though it is called complete', async () => {
+    await serve(() => ({ text: 'Once upon a', usage: { inputTokens: 9, outputTokens: 3 } }))
+    expect((await askOnce('openai/model', { sampling: { max_new_tokens: 3 } })).cutOff).toBe(true)
+    expect((await askOnce('openai/model', { sampling: { max_new_tokens: 4 } })).cutOff).toBe(false)
+  })
+
   test('Gemini gets its stand-in signature for a call that it did not make', async () => {
     const server = await serve(() => ({ text: 'Hello' }))
     const gemini = { api_format: 'google', base_url: `${server.url}/v1`, api_key: server.env.OPENAI_COMPATIBLE_API_KEY }
