@@ -1,0 +1,39 @@
+import { basename, extname } from 'node:path'
+import { botSettingsSchema, type Bot } from '../contract/bot.ts'
+import { InputError } from '../contract/errors.ts'
+import { suggest } from '../contract/nearest.ts'
+import { checkYaml, yamlError } from '../contract/yaml-check.ts'
+import { z } from 'zod'
+
+const FRONT_MATTER = /^(\s*---[ \t]*\n)(.*?\n)??---[ \t]*(?:\n|$)/s
+
+/** A key with nothing after it counts as left out. */
+const frontMatterSchema = z.preprocess(
+  (value) =>
+    value instanceof Object && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).filter(([, setting]) => setting !== null))
+      : value,
+  botSettingsSchema,
+)
+
+export function splitBotText(text: string, file: string): { frontMatter: string; linesAbove: number; body: string } {
+  const match = FRONT_MATTER.exec(text)
+  if (!match && /^\s*---/.test(text)) {
+    const hint = 'Put a line holding only "---" between the settings and the prompt.'
+    throw new InputError('invalid-file', `${file}:1: The settings that start here never end.`, hint)
+  }
+  const [whole = '', opening = '', frontMatter = ''] = match ?? []
+  return { frontMatter, linesAbove: opening.split('\n').length - 1, body: text.slice(whole.length) }
+}
+
+export function parseBot(text: string, file: string, builtIn: boolean): Bot {
+  const { frontMatter, linesAbove, body } = splitBotText(text, file)
+  const checked = checkYaml(frontMatter, frontMatterSchema)
+  if (checked.problems) throw yamlError(file, checked.problems, linesAbove)
+
+  const known = Object.keys(botSettingsSchema.shape)
+  const warnings = checked.keys
+    .filter((key) => !known.includes(key))
+    .map((key) => `${file}: Botyard does not act on "${key}". ${suggest(key, known)}`)
+  return { id: basename(file, extname(file)), file, builtIn, settings: checked.value, prompt: body.trim(), warnings }
+}

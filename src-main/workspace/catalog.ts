@@ -1,0 +1,72 @@
+import { readdir } from 'node:fs/promises'
+import { basename, extname, join, resolve } from 'node:path'
+import { InputError, toProblem, type Problem } from '../contract/errors.ts'
+import { suggest } from '../contract/nearest.ts'
+import { ifExists, readUserText } from '../platform/files.ts'
+
+export interface Listing<Item> {
+  items: Item[]
+  broken: { file: string; problem: Problem }[]
+}
+
+interface Shelf<Item> {
+  noun: string
+  extensions: string[]
+  userFolder: string
+  builtInFolder: string
+  parse(text: string, file: string, builtIn: boolean): Item
+  nameOf(item: Item): string
+}
+
+const stem = (file: string) => basename(file, extname(file))
+
+/** The user's files of one kind, over the built-in ones. Every call reads the disk, so edits apply at once. */
+export class Catalog<Item extends { file: string }> {
+  constructor(private readonly shelf: Shelf<Item>) {}
+
+  /** A broken file is reported and the rest load. The first of a name wins. */
+  async list(): Promise<Listing<Item>> {
+    const items = new Map<string, Item>()
+    const broken: Listing<Item>['broken'] = []
+    for (const folder of [this.shelf.userFolder, this.shelf.builtInFolder]) {
+      const names = (await ifExists(readdir(folder))) ?? []
+      for (const name of names.filter((name) => !name.startsWith('.') && this.hasExtension(name)).sort()) {
+        const file = join(folder, name)
+        try {
+          const item = await this.read(file, folder === this.shelf.builtInFolder)
+          if (!items.has(this.shelf.nameOf(item))) items.set(this.shelf.nameOf(item), item)
+        } catch (error) {
+          broken.push({ file, problem: toProblem(error) })
+        }
+      }
+    }
+    return { items: [...items.values()], broken }
+  }
+
+  /** A relative path starts at `base`. */
+  async find(nameOrFile: string, base = '.'): Promise<Item> {
+    if (this.hasExtension(nameOrFile) || /[\\/]/.test(nameOrFile)) return this.read(resolve(base, nameOrFile))
+
+    const { items, broken } = await this.list()
+    // The user's broken file must not quietly give way to a built-in one, which may have more access.
+    const damaged = broken.find(({ file }) => stem(file) === nameOrFile)?.problem
+    if (damaged) throw new InputError(damaged.code, damaged.message, damaged.hint)
+
+    const item =
+      items.find((item) => this.shelf.nameOf(item) === nameOrFile) ??
+      items.find(({ file }) => stem(file) === nameOrFile)
+    if (item) return item
+    const { noun } = this.shelf
+    const known = items.map((item) => this.shelf.nameOf(item))
+    const hints = [suggest(nameOrFile, known), ...broken.map(({ problem }) => `Not loaded: ${problem.message}`)]
+    throw new InputError(`unknown-${noun}`, `There is no ${noun} named "${nameOrFile}".`, hints.join('\n'))
+  }
+
+  async read(file: string, builtIn = false): Promise<Item> {
+    return this.shelf.parse(await readUserText(file), file, builtIn)
+  }
+
+  private hasExtension(name: string): boolean {
+    return this.shelf.extensions.includes(extname(name).toLowerCase())
+  }
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import envPaths from 'env-paths'
+import type { Bot } from '../contract/bot.ts'
+import type { Config } from '../contract/config.ts'
+import type { ToolFile } from '../contract/tool-definition.ts'
+import { readUserText } from '../platform/files.ts'
+import { packagePath } from '../platform/package-path.ts'
+import { parseBot } from './bot-file.ts'
+import { Catalog, type Listing } from './catalog.ts'
+import { parseConfig, type LoadedConfig } from './config-file.ts'
+import { parseTool } from './tool-file.ts'
+
+/** The one folder that holds all that a user has set up. */
+export class Workspace {
+  readonly home: string
+  readonly configFile: string
+  readonly botCatalog: Catalog<Bot>
+  readonly toolCatalog: Catalog<ToolFile>
+
+  constructor(home = process.env.BOTYARD_HOME || envPaths('botyard', { suffix: '' }).data) {
+    this.home = resolve(home)
+    this.configFile = join(this.home, 'config.toml')
+    this.botCatalog = new Catalog({
+      noun: 'bot',
+      extensions: ['.md'],
+      userFolder: join(this.home, 'agents'),
+      builtInFolder: packagePath('resources', 'bots'),
+      parse: parseBot,
+      nameOf: (bot) => bot.id,
+    })
+    this.toolCatalog = new Catalog({
+      noun: 'tool',
+      extensions: ['.yaml', '.yml'],
+      userFolder: join(this.home, 'tools'),
+      builtInFolder: packagePath('tools'),
+      parse: parseTool,
+      nameOf: (tool) => tool.definition.name,
+    })
+  }
+
+  async loadConfig(): Promise<LoadedConfig> {
+    return parseConfig(existsSync(this.configFile) ? await readUserText(this.configFile) : '', this.configFile)
+  }
+
+  async config(): Promise<Config> {
+    return (await this.loadConfig()).config
+  }
+
+  bots(): Promise<Listing<Bot>> {
+    return this.botCatalog.list()
+  }
+
+  tools(): Promise<Listing<ToolFile>> {
+    return this.toolCatalog.list()
+  }
+}
