@@ -1,0 +1,30 @@
+import { z } from 'zod'
+import type { Tool } from '../agent/tool.ts'
+import { secondsSchema } from '../contract/settings.ts'
+import { runCommand, type Sandbox } from './command-runner.ts'
+
+const input = z.object({
+  command: z.string().describe('A bash command or script.'),
+  timeout_seconds: secondsSchema.nullish().describe('Give more time to a command that you expect to be slow.'),
+})
+
+export function shellTool(sandbox: Sandbox, defaultTimeoutSeconds: number): Tool<z.infer<typeof input>> {
+  return {
+    name: 'shell',
+    description:
+      'Runs a command in bash and returns its output. The directory and exported variables carry over between calls. ' +
+      `A command is ended after ${defaultTimeoutSeconds} seconds unless you allow more. Long output loses its middle.`,
+    input,
+    summarize: ({ command }) => command,
+    async run({ command, timeout_seconds }, signal) {
+      const timeoutSeconds = timeout_seconds ?? defaultTimeoutSeconds
+      const { output, exitCode, timedOut } = await runCommand(sandbox, command, { timeoutSeconds, signal })
+      const followedBy = (note: string) => `${output}${output === '' || output.endsWith('\n') ? '' : '\n'}[${note}]`
+      if (timedOut) {
+        return { status: 'timed-out', text: followedBy(`Timed out after ${timeoutSeconds} seconds and was ended`) }
+      }
+      if (exitCode !== 0) return { status: 'failed', exitCode, text: followedBy(`Exit code ${exitCode}`) }
+      return { status: 'ok', exitCode, text: output || '[No output]' }
+    },
+  }
+}
