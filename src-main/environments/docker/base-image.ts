@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto'
+import { readFile } from 'node:fs/promises'
+import { Readable } from 'node:stream'
+import type Docker from 'dockerode'
+import { pack } from 'tar-stream'
+import type { Progress, SandboxSpec } from '../../agent/environment.ts'
+import { BotyardError, InputError } from '../../contract/errors.ts'
+import { packagePath } from '../../platform/package-path.ts'
+import { ifFound } from './failures.ts'
+
+export const CACHE_REPOSITORY = 'botyard-cache'
+export const CONTENTS_LABEL = 'botyard.contents'
+
+export function cacheTag(...inputs: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 24)
+}
+
+async function defaultImage({ baseImage }: SandboxSpec): Promise<{ name: string; dockerfile: string }> {
+  const dockerfile = await readFile(packagePath('resources', 'sandbox', 'Dockerfile'), 'utf8')
+  return { name: `${CACHE_REPOSITORY}:${cacheTag(dockerfile, baseImage)}`, dockerfile }
+}
+
+/** The image that tools are installed on, if the engine has it. */
+export async function findBaseImage(docker: Docker, spec: SandboxSpec): Promise<Docker.ImageInspectInfo | undefined> {
+  return ifFound(docker.getImage(spec.image ?? (await defaultImage(spec)).name).inspect())
+}
+
+interface BuildMessage {
+  stream?: string
+  status?: string
+  id?: string
+  progress?: string
+  error?: string
+}
+
+export async function buildBaseImage(
+  docker: Docker,
+  spec: SandboxSpec,
+  { progress, signal }: { progress: Progress; signal: AbortSignal },
+): Promise<Docker.ImageInspectInfo> {
+  if (spec.image) {
+    const hint = `Check its name, or fetch it first: docker pull ${spec.image}`
+    throw new InputError('unknown-image', `Docker has no image "${spec.image}".`, hint)
+  }
+  const finish = progress.begin({ stage: 'image', label: 'Build the sandbox image (first use only)' })
+  const { name, dockerfile } = await defaultImage(spec)
+  const context = pack()
+  context.entry({ name: 'Dockerfile' }, dockerfile)
+  context.finalize()
+
+  const stream = await docker.buildImage(Readable.from(context), {
+    t: name,
+    buildargs: { BASE_IMAGE: spec.baseImage },
+    labels: { [CONTENTS_LABEL]: `Default image on ${spec.baseImage}` },
+    networkmode: spec.installNetwork === 'host' ? 'host' : undefined,
+    forcerm: true,
+    abortSignal: signal,
+  })
+  let failure: string | undefined
+  await new Promise((resolve) => {
+    docker.modem.followProgress(stream, resolve, (message: BuildMessage) => {
+      failure ??= message.error
+      progress.output(describe(message))
+    })
+  })
+  signal.throwIfAborted()
+
+  const image = await findBaseImage(docker, spec)
+  finish(image ? 'ok' : 'failed')
+  if (image) return image
+  const hint = `It needs the network once, to fetch ${spec.baseImage} and packages. Check your connection, try --install-network host, or name a local image with --image.`
+  throw new BotyardError(
+    'image-build-failed',
+    `The sandbox image could not be built: ${failure ?? 'Docker gave no reason'}`,
+    hint,
+  )
+}
+
+function describe({ stream, status, id, progress, error }: BuildMessage): string {
+  if (stream) return stream
+  if (progress) return `${id}: ${status} ${progress}\r`
+  const line = error ?? [id, status].filter(Boolean).join(': ')
+  return line && `${line}\x1b[K\n`
+}

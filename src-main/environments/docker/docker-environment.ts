@@ -1,0 +1,167 @@
+import { stat } from 'node:fs/promises'
+import { basename, posix } from 'node:path'
+import type {
+  CommandResult,
+  Environment,
+  ExecuteOptions,
+  FileCopy,
+  Mount,
+  Remains,
+  SandboxSpec,
+  StartOptions,
+} from '../../agent/environment.ts'
+import { BotyardError } from '../../contract/errors.ts'
+import { runOwnCommand } from '../shell/own-command.ts'
+import { quote } from '../shell/scripts.ts'
+import { upload } from './archive.ts'
+import type { DockerEngine } from './connect.ts'
+import { causeOf, explain, statusOf } from './failures.ts'
+import { anyEntryOf, dismantle, firstMethod, identityOf, launch, type Launched } from './launch.ts'
+import { writeRecord } from './record.ts'
+import { remainsOf } from './remains.ts'
+import { cachedImage, ensureImage, type ImageRequest } from './tool-images.ts'
+import { sandboxUser } from './user.ts'
+
+export class DockerEnvironment implements Environment {
+  private launched?: Launched
+  /** Warming or starting. Whatever comes next waits for it, so that no container is left half made. */
+  private work: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    private readonly engine: DockerEngine,
+    private readonly workspace: string,
+    private readonly spec: SandboxSpec,
+  ) {}
+
+  /** Starts the container ahead of its run, unless something would have to be installed. A failure waits for `start`. */
+  warm(): Promise<void> {
+    return this.inTurn(async () => {
+      const request = await this.imageRequest()
+      const image = await cachedImage(request)
+      if (image) this.launched = await launch(request, image, firstMethod(this.spec), new AbortController().signal)
+    }).catch(() => {})
+  }
+
+  start(options: StartOptions): Promise<void> {
+    return this.inTurn(async () => {
+      const { mount } = this.spec
+      const { variables, copies, stateFolder, signal } = options
+      const request = await this.imageRequest()
+      const image = await ensureImage(request, options)
+      if (this.launched && !(await this.isFresh(this.launched, image))) await this.discard()
+
+      const launched = await this.launchWithFolder(request, image, options)
+      const { container, record } = launched
+      if (mount && record.method === 'copy') {
+        const fingerprints = await upload(container.api, mount, request.user, signal)
+        if (mount.access === 'review') record.fingerprints = [...fingerprints]
+      }
+      for (const copy of copies) await upload(container.api, await this.place(copy, signal), request.user, signal)
+
+      const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)
+      await runOwnCommand(
+        container.shell,
+        [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exports].join(' && '),
+        signal,
+      )
+      writeRecord(stateFolder, record)
+    }).catch((error: unknown) => {
+      options.signal.throwIfAborted()
+      throw explain(error)
+    })
+  }
+
+  async execute(command: string, options: ExecuteOptions): Promise<CommandResult> {
+    try {
+      return await this.started.container.shell.execute(command, options)
+    } catch (error) {
+      throw explain(error)
+    }
+  }
+
+  async halt(): Promise<Remains> {
+    const { container, record } = this.started
+    await container.kill().catch((error: unknown) => {
+      throw explain(error)
+    })
+    return remainsOf(this.engine.docker, record)
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.discard()).catch((error: unknown) => {
+      throw explain(error)
+    })
+  }
+
+  private get started(): Launched {
+    if (!this.launched) throw new Error('The environment is not running.')
+    return this.launched
+  }
+
+  private inTurn(action: () => Promise<void>): Promise<void> {
+    const result = this.work.then(action)
+    this.work = result.catch(() => {})
+    return result
+  }
+
+  private async imageRequest(): Promise<ImageRequest> {
+    const { engine, workspace, spec } = this
+    return { docker: engine.docker, workspace, spec, user: await sandboxUser(engine, spec.mount) }
+  }
+
+  private async discard(): Promise<void> {
+    if (this.launched) await dismantle(this.engine.docker, this.launched)
+    this.launched = undefined
+  }
+
+  private async isFresh({ container, record, folderIdentity }: Launched, image: string): Promise<boolean> {
+    const { mount } = this.spec
+    return container.isAttached && record.image === image && folderIdentity === (mount && (await identityOf(mount)))
+  }
+
+  private async launchWithFolder(
+    request: ImageRequest,
+    image: string,
+    { progress, signal }: StartOptions,
+  ): Promise<Launched> {
+    const { mount } = this.spec
+    const method = firstMethod(this.spec)
+    let reason = this.spec.overlay ? 'Docker runs in a virtual machine here' : 'overlay is off in config.toml'
+    try {
+      this.launched ??= await launch(request, image, method, signal)
+      if (mount && method !== 'copy') await this.checkSameFolder(mount, signal)
+      if (method !== 'copy') return this.launched
+    } catch (error) {
+      const isRefusal =
+        statusOf(error) !== undefined || (error instanceof BotyardError && error.code === 'mount-failed')
+      if (method !== 'overlay' || !isRefusal) throw error
+      await this.discard()
+      reason = `Docker could not lay an overlay on it: ${causeOf(error).split(': ').at(-1)}`
+    }
+    this.launched ??= await launch(request, image, 'copy', signal)
+    progress.notice('info', `The bot works on a copy of the folder, which is slower to start (${reason}).`)
+    return this.launched
+  }
+
+  /** An engine on another machine may have some other folder at the same path. */
+  private async checkSameFolder(mount: Mount, signal: AbortSignal): Promise<void> {
+    const name = await anyEntryOf(mount)
+    if (name === undefined) return
+    const path = quote(posix.join(mount.sandboxPath, name))
+    if (await this.succeeds(`[[ -e ${path} || -L ${path} ]]`, signal)) return
+    const hint = 'Share the folder with Docker in its settings, and check that you can open it.'
+    throw new BotyardError('mount-failed', `Docker cannot see the files in ${mount.hostPath}.`, hint)
+  }
+
+  /** As with `cp`, a file copied to a folder goes inside it. Folders above it are made as the user where they can be. */
+  private async place(copy: FileCopy, signal: AbortSignal): Promise<FileCopy> {
+    const { hostPath, sandboxPath } = copy
+    const test = `mkdir -p -- ${quote(posix.dirname(sandboxPath))}; [[ -d ${quote(sandboxPath)} ]]`
+    const goesInside = (await this.succeeds(test, signal)) && !(await stat(hostPath)).isDirectory()
+    return goesInside ? { ...copy, sandboxPath: posix.join(sandboxPath, basename(hostPath)) } : copy
+  }
+
+  private async succeeds(command: string, signal: AbortSignal): Promise<boolean> {
+    return (await this.execute(command, { timeoutSeconds: 30, signal, onOutput: () => {} })).exitCode === 0
+  }
+}

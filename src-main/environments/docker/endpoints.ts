@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto'
+import { readFile } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+
+export interface Machine {
+  env: NodeJS.ProcessEnv
+  home: string
+  platform: NodeJS.Platform
+  /** Stands for `/`, under which the system-wide sockets are. */
+  root: string
+}
+
+export const thisMachine = (): Machine => ({ env: process.env, home: homedir(), platform: process.platform, root: '/' })
+
+export interface Endpoint {
+  /** As in `DOCKER_HOST`. */
+  host: string
+  /** Set when the user named it, in which case it should be there. */
+  namedBy?: string
+}
+
+/** Where an engine may be, best first. `DOCKER_HOST` stands alone: quietly using another engine would surprise. */
+export async function dockerEndpoints(machine: Machine): Promise<Endpoint[]> {
+  if (machine.env.DOCKER_HOST) return [{ host: machine.env.DOCKER_HOST, namedBy: 'DOCKER_HOST' }]
+  const context = await activeContext(machine)
+  return [...(context ? [context] : []), ...usualHosts(machine).map((host) => ({ host }))]
+}
+
+async function activeContext({ env, home }: Machine): Promise<Endpoint | undefined> {
+  const folder = env.DOCKER_CONFIG || join(home, '.docker')
+  const read = async <Shape>(...path: string[]) => JSON.parse(await readFile(join(folder, ...path), 'utf8')) as Shape
+  try {
+    const name = env.DOCKER_CONTEXT || (await read<{ currentContext: string }>('config.json')).currentContext
+    const id = createHash('sha256').update(name).digest('hex')
+    const meta = await read<{ Endpoints: { docker: { Host: string } } }>('contexts', 'meta', id, 'meta.json')
+    return { host: meta.Endpoints.docker.Host, namedBy: `the Docker context "${name}"` }
+  } catch {
+    // No context is set, or it is the default one, which has no file.
+    return undefined
+  }
+}
+
+function usualHosts({ env, home, platform, root }: Machine): string[] {
+  if (platform === 'win32') {
+    return ['docker_engine', 'dockerDesktopLinuxEngine', 'podman-machine-default'].map(
+      (pipe) => `npipe:////./pipe/${pipe}`,
+    )
+  }
+  const runtime = env.XDG_RUNTIME_DIR || join(root, 'run/user', String(process.getuid?.()))
+  return [
+    join(root, 'var/run/docker.sock'),
+    join(home, '.docker/run/docker.sock'),
+    join(home, '.docker/desktop/docker.sock'),
+    join(home, '.colima/default/docker.sock'),
+    join(home, '.config/colima/default/docker.sock'),
+    join(runtime, 'docker.sock'),
+    join(runtime, 'podman/podman.sock'),
+    join(root, 'run/podman/podman.sock'),
+    join(home, '.local/share/containers/podman/machine/podman.sock'),
+  ].map((socket) => `unix://${socket}`)
+}

@@ -1,0 +1,118 @@
+import { createHash } from 'node:crypto'
+import { lstat, readdir } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import type Docker from 'dockerode'
+import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environment.ts'
+import { ifExists } from '../../platform/files.ts'
+import { runOwnCommand } from '../shell/own-command.ts'
+import { quote } from '../shell/scripts.ts'
+import { download, fingerprint } from './archive.ts'
+import { Container, labelsFor, type ContainerOptions } from './container.ts'
+import { ifFound } from './failures.ts'
+import { LAYERS, layersMount, mergedMount } from './folder-mount.ts'
+import type { SandboxRecord } from './record.ts'
+
+const MERGED = '/.botyard/merged'
+
+/** Reads a sandbox whose processes have all ended, so nothing of the bot's can answer in the engine's place. */
+export function remainsOf(docker: Docker, record: SandboxRecord): Remains {
+  const container = docker.getContainer(record.containerId)
+  return {
+    async *folder() {
+      if (record.method === 'overlay') yield* overlayChanges(docker, record)
+      if (record.method === 'copy') yield* copyChanges(container, record)
+    },
+    async *outputs() {
+      const entries = download(container, OUTPUTS_FOLDER)
+      // The bot may have removed the folder.
+      const first = await ifFound(entries.next())
+      if (!first || first.done) return
+      yield first.value
+      yield* entries
+    },
+  }
+}
+
+async function* overlayChanges(docker: Docker, record: SandboxRecord): AsyncGenerator<Entry> {
+  const hostFolder = record.mount?.hostPath ?? ''
+  const sharedFolders: string[] = []
+  // A container of its own, because the bot's could not be read if the user's folder had gone.
+  const reader = await Container.create(docker, inspector(record, [layersMount(record.id)]))
+  try {
+    for await (const entry of download(reader.api, `${LAYERS}/upper`)) {
+      yield entry
+      if (entry.kind !== 'directory') continue
+      const parent = posix.dirname(entry.path)
+      const reachable = parent === '.' || sharedFolders.includes(parent)
+      if (reachable && (await ifExists(lstat(join(hostFolder, entry.path))))?.isDirectory())
+        sharedFolders.push(entry.path)
+    }
+  } finally {
+    await reader.remove()
+  }
+  if (sharedFolders.length > 0) yield* hiddenEntries(docker, record, hostFolder, sharedFolders)
+}
+
+/** A folder that was removed and made again hides its old content without a whiteout. Only the merged view shows that. */
+async function* hiddenEntries(
+  docker: Docker,
+  record: SandboxRecord,
+  hostFolder: string,
+  folders: string[],
+): AsyncGenerator<Entry> {
+  const onHost: string[] = []
+  for (const folder of folders) {
+    for (const name of await readdir(join(hostFolder, folder))) onHost.push(`${folder}/${name}`)
+  }
+  if (onHost.length === 0) return
+
+  const viewer = await Container.create(
+    docker,
+    inspector(record, [{ ...mergedMount(record.id, MERGED), ReadOnly: true }]),
+  )
+  try {
+    const { signal } = new AbortController()
+    await viewer.start(signal)
+    const list = `cd ${MERGED} && shopt -s dotglob nullglob && for folder in ${folders.map(quote).join(' ')}; do printf '%s\\0' "$folder"/*; done`
+    const merged = new Set((await runOwnCommand(viewer.shell, list, signal)).split('\0'))
+    for (const path of onHost) if (!merged.has(path)) yield { path, kind: 'absent' }
+  } finally {
+    await viewer.remove()
+  }
+}
+
+/** Root that can read anything, or a folder that the bot locked would look empty. It runs only our own commands. */
+function inspector({ id, image, workspace }: SandboxRecord, Mounts: Docker.MountSettings[]): ContainerOptions {
+  const host = {
+    NetworkMode: 'none',
+    CapDrop: ['ALL'],
+    CapAdd: ['DAC_OVERRIDE'],
+    SecurityOpt: ['no-new-privileges'],
+    Mounts,
+  }
+  return { image, user: '0:0', labels: labelsFor(workspace, id), host }
+}
+
+/** Two passes: a file's content has gone by before its fingerprint is known. */
+async function* copyChanges(container: Docker.Container, record: SandboxRecord): AsyncGenerator<Entry> {
+  const folder = record.mount?.sandboxPath ?? ''
+  const unseen = new Map(record.fingerprints)
+  const touched = new Set<string>()
+  for await (const entry of download(container, folder)) {
+    if (entry.kind === 'hardlink') touched.add(entry.target)
+    if ((await fingerprintOf(entry)) !== (unseen.get(entry.path) ?? 'new')) touched.add(entry.path)
+    unseen.delete(entry.path)
+  }
+  for (const path of unseen.keys()) if (!unseen.has(posix.dirname(path))) yield { path, kind: 'absent' }
+  if (touched.size === 0) return
+  for await (const entry of download(container, folder)) if (touched.has(entry.path)) yield entry
+}
+
+async function fingerprintOf(entry: Entry): Promise<string | undefined> {
+  if (entry.kind === 'directory') return fingerprint.directory(entry.mode)
+  if (entry.kind === 'symlink') return fingerprint.symlink(entry.target)
+  if (entry.kind !== 'file') return undefined
+  const hash = createHash('sha256')
+  for await (const chunk of entry.content) hash.update(chunk as Buffer)
+  return fingerprint.file(entry.mode, hash.digest('hex'))
+}

@@ -1,0 +1,145 @@
+import { randomUUID } from 'node:crypto'
+import type Docker from 'dockerode'
+import { OUTPUTS_FOLDER, type Progress, type SandboxSpec } from '../../agent/environment.ts'
+import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
+import { quote } from '../shell/scripts.ts'
+import { runOwnCommand } from '../shell/own-command.ts'
+import { buildBaseImage, CACHE_REPOSITORY, cacheTag, CONTENTS_LABEL, findBaseImage } from './base-image.ts'
+import { Container, label, labelsFor } from './container.ts'
+import { ifFound } from './failures.ts'
+import { LAYERS } from './folder-mount.ts'
+import type { User } from './user.ts'
+
+/** Where an install list ended, so that its verify list carries on from there. */
+const DIRECTORY_LABEL = 'botyard.directory'
+const SHELL_OWN_VARIABLES = /^(PWD|OLDPWD|SHLVL|HOSTNAME|_)=/
+
+/** An image is a chain of cached layers: each tool's install list, its verify list, and last the hand-over to the user. */
+type Layer = CommandList | { stage: 'hand-over'; commands: string[] }
+
+export interface ImageRequest {
+  docker: Docker
+  workspace: string
+  spec: SandboxSpec
+  user: User
+}
+
+interface Watch {
+  progress: Progress
+  signal: AbortSignal
+}
+
+function layersOf({ spec, user: { uid, gid } }: ImageRequest): Layer[] {
+  const handOver = [
+    `mkdir -p /root /workdir ${OUTPUTS_FOLDER} ${LAYERS}/upper ${LAYERS}/work`,
+    `chown -hR ${uid}:${gid} /root /workdir ${OUTPUTS_FOLDER} ${LAYERS}/upper`,
+    // git, ssh and others refuse to work for an id that has no name.
+    `{ id ${uid} || echo 'bot:x:${uid}:${gid}::/root:/bin/bash' >>/etc/passwd; }`,
+  ]
+  const lists = spec.installations.flatMap(({ tool, install, verify }): CommandList[] => [
+    { tool, stage: 'install', commands: install },
+    { tool, stage: 'verify', commands: verify },
+  ])
+  return [
+    ...lists.filter(({ commands }) => commands.length > 0),
+    { stage: 'hand-over', commands: [handOver.join(' && ')] },
+  ]
+}
+
+const tagOf = (parent: Docker.ImageInspectInfo, { stage, commands }: Layer) => cacheTag(parent.Id, stage, commands)
+const findLayer = (docker: Docker, tag: string) => ifFound(docker.getImage(`${CACHE_REPOSITORY}:${tag}`).inspect())
+
+/** The finished image's id, if nothing has to be built or installed. */
+export async function cachedImage(request: ImageRequest): Promise<string | undefined> {
+  let image = await findBaseImage(request.docker, request.spec)
+  for (const layer of layersOf(request)) image &&= await findLayer(request.docker, tagOf(image, layer))
+  return image?.Id
+}
+
+/** Builds what the cache lacks, and resolves to the finished image's id. */
+export async function ensureImage(request: ImageRequest, watch: Watch): Promise<string> {
+  const { docker, spec } = request
+  let image = (await findBaseImage(docker, spec)) ?? (await buildBaseImage(docker, spec, watch))
+  const chain = [image]
+  for (const layer of layersOf(request)) {
+    const cached = await findLayer(docker, tagOf(image, layer))
+    if (cached && layer.stage === 'install') {
+      watch.progress.begin({ stage: 'install', tool: layer.tool, label: `${layer.tool} is already installed` })(
+        'cached',
+      )
+    }
+    image = cached ?? (await buildLayer(request, image, layer, watch))
+    chain.push(image)
+  }
+  await Promise.all(chain.map((used) => markUsed(docker, used)))
+  return image.Id
+}
+
+/** The engine records when an image was last tagged, and pruning goes by that. To the hour is close enough. */
+async function markUsed(docker: Docker, image: Docker.ImageInspectInfo): Promise<void> {
+  const [repo, tag] = image.RepoTags.find((name) => name.startsWith(`${CACHE_REPOSITORY}:`))?.split(':') ?? []
+  if (tag && Date.now() - lastUsed(image) > 3_600_000) await docker.getImage(image.Id).tag({ repo: repo ?? '', tag })
+}
+
+export function lastUsed(image: Docker.ImageInspectInfo): number {
+  const { Metadata } = image as { Metadata?: { LastTagTime?: string } }
+  return Math.max(Date.parse(Metadata?.LastTagTime ?? '') || 0, Date.parse(image.Created))
+}
+
+/** As root with the engine's default capabilities, and with no folder, variable or file of the user's. */
+async function buildLayer(
+  { docker, workspace, spec }: ImageRequest,
+  parent: Docker.ImageInspectInfo,
+  layer: Layer,
+  watch: Watch,
+): Promise<Docker.ImageInspectInfo> {
+  watch.signal.throwIfAborted()
+  const container = await Container.create(docker, {
+    image: parent.Id,
+    user: '0:0',
+    labels: labelsFor(workspace, randomUUID()),
+    host: { NetworkMode: layer.stage === 'hand-over' ? 'none' : spec.installNetwork },
+  })
+  try {
+    await container.start(watch.signal)
+    const run = (command: string) => runOwnCommand(container.shell, command, watch.signal)
+    const inherited = (parent.Config.Labels as Record<string, string> | null) ?? {}
+    let contents = inherited[CONTENTS_LABEL] ?? spec.image ?? ''
+    if (layer.stage === 'hand-over') {
+      for (const command of layer.commands) await run(command)
+    } else {
+      const carriesOn =
+        layer.stage === 'verify' &&
+        spec.installations.some(({ tool, install }) => tool === layer.tool && install.length > 0)
+      if (carriesOn) await run(`cd ${quote(inherited[DIRECTORY_LABEL] ?? '/')} || :`)
+      else contents += ` + ${layer.tool}`
+      await runToolCommands(container.shell, layer, watch)
+    }
+
+    const exported = await readExports(run)
+    const tag = tagOf(parent, layer)
+    const unowned = Object.fromEntries(Object.values(label).map((name) => [name, '']))
+    await container.api.commit({
+      _query: { container: container.api.id, repo: CACHE_REPOSITORY, tag },
+      _body: {
+        Env: exported.variables,
+        Labels: { ...unowned, [CONTENTS_LABEL]: contents, [DIRECTORY_LABEL]: exported.directory },
+      },
+    })
+    return await docker.getImage(`${CACHE_REPOSITORY}:${tag}`).inspect()
+  } finally {
+    await container.remove()
+  }
+}
+
+/** Fenced, because a job that an install left running may still be printing. */
+async function readExports(
+  run: (command: string) => Promise<string>,
+): Promise<{ directory: string; variables: string[] }> {
+  const output = await run(
+    `printf '<exports>%s</exports>' "$({ printf '%s\\0' "$PWD"; command -p env -0; } | command -p base64 -w0)"`,
+  )
+  const encoded = /<exports>(.*)<\/exports>/.exec(output)?.[1] ?? ''
+  const [directory = '/', ...variables] = Buffer.from(encoded, 'base64').toString().split('\0')
+  return { directory, variables: variables.filter((variable) => variable && !SHELL_OWN_VARIABLES.test(variable)) }
+}

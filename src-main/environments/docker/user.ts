@@ -1,0 +1,19 @@
+import { stat } from 'node:fs/promises'
+import type { Mount } from '../../agent/environment.ts'
+import type { DockerEngine } from './connect.ts'
+
+export interface User {
+  uid: number
+  gid: number
+}
+
+/** The ids under which what the bot creates belongs to the user. */
+export async function sandboxUser({ rootless }: DockerEngine, mount?: Mount): Promise<User> {
+  if (rootless) return { uid: 0, gid: 0 }
+  // Windows has no such ids, and Docker Desktop gives shared files to whoever asks.
+  const user = { uid: process.getuid?.() ?? 1000, gid: process.getgid?.() ?? 1000 }
+  if (user.uid !== 0 || !mount) return user
+  // Under sudo the user is whoever owns the folder. Root without capabilities could not even write there.
+  const { uid, gid } = await stat(mount.hostPath)
+  return { uid, gid }
+}
