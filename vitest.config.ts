@@ -5,5 +5,6 @@ export default defineConfig({
     include: ['src-*/**/*.test.ts', 'e2e/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 300_000,
+    unstubEnvs: true,
   },
 })

@@ -1,0 +1,22 @@
+import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { onTestFinished } from 'vitest'
+
+export function writeFiles(folder: string, files: Record<string, string | Buffer>) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true })
+    writeFileSync(join(folder, path), content)
+  }
+}
+
+/** A new folder holding `files`, removed when the test ends. */
+export function scratchFolder(files: Record<string, string | Buffer> = {}, name = 'project') {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'botyard-test-')))
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }))
+  chmodSync(root, 0o755)
+  const folder = join(root, name)
+  mkdirSync(folder, { recursive: true })
+  writeFiles(folder, files)
+  return folder
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module'
+import { Command, CommanderError } from 'commander'
+import { InputError, toProblem } from '../contract/errors.ts'
+import { openEngine } from '../engine.ts'
+import { reportProblem } from './output.ts'
+import { addRunCommand } from './run-command.ts'
+import { addRunsCommand } from './runs-command.ts'
+import { addToolCommand } from './tool-command.ts'
+
+const WORK_FAILED = 1
+const CALL_IS_WRONG = 2
+
+// A reader that leaves early, such as `head`, must not stop a run from cleaning up.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+
+const { version, description } = createRequire(import.meta.url)('botyard/package.json') as Record<
+  'version' | 'description',
+  string
+>
+const engine = openEngine()
+const program = new Command('botyard').description(description).version(version).exitOverride()
+addRunCommand(program, engine)
+addRunsCommand(program, engine)
+addToolCommand(program, engine)
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : CALL_IS_WRONG
+  } else {
+    reportProblem(toProblem(error))
+    process.exitCode = error instanceof InputError ? CALL_IS_WRONG : WORK_FAILED
+  }
+} finally {
+  await engine.close()
+}

@@ -1,0 +1,34 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { Problem } from '../contract/errors.ts'
+
+/** Text from models and files must not be able to drive the user's terminal. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n\r]/gu, '')
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${plain(text)}\n`)
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value)}\n`)
+}
+
+export function printTable(rows: string[][]): void {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? []
+  for (const row of rows)
+    print(
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+}
+
+export function report(text: string): void {
+  process.stderr.write(plain(text))
+}
+
+export function reportProblem({ message, hint }: Problem): void {
+  report(`Error: ${message}\n${hint ? `${hint}\n` : ''}`)
+}

@@ -1,0 +1,62 @@
+import type { Command } from 'commander'
+import type { RunState, Step } from '../contract/run-state.ts'
+import type { Engine } from '../engine.ts'
+import { jsonOption } from './options.ts'
+import { print, printJson, printTable, report } from './output.ts'
+
+export function addRunsCommand(program: Command, { runs }: Engine): Command {
+  const command = program.command('runs').description('look at earlier runs')
+
+  command
+    .command('list')
+    .description('list the runs, newest first')
+    .addOption(jsonOption())
+    .action(async ({ json }: { json?: boolean }) => {
+      const summaries = await runs.list()
+      if (json) return printJson(summaries)
+      if (summaries.length === 0) return report('There are no runs yet. Start one with "botyard run".\n')
+      printTable(
+        summaries.map(({ id, status, botName, task }) => [id, status, botName, task.replace(/\s+/g, ' ').slice(0, 70)]),
+      )
+    })
+
+  command
+    .command('show')
+    .description('show each step of a run')
+    .argument('<id>')
+    .addOption(jsonOption())
+    .action((id: string, { json }: { json?: boolean }) => {
+      const { seq, ...state } = runs.state(id)
+      if (json) printJson({ id, ...state })
+      else print(describeRun(id, state))
+    })
+
+  return command
+}
+
+function describeRun(id: string, { setup, status, iterations, usage, steps, problem }: Omit<RunState, 'seq'>): string {
+  const heading = [
+    `Run ${id}: ${status}`,
+    `${setup?.botName} on ${setup?.model}, ${iterations} steps, ${usage.inputTokens + usage.outputTokens} tokens`,
+    setup?.folder && `Folder: ${setup.folder} (${setup.access})`,
+    `Task: ${setup?.request.task}`,
+  ]
+  const blocks = [
+    heading.filter(Boolean).join('\n'),
+    ...steps.map(describeStep),
+    problem && `Error: ${problem.message}`,
+  ]
+  return blocks.filter(Boolean).join('\n\n')
+}
+
+function describeStep(step: Step): string {
+  switch (step.kind) {
+    case 'notice':
+    case 'reply':
+      return step.text.trim()
+    case 'preparation':
+      return `[${step.preparation.stage}: ${step.status ?? 'unfinished'}] ${step.preparation.label}`
+    case 'call':
+      return `$ ${step.summary}\n${step.observation?.text.trimEnd() ?? '[Unfinished]'}`
+  }
+}

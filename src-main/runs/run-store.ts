@@ -1,0 +1,104 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync, readFileSync } from 'node:fs'
+import { appendFile, readdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { BotyardError, InputError } from '../contract/errors.ts'
+import { RUN_LOG_VERSION, runEventSchema, type RunEvent } from '../contract/run-events.ts'
+import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { ifExists } from '../platform/files.ts'
+
+export const EVENTS_FILE = 'events.jsonl'
+export const TERMINAL_FILE = 'terminal.log'
+/** A finished run's row in the history, so that listing reads no logs. It is made again when missing. */
+const SUMMARY_FILE = 'summary.json'
+
+const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
+
+/** Sorts by time, in UTC. The first three digits of the last part are the milliseconds. */
+export function newRunId(): string {
+  const digits = new Date().toISOString().replace(/\D/g, '')
+  return `${digits.slice(0, 8)}-${digits.slice(8, 14)}-${digits.slice(14)}${randomBytes(2).toString('hex').slice(1)}`
+}
+
+/** The runs of a workspace as they are on disk, a folder each. */
+export class RunStore {
+  constructor(private readonly root: string) {}
+
+  folderOf(id: string): string {
+    if (!RUN_ID.test(id)) throw unknownRun(id)
+    return join(this.root, id)
+  }
+
+  has(id: string): boolean {
+    return RUN_ID.test(id) && existsSync(join(this.root, id, EVENTS_FILE))
+  }
+
+  /** Synchronous, like the writes of a run in progress, so the two cannot interleave. */
+  events(id: string): RunEvent[] {
+    if (!this.has(id)) throw unknownRun(id)
+    const lines = readFileSync(join(this.folderOf(id), EVENTS_FILE), 'utf8').split('\n')
+    // A crash can leave half a line.
+    const stored = lines.map(parseJson)
+    const version = (stored[0] as { version?: number } | undefined)?.version ?? RUN_LOG_VERSION
+    if (version > RUN_LOG_VERSION) {
+      throw new BotyardError('newer-format', `A newer Botyard wrote the run ${id}.`, 'Update Botyard to open it.')
+    }
+    return stored.flatMap((line) => runEventSchema.safeParse(line).data ?? [])
+  }
+
+  state(id: string): RunState {
+    return this.events(id).reduce(reduceRun, emptyRun)
+  }
+
+  terminal(id: string): string {
+    const file = join(this.folderOf(id), TERMINAL_FILE)
+    return existsSync(file) ? readFileSync(file, 'utf8') : ''
+  }
+
+  /** Newest first. */
+  async ids(): Promise<string[]> {
+    const names = (await ifExists(readdir(this.root))) ?? []
+    return names
+      .filter((name) => RUN_ID.test(name))
+      .sort()
+      .reverse()
+  }
+
+  /** `undefined` for a run that cannot be read. */
+  async summary(id: string): Promise<RunSummary | undefined> {
+    const file = join(this.folderOf(id), SUMMARY_FILE)
+    const kept = existsSync(file) ? parseJson(readFileSync(file, 'utf8')) : undefined
+    if (kept) return kept as RunSummary
+    try {
+      const state = this.state(id)
+      if (!state.setup) return undefined
+      const summary = summarize(id, state)
+      if (!isGoing(state.status)) await writeFile(file, JSON.stringify(summary)).catch(() => {})
+      return summary
+    } catch {
+      return undefined
+    }
+  }
+
+  /** Gives the closing event to a run whose process died. */
+  async closeInterrupted(id: string): Promise<RunEvent | undefined> {
+    const last = this.events(id).at(-1)
+    if (!last || last.type === 'run.finished') return undefined
+    const problem = { code: 'interrupted', message: 'Botyard closed while this run was going.', hint: 'Run it again.' }
+    const event: RunEvent = { type: 'run.finished', outcome: 'interrupted', problem, seq: last.seq + 1, at: last.at }
+    await appendFile(join(this.folderOf(id), EVENTS_FILE), `\n${JSON.stringify(event)}\n`)
+    return event
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+function unknownRun(id: string): InputError {
+  return new InputError('unknown-run', `There is no run "${id}".`, 'See the runs with "botyard runs list".')
+}
