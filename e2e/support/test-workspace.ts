@@ -1,0 +1,32 @@
+import { copyFile, mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { basename, dirname, join } from 'node:path'
+import { stringify } from 'smol-toml'
+import { sampleForm } from './sample-form.ts'
+
+export const testBaseImage = process.env.BOTYARD_TEST_BASE_IMAGE || 'debian:bookworm-slim'
+const installNetwork = process.env.BOTYARD_TEST_INSTALL_NETWORK || 'bridge'
+
+/** A throwaway `home` for BOTYARD_HOME, and beside it a `folder` that holds the sample form. */
+export async function createTestWorkspace() {
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'botyard-test-')))
+  const home = join(root, 'home')
+  const folder = join(root, 'scans')
+
+  async function write(path: string, text: string) {
+    await mkdir(dirname(join(home, path)), { recursive: true })
+    await writeFile(join(home, path), text)
+  }
+
+  function configure({ sandbox = {}, ...tables } = {}) {
+    const defaults = { kind: 'docker', base_image: testBaseImage, install_network: installNetwork }
+    return write('config.toml', stringify({ ...tables, sandbox: { ...defaults, ...sandbox } }))
+  }
+
+  await configure()
+  await mkdir(folder)
+  await copyFile(sampleForm.image, join(folder, basename(sampleForm.image)))
+  return { home, folder, write, configure, remove: () => rm(root, { recursive: true, force: true }) }
+}
+
+export type TestWorkspace = Awaited<ReturnType<typeof createTestWorkspace>>

@@ -1,0 +1,92 @@
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { containersUsing } from '../support/engine-state.ts'
+import { expect, needsDocker, openScreen, readTerminal, startRun, test, WHILE_PREPARING } from '../support/window.ts'
+
+needsDocker()
+
+const waitForGo = 'echo "step $((0 + 1))"; until [ -e go ]; do sleep 0.1; done; echo "step $((1 + 1))"'
+const waiter = ({ turn }) => (turn === 0 ? { text: 'Waiting for the file.', command: waitForGo } : { text: 'It came.' })
+
+async function startWaiting(launch, folder) {
+  const launched = await launch(waiter)
+  await startRun(launched, { folder, task: 'Wait for a file' })
+  await expect(launched.page.getByRole('region', { name: 'Terminal' })).toContainText('step 1', WHILE_PREPARING)
+  expect(await containersUsing(folder)).toHaveLength(1)
+  return launched
+}
+
+test('Stop ends a command that is running and removes the container', async ({ workspace, launch }) => {
+  const { page, model } = await startWaiting(launch, workspace.folder)
+
+  await page.getByRole('button', { name: 'Stop', exact: true }).click()
+
+  await expect(page.getByRole('status')).toHaveText('Stopped')
+  await expect(page.getByRole('region', { name: 'Runs' }).getByRole('img', { name: 'Stopped' })).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Stop', exact: true })).toBeHidden()
+  await expect.poll(() => containersUsing(workspace.folder)).toEqual([])
+  expect(model.requests).toHaveLength(1)
+})
+
+test('a reload in the middle of a run loses nothing and repeats nothing', async ({ workspace, launch }) => {
+  const { page } = await startWaiting(launch, workspace.folder)
+
+  await page.reload()
+  await expect(page.getByRole('status')).toHaveText('Running')
+  await writeFile(join(workspace.folder, 'go'), '')
+
+  await expect(page.getByRole('region', { name: 'Result' })).toContainText('It came.')
+  await expect(page.getByRole('region', { name: 'Steps' }).getByText('Waiting for the file.')).toHaveCount(1)
+  expect((await readTerminal(page)).match(/step \d/g)).toEqual(['step 1', 'step 2'])
+})
+
+test('quitting removes the container, and the run is there at the next start', async ({ workspace, launch }) => {
+  const { app } = await startWaiting(launch, workspace.folder)
+
+  await app.close()
+  expect(await containersUsing(workspace.folder)).toEqual([])
+
+  const { page } = await launch()
+  await openScreen(page, 'Runs')
+  await expect(page.getByRole('status')).toHaveText('Stopped')
+  await expect(page.getByRole('region', { name: 'Terminal' })).toContainText('step 1')
+})
+
+test('a reply is shown while it is still arriving', async ({ workspace, launch }) => {
+  const launched = await launch(() => ({ text: 'So far I have found', hang: 'mid-stream' }))
+
+  await startRun(launched, { folder: workspace.folder, task: 'Think aloud' })
+
+  await expect(launched.page.getByRole('region', { name: 'Steps' })).toContainText('So far I have', WHILE_PREPARING)
+  await expect(launched.page.getByRole('status')).toHaveText('Running')
+})
+
+test('a run that fails says why and what to do', async ({ workspace, launch }) => {
+  const launched = await launch(() => ({ status: 401 }))
+
+  await startRun(launched, { folder: workspace.folder, task: 'Use a key that has expired' })
+
+  await expect(launched.page.getByRole('status')).toHaveText('Failed', WHILE_PREPARING)
+  await expect(launched.page.getByRole('alert')).toContainText(/The run failed.*key.*OPENAI_API_KEY/s)
+})
+
+test("a model's HTML and images stay text, and its links open outside on a click", async ({ workspace, launch }) => {
+  const launched = await launch(() => ({
+    text: `**Bold** <b>raw</b> ![chart](${launched.model.url}/chart.png) [web](${launched.model.url}/page) [local](file:///notes.txt)`,
+  }))
+  const { app, page, model } = launched
+  await app.evaluate(({ shell }) => {
+    globalThis.opened = []
+    shell.openExternal = async (url) => void globalThis.opened.push(url)
+  })
+
+  await startRun(launched, { folder: workspace.folder, task: 'Report' })
+
+  const result = page.getByRole('region', { name: 'Result' })
+  await expect(result).toContainText('Bold <b>raw</b> [image: chart] web local', WHILE_PREPARING)
+  await expect(result.locator('strong')).toHaveText('Bold')
+  await expect(result.locator('b, img')).toHaveCount(0)
+  await expect(result.getByRole('link')).toHaveText(['web'])
+  await result.getByRole('link').click()
+  await expect.poll(() => app.evaluate(() => globalThis.opened)).toEqual([`${model.url}/page`])
+})
