@@ -49,6 +49,8 @@ export interface Progress {
 export interface StartOptions {
   variables: Record<string, string>
   copies: FileCopy[]
+  /** Under `review`: earlier changes to lay over the folder. They count as this sandbox's own. */
+  seed?: AsyncIterable<Entry>
   /** An existing folder on the host for what the environment needs to recover the bot's work after a crash. */
   stateFolder: string
   progress: Progress

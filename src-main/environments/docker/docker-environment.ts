@@ -19,6 +19,7 @@ import { causeOf, explain, statusOf } from './failures.ts'
 import { anyEntryOf, dismantle, firstMethod, identityOf, launch, type Launched } from './launch.ts'
 import { writeRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
+import { plant } from './seed.ts'
 import { cachedImage, ensureImage, type ImageRequest } from './tool-images.ts'
 import { sandboxUser } from './user.ts'
 
@@ -45,7 +46,7 @@ export class DockerEnvironment implements Environment {
   start(options: StartOptions): Promise<void> {
     return this.inTurn(async () => {
       const { mount } = this.spec
-      const { variables, copies, stateFolder, signal } = options
+      const { variables, copies, seed, stateFolder, signal } = options
       const request = await this.imageRequest()
       const image = await ensureImage(request, options)
       if (this.launched && !(await this.isFresh(this.launched, image))) await this.discard()
@@ -56,6 +57,7 @@ export class DockerEnvironment implements Environment {
         const fingerprints = await upload(container.api, mount, request.user, signal)
         if (mount.access === 'review') record.fingerprints = [...fingerprints]
       }
+      if (mount && seed) await plant(container, seed, { folder: mount.sandboxPath, user: request.user, signal })
       for (const copy of copies) await upload(container.api, await this.place(copy, signal), request.user, signal)
 
       const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)

@@ -11,7 +11,7 @@ export interface User {
 export async function sandboxUser({ rootless }: DockerEngine, mount?: Mount): Promise<User> {
   if (rootless) return { uid: 0, gid: 0 }
   // Windows has no such ids, and Docker Desktop gives shared files to whoever asks.
-  const user = { uid: process.getuid?.() ?? 1000, gid: process.getgid?.() ?? 1000 }
+  const user = { uid: process.geteuid?.() ?? 1000, gid: process.getegid?.() ?? 1000 }
   if (user.uid !== 0 || !mount) return user
   // Under sudo the user is whoever owns the folder. Root without capabilities could not even write there.
   const { uid, gid } = await stat(mount.hostPath)

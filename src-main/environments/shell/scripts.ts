@@ -19,12 +19,8 @@ const printMarker = (nonce: string) => `builtin printf '\\036%s' ${nonce} >&${OU
 
 /** Any text as one shell word on one line. */
 export function quote(text: string): string {
-  // eslint-disable-next-line no-control-regex
-  const escaped = text.replace(
-    /[\\'\x00-\x1f]/g,
-    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  )
-  return `$'${escaped}'`
+  const escape = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
+  return `$'${text.replace(/[\\']|[^ -\uffff]/g, escape)}'`
 }
 
 /** Starts a new shell on the same pipes whenever one dies, so background jobs keep their output. */
