@@ -1,0 +1,57 @@
+/** Only the options that take a value need listing, so that a value is never mistaken for a flag or a command. */
+export interface OptionSyntax {
+  /** As getopt writes them: `n:` takes a value, `i::` takes one only when it is attached. */
+  short?: string
+  long?: readonly string[]
+  /** Options end at the first operand, as they do for a program that runs the rest of its line. */
+  leading?: boolean
+}
+
+export interface Options {
+  operands: string[]
+  /** Names keep their dashes. A long name also matches its abbreviations. */
+  has(...names: string[]): boolean
+  value(...names: string[]): string | undefined
+}
+
+const standsFor = (given: string, name: string) => given === name || (given.startsWith('--') && name.startsWith(given))
+
+export function readOptions(args: readonly string[], { short = '', long = [], leading }: OptionSyntax = {}): Options {
+  const given = new Map<string, string | undefined>()
+  const operands: string[] = []
+  let next = 0
+
+  const readLong = (arg: string) => {
+    const equals = arg.indexOf('=')
+    if (equals >= 0) given.set(arg.slice(0, equals), arg.slice(equals + 1))
+    else given.set(arg, long.some((name) => standsFor(arg, name)) ? args[next++] : undefined)
+  }
+  const readCluster = (arg: string) => {
+    for (let at = 1; at < arg.length; at++) {
+      const letter = arg.charAt(at)
+      if (short.includes(`${letter}:`)) {
+        given.set(`-${letter}`, arg.slice(at + 1) || (short.includes(`${letter}::`) ? undefined : args[next++]))
+        return
+      }
+      given.set(`-${letter}`, undefined)
+    }
+  }
+
+  while (next < args.length) {
+    const arg = args[next++] ?? ''
+    if (arg === '--') break
+    if (arg.startsWith('--')) readLong(arg)
+    else if (arg.startsWith('-') && arg !== '-') readCluster(arg)
+    else {
+      operands.push(arg)
+      if (leading) break
+    }
+  }
+
+  const find = (names: string[]) => [...given].find(([option]) => names.some((name) => standsFor(option, name)))
+  return {
+    operands: operands.concat(args.slice(next)),
+    has: (...names) => find(names) !== undefined,
+    value: (...names) => find(names)?.[1],
+  }
+}
