@@ -12,11 +12,18 @@ interface Branch {
 }
 type Step = Branch | Launch
 
-/** Each wrapper reads its text again, so a long chain of them would take quadratic time without an allowance. */
-const readingAllowance = (command: string) => 1_000_000 + 8 * command.length
+/** Each wrapper and substitution reads its text again, which takes quadratic time in a long chain of them. */
+const readingAllowance = (command: string) => 250_000 + 8 * command.length
+
+const substitutions = new Set<SyntaxNode['type']>([
+  'CommandExpansion',
+  'ProcessSubstitution',
+  'ArithmeticExpansion',
+  'ArithmeticCommandExpansion',
+])
 
 function textLength(step: Step): number {
-  if ('node' in step) return 0
+  if ('node' in step) return substitutions.has(step.node.type) ? step.node.end - step.node.pos : 0
   return 'script' in step ? step.script.length : step.words.reduce((length, word) => length + word.length + 1, 0)
 }
 

@@ -9,6 +9,8 @@ export interface OptionSyntax {
 
 export interface Options {
   operands: string[]
+  /** `--help` or `--version` in full, after which a program does nothing else. git reads `--h` as `--hard`. */
+  asksForHelp: boolean
   /** Names keep their dashes. A long name also matches its abbreviations. */
   has(...names: string[]): boolean
   value(...names: string[]): string | undefined
@@ -51,6 +53,7 @@ export function readOptions(args: readonly string[], { short = '', long = [], le
   const find = (names: string[]) => [...given].find(([option]) => names.some((name) => standsFor(option, name)))
   return {
     operands: operands.concat(args.slice(next)),
+    asksForHelp: given.has('--help') || given.has('--version'),
     has: (...names) => find(names) !== undefined,
     value: (...names) => find(names)?.[1],
   }

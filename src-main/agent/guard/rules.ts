@@ -18,10 +18,9 @@ const running =
   (action) =>
     action.type === 'run' && program.test(action.program) && test(action.args)
 
-/** A program that is asked for its help or version does nothing else. */
 const withOptions = (test: (options: Options) => boolean, syntax?: OptionSyntax) => (args: readonly string[]) => {
   const options = readOptions(args, syntax)
-  return !options.has('--help', '--version') && test(options)
+  return !options.asksForHelp && test(options)
 }
 
 const programWith = (name: RegExp, test: (options: Options) => boolean, syntax?: OptionSyntax) =>

@@ -30,7 +30,7 @@ function afterAssignments(words: readonly string[]): string[] {
 function prefix({ ownOperands = 0, inert = [], ...syntax }: PrefixSyntax = {}): Wrapper {
   return (args, input) => {
     const options = leadingOptions(args, syntax)
-    if (options.has('--help', '--version', ...inert)) return []
+    if (options.asksForHelp || options.has(...inert)) return []
     return [{ words: options.operands.slice(ownOperands), input }]
   }
 }
@@ -39,7 +39,7 @@ const shell: Wrapper = (args, input) => {
   // `+e` and `+o name` are options too; `+n` is dropped because it is the opposite of `-n`.
   const dashed = args.map((arg) => (/^\+[a-zA-Z]+$/.test(arg) ? (/[oO]$/.test(arg) ? '-o' : '-e') : arg))
   const options = leadingOptions(dashed, { short: 'o:O:', long: ['--rcfile', '--init-file'] })
-  if (options.has('-n', '--help', '--version')) return []
+  if (options.asksForHelp || options.has('-n')) return []
   const first = options.operands.find((operand) => operand !== '-')
   if (options.has('-c')) return scriptFrom(first, input)
   return first === undefined || options.has('-s') || isStandardInput(first) ? scriptFrom(input) : []
@@ -53,7 +53,7 @@ const sudo: Wrapper = (args, input) => {
       ...['--close-from', '--chdir', '--chroot', '--command-timeout', '--other-user'],
     ],
   })
-  if (options.has('-l', '--list', '-V', '--version', '--help')) return []
+  if (options.asksForHelp || options.has('-l', '--list', '-V')) return []
   const words = afterAssignments(options.operands)
   return words.length === 0 && options.has('-s', '--shell', '-i', '--login') ? scriptFrom(input) : [{ words, input }]
 }
