@@ -27,6 +27,17 @@ function textLength(step: Step): number {
   return 'script' in step ? step.script.length : step.words.reduce((length, word) => length + word.length + 1, 0)
 }
 
+const mostOpeners = 3000
+
+/** The parser takes seconds over tens of thousands of unclosed substitutions or heredocs, so it gets the first few. */
+function readablePart(script: string): string {
+  let count = 0
+  for (const opener of script.matchAll(/[$<>]\(|<</g)) {
+    if (++count > mostOpeners) return script.slice(0, opener.index + opener[0].length)
+  }
+  return script
+}
+
 /** An unclosed quote swallows the rest of the text, so this is not the command that was meant. */
 function isCutShort(command: Command, [error]: readonly ParseError[]): boolean {
   return error !== undefined && command.pos < error.pos && error.pos < command.end
@@ -51,7 +62,7 @@ function stepsInBranch({ node, input, errors }: Branch): Step[] {
 }
 
 function follow(step: Step): { action?: Action; next: Step[] } {
-  if ('script' in step) return { next: [{ node: parse(step.script), input: step.input, errors: [] }] }
+  if ('script' in step) return { next: [{ node: parse(readablePart(step.script)), input: step.input, errors: [] }] }
   if ('words' in step) {
     const [path = '', ...args] = step.words
     const program = programName(path)

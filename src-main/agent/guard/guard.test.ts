@@ -98,6 +98,10 @@ describe('bad input', () => {
     expect(ruleFor(`rm ${'a '.repeat(200_000)}-r`)).toBe('recursive-delete')
   })
 
+  it('does not judge a command by the half of it that was read', () => {
+    expect(ruleFor(`find ${'$(pwd) '.repeat(4000)}-maxdepth 1`)).toBeUndefined()
+  })
+
   it('reaches the bottom of nested evals without doubling its work at each', () => {
     expect(ruleFor(`${'eval "$('.repeat(60)}rm -r out${')"'.repeat(60)}`)).toBe('recursive-delete')
   })
