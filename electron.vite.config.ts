@@ -7,7 +7,12 @@ export default defineConfig({
       // The command line and the library share these chunks and run on plain Node.
       target: 'node20',
       rollupOptions: {
-        input: { desktop: 'src-main/desktop/main.ts', cli: 'src-main/cli/main.ts', index: 'src-main/index.ts' },
+        input: {
+          desktop: 'src-main/desktop/main.ts',
+          cli: 'src-main/cli/main.ts',
+          index: 'src-main/index.ts',
+          'builtin-worker': 'src-main/environments/builtin/worker.ts',
+        },
       },
     },
   },

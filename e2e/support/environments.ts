@@ -2,6 +2,7 @@ import { statSync } from 'node:fs'
 import { text } from 'node:stream/consumers'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
 import type { Entry, Environment, SandboxSpec } from '../../src-main/agent/environment.ts'
+import { BuiltinEnvironment } from '../../src-main/environments/builtin/builtin-environment.ts'
 import { connectDocker } from '../../src-main/environments/docker/connect.ts'
 import { DockerEnvironment } from '../../src-main/environments/docker/docker-environment.ts'
 import { baseImage, installNetwork } from './docker.ts'
@@ -11,6 +12,8 @@ export type OpenEnvironment = (spec: SandboxSpec, workspace: string) => Environm
 
 export const openDocker = async (spec: SandboxSpec, workspace: string) =>
   new DockerEnvironment(await connectDocker(), workspace, { image: baseImage, ...spec })
+
+export const openBuiltin = (spec: SandboxSpec) => new BuiltinEnvironment(spec)
 
 export function specWith({ folder = undefined, access = 'read-write', ...overrides } = {}): SandboxSpec {
   return {
@@ -59,11 +62,11 @@ export async function collect(entries: AsyncIterable<Entry>) {
 }
 
 /** Root passes every permission check, which hides faults. The suite that calls this runs as an ordinary id. */
-export function actAsUser(id: number) {
+export function actAsUser(id: number, { needsDocker = true } = {}) {
   const groups = process.getgroups()
   beforeAll(async () => {
-    const socket = (await connectDocker()).host.replace('unix://', '')
-    process.setgroups([statSync(socket).gid])
+    const socket = needsDocker && (await connectDocker()).host.replace('unix://', '')
+    process.setgroups(socket ? [statSync(socket).gid] : [])
     process.setegid(id)
     process.seteuid(id)
   })

@@ -4,19 +4,22 @@ import { dirname, join } from 'node:path'
 import { Readable } from 'node:stream'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { ensureBaseImage, skipDocker } from '../../e2e/support/docker.ts'
-import { actAsUser, collect, openDocker, started } from '../../e2e/support/environments.ts'
+import { actAsUser, collect, openBuiltin, openDocker, started } from '../../e2e/support/environments.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 
 const docker = { open: openDocker, needsDocker: true, supports: { processes: true } }
 const copying = { ...docker, open: (spec, workspace) => openDocker({ ...spec, overlay: false }, workspace) }
+const builtin = { open: openBuiltin, needsDocker: false, supports: { processes: false } }
 
 const environments = [
   { name: 'Docker', ...docker },
   { name: 'Docker, copying the folder', ...copying, foldersOnly: true },
+  { name: 'Built-in', ...builtin },
   ...(process.getuid?.() === 0
     ? [
         { name: 'Docker as id 1000', ...docker, user: 1000 },
         { name: 'Docker as id 1000, copying the folder', ...copying, user: 1000, foldersOnly: true },
+        { name: 'Built-in as id 1000', ...builtin, user: 1000 },
       ]
     : []),
 ]
@@ -35,7 +38,7 @@ function snapshot(folder: string) {
 for (const { name, open, needsDocker, supports, user, foldersOnly } of environments) {
   describe.skipIf(needsDocker && skipDocker)(name, () => {
     if (needsDocker) beforeAll(ensureBaseImage)
-    if (user) actAsUser(user)
+    if (user) actAsUser(user, { needsDocker })
     const files = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\n', 'same/kept.txt': 'four\n' }
     const rampage = 'echo more >>a.txt && rm gone.txt && mv d e && mkdir d && echo new >same/new.txt && chmod 700 a.txt'
 

@@ -1,0 +1,175 @@
+import { createWriteStream } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { pipeline } from 'node:stream/promises'
+import type { CommandResult, Entry, Environment, ExecuteOptions } from '../../agent/environment.ts'
+import type { Remains, SandboxSpec, StartOptions } from '../../agent/environment.ts'
+import { runToolCommands } from '../../agent/tool-commands.ts'
+import { BotyardError, messageOf } from '../../contract/errors.ts'
+import { errorCode } from '../../platform/files.ts'
+import { builtinFolder, createLayout, HOME, readLayout, removeLayout, saveLayout, type Layout } from './layout.ts'
+import { MAX_DATA_MB, type Request, type ShellState } from './protocol.ts'
+import { remainsOf } from './remains.ts'
+import { ShellThread, type Watcher } from './shell-thread.ts'
+
+/** All threads of an Electron process share one heap of 4 GB, and the window needs its part. */
+const MAX_MEMORY_MB = 1024
+const MAX_TIMER_MS = 2 ** 31 - 1
+const KILLED = 137
+
+export const description = [
+  'You work in a simulated bash, not on a real machine. It has pipes, redirections, heredocs, loops, functions, shell',
+  'scripts, and its own versions of the usual commands for files and text: ls, find, cat, head, tail, grep, rg, sed,',
+  'awk, sort, uniq, cut, tr, wc, diff, xargs, cp, mv, tar, gzip, jq, yq, xan (CSV), sqlite3 and more (see ls /usr/bin).',
+  'They lack some rarer options, and --help lists those they have. There is no python, node, perl, git, patch, compiler,',
+  'package manager or network, and nothing can be installed. Nothing runs in the background. A function lasts for one',
+  `call. Only head, tail, cp and mv take a file over ${MAX_DATA_MB} MB.`,
+].join(' ')
+
+/** What a run left when its process was killed, or nothing if the folder holds no built-in sandbox. */
+export async function salvageBuiltin(stateFolder: string): Promise<Remains | undefined> {
+  const layout = await readLayout(stateFolder)
+  return layout && remainsOf(layout)
+}
+
+/** just-bash in a worker. The files are on disk and the shell's state is here, so the worker can be ended at will. */
+export class BuiltinEnvironment implements Environment {
+  private readonly memoryMb: number
+  private readonly halted = new AbortController()
+  private state: ShellState
+  private stateFolder?: string
+  private layout?: Layout
+  private thread?: ShellThread
+  private starting: Promise<unknown> = Promise.resolve()
+  /** No worker touches the files until the one before it is gone. */
+  private retiring: Promise<unknown> = Promise.resolve()
+
+  constructor(private readonly spec: SandboxSpec) {
+    this.memoryMb = Math.min(spec.limits.memoryMb, MAX_MEMORY_MB)
+    this.state = {
+      directory: spec.mount?.sandboxPath ?? '/workdir',
+      exported: { HOME, PATH: '/usr/local/bin:/usr/bin:/bin', LANG: 'C.UTF-8' },
+      unexported: {},
+    }
+  }
+
+  start(options: StartOptions): Promise<void> {
+    const result = this.prepare(options)
+    this.starting = result.catch(() => {})
+    return result
+  }
+
+  async execute(command: string, { timeoutSeconds, signal, onOutput }: ExecuteOptions): Promise<CommandResult> {
+    const onState = (state: ShellState) => (this.state = state)
+    try {
+      const request: Request = { type: 'run', command, state: this.state }
+      const exitCode = await this.ask(request, signal, { onOutput, onState, timeoutSeconds })
+      return { exitCode: exitCode ?? KILLED, timedOut: exitCode === undefined }
+    } catch (error) {
+      if (signal.aborted || this.halted.signal.aborted || error instanceof BotyardError || !this.layout) throw error
+      this.retire()
+      const isMemory = errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY'
+      const cause = isMemory ? `it needed more than ${this.memoryMb} MB of memory` : messageOf(error)
+      onOutput(`bash: the command was ended: ${cause}\n`)
+      return { exitCode: KILLED, timedOut: false }
+    }
+  }
+
+  async halt(): Promise<Remains> {
+    await this.endWorker()
+    if (!this.layout) throw new Error('The environment is not running.')
+    return remainsOf(this.layout)
+  }
+
+  async stop(): Promise<void> {
+    await this.endWorker()
+    this.layout = undefined
+    if (this.stateFolder) await removeLayout(this.stateFolder)
+  }
+
+  private async prepare({ variables, copies, seed, stateFolder, progress, signal }: StartOptions): Promise<void> {
+    const { mount, installations, network, image } = this.spec
+    const uninstallable = installations.find(({ install }) => install.length > 0)
+    if (uninstallable) {
+      const message = `The tool "${uninstallable.tool}" has to be installed, and that needs Docker.`
+      throw new BotyardError('needs-docker', message, 'Install or start Docker, or run the bot without this tool.')
+    }
+    if (network !== 'none') progress.notice('warning', 'The built-in sandbox has no network. That needs Docker.')
+    if (image) progress.notice('info', `The image ${image} is not used, because the built-in sandbox runs no image.`)
+
+    this.halted.signal.throwIfAborted()
+    this.stateFolder = stateFolder
+    this.layout = await createLayout(stateFolder, mount)
+    await this.ask({ type: 'run', command: ':', state: this.state }, signal)
+    if (mount && seed) await this.plant(seed, join(builtinFolder(stateFolder), 'seed'), signal)
+    for (const copy of copies) {
+      await this.ask({ type: 'copy', copy }, signal).catch((error: unknown) => {
+        signal.throwIfAborted()
+        const message = `${copy.hostPath} could not be copied into the sandbox: ${messageOf(error)}`
+        throw new BotyardError('copy-failed', message, 'Check that you can read all of it.')
+      })
+    }
+
+    // As in Docker, a verify list sees no variable of the run, and the bot starts in its folder wherever the list went.
+    const { directory } = this.state
+    for (const { tool, verify } of installations) {
+      await runToolCommands(this, { tool, stage: 'verify', commands: verify }, { progress, signal })
+    }
+    this.state = { directory, exported: { ...this.state.exported, ...variables }, unexported: {} }
+    await saveLayout(stateFolder, this.layout)
+  }
+
+  private async plant(seed: AsyncIterable<Entry>, staged: string, signal: AbortSignal): Promise<void> {
+    for await (const entry of seed) {
+      if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(staged), { signal })
+      const plain = entry.kind === 'file' ? { kind: entry.kind, path: entry.path, mode: entry.mode, staged } : entry
+      await this.ask({ type: 'plant', entry: plain }, signal)
+    }
+    await rm(staged, { force: true })
+  }
+
+  /** Resolves to the exit code, or to nothing after a timeout. */
+  private async ask(
+    request: Request,
+    signal: AbortSignal,
+    { timeoutSeconds = Infinity, ...watcher }: Watcher & { timeoutSeconds?: number } = {},
+  ): Promise<number | undefined> {
+    await this.retiring
+    const checkWanted = () => [signal, this.halted.signal].forEach((each) => each.throwIfAborted())
+    checkWanted()
+    if (!this.layout) throw new Error('The environment is not running.')
+    const thread = (this.thread ??= new ShellThread(this.layout, this.memoryMb))
+
+    let timer: NodeJS.Timeout | undefined
+    let timedOut = false
+    const retire = () => this.retire()
+    signal.addEventListener('abort', retire)
+    try {
+      await thread.ready
+      const onTimeout = () => {
+        timedOut = true
+        retire()
+      }
+      timer = setTimeout(onTimeout, Math.min(timeoutSeconds * 1000, MAX_TIMER_MS))
+      return await thread.ask(request, watcher)
+    } catch (error) {
+      checkWanted()
+      if (timedOut) return undefined
+      throw error
+    } finally {
+      clearTimeout(timer)
+      signal.removeEventListener('abort', retire)
+    }
+  }
+
+  private retire(): void {
+    if (this.thread) this.retiring = this.thread.end()
+    this.thread = undefined
+  }
+
+  private async endWorker(): Promise<void> {
+    this.halted.abort(new BotyardError('stopped', 'Stopped'))
+    this.retire()
+    await Promise.all([this.retiring, this.starting])
+  }
+}

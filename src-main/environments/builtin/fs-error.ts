@@ -1,0 +1,29 @@
+import { errorCode } from '../../platform/files.ts'
+
+const reasons: Record<string, string> = {
+  EACCES: 'permission denied',
+  EBUSY: 'device or resource busy',
+  EEXIST: 'file already exists',
+  EFBIG: 'file too large',
+  EINVAL: 'invalid argument',
+  EISDIR: 'is a directory',
+  ELOOP: 'too many levels of symbolic links',
+  ENAMETOOLONG: 'file name too long',
+  ENOENT: 'no such file or directory',
+  ENOSPC: 'no space left on device',
+  ENOTDIR: 'not a directory',
+  ENOTEMPTY: 'directory not empty',
+  EPERM: 'operation not permitted',
+  ESTALE: 'the folder was moved or replaced',
+}
+
+/** Worded as Node's are, because just-bash's commands look for the code in the message. */
+export function fsError(code: string, path: string): Error {
+  return Object.assign(new Error(`${code}: ${reasons[code] ?? 'input/output error'}, '${path}'`), { code })
+}
+
+/** Node's own errors name paths on the host, which are none of the bot's business. */
+export function withoutHostPaths(error: unknown, path: string): unknown {
+  const code = errorCode(error)
+  return code ? fsError(code, path) : error
+}

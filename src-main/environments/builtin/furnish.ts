@@ -1,0 +1,44 @@
+import { realpathSync } from 'node:fs'
+import { basename, dirname, posix } from 'node:path'
+import type { FileCopy } from '../../agent/environment.ts'
+import type { FileTree } from './file-tree.ts'
+import { identityOf } from './layout.ts'
+import type { StagedEntry } from './protocol.ts'
+import { statsOf, Volume } from './volume.ts'
+
+/** As with `cp`, a file copied to a folder goes inside it. */
+export function copyIn(tree: FileTree, { hostPath, sandboxPath, mode }: FileCopy): void {
+  const source = realpathSync(hostPath)
+  const volume = new Volume({ top: { path: dirname(source), identity: identityOf(dirname(source)) ?? '' } })
+  const from = volume.child(volume.top('/'), basename(source))
+  tree.makeFolders(posix.dirname(sandboxPath))
+  const goesInside = statsOf(tree.locate(sandboxPath, 'follow'))?.isDirectory() && !statsOf(from)?.isDirectory()
+  tree.copy(from, goesInside ? posix.join(sandboxPath, basename(hostPath)) : sandboxPath, { mode })
+}
+
+/** Lays one earlier change over the folder. It goes through the tree, so it reaches no more than the bot can. */
+export function plant(tree: FileTree, folder: string, entry: StagedEntry): void {
+  const path = posix.join(folder, entry.path)
+  if (entry.kind === 'absent' && !exists(tree, path)) return
+  tree.makeFolders(posix.dirname(path))
+  const old = tree.locate(path, 'keep')
+  const staysFolder = entry.kind === 'directory' && statsOf(old)?.isDirectory()
+  if (statsOf(old) && !staysFolder) tree.remove(old)
+
+  const place = tree.locate(path, 'keep')
+  if (entry.kind === 'file') place.volume.receive(place, entry.staged, entry.mode)
+  if (entry.kind === 'symlink') place.volume.makeLink(place, entry.target)
+  if (entry.kind === 'hardlink') tree.copy(tree.find(posix.join(folder, entry.target), 'keep'), path)
+  if (entry.kind === 'directory') {
+    if (!staysFolder) place.volume.makeFolder(place)
+    place.volume.setMode(tree.find(path, 'keep'), entry.mode)
+  }
+}
+
+function exists(tree: FileTree, path: string): boolean {
+  try {
+    return statsOf(tree.locate(path, 'keep')) !== undefined
+  } catch {
+    return false
+  }
+}

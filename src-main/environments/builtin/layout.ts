@@ -1,0 +1,85 @@
+import { lstatSync } from 'node:fs'
+import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { OUTPUTS_FOLDER, type Mount } from '../../agent/environment.ts'
+import { BotyardError } from '../../contract/errors.ts'
+import { ifExists } from '../../platform/files.ts'
+
+export const HOME = '/home/bot'
+
+/** A folder on the host, and which folder that was when the sandbox started. */
+export interface Anchor {
+  path: string
+  identity: string
+}
+
+export interface VolumeLayout {
+  /** Takes the writes. */
+  top: Anchor
+  /** Makes it an overlay: `folder` shows through, except for the paths in the file `removals`. */
+  lower?: { folder: Anchor; removals: string }
+  /** True for the user's own folder, false for one of ours. */
+  isUsers?: boolean
+  /** Who new files belong to, when that is not whoever writes them. */
+  owner?: { uid: number; gid: number }
+}
+
+/** Where a sandbox's files are on the host. It is saved as it is, so it holds no variable. */
+export interface Layout {
+  /** All of the sandbox but the mounted folder. */
+  root: VolumeLayout
+  mount?: Mount & { volume: VolumeLayout }
+}
+
+export const builtinFolder = (stateFolder: string) => join(stateFolder, 'builtin')
+const layoutFile = (stateFolder: string) => join(builtinFolder(stateFolder), 'layout.json')
+
+export function identityOf(path: string): string | undefined {
+  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false })
+  return stats?.isDirectory() ? String(stats.ino) : undefined
+}
+
+function anchorAt(path: string): Anchor {
+  const identity = identityOf(path)
+  if (identity) return { path, identity }
+  throw new BotyardError('mount-failed', `There is no folder at ${path}.`, 'Check the path.')
+}
+
+export async function createLayout(stateFolder: string, mount?: Mount): Promise<Layout> {
+  const folder = builtinFolder(stateFolder)
+  await mkdir(folder, { mode: 0o700 })
+  const root = join(folder, 'root')
+  for (const path of ['/dev', '/tmp', HOME, OUTPUTS_FOLDER, mount?.sandboxPath ?? '/workdir']) {
+    await mkdir(join(root, path), { recursive: true })
+  }
+  return { root: { top: anchorAt(root) }, mount: mount && { ...mount, volume: await volumeFor(mount, folder) } }
+}
+
+async function volumeFor({ hostPath, access }: Mount, folder: string): Promise<VolumeLayout> {
+  const users = anchorAt(hostPath)
+  if (access === 'read-write') {
+    // Under sudo the user is whoever owns the folder.
+    const { uid, gid } = await stat(hostPath)
+    return { top: users, isUsers: true, owner: process.geteuid?.() === 0 ? { uid, gid } : undefined }
+  }
+  const upper = join(folder, 'upper')
+  await mkdir(upper)
+  return { top: anchorAt(upper), lower: { folder: users, removals: join(folder, 'removals.jsonl') } }
+}
+
+export async function saveLayout(stateFolder: string, layout: Layout): Promise<void> {
+  const file = layoutFile(stateFolder)
+  await writeFile(`${file}.new`, JSON.stringify(layout))
+  await rename(`${file}.new`, file)
+}
+
+export async function readLayout(stateFolder: string): Promise<Layout | undefined> {
+  const text = await ifExists(readFile(layoutFile(stateFolder), 'utf8'))
+  return text === undefined ? undefined : (JSON.parse(text) as Layout)
+}
+
+/** The layout goes first, so that half a sandbox is never taken for a run's changes. */
+export async function removeLayout(stateFolder: string): Promise<void> {
+  await rm(layoutFile(stateFolder), { force: true })
+  await rm(builtinFolder(stateFolder), { recursive: true, force: true })
+}

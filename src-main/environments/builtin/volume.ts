@@ -1,0 +1,198 @@
+import * as fs from 'node:fs'
+import { join, posix, sep } from 'node:path'
+import { fsError } from './fs-error.ts'
+import { identityOf, type Anchor, type VolumeLayout } from './layout.ts'
+import { Removals } from './removals.ts'
+
+const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDONLY, O_TRUNC, O_WRONLY, COPYFILE_FICLONE } = fs.constants
+const SET_ID_BITS = 0o6000
+/** Windows reads these as separators, streams or devices, or drops their last character. */
+const NOT_A_WINDOWS_NAME = /[\\:]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d|con(in|out)\$) *(\.|$)/i
+
+/** A path with no link above it, and what is there now. It is good until the next change. */
+export interface Place {
+  volume: Volume
+  /** In the sandbox. */
+  path: string
+  /** From the top of the volume. */
+  relative: string
+  parent?: Place
+  /** In the layer that takes the writes. */
+  own?: fs.Stats
+  /** In the user's folder under an overlay, unless the bot has removed it. */
+  lower?: fs.Stats
+}
+
+export const statsOf = (place: Place) => place.own ?? place.lower
+const lstat = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false })
+
+/**
+ * One folder of the host, or an overlay on one. Places are reached a name at a time and only through real folders, so
+ * the host never follows a link for the bot. It is synchronous, so no other command can come between a look and an act.
+ */
+export class Volume {
+  readonly removals?: Removals
+
+  constructor(readonly layout: VolumeLayout) {
+    this.removals = layout.lower && new Removals(layout.lower.removals)
+  }
+
+  top(path: string, parent?: Place): Place {
+    // A bot whose folder holds our own could otherwise swap ours for a link.
+    const open = (anchor: Anchor) => {
+      if (identityOf(anchor.path) !== anchor.identity) throw fsError('ESTALE', path)
+      return fs.lstatSync(anchor.path)
+    }
+    const { top, lower } = this.layout
+    return { volume: this, path, relative: '', parent, own: open(top), lower: lower && open(lower.folder) }
+  }
+
+  child(parent: Place, name: string): Place {
+    const path = posix.join(parent.path, name)
+    if (sep === '\\' && NOT_A_WINDOWS_NAME.test(name)) throw fsError('EINVAL', path)
+    const relative = parent.relative ? `${parent.relative}/${name}` : name
+    const place: Place = { volume: this, path, relative, parent }
+    if (parent.own?.isDirectory()) place.own = lstat(this.ownFile(place))
+    if (parent.lower?.isDirectory() && !this.removals?.paths.has(relative)) place.lower = lstat(this.lowerFile(place))
+    return place
+  }
+
+  list(folder: Place): fs.Dirent[] {
+    const entries = new Map<string, fs.Dirent>()
+    if (folder.lower?.isDirectory()) {
+      for (const entry of fs.readdirSync(this.lowerFile(folder), { withFileTypes: true })) {
+        if (!this.removals?.paths.has(posix.join(folder.relative, entry.name))) entries.set(entry.name, entry)
+      }
+    }
+    if (folder.own) {
+      for (const entry of fs.readdirSync(this.ownFile(folder), { withFileTypes: true })) entries.set(entry.name, entry)
+    }
+    return [...entries.values()].sort((a, b) => (a.name < b.name ? -1 : 1))
+  }
+
+  /** Where on the host its content is. */
+  fileOf(place: Place): string {
+    return place.own ? this.ownFile(place) : this.lowerFile(place)
+  }
+
+  read(file: Place, start: number, length: number): Buffer {
+    const descriptor = fs.openSync(this.fileOf(file), O_RDONLY | O_NOFOLLOW)
+    try {
+      const bytes = Buffer.alloc(length)
+      return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, length, start))
+    } finally {
+      fs.closeSync(descriptor)
+    }
+  }
+
+  write(file: Place, bytes: Uint8Array, how: 'replace' | 'append'): void {
+    const isNew = !statsOf(file)
+    const name = isNew ? this.makeRoom(file) : this.makeOwn(file, how === 'append')
+    const flags = isNew ? O_CREAT | O_EXCL : how === 'append' ? O_APPEND : O_TRUNC
+    const descriptor = fs.openSync(name, O_WRONLY | O_NOFOLLOW | flags, 0o666)
+    try {
+      if (isNew) this.handOver(name)
+      // The system drops these on a write, but not for root.
+      else if (file.own && file.own.mode & SET_ID_BITS) fs.fchmodSync(descriptor, file.own.mode & 0o777)
+      fs.writeFileSync(descriptor, bytes)
+    } finally {
+      fs.closeSync(descriptor)
+    }
+  }
+
+  /** Puts a copy of a host file at a place, in one step and without reading it into memory. */
+  receive(file: Place, source: string, mode: number): void {
+    this.replace(this.makeRoom(file), this.layout.owner, (draft) => {
+      fs.copyFileSync(source, draft, COPYFILE_FICLONE)
+      fs.chmodSync(draft, this.storedMode(mode, false))
+    })
+  }
+
+  makeFolder(place: Place): void {
+    fs.mkdirSync(this.makeRoom(place))
+    this.handOver(this.ownFile(place))
+  }
+
+  makeLink(place: Place, target: string): void {
+    fs.symlinkSync(target, this.makeRoom(place))
+    this.handOver(this.ownFile(place))
+  }
+
+  setMode(place: Place, mode: number): void {
+    fs.chmodSync(this.makeOwn(place, true), this.storedMode(mode, statsOf(place)?.isDirectory()))
+  }
+
+  setTimes(place: Place, accessed: Date, modified: Date): void {
+    fs.lutimesSync(this.makeOwn(place, true), accessed, modified)
+  }
+
+  /** With all that is below it. */
+  remove(place: Place): void {
+    if (place.lower) this.removals?.add(place.relative)
+    if (!place.own) return
+    if (place.own.isDirectory()) fs.rmSync(this.ownFile(place), { recursive: true })
+    else fs.unlinkSync(this.ownFile(place))
+  }
+
+  /** Only for what has nothing under it in the user's folder. */
+  rename(from: Place, to: Place): void {
+    fs.renameSync(this.ownFile(from), this.makeRoom(to))
+  }
+
+  /** What is in our own folders stays open to us, or it could be neither handed over nor cleaned up. */
+  storedMode(mode: number, isFolder = false): number {
+    return (mode & 0o777) | (this.layout.isUsers ? 0 : isFolder ? 0o700 : 0o400)
+  }
+
+  private ownFile({ relative }: Place): string {
+    return join(this.layout.top.path, relative)
+  }
+
+  private lowerFile({ relative, path }: Place): string {
+    if (!this.layout.lower) throw fsError('ENOENT', path)
+    return join(this.layout.lower.folder.path, relative)
+  }
+
+  private makeRoom(place: Place): string {
+    if (place.parent && place.relative) this.makeOwn(place.parent, true)
+    return this.ownFile(place)
+  }
+
+  /** Returns a host path at which a change reaches nothing else: not the folder under an overlay, nor a hard link. */
+  private makeOwn(place: Place, keepContent: boolean): string {
+    const stats = statsOf(place)
+    if (!stats) throw fsError('ENOENT', place.path)
+    if (!stats.isFile() && !stats.isDirectory()) throw fsError('EPERM', place.path)
+    if (place.own && (stats.isDirectory() || stats.nlink <= 1)) return this.ownFile(place)
+
+    const [source, name] = [this.fileOf(place), this.makeRoom(place)]
+    this.replace(name, this.layout.owner && stats, (draft) => {
+      if (stats.isDirectory()) fs.mkdirSync(draft)
+      else if (keepContent) fs.copyFileSync(source, draft, COPYFILE_FICLONE)
+      else fs.writeFileSync(draft, '')
+      fs.chmodSync(draft, this.storedMode(stats.mode, stats.isDirectory()))
+      fs.utimesSync(draft, stats.atime, stats.mtime)
+    })
+    place.own = fs.lstatSync(name)
+    return name
+  }
+
+  /** A worker can be ended between any two calls, and half a copy must not pass for the bot's change. */
+  private replace(name: string, owner: VolumeLayout['owner'], make: (draft: string) => void): void {
+    const beside = this.layout.isUsers ? name : this.layout.top.path
+    const draft = join(beside, '..', `.botyard-${Math.random().toString(36).slice(2)}`)
+    try {
+      make(draft)
+      if (owner) fs.lchownSync(draft, owner.uid, owner.gid)
+      fs.renameSync(draft, name)
+    } catch (error) {
+      fs.rmSync(draft, { recursive: true, force: true })
+      throw error
+    }
+  }
+
+  private handOver(name: string): void {
+    const { owner } = this.layout
+    if (owner) fs.lchownSync(name, owner.uid, owner.gid)
+  }
+}

@@ -1,0 +1,48 @@
+import { StringDecoder } from 'node:string_decoder'
+import { parentPort, workerData } from 'node:worker_threads'
+import { messageOf } from '../../contract/errors.ts'
+import { FileTree } from './file-tree.ts'
+import { copyIn, plant } from './furnish.ts'
+import { Interpreter } from './interpreter.ts'
+import { makeConversionsLossless } from './lossless-text.ts'
+import type { Report, Request, WorkerSetup } from './protocol.ts'
+
+const PIECE_BYTES = 64 * 1024
+const MAX_BACKLOG = 16
+
+const setup = workerData as WorkerSetup
+const backlog = new Int32Array(setup.backlog)
+// just-bash takes this global away while a script runs.
+const atomics = Atomics
+const decoder = new StringDecoder()
+const report = (message: Report) => parentPort?.postMessage(message)
+
+/** Waits for a slow reader, or a flood of output would pile up between the threads. */
+function show(bytes: Uint8Array): void {
+  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+    while (atomics.load(backlog, 0) >= MAX_BACKLOG) atomics.wait(backlog, 0, MAX_BACKLOG)
+    atomics.add(backlog, 0, 1)
+    report({ type: 'output', text: decoder.write(bytes.subarray(start, start + PIECE_BYTES)) })
+  }
+}
+
+makeConversionsLossless()
+const tree = new FileTree(setup.layout)
+const interpreter = new Interpreter(tree, { show, keep: (state) => report({ type: 'state', state }) })
+
+async function serve(request: Request): Promise<number> {
+  if (request.type === 'copy') copyIn(tree, request.copy)
+  if (request.type === 'plant') plant(tree, setup.layout.mount?.sandboxPath ?? '/workdir', request.entry)
+  if (request.type !== 'run') return 0
+  const exitCode = await interpreter.run(request.command, request.state)
+  show(Buffer.from(decoder.end()))
+  return exitCode
+}
+
+parentPort?.on('message', (request: Request) => {
+  serve(request).then(
+    (exitCode) => report({ type: 'done', exitCode }),
+    (error: unknown) => report({ type: 'failed', message: messageOf(error) }),
+  )
+})
+report({ type: 'done', exitCode: 0 })
