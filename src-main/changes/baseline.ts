@@ -1,0 +1,82 @@
+import type { Dirent, Stats } from 'node:fs'
+import { lstat, readdir } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import { ifExists } from '../platform/files.ts'
+import { chunksOf } from './bytes.ts'
+import type { ContentStore } from './content-store.ts'
+import { inspect } from './inspect.ts'
+import { isDirectory, sameVersion, type StoredChange, type Version } from './manifest.ts'
+import { parentsOf } from './paths.ts'
+
+/** The changes of an earlier run that a sandbox started from. */
+export interface Seed {
+  changes: Map<string, StoredChange>
+  /** Those that the user has applied since. */
+  applied: Set<string>
+  content: ContentStore
+}
+
+export interface Original {
+  before: Version | null
+  conflict: boolean
+}
+
+/** What the bot's work is measured against: the user's folder, read without following a link. */
+export class Baseline {
+  private readonly listings = new Map<string, Promise<Map<string, Dirent>>>()
+
+  constructor(
+    private readonly folder: string,
+    private readonly since: number,
+    private readonly content: ContentStore,
+    private readonly seed?: Seed,
+  ) {}
+
+  /** A file's content is stored on the way, for comparing and undoing. */
+  async at(path: string): Promise<Original> {
+    const seeded = this.seed?.changes.get(path)
+    if (this.seed && seeded && !this.seed.applied.has(path)) {
+      if (seeded.before?.kind === 'file') await this.content.add(chunksOf(this.seed.content.fileOf(seeded.before)))
+      return { before: seeded.before, conflict: seeded.conflict ?? false }
+    }
+
+    const file = join(this.folder, path)
+    const stats = (await this.entryAt(path)) && (await ifExists(lstat(file)))
+    const before = await inspect(file, stats, (chunks) => this.content.add(chunks))
+    if (seeded) return { before, conflict: !sameVersion(before, seeded.after) }
+    if (!stats) return { before, conflict: false }
+    // Looked at again, in case it was written while it was read.
+    return { before, conflict: this.hiddenBySeed(path) || this.changedMeanwhile(await lstat(file)) }
+  }
+
+  /** The seed removed a folder and with it this path, which is the user's own: the bot never saw it. */
+  hiddenBySeed(path: string): boolean {
+    const changes = this.seed?.changes
+    if (!changes || changes.has(path)) return false
+    return parentsOf(path).some((parent) => changes.has(parent) && !isDirectory(changes.get(parent)?.after))
+  }
+
+  async entryAt(path: string): Promise<Dirent | undefined> {
+    return (await this.listing(posix.dirname(path))).get(posix.basename(path))
+  }
+
+  /** Names are matched against listings, or `Readme` would pass for `README` on a disk that ignores case. */
+  listing(path: string): Promise<Map<string, Dirent>> {
+    const listing = this.listings.get(path) ?? this.readListing(path)
+    this.listings.set(path, listing)
+    return listing
+  }
+
+  private async readListing(path: string): Promise<Map<string, Dirent>> {
+    if (path !== '.' && !(await this.entryAt(path))?.isDirectory()) return new Map()
+    const entries = await ifExists(readdir(join(this.folder, path), { withFileTypes: true }))
+    return new Map(entries?.map((entry) => [entry.name, entry]))
+  }
+
+  private changedMeanwhile(stats: Stats): boolean {
+    const isLate = (time: number) => Math.floor(time) > this.since
+    if (!stats.isDirectory()) return isLate(stats.ctimeMs)
+    // A file that comes or goes moves both of its folder's times. A new mode moves only the one.
+    return isLate(stats.birthtimeMs) || (isLate(stats.ctimeMs) && stats.ctimeMs > stats.mtimeMs)
+  }
+}

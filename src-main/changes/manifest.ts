@@ -1,0 +1,90 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { skippedSchema } from '../contract/changes.ts'
+import { BotyardError } from '../contract/errors.ts'
+import { ifExists } from '../platform/files.ts'
+import { pathProblem } from './paths.ts'
+
+export const FORMAT_VERSION = 1
+export const PERMISSION_BITS = 0o777
+export const SPECIAL_BITS = 0o7000
+
+/** Only what was read from the host has an owner. */
+const owner = z.object({ uid: z.number(), gid: z.number() }).optional()
+
+const versionSchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('file'),
+    mode: z.number(),
+    size: z.number(),
+    sha256: z.string().regex(/^[\da-f]{64}$/),
+    owner,
+  }),
+  z.object({ kind: z.literal('symlink'), target: z.string(), owner }),
+  z.object({ kind: z.literal('directory'), mode: z.number(), owner }),
+])
+/** What a path holds. `null` stands for nothing. */
+export type Version = z.infer<typeof versionSchema>
+export type FileVersion = Extract<Version, { kind: 'file' }>
+
+const storedChangeSchema = z.object({
+  path: z.string().refine((path) => !pathProblem(path)),
+  before: versionSchema.nullable(),
+  after: versionSchema.nullable(),
+  /** `before` is the user's newer version, not the one that the bot saw. */
+  conflict: z.boolean().optional(),
+  /** A folder that comes or goes with the changes below it. It is not listed. */
+  implied: z.boolean().optional(),
+})
+export type StoredChange = z.infer<typeof storedChangeSchema>
+
+const manifestSchema = z.object({
+  version: z.literal(FORMAT_VERSION),
+  id: z.uuid(),
+  folder: z.string(),
+  /** Sorted by path. */
+  changes: z.array(storedChangeSchema),
+  skipped: z.array(skippedSchema),
+})
+export type Manifest = z.infer<typeof manifestSchema>
+
+export function sameVersion(left: Version | null, right: Version | null): boolean {
+  if (!left || !right) return left === right
+  if (left.kind === 'symlink' || right.kind === 'symlink') {
+    return left.kind === 'symlink' && right.kind === 'symlink' && left.target === right.target
+  }
+  // Windows has no modes, so those that a sandbox reports there are made up.
+  if (process.platform !== 'win32' && (left.mode ^ right.mode) & PERMISSION_BITS) return false
+  return left.kind === 'file' && right.kind === 'file' ? left.sha256 === right.sha256 : left.kind === right.kind
+}
+
+export const isDirectory = (version: Version | null | undefined) => version?.kind === 'directory'
+
+const manifestFile = (store: string) => join(store, 'changes.json')
+
+export async function readManifest(store: string): Promise<Manifest | undefined> {
+  const file = manifestFile(store)
+  const text = await ifExists(readFile(file, 'utf8'))
+  if (text === undefined) return undefined
+  const data = parseJson(text)
+  if (z.object({ version: z.number().gt(FORMAT_VERSION) }).safeParse(data).success) {
+    throw new BotyardError('newer-format', `${file} was written by a newer Botyard.`, 'Update Botyard to open it.')
+  }
+  const manifest = manifestSchema.safeParse(data).data
+  if (manifest) return manifest
+  throw new BotyardError('damaged-changes', `${file} is damaged.`, 'Restore it from a backup, or run the task again.')
+}
+
+export async function writeManifest(store: string, manifest: Manifest): Promise<void> {
+  await writeFileAtomic(manifestFile(store), JSON.stringify(manifest), { mode: 0o600 })
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,79 @@
+import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import type { Entry } from '../agent/environment.ts'
+import type { OutputFile, Skipped } from '../contract/changes.ts'
+import { ifExists } from '../platform/files.ts'
+import { chunksOf, digest, withNewFile, type Chunks } from './bytes.ts'
+import { concernsOnePath, Obstacle, reasonFor } from './obstacle.ts'
+import { byPath, parentsOf, pathProblem } from './paths.ts'
+
+/** A file is written under this name until it is whole. */
+const PARTIAL = '.botyard-partial'
+
+/** Keeps the regular files of `/outputs`. Repeating it overwrites them. */
+export async function saveOutputs(
+  destination: string,
+  entries: AsyncIterable<Entry>,
+): Promise<{ count: number; skipped: Skipped[] }> {
+  const saved = new Set<string>()
+  const skipped: Skipped[] = []
+  for await (const entry of entries) {
+    if (entry.kind === 'directory' || entry.kind === 'absent') continue
+    let chunks: Chunks
+    try {
+      if (entry.kind === 'symlink') throw new Obstacle('It is a link, and only files are kept.')
+      if (entry.kind === 'hardlink' && !saved.has(entry.target)) {
+        throw new Obstacle('It is a hard link to a file that was not kept.')
+      }
+      await makeRoom(destination, entry.path)
+      chunks = entry.kind === 'file' ? entry.content : chunksOf(join(destination, entry.target))
+    } catch (error) {
+      if (!concernsOnePath(error)) throw error
+      skipped.push({ path: entry.path, reason: reasonFor(error) })
+      if (entry.kind === 'file') await digest(entry.content)
+      continue
+    }
+    await save(destination, entry, chunks)
+    saved.add(entry.path)
+  }
+  return { count: saved.size, skipped }
+}
+
+export async function listOutputs(destination: string): Promise<OutputFile[]> {
+  const files: OutputFile[] = []
+  const walk = async (folder: string) => {
+    for (const name of (await ifExists(readdir(join(destination, folder)))) ?? []) {
+      const path = posix.join(folder, name)
+      const stats = await ifExists(lstat(join(destination, path)))
+      if (stats?.isDirectory()) await walk(path)
+      else if (stats?.isFile() && path !== PARTIAL) files.push({ path, size: stats.size })
+    }
+  }
+  await walk('')
+  return files.sort(byPath)
+}
+
+async function makeRoom(destination: string, path: string): Promise<void> {
+  const problem = pathProblem(path)
+  if (problem) throw new Obstacle(problem)
+  if (path.split('/')[0]?.toLowerCase() === PARTIAL) throw new Obstacle('Its name is reserved.')
+  await mkdir(destination, { recursive: true, mode: 0o700 })
+  for (const parent of parentsOf(path)) {
+    const stats = await ifExists(lstat(join(destination, parent)))
+    if (!stats) await mkdir(join(destination, parent))
+    else if (!stats.isDirectory()) throw new Obstacle(`${parent} is not a folder.`)
+  }
+  if ((await ifExists(lstat(join(destination, path))))?.isDirectory()) throw new Obstacle('A folder has its name.')
+}
+
+async function save(destination: string, { path, mode }: { path: string; mode: number }, chunks: Chunks) {
+  const partial = join(destination, PARTIAL)
+  await rm(partial, { force: true })
+  await withNewFile(partial, async (handle) => {
+    await digest(chunks, handle)
+    // The user can always open it, and nobody else can change it.
+    await handle.chmod((mode & 0o755) | 0o600)
+    await handle.sync()
+  })
+  await rename(partial, join(destination, path))
+}

@@ -1,0 +1,65 @@
+import type { Comparison, ComparisonSide } from '../contract/changes.ts'
+
+const TYPE_BITS = { file: 0o100000, symlink: 0o120000, directory: 0o040000 }
+/** The search for the shortest diff is quadratic in this. Past it, the whole text is shown as replaced. */
+const MAX_EDITS = 2000
+
+type Side = ComparisonSide | null
+
+/** In git's dialect, which has words for modes and links. */
+export async function unifiedDiff({ path, before, after }: Comparison, sameContent: boolean): Promise<string> {
+  if (before && after && before.kind !== after.kind) {
+    const removal = await unifiedDiff({ path, before, after: null }, false)
+    return removal + (await unifiedDiff({ path, before: null, after }, false))
+  }
+  const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)]
+  const lines = [`diff --git ${oldName} ${newName}`, ...modeLines(before, after)]
+  const [oldLabel, newLabel] = [before ? oldName : '/dev/null', after ? newName : '/dev/null']
+  const omitted = omissionOf(before) ?? omissionOf(after)
+  if (omitted && !sameContent) {
+    lines.push(`${omitted === 'binary' ? 'Binary' : 'Large'} files ${oldLabel} and ${newLabel} differ`)
+  } else if (textOf(before) !== textOf(after)) {
+    // The tab tells `patch` where a name with spaces ends.
+    const end = path.includes(' ') ? '\t' : ''
+    lines.push(`--- ${oldLabel}${end}`, `+++ ${newLabel}${end}`, await hunks(textOf(before), textOf(after)))
+  }
+  return `${lines.join('\n')}\n`
+}
+
+async function hunks(before: string, after: string): Promise<string> {
+  const { structuredPatch } = await import('diff')
+  const patch = structuredPatch('', '', before, after, undefined, undefined, { context: 3, maxEditLength: MAX_EDITS })
+  const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`
+  return (patch?.hunks ?? [replacement(before, after)])
+    .flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
+      ...lines,
+    ])
+    .join('\n')
+}
+
+function replacement(before: string, after: string) {
+  const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? []
+  const marked = (sign: string) => (line: string) =>
+    sign + (line.endsWith('\n') ? line.slice(0, -1) : `${line}\n\\ No newline at end of file`)
+  const [removed, added] = [linesOf(before).map(marked('-')), linesOf(after).map(marked('+'))]
+  return { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added] }
+}
+
+function modeLines(before: Side, after: Side): string[] {
+  const [oldMode, newMode] = [modeOf(before), modeOf(after)]
+  if (!oldMode) return [`new file mode ${newMode}`]
+  if (!newMode) return [`deleted file mode ${oldMode}`]
+  return oldMode === newMode ? [] : [`old mode ${oldMode}`, `new mode ${newMode}`]
+}
+
+const modeOf = (side: Side) =>
+  side && (TYPE_BITS[side.kind] | ('mode' in side ? side.mode : 0)).toString(8).padStart(6, '0')
+const omissionOf = (side: Side) => (side?.kind === 'file' ? side.omitted : undefined)
+const textOf = (side: Side) => (side?.kind === 'symlink' ? side.target : side?.kind === 'file' ? (side.text ?? '') : '')
+
+function quoted(name: string): string {
+  const octal = (byte: number) => `\\${byte.toString(8).padStart(3, '0')}`
+  const escaped = name.replace(/["\\]/g, '\\$&').replace(/\p{Cc}/gu, (c) => [...Buffer.from(c)].map(octal).join(''))
+  return escaped === name ? name : `"${escaped}"`
+}

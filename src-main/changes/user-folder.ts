@@ -1,0 +1,107 @@
+import type { Stats } from 'node:fs'
+import { chmod, lchown, lstat, mkdir, rename, rmdir, symlink, unlink } from 'node:fs/promises'
+import { join } from 'node:path'
+import { errorCode, ifExists } from '../platform/files.ts'
+import { chunksOf, digest, withNewFile } from './bytes.ts'
+import type { ContentStore } from './content-store.ts'
+import type { Journal } from './journal.ts'
+import { PERMISSION_BITS, SPECIAL_BITS, type Version } from './manifest.ts'
+import { Obstacle } from './obstacle.ts'
+import { parentsOf } from './paths.ts'
+
+const OWNER_BITS = 0o700
+type Owner = Version['owner']
+
+/** The only code that writes to the user's folder. Call `blocker` for a path before anything else is done with it. */
+export class UserFolder {
+  constructor(
+    private readonly root: string,
+    private readonly rootStats: Stats,
+    private readonly content: ContentStore,
+    private readonly journal: Journal,
+    /** Folders that the bot made, removed or gave a new mode. Any other that is read-only stays so. */
+    private readonly unlockable: Set<string>,
+  ) {}
+
+  fileAt(path: string): string {
+    return join(this.root, path)
+  }
+
+  lstat(path: string): Promise<Stats | undefined> {
+    return ifExists(lstat(this.fileAt(path)))
+  }
+
+  /** The first parent of `path` that is not a real folder. Never cached, since a link may appear at any time. */
+  async blocker(path: string): Promise<{ path: string; stats?: Stats } | undefined> {
+    for (const parent of parentsOf(path)) {
+      const stats = await this.lstat(parent)
+      if (!stats?.isDirectory()) return { path: parent, stats }
+      if ((stats.mode & OWNER_BITS) !== OWNER_BITS && this.unlockable.has(parent)) {
+        const mode = stats.mode & (PERMISSION_BITS | SPECIAL_BITS)
+        this.journal.append({ type: 'unlock', path: parent, mode })
+        await chmod(this.fileAt(parent), mode | OWNER_BITS)
+      }
+    }
+    return undefined
+  }
+
+  /** Gives a folder that `blocker` made writable its mode back. */
+  async relock(path: string): Promise<void> {
+    const mode = this.journal.unlocked.get(path)
+    if (mode === undefined) return
+    const stats = (await this.blocker(path)) ? undefined : await this.lstat(path)
+    const isStillUnlocked = stats?.isDirectory() && ((stats.mode ^ (mode | OWNER_BITS)) & PERMISSION_BITS) === 0
+    if (isStillUnlocked) await chmod(this.fileAt(path), mode)
+    this.journal.append({ type: 'relock', path })
+  }
+
+  /** Special bits that the folder has are the user's, and stay. */
+  async setFolderMode(path: string, mode: number, current: Stats): Promise<void> {
+    await chmod(this.fileAt(path), mode | (current.mode & SPECIAL_BITS))
+  }
+
+  /** Builds `version` in full at `path`, which is free. It will take the place of `replaced`. */
+  async create(path: string, version: Version, replaced?: Stats): Promise<void> {
+    const file = this.fileAt(path)
+    const owner = version.owner ?? replaced ?? (process.getuid?.() === 0 ? this.rootStats : undefined)
+    if (version.kind === 'symlink') {
+      await symlink(version.target, file)
+      await this.giveTo(path, owner)
+    } else if (version.kind === 'directory') {
+      await mkdir(file, OWNER_BITS)
+      const inherited = (await this.giveTo(path, owner)).mode & SPECIAL_BITS
+      await chmod(file, version.owner ? version.mode : version.mode | inherited)
+    } else {
+      await withNewFile(file, async (handle) => {
+        const written = await ifExists(digest(chunksOf(this.content.fileOf(version)), handle))
+        if (written?.sha256 !== version.sha256) throw new Obstacle('Its stored copy is missing or damaged.')
+        // In this order, because a new owner clears the special bits that undoing restores.
+        await this.giveTo(path, owner)
+        await handle.chmod(version.mode)
+        await handle.sync()
+      })
+    }
+  }
+
+  move(from: string, to: string): Promise<void> {
+    return rename(this.fileAt(from), this.fileAt(to))
+  }
+
+  /** Never recursive: a folder that holds anything is refused. */
+  async remove(path: string, stats: Stats | undefined): Promise<void> {
+    if (stats) await (stats.isDirectory() ? rmdir : unlink)(this.fileAt(path))
+  }
+
+  /** Resolves to what the path was like before. */
+  private async giveTo(path: string, owner: Owner): Promise<Stats> {
+    const stats = await lstat(this.fileAt(path))
+    if (!owner || (owner.uid === stats.uid && owner.gid === stats.gid)) return stats
+    try {
+      await lchown(this.fileAt(path), owner.uid, owner.gid)
+    } catch (error) {
+      if (errorCode(error) !== 'EPERM') throw error
+      if (owner.uid !== stats.uid) throw new Obstacle('It belongs to another user, who would lose it.')
+    }
+    return stats
+  }
+}

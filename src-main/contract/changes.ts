@@ -1,0 +1,71 @@
+import { z } from 'zod'
+
+export const changeStateSchema = z.enum(['pending', 'applied', 'discarded', 'carried'])
+export type ChangeState = z.infer<typeof changeStateSchema>
+
+export const changeSchema = z.object({
+  /** Relative to the folder, with `/` between its parts. */
+  path: z.string(),
+  change: z.enum(['added', 'modified', 'deleted']),
+  /** `carried`: a follow-up run took the change over. */
+  state: changeStateSchema,
+  /** What the bot left, or what it deleted. So is `size`. */
+  kind: z.enum(['file', 'symlink', 'directory']),
+  size: z.number().optional(),
+  modeBefore: z.number().optional(),
+  modeAfter: z.number().optional(),
+  /** The user changed this path while the bot worked, so it will not be applied. */
+  conflict: z.boolean(),
+  /** A link that may lead out of the folder. It is applied only when named. */
+  pointsOutside: z.boolean(),
+})
+export type Change = z.infer<typeof changeSchema>
+
+const sideSchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('file'),
+    mode: z.number(),
+    size: z.number(),
+    /** Either this or `omitted` is given. */
+    text: z.string().optional(),
+    omitted: z.enum(['binary', 'too-large']).optional(),
+  }),
+  z.object({ kind: z.literal('symlink'), target: z.string() }),
+  z.object({ kind: z.literal('directory'), mode: z.number() }),
+])
+export type ComparisonSide = z.infer<typeof sideSchema>
+
+/** A side is `null` where the path does not exist. */
+export const comparisonSchema = z.object({
+  path: z.string(),
+  before: sideSchema.nullable(),
+  after: sideSchema.nullable(),
+})
+export type Comparison = z.infer<typeof comparisonSchema>
+
+export const skippedSchema = z.object({ path: z.string(), reason: z.string() })
+export type Skipped = z.infer<typeof skippedSchema>
+
+export const applyReportSchema = z.object({ done: z.array(z.string()), skipped: z.array(skippedSchema) })
+export type ApplyReport = z.infer<typeof applyReportSchema>
+
+export const outputFileSchema = z.object({ path: z.string(), size: z.number() })
+export type OutputFile = z.infer<typeof outputFileSchema>
+
+/** What one run changed. No `paths` means every change, and a folder means all below it. */
+export interface Review {
+  readonly folder: string
+  list(): Promise<Change[]>
+  compare(path: string): Promise<Comparison>
+  diff(paths?: string[]): Promise<string>
+  apply(paths?: string[]): Promise<ApplyReport>
+  undo(paths?: string[]): Promise<ApplyReport>
+  discard(paths?: string[]): Promise<ApplyReport>
+  /** Where the bot's version of a file is stored. The name has no extension. */
+  contentFile(path: string): string
+}
+
+/** Discarded and carried changes are no longer part of what the run offers. */
+export function isCurrent({ state }: Pick<Change, 'state'>): boolean {
+  return state === 'pending' || state === 'applied'
+}
