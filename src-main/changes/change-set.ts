@@ -10,7 +10,7 @@ import { compare } from './compare.ts'
 import { ContentStore } from './content-store.ts'
 import { Journal, type Direction } from './journal.ts'
 import { withLock } from './lock.ts'
-import { isDirectory, readManifest, type Manifest, type StoredChange, type Version } from './manifest.ts'
+import { isDirectory, OWNER_BITS, readManifest, type Manifest, type StoredChange, type Version } from './manifest.ts'
 import { byPath } from './paths.ts'
 import { CARRIED, normalise, pendingChanges, planSteps, pointsOutside, select, unknownChange } from './selection.ts'
 import { unifiedDiff } from './unified-diff.ts'
@@ -88,16 +88,24 @@ export class ChangeSet implements Review {
     throw new InputError('no-content', `The bot left no file at "${path}".`, 'Name a file that it added or modified.')
   }
 
-  /** To seed a follow-up's sandbox: deletions first, then parents before their children. */
+  /**
+   * To seed a follow-up's sandbox: deletions first, then parents before their children.
+   * A read-only folder comes twice: writable before its children, and with its real mode at the end.
+   */
   async *pendingEntries(): AsyncGenerator<Entry> {
     const pending = pendingChanges(this.manifest, await Journal.read(this.store))
     for (const { path, after } of pending) if (!after) yield { path, kind: 'absent' }
+    const readOnly: Entry[] = []
     for (const { path, after } of pending) {
       if (after?.kind === 'file') {
         const content = Readable.from(chunksOf(this.content.fileOf(after)), { objectMode: false })
         yield { path, kind: 'file', mode: after.mode, content }
+      } else if (after?.kind === 'directory') {
+        yield { path, kind: 'directory', mode: after.mode | OWNER_BITS }
+        if (~after.mode & OWNER_BITS) readOnly.push({ path, ...after })
       } else if (after) yield { path, ...after }
     }
+    yield* readOnly.reverse()
   }
 
   /** For recording a follow-up: what `pendingEntries` gave when that run began. */

@@ -9,6 +9,7 @@ import { pathProblem } from './paths.ts'
 
 export const FORMAT_VERSION = 1
 export const PERMISSION_BITS = 0o777
+export const OWNER_BITS = 0o700
 export const SPECIAL_BITS = 0o7000
 
 /** Only what was read from the host has an owner. */

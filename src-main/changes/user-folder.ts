@@ -5,11 +5,10 @@ import { errorCode, ifExists } from '../platform/files.ts'
 import { chunksOf, digest, withNewFile } from './bytes.ts'
 import type { ContentStore } from './content-store.ts'
 import type { Journal } from './journal.ts'
-import { PERMISSION_BITS, SPECIAL_BITS, type Version } from './manifest.ts'
+import { OWNER_BITS, PERMISSION_BITS, SPECIAL_BITS, type Version } from './manifest.ts'
 import { Obstacle } from './obstacle.ts'
 import { parentsOf } from './paths.ts'
 
-const OWNER_BITS = 0o700
 type Owner = Version['owner']
 
 /** The only code that writes to the user's folder. Call `blocker` for a path before anything else is done with it. */
