@@ -1,12 +1,21 @@
 import { dirname } from 'node:path'
+import type { Watch } from './agent/environment.ts'
+import type { AskConsent } from './contract/consent.ts'
 import { InputError } from './contract/errors.ts'
 import { runRequestSchema, type RunRequest, type RunResult } from './contract/run-request.ts'
 import { checkValue } from './contract/schema-issues.ts'
+import type { ToolFile } from './contract/tool-definition.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
 import { chooseModel } from './models/choose-model.ts'
-import { modelFor, planRun } from './runs/plan.ts'
+import { isWithin } from './platform/files.ts'
+import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
+import { modelFor, planRun, specFrom, type Plan } from './runs/plan.ts'
 import { Runs } from './runs/runs.ts'
+import { needsOf } from './tools/tool-needs.ts'
+import { verifyTool } from './tools/verify.ts'
 import { Workspace } from './workspace/workspace.ts'
+
+export type { Progress, Watch } from './agent/environment.ts'
 
 export interface StartedRun {
   id: string
@@ -15,22 +24,45 @@ export interface StartedRun {
   stop(): void
 }
 
-/** Wires the features together. The window, the command line and the library all call this. */
+export interface VerifyOptions extends Watch, Pick<RunRequest, 'image' | 'installNetwork' | 'sandbox'> {
+  /** Installs again, though the install list has not changed. */
+  rebuild?: boolean
+  ask?: AskConsent
+}
+
+/**
+ * Wires the features together. The window, the command line and the library all call this.
+ * Only the window passes `ask`: elsewhere, naming a tool is the consent, and a broad folder needs a flag.
+ */
 export class Engine {
   readonly runs: Runs
   readonly sandboxes: Sandboxes
+  private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
     this.runs = new Runs(workspace.home)
     this.sandboxes = new Sandboxes(workspace.home)
   }
 
+  /** Resolves once the runs of dead processes are saved and closed. Their containers go in the background. */
+  async recover(): Promise<void> {
+    const recovered = this.tidying.then(() => this.runs.recover((folder) => this.sandboxes.wreckIn(folder))).catch(warn)
+    // Without Docker there is nothing to sweep.
+    this.tidying = recovered.then(() => this.sandboxes.sweep(() => this.runs.stateFolders())).catch(() => {})
+    await recovered
+  }
+
   async defaultModel(): Promise<string | undefined> {
     return modelFor(await this.workspace.config())
   }
 
+  /** Rejects when a run could not call this model, as far as that can be told without the network. */
+  async checkModel(model: string): Promise<{ endpoint: string }> {
+    return { endpoint: chooseModel(model, await this.workspace.config(), {}).endpoint }
+  }
+
   /** Rejects, with nothing stored, when the request or a file that it names is wrong. */
-  async startRun(request: RunRequest): Promise<StartedRun> {
+  async startRun(request: RunRequest, ask?: AskConsent): Promise<StartedRun> {
     const { plan, config } = await this.plan(request)
     if (!plan.setup.model) {
       const hint =
@@ -38,30 +70,69 @@ export class Engine {
       throw new InputError('no-model', 'No model is chosen.', hint)
     }
     const model = chooseModel(plan.setup.model, config, plan.sampling)
-    return this.runs.start({ plan, model, openSandbox: () => this.sandboxes.open(plan.spec) })
+    if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
+    if (ask) await confirmTools(plan.tools, this.workspace.grants, ask)
+    return this.runs.start({
+      plan,
+      model,
+      openSandbox: (progress) => this.sandboxes.open(plan.sandbox, plan.spec, progress),
+    })
+  }
+
+  /** Gets a sandbox ready for a run that is likely to come. Never rejects: what is wrong shows when it starts. */
+  async warm(request: Omit<RunRequest, 'task'>): Promise<void> {
+    try {
+      const { plan } = await this.plan({ ...request, task: 'None yet' })
+      await confirmBroadFolders(pathsIn(plan))
+      await (plan.sandbox === 'builtin' ? this.sandboxes.cool() : this.sandboxes.warm(plan.spec))
+    } catch {
+      await this.sandboxes.cool()
+    }
+  }
+
+  async verifyTool(tool: ToolFile, options: VerifyOptions): Promise<void> {
+    const [config, needs] = await Promise.all([this.workspace.config(), needsOf(tool, this.lookUpVariable)])
+    if (options.ask) await confirmTools([needs], this.workspace.grants, options.ask)
+    if (options.rebuild) await this.sandboxes.forgetTool(tool.definition.name)
+    const spec = { ...specFrom(config, options), installations: [needs.installation] }
+    const { environment } = await this.sandboxes.open(options.sandbox ?? config.sandbox.kind, spec, options.progress)
+    await verifyTool(environment, needs, options)
   }
 
   /** Stops the runs that are going, and resolves when their sandboxes are gone. */
   async close(): Promise<void> {
-    await this.runs.stopAll()
+    await Promise.all([this.runs.stopAll(), this.sandboxes.cool(), this.tidying])
   }
+
+  private readonly lookUpVariable = (name: string) => process.env[name]
 
   private async plan(given: RunRequest) {
     const checked = checkValue(runRequestSchema, given)
     if (checked.issues) throw new InputError('bad-request', checked.issues[0]?.message ?? '', checked.issues[0]?.hint)
     const request = checked.value
 
-    const { botCatalog, toolCatalog } = this.workspace
+    const { botCatalog, toolCatalog, home } = this.workspace
     const [{ config, warnings }, bot] = await Promise.all([this.workspace.loadConfig(), botCatalog.find(request.bot)])
     const named = await Promise.all([
       ...(bot.settings.tools ?? []).map((tool) => toolCatalog.find(tool, dirname(bot.file))),
       ...(request.tools ?? []).map((tool) => toolCatalog.find(tool)),
     ])
     const tools = [...new Map(named.map((tool) => [tool.definition.name, tool])).values()]
-    const plan = await planRun({ request, bot, tools, config, lookUpVariable: (name) => process.env[name] })
+    const plan = await planRun({ request, bot, tools, config, lookUpVariable: this.lookUpVariable })
     plan.warnings.unshift(...warnings)
+    if (plan.setup.folder && isWithin(plan.setup.folder, home)) {
+      plan.warnings.push(`The folder holds Botyard's own workspace (${home}), so the bot can reach your settings.`)
+    }
     return { plan, config }
   }
+}
+
+function pathsIn({ spec, copies }: Plan): string[] {
+  return [...(spec.mount ? [spec.mount] : []), ...copies].map(({ hostPath }) => hostPath)
+}
+
+function warn(error: unknown): void {
+  process.emitWarning(error as Error)
 }
 
 export function openEngine(home?: string): Engine {

@@ -11,12 +11,26 @@ export interface RunOptions {
   home?: string
   signal?: AbortSignal
   onEvent?: (event: RunEvent) => void
+  /** Answers when the bot asks before each command. Without it, the answer is no. */
+  approve?: (command: string) => boolean | Promise<boolean>
 }
 
 /** Runs a bot as `botyard run` does. Rejects only when the request is wrong: a run that fails resolves with its error. */
-export async function runBot(request: RunRequest, { home, signal, onEvent }: RunOptions = {}): Promise<RunResult> {
+export async function runBot(request: RunRequest, options: RunOptions = {}): Promise<RunResult> {
+  const { home, signal, onEvent, approve } = options
   const engine = openEngine(home)
-  engine.runs.subscribe((update) => update.kind === 'event' && onEvent?.(update.event))
+  await engine.recover()
+  let command = ''
+  engine.runs.subscribe((update) => {
+    if (update.kind !== 'event') return
+    const { runId, event } = update
+    if (event.type === 'call.started') command = event.summary
+    if (event.type === 'approval.requested') {
+      const answer = (allowed?: boolean) => engine.runs.answer(runId, event.callId, allowed === true)
+      Promise.resolve().then(() => approve?.(command)).then(answer, () => answer(false))
+    }
+    onEvent?.(event)
+  })
   const run = await engine.startRun(request)
   const stop = () => run.stop()
   if (signal?.aborted) stop()

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
 import type { Preparation } from '../contract/run-events.ts'
-import type { Access, InstallNetwork, Network } from '../contract/settings.ts'
+import type { Access, InstallNetwork, Network, SandboxKind } from '../contract/settings.ts'
 
 export const OUTPUTS_FOLDER = '/outputs'
 
@@ -46,15 +46,20 @@ export interface Progress {
   output(text: string): void
 }
 
-export interface StartOptions {
+export interface Watch {
+  progress: Progress
+  signal: AbortSignal
+}
+
+export interface StartOptions extends Watch {
   variables: Record<string, string>
   copies: FileCopy[]
   /** Under `review`: earlier changes to lay over the folder. They count as this sandbox's own. */
   seed?: AsyncIterable<Entry>
+  /** Runs the verify lists even when they have passed before. */
+  verifyAgain?: boolean
   /** An existing folder on the host for what the environment needs to recover the bot's work after a crash. */
   stateFolder: string
-  progress: Progress
-  signal: AbortSignal
 }
 
 export interface ExecuteOptions {
@@ -88,6 +93,19 @@ export interface Remains {
   outputs(): AsyncIterable<Entry>
 }
 
+export interface OpenedSandbox {
+  kind: SandboxKind
+  environment: Environment
+  /** For the model. */
+  description: string
+}
+
+/** A sandbox whose run ended without saving its work. */
+export interface Wreck {
+  remains: Remains
+  remove(): Promise<void>
+}
+
 export interface Environment {
   /** Resolves once a command can run, in the mounted folder. `stop` must be called even when this rejects. */
   start(options: StartOptions): Promise<void>
@@ -96,6 +114,8 @@ export interface Environment {
    * A command that fails or times out resolves. An abort or a broken sandbox rejects, promptly.
    */
   execute(command: string, options: ExecuteOptions): Promise<CommandResult>
+  /** Where installing has other rights than a run: runs a tool's uninstall list with those, on a throwaway copy. */
+  uninstall?(tool: string, commands: readonly string[], watch: Watch): Promise<void>
   /** Ends every process, and hands over what is left. Valid between a successful `start` and `stop`. */
   halt?(): Promise<Remains>
   /** Removes all that `start` made. Safe to call at any moment, and more than once. */

@@ -14,6 +14,13 @@ export interface Agent {
   emit: (event: NewRunEvent) => void
   /** Masks secrets in what goes to the model. */
   redact: (text: string) => string
+  /** Asked before each call. Must reject promptly once `signal` aborts. */
+  approve?: (call: ToolCall) => Promise<boolean>
+}
+
+const DENIED: Observation = {
+  status: 'denied',
+  text: 'The user did not allow this. Do not try it again: find another way, or say what you would need.',
 }
 
 /** Asks the model and runs its calls until it replies without one. Resolves to that reply. */
@@ -56,7 +63,7 @@ function specOf({ name, description, input }: Tool): ToolSpec {
 }
 
 function prepareCall(
-  { tools, signal }: Agent,
+  { tools, signal, approve }: Agent,
   call: ToolCall,
   cutOff: boolean,
 ): { summary: string; run: () => Promise<Observation> } {
@@ -72,7 +79,12 @@ function prepareCall(
 
   try {
     const input = tool.input.parse(JSON.parse(call.arguments.trim() || '{}'))
-    return { summary: tool.summarize(input), run: () => tool.run(input, signal) }
+    const run = async () => {
+      const refusal = tool.refuse?.(input)
+      if (refusal) return refusal
+      return !approve || (await approve(call)) ? tool.run(input, signal) : DENIED
+    }
+    return { summary: tool.summarize(input), run }
   } catch (error) {
     return refuse(`invalid_tool_arguments: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`)
   }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { BotyardError } from '../contract/errors.ts'
 import type { ToolStage } from '../contract/tool-definition.ts'
-import type { Environment, Progress } from './environment.ts'
+import type { Environment, Watch } from './environment.ts'
 
 const TIMEOUT_SECONDS = 30 * 60
 const NO_NETWORK =
@@ -17,7 +17,7 @@ export interface CommandList {
 export async function runToolCommands(
   shell: Pick<Environment, 'execute'>,
   { tool, stage, commands }: CommandList,
-  { progress, signal }: { progress: Progress; signal: AbortSignal },
+  { progress, signal }: Watch,
 ): Promise<void> {
   for (const [index, command] of commands.entries()) {
     const finish = progress.begin({ stage, tool, index, label: command })

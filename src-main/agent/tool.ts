@@ -8,6 +8,8 @@ export interface Tool<Input = unknown> {
   input: z.ZodType<Input>
   /** The call in a line or so, for people. */
   summarize(input: Input): string
+  /** Answers a call that must not run, before the user is asked about it. */
+  refuse?(input: Input): Observation | undefined
   /**
    * What the model can mend is an observation; a rejection ends the run. Must settle promptly once `signal` aborts.
    */

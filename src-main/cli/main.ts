@@ -3,6 +3,8 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
+import { addDoctorCommand } from './doctor-command.ts'
+import { addImagesCommand } from './images-command.ts'
 import { reportProblem } from './output.ts'
 import { addRunCommand } from './run-command.ts'
 import { addRunsCommand } from './runs-command.ts'
@@ -23,6 +25,9 @@ const program = new Command('botyard').description(description).version(version)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
 addToolCommand(program, engine)
+addImagesCommand(program, engine)
+addDoctorCommand(program, engine)
+program.hook('preAction', () => engine.recover())
 
 try {
   await program.parseAsync()

@@ -1,7 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander'
-import { installNetworkSchema, type Copy } from '../contract/settings.ts'
+import { installNetworkSchema, sandboxChoiceSchema, type Copy } from '../contract/settings.ts'
 
 export const jsonOption = () => new Option('--json', 'print the result as JSON')
+export const sandboxOption = () =>
+  new Option('--sandbox <kind>', 'where commands run').choices(sandboxChoiceSchema.options)
 export const imageOption = () => new Option('--image <image>', 'a local image that has bash and coreutils')
 export const installNetworkOption = () =>
   new Option('--install-network <mode>', 'the network while tools install').choices(installNetworkSchema.options)

@@ -5,10 +5,14 @@ import { report, reportProblem } from './output.ts'
 export function showProgress(update: RunUpdate): void {
   if (update.kind === 'terminal') return report(update.text)
   const { event } = update
-  if (event.type === 'notice') report(`${event.level === 'warning' ? 'Warning' : 'Note'}: ${event.text}\n`)
+  if (event.type === 'notice') reportNotice(event.level, event.text)
   // The last reply is the result, and goes to standard output.
   if (event.type === 'reply.finished' && event.calls.length > 0 && event.text.trim()) report(`\n${event.text.trim()}\n`)
   if (event.type === 'run.finished' && event.problem) reportProblem(event.problem)
+}
+
+export function reportNotice(level: 'info' | 'warning', text: string): void {
+  report(`${level === 'warning' ? 'Warning' : 'Note'}: ${text}\n`)
 }
 
 /** Ctrl+C stops the work and lets it clean up. A second one ends the process at once. */

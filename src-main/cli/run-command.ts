@@ -1,8 +1,9 @@
 import { Option, type Command } from 'commander'
 import { toProblem } from '../contract/errors.ts'
 import type { RunRequest } from '../contract/run-request.ts'
-import { accessSchema, networkSchema, sandboxChoiceSchema } from '../contract/settings.ts'
+import { accessSchema, networkSchema } from '../contract/settings.ts'
 import type { Engine } from '../engine.ts'
+import { askOnTerminal } from './approvals.ts'
 import {
   imageOption,
   installNetworkOption,
@@ -10,9 +11,10 @@ import {
   parseCopy,
   positiveNumber,
   repeated,
+  sandboxOption,
   wholeNumber,
 } from './options.ts'
-import { print, printJson } from './output.ts'
+import { print, printJson, report } from './output.ts'
 import { onInterrupt, showProgress } from './progress.ts'
 
 type Flags = Omit<RunRequest, 'task' | 'tools' | 'timeoutSeconds'> & {
@@ -32,15 +34,19 @@ export function addRunCommand(program: Command, engine: Engine): void {
     .addOption(new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options))
     .option('--copy <src:dest>', 'copy a file or folder into the sandbox (repeatable)', repeated(parseCopy))
     .option('--tool <name|file>', 'add a tool (repeatable)', repeated(String))
-    .addOption(new Option('--sandbox <kind>', 'where commands run').choices(sandboxChoiceSchema.options))
+    .addOption(sandboxOption())
     .addOption(imageOption())
     .addOption(new Option('--network <mode>', 'the network during the run').choices(networkSchema.options))
     .addOption(installNetworkOption())
     .option('--max-iterations <n>', 'the most replies that the model may give', wholeNumber)
     .option('--timeout <seconds>', 'the time limit, installing aside', positiveNumber)
+    .option('--allow-broad-folder', 'confirm a folder as broad as / or your home folder')
+    .option('--ask-before-commands', 'wait for a y on standard input before each command')
+    .option('--follows <id>', "carry on an earlier run's conversation, from its changes under review")
     .addOption(jsonOption())
     .action(async (task: string, { tool, timeout, json, ...rest }: Flags) => {
       engine.runs.subscribe(showProgress)
+      askOnTerminal(engine)
       const run = await engine
         .startRun({ ...rest, task, tools: tool, timeoutSeconds: timeout })
         .catch((error: unknown) => {
@@ -50,8 +56,15 @@ export function addRunCommand(program: Command, engine: Engine): void {
       onInterrupt(() => run.stop())
 
       const result = await run.finished
+      reportSavedWork(engine, run.id)
       if (json) printJson(result)
       else if (result.result !== null) print(result.result)
       process.exitCode = result.status ? 0 : 1
     })
+}
+
+function reportSavedWork({ runs }: Engine, id: string): void {
+  const { changes = 0, outputs = 0 } = runs.state(id).saved ?? {}
+  if (changes > 0) report(`Changes to review: ${changes}. See "botyard runs changes ${id}", then "botyard runs apply ${id}".\n`)
+  if (outputs > 0) report(`Files left for you: ${outputs}, in ${runs.work.outputsFolder(id)}\n`)
 }

@@ -1,10 +1,12 @@
+import { join } from 'node:path'
 import type { Command } from 'commander'
 import type { RunState, Step } from '../contract/run-state.ts'
 import type { Engine } from '../engine.ts'
+import { addChangesCommands } from './changes-command.ts'
 import { jsonOption } from './options.ts'
 import { print, printJson, printTable, report } from './output.ts'
 
-export function addRunsCommand(program: Command, { runs }: Engine): Command {
+export function addRunsCommand(program: Command, { runs }: Engine): void {
   const command = program.command('runs').description('look at earlier runs')
 
   command
@@ -31,7 +33,20 @@ export function addRunsCommand(program: Command, { runs }: Engine): Command {
       else print(describeRun(id, state))
     })
 
-  return command
+  command
+    .command('outputs')
+    .description('list the files that a run left in /outputs')
+    .argument('<id>')
+    .addOption(jsonOption())
+    .action(async (id: string, { json }: { json?: boolean }) => {
+      const { saved } = runs.state(id)
+      const outputs = (await runs.work.outputs(id)).map((output) => ({ ...output, file: join(runs.work.outputsFolder(id), output.path) }))
+      if (json) printJson(outputs)
+      else if (outputs.length === 0) report(saved ? 'This run left no files.\n' : 'This run has saved no files.\n')
+      else for (const { file } of outputs) print(file)
+    })
+
+  addChangesCommands(command, (id) => runs.changes(id))
 }
 
 function describeRun(id: string, { setup, status, iterations, usage, steps, problem }: Omit<RunState, 'seq'>): string {

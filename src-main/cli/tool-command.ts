@@ -1,7 +1,20 @@
 import type { Command } from 'commander'
-import type { Engine } from '../engine.ts'
-import { jsonOption } from './options.ts'
-import { print, printJson } from './output.ts'
+import { BotyardError } from '../contract/errors.ts'
+import type { Engine, Progress, VerifyOptions } from '../engine.ts'
+import { imageOption, installNetworkOption, jsonOption, sandboxOption } from './options.ts'
+import { print, printJson, report } from './output.ts'
+import { onInterrupt, reportNotice } from './progress.ts'
+
+const marks = { ok: '✓', failed: '✗', cached: '✓' }
+
+const progress: Progress = {
+  notice: reportNotice,
+  output: report,
+  begin({ stage, label, index }) {
+    if (index !== undefined) report(`$ ${label.trim()}\n`)
+    return (status) => print(`${marks[status]} ${stage}: ${label.trim().split('\n')[0]}`)
+  },
+}
 
 export function addToolCommand(program: Command, engine: Engine): void {
   const command = program.command('tool').description('check tool definitions')
@@ -15,5 +28,21 @@ export function addToolCommand(program: Command, engine: Engine): void {
       const { definition } = await engine.workspace.toolCatalog.find(file)
       if (json) printJson(definition)
       else print(`${definition.name} is a valid ${definition.tool_type} tool.`)
+    })
+
+  command
+    .command('verify')
+    .description('install, verify, set up and uninstall a tool in a clean sandbox')
+    .argument('<file>', "a tool's file, or its name")
+    .addOption(sandboxOption())
+    .addOption(imageOption())
+    .addOption(installNetworkOption())
+    .option('--rebuild', 'install again, though the install list has not changed')
+    .action(async (file: string, flags: Omit<VerifyOptions, 'progress' | 'signal'>) => {
+      const tool = await engine.workspace.toolCatalog.find(file)
+      const controller = new AbortController()
+      onInterrupt(() => controller.abort(new BotyardError('stopped', 'Stopped')))
+      await engine.verifyTool(tool, { ...flags, progress, signal: controller.signal })
+      print(`${tool.definition.name} works.`)
     })
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { samplingSchema } from './config.ts'
+import { guardRuleSchema } from './guard-rules.ts'
 import {
   accessSchema,
   copySchema,
@@ -23,6 +24,8 @@ export const botSettingsSchema = z.object({
   network: networkSchema.optional(),
   sandbox: sandboxChoiceSchema.optional(),
   image: z.string().optional(),
+  guard_off: z.array(guardRuleSchema).optional(),
+  ask_before_commands: z.boolean().optional(),
   max_tool_iterations: iterationsSchema.optional(),
   timeout_seconds: secondsSchema.optional(),
 })

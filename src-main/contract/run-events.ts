@@ -67,7 +67,12 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('reply.delta', { part: z.enum(['text', 'reasoning']), text: z.string() }),
   event('reply.finished', { text: z.string(), calls: z.array(toolCallSchema), usage: usageSchema.optional() }),
   event('call.started', { call: toolCallSchema, summary: z.string() }),
+  /** The call that has just started waits for the user. The time limit does not count until they answer. */
+  event('approval.requested', { callId: z.string() }),
+  event('approval.resolved', { callId: z.string(), allowed: z.boolean() }),
   event('call.finished', { callId: z.string(), observation: observationSchema }),
+  /** How many changes wait for review, and how many files were left in `/outputs`. */
+  event('work.saved', { changes: z.number(), outputs: z.number() }),
   /** Every run has exactly one, and it is the last. */
   event('run.finished', { outcome: outcomeSchema, result: z.string().optional(), problem: problemSchema.optional() }),
 ])

@@ -27,6 +27,11 @@ export const runRequestSchema = z.strictObject({
   installNetwork: installNetworkSchema.optional(),
   maxIterations: iterationsSchema.optional(),
   timeoutSeconds: secondsSchema.optional(),
+  /** Confirms a folder as broad as `/` or the home folder. */
+  allowBroadFolder: z.boolean().optional(),
+  askBeforeCommands: z.boolean().optional(),
+  /** An earlier run, whose conversation this one carries on, starting from its changes that are still under review. */
+  follows: z.string().optional(),
 })
 export type RunRequest = z.infer<typeof runRequestSchema>
 

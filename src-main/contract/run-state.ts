@@ -7,7 +7,7 @@ export type Step = { id: number; open: boolean } & (
   | { kind: 'preparation'; preparation: Preparation; status?: 'ok' | 'failed' | 'cached' }
   /** `final` marks the reply that is the run's result. */
   | { kind: 'reply'; text: string; reasoning: string; final: boolean }
-  | { kind: 'call'; call: ToolCall; summary: string; observation?: Observation }
+  | { kind: 'call'; call: ToolCall; summary: string; observation?: Observation; waiting?: boolean }
 )
 
 export type RunStatus = 'preparing' | 'running' | Outcome
@@ -24,6 +24,10 @@ export interface RunState {
   startedAt?: number
   readyAt?: number
   finishedAt?: number
+  /** Since when a call has waited for the user, and how long earlier ones did. */
+  waitingSince?: number
+  waitedMs: number
+  saved?: { changes: number; outputs: number }
   result?: string
   problem?: Problem
 }
@@ -33,6 +37,7 @@ export const emptyRun: RunState = {
   status: 'preparing',
   steps: [],
   iterations: 0,
+  waitedMs: 0,
   usage: { inputTokens: 0, outputTokens: 0 },
 }
 
@@ -45,7 +50,8 @@ export function reduceRun(state: RunState, event: RunEvent): RunState {
   return event.seq <= state.seq ? state : { ...state, ...effectOf(event, state), seq: event.seq }
 }
 
-function effectOf(event: RunEvent, { steps, iterations, usage }: RunState): Partial<RunState> {
+function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
+  const { steps, iterations, usage } = state
   const opened = { id: event.seq, open: true }
   switch (event.type) {
     case 'run.started':
@@ -77,10 +83,17 @@ function effectOf(event: RunEvent, { steps, iterations, usage }: RunState): Part
       }
     case 'call.started':
       return { steps: [...steps, { ...opened, kind: 'call', call: event.call, summary: event.summary }] }
+    case 'approval.requested':
+      return { waitingSince: event.at, steps: amend(steps, 'call', () => ({ waiting: true })) }
+    case 'approval.resolved':
+      return { ...endOfWait(state, event.at), steps: amend(steps, 'call', () => ({ waiting: false })) }
+    case 'work.saved':
+      return { saved: { changes: event.changes, outputs: event.outputs } }
     case 'call.finished':
       return { steps: amend(steps, 'call', () => ({ open: false, observation: event.observation })) }
     case 'run.finished':
       return {
+        ...endOfWait(state, event.at),
         status: event.outcome,
         result: event.result,
         problem: event.problem,
@@ -88,6 +101,10 @@ function effectOf(event: RunEvent, { steps, iterations, usage }: RunState): Part
         steps: steps.map((step) => (step.open ? { ...step, open: false } : step)),
       }
   }
+}
+
+function endOfWait({ waitingSince, waitedMs }: RunState, at: number): Partial<RunState> {
+  return { waitingSince: undefined, waitedMs: waitedMs + at - (waitingSince ?? at) }
 }
 
 type StepOf<Kind> = Extract<Step, { kind: Kind }>

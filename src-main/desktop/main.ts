@@ -22,6 +22,7 @@ async function start(): Promise<void> {
   registerIpc(createHandlers(engine))
   engine.runs.subscribe((update) => push('runs.update', update))
   installMenu()
+  void engine.recover()
   openWindow()
 
   app.on('activate', () => {

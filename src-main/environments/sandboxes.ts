@@ -1,20 +1,127 @@
-import type { Environment, SandboxSpec } from '../agent/environment.ts'
-import type { SandboxKind } from '../contract/settings.ts'
+import type { OpenedSandbox, Progress, SandboxSpec, Wreck } from '../agent/environment.ts'
+import { messageOf, toProblem } from '../contract/errors.ts'
+import type { CachedImage, DockerState } from '../contract/sandbox-state.ts'
+import type { SandboxChoice } from '../contract/settings.ts'
+import type { DockerEngine } from './docker/connect.ts'
+import type { DockerEnvironment } from './docker/docker-environment.ts'
+import { readRecord } from './docker/record.ts'
 
-/** Picks and opens environments. Each kind's code loads only when it is used. */
+const loadDocker = () => import('./docker/index.ts')
+const loadBuiltin = () => import('./builtin/builtin-environment.ts')
+
+const DOCKER_DESCRIPTION = 'You work in a Linux container, without the rights to install system packages.'
+const DAY_MS = 86_400_000
+
+/** Picks, opens and clears up environments. Each kind's code loads only when it is used. */
 export class Sandboxes {
+  private warmed?: { key: string; environment: Promise<DockerEnvironment | undefined> }
+  private cooling: Promise<unknown> = Promise.resolve()
+
   constructor(private readonly workspace: string) {}
 
-  async open(spec: SandboxSpec): Promise<{ kind: SandboxKind; environment: Environment; description: string }> {
-    const [{ connectDocker }, { DockerEnvironment }] = await Promise.all([
-      import('./docker/connect.ts'),
-      import('./docker/docker-environment.ts'),
-    ])
-    const environment = new DockerEnvironment(await connectDocker(), this.workspace, spec)
-    return {
-      kind: 'docker',
-      environment,
-      description: 'You work in a Linux container, without the rights to install system packages.',
+  /** `auto` falls back to the built-in sandbox and says so. Nothing falls back to the host. */
+  async open(choice: SandboxChoice, spec: SandboxSpec, progress: Progress): Promise<OpenedSandbox> {
+    if (choice !== 'builtin') {
+      try {
+        const environment = (await this.takeWarm(spec)) ?? (await this.newDocker(spec))
+        return { kind: 'docker', environment, description: DOCKER_DESCRIPTION }
+      } catch (error) {
+        if (choice === 'docker') throw error
+        const instead = 'The bot works in the built-in sandbox, which has no network and cannot install tools.'
+        progress.notice('info', `${messageOf(error)} ${instead}`)
+      }
     }
+    const { BuiltinEnvironment, description } = await loadBuiltin()
+    return { kind: 'builtin', environment: new BuiltinEnvironment(spec), description }
+  }
+
+  /** Starts a container for the next run with this spec, in place of any earlier one. Never rejects. */
+  async warm(spec: SandboxSpec): Promise<void> {
+    const key = JSON.stringify(spec)
+    if (this.warmed?.key !== key) {
+      void this.cool()
+      this.warmed = { key, environment: this.newDocker(spec).catch(() => undefined) }
+    }
+    const warmed = this.warmed
+    const environment = await warmed.environment
+    if (this.warmed !== warmed) return
+    if (environment) await environment.warm()
+    else this.warmed = undefined
+  }
+
+  /** Removes the warm container. Never rejects: what stays is swept at the next start. */
+  async cool(): Promise<void> {
+    const stopped = this.warmed?.environment.then((environment) => environment?.stop()).catch(() => {})
+    this.warmed = undefined
+    await (this.cooling = this.cooling.then(() => stopped))
+  }
+
+  async dockerState(): Promise<DockerState> {
+    try {
+      const { host, version } = await (await loadDocker()).connectDocker()
+      return { ready: true, host, version }
+    } catch (error) {
+      return { ready: false, problem: toProblem(error) }
+    }
+  }
+
+  /** Most recently used first. */
+  images(): Promise<CachedImage[]> {
+    return withDocker(({ listCachedImages }, { docker }) => listCachedImages(docker))
+  }
+
+  async pruneImages(unusedForDays: number): Promise<CachedImage[]> {
+    await this.cool()
+    const unusedSince = Date.now() - unusedForDays * DAY_MS
+    return withDocker(({ pruneCachedImages }, { docker }) => pruneCachedImages(docker, unusedSince))
+  }
+
+  async forgetTool(name: string): Promise<void> {
+    await this.cool()
+    await withDocker(({ forgetTool }, { docker }) => forgetTool(docker, name))
+  }
+
+  /** `undefined` when nothing is left to save. Rejects when something is, and cannot be reached now. */
+  async wreckIn(stateFolder: string): Promise<Wreck | undefined> {
+    const record = await readRecord(stateFolder)
+    if (record) return withDocker(({ wreckOf }, { docker }) => wreckOf(docker, record))
+    const remains = await (await loadBuiltin()).salvageBuiltin(stateFolder)
+    return remains && { remains, remove: () => Promise.resolve() }
+  }
+
+  /** Removes the containers and volumes of dead processes, except those that the given state folders name. */
+  sweep(stateFolders: () => Promise<string[]>): Promise<void> {
+    const unsaved = async (): Promise<Set<string>> => {
+      const folders = await stateFolders()
+      const records = await Promise.all(folders.map(readRecord))
+      // A folder is renamed when another process adopts it, and would then have been missed.
+      if (folders.join() !== (await stateFolders()).join()) return unsaved()
+      return new Set(records.flatMap((record) => record?.id ?? []))
+    }
+    return withDocker(({ sweep }, { docker }) => sweep(docker, this.workspace, unsaved))
+  }
+
+  private takeWarm(spec: SandboxSpec): Promise<DockerEnvironment | undefined> | undefined {
+    if (this.warmed?.key !== JSON.stringify(spec)) return undefined
+    const { environment } = this.warmed
+    this.warmed = undefined
+    return environment.then((warm) => (warm?.hasGoneCold ? warm.stop().then(nothing, nothing) : warm))
+  }
+
+  private newDocker(spec: SandboxSpec): Promise<DockerEnvironment> {
+    return withDocker(({ DockerEnvironment }, engine) => new DockerEnvironment(engine, this.workspace, spec))
+  }
+}
+
+const nothing = () => undefined
+
+async function withDocker<Value>(
+  action: (module: Awaited<ReturnType<typeof loadDocker>>, engine: DockerEngine) => Value | Promise<Value>,
+): Promise<Value> {
+  const module = await loadDocker()
+  try {
+    return await action(module, await module.connectDocker())
+  } catch (error) {
+    throw module.explain(error)
   }
 }

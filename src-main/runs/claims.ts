@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs'
-import { readdir, rename } from 'node:fs/promises'
+import { readdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { ifExists } from '../platform/files.ts'
 import { isAlive, thisOwner } from '../platform/owner.ts'
@@ -9,6 +9,8 @@ export interface Claim {
   /** The environment keeps its state here. Removing the folder ends the claim. */
   folder: string
 }
+
+const NOBODY = 'nobody'
 
 /** Which process answers for each unfinished run: a folder named `RUN@OWNER`. */
 export class Claims {
@@ -28,11 +30,20 @@ export class Claims {
     })
   }
 
+  async end({ folder }: Claim): Promise<void> {
+    await rm(folder, { recursive: true, force: true })
+  }
+
+  /** Leaves a run to whichever process looks next, this one included. */
+  async release({ runId, folder }: Claim): Promise<void> {
+    await rename(folder, join(this.root, `${runId}@${NOBODY}`))
+  }
+
   /** Takes over from processes that died. Renaming is atomic, so of two that try, one wins. */
   async adoptAbandoned(): Promise<Claim[]> {
     const adopted: Claim[] = []
     for (const { runId, owner, folder } of await this.all()) {
-      if (isAlive(owner)) continue
+      if (owner !== NOBODY && isAlive(owner)) continue
       const ours = this.folderFor(runId)
       if (await ifExists(rename(folder, ours).then(() => true))) adopted.push({ runId, folder: ours })
     }

@@ -10,6 +10,7 @@ import type { Access, SandboxChoice } from '../contract/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { ifExists, resolveUserPath } from '../platform/files.ts'
 import { resolveCopy } from '../tools/copies.ts'
+import type { ShellSettings } from '../tools/shell-tool.ts'
 import { needsOf, type ToolNeeds } from '../tools/tool-needs.ts'
 
 export interface PlanInput {
@@ -29,7 +30,8 @@ export interface Plan {
   spec: SandboxSpec
   tools: ToolNeeds[]
   copies: FileCopy[]
-  commandTimeoutSeconds: number
+  shell: ShellSettings
+  askBeforeCommands: boolean
   warnings: string[]
 }
 
@@ -83,7 +85,8 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
     },
     tools: needs,
     copies,
-    commandTimeoutSeconds: runtime.command_timeout_seconds,
+    shell: { defaultTimeoutSeconds: runtime.command_timeout_seconds, guardOff: settings.guard_off ?? [] },
+    askBeforeCommands: request.askBeforeCommands ?? settings.ask_before_commands ?? false,
     warnings: [...bot.warnings, ...needs.flatMap(({ warnings }) => warnings)],
   }
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { appendFile, readdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { BotyardError, InputError } from '../contract/errors.ts'
-import { RUN_LOG_VERSION, runEventSchema, type RunEvent } from '../contract/run-events.ts'
+import { RUN_LOG_VERSION, runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
 import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
 import { ifExists } from '../platform/files.ts'
 
@@ -80,14 +80,18 @@ export class RunStore {
     }
   }
 
-  /** Gives the closing event to a run whose process died. */
-  async closeInterrupted(id: string): Promise<RunEvent | undefined> {
+  /** For a run whose process died, at the time of its last event. A log that is closed takes nothing more. */
+  async append(id: string, added: NewRunEvent): Promise<RunEvent | undefined> {
     const last = this.events(id).at(-1)
     if (!last || last.type === 'run.finished') return undefined
-    const problem = { code: 'interrupted', message: 'Botyard closed while this run was going.', hint: 'Run it again.' }
-    const event: RunEvent = { type: 'run.finished', outcome: 'interrupted', problem, seq: last.seq + 1, at: last.at }
+    const event = { ...added, seq: last.seq + 1, at: last.at }
     await appendFile(join(this.folderOf(id), EVENTS_FILE), `\n${JSON.stringify(event)}\n`)
     return event
+  }
+
+  closeInterrupted(id: string): Promise<RunEvent | undefined> {
+    const problem = { code: 'interrupted', message: 'Botyard closed while this run was going.', hint: 'Run it again.' }
+    return this.append(id, { type: 'run.finished', outcome: 'interrupted', problem })
   }
 }
 

@@ -1,12 +1,19 @@
 import { join } from 'node:path'
-import type { RunEvent, RunUpdate } from '../contract/run-events.ts'
-import type { RunState, RunSummary } from '../contract/run-state.ts'
-import { Claims } from './claims.ts'
+import type { Wreck } from '../agent/environment.ts'
+import type { Message } from '../agent/model.ts'
+import type { ChangeSet } from '../changes/change-set.ts'
+import { InputError } from '../contract/errors.ts'
+import type { RunEvent, RunSetup, RunUpdate } from '../contract/run-events.ts'
+import { isGoing, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { Claims, type Claim } from './claims.ts'
+import { conversationOf } from './conversation.ts'
 import { newRunId, RunStore } from './run-store.ts'
-import { Run, type RunParts } from './run.ts'
+import { Run, type RunParts, type RunPlace } from './run.ts'
+import { SavedWork } from './saved-work.ts'
 
 /** The runs of a workspace: those that this process has going, and all the stored ones. */
 export class Runs {
+  readonly work: SavedWork
   private readonly store: RunStore
   private readonly claims: Claims
   private readonly going = new Map<string, Run>()
@@ -15,18 +22,40 @@ export class Runs {
   constructor(home: string) {
     this.store = new RunStore(join(home, 'runs'))
     this.claims = new Claims(join(home, 'active'))
+    this.work = new SavedWork(this.store)
   }
 
-  start(parts: RunParts): Run {
+  async start(parts: RunParts): Promise<Run> {
+    const { setup } = parts.plan
+    const earlier = await this.carriedInto(setup)
     const id = newRunId()
-    const run = new Run(parts, this.claims.take(id), this.store.folderOf(id), (update) => this.publish(update))
+    const startedAt = Date.now()
+    const claim = this.claims.take(id)
+    const run = new Run(parts, {
+      ...earlier,
+      id,
+      folder: this.store.folderOf(id),
+      stateFolder: claim.folder,
+      publish: (update) => this.publish(update),
+      save: (remains) => this.work.save(id, setup, startedAt, remains),
+      leave: (state) => (state === 'clean' ? this.claims.end(claim) : this.claims.release(claim)),
+    })
     this.going.set(id, run)
     void run.finished.then(() => this.going.delete(id))
     return run
   }
 
+  /** The runs that this process has going. */
+  get goingIds(): string[] {
+    return [...this.going.keys()]
+  }
+
   stop(id: string): void {
     this.going.get(id)?.stop()
+  }
+
+  answer(id: string, callId: string, allowed: boolean): void {
+    this.going.get(id)?.approvals.answer(callId, allowed)
   }
 
   async stopAll(): Promise<void> {
@@ -57,6 +86,70 @@ export class Runs {
 
   state(id: string): RunState {
     return this.store.state(id)
+  }
+
+  /** `undefined` for a run that kept none, as one that was not under review. */
+  async changes(id: string): Promise<ChangeSet | undefined> {
+    this.requireFinished(id)
+    return this.work.changes(id)
+  }
+
+  /** The state folder of every run that is going or still to be recovered, in any process. */
+  async stateFolders(): Promise<string[]> {
+    return (await this.claims.all()).map(({ folder }) => folder)
+  }
+
+  /** Saves the work of runs whose process died, and closes their logs. One that cannot be saved yet is kept. */
+  async recover(wreckIn: (stateFolder: string) => Promise<Wreck | undefined>): Promise<void> {
+    for (const claim of await this.claims.adoptAbandoned()) {
+      const { runId } = claim
+      const saved = await this.salvage(claim, wreckIn).then(
+        () => true,
+        () => false,
+      )
+      if (this.store.has(runId)) await this.store.closeInterrupted(runId).then((event) => this.tell(runId, event), () => {})
+      await (saved ? this.claims.end(claim) : this.claims.release(claim))
+    }
+  }
+
+  private async salvage({ runId, folder }: Claim, wreckIn: (stateFolder: string) => Promise<Wreck | undefined>) {
+    const state = this.store.has(runId) ? this.store.state(runId) : undefined
+    if (!state?.setup || !state.startedAt || !state.readyAt || state.saved) return
+    const wreck = await wreckIn(folder)
+    if (!wreck) return
+    const events = await this.work.save(runId, state.setup, state.startedAt, wreck.remains)
+    // A closed log stays closed, and its changes are found without it.
+    if (isGoing(state.status)) for (const event of events) this.tell(runId, await this.store.append(runId, event))
+    await wreck.remove()
+  }
+
+  private async carriedInto({ request, folder, access }: RunSetup): Promise<Pick<RunPlace, 'history' | 'seed'>> {
+    if (request.follows === undefined) return { history: [] }
+    const { setup } = this.requireFinished(request.follows)
+    if (setup?.folder !== folder || setup?.access !== access) {
+      const hint = 'Give it the same folder and access, or start a new run.'
+      throw new InputError('bad-follow-up', `Run ${request.follows} worked on another folder, or with other access.`, hint)
+    }
+    const changes = await this.work.changes(request.follows)
+    return { history: this.history(request.follows), seed: changes?.pendingEntries() }
+  }
+
+  /** An earlier run that has been deleted is forgotten. */
+  private history(id?: string): Message[] {
+    if (id === undefined || !this.store.has(id)) return []
+    const events = this.store.events(id)
+    const [first] = events
+    return [...this.history(first?.type === 'run.started' ? first.setup.request.follows : undefined), ...conversationOf(events)]
+  }
+
+  private requireFinished(id: string): RunState {
+    const state = this.store.state(id)
+    if (isGoing(state.status)) throw new InputError('run-going', `Run ${id} is still going.`, 'Wait for it, or stop it.')
+    return state
+  }
+
+  private tell(runId: string, event?: RunEvent): void {
+    if (event) this.publish({ runId, kind: 'event', event })
   }
 
   private publish(update: RunUpdate): void {

@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { checkCommand } from '../agent/guard/guard.ts'
 import type { Tool } from '../agent/tool.ts'
+import type { GuardRule } from '../contract/guard-rules.ts'
 import { secondsSchema } from '../contract/settings.ts'
 import { runCommand, type Sandbox } from './command-runner.ts'
 
@@ -8,7 +10,12 @@ const input = z.object({
   timeout_seconds: secondsSchema.nullish().describe('Give more time to a command that you expect to be slow.'),
 })
 
-export function shellTool(sandbox: Sandbox, defaultTimeoutSeconds: number): Tool<z.infer<typeof input>> {
+export interface ShellSettings {
+  defaultTimeoutSeconds: number
+  guardOff: readonly GuardRule[]
+}
+
+export function shellTool(sandbox: Sandbox, { defaultTimeoutSeconds, guardOff }: ShellSettings): Tool<z.infer<typeof input>> {
   return {
     name: 'shell',
     description:
@@ -16,6 +23,12 @@ export function shellTool(sandbox: Sandbox, defaultTimeoutSeconds: number): Tool
       `A command is ended after ${defaultTimeoutSeconds} seconds unless you allow more. Long output loses its middle.`,
     input,
     summarize: ({ command }) => command,
+    refuse({ command }) {
+      const refusal = checkCommand(command, guardOff)
+      if (!refusal) return undefined
+      const text = `This command was not run.\nREASON: ${refusal.reason}\nALTERNATIVE: ${refusal.alternative}`
+      return { status: 'blocked', text }
+    },
     async run({ command, timeout_seconds }, signal) {
       const timeoutSeconds = timeout_seconds ?? defaultTimeoutSeconds
       const { output, exitCode, timedOut } = await runCommand(sandbox, command, { timeoutSeconds, signal })

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path'
-import type { FileCopy, Installation } from '../agent/environment.ts'
+import type { Environment, FileCopy, Installation, StartOptions, Watch } from '../agent/environment.ts'
+import { runToolCommands } from '../agent/tool-commands.ts'
 import { InputError } from '../contract/errors.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { resolveCopy } from './copies.ts'
@@ -40,5 +41,18 @@ export async function needsOf(tool: ToolFile, lookUp: (name: string) => string |
     variables,
     copies,
     warnings,
+  }
+}
+
+export function startOptionsFor(tools: ToolNeeds[], extra: FileCopy[] = []): Pick<StartOptions, 'variables' | 'copies'> {
+  return {
+    variables: Object.fromEntries(tools.flatMap(({ variables }) => Object.entries(variables))),
+    copies: [...tools.flatMap(({ copies }) => copies), ...extra],
+  }
+}
+
+export async function setUpTools(environment: Environment, tools: ToolNeeds[], watch: Watch): Promise<void> {
+  for (const { name, setup_commands } of tools.map(({ tool }) => tool.definition)) {
+    await runToolCommands(environment, { tool: name, stage: 'setup', commands: setup_commands }, watch)
   }
 }

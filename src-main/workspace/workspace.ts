@@ -9,18 +9,21 @@ import { packagePath } from '../platform/package-path.ts'
 import { parseBot } from './bot-file.ts'
 import { Catalog, type Listing } from './catalog.ts'
 import { parseConfig, type LoadedConfig } from './config-file.ts'
+import { Grants } from './grants.ts'
 import { parseTool } from './tool-file.ts'
 
 /** The one folder that holds all that a user has set up. */
 export class Workspace {
   readonly home: string
   readonly configFile: string
+  readonly grants: Grants
   readonly botCatalog: Catalog<Bot>
   readonly toolCatalog: Catalog<ToolFile>
 
   constructor(home = process.env.BOTYARD_HOME || envPaths('botyard', { suffix: '' }).data) {
     this.home = resolve(home)
     this.configFile = join(this.home, 'config.toml')
+    this.grants = new Grants(join(this.home, 'grants'))
     this.botCatalog = new Catalog({
       noun: 'bot',
       extensions: ['.md'],

@@ -3,13 +3,16 @@ import { readFile } from 'node:fs/promises'
 import { Readable } from 'node:stream'
 import type Docker from 'dockerode'
 import { pack } from 'tar-stream'
-import type { Progress, SandboxSpec } from '../../agent/environment.ts'
+import type { SandboxSpec, Watch } from '../../agent/environment.ts'
 import { BotyardError, InputError } from '../../contract/errors.ts'
 import { packagePath } from '../../platform/package-path.ts'
 import { ifFound } from './failures.ts'
 
 export const CACHE_REPOSITORY = 'botyard-cache'
 export const CONTENTS_LABEL = 'botyard.contents'
+
+/** The label names the base image, then each tool. */
+export const CONTENTS_SEPARATOR = ' + '
 
 export function cacheTag(...inputs: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 24)
@@ -36,7 +39,7 @@ interface BuildMessage {
 export async function buildBaseImage(
   docker: Docker,
   spec: SandboxSpec,
-  { progress, signal }: { progress: Progress; signal: AbortSignal },
+  { progress, signal }: Watch,
 ): Promise<Docker.ImageInspectInfo> {
   if (spec.image) {
     const hint = `Check its name, or fetch it first: docker pull ${spec.image}`

@@ -9,6 +9,7 @@ import type {
   Remains,
   SandboxSpec,
   StartOptions,
+  Watch,
 } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
@@ -20,7 +21,7 @@ import { anyEntryOf, dismantle, firstMethod, identityOf, launch, type Launched }
 import { writeRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
 import { plant } from './seed.ts'
-import { cachedImage, ensureImage, type ImageRequest } from './tool-images.ts'
+import { cachedImage, ensureImage, tryOn, type ImageRequest } from './tool-images.ts'
 import { sandboxUser } from './user.ts'
 
 export class DockerEnvironment implements Environment {
@@ -37,10 +38,16 @@ export class DockerEnvironment implements Environment {
   /** Starts the container ahead of its run, unless something would have to be installed. A failure waits for `start`. */
   warm(): Promise<void> {
     return this.inTurn(async () => {
+      if (this.launched) return
       const request = await this.imageRequest()
       const image = await cachedImage(request)
       if (image) this.launched = await launch(request, image, firstMethod(this.spec), new AbortController().signal)
     }).catch(() => {})
+  }
+
+  /** Its warm container has stopped, as when Docker was restarted. */
+  get hasGoneCold(): boolean {
+    return this.launched?.container.isAttached === false
   }
 
   start(options: StartOptions): Promise<void> {
@@ -76,6 +83,15 @@ export class DockerEnvironment implements Environment {
   async execute(command: string, options: ExecuteOptions): Promise<CommandResult> {
     try {
       return await this.started.container.shell.execute(command, options)
+    } catch (error) {
+      throw explain(error)
+    }
+  }
+
+  async uninstall(tool: string, commands: readonly string[], watch: Watch): Promise<void> {
+    try {
+      const image = await this.engine.docker.getImage(this.started.record.image).inspect()
+      await tryOn(await this.imageRequest(), image, { tool, stage: 'uninstall', commands }, watch)
     } catch (error) {
       throw explain(error)
     }

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto'
 import { opendir, stat } from 'node:fs/promises'
 import type Docker from 'dockerode'
 import type { Mount, SandboxSpec } from '../../agent/environment.ts'
+import { BotyardError } from '../../contract/errors.ts'
+import { ifExists } from '../../platform/files.ts'
 import { Container, labelsFor } from './container.ts'
 import { bindMount, createOverlay, layersMount, mergedMount, removeOverlay, type MountMethod } from './folder-mount.ts'
 import type { SandboxRecord } from './record.ts'
@@ -25,8 +27,9 @@ export function firstMethod({ mount, overlay }: SandboxSpec): MountMethod | unde
 }
 
 export async function identityOf({ hostPath }: Mount): Promise<string> {
-  const { dev, ino, birthtimeMs } = await stat(hostPath)
-  return `${dev}:${ino}:${birthtimeMs}`
+  const info = await ifExists(stat(hostPath))
+  if (info) return `${info.dev}:${info.ino}:${info.birthtimeMs}`
+  throw new BotyardError('folder-gone', `The folder ${hostPath} is no longer there.`, 'Put it back, or choose another.')
 }
 
 export async function anyEntryOf({ hostPath }: Mount): Promise<string | undefined> {

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import type Docker from 'dockerode'
-import { OUTPUTS_FOLDER, type Progress, type SandboxSpec } from '../../agent/environment.ts'
+import { OUTPUTS_FOLDER, type SandboxSpec, type StartOptions, type Watch } from '../../agent/environment.ts'
 import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
 import { quote } from '../shell/scripts.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
-import { buildBaseImage, CACHE_REPOSITORY, cacheTag, CONTENTS_LABEL, findBaseImage } from './base-image.ts'
+import { buildBaseImage, CACHE_REPOSITORY, cacheTag, CONTENTS_LABEL, CONTENTS_SEPARATOR, findBaseImage } from './base-image.ts'
 import { Container, label, labelsFor } from './container.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS } from './folder-mount.ts'
@@ -22,11 +22,6 @@ export interface ImageRequest {
   workspace: string
   spec: SandboxSpec
   user: User
-}
-
-interface Watch {
-  progress: Progress
-  signal: AbortSignal
 }
 
 function layersOf({ spec, user: { uid, gid } }: ImageRequest): Layer[] {
@@ -57,7 +52,7 @@ export async function cachedImage(request: ImageRequest): Promise<string | undef
 }
 
 /** Builds what the cache lacks, and resolves to the finished image's id. */
-export async function ensureImage(request: ImageRequest, watch: Watch): Promise<string> {
+export async function ensureImage(request: ImageRequest, watch: StartOptions): Promise<string> {
   const { docker, spec } = request
   let image = (await findBaseImage(docker, spec)) ?? (await buildBaseImage(docker, spec, watch))
   const chain = [image]
@@ -68,6 +63,7 @@ export async function ensureImage(request: ImageRequest, watch: Watch): Promise<
         'cached',
       )
     }
+    if (cached && layer.stage === 'verify' && watch.verifyAgain) await tryOn(request, image, layer, watch)
     image = cached ?? (await buildLayer(request, image, layer, watch))
     chain.push(image)
   }
@@ -86,16 +82,54 @@ export function lastUsed(image: Docker.ImageInspectInfo): number {
   return Math.max(Date.parse(Metadata?.LastTagTime ?? '') || 0, Date.parse(image.Created))
 }
 
-/** As root with the engine's default capabilities, and with no folder, variable or file of the user's. */
+/** Runs a list as an install would, and keeps nothing of it. */
+export function tryOn(request: ImageRequest, image: Docker.ImageInspectInfo, list: CommandList, watch: Watch): Promise<void> {
+  return afterRunning(request, image, list, watch, () => Promise.resolve())
+}
+
 async function buildLayer(
-  { docker, workspace, spec }: ImageRequest,
+  request: ImageRequest,
   parent: Docker.ImageInspectInfo,
   layer: Layer,
   watch: Watch,
 ): Promise<Docker.ImageInspectInfo> {
+  const { docker, spec } = request
+  const tag = tagOf(parent, layer)
+  const inherited = labelsOf(parent)[CONTENTS_LABEL] ?? spec.image ?? ''
+  const addsTool = layer.stage !== 'hand-over' && !followsInstall(spec, layer)
+  const contents = addsTool ? `${inherited}${CONTENTS_SEPARATOR}${layer.tool}` : inherited
+
+  await afterRunning(request, parent, layer, watch, async ({ api, shell }) => {
+    const exported = await readExports((command) => runOwnCommand(shell, command, watch.signal))
+    const unowned = Object.fromEntries(Object.values(label).map((name) => [name, '']))
+    await api.commit({
+      _query: { container: api.id, repo: CACHE_REPOSITORY, tag },
+      _body: {
+        Env: exported.variables,
+        Labels: { ...unowned, [CONTENTS_LABEL]: contents, [DIRECTORY_LABEL]: exported.directory },
+      },
+    })
+  })
+  return docker.getImage(`${CACHE_REPOSITORY}:${tag}`).inspect()
+}
+
+const labelsOf = (image: Docker.ImageInspectInfo) => (image.Config.Labels as Record<string, string> | null) ?? {}
+
+function followsInstall({ installations }: SandboxSpec, list: CommandList): boolean {
+  return list.stage === 'verify' && installations.some(({ tool, install }) => tool === list.tool && install.length > 0)
+}
+
+/** As root with the engine's default capabilities, and with no folder, variable or file of the user's. */
+async function afterRunning(
+  { docker, workspace, spec }: ImageRequest,
+  image: Docker.ImageInspectInfo,
+  layer: Layer,
+  watch: Watch,
+  then: (container: Container) => Promise<void>,
+): Promise<void> {
   watch.signal.throwIfAborted()
   const container = await Container.create(docker, {
-    image: parent.Id,
+    image: image.Id,
     user: '0:0',
     labels: labelsFor(workspace, randomUUID()),
     host: { NetworkMode: layer.stage === 'hand-over' ? 'none' : spec.installNetwork },
@@ -103,30 +137,13 @@ async function buildLayer(
   try {
     await container.start(watch.signal)
     const run = (command: string) => runOwnCommand(container.shell, command, watch.signal)
-    const inherited = (parent.Config.Labels as Record<string, string> | null) ?? {}
-    let contents = inherited[CONTENTS_LABEL] ?? spec.image ?? ''
     if (layer.stage === 'hand-over') {
       for (const command of layer.commands) await run(command)
     } else {
-      const carriesOn =
-        layer.stage === 'verify' &&
-        spec.installations.some(({ tool, install }) => tool === layer.tool && install.length > 0)
-      if (carriesOn) await run(`cd ${quote(inherited[DIRECTORY_LABEL] ?? '/')} || :`)
-      else contents += ` + ${layer.tool}`
+      if (followsInstall(spec, layer)) await run(`cd ${quote(labelsOf(image)[DIRECTORY_LABEL] ?? '/')} || :`)
       await runToolCommands(container.shell, layer, watch)
     }
-
-    const exported = await readExports(run)
-    const tag = tagOf(parent, layer)
-    const unowned = Object.fromEntries(Object.values(label).map((name) => [name, '']))
-    await container.api.commit({
-      _query: { container: container.api.id, repo: CACHE_REPOSITORY, tag },
-      _body: {
-        Env: exported.variables,
-        Labels: { ...unowned, [CONTENTS_LABEL]: contents, [DIRECTORY_LABEL]: exported.directory },
-      },
-    })
-    return await docker.getImage(`${CACHE_REPOSITORY}:${tag}`).inspect()
+    await then(container)
   } finally {
     await container.remove()
   }

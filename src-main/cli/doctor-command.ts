@@ -1,0 +1,66 @@
+import type { Command } from 'commander'
+import { toProblem, type Problem } from '../contract/errors.ts'
+import type { Engine } from '../engine.ts'
+import { jsonOption } from './options.ts'
+import { print, printJson } from './output.ts'
+
+interface Finding {
+  name: string
+  /** A warning limits what Botyard can do; a failure needs mending. */
+  status: 'ok' | 'warning' | 'failed'
+  code?: string
+  message: string
+  hint?: string
+}
+
+const marks = { ok: '✓', warning: '!', failed: '✗' }
+
+export function addDoctorCommand(program: Command, engine: Engine): void {
+  program
+    .command('doctor')
+    .description('check the workspace, Docker and the model')
+    .addOption(jsonOption())
+    .action(async ({ json }: { json?: boolean }) => {
+      const findings = await examine(engine)
+      if (json) printJson(findings)
+      else for (const { name, status, message, hint } of findings) print(`${marks[status]} ${name}: ${message}${hint ? `\n  ${hint}` : ''}`)
+      process.exitCode = findings.some(({ status }) => status === 'failed') ? 1 : 0
+    })
+}
+
+const failed = (name: string, problem: Problem): Finding => ({ name, status: 'failed', ...problem })
+
+async function examine(engine: Engine): Promise<Finding[]> {
+  const { workspace, sandboxes } = engine
+  const findings: Finding[] = [{ name: 'Workspace', status: 'ok', message: workspace.home }]
+  const loaded = await workspace.loadConfig().catch((error: unknown) => void findings.push(failed('Config', toProblem(error))))
+  for (const message of loaded?.warnings ?? []) findings.push({ name: 'Config', status: 'warning', message })
+  for (const { problem } of (await workspace.bots()).broken) findings.push(failed('Bot', problem))
+  for (const { problem } of (await workspace.tools()).broken) findings.push(failed('Tool', problem))
+
+  const docker = await sandboxes.dockerState()
+  const choice = loaded?.config.sandbox.kind ?? 'auto'
+  if (docker.ready) findings.push({ name: 'Docker', status: 'ok', message: `${docker.version} at ${docker.host}` })
+  else findings.push({ name: 'Docker', status: choice === 'docker' ? 'failed' : 'warning', ...docker.problem })
+  if (choice === 'builtin' || (choice === 'auto' && !docker.ready)) {
+    const message = 'Runs use the built-in sandbox, which has no network and cannot install tools.'
+    findings.push({ name: 'Sandbox', status: 'ok', message })
+  }
+
+  if (loaded) findings.push(await examineModel(engine))
+  return findings
+}
+
+async function examineModel(engine: Engine): Promise<Finding> {
+  const model = await engine.defaultModel()
+  if (!model) {
+    const hint = 'Pass --model to each run, or set provider and model under [llm] in config.toml.'
+    return { name: 'Model', status: 'warning', message: 'No default is set.', hint }
+  }
+  try {
+    const { endpoint } = await engine.checkModel(model)
+    return { name: 'Model', status: 'ok', message: `${model} at ${endpoint} (not contacted)` }
+  } catch (error) {
+    return failed('Model', toProblem(error))
+  }
+}

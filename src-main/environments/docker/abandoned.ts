@@ -1,0 +1,45 @@
+import type Docker from 'dockerode'
+import type { Wreck } from '../../agent/environment.ts'
+import { isAlive } from '../../platform/owner.ts'
+import { Container, label } from './container.ts'
+import { ifFound } from './failures.ts'
+import { removeOverlay } from './folder-mount.ts'
+import type { SandboxRecord } from './record.ts'
+import { remainsOf } from './remains.ts'
+
+/** `undefined` when the container has been removed by hand. */
+export async function wreckOf(docker: Docker, record: SandboxRecord): Promise<Wreck | undefined> {
+  const container = new Container(docker.getContainer(record.containerId))
+  if (!(await ifFound(container.api.inspect()))) return undefined
+  await container.kill()
+  return {
+    remains: remainsOf(docker, record),
+    async remove() {
+      await container.remove()
+      if (record.method === 'overlay') await removeOverlay(docker, record.id)
+    },
+  }
+}
+
+/** Removes what dead processes left for this workspace, but no sandbox whose work is still to be saved. */
+export async function sweep(docker: Docker, workspace: string, unsaved: () => Promise<Set<string>>): Promise<void> {
+  const filters = { label: [`${label.workspace}=${workspace}`] }
+  const [containers, { Volumes }] = await Promise.all([
+    docker.listContainers({ all: true, filters }),
+    docker.listVolumes({ filters }),
+  ])
+  // The merged view goes before the layers that it is made of.
+  const volumes = ((Volumes as Docker.VolumeInspectInfo[] | null) ?? []).sort((a, b) => b.Name.localeCompare(a.Name))
+  const abandoned = [
+    ...containers.map(({ Id, Labels }) => ({ Labels, remove: () => new Container(docker.getContainer(Id)).remove() })),
+    ...volumes.map(({ Name, Labels }) => ({ Labels, remove: () => docker.getVolume(Name).remove() })),
+  ].filter(({ Labels }) => !isAlive(Labels[label.owner] ?? ''))
+  if (abandoned.length === 0) return
+
+  // Asked only now that the owners are known to be dead, so none of them can still add to it.
+  const spared = await unsaved()
+  for (const { Labels, remove } of abandoned) {
+    // Another process may be removing it too.
+    if (!spared.has(Labels[label.sandbox] ?? '')) await remove().catch(() => {})
+  }
+}

@@ -1,0 +1,34 @@
+import type { Budget } from '../agent/budget.ts'
+import type { NewRunEvent, ToolCall } from '../contract/run-events.ts'
+
+/** Holds a call until the user answers. Their time to think is not the bot's. */
+export class Approvals {
+  private waiting?: { callId: string; answer: (allowed: boolean) => void }
+
+  constructor(
+    private readonly budget: Budget,
+    private readonly emit: (event: NewRunEvent) => void,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener('abort', () => this.waiting?.answer(false))
+  }
+
+  readonly ask = async ({ id: callId }: ToolCall): Promise<boolean> => {
+    this.signal.throwIfAborted()
+    this.budget.stopClock()
+    const allowed = await new Promise<boolean>((answer) => {
+      this.waiting = { callId, answer }
+      this.emit({ type: 'approval.requested', callId })
+    })
+    this.waiting = undefined
+    this.signal.throwIfAborted()
+    this.emit({ type: 'approval.resolved', callId, allowed })
+    this.budget.startClock()
+    return allowed
+  }
+
+  /** An answer for any other call is dropped, so a double click cannot allow the next command unseen. */
+  answer(callId: string, allowed: boolean): void {
+    if (this.waiting?.callId === callId) this.waiting.answer(allowed)
+  }
+}
