@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { hasDisplay } from './setup/display.js'
+import { hasDisplay, onADisplay } from './setup/display.js'
 import { findElectron } from './setup/electron-runtime.js'
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
 import { handOver, hasProgram, root, runScript } from './setup/shell.js'
@@ -24,7 +24,7 @@ await runScript(async () => {
   const reports = mkdtempSync(join(tmpdir(), 'botyard-reports-'))
   try {
     const vitest = await runVitest(join(reports, 'vitest.json'))
-    const playwright = await runPlaywright(join(reports, 'playwright.json'), !noWindow && !hasDisplay())
+    const playwright = await runPlaywright(join(reports, 'playwright.json'))
     return report([vitest, playwright], reasons)
   } finally {
     rmSync(reports, { recursive: true, force: true })
@@ -58,10 +58,9 @@ function runVitest(file) {
   }))
 }
 
-function runPlaywright(file, needsXvfb) {
+function runPlaywright(file) {
   process.env.PLAYWRIGHT_JSON_OUTPUT_FILE = file
-  const xvfb = needsXvfb ? ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1440x900x24'] : []
-  const command = [...xvfb, process.execPath, 'node_modules/playwright/cli.js', 'test', '--reporter=list,json']
+  const command = onADisplay([process.execPath, 'node_modules/playwright/cli.js', 'test', '--reporter=list,json'])
   return runSuite(command, file, ({ stats }) => ({
     passed: stats.expected,
     failed: stats.unexpected + stats.flaky,

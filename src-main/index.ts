@@ -27,7 +27,9 @@ export async function runBot(request: RunRequest, options: RunOptions = {}): Pro
     if (event.type === 'call.started') command = event.summary
     if (event.type === 'approval.requested') {
       const answer = (allowed?: boolean) => engine.runs.answer(runId, event.callId, allowed === true)
-      Promise.resolve().then(() => approve?.(command)).then(answer, () => answer(false))
+      Promise.resolve()
+        .then(() => approve?.(command))
+        .then(answer, () => answer(false))
     }
     onEvent?.(event)
   })

@@ -23,7 +23,9 @@ export function addDoctorCommand(program: Command, engine: Engine): void {
     .action(async ({ json }: { json?: boolean }) => {
       const findings = await examine(engine)
       if (json) printJson(findings)
-      else for (const { name, status, message, hint } of findings) print(`${marks[status]} ${name}: ${message}${hint ? `\n  ${hint}` : ''}`)
+      else
+        for (const { name, status, message, hint } of findings)
+          print(`${marks[status]} ${name}: ${message}${hint ? `\n  ${hint}` : ''}`)
       process.exitCode = findings.some(({ status }) => status === 'failed') ? 1 : 0
     })
 }
@@ -33,7 +35,9 @@ const failed = (name: string, problem: Problem): Finding => ({ name, status: 'fa
 async function examine(engine: Engine): Promise<Finding[]> {
   const { workspace, sandboxes } = engine
   const findings: Finding[] = [{ name: 'Workspace', status: 'ok', message: workspace.home }]
-  const loaded = await workspace.loadConfig().catch((error: unknown) => void findings.push(failed('Config', toProblem(error))))
+  const loaded = await workspace
+    .loadConfig()
+    .catch((error: unknown) => void findings.push(failed('Config', toProblem(error))))
   for (const message of loaded?.warnings ?? []) findings.push({ name: 'Config', status: 'warning', message })
   for (const { problem } of (await workspace.bots()).broken) findings.push(failed('Bot', problem))
   for (const { problem } of (await workspace.tools()).broken) findings.push(failed('Tool', problem))

@@ -65,6 +65,7 @@ export function addRunCommand(program: Command, engine: Engine): void {
 
 function reportSavedWork({ runs }: Engine, id: string): void {
   const { changes = 0, outputs = 0 } = runs.state(id).saved ?? {}
-  if (changes > 0) report(`Changes to review: ${changes}. See "botyard runs changes ${id}", then "botyard runs apply ${id}".\n`)
+  if (changes > 0)
+    report(`Changes to review: ${changes}. See "botyard runs changes ${id}", then "botyard runs apply ${id}".\n`)
   if (outputs > 0) report(`Files left for you: ${outputs}, in ${runs.work.outputsFolder(id)}\n`)
 }

@@ -40,7 +40,10 @@ export function addRunsCommand(program: Command, { runs }: Engine): void {
     .addOption(jsonOption())
     .action(async (id: string, { json }: { json?: boolean }) => {
       const { saved } = runs.state(id)
-      const outputs = (await runs.work.outputs(id)).map((output) => ({ ...output, file: join(runs.work.outputsFolder(id), output.path) }))
+      const outputs = (await runs.work.outputs(id)).map((output) => ({
+        ...output,
+        file: join(runs.work.outputsFolder(id), output.path),
+      }))
       if (json) printJson(outputs)
       else if (outputs.length === 0) report(saved ? 'This run left no files.\n' : 'This run has saved no files.\n')
       else for (const { file } of outputs) print(file)

@@ -17,6 +17,11 @@ export function conversationOf(events: readonly RunEvent[]): Message[] {
       if (call) messages.push({ role: 'tool', call, text, failed: status !== 'ok' })
     }
   }
-  const cutShort = (call: ToolCall): Message => ({ role: 'tool', call, text: '[The run ended before this did]', failed: true })
+  const cutShort = (call: ToolCall): Message => ({
+    role: 'tool',
+    call,
+    text: '[The run ended before this did]',
+    failed: true,
+  })
   return [...messages, ...unanswered.map(cutShort)]
 }

@@ -107,7 +107,11 @@ export class Runs {
         () => true,
         () => false,
       )
-      if (this.store.has(runId)) await this.store.closeInterrupted(runId).then((event) => this.tell(runId, event), () => {})
+      if (this.store.has(runId))
+        await this.store.closeInterrupted(runId).then(
+          (event) => this.tell(runId, event),
+          () => {},
+        )
       await (saved ? this.claims.end(claim) : this.claims.release(claim))
     }
   }
@@ -128,7 +132,11 @@ export class Runs {
     const { setup } = this.requireFinished(request.follows)
     if (setup?.folder !== folder || setup?.access !== access) {
       const hint = 'Give it the same folder and access, or start a new run.'
-      throw new InputError('bad-follow-up', `Run ${request.follows} worked on another folder, or with other access.`, hint)
+      throw new InputError(
+        'bad-follow-up',
+        `Run ${request.follows} worked on another folder, or with other access.`,
+        hint,
+      )
     }
     const changes = await this.work.changes(request.follows)
     return { history: this.history(request.follows), seed: changes?.pendingEntries() }
@@ -139,12 +147,16 @@ export class Runs {
     if (id === undefined || !this.store.has(id)) return []
     const events = this.store.events(id)
     const [first] = events
-    return [...this.history(first?.type === 'run.started' ? first.setup.request.follows : undefined), ...conversationOf(events)]
+    return [
+      ...this.history(first?.type === 'run.started' ? first.setup.request.follows : undefined),
+      ...conversationOf(events),
+    ]
   }
 
   private requireFinished(id: string): RunState {
     const state = this.store.state(id)
-    if (isGoing(state.status)) throw new InputError('run-going', `Run ${id} is still going.`, 'Wait for it, or stop it.')
+    if (isGoing(state.status))
+      throw new InputError('run-going', `Run ${id} is still going.`, 'Wait for it, or stop it.')
     return state
   }
 

@@ -18,13 +18,21 @@ export class SavedWork {
     if (folder && access === 'review') {
       const { recordChanges } = await import('../changes/record.ts')
       const follows = request.follows ? await this.changes(request.follows) : undefined
-      changes = await recordChanges(this.changesFolder(id), { folder, since: startedAt, entries: remains.folder(), follows })
+      changes = await recordChanges(this.changesFolder(id), {
+        folder,
+        since: startedAt,
+        entries: remains.folder(),
+        follows,
+      })
     }
     const { saveOutputs } = await import('../changes/outputs.ts')
     const outputs = await saveOutputs(this.outputsFolder(id), remains.outputs())
 
-    const skipped = [...changes.skipped, ...outputs.skipped].map(({ path, reason }) => `${path} was not kept: ${reason}`)
-    if (skipped.length > MAX_NAMED) skipped.splice(MAX_NAMED, Infinity, `${skipped.length - MAX_NAMED} more were not kept.`)
+    const skipped = [...changes.skipped, ...outputs.skipped].map(
+      ({ path, reason }) => `${path} was not kept: ${reason}`,
+    )
+    if (skipped.length > MAX_NAMED)
+      skipped.splice(MAX_NAMED, Infinity, `${skipped.length - MAX_NAMED} more were not kept.`)
     return [
       ...skipped.map((text): NewRunEvent => ({ type: 'notice', level: 'warning', text })),
       { type: 'work.saved', changes: changes.count, outputs: outputs.count },

@@ -15,7 +15,10 @@ export interface ShellSettings {
   guardOff: readonly GuardRule[]
 }
 
-export function shellTool(sandbox: Sandbox, { defaultTimeoutSeconds, guardOff }: ShellSettings): Tool<z.infer<typeof input>> {
+export function shellTool(
+  sandbox: Sandbox,
+  { defaultTimeoutSeconds, guardOff }: ShellSettings,
+): Tool<z.infer<typeof input>> {
   return {
     name: 'shell',
     description:

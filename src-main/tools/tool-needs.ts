@@ -44,7 +44,10 @@ export async function needsOf(tool: ToolFile, lookUp: (name: string) => string |
   }
 }
 
-export function startOptionsFor(tools: ToolNeeds[], extra: FileCopy[] = []): Pick<StartOptions, 'variables' | 'copies'> {
+export function startOptionsFor(
+  tools: ToolNeeds[],
+  extra: FileCopy[] = [],
+): Pick<StartOptions, 'variables' | 'copies'> {
   return {
     variables: Object.fromEntries(tools.flatMap(({ variables }) => Object.entries(variables))),
     copies: [...tools.flatMap(({ copies }) => copies), ...extra],

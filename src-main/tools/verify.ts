@@ -7,7 +7,11 @@ import { runToolCommands } from '../agent/tool-commands.ts'
 import { setUpTools, startOptionsFor, type ToolNeeds } from './tool-needs.ts'
 
 /** Takes a tool through its whole life in a sandbox of its own. Rejects at the first command that fails. */
-export async function verifyTool(environment: Environment, needs: ToolNeeds, { progress, signal }: Watch): Promise<void> {
+export async function verifyTool(
+  environment: Environment,
+  needs: ToolNeeds,
+  { progress, signal }: Watch,
+): Promise<void> {
   const { name, uninstall_commands: commands, files_to_copy } = needs.tool.definition
   const watch = { progress: masking(progress, new Redactor(Object.values(needs.variables))), signal }
   const stateFolder = await mkdtemp(join(tmpdir(), 'botyard-verify-'))

@@ -22,7 +22,13 @@ async function ourLayers(docker: Docker): Promise<Layer[]> {
     const names = image?.RepoTags.filter((name) => name.startsWith(`${CACHE_REPOSITORY}:`)) ?? []
     if (!image || names.length === 0) continue
     const contents = Labels[CONTENTS_LABEL] ?? ''
-    layers.push({ names, contents, bytes: image.Size, lastUsedAt: lastUsed(image), createdAt: Date.parse(image.Created) })
+    layers.push({
+      names,
+      contents,
+      bytes: image.Size,
+      lastUsedAt: lastUsed(image),
+      createdAt: Date.parse(image.Created),
+    })
   }
   // Newest first, which puts each layer before the one that it is built on.
   return layers.sort((a, b) => b.createdAt - a.createdAt)

@@ -4,7 +4,14 @@ import { OUTPUTS_FOLDER, type SandboxSpec, type StartOptions, type Watch } from 
 import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
 import { quote } from '../shell/scripts.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
-import { buildBaseImage, CACHE_REPOSITORY, cacheTag, CONTENTS_LABEL, CONTENTS_SEPARATOR, findBaseImage } from './base-image.ts'
+import {
+  buildBaseImage,
+  CACHE_REPOSITORY,
+  cacheTag,
+  CONTENTS_LABEL,
+  CONTENTS_SEPARATOR,
+  findBaseImage,
+} from './base-image.ts'
 import { Container, label, labelsFor } from './container.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS } from './folder-mount.ts'
@@ -83,7 +90,12 @@ export function lastUsed(image: Docker.ImageInspectInfo): number {
 }
 
 /** Runs a list as an install would, and keeps nothing of it. */
-export function tryOn(request: ImageRequest, image: Docker.ImageInspectInfo, list: CommandList, watch: Watch): Promise<void> {
+export function tryOn(
+  request: ImageRequest,
+  image: Docker.ImageInspectInfo,
+  list: CommandList,
+  watch: Watch,
+): Promise<void> {
   return afterRunning(request, image, list, watch, () => Promise.resolve())
 }
 

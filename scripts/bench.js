@@ -1,0 +1,43 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { onADisplay } from './setup/display.js'
+import { buildIfNeeded, installIfNeeded } from './setup/project.js'
+import { handOver, root, runScript } from './setup/shell.js'
+
+await runScript(async () => {
+  installIfNeeded()
+  buildIfNeeded()
+  const scratch = mkdtempSync(join(tmpdir(), 'botyard-bench-'))
+  const file = join(scratch, 'figures.jsonl')
+  try {
+    writeFileSync(file, '')
+    const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--config', 'bench/vitest.config.ts']
+    const [program, ...args] = onADisplay([process.execPath, ...vitest, ...process.argv.slice(2)])
+    const status = await handOver(program, args, { cwd: root, env: { ...process.env, BOTYARD_BENCH_FIGURES: file } })
+    const rows = readFileSync(file, 'utf8')
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => rowOf(JSON.parse(line)))
+    console.log('| Figure | Measured | Baseline | Ratio | Target | Met |\n| --- | --- | --- | --- | --- | --- |')
+    for (const row of rows) console.log(`| ${row.join(' | ')} |`)
+    return status === 0 && rows.every((row) => row.at(-1) === 'yes') ? 0 : 1
+  } finally {
+    rmSync(scratch, { recursive: true, force: true })
+  }
+})
+
+function rowOf({ name, value, baseline, atMost, unit = 'ms' }) {
+  const rounded = (number) => Number(number.toPrecision(3))
+  const measured = `${rounded(value)} ${unit}`
+  if (baseline === undefined) return [name, measured, '', '', `≤ ${atMost} ${unit}`, value <= atMost ? 'yes' : 'NO']
+  const ratio = value / baseline
+  return [
+    name,
+    measured,
+    `${rounded(baseline)} ${unit}`,
+    `${rounded(ratio)}×`,
+    `≤ ${atMost}×`,
+    ratio <= atMost ? 'yes' : 'NO',
+  ]
+}
