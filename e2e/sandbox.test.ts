@@ -86,7 +86,7 @@ describe('the guard', () => {
     const folder = scratchFolder({ 'one/a': '', 'two/a': '', 'three/a': '' })
     const files = {
       ...tool('tidy', 'setup_commands: [rm -rf one]'),
-      'agents/bold.md': '---\naccess: read-write\ntools: [tidy]\nguard_off: [RECURSIVE]\n---\nTidy up.',
+      'agents/bold.md': '---\naccess: read-write\ntools: [tidy]\nguard_off: [recursive-delete]\n---\nTidy up.',
     }
     const { botyard } = await cliWith(commands('rm -rf two', 'ls -R'), { ...settings, files })
     expect((await botyard('run', 'Tidy', '--bot', 'bold', '--folder', folder)).stdout).toContain('REASON:')
