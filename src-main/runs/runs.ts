@@ -88,10 +88,12 @@ export class Runs {
     return this.store.state(id)
   }
 
-  /** `undefined` for a run that kept none, as one that was not under review. */
-  async changes(id: string): Promise<ChangeSet | undefined> {
-    this.requireFinished(id)
-    return this.work.changes(id)
+  /** Rejects with the code `no-changes` for a run that kept none. */
+  async changes(id: string): Promise<ChangeSet> {
+    const state = this.requireFinished(id)
+    const changes = await this.work.changes(id)
+    if (changes) return changes
+    throw new InputError('no-changes', `Run ${id} has no changes to review.`, whyNoChanges(state))
   }
 
   /** The state folder of every run that is going or still to be recovered, in any process. */
@@ -174,4 +176,13 @@ export class Runs {
       }
     }
   }
+}
+
+function whyNoChanges({ setup, readyAt }: RunState): string {
+  if (!setup?.folder) return 'It had no folder.'
+  if (setup.access === 'read-only') return 'It could only read. Give the bot review access to keep its changes.'
+  if (setup.access === 'read-write') return 'It changed the folder directly.'
+  return readyAt
+    ? 'They have not been saved. If Docker stopped during the run, start it.'
+    : 'It ended before the bot began.'
 }
