@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test, vi } from 'vitest'
 import { cliWith, commands } from './support/cli.ts'
-import { ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
+import { baseImage, dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import { scratchFolder } from './support/scratch.ts'
 
 const original = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\n' }
@@ -123,6 +123,18 @@ for (const [name, sandbox] of [
       expect((await botyard('runs', 'changes', runs[1].id, '--json')).json()).toEqual(changes)
       expect(readdirSync(join(home, 'active'))).toEqual([])
     })
+
+    if (inDocker)
+      test('what a dead process left without a run is removed too', async () => {
+        const { botyard, home } = await cliWith(commands(), { sandbox })
+        const docker = await dockerClient()
+        const Labels = { 'botyard.workspace': home, 'botyard.owner': `${process.pid}-1` }
+        await docker.createContainer({ Image: baseImage, Cmd: ['true'], Labels })
+        await docker.createVolume({ Labels })
+        expect(await leftovers(home)).toHaveLength(2)
+        await botyard('doctor')
+        expect(await leftovers(home)).toEqual([])
+      })
 
     test('work that cannot be saved keeps its sandbox until it can', async () => {
       const folder = scratchFolder(original)

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { isCurrent, type ApplyReport, type Change, type Review } from '../contract/changes.ts'
+import { toProblem } from '../contract/errors.ts'
 import { jsonOption } from './options.ts'
 import { print, printJson, printTable, report } from './output.ts'
 
@@ -19,11 +20,12 @@ export function addChangesCommands(runsCommand: Command, open: (runId: string) =
     .option('--all', 'include discarded and carried changes, and every detail in JSON')
     .addOption(jsonOption())
     .action(async (id: string, { all, json }: { all?: boolean; json?: boolean }) => {
-      const every = await (await open(id)).list()
+      const review = await open(id).catch(reportNoChanges)
+      const every = (await review?.list()) ?? []
       const shown = all ? every : every.filter(isCurrent)
       if (json) return printJson(all ? shown : shown.map(({ path, change }) => ({ path, change })))
       printTable(shown.map((change) => [change.change, change.state, describe(change)]))
-      if (every.length === 0) report('This run changed nothing.\n')
+      if (review && every.length === 0) report('This run changed nothing.\n')
       if (every.length > shown.length) report(`${every.length - shown.length} discarded or carried: see --all.\n`)
     })
 
@@ -52,6 +54,13 @@ export function addChangesCommands(runsCommand: Command, open: (runId: string) =
         reportSkipped(outcome)
       })
   }
+}
+
+/** Listing the changes of a run that kept none is no mistake. */
+function reportNoChanges(error: unknown): undefined {
+  const { code, message, hint } = toProblem(error)
+  if (code !== 'no-changes') throw error
+  report(`${message} ${hint}\n`)
 }
 
 function reportSkipped({ skipped }: ApplyReport): void {

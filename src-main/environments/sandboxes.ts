@@ -92,10 +92,7 @@ export class Sandboxes {
   /** Removes the containers and volumes of dead processes, except those that the given state folders name. */
   sweep(stateFolders: () => Promise<string[]>): Promise<void> {
     const unsaved = async (): Promise<Set<string>> => {
-      const folders = await stateFolders()
-      const records = await Promise.all(folders.map(readRecord))
-      // A folder is renamed when another process adopts it, and would then have been missed.
-      if (folders.join() !== (await stateFolders()).join()) return unsaved()
+      const records = await Promise.all((await stateFolders()).map(readRecord))
       return new Set(records.flatMap((record) => record?.id ?? []))
     }
     return withDocker(({ sweep }, { docker }) => sweep(docker, this.workspace, unsaved))

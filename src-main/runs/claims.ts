@@ -1,56 +1,64 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { readdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { ifExists } from '../platform/files.ts'
 import { isAlive, thisOwner } from '../platform/owner.ts'
 
+const NOBODY = 'nobody'
+
 export interface Claim {
   runId: string
-  /** The environment keeps its state here. Removing the folder ends the claim. */
+  /** The environment keeps its state here. */
   folder: string
 }
 
-const NOBODY = 'nobody'
-
-/** Which process answers for each unfinished run: a folder named `RUN@OWNER`. */
+/** Which process answers for each unfinished run: an empty file `RUN@OWNER`, beside the run's state folder. */
 export class Claims {
   constructor(private readonly root: string) {}
 
   take(runId: string): Claim {
-    const folder = this.folderFor(runId)
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
-    return { runId, folder }
+    const claim = this.claimOn(runId)
+    mkdirSync(this.root, { recursive: true, mode: 0o700 })
+    writeFileSync(this.marker(runId, thisOwner), '')
+    mkdirSync(claim.folder)
+    return claim
   }
 
-  async all(): Promise<(Claim & { owner: string })[]> {
-    const names = (await ifExists(readdir(this.root))) ?? []
-    return names.flatMap((name) => {
-      const [runId, owner] = name.split('@')
-      return runId && owner ? [{ runId, owner, folder: join(this.root, name) }] : []
-    })
-  }
-
-  async end({ folder }: Claim): Promise<void> {
+  async end({ runId, folder }: Claim): Promise<void> {
     await rm(folder, { recursive: true, force: true })
+    await rm(this.marker(runId, thisOwner), { force: true })
   }
 
   /** Leaves a run to whichever process looks next, this one included. */
-  async release({ runId, folder }: Claim): Promise<void> {
-    await rename(folder, join(this.root, `${runId}@${NOBODY}`))
+  async release({ runId }: Claim): Promise<void> {
+    await rename(this.marker(runId, thisOwner), this.marker(runId, NOBODY))
   }
 
   /** Takes over from processes that died. Renaming is atomic, so of two that try, one wins. */
   async adoptAbandoned(): Promise<Claim[]> {
     const adopted: Claim[] = []
-    for (const { runId, owner, folder } of await this.all()) {
-      if (owner !== NOBODY && isAlive(owner)) continue
-      const ours = this.folderFor(runId)
-      if (await ifExists(rename(folder, ours).then(() => true))) adopted.push({ runId, folder: ours })
+    for (const [runId, owner] of (await this.names()).map((name) => name.split('@'))) {
+      if (!runId || !owner || (owner !== NOBODY && isAlive(owner))) continue
+      const won = await ifExists(rename(this.marker(runId, owner), this.marker(runId, thisOwner)).then(() => true))
+      if (won) adopted.push(this.claimOn(runId))
     }
     return adopted
   }
 
-  private folderFor(runId: string): string {
-    return join(this.root, `${runId}@${thisOwner}`)
+  /** Those of every process. */
+  async stateFolders(): Promise<string[]> {
+    return (await this.names()).filter((name) => !name.includes('@')).map((name) => join(this.root, name))
+  }
+
+  private async names(): Promise<string[]> {
+    return (await ifExists(readdir(this.root))) ?? []
+  }
+
+  private claimOn(runId: string): Claim {
+    return { runId, folder: join(this.root, runId) }
+  }
+
+  private marker(runId: string, owner: string): string {
+    return join(this.root, `${runId}@${owner}`)
   }
 }

@@ -97,8 +97,8 @@ export class Runs {
   }
 
   /** The state folder of every run that is going or still to be recovered, in any process. */
-  async stateFolders(): Promise<string[]> {
-    return (await this.claims.all()).map(({ folder }) => folder)
+  stateFolders(): Promise<string[]> {
+    return this.claims.stateFolders()
   }
 
   /** Saves the work of runs whose process died, and closes their logs. One that cannot be saved yet is kept. */

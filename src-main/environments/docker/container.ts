@@ -70,7 +70,8 @@ export class Container {
   }
 
   async start(signal: AbortSignal): Promise<void> {
-    const lifeline = (await this.api.attach({ stream: true, hijack: true, stdin: true })) as Duplex
+    // Nothing is printed, but only with an output attached does the engine hang up when the container stops.
+    const lifeline = (await this.api.attach({ stream: true, hijack: true, stdin: true, stdout: true })) as Duplex
     this.lifeline = lifeline.on('error', () => lifeline.destroy()).resume()
     await this.api.start()
     await this.shell.ensureShell(signal)
