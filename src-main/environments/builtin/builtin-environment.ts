@@ -6,7 +6,6 @@ import type { CommandResult, Entry, Environment, ExecuteOptions } from '../../ag
 import type { Remains, SandboxSpec, StartOptions } from '../../agent/environment.ts'
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
-import { errorCode } from '../../platform/files.ts'
 import { builtinFolder, createLayout, HOME, readLayout, removeLayout, saveLayout, type Layout } from './layout.ts'
 import { MAX_DATA_MB, type Request, type ShellState } from './protocol.ts'
 import { remainsOf } from './remains.ts'
@@ -19,10 +18,10 @@ const KILLED = 137
 
 export const description = [
   'You work in a simulated bash, not on a real machine. It has pipes, redirections, heredocs, loops, functions, shell',
-  'scripts, and its own versions of the usual commands for files and text: ls, find, cat, head, tail, grep, rg, sed,',
+  'scripts (run them with `bash FILE`), and its own versions of the usual commands for files and text: ls, find, cat, head, tail, grep, rg, sed,',
   'awk, sort, uniq, cut, tr, wc, diff, xargs, cp, mv, tar, gzip, jq, yq, xan (CSV), sqlite3 and more (see ls /usr/bin).',
-  'They lack some rarer options, and --help lists those they have. There is no python, node, perl, git, patch, compiler,',
-  'package manager or network, and nothing can be installed. Nothing runs in the background. A function lasts for one',
+  'They lack some rarer options, and --help lists those they have. There is no python, node, perl, git, patch, trap,',
+  'compiler, package manager or network, and nothing can be installed. Nothing runs in the background. A function lasts for one',
   `call. Only head, tail, cp and mv take a file over ${MAX_DATA_MB} MB.`,
 ].join(' ')
 
@@ -68,9 +67,7 @@ export class BuiltinEnvironment implements Environment {
     } catch (error) {
       if (signal.aborted || this.halted.signal.aborted || error instanceof BotyardError || !this.layout) throw error
       this.retire()
-      const isMemory = errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY'
-      const cause = isMemory ? `it needed more than ${this.memoryMb} MB of memory` : messageOf(error)
-      onOutput(`bash: the command was ended: ${cause}\n`)
+      onOutput(`bash: the command was ended: ${messageOf(error)}\n`)
       return { exitCode: KILLED, timedOut: false }
     }
   }

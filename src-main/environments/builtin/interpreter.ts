@@ -1,12 +1,15 @@
 import { Bash, defineCommand, getCommandNames, type BashOptions, type Command, type CommandContext } from 'just-bash'
 import { messageOf } from '../../contract/errors.ts'
+import { endCommands } from './commands/ends.ts'
+import { fileCommands } from './commands/files.ts'
+import { decodeAfterReads, decodeCommand } from './commands/read.ts'
+import { textCommands } from './commands/text.ts'
 import type { FileTree } from './file-tree.ts'
 import { CHECKPOINT, makeLive } from './live-script.ts'
 import { toBytes } from './lossless-text.ts'
-import { MAX_DATA_MB, type ShellState } from './protocol.ts'
+import { MAX_DATA_BYTES, type ShellState } from './protocol.ts'
 import { SandboxFs } from './sandbox-fs.ts'
 
-const MAX_DATA_BYTES = MAX_DATA_MB * 1024 * 1024
 const MANY = 1e12
 const SHELL_OWN = /^([^A-Za-z_].*|_|PWD|IFS|OPTIND|SHELLOPTS|BASHOPTS|OSTYPE|MACHTYPE|HOSTTYPE|HOSTNAME)$/
 
@@ -21,6 +24,7 @@ const executionLimits: BashOptions['executionLimits'] = {
   maxJqIterations: MANY,
   // Also the number of lines that `yes` prints.
   maxLoopIterations: 1_000_000,
+  maxArrayElements: 10_000_000,
   maxStringLength: MAX_DATA_BYTES,
 }
 
@@ -39,11 +43,11 @@ export class Interpreter {
     private readonly listener: Listener,
   ) {
     this.fs = new SandboxFs(tree, listener.show)
-    const checkpoint = defineCommand(CHECKPOINT, (_, context) => {
+    const checkpoint = defineCommand(CHECKPOINT, ([status = '0'], context) => {
       listener.keep(stateOf(context))
-      return Promise.resolve({ stdout: '', stderr: '', exitCode: 0 })
+      return Promise.resolve({ stdout: '', stderr: '', exitCode: Number(status) })
     })
-    this.commands = [checkpoint]
+    this.commands = [checkpoint, ...fileCommands, ...endCommands(tree), ...textCommands, decodeCommand]
   }
 
   async run(command: string, { directory, exported, unexported }: ShellState): Promise<number> {
@@ -51,6 +55,8 @@ export class Interpreter {
     try {
       await this.listCommands()
       const bash = new Bash({ fs, cwd: directory, env: exported, customCommands, executionLimits })
+      // This private step guesses that text such as "é" is bytes, and so damages the output of `bash -c` and xargs.
+      Object.assign(bash, { logResult: (result: unknown) => result })
       let isOutermost = true
       bash.registerTransformPlugin({
         name: 'live',
@@ -58,10 +64,14 @@ export class Interpreter {
         transform: ({ ast }) => {
           const script = isOutermost ? makeLive(ast, command) : ast
           isOutermost = false
+          decodeAfterReads(script)
           return { ast: script }
         },
       })
-      const { stdout, stderr, exitCode } = await bash.exec(command, { env: unexported, rawScript: true })
+      const { stdout, stderr, exitCode } = await bash.exec(command, {
+        env: { ...unexported, OLDPWD: exported.OLDPWD ?? directory },
+        rawScript: true,
+      })
       listener.show(toBytes(stdout))
       listener.show(toBytes(stderr))
       return exitCode

@@ -6,7 +6,7 @@ import type { FsStat, IFileSystem, MkdirOptions, RmOptions } from 'just-bash'
 import { targetOf, type FileTree } from './file-tree.ts'
 import { fsError, withoutHostPaths } from './fs-error.ts'
 import { toBytes, toText } from './lossless-text.ts'
-import { MAX_DATA_MB } from './protocol.ts'
+import { MAX_DATA_BYTES, MAX_DATA_MB } from './protocol.ts'
 import { statsOf } from './volume.ts'
 
 export const TERMINAL = '/dev/tty'
@@ -14,7 +14,7 @@ const SHOWN_DEVICES = [TERMINAL, '/dev/stdout', '/dev/stderr']
 /** A command reads its input whole before it starts, so even these must end. */
 const ENDLESS_BYTES = 1024 * 1024
 const devices = new Map<string, () => Buffer>([
-  ...['/dev/null', '/dev/stdin', ...SHOWN_DEVICES].map((path) => [path, () => Buffer.alloc(0)] as const),
+  ...['/dev/null', ...SHOWN_DEVICES].map((path) => [path, () => Buffer.alloc(0)] as const),
   ['/dev/zero', () => Buffer.alloc(ENDLESS_BYTES)],
   ['/dev/random', () => randomBytes(ENDLESS_BYTES)],
   ['/dev/urandom', () => randomBytes(ENDLESS_BYTES)],
@@ -185,7 +185,8 @@ export class SandboxFs implements IFileSystem {
   }
 
   resolvePath(base: string, path: string): string {
-    return posix.resolve('/', base, path)
+    // As in bash, an empty name is no file. Otherwise `find "$UNSET" -delete` would empty the current folder.
+    return path === '' ? '/dev/null/none' : posix.resolve('/', base, path)
   }
 
   /** Optional, and it would mean walking the user's folder. */
@@ -205,7 +206,7 @@ export class SandboxFs implements IFileSystem {
     const file = this.tree.find(path, 'follow')
     // A pipe or a device in the user's folder would block the worker, or reach past the sandbox.
     if (!file.stats.isFile()) throw fsError(file.stats.isDirectory() ? 'EISDIR' : 'EPERM', path)
-    if (file.stats.size > MAX_DATA_MB * 1024 * 1024) {
+    if (file.stats.size > MAX_DATA_BYTES) {
       // Said here, because most commands report any failure to read as a missing file.
       const advice = 'head, tail, cp and mv take a file of any size'
       this.show(toBytes(`bash: ${path} is too large to read whole: the limit is ${MAX_DATA_MB} MB (${advice})\n`))

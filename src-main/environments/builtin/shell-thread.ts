@@ -4,6 +4,9 @@ import { packagePath } from '../../platform/package-path.ts'
 import type { Layout } from './layout.ts'
 import type { Report, Request, ShellState, WorkerSetup } from './protocol.ts'
 
+const HEADROOM_MB = 1024
+const MEMORY_CHECK_MS = 50
+
 export interface Watcher {
   onOutput?: (text: string) => void
   onState?: (state: ShellState) => void
@@ -17,14 +20,18 @@ export class ShellThread {
   private pending?: Watcher & { resolve: (exitCode: number) => void; reject: (error: unknown) => void }
   private ending?: Error
 
-  constructor(layout: Layout, memoryMb: number) {
+  constructor(
+    layout: Layout,
+    private readonly memoryMb: number,
+  ) {
     const setup: WorkerSetup = { layout, backlog: new SharedArrayBuffer(4) }
     this.backlog = new Int32Array(setup.backlog)
     this.worker = new Worker(packagePath('out', 'main', 'builtin-worker.js'), {
       workerData: setup,
       env: {},
       execArgv: [],
-      resourceLimits: { maxOldGenerationSizeMb: memoryMb },
+      // Only a last resort, behind `watchMemory`: one large allocation at this limit ends the whole process.
+      resourceLimits: { maxOldGenerationSizeMb: memoryMb + HEADROOM_MB },
     })
     this.worker.on('message', (report: Report) => this.take(report))
     this.worker.on('error', (error: Error) => (this.ending = error))
@@ -42,13 +49,24 @@ export class ShellThread {
     await this.ready
     if (this.ending) throw this.ending
     this.worker.postMessage(request)
-    return this.answer(watcher)
+    const watch = this.watchMemory()
+    return this.answer(watcher).finally(() => clearInterval(watch))
   }
 
   /** What it had reported by then still arrives. */
   async end(): Promise<void> {
     this.ending ??= new Error('The shell was ended.')
     await this.worker.terminate()
+  }
+
+  /** Node 20 cannot ask a busy worker for its size, so this goes by the process. That also counts buffers and SQLite. */
+  private watchMemory(): NodeJS.Timeout {
+    const limit = process.memoryUsage.rss() + this.memoryMb * 1024 * 1024
+    return setInterval(() => {
+      if (process.memoryUsage.rss() <= limit) return
+      this.ending ??= new Error(`it needed more than ${this.memoryMb} MB of memory`)
+      void this.end()
+    }, MEMORY_CHECK_MS)
   }
 
   private answer(watcher: Watcher): Promise<number> {

@@ -9,6 +9,8 @@ import type { Report, Request, WorkerSetup } from './protocol.ts'
 
 const PIECE_BYTES = 64 * 1024
 const MAX_BACKLOG = 16
+/** What just-bash says of `python3`. It would send a model looking for a way to turn it on. */
+const BROWSER_ADVICE = /(?<=^bash: \w+: )command not available in browser environments\..*/gm
 
 const setup = workerData as WorkerSetup
 const backlog = new Int32Array(setup.backlog)
@@ -22,7 +24,10 @@ function show(bytes: Uint8Array): void {
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
     while (atomics.load(backlog, 0) >= MAX_BACKLOG) atomics.wait(backlog, 0, MAX_BACKLOG)
     atomics.add(backlog, 0, 1)
-    report({ type: 'output', text: decoder.write(bytes.subarray(start, start + PIECE_BYTES)) })
+    report({
+      type: 'output',
+      text: decoder.write(bytes.subarray(start, start + PIECE_BYTES)).replace(BROWSER_ADVICE, 'command not found'),
+    })
   }
 }
 
