@@ -1,12 +1,49 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
+
+/**
+ * Starting from a few bundled files is several times faster than from the hundreds in these packages.
+ * Any other dependency is loaded from node_modules, as those with workers, WebAssembly or native code must be.
+ */
+const BUNDLED = [
+  '@anthropic-ai/sdk',
+  'commander',
+  'dockerode',
+  'env-paths',
+  'fastest-levenshtein',
+  'fetch-retry',
+  'ollama',
+  'openai',
+  'smol-toml',
+  'tar-fs',
+  'tar-stream',
+  'unbash',
+  'yaml',
+  'zod',
+]
+
+/** dockerode loads gRPC and SSH up front, which takes longer than the rest of it and is rarely needed. */
+const deferDockerExtras: Plugin = {
+  name: 'defer-docker-extras',
+  transform: {
+    filter: { id: /(dockerode.lib.docker|docker-modem.lib.modem)\.js$/ },
+    handler: (code) => code.replace(/require\('\.\/(session|ssh)'\)/, '(...args) => $&(...args)'),
+  },
+}
 
 export default defineConfig({
   main: {
+    plugins: [deferDockerExtras],
     build: {
+      // Less to parse at each launch. The names stay, for stack traces.
+      minify: true,
+      externalizeDeps: { exclude: BUNDLED },
       // The command line and the library share these chunks and run on plain Node.
       target: 'node20',
       rollupOptions: {
+        output: { minify: { mangle: false } },
+        external: ['@grpc/grpc-js', '@grpc/proto-loader', 'protobufjs', 'ssh2'],
         input: {
           desktop: 'src-main/desktop/main.ts',
           cli: 'src-main/cli/main.ts',

@@ -84,9 +84,10 @@ test('one echo', async () => {
     const exec = await container.exec({ Cmd: ['echo', 'hello'], AttachStdout: true })
     await finished((await exec.start({})).resume(), { writable: false })
   }
-  const { baseline, value } = await medians(100, {
-    baseline: () => timed(newExec),
-    value: () => timed(() => run('echo hello')),
+  const medianOf = async (count, action) => (await medians(count, { time: () => timed(action) })).time
+  const { baseline, value } = await medians(9, {
+    baseline: () => medianOf(11, newExec),
+    value: () => medianOf(101, () => run('echo hello')),
   })
   report({ name: 'One echo, against a new exec', value, baseline, atMost: 1 / 40 })
 })

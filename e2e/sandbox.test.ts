@@ -130,7 +130,7 @@ describe.skipIf(skipDocker)('in Docker', () => {
     const listener = createServer((socket) => socket.end('reached\n')).listen(0, '127.0.0.1')
     onTestFinished(() => void listener.close())
     await once(listener, 'listening')
-    const { botyard } = await cliWith(commands(`cat </dev/tcp/127.0.0.1/${listener.address().port}`))
+    const { botyard } = await cliWith(commands(`cat </dev/tcp/localhost/${listener.address().port}`))
     expect((await botyard('run', 'Call', '--bot', 'reading')).stdout).toContain('Connection refused')
     // Elsewhere the engine's host is a virtual machine.
     if (process.platform === 'linux') {

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import type { Watch } from './agent/environment.ts'
 import type { AskConsent } from './contract/consent.ts'
 import { InputError } from './contract/errors.ts'
@@ -16,6 +17,8 @@ import { verifyTool } from './tools/verify.ts'
 import { Workspace } from './workspace/workspace.ts'
 
 export type { Progress, Watch } from './agent/environment.ts'
+
+const SWEEP_DELAY_MS = 1000
 
 export interface StartedRun {
   id: string
@@ -37,6 +40,7 @@ export interface VerifyOptions extends Watch, Pick<RunRequest, 'image' | 'instal
 export class Engine {
   readonly runs: Runs
   readonly sandboxes: Sandboxes
+  private readonly closing = new AbortController()
   private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
@@ -47,8 +51,11 @@ export class Engine {
   /** Resolves once the runs of dead processes are saved and closed. Their containers go in the background. */
   async recover(): Promise<void> {
     const recovered = this.tidying.then(() => this.runs.recover((folder) => this.sandboxes.wreckIn(folder))).catch(warn)
+    // The sweep waits a moment, or until closing, so that it does not slow the first run.
+    const later = () => setTimeout(SWEEP_DELAY_MS, undefined, { signal: this.closing.signal }).catch(() => {})
     // Without Docker there is nothing to sweep.
-    this.tidying = recovered.then(() => this.sandboxes.sweep(() => this.runs.stateFolders())).catch(() => {})
+    const sweep = () => this.sandboxes.sweep(() => this.runs.stateFolders()).catch(() => {})
+    this.tidying = recovered.then(later).then(sweep)
     await recovered
   }
 
@@ -101,6 +108,7 @@ export class Engine {
 
   /** Stops the runs that are going, and resolves when their sandboxes are gone. */
   async close(): Promise<void> {
+    this.closing.abort()
     await Promise.all([this.runs.stopAll(), this.sandboxes.cool(), this.tidying])
   }
 

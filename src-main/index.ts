@@ -33,7 +33,10 @@ export async function runBot(request: RunRequest, options: RunOptions = {}): Pro
     }
     onEvent?.(event)
   })
-  const run = await engine.startRun(request)
+  const run = await engine.startRun(request).catch(async (error: unknown) => {
+    await engine.close()
+    throw error
+  })
   const stop = () => run.stop()
   if (signal?.aborted) stop()
   signal?.addEventListener('abort', stop)

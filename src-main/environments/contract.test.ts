@@ -189,7 +189,7 @@ for (const { name, open, needsDocker, supports, user, foldersOnly } of environme
         'break; continue; return',
         'sleep 0 &',
         ...(supports.processes
-          ? ['sleep 1000 &', 'head -c 300000 /dev/urandom', 'exec true', 'PATH=; IFS=x; exit']
+          ? ['sleep 1000 &', 'head -c 300000 /dev/urandom', 'exec true', 'kill -9 $PPID $$', 'PATH=; IFS=x; exit']
           : []),
       ]
       for (const mishap of mishaps) {

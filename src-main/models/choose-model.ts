@@ -47,6 +47,8 @@ export function chooseModel(id: string, config: Config, sampling: Sampling): Cho
     secrets: provider.secrets,
     async load() {
       const { createModel } = await protocols[provider.protocol]()
+      // Node loads its HTTP client on first use. Better now, while the sandbox starts, than at the first request.
+      new Headers()
       return guardModel(createModel(settings), settings)
     },
   }

@@ -1,21 +1,14 @@
-import type { Duplex, Writable } from 'node:stream'
 import type Docker from 'dockerode'
 import { thisOwner } from '../../platform/owner.ts'
-import { quote } from '../shell/scripts.ts'
 import { ShellSession, type ShellTransport } from '../shell/shell-session.ts'
 import { ifFound, statusOf } from './failures.ts'
+import { demux, FIRST_PROCESS, FirstProcess } from './first-process.ts'
 
 export const label = { owner: 'botyard.owner', workspace: 'botyard.workspace', sandbox: 'botyard.sandbox' } as const
 
 export function labelsFor(workspace: string, sandboxId: string): Record<string, string> {
   return { [label.owner]: thisOwner, [label.workspace]: workspace, [label.sandbox]: sandboxId }
 }
-
-/**
- * The first process runs what we send it and ends with its input. So it can kill a stuck command without a fork,
- * and the container stops when this process dies, however it dies.
- */
-const FIRST_PROCESS = 'while IFS= read -r __line; do eval "$__line"; done >/dev/null 2>&1'
 
 const QUIET_SHELL = ['HOME=/root', 'TERM=dumb', 'PAGER=cat', 'GIT_PAGER=cat', 'DEBIAN_FRONTEND=noninteractive']
 
@@ -41,7 +34,7 @@ export interface ContainerOptions {
 /** A container with a shell in it. Its options cannot ask for privileges or publish a port. */
 export class Container {
   readonly shell: ShellSession
-  private lifeline?: Duplex
+  private first?: FirstProcess
 
   constructor(readonly api: Docker.Container) {
     this.shell = new ShellSession(this.transport())
@@ -58,6 +51,8 @@ export class Container {
       WorkingDir: '/',
       OpenStdin: true,
       StdinOnce: true,
+      // Setting up even the empty network would double the time to start. The loopback works without.
+      NetworkDisabled: host.NetworkMode === 'none',
       Healthcheck: { Test: ['NONE'] },
       HostConfig: { ...host, LogConfig: { Type: 'none', Config: {} } },
     })
@@ -66,13 +61,11 @@ export class Container {
 
   /** False once the container has stopped. */
   get isAttached(): boolean {
-    return this.lifeline?.readable ?? false
+    return this.first?.isAlive ?? false
   }
 
   async start(signal: AbortSignal): Promise<void> {
-    // Nothing is printed, but only with an output attached does the engine hang up when the container stops.
-    const lifeline = (await this.api.attach({ stream: true, hijack: true, stdin: true, stdout: true })) as Duplex
-    this.lifeline = lifeline.on('error', () => lifeline.destroy()).resume()
+    this.first = await FirstProcess.attach(this.api)
     await this.api.start()
     await this.shell.ensureShell(signal)
   }
@@ -85,7 +78,7 @@ export class Container {
       if (statusOf(error) === undefined) throw error
     })
     await this.api.wait()
-    this.lifeline?.destroy()
+    this.first?.detach()
   }
 
   async remove(): Promise<void> {
@@ -93,22 +86,25 @@ export class Container {
     try {
       await ifFound(this.api.remove({ force: true, v: true }))
     } finally {
-      this.lifeline?.destroy()
+      this.first?.detach()
     }
   }
 
   private transport(): ShellTransport {
+    let isFirstShell = true
     return {
-      open: async (script, { stdout, stderr, closed }) => {
+      open: async (script, listener) => {
+        if (isFirstShell && this.first) {
+          isFirstShell = false
+          return this.first.relay(script, listener)
+        }
         const streams = { AttachStdin: true, AttachStdout: true, AttachStderr: true }
         const exec = await this.api.exec({ Cmd: ['bash', '-c', script], ...streams })
         const stream = await exec.start({ hijack: true, stdin: true })
-        stream.on('error', closed).on('end', closed)
-        const modem = this.api.modem as Docker['modem']
-        modem.demuxStream(stream, { write: stdout } as unknown as Writable, { write: stderr } as unknown as Writable)
+        demux(this.api, stream, listener)
         return { write: (data) => stream.write(data), close: () => stream.destroy() }
       },
-      runAside: (script) => this.lifeline?.write(`\neval ${quote(script)}\n`),
+      runAside: (script) => this.first?.run(script),
     }
   }
 }

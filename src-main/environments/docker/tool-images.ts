@@ -35,6 +35,8 @@ function layersOf({ spec, user: { uid, gid } }: ImageRequest): Layer[] {
   const handOver = [
     `mkdir -p /root /workdir ${OUTPUTS_FOLDER} ${LAYERS}/upper ${LAYERS}/work`,
     `chown -hR ${uid}:${gid} /root /workdir ${OUTPUTS_FOLDER} ${LAYERS}/upper`,
+    // The folder alone, so that the hosts file in it can be replaced.
+    `chown ${uid} /etc`,
     // git, ssh and others refuse to work for an id that has no name.
     `{ id ${uid} || echo 'bot:x:${uid}:${gid}::/root:/bin/bash' >>/etc/passwd; }`,
   ]

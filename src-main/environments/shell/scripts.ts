@@ -11,6 +11,8 @@ export const record = {
   done: 'D',
   /** The shell itself ended, with this status. */
   died: 'X',
+  /** The supervisor has ended too. Sent by a transport whose streams stay open. */
+  gone: 'Z',
 } as const
 
 /** The scripts spell its first byte as an escape, so that printing them never prints the marker. */

@@ -22,7 +22,7 @@ export interface Channel {
 
 /** How an environment reaches bash. */
 export interface ShellTransport {
-  /** Starts `bash -c script` in a session of its own, with its three streams kept apart. */
+  /** Starts `bash -c script` in a process group of its own, with its three streams kept apart. */
   open(script: string, listener: ChannelListener): Promise<Channel>
   /** Runs a bash script beside the shell, as the same user, without waiting for it. */
   runAside(script: string): void
@@ -105,6 +105,8 @@ export class ShellSession {
       // With no command waiting, its marker could still be on the way and be taken for the next command's.
       if (this.pending) this.advance({ exitCode: Number(body.toString()) })
       else this.close()
+    } else if (letter === record.gone) {
+      this.close()
     }
   }
 
