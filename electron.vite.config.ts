@@ -35,6 +35,8 @@ const deferDockerExtras: Plugin = {
 export default defineConfig({
   main: {
     plugins: [deferDockerExtras],
+    // dockerode brings older copies of what we, and Node, already have.
+    resolve: { dedupe: ['tar-fs'], alias: { 'readable-stream': 'node:stream' } },
     build: {
       // Less to parse at each launch. The names stay, for stack traces.
       minify: true,

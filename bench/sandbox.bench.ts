@@ -12,7 +12,7 @@ import { emptyRun, reduceRun } from '../src-main/contract/run-state.ts'
 import { openEngine } from '../src-main/engine.ts'
 import { median, medians, report, timed } from './figures.ts'
 
-const ROUNDS = 15
+const ROUNDS = 25
 const dockerRun = () => timed(() => promisify(execFile)('docker', ['run', '--rm', baseImage, 'true']))
 
 beforeAll(ensureBaseImage)

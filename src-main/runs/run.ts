@@ -7,7 +7,6 @@ import { Redactor } from '../agent/redactor.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import { RUN_LOG_VERSION, type NewRunEvent, type Outcome, type RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
-import { shellTool } from '../tools/shell-tool.ts'
 import { setUpTools, startOptionsFor } from '../tools/tool-needs.ts'
 import { Approvals } from './approvals.ts'
 import type { Plan } from './plan.ts'
@@ -107,8 +106,12 @@ export class Run {
     const { kind, environment, description } = await openSandbox(progress)
     this.environment = environment
     emit({ type: 'sandbox.chosen', kind })
-    // The provider's SDK loads while the sandbox starts.
-    const [model] = await Promise.all([this.parts.model.load(), this.prepare(environment)])
+    // The provider's SDK and the guard's parser load while the sandbox starts.
+    const [model, { shellTool }] = await Promise.all([
+      this.parts.model.load(),
+      import('../tools/shell-tool.ts'),
+      this.prepare(environment),
+    ])
     this.botHasWorked = true
     emit({ type: 'sandbox.ready' })
 
