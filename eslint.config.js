@@ -6,7 +6,10 @@ import tseslint from 'typescript-eslint'
 
 const features = ['models', 'environments', 'tools', 'changes', 'runs', 'workspace']
 const fronts = ['cli', 'desktop']
-const wiring = { regex: '^(\\.\\./)+(engine|index)\\.ts$', message: 'Only the fronts import the wiring.' }
+const wiring = {
+  regex: '^(\\.\\./)+(engine|index|workbench|providers)\\.ts$',
+  message: 'Only the fronts import the wiring.',
+}
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }
 const folders = (names) => ({
   regex: `^(\\.\\./)+(${names.join('|')})/`,

@@ -1,22 +1,17 @@
 import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import type { Watch } from './agent/environment.ts'
 import type { AskConsent } from './contract/consent.ts'
 import { InputError } from './contract/errors.ts'
 import { runRequestSchema, type RunRequest, type RunResult } from './contract/run-request.ts'
 import { checkValue } from './contract/schema-issues.ts'
-import type { ToolFile } from './contract/tool-definition.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
 import { chooseModel } from './models/choose-model.ts'
 import { isWithin } from './platform/files.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
-import { modelFor, planRun, specFrom, type Plan } from './runs/plan.ts'
+import { modelFor, planRun, type Plan } from './runs/plan.ts'
 import { Runs } from './runs/runs.ts'
-import { needsOf } from './tools/tool-needs.ts'
-import { verifyTool } from './tools/verify.ts'
+import { Workbench } from './workbench.ts'
 import { Workspace } from './workspace/workspace.ts'
-
-export type { Progress, Watch } from './agent/environment.ts'
 
 const SWEEP_DELAY_MS = 1000
 
@@ -27,12 +22,6 @@ export interface StartedRun {
   stop(): void
 }
 
-export interface VerifyOptions extends Watch, Pick<RunRequest, 'image' | 'installNetwork' | 'sandbox'> {
-  /** Installs again, though the install list has not changed. */
-  rebuild?: boolean
-  ask?: AskConsent
-}
-
 /**
  * Wires the features together. The window, the command line and the library all call this.
  * Only the window passes `ask`: elsewhere, naming a tool is the consent, and a broad folder needs a flag.
@@ -40,12 +29,14 @@ export interface VerifyOptions extends Watch, Pick<RunRequest, 'image' | 'instal
 export class Engine {
   readonly runs: Runs
   readonly sandboxes: Sandboxes
+  readonly workbench: Workbench
   private readonly closing = new AbortController()
   private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
     this.runs = new Runs(workspace.home)
     this.sandboxes = new Sandboxes(workspace.home)
+    this.workbench = new Workbench(workspace, this.sandboxes)
   }
 
   /** Resolves once the runs of dead processes are saved and closed. Their containers go in the background. */
@@ -97,22 +88,11 @@ export class Engine {
     }
   }
 
-  async verifyTool(tool: ToolFile, options: VerifyOptions): Promise<void> {
-    const [config, needs] = await Promise.all([this.workspace.config(), needsOf(tool, this.lookUpVariable)])
-    if (options.ask) await confirmTools([needs], this.workspace.grants, options.ask)
-    if (options.rebuild) await this.sandboxes.forgetTool(tool.definition.name)
-    const spec = { ...specFrom(config, options), installations: [needs.installation] }
-    const { environment } = await this.sandboxes.open(options.sandbox ?? config.sandbox.kind, spec, options.progress)
-    await verifyTool(environment, needs, options)
-  }
-
   /** Stops the runs that are going, and resolves when their sandboxes are gone. */
   async close(): Promise<void> {
     this.closing.abort()
-    await Promise.all([this.runs.stopAll(), this.sandboxes.cool(), this.tidying])
+    await Promise.all([this.runs.stopAll(), this.workbench.close(), this.sandboxes.cool(), this.tidying])
   }
-
-  private readonly lookUpVariable = (name: string) => process.env[name]
 
   private async plan(given: RunRequest) {
     const checked = checkValue(runRequestSchema, given)
@@ -126,7 +106,7 @@ export class Engine {
       ...(request.tools ?? []).map((tool) => toolCatalog.find(tool)),
     ])
     const tools = [...new Map(named.map((tool) => [tool.definition.name, tool])).values()]
-    const plan = await planRun({ request, bot, tools, config, lookUpVariable: this.lookUpVariable })
+    const plan = await planRun({ request, bot, tools, config, lookUpVariable: (name) => this.workspace.variable(name) })
     plan.warnings.unshift(...warnings)
     if (plan.setup.folder && isWithin(plan.setup.folder, home)) {
       plan.warnings.push(`The folder holds Botyard's own workspace (${home}), so the bot can reach your settings.`)

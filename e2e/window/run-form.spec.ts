@@ -1,4 +1,5 @@
-import { expect, openScreen, pickFolder, startRun, test } from '../support/window.ts'
+import { pickFolder, startRun } from '../support/bots-screen.ts'
+import { expect, openScreen, test } from '../support/window.ts'
 
 test('with no runs, the Runs screen leads to the form', async ({ launch }) => {
   const { page } = await launch()

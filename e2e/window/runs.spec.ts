@@ -1,7 +1,9 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { containersUsing } from '../support/engine-state.ts'
-import { expect, needsDocker, openScreen, readTerminal, startRun, test, WHILE_PREPARING } from '../support/window.ts'
+import { startRun } from '../support/bots-screen.ts'
+import { readTerminal } from '../support/terminal.ts'
+import { expect, needsDocker, openScreen, test, WHILE_PREPARING } from '../support/window.ts'
 
 needsDocker()
 

@@ -35,7 +35,7 @@ test('the page is isolated and sandboxed, and has only the bridge', async ({ wor
     userData: join(workspace.home, 'window'),
   })
   expect(await page.evaluate(() => [typeof require, typeof process])).toEqual(['undefined', 'undefined'])
-  expect(await page.evaluate(() => Object.keys(window.botyard))).toEqual(['call', 'listen'])
+  expect(await page.evaluate(() => Object.keys(window.botyard))).toEqual(['call', 'listen', 'admitDropped'])
 })
 
 test('the policy stops inline scripts, remote images and fetches', async ({ launch, site }) => {
@@ -91,13 +91,14 @@ test('the page can name only picked folders and listed bots and tools', async ({
   const request = { bot: 'writing', task: 'Anything', model: 'openai/scripted' }
 
   for (const [method, input, code] of [
-    ['runs.start', { ...request, folder: workspace.folder }, 'folder-not-picked'],
-    ['runs.start', { ...request, bot: join(workspace.home, 'elsewhere/bot.md') }, 'bot-not-listed'],
-    ['runs.start', { ...request, tools: [join(workspace.home, 'elsewhere/tool.yaml')] }, 'tool-not-listed'],
-    ['runs.start', { ...request, copy: [{ src: workspace.folder, dest: '/in' }] }, 'invalid-input'],
-    ['runs.start', { ...request, task: 7 }, 'invalid-input'],
+    ['bots.run', { ...request, folder: workspace.folder }, 'not-picked'],
+    ['bots.run', { ...request, bot: join(workspace.home, 'elsewhere/bot.md') }, 'bot-not-listed'],
+    ['bots.run', { ...request, tools: [join(workspace.home, 'elsewhere/tool.yaml')] }, 'tool-not-listed'],
+    ['bots.run', { ...request, copy: [{ src: workspace.folder, dest: '/in' }] }, 'invalid-input'],
+    ['bots.run', { ...request, task: 7 }, 'invalid-input'],
     ['runs.read', { runId: '../elsewhere' }, 'invalid-input'],
     ['system.openLink', { url: `file://${workspace.folder}` }, 'invalid-input'],
+    ['system.admitDropped', { paths: [workspace.folder] }, 'unknown-method'],
     ['constructor', undefined, 'unknown-method'],
   ]) {
     expect(await call(page, method, input)).toMatchObject({ problem: { code, message: expect.any(String) } })

@@ -3,7 +3,9 @@ import { join } from 'node:path'
 import { containersUsing, createUnusedBaseImage } from '../support/engine-state.ts'
 import { formReader } from '../support/form-reader.ts'
 import { sampleForm } from '../support/sample-form.ts'
-import { expect, needsDocker, readTerminal, startRun, test, WHILE_PREPARING } from '../support/window.ts'
+import { startRun } from '../support/bots-screen.ts'
+import { readTerminal } from '../support/terminal.ts'
+import { expect, needsDocker, test, WHILE_PREPARING } from '../support/window.ts'
 
 needsDocker()
 
@@ -28,7 +30,7 @@ test('a new user has the Writing bot read a scanned form with Tesseract', async 
   await expect(page.getByRole('meter', { name: 'Steps' })).toHaveAttribute('aria-valuenow', '4')
   await expect(page.getByText('Tokens 60')).toBeVisible()
 
-  const terminal = await readTerminal(page)
+  const terminal = (await readTerminal(page)).replaceAll('\n', '')
   expect(terminal).toMatch(/apt-get install.*Setting up tesseract-ocr.*tesseract --version/s)
   expect(terminal).toMatch(/ls -1.*ocr equipment-loan.png --words.*48213.*cat > equipment-loan.json/s)
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import { BotyardError } from '../contract/errors.ts'
-import type { Engine, Progress, VerifyOptions } from '../engine.ts'
+import type { Engine } from '../engine.ts'
+import type { Progress, VerifyOptions } from '../workbench.ts'
 import { imageOption, installNetworkOption, jsonOption, sandboxOption } from './options.ts'
 import { print, printJson, report } from './output.ts'
 import { onInterrupt, reportNotice } from './progress.ts'
@@ -42,7 +43,7 @@ export function addToolCommand(program: Command, engine: Engine): void {
       const tool = await engine.workspace.toolCatalog.find(file)
       const controller = new AbortController()
       onInterrupt(() => controller.abort(new BotyardError('stopped', 'Stopped')))
-      await engine.verifyTool(tool, { ...flags, progress, signal: controller.signal })
+      await engine.workbench.verify(tool, { ...flags, progress, signal: controller.signal })
       print(`${tool.definition.name} works.`)
     })
 }

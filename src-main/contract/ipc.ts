@@ -1,22 +1,24 @@
 import type { z } from 'zod'
 import type { Problem } from './errors.ts'
-import { botMethods } from './ipc/bots.ts'
-import { modelMethods } from './ipc/models.ts'
+import { botMethods, type BotPushes } from './ipc/bots.ts'
+import { modelMethods, type ModelPushes } from './ipc/models.ts'
 import { runMethods, type RunPushes } from './ipc/runs.ts'
-import { systemMethods } from './ipc/system.ts'
-import { toolMethods } from './ipc/tools.ts'
+import { settingsMethods, type SettingsPushes } from './ipc/settings.ts'
+import { systemMethods, type SystemPushes } from './ipc/system.ts'
+import { toolMethods, type ToolPushes } from './ipc/tools.ts'
 
 /** All that the window can ask of the main process. */
 export const ipcTable = {
   ...botMethods,
   ...modelMethods,
   ...runMethods,
+  ...settingsMethods,
   ...systemMethods,
   ...toolMethods,
 }
 
 /** All that the main process tells the window unasked. */
-export type IpcPushes = RunPushes
+export type IpcPushes = BotPushes & ModelPushes & RunPushes & SettingsPushes & SystemPushes & ToolPushes
 
 export type IpcMethod = keyof typeof ipcTable
 export type IpcInput<Method extends IpcMethod> = z.infer<(typeof ipcTable)[Method]['input']>
@@ -28,6 +30,8 @@ export type IpcAnswer<Method extends IpcMethod> = { value: IpcOutput<Method> } |
 /** What the preload script puts at `window.botyard`. */
 export interface Bridge {
   call<Method extends IpcMethod>(method: Method, input: IpcInput<Method> | undefined): Promise<IpcAnswer<Method>>
+  /** The paths of dropped files, which the window may name from then on. */
+  admitDropped(files: File[]): Promise<IpcAnswer<'system.admitDropped'>>
   /** Returns the way to stop listening. */
   listen<Topic extends keyof IpcPushes>(topic: Topic, listener: (message: IpcPushes[Topic]) => void): () => void
 }

@@ -11,7 +11,8 @@ const CONTENT_SECURITY_POLICY = [
   "script-src 'self'",
   // xterm and Radix write style elements as they run.
   "style-src 'self' 'unsafe-inline'",
-  "img-src 'self'",
+  // Monaco draws its squiggles, and a preview shows a produced image, from data.
+  "img-src 'self' data:",
   "font-src 'self'",
   "base-uri 'none'",
   "form-action 'none'",
@@ -22,6 +23,7 @@ const CONTENT_TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript',
   '.css': 'text/css',
+  '.ttf': 'font/ttf',
   '.svg': 'image/svg+xml',
 }
 

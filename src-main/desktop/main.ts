@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { app, BrowserWindow, dialog } from 'electron'
+import { app, dialog } from 'electron'
 import { toProblem } from '../contract/errors.ts'
 import { openEngine, type Engine } from '../engine.ts'
 import { registerAppScheme, serveApp } from './app-protocol.ts'
@@ -7,7 +7,7 @@ import { createHandlers } from './handlers/index.ts'
 import { push, registerIpc } from './ipc.ts'
 import { lockDown } from './lock-down.ts'
 import { installMenu } from './menu.ts'
-import { openWindow } from './window.ts'
+import { showWindow } from './window.ts'
 
 async function start(): Promise<void> {
   const engine = openEngine()
@@ -21,13 +21,12 @@ async function start(): Promise<void> {
   serveApp()
   registerIpc(createHandlers(engine))
   engine.runs.subscribe((update) => push('runs.update', update))
-  installMenu()
+  installMenu(engine.workspace.home)
   void engine.recover()
-  openWindow()
+  showWindow()
+  void engine.workspace.watch((area) => push('workspace.changed', { area }))
 
-  app.on('activate', () => {
-    if (BrowserWindow.getAllWindows().length === 0) openWindow()
-  })
+  app.on('activate', showWindow)
   app.on('window-all-closed', () => {
     if (process.platform !== 'darwin') app.quit()
   })

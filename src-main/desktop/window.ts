@@ -1,8 +1,18 @@
 import { join } from 'node:path'
-import { app, BrowserWindow, nativeTheme } from 'electron'
+import { app, BrowserWindow, dialog, nativeTheme } from 'electron'
 import { APP_URL } from './app-protocol.ts'
+import { asOptions } from './questions.ts'
 
-export function openWindow(): void {
+/** Brings the one window to the front, opening it if need be. */
+export function showWindow(): BrowserWindow {
+  const [window] = BrowserWindow.getAllWindows()
+  if (!window) return openWindow()
+  if (window.isMinimized()) window.restore()
+  window.focus()
+  return window
+}
+
+function openWindow(): BrowserWindow {
   const window = new BrowserWindow({
     title: 'Botyard',
     width: 1360,
@@ -20,5 +30,14 @@ export function openWindow(): void {
       spellcheck: false,
     },
   })
+  window.webContents.on('will-prevent-unload', (event) => {
+    const question = {
+      message: 'You have edits that are not saved.',
+      detail: 'They will be lost.',
+      yes: 'Discard them',
+    }
+    if (dialog.showMessageBoxSync(window, asOptions(question)) === 0) event.preventDefault()
+  })
   void window.loadURL(APP_URL)
+  return window
 }

@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { isAbsolute, relative, resolve, sep } from 'node:path'
 import { InputError, messageOf } from '../contract/errors.ts'
 
-const MAX_TEXT_BYTES = 1024 * 1024
+export const MAX_TEXT_BYTES = 1024 * 1024
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code

@@ -18,7 +18,7 @@ export interface PlanInput {
   bot: Bot
   tools: ToolFile[]
   config: Config
-  lookUpVariable: (name: string) => string | undefined
+  lookUpVariable: (name: string) => Promise<string | undefined>
 }
 
 /** A request with every gap filled: from the bot's file, then from the config. */

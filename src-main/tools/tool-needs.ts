@@ -14,7 +14,10 @@ export interface ToolNeeds {
   warnings: string[]
 }
 
-export async function needsOf(tool: ToolFile, lookUp: (name: string) => string | undefined): Promise<ToolNeeds> {
+export async function needsOf(
+  tool: ToolFile,
+  lookUp: (name: string) => Promise<string | undefined>,
+): Promise<ToolNeeds> {
   const { name, tool_type, install_commands, verify_commands, env_variables, files_to_copy } = tool.definition
   if (tool_type === 'external') {
     const hint = 'Botyard runs tools only in the sandbox. Set "tool_type: internal" if it can work there.'
@@ -24,7 +27,7 @@ export async function needsOf(tool: ToolFile, lookUp: (name: string) => string |
   const variables: Record<string, string> = {}
   const warnings: string[] = []
   for (const variable of env_variables) {
-    const value = lookUp(variable)
+    const value = await lookUp(variable)
     if (value === undefined) warnings.push(`The tool "${name}" asks for ${variable}, which is not set.`)
     else variables[variable] = value
   }

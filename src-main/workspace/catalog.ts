@@ -24,6 +24,10 @@ const stem = (file: string) => basename(file, extname(file))
 export class Catalog<Item extends { file: string }> {
   constructor(private readonly shelf: Shelf<Item>) {}
 
+  get userFolder(): string {
+    return this.shelf.userFolder
+  }
+
   /** A broken file is reported and the rest load. The first of a name wins. */
   async list(): Promise<Listing<Item>> {
     const items = new Map<string, Item>()

@@ -1,5 +1,9 @@
 import { Flex, Theme } from '@radix-ui/themes'
+import { Suspense } from 'react'
+import { FirstRunPanel } from '../first-run/FirstRunPanel.tsx'
+import { StatusLine } from '../settings/StatusLine.tsx'
 import { useAppearance } from '../ui/use-appearance.ts'
+import './menu.ts'
 import { useNavigation } from './navigation.ts'
 import { screens } from './screens.ts'
 import { Sidebar } from './Sidebar.tsx'
@@ -8,13 +12,21 @@ export function App() {
   const { View } = screens[useNavigation((state) => state.screen)]
   return (
     <Theme appearance={useAppearance()} accentColor="indigo" grayColor="slate" panelBackground="solid">
-      <Flex height="100vh">
-        <Sidebar />
-        <Flex asChild flexGrow="1" minWidth="0">
-          <main>
-            <View />
-          </main>
+      <Flex direction="column" height="100vh">
+        <Flex flexGrow="1" minHeight="0">
+          <Sidebar />
+          <Flex asChild direction="column" flexGrow="1" minWidth="0">
+            <main>
+              <FirstRunPanel />
+              <Flex flexGrow="1" minHeight="0">
+                <Suspense>
+                  <View />
+                </Suspense>
+              </Flex>
+            </main>
+          </Flex>
         </Flex>
+        <StatusLine />
       </Flex>
     </Theme>
   )

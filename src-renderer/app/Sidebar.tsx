@@ -1,5 +1,6 @@
 import { Boxes } from 'lucide-react'
-import { goTo, useNavigation, type ScreenName } from './navigation.ts'
+import { screenNames } from '../../src-main/contract/ipc/system.ts'
+import { goTo, useNavigation } from './navigation.ts'
 import { screens } from './screens.ts'
 import styles from './Sidebar.module.css'
 
@@ -13,7 +14,7 @@ export function Sidebar() {
         </span>
         Botyard
       </div>
-      {(Object.keys(screens) as ScreenName[]).map((name) => {
+      {screenNames.map((name) => {
         const { Icon, Badge } = screens[name]
         return (
           <button

@@ -1,6 +1,5 @@
+import type { ScreenName } from '../../src-main/contract/ipc/system.ts'
 import { createLastingStore } from '../ui/lasting-store.ts'
-
-export type ScreenName = 'Bots' | 'Runs'
 
 export const useNavigation = createLastingStore<{ screen: ScreenName }>('navigation', { screen: 'Bots' })
 

@@ -1,9 +1,8 @@
-import { Activity, Bot, type LucideIcon } from 'lucide-react'
-import type { ComponentType } from 'react'
+import { Activity, Bot, Settings, Wrench, type LucideIcon } from 'lucide-react'
+import { lazy, type ComponentType } from 'react'
+import type { ScreenName } from '../../src-main/contract/ipc/system.ts'
 import { BotsScreen } from '../bots/BotsScreen.tsx'
 import { GoingCount } from '../runs/GoingCount.tsx'
-import { RunsScreen } from '../runs/RunsScreen.tsx'
-import type { ScreenName } from './navigation.ts'
 
 interface Screen {
   Icon: LucideIcon
@@ -12,8 +11,14 @@ interface Screen {
   Badge?: ComponentType
 }
 
-/** In the sidebar's order. */
+// Only the first screen is loaded at the start.
+const ToolsScreen = lazy(async () => ({ default: (await import('../tools/ToolsScreen.tsx')).ToolsScreen }))
+const RunsScreen = lazy(async () => ({ default: (await import('../runs/RunsScreen.tsx')).RunsScreen }))
+const SettingsScreen = lazy(async () => ({ default: (await import('../settings/SettingsScreen.tsx')).SettingsScreen }))
+
 export const screens: Record<ScreenName, Screen> = {
   Bots: { Icon: Bot, View: BotsScreen },
+  Tools: { Icon: Wrench, View: ToolsScreen },
   Runs: { Icon: Activity, View: RunsScreen, Badge: GoingCount },
+  Settings: { Icon: Settings, View: SettingsScreen },
 }

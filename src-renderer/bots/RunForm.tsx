@@ -4,12 +4,12 @@ import type { KeyboardEvent, SyntheticEvent } from 'react'
 import type { Bot } from '../../src-main/contract/bot.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { ModelPicker } from '../models/ModelPicker.tsx'
 import { showRun } from '../runs/store.ts'
 import { Field } from '../ui/Field.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { useTools } from '../workspace/store.ts'
 import { FolderField } from './FolderField.tsx'
-import { ModelField } from './ModelField.tsx'
 import { editDraft, useRunDraft } from './store.ts'
 import { ToolsField } from './ToolsField.tsx'
 
@@ -19,7 +19,7 @@ async function startRun(bot: Bot): Promise<void> {
   const { task, folder, model, tools } = useRunDraft.getState()
   // A ticked tool whose file has since gone has no box left to untick.
   const offered = useTools.getState().value?.items.map((tool) => tool.definition.name) ?? []
-  const { runId } = await call('runs.start', {
+  const { runId } = await call('bots.run', {
     bot: bot.id,
     task,
     folder,
@@ -31,6 +31,7 @@ async function startRun(bot: Bot): Promise<void> {
 
 export function RunForm({ bot, name }: { bot: Bot; name: string }) {
   const task = useRunDraft((draft) => draft.task)
+  const model = useRunDraft((draft) => draft.model)
   const run = useAction(() => startRun(bot))
   const ready = task.trim() !== ''
 
@@ -60,7 +61,9 @@ export function RunForm({ bot, name }: { bot: Bot; name: string }) {
       </Box>
       <FolderField bot={bot} />
       <ToolsField bot={bot} />
-      <ModelField bot={bot} />
+      <Field label="Model">
+        <ModelPicker value={model} onChange={(model) => editDraft({ model })} />
+      </Field>
       <Field label="Task">
         <TextArea
           aria-label="Task"

@@ -1,5 +1,6 @@
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { Bridge, IpcInput, IpcMethod, IpcOutput } from '../../src-main/contract/ipc.ts'
+import type { Dropped } from '../../src-main/contract/ipc/system.ts'
 
 declare global {
   interface Window {
@@ -17,7 +18,14 @@ export async function call<Method extends IpcMethod>(
   method: Method,
   ...[input]: undefined extends IpcInput<Method> ? [] : [IpcInput<Method>]
 ): Promise<IpcOutput<Method>> {
-  const answer = await window.botyard.call(method, input)
+  return valueOf(await window.botyard.call(method, input))
+}
+
+export async function admitDropped(files: FileList): Promise<Dropped[]> {
+  return valueOf(await window.botyard.admitDropped([...files]))
+}
+
+function valueOf<Value>(answer: { value: Value } | { problem: Problem }): Value {
   if ('problem' in answer) throw new CallError(answer.problem)
   return answer.value
 }

@@ -1,6 +1,7 @@
 import { create } from 'zustand'
 import type { Problem } from '../../src-main/contract/errors.ts'
-import { problemOf } from './client.ts'
+import type { IpcPushes } from '../../src-main/contract/ipc.ts'
+import { listen, problemOf } from './client.ts'
 
 interface Query<Value> {
   value?: Value
@@ -8,8 +9,8 @@ interface Query<Value> {
   refresh: () => Promise<void>
 }
 
-/** A store of one answer from the main process. It asks again on focus, as files may have changed meanwhile. */
-export function createQuery<Value>(ask: () => Promise<Value>) {
+/** A store of one answer from the main process. It asks again on focus, and when a file in one of `areas` changes. */
+export function createQuery<Value>(ask: () => Promise<Value>, ...areas: IpcPushes['workspace.changed']['area'][]) {
   let latest = 0
   const store = create<Query<Value>>((set) => ({
     async refresh() {
@@ -23,6 +24,7 @@ export function createQuery<Value>(ask: () => Promise<Value>) {
   }))
   const refresh = () => void store.getState().refresh()
   window.addEventListener('focus', refresh)
+  listen('workspace.changed', ({ area }) => areas.includes(area) && refresh())
   refresh()
   return store
 }

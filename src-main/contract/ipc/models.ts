@@ -4,3 +4,5 @@ import { method } from './method.ts'
 export const modelMethods = {
   'models.default': method(z.void(), z.string().optional()),
 }
+
+export type ModelPushes = Record<never, never>

@@ -1,17 +1,12 @@
 import { z } from 'zod'
 import { runEventSchema, type RunUpdate } from '../run-events.ts'
-import { runRequestSchema } from '../run-request.ts'
 import type { RunSummary } from '../run-state.ts'
 import { method } from './method.ts'
 
 /** An id becomes part of a path, so it holds no dot or separator. */
 const run = z.strictObject({ runId: z.string().regex(/^[\w-]+$/, 'not the id of a run') })
 
-/** Fields are let in one by one: others, such as `copy`, would reach files that the user never picked. */
-const windowRunRequest = runRequestSchema.pick({ task: true, bot: true, model: true, folder: true, tools: true })
-
 export const runMethods = {
-  'runs.start': method(windowRunRequest, run),
   'runs.stop': method(run, z.void()),
   'runs.list': method(z.void(), z.array(z.custom<RunSummary>())),
   'runs.read': method(run, z.object({ events: z.array(runEventSchema), terminal: z.string() })),

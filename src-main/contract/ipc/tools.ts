@@ -5,3 +5,5 @@ import { listing, method } from './method.ts'
 export const toolMethods = {
   'tools.list': method(z.void(), listing(toolFileSchema)),
 }
+
+export type ToolPushes = Record<never, never>

@@ -1,7 +1,7 @@
-import type { Engine } from '../../engine.ts'
+import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
 
-export function modelHandlers(engine: Engine): Handlers<'models'> {
+export function modelHandlers({ engine }: Context): Handlers<'models'> {
   return {
     'models.default': () => engine.defaultModel(),
   }

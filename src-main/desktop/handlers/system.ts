@@ -1,10 +1,24 @@
-import { shell } from 'electron'
+import { stat } from 'node:fs/promises'
+import { clipboard, shell } from 'electron'
+import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
-import type { PickedFolders } from '../picked-folders.ts'
 
-export function systemHandlers(folders: PickedFolders): Handlers<'system'> {
+export function systemHandlers({ picked }: Context): Handlers<'system'> {
   return {
-    'system.pickFolder': (_input, window) => folders.pick(window),
+    async 'system.pickFolder'(_input, window) {
+      const [folder] = await picked.pick(window, {
+        title: 'Choose a folder',
+        properties: ['openDirectory', 'createDirectory'],
+      })
+      return folder
+    },
+    'system.pickFiles': (_input, window) =>
+      picked.pick(window, { title: 'Choose files', properties: ['openFile', 'multiSelections'] }),
+    'system.admitDropped'({ paths }) {
+      for (const path of paths) picked.add(path)
+      return Promise.all(paths.map(async (path) => ({ path, isFolder: (await stat(path)).isDirectory() })))
+    },
     'system.openLink': ({ url }) => shell.openExternal(url),
+    'system.copy': ({ text }) => clipboard.writeText(text),
   }
 }

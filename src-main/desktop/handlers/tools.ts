@@ -1,7 +1,7 @@
-import type { Engine } from '../../engine.ts'
+import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
 
-export function toolHandlers(engine: Engine): Handlers<'tools'> {
+export function toolHandlers({ engine }: Context): Handlers<'tools'> {
   return {
     'tools.list': () => engine.workspace.tools(),
   }

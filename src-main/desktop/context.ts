@@ -1,0 +1,8 @@
+import type { Engine } from '../engine.ts'
+import type { PickedPaths } from './picked-paths.ts'
+
+/** What every group of handlers is given. */
+export interface Context {
+  engine: Engine
+  picked: PickedPaths
+}

@@ -1,0 +1,45 @@
+import { dialog, type BrowserWindow, type MessageBoxOptions } from 'electron'
+import type { AskConsent, Consent } from '../contract/consent.ts'
+
+interface Question {
+  message: string
+  detail: string
+  /** The button that goes ahead. Return and Escape both choose the other one. */
+  yes: string
+}
+
+export function asOptions({ message, detail, yes }: Question): MessageBoxOptions {
+  return { type: 'warning', message, detail, buttons: [yes, 'Cancel'], defaultId: 1, cancelId: 1, noLink: true }
+}
+
+/** A native dialog, so that nothing in the page can answer for the user. */
+export async function confirm(window: BrowserWindow | undefined, question: Question): Promise<boolean> {
+  const options = asOptions(question)
+  const { response } = await (window ? dialog.showMessageBox(window, options) : dialog.showMessageBox(options))
+  return response === 0
+}
+
+export const askConsentIn =
+  (window: BrowserWindow): AskConsent =>
+  (consent) =>
+    confirm(window, questionFor(consent))
+
+function questionFor(consent: Consent): Question {
+  if (consent.kind === 'broad-folder') {
+    return {
+      message: `Give this bot everything in ${consent.path}?`,
+      detail:
+        'That includes your documents and saved keys, and what it reads is sent to the model. A folder inside it is safer.',
+      yes: 'Give it everything',
+    }
+  }
+  const wants = [
+    ...consent.variables.map((name) => `• the secret ${name}`),
+    ...consent.outsideFiles.map((path) => `• a copy of ${path}`),
+  ]
+  return {
+    message: `Allow the tool "${consent.tool}" to have these?`,
+    detail: `${wants.join('\n')}\n\nA bot that uses this tool can read them. You will be asked again only if the tool changes.`,
+    yes: 'Allow',
+  }
+}

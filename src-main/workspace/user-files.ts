@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs'
+import { mkdir, rename } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { InputError } from '../contract/errors.ts'
+import { MAX_TEXT_BYTES, readUserText } from '../platform/files.ts'
+
+/** Writes to the workspace in ways that lose nothing. */
+export class UserFiles {
+  constructor(private readonly trash: string) {}
+
+  /** `folder/name.ext`, or the first of `name-2.ext` and so on that does not exist. */
+  freePath(folder: string, name: string, extension: string): string {
+    const stem = fileNameFor(name)
+    for (let count = 1; ; count++) {
+      const file = join(folder, `${stem}${count > 1 ? `-${count}` : ''}${extension}`)
+      if (!existsSync(file)) return file
+    }
+  }
+
+  /** With `basedOn`, refuses when the file no longer holds that text. */
+  async save(file: string, text: string, basedOn?: string): Promise<void> {
+    if (Buffer.byteLength(text) > MAX_TEXT_BYTES) {
+      throw new InputError('file-too-large', `${basename(file)} would be larger than 1 MB.`, 'Shorten it.')
+    }
+    if (basedOn !== undefined && existsSync(file) && (await readUserText(file)) !== basedOn) {
+      const message = `${basename(file)} was changed by another program.`
+      throw new InputError('changed-outside', message, 'Choose which version to keep.')
+    }
+    await mkdir(dirname(file), { recursive: true })
+    await writeFileAtomic(file, text)
+  }
+
+  /** Moves a file or folder to the workspace's trash, and resolves to its place there. */
+  async discard(path: string): Promise<string> {
+    await mkdir(this.trash, { recursive: true })
+    const place = join(this.trash, `${new Date().toISOString().replace(/\D/g, '')}-${basename(path)}`)
+    await rename(path, place)
+    return place
+  }
+}
+
+/** A name that every system takes for a file, and that is easy to type in a command. */
+export function fileNameFor(name: string): string {
+  const stem = name
+    .normalize()
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}_]+/gu, '-')
+    .slice(0, 60)
+    .replace(/^-|-$/g, '')
+  return /^(con|prn|aux|nul|com\d|lpt\d)$/.test(stem) ? `${stem}-1` : stem || 'untitled'
+}

@@ -1,0 +1,3 @@
+export function FirstRunPanel() {
+  return null
+}

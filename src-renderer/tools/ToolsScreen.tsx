@@ -1,0 +1,3 @@
+export function ToolsScreen() {
+  return null
+}
