@@ -7,6 +7,7 @@ import { checkValue } from './contract/schema-issues.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
 import { chooseModel } from './models/choose-model.ts'
 import { isWithin } from './platform/files.ts'
+import { Providers } from './providers.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
 import { modelFor, planRun, type Plan } from './runs/plan.ts'
 import { Runs } from './runs/runs.ts'
@@ -27,6 +28,7 @@ export interface StartedRun {
  * Only the window passes `ask`: elsewhere, naming a tool is the consent, and a broad folder needs a flag.
  */
 export class Engine {
+  readonly providers: Providers
   readonly runs: Runs
   readonly sandboxes: Sandboxes
   readonly workbench: Workbench
@@ -34,6 +36,7 @@ export class Engine {
   private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
+    this.providers = new Providers(workspace)
     this.runs = new Runs(workspace.home)
     this.sandboxes = new Sandboxes(workspace.home)
     this.workbench = new Workbench(workspace, this.sandboxes)

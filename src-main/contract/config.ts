@@ -8,6 +8,8 @@ export const providerConfigSchema = z.object({
   api_format: z.enum(['openai', 'openai_responses', 'openrouter', 'claude', 'google']).optional(),
   headers: z.record(z.string(), z.string()).optional(),
   models: z.array(z.string()).optional(),
+  /** The window sets this to false with an address, so that no key in a variable follows it there. */
+  keys_from_environment: z.boolean().optional(),
 })
 export type ProviderConfig = z.infer<typeof providerConfigSchema>
 

@@ -24,17 +24,25 @@ const protocols: Record<Protocol, () => Promise<{ createModel: (settings: ModelS
   ollama: () => import('./ollama-chat.ts'),
 }
 
-/** Checks all that can be checked without the network. `id` is `provider/name`, and the name may hold slashes. */
-export function chooseModel(id: string, config: Config, sampling: Sampling): ChosenModel {
+/** `id` is `provider/name`, and the name may hold slashes. */
+export function splitModelId(id: string): { providerName: string; name: string } {
   const [, providerName, name] = /^([^/]+)\/(\S.*)$/.exec(id.trim()) ?? []
-  if (!providerName || !name) {
-    throw new InputError(
-      'model-id-malformed',
-      `"${id}" does not name a provider and a model.`,
-      'Write it as provider/name, such as openai/gpt-5 or ollama/qwen3:8b.',
-    )
-  }
-  const provider = resolveProvider(providerName, config)
+  if (providerName && name) return { providerName, name }
+  throw new InputError(
+    'model-id-malformed',
+    `"${id}" does not name a provider and a model.`,
+    'Write it as provider/name, such as openai/gpt-5 or ollama/qwen3:8b.',
+  )
+}
+
+/** Checks all that can be checked without the network. */
+export function chooseModel(
+  id: string,
+  config: Config,
+  sampling: Sampling,
+  provider = resolveProvider(splitModelId(id).providerName, config),
+): ChosenModel {
+  const { name } = splitModelId(id)
   const settings: ModelSettings = {
     provider,
     name,

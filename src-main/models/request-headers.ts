@@ -12,7 +12,8 @@ export function requestHeaders(
   vendor: 'openai' | 'anthropic',
   signIn: RequestHeaders,
 ): RequestHeaders {
-  const foreign = provider.name === vendor ? '' : (process.env[`${vendor.toUpperCase()}_CUSTOM_HEADERS`] ?? '')
+  const isVendor = provider.name === vendor && provider.keysFromEnvironment
+  const foreign = isVendor ? '' : (process.env[`${vendor.toUpperCase()}_CUSTOM_HEADERS`] ?? '')
   const cancelled = foreign.match(/^[^:\n]+(?=:)/gm)?.map((name) => [name.trim(), null] as const) ?? []
   const inOrder = [...cancelled, ...Object.entries(signIn), ...Object.entries(provider.headers)]
   return Object.fromEntries(inOrder.map(([name, value]) => [name.toLowerCase(), value]))

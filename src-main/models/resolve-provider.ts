@@ -19,11 +19,24 @@ export interface Provider extends Endpoint {
   format?: ApiFormat
   apiKey?: string
   headers: Record<string, string>
+  keysFromEnvironment: boolean
   /** Every value above that must stay out of logs. */
   secrets: string[]
   /** Where the key and the address were set, or else where they can be, in words that fit a remedy. */
   keyPlace: string
   urlPlace: string
+}
+
+export interface Setting {
+  /** Where it was set, or else where it can be. */
+  place: string
+  value?: string
+  source?: 'config' | 'variable' | 'vault'
+}
+
+export interface Credentials {
+  key: Setting
+  headers: Record<string, string>
 }
 
 type Variables = Record<string, string | undefined>
@@ -35,7 +48,8 @@ export function providerNames(config: Config): string[] {
   return [...new Set([...builtInProviders.keys(), ...usable])]
 }
 
-export function resolveProvider(given: string, config: Config, variables: Variables = process.env): Provider {
+/** What the config and the variables say of a provider, usable or not. */
+export function settingsOf(given: string, config: Config, variables: Variables = process.env) {
   const name = canonicalName(given)
   const section = sectionOf(name, config)
   const format = formatOf(name, section)
@@ -43,43 +57,71 @@ export function resolveProvider(given: string, config: Config, variables: Variab
   if (!facts) throw unknownProvider(name, config)
   const llm = canonicalName(config.llm.provider ?? '') === name ? config.llm : undefined
 
-  const find = (key: 'api_key' | 'base_url', names: string[]) => {
+  const find = (key: 'api_key' | 'base_url', names: string[]): Setting => {
     const inSection = `${key} under [providers.${name}] in config.toml`
-    const found = firstSet([
+    const inConfig = firstSet([
       [inSection, section[key]],
       [`${key} under [llm] in config.toml`, llm?.[key]],
-      ...names.map((variable): Candidate => [variable, variables[variable]]),
     ])
-    return found ?? { place: [...names.slice(0, 1), inSection].join(', or '), value: undefined }
+    if (inConfig) return { ...inConfig, source: 'config' }
+    const inVariable = firstSet(names.map((variable) => [variable, variables[variable]]))
+    if (inVariable) return { ...inVariable, source: 'variable' }
+    return { place: [...names.slice(0, 1), inSection].join(', or ') }
   }
 
   const url = find('base_url', facts.urlVariables ?? [])
-  const address = url.value ?? facts.defaultUrl
-  if (!address) throw new BotyardError('model-endpoint-missing', `${name} has no address.`, `Set ${url.place}.`)
-  const endpoint = parseEndpoint(address, facts.protocol, section.api_version ?? variables.AZURE_OPENAI_API_VERSION)
-  if (!endpoint) {
-    throw new BotyardError(
-      'model-endpoint-invalid',
-      `The address of ${name} is not a usable URL.`,
-      `Correct ${url.place}. It starts with http:// or https:// and holds no user name or password.`,
-    )
-  }
-
   // OpenAI's key may follow OpenAI's address variable, since the two are set as a pair, and goes nowhere else.
   const pairedKey = url.place === 'OPENAI_BASE_URL' ? ['OPENAI_API_KEY'] : []
-  const key = find('api_key', [...(facts.keyVariable ? [facts.keyVariable] : []), ...pairedKey])
-  if (!key.value && (facts.key === 'required' || (facts.key === 'required-by-vendor' && !url.value))) {
-    throw new BotyardError('model-key-missing', `There is no API key for ${name}.`, `Set ${key.place}.`)
+  const keyVariables = [...(facts.keyVariable ? [facts.keyVariable] : []), ...pairedKey]
+  const keysFromEnvironment = section.keys_from_environment ?? true
+  return {
+    name,
+    format,
+    facts,
+    section,
+    url,
+    key: find('api_key', keysFromEnvironment ? keyVariables : []),
+    keysFromEnvironment,
+    needsKey: facts.key === 'required' || (facts.key === 'required-by-vendor' && !url.value),
+    azureVersion: section.api_version ?? variables.AZURE_OPENAI_API_VERSION,
   }
-  if (key.value && /[^ -~]/.test(key.value)) {
+}
+export type ProviderSettings = ReturnType<typeof settingsOf>
+
+export function endpointOf({ name, url, facts, azureVersion }: ProviderSettings): Endpoint {
+  const address = url.value ?? facts.defaultUrl
+  if (!address) {
+    throw new BotyardError(
+      'model-endpoint-missing',
+      `${name} has no address.`,
+      `Add it in Settings, or set ${url.place}.`,
+    )
+  }
+  const endpoint = parseEndpoint(address, facts.protocol, azureVersion)
+  if (endpoint) return endpoint
+  throw new BotyardError(
+    'model-endpoint-invalid',
+    `The address of ${name} is not a usable URL.`,
+    `Correct ${url.place}. It starts with http:// or https:// and holds no user name or password.`,
+  )
+}
+
+/** `credentials` stand in for those in `settings` once the vault has had its say. */
+export function signIn(settings: ProviderSettings, credentials: Partial<Credentials> = {}): Provider {
+  const { name, facts, format, url, keysFromEnvironment } = settings
+  const { key = settings.key, headers = settings.section.headers ?? {} } = credentials
+  const endpoint = endpointOf(settings)
+  if (!key.value && settings.needsKey) {
+    const hint = `Add it in Settings, or set ${key.place}.`
+    throw new BotyardError('model-key-missing', `There is no API key for ${name}.`, hint)
+  }
+  if (key.value && !isKeyText(key.value)) {
     throw new BotyardError(
       'model-key-invalid',
       `The API key for ${name} holds a line break or another character that no key has.`,
       `Copy the key into ${key.place} again.`,
     )
   }
-
-  const headers = section.headers ?? {}
   return {
     ...endpoint,
     name,
@@ -87,10 +129,19 @@ export function resolveProvider(given: string, config: Config, variables: Variab
     format,
     apiKey: key.value,
     headers,
+    keysFromEnvironment,
     secrets: [...(key.value ? [key.value] : []), ...credentialsIn(headers), ...credentialsIn(endpoint.query)],
     keyPlace: key.place,
     urlPlace: url.place,
   }
+}
+
+export function resolveProvider(given: string, config: Config, variables: Variables = process.env): Provider {
+  return signIn(settingsOf(given, config, variables))
+}
+
+export function isKeyText(text: string): boolean {
+  return !/[^ -~]/.test(text)
 }
 
 function sectionOf(name: string, { providers }: Config): ProviderConfig {
