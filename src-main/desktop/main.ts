@@ -1,20 +1,23 @@
 import { join } from 'node:path'
 import { app, dialog } from 'electron'
 import { toProblem } from '../contract/errors.ts'
-import { openEngine, type Engine } from '../engine.ts'
+import { openEngine } from '../engine.ts'
+import { adoptLoginShell } from '../platform/login-shell.ts'
 import { registerAppScheme, serveApp } from './app-protocol.ts'
 import { createHandlers } from './handlers/index.ts'
 import { push, registerIpc } from './ipc.ts'
 import { lockDown } from './lock-down.ts'
 import { installMenu } from './menu.ts'
+import { manageQuitting } from './quitting.ts'
 import { showWindow } from './window.ts'
 
 async function start(): Promise<void> {
   const engine = openEngine()
-  // Electron takes these two only before it is ready.
+  // Electron takes these only before it is ready. The lock is in the data folder, so there is one for each workspace.
   if (process.env.BOTYARD_HOME) app.setPath('userData', join(engine.workspace.home, 'window'))
+  if (!app.requestSingleInstanceLock()) return app.exit()
   registerAppScheme()
-  closeBeforeQuitting(engine)
+  manageQuitting(engine, exitWith('Botyard could not clean up'))
 
   await app.whenReady()
   lockDown()
@@ -22,23 +25,13 @@ async function start(): Promise<void> {
   registerIpc(createHandlers(engine))
   engine.runs.subscribe((update) => push('runs.update', update))
   installMenu(engine.workspace.home)
-  void engine.recover()
   showWindow()
-  void engine.workspace.watch((area) => push('workspace.changed', { area }))
+  app.on('activate', showWindow).on('second-instance', showWindow)
 
-  app.on('activate', showWindow)
-  app.on('window-all-closed', () => {
-    if (process.platform !== 'darwin') app.quit()
-  })
-}
-
-/** Quitting waits until every run has stopped and its container is gone. */
-function closeBeforeQuitting(engine: Engine): void {
-  let closing: Promise<void> | undefined
-  app.on('will-quit', (event) => {
-    event.preventDefault()
-    closing ??= engine.close().then(() => app.exit(), exitWith('Botyard could not clean up'))
-  })
+  // A terminal sets TERM, and has read the profile already.
+  if (!process.env.TERM) adoptLoginShell()
+  void engine.recover()
+  await engine.workspace.watch((area) => push('workspace.changed', { area }))
 }
 
 function exitWith(title: string): (error: unknown) => void {

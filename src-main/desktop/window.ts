@@ -1,7 +1,9 @@
 import { join } from 'node:path'
 import { app, BrowserWindow, dialog, nativeTheme } from 'electron'
 import { APP_URL } from './app-protocol.ts'
+import { showContextMenu } from './context-menu.ts'
 import { asOptions } from './questions.ts'
+import { lastPlace, rememberPlace } from './window-place.ts'
 
 /** Brings the one window to the front, opening it if need be. */
 export function showWindow(): BrowserWindow {
@@ -13,13 +15,14 @@ export function showWindow(): BrowserWindow {
 }
 
 function openWindow(): BrowserWindow {
+  const place = lastPlace()
   const window = new BrowserWindow({
     title: 'Botyard',
     width: 1360,
     height: 840,
+    ...place?.bounds,
     minWidth: 960,
     minHeight: 600,
-    autoHideMenuBar: true,
     // The page's own background, so that nothing flashes while it loads.
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#111113' : '#ffffff',
     webPreferences: {
@@ -30,6 +33,9 @@ function openWindow(): BrowserWindow {
       spellcheck: false,
     },
   })
+  if (place?.maximized) window.maximize()
+  rememberPlace(window)
+  window.webContents.on('context-menu', (_event, where) => showContextMenu(window, where))
   window.webContents.on('will-prevent-unload', (event) => {
     const question = {
       message: 'You have edits that are not saved.',

@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path'
 import Docker from 'dockerode'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { errorCode } from '../../platform/files.ts'
+import { loginShellAdopted } from '../../platform/login-shell.ts'
 import { dockerEndpoints, thisMachine, type Endpoint, type Machine } from './endpoints.ts'
 
 const ANSWER_WITHIN_MS = 5000
@@ -21,6 +22,7 @@ interface Failure {
 }
 
 export async function connectDocker(machine = thisMachine()): Promise<DockerEngine> {
+  await loginShellAdopted()
   const failures: Failure[] = []
   for (const endpoint of await dockerEndpoints(machine)) {
     try {
