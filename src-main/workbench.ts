@@ -1,15 +1,22 @@
-import type { Watch } from './agent/environment.ts'
+import type { Progress, Watch } from './agent/environment.ts'
+import { Redactor } from './agent/redactor.ts'
 import type { AskConsent } from './contract/consent.ts'
+import { BotyardError } from './contract/errors.ts'
 import type { RunRequest } from './contract/run-request.ts'
 import type { ToolFile } from './contract/tool-definition.ts'
+import type { SessionEvent, TerminalSize, ToolDraft } from './contract/workbench.ts'
 import type { Sandboxes } from './environments/sandboxes.ts'
-import { confirmTools } from './runs/consents.ts'
+import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
 import { specFrom } from './runs/plan.ts'
+import { Terminal } from './runs/terminal.ts'
+import { resolveCopy } from './tools/copies.ts'
 import { needsOf } from './tools/tool-needs.ts'
-import { verifyTool } from './tools/verify.ts'
+import { tryTool } from './tools/try-tool.ts'
+import { masking, verifyTool } from './tools/verify.ts'
+import { WorkbenchSession } from './tools/workbench-session.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
-export type { Progress } from './agent/environment.ts'
+export type { Progress, WorkbenchSession }
 
 export interface VerifyOptions extends Watch, Pick<RunRequest, 'image' | 'installNetwork' | 'sandbox'> {
   /** Installs again, though the install list has not changed. */
@@ -17,25 +24,114 @@ export interface VerifyOptions extends Watch, Pick<RunRequest, 'image' | 'instal
   ask?: AskConsent
 }
 
+export interface TryOptions {
+  /** A file or folder, copied to where the shell starts. */
+  sample?: string
+  size: TerminalSize
+  ask: AskConsent
+}
+
 /** Puts a tool in a sandbox of its own, with no bot. */
 export class Workbench {
+  private readonly sessions = new Map<string, WorkbenchSession>()
+
   constructor(
     private readonly workspace: Workspace,
     private readonly sandboxes: Sandboxes,
   ) {}
 
   async verify(tool: ToolFile, options: VerifyOptions): Promise<void> {
-    const { workspace, sandboxes } = this
-    const [config, needs] = await Promise.all([workspace.config(), needsOf(tool, (name) => workspace.variable(name))])
-    if (options.ask) await confirmTools([needs], workspace.grants, options.ask)
-    if (options.rebuild) await sandboxes.forgetTool(tool.definition.name)
-    const spec = { ...specFrom(config, options), installations: [needs.installation] }
-    const { environment } = await sandboxes.open(options.sandbox ?? config.sandbox.kind, spec, options.progress)
+    const { config, needs, spec } = await this.prepare(tool, options)
+    if (options.rebuild) await this.sandboxes.forgetTool(tool.definition.name)
+    const { environment } = await this.sandboxes.open(options.sandbox ?? config.sandbox.kind, spec, options.progress)
     await verifyTool(environment, needs, options)
   }
 
+  /** A draft that passes is remembered. */
+  startVerifying(draft: ToolDraft, options: Pick<VerifyOptions, 'rebuild' | 'ask'>): WorkbenchSession {
+    const { toolEditor } = this.workspace
+    const tool = toolEditor.parse(draft)
+    return this.start((session) =>
+      toolEditor.verifications.record(draft, () =>
+        this.verify(tool, { ...options, progress: progressOf(session), signal: session.signal }),
+      ),
+    )
+  }
+
+  startTrying(draft: ToolDraft, { sample, size, ask }: TryOptions): WorkbenchSession {
+    const tool = this.workspace.toolEditor.parse(draft)
+    return this.start(async (session) => {
+      const docker = await this.sandboxes.dockerState()
+      if (!docker.ready) {
+        throw new BotyardError('needs-docker', `Try it needs Docker. ${docker.problem.message}`, docker.problem.hint)
+      }
+      const samples = sample ? [await resolveCopy({ src: sample, dest: '/workdir/' }, '.', 'You chose')] : []
+      const paths = samples.map(({ hostPath }) => hostPath)
+      await confirmBroadFolders(paths, ask)
+
+      const { needs, spec } = await this.prepare(tool, { ask, progress: progressOf(session) })
+      const progress = masking(progressOf(session), needs)
+      const { environment } = await this.sandboxes.open('docker', spec, progress)
+      await tryTool(environment, { needs, samples, size, progress, session })
+    })
+  }
+
+  session(id: string): WorkbenchSession | undefined {
+    return this.sessions.get(id)
+  }
+
+  /** A session is forgotten once its last event has been read. */
+  async next(id: string): Promise<SessionEvent[]> {
+    const events = (await this.sessions.get(id)?.next()) ?? [{ type: 'ended', problem: STOPPED }]
+    if (events.at(-1)?.type === 'ended') this.sessions.delete(id)
+    return events
+  }
+
+  /** For a session whose reader has gone. */
+  async abandon(session: WorkbenchSession): Promise<void> {
+    session.stop()
+    await session.finished
+    this.sessions.delete(session.id)
+  }
+
   /** Ends all that is going, and resolves when its sandboxes are gone. */
-  close(): Promise<void> {
-    return Promise.resolve()
+  async close(): Promise<void> {
+    await Promise.all([...this.sessions.values()].map((session) => this.abandon(session)))
+  }
+
+  private start(work: (session: WorkbenchSession) => Promise<void>): WorkbenchSession {
+    const session = new WorkbenchSession(work)
+    this.sessions.set(session.id, session)
+    return session
+  }
+
+  private async prepare(tool: ToolFile, options: Omit<VerifyOptions, 'signal'>) {
+    const { workspace } = this
+    const [config, needs] = await Promise.all([
+      workspace.config(),
+      needsOf(tool, (name) => workspace.variable(name), options.progress),
+    ])
+    if (options.ask) await confirmTools([needs], workspace.grants, options.ask)
+    return { config, needs, spec: { ...specFrom(config, options), installations: [needs.installation] } }
+  }
+}
+
+const STOPPED = { code: 'stopped', message: 'Stopped' }
+
+/** Laid out as in a run. Masking comes before this, where the secrets are known. */
+function progressOf(session: WorkbenchSession): Progress {
+  const terminal = new Terminal(new Redactor([]), (text) => session.emit({ type: 'output', text }))
+  return {
+    notice: (_level, text) => terminal.remark(text),
+    output: (text) => terminal.output(text),
+    begin(step) {
+      if (step.index === undefined || step.stage === 'files') terminal.remark(step.label)
+      else terminal.prompt(step.label)
+      session.emit({ type: 'step', step, status: 'going' })
+      return (status) => {
+        terminal.endOutput()
+        session.emit({ type: 'step', step, status })
+      }
+    },
   }
 }

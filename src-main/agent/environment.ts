@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream'
 import type { Preparation } from '../contract/run-events.ts'
 import type { Access, InstallNetwork, Network, SandboxKind } from '../contract/settings.ts'
+import type { TerminalSize } from '../contract/workbench.ts'
 
 export const OUTPUTS_FOLDER = '/outputs'
 
@@ -106,6 +107,14 @@ export interface Wreck {
   remove(): Promise<void>
 }
 
+/** A shell on a terminal, for a person. It lasts until they leave it or its environment stops. */
+export interface InteractiveShell {
+  /** Text, which ends with the shell. While it is not read, the program that prints waits. */
+  output: Readable
+  write(text: string): void
+  resize(size: TerminalSize): void
+}
+
 export interface Environment {
   /** Resolves once a command can run, in the mounted folder. `stop` must be called even when this rejects. */
   start(options: StartOptions): Promise<void>
@@ -116,6 +125,8 @@ export interface Environment {
   execute(command: string, options: ExecuteOptions): Promise<CommandResult>
   /** Where installing has other rights than a run: runs a tool's uninstall list with those, on a throwaway copy. */
   uninstall?(tool: string, commands: readonly string[], watch: Watch): Promise<void>
+  /** With the rights, directory and exported variables that the next command would have. */
+  openTerminal?(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell>
   /** Ends every process, and hands over what is left. Valid between a successful `start` and `stop`. */
   halt?(): Promise<Remains>
   /** Removes all that `start` made. Safe to call at any moment, and more than once. */

@@ -1,5 +1,6 @@
 import type { Access, Network } from '../contract/settings.ts'
 import type { ToolDefinition } from '../contract/tool-definition.ts'
+import { toolPrompt } from '../contract/tool-prompt.ts'
 import { OUTPUTS_FOLDER, type Mount } from './environment.ts'
 
 export interface PromptParts {
@@ -38,7 +39,7 @@ export function assemblePrompt(parts: PromptParts): string {
   return [
     botPrompt,
     `# Your sandbox\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join('\n')}`,
-    ...tools.map((tool) => `# Installed: ${tool.name}\n\n${tool.usage_instructions_to_llm}`),
+    ...tools.map(toolPrompt),
   ]
     .filter(Boolean)
     .join('\n\n')

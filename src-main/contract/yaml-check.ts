@@ -8,6 +8,8 @@ export interface YamlProblem {
   column: number
   message: string
   hint?: string
+  /** Of the key or item at fault. A slip in syntax has none. */
+  path?: PropertyKey[]
 }
 
 export type YamlCheck<Value> =
@@ -51,9 +53,10 @@ export function checkYaml<Value>(text: string, schema: z.ZodType<Value>): YamlCh
     checked = checkValue(schema, document.toJS())
   if (!checked.issues) return { value: checked.value, keys: Object.keys(data as object) }
 
-  const problems = checked.issues.map((issue) =>
-    at(offsetOf(document, issue.path), issue.message, hintFor(issue, document.getIn(issue.path, true))),
-  )
+  const problems = checked.issues.map((issue) => ({
+    ...at(offsetOf(document, issue.path), issue.message, hintFor(issue, document.getIn(issue.path, true))),
+    path: issue.path,
+  }))
   return { problems: problems as [YamlProblem, ...YamlProblem[]] }
 }
 

@@ -1,7 +1,9 @@
 import { dirname, resolve } from 'node:path'
-import type { Environment, FileCopy, Installation, StartOptions, Watch } from '../agent/environment.ts'
+import type { Environment, FileCopy, Installation, Progress, StartOptions, Watch } from '../agent/environment.ts'
 import { runToolCommands } from '../agent/tool-commands.ts'
 import { InputError } from '../contract/errors.ts'
+import type { Preparation } from '../contract/run-events.ts'
+import type { Copy } from '../contract/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { resolveCopy } from './copies.ts'
 
@@ -14,9 +16,11 @@ export interface ToolNeeds {
   warnings: string[]
 }
 
+/** `progress` is told which file to copy is at fault. */
 export async function needsOf(
   tool: ToolFile,
   lookUp: (name: string) => Promise<string | undefined>,
+  progress?: Progress,
 ): Promise<ToolNeeds> {
   const { name, tool_type, install_commands, verify_commands, env_variables, files_to_copy } = tool.definition
   if (tool_type === 'external') {
@@ -32,12 +36,16 @@ export async function needsOf(
     else variables[variable] = value
   }
 
-  const copies = await Promise.all(
-    files_to_copy.map(async ({ src, dest, permissions }) => ({
-      ...(await resolveCopy({ src, dest }, dirname(resolve(tool.file)), `The tool "${name}" copies`)),
-      mode: permissions * 0o110,
-    })),
-  )
+  const copies: FileCopy[] = []
+  for (const [index, copy] of files_to_copy.entries()) {
+    try {
+      const resolved = await resolveCopy(copy, dirname(resolve(tool.file)), `The tool "${name}" copies`)
+      copies.push({ ...resolved, mode: copy.permissions * 0o110 })
+    } catch (error) {
+      progress?.begin(copyStep(name, copy, index))('failed')
+      throw error
+    }
+  }
   return {
     tool,
     installation: { tool: name, install: install_commands, verify: verify_commands },
@@ -45,6 +53,10 @@ export async function needsOf(
     copies,
     warnings,
   }
+}
+
+export function copyStep(tool: string, { src, dest }: Copy, index: number): Preparation {
+  return { stage: 'files', tool, index, label: `copy ${src} to ${dest}` }
 }
 
 export function startOptionsFor(

@@ -1,6 +1,154 @@
+import { existsSync } from 'node:fs'
+import { readdir, rm } from 'node:fs/promises'
+import { basename, dirname, extname, join, resolve } from 'node:path'
+import { InputError, toProblem } from '../contract/errors.ts'
+import type { ToolTemplate } from '../contract/ipc/tools.ts'
+import type { ToolFile } from '../contract/tool-definition.ts'
+import { nameIn, setValue, sourcesIn } from '../contract/tool-text.ts'
+import type { AddedTool, ToolDraft, ToolEntry } from '../contract/workbench.ts'
+import { ifExists, isWithin, readUserText, resolveUserPath } from '../platform/files.ts'
+import { packagePath } from '../platform/package-path.ts'
+import { bringCompanions } from './tool-companions.ts'
+import { parseTool } from './tool-file.ts'
+import { ToolVerifications } from './tool-verifications.ts'
+import { fileNameFor } from './user-files.ts'
 import type { Workspace } from './workspace.ts'
 
-/** Creates and changes the user's tool files. */
+const BUNDLED_FOLDER = packagePath('tools')
+const isToolFile = (file: string) => /^[^.].*\.ya?ml$/i.test(basename(file))
+const stemOf = (file: string) => basename(file, extname(file))
+
+/** Creates and changes the user's tool files. Apart from `import`, it touches no file outside the two tool folders. */
 export class ToolEditor {
-  constructor(readonly workspace: Workspace) {}
+  constructor(private readonly workspace: Workspace) {}
+
+  get verifications(): ToolVerifications {
+    return new ToolVerifications(join(this.workspace.home, 'verified'))
+  }
+
+  private get folder(): string {
+    return this.workspace.toolCatalog.userFolder
+  }
+
+  /** In the catalog's order, and with the broken and hidden files that it leaves out. */
+  async entries(): Promise<ToolEntry[]> {
+    const [own, bundled, bots] = await Promise.all([
+      filesIn(this.folder),
+      filesIn(BUNDLED_FOLDER),
+      this.workspace.bots(),
+    ])
+    const entries = await Promise.all([...own, ...bundled].map((file) => this.entryOf(file)))
+    for (const entry of entries.filter(({ problem }) => !problem)) {
+      const first = entries.find(({ name, problem }) => !problem && name === entry.name)
+      if (first !== entry) entry.hiddenBy = first?.file
+    }
+    for (const bot of bots.items) {
+      for (const named of new Set(bot.settings.tools)) {
+        const entry =
+          entries.find(({ file }) => file === resolve(dirname(bot.file), named)) ??
+          entries.find(({ name }) => name === named) ??
+          entries.find(({ file }) => stemOf(file) === named)
+        entry?.usedBy.push(bot.settings.name ?? bot.id)
+      }
+    }
+    return entries
+  }
+
+  parse({ file, text }: ToolDraft): ToolFile {
+    this.requireListed(file)
+    return parseTool(text, file, dirname(file) === BUNDLED_FOLDER)
+  }
+
+  async create(template: ToolTemplate, name: string): Promise<AddedTool> {
+    const file = packagePath('resources', 'tool-templates', `${template}.yaml`)
+    const added = await this.add({ file, text: await readUserText(file) }, fileNameFor(name))
+    return { file: added.file, notes: [] }
+  }
+
+  /** A file with mistakes is taken too, to be mended in the editor. */
+  async import(file: string): Promise<AddedTool> {
+    if (!/\.ya?ml$/i.test(file)) {
+      throw new InputError('not-a-tool', `${basename(file)} is not a tool.`, 'Choose a file that ends in .yaml.')
+    }
+    const text = await readUserText(file)
+    return this.add({ file, text }, nameIn(text) ?? stemOf(file))
+  }
+
+  duplicate(draft: ToolDraft): Promise<AddedTool> {
+    this.requireListed(draft.file)
+    return this.add(draft, `${nameIn(draft.text) ?? stemOf(draft.file)}_copy`)
+  }
+
+  async save({ file, text }: ToolDraft, basedOn: string): Promise<void> {
+    this.requireOwn(file)
+    await this.workspace.files.save(file, text, basedOn)
+  }
+
+  /** Its folder of companions goes too, unless another tool copies from there. */
+  async delete(file: string): Promise<void> {
+    this.requireOwn(file)
+    const companions = join(this.folder, stemOf(file))
+    const users = (await this.entries()).filter(({ file: other, text = '' }) =>
+      sourcesIn(text).some((source) => isWithin(companions, resolveUserPath(dirname(other), source))),
+    )
+    await this.workspace.files.discard(file)
+    if (users.length === 1 && users[0]?.file === file) await ifExists(this.workspace.files.discard(companions))
+    await this.verifications.forget(file)
+  }
+
+  requireListed(file: string): void {
+    if (isToolFile(file) && [this.folder, BUNDLED_FOLDER].includes(dirname(file))) return
+    throw new InputError('tool-not-listed', `The workspace has no tool at ${file}.`, 'Choose a tool from the list.')
+  }
+
+  private requireOwn(file: string): void {
+    this.requireListed(file)
+    if (dirname(file) === this.folder) return
+    throw new InputError('built-in-tool', 'A built-in tool cannot be changed.', 'Duplicate it, and change the copy.')
+  }
+
+  private async entryOf(file: string): Promise<ToolEntry> {
+    const entry: ToolEntry = { file, builtIn: dirname(file) === BUNDLED_FOLDER, name: stemOf(file), usedBy: [] }
+    try {
+      entry.text = await readUserText(file)
+      entry.verified = await this.verifications.of(file)
+      const { name, description } = parseTool(entry.text, file, entry.builtIn).definition
+      return { ...entry, name, description: description ?? undefined }
+    } catch (error) {
+      return { ...entry, problem: toProblem(error) }
+    }
+  }
+
+  private async add(source: ToolDraft, wanted: string): Promise<AddedTool> {
+    const { name, stem } = await this.freeName(wanted)
+    const file = join(this.folder, `${stem}.yaml`)
+    const companions = join(this.folder, stem)
+    try {
+      const { text, notes } = await bringCompanions(source, companions)
+      if (name !== wanted) notes.unshift(`There is already a tool named ${wanted}, so this one is ${name}.`)
+      await this.workspace.files.save(file, nameIn(text) === name ? text : setValue(text, ['name'], name))
+      return { file, notes }
+    } catch (error) {
+      await rm(companions, { recursive: true, force: true })
+      throw error
+    }
+  }
+
+  /** Neither the name, nor a file or folder named after it, is in use. */
+  private async freeName(wanted: string): Promise<{ name: string; stem: string }> {
+    const taken = (await this.entries()).flatMap(({ name, file }) => [name, stemOf(file).toLowerCase()])
+    for (let count = 1; ; count++) {
+      const suffix = count > 1 ? `_${count}` : ''
+      const [name, stem] = [wanted + suffix, fileNameFor(wanted) + suffix]
+      if (!taken.includes(name) && !taken.includes(stem) && !existsSync(join(this.folder, stem))) return { name, stem }
+    }
+  }
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  const names = (await ifExists(readdir(folder))) ?? []
+  return names
+    .filter(isToolFile)
+    .sort()
+    .map((name) => join(folder, name))
 }

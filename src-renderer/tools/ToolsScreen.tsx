@@ -1,3 +1,87 @@
+import { Box, Dialog, IconButton, Spinner, Tooltip } from '@radix-ui/themes'
+import { BadgeCheck, CircleAlert, Import, Plus, SquareTerminal, Wrench } from 'lucide-react'
+import { useEffect, useState } from 'react'
+import { useMenuCommand } from '../app/menu.ts'
+import { ListPane, ListRow } from '../ui/Pane.tsx'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { useDrafts } from './drafts.ts'
+import { DropArea } from './DropArea.tsx'
+import { NewToolDialog } from './NewToolDialog.tsx'
+import { attempt, importTool, isVerified, openTools, select, useBench, useEntries, type OpenTool } from './store.ts'
+import { ToolBench } from './ToolBench.tsx'
+import { useTrials } from './trials.ts'
+import { useVerifications } from './verifications.ts'
+
 export function ToolsScreen() {
-  return null
+  const { value: entries, problem } = useEntries()
+  const drafts = useDrafts()
+  const file = useBench((state) => state.file)
+  const tools = entries ? openTools(entries, drafts) : []
+  const selected = tools.find((tool) => tool.file === file) ?? tools[0]
+  const [isCreating, setCreating] = useState(false)
+
+  // The first tool stays selected when another comes in above it.
+  useEffect(() => {
+    if (selected && file === undefined) select(selected)
+  }, [selected, file])
+
+  const pickAndImport = () => attempt(() => importTool())
+  useMenuCommand('new-tool', () => setCreating(true))
+  useMenuCommand('import-tool', pickAndImport)
+
+  const actions = (
+    <Dialog.Root open={isCreating} onOpenChange={setCreating}>
+      <Tooltip content="Import a tool, or drop one on this list">
+        <IconButton size="1" variant="ghost" color="gray" aria-label="Import tool" onClick={pickAndImport}>
+          <Import />
+        </IconButton>
+      </Tooltip>
+      <Dialog.Trigger>
+        <IconButton size="1" variant="soft" aria-label="New tool" title="New tool">
+          <Plus />
+        </IconButton>
+      </Dialog.Trigger>
+      {isCreating && <NewToolDialog onClose={() => setCreating(false)} />}
+    </Dialog.Root>
+  )
+  return (
+    <>
+      <DropArea onDrop={importTool}>
+        <ListPane title="Tools" actions={actions}>
+          {tools.map((tool) => (
+            <ToolRow key={tool.file} tool={tool} selected={tool === selected} />
+          ))}
+        </ListPane>
+      </DropArea>
+      {selected ? (
+        <ToolBench key={selected.file} tool={selected} />
+      ) : (
+        <Box flexGrow="1" p="4">
+          <ProblemNote problem={problem} />
+        </Box>
+      )}
+    </>
+  )
+}
+
+function ToolRow({ tool, selected }: { tool: OpenTool; selected: boolean }) {
+  const isVerifying = useVerifications((all) => all[tool.file]?.going)
+  const isTrying = useTrials((trials) => (trials[tool.file]?.phase ?? 'ended') !== 'ended')
+  function icon() {
+    if (isVerifying) return <Spinner />
+    if (isTrying) return <SquareTerminal color="var(--accent-11)" role="img" aria-label="Terminal open" />
+    if (tool.problem) return <CircleAlert color="var(--red-11)" />
+    if (isVerified(tool)) return <BadgeCheck color="var(--green-11)" role="img" aria-label="Verified" />
+    return <Wrench />
+  }
+  return (
+    <ListRow
+      icon={icon()}
+      title={tool.name}
+      detail={tool.problem ? 'Has a problem' : (tool.description ?? 'No description')}
+      aside={tool.draft ? 'Unsaved' : tool.builtIn ? 'Built in' : undefined}
+      selected={selected}
+      onSelect={() => select(tool)}
+    />
+  )
 }

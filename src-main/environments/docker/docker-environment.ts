@@ -5,6 +5,7 @@ import type {
   Environment,
   ExecuteOptions,
   FileCopy,
+  InteractiveShell,
   Mount,
   Remains,
   SandboxSpec,
@@ -12,6 +13,7 @@ import type {
   Watch,
 } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
+import type { TerminalSize } from '../../contract/workbench.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { quote } from '../shell/scripts.ts'
 import { upload } from './archive.ts'
@@ -21,6 +23,7 @@ import { anyEntryOf, dismantle, firstMethod, identityOf, launch, type Launched }
 import { writeRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
 import { plant } from './seed.ts'
+import { openTerminal } from './terminal.ts'
 import { cachedImage, ensureImage, tryOn, type ImageRequest } from './tool-images.ts'
 import { sandboxUser } from './user.ts'
 
@@ -95,6 +98,12 @@ export class DockerEnvironment implements Environment {
     } catch (error) {
       throw explain(error)
     }
+  }
+
+  openTerminal(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell> {
+    return openTerminal(this.started.container, size, signal).catch((error: unknown) => {
+      throw explain(error)
+    })
   }
 
   async halt(): Promise<Remains> {

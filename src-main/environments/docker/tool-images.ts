@@ -164,7 +164,7 @@ async function afterRunning(
 }
 
 /** Fenced, because a job that an install left running may still be printing. */
-async function readExports(
+export async function readExports(
   run: (command: string) => Promise<string>,
 ): Promise<{ directory: string; variables: string[] }> {
   const output = await run(

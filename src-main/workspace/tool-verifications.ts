@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto'
+import { mkdir, readFile, rm, stat } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { sourcesIn } from '../contract/tool-text.ts'
+import type { ToolDraft, ToolEntry } from '../contract/workbench.ts'
+import { resolveUserPath } from '../platform/files.ts'
+
+const recordSchema = z.object({ version: z.literal(1), text: z.string(), copies: z.string(), at: z.number() })
+
+/** The text of each tool that last passed Verify. Losing one of these files costs only the mark. */
+export class ToolVerifications {
+  constructor(private readonly folder: string) {}
+
+  async of(file: string): Promise<ToolEntry['verified']> {
+    try {
+      const { text, copies, at } = recordSchema.parse(JSON.parse(await readFile(this.recordOf(file), 'utf8')))
+      return copies === (await stampCopies({ file, text })) ? { text, at } : undefined
+    } catch {
+      return undefined
+    }
+  }
+
+  /** Remembers the draft if `verify` resolves, and no longer vouches for it if that fails. */
+  async record(draft: ToolDraft, verify: () => Promise<void>): Promise<void> {
+    const copies = await stampCopies(draft)
+    if ((await this.of(draft.file))?.text === draft.text) await this.forget(draft.file)
+    await verify()
+    await mkdir(this.folder, { recursive: true })
+    await writeFileAtomic(this.recordOf(draft.file), JSON.stringify({ version: 1, ...draft, copies, at: Date.now() }))
+  }
+
+  forget(file: string): Promise<void> {
+    return rm(this.recordOf(file), { force: true })
+  }
+
+  private recordOf(file: string): string {
+    return join(this.folder, `${createHash('sha256').update(file).digest('hex')}.json`)
+  }
+}
+
+async function stampCopies({ file, text }: ToolDraft): Promise<string> {
+  const stamps = sourcesIn(text).map((source) =>
+    stat(resolveUserPath(dirname(file), source)).then(
+      ({ size, mtimeMs }) => `${size}@${mtimeMs}`,
+      () => 'missing',
+    ),
+  )
+  return (await Promise.all(stamps)).join(' ')
+}

@@ -1,0 +1,158 @@
+import { Button, IconButton, Select, TextArea, TextField } from '@radix-ui/themes'
+import { ArrowUp, Plus, X } from 'lucide-react'
+import { createContext, use, useId, useRef, type ReactNode } from 'react'
+import { flushSync } from 'react-dom'
+import { addItem, moveItemUp, removeItem, setValue, type YamlPath } from '../../src-main/contract/tool-text.ts'
+import type { YamlProblem } from '../../src-main/contract/yaml-check.ts'
+import type { FileValues } from './form-values.ts'
+import styles from './ToolForm.module.css'
+import { helpFor } from './yaml-assist.ts'
+
+const PERMISSIONS: Record<string, string> = { 4: 'Read', 5: 'Read, run', 6: 'Read, write', 7: 'Read, write, run' }
+
+interface FormState {
+  readOnly: boolean
+  problems: YamlProblem[]
+  change: (how: (text: string) => string) => void
+}
+
+export const Form = createContext<FormState>({
+  readOnly: true,
+  problems: [],
+  change: () => {},
+})
+
+export function Row({ name, label, children }: { name: string; label: string; children: ReactNode }) {
+  const id = useId()
+  const problems = use(Form).problems.filter(({ path }) => path?.[0] === name)
+  return (
+    <div className={styles.row} role="group" aria-labelledby={id}>
+      <div className={styles.label} id={id}>
+        {label}
+      </div>
+      <div className={styles.controls}>
+        {children}
+        {problems.map(({ message }) => (
+          <div key={message} className={styles.problem}>
+            {message}
+          </div>
+        ))}
+        <div className={styles.help}>{helpFor(name)}</div>
+      </div>
+    </div>
+  )
+}
+
+interface InputProps {
+  path: YamlPath
+  label: string
+  value: string
+  placeholder?: string
+  /** A command or prose may have several lines. */
+  kind?: 'text' | 'prose' | 'code' | 'command'
+}
+
+export function Input({ path, label, value, placeholder, kind = 'text' }: InputProps) {
+  const { readOnly, problems, change } = use(Form)
+  const isInvalid = problems.some((problem) => problem.path?.join() === path.join())
+  const props = {
+    value,
+    placeholder,
+    readOnly,
+    className: `${styles.input} ${kind === 'code' || kind === 'command' ? styles.code : ''}`,
+    'aria-label': label,
+    'aria-invalid': isInvalid,
+    onChange: ({ target }: { target: { value: string } }) => change((text) => setValue(text, path, target.value)),
+  }
+  return kind === 'command' || kind === 'prose' ? <TextArea {...props} /> : <TextField.Root {...props} />
+}
+
+export function FileInputs({ file, path, label }: { file: FileValues; path: YamlPath; label: string }) {
+  const { readOnly, change } = use(Form)
+  const permissions = file.permissions || '7'
+  return (
+    <>
+      <Input path={[...path, 'src']} label={`${label}, from`} value={file.src} placeholder="From" kind="code" />
+      <Input path={[...path, 'dest']} label={`${label}, to`} value={file.dest} placeholder="To" kind="code" />
+      <Select.Root
+        value={permissions}
+        disabled={readOnly}
+        onValueChange={(digit) => change((text) => setValue(text, [...path, 'permissions'], Number(digit)))}
+      >
+        <Select.Trigger aria-label={`${label}, permissions`} />
+        <Select.Content position="popper">
+          {Object.entries({ [permissions]: permissions, ...PERMISSIONS }).map(([digit, words]) => (
+            <Select.Item key={digit} value={digit}>
+              {words}
+            </Select.Item>
+          ))}
+        </Select.Content>
+      </Select.Root>
+    </>
+  )
+}
+
+interface ListProps<Item> {
+  name: string
+  noun: string
+  /** What a new item starts as. */
+  blank: unknown
+  items: Item[]
+  children: (item: Item, path: YamlPath, label: string) => ReactNode
+}
+
+export function List<Item>({ name, noun, blank, items, children }: ListProps<Item>) {
+  const { readOnly, change } = use(Form)
+  const list = useRef<HTMLDivElement>(null)
+  /** The button that was pressed may go, so the focus moves on to the row at `index`, or else to Add. */
+  function changeAndFocus(index: number, how: (text: string) => string) {
+    flushSync(() => change(how))
+    list.current?.children[index]?.querySelector<HTMLElement>('textarea, input, button')?.focus()
+  }
+  const quiet = { size: '1', variant: 'ghost', color: 'gray' } as const
+  return (
+    <div ref={list} className={styles.controls}>
+      {items.map((item, index) => {
+        const label = `${noun} ${index + 1}`
+        return (
+          <div key={index} className={styles.item}>
+            {children(item, [name, index], label)}
+            {!readOnly && (
+              <div className={styles.itemActions}>
+                <IconButton
+                  {...quiet}
+                  aria-label={`Move ${label} up`}
+                  disabled={index === 0}
+                  onClick={() => changeAndFocus(index - 1, (text) => moveItemUp(text, name, index))}
+                >
+                  <ArrowUp />
+                </IconButton>
+                <IconButton
+                  {...quiet}
+                  aria-label={`Remove ${label}`}
+                  onClick={() => changeAndFocus(index, (text) => removeItem(text, name, index))}
+                >
+                  <X />
+                </IconButton>
+              </div>
+            )}
+          </div>
+        )
+      })}
+      {readOnly ? (
+        items.length === 0 && <div className={styles.last}>None</div>
+      ) : (
+        <div className={styles.last}>
+          <Button
+            size="1"
+            variant="ghost"
+            onClick={() => changeAndFocus(items.length, (text) => addItem(text, name, blank))}
+          >
+            <Plus />
+            Add {noun}
+          </Button>
+        </div>
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,84 @@
+import { Button, IconButton, Tabs } from '@radix-ui/themes'
+import { ChevronDown, ChevronUp, Play, Square, SquareTerminal } from 'lucide-react'
+import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
+import { useMenuCommand } from '../app/menu.ts'
+import { isVerified, useBench, type OpenTool, type Test } from './store.ts'
+import styles from './TestPanel.module.css'
+import bench from './ToolBench.module.css'
+import { endTrial, startTrial, useTrials } from './trials.ts'
+import { TryView } from './TryView.tsx'
+import { stopVerifying, useVerifications, verify, type Verification } from './verifications.ts'
+import { VerifyView } from './VerifyView.tsx'
+
+/** `definition` is absent while the text has problems. */
+export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: ToolDefinition }) {
+  const { test, testsOpen } = useBench()
+  const verification = useVerifications((all) => all[tool.file])
+  const isTrying = useTrials((trials) => (trials[tool.file]?.phase ?? 'ended') !== 'ended')
+  const isGoing = test === 'verify' ? verification?.going : isTrying
+
+  const stop = () => (test === 'verify' ? stopVerifying(tool.file) : endTrial(tool.file))
+  useMenuCommand('stop', stop)
+  function start() {
+    useBench.setState({ testsOpen: true })
+    void (test === 'verify' ? verify(tool) : startTrial(tool))
+  }
+  const action = {
+    verify: isGoing ? { icon: <Square />, label: 'Stop' } : { icon: <Play />, label: 'Verify' },
+    try: isGoing ? { icon: <Square />, label: 'Close terminal' } : { icon: <SquareTerminal />, label: 'Open terminal' },
+  }[test]
+
+  return (
+    <Tabs.Root
+      className={styles.panel}
+      data-open={testsOpen}
+      value={test}
+      onValueChange={(test) => useBench.setState({ test: test as Test, testsOpen: true })}
+    >
+      <div className={bench.tabBar}>
+        <Tabs.List size="1" aria-label="Tests">
+          <Tabs.Trigger value="verify">Verify</Tabs.Trigger>
+          <Tabs.Trigger value="try">Try it</Tabs.Trigger>
+        </Tabs.List>
+        <span className={bench.aside} role="status">
+          {test === 'verify' && summaryOf(tool, verification)}
+        </span>
+        <Button
+          size="1"
+          {...(isGoing && { variant: 'soft', color: 'gray', highContrast: true })}
+          disabled={!isGoing && !definition}
+          onClick={isGoing ? stop : start}
+        >
+          {action.icon}
+          {action.label}
+        </Button>
+        <IconButton
+          size="1"
+          variant="ghost"
+          color="gray"
+          aria-label={testsOpen ? 'Hide this panel' : 'Show this panel'}
+          onClick={() => useBench.setState({ testsOpen: !testsOpen })}
+        >
+          {testsOpen ? <ChevronDown /> : <ChevronUp />}
+        </IconButton>
+      </div>
+      <Tabs.Content value="verify" className={bench.content} tabIndex={-1}>
+        {testsOpen && <VerifyView tool={tool} definition={definition} />}
+      </Tabs.Content>
+      <Tabs.Content value="try" className={bench.content} tabIndex={-1}>
+        {testsOpen && <TryView tool={tool} />}
+      </Tabs.Content>
+    </Tabs.Root>
+  )
+}
+
+function summaryOf(tool: OpenTool, verification?: Verification): string {
+  if (verification?.going) return 'Verifying…'
+  if (verification?.text === tool.text && verification.problem) {
+    return verification.problem.code === 'stopped' ? 'Stopped' : 'Did not pass'
+  }
+  if (tool.verified && isVerified(tool)) {
+    return `Passed ${new Date(tool.verified.at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}`
+  }
+  return (verification ?? tool.verified) ? 'Edited since it was last checked' : ''
+}

@@ -1,0 +1,111 @@
+import { AlertDialog, Button, DropdownMenu, Flex, IconButton } from '@radix-ui/themes'
+import { Copy, Ellipsis } from 'lucide-react'
+import { useRef, useState } from 'react'
+import { useMenuCommand } from '../app/menu.ts'
+import { call } from '../ipc/client.ts'
+import { setDraft } from './drafts.ts'
+import { attempt, save, showAdded, useEntries, type OpenTool } from './store.ts'
+import { endTrial } from './trials.ts'
+import { stopVerifying, verify } from './verifications.ts'
+
+export function ToolActions({ tool, isValid }: { tool: OpenTool; isValid: boolean }) {
+  const { file, text, name, draft, builtIn, isGone } = tool
+  const [asking, setAsking] = useState<'delete' | 'discard'>()
+  const menuButton = useRef<HTMLButtonElement>(null)
+
+  const saveNow = () => attempt(() => save(file))
+  useMenuCommand('save', saveNow)
+  const duplicate = () => attempt(async () => showAdded(await call('tools.duplicate', { file, text })))
+  async function remove() {
+    stopVerifying(file)
+    endTrial(file)
+    await call('tools.delete', { file })
+    setDraft(file)
+    await useEntries.getState().refresh()
+  }
+
+  const question =
+    asking &&
+    {
+      delete: { title: `Delete ${name}?`, detail: deletionOf(tool), yes: 'Delete', act: () => attempt(remove) },
+      discard: {
+        title: `Discard your edits to ${name}?`,
+        detail: 'All that you changed since it was last saved will be lost.',
+        yes: 'Discard',
+        act: () => setDraft(file),
+      },
+    }[asking]
+
+  return (
+    <>
+      {builtIn ? (
+        <Button size="1" variant="soft" onClick={duplicate}>
+          <Copy />
+          Duplicate
+        </Button>
+      ) : (
+        <Button size="1" disabled={!draft} onClick={saveNow}>
+          {draft ? 'Save' : 'Saved'}
+        </Button>
+      )}
+      <DropdownMenu.Root modal={false}>
+        <DropdownMenu.Trigger>
+          <IconButton ref={menuButton} size="1" variant="ghost" color="gray" aria-label="More actions">
+            <Ellipsis />
+          </IconButton>
+        </DropdownMenu.Trigger>
+        <DropdownMenu.Content align="end" variant="soft">
+          <DropdownMenu.Item disabled={!text} onSelect={duplicate}>
+            Duplicate
+          </DropdownMenu.Item>
+          <DropdownMenu.Item disabled={!isValid} onSelect={() => void verify(tool, true)}>
+            Rebuild from scratch
+          </DropdownMenu.Item>
+          <DropdownMenu.Item disabled={isGone} onSelect={() => attempt(() => call('tools.reveal', { file }))}>
+            Show in folder
+          </DropdownMenu.Item>
+          {!builtIn && (
+            <>
+              <DropdownMenu.Separator />
+              <DropdownMenu.Item disabled={!draft} onSelect={() => setAsking('discard')}>
+                Discard edits…
+              </DropdownMenu.Item>
+              <DropdownMenu.Item color="red" disabled={isGone} onSelect={() => setAsking('delete')}>
+                Delete…
+              </DropdownMenu.Item>
+            </>
+          )}
+        </DropdownMenu.Content>
+      </DropdownMenu.Root>
+      {question && (
+        <AlertDialog.Root open onOpenChange={() => setAsking(undefined)}>
+          <AlertDialog.Content maxWidth="420px" onCloseAutoFocus={() => menuButton.current?.focus()}>
+            <AlertDialog.Title size="3">{question.title}</AlertDialog.Title>
+            <AlertDialog.Description size="2">{question.detail}</AlertDialog.Description>
+            <Flex gap="2" mt="4" justify="end">
+              <AlertDialog.Cancel>
+                <Button variant="soft" color="gray">
+                  Cancel
+                </Button>
+              </AlertDialog.Cancel>
+              <AlertDialog.Action>
+                <Button color="red" variant="soft" highContrast onClick={question.act}>
+                  {question.yes}
+                </Button>
+              </AlertDialog.Action>
+            </Flex>
+          </AlertDialog.Content>
+        </AlertDialog.Root>
+      )}
+    </>
+  )
+}
+
+function deletionOf({ usedBy, draft }: OpenTool): string {
+  const users = new Intl.ListFormat('en').format(usedBy)
+  return [
+    usedBy.length > 0 ? `It is used by ${users}, which cannot run without it.` : 'No bot uses it.',
+    'It moves to the trash folder of your workspace.',
+    draft ? 'Your unsaved edits will be lost.' : '',
+  ].join(' ')
+}

@@ -1,0 +1,64 @@
+import { Button } from '@radix-ui/themes'
+import { FileWarning } from 'lucide-react'
+import type { YamlProblem } from '../../src-main/contract/yaml-check.ts'
+import { EmptyState } from '../ui/EmptyState.tsx'
+import { formValuesOf, type ListKey } from './form-values.ts'
+import { FileInputs, Form, Input, List, Row } from './FormControls.tsx'
+import { edit, useBench, type OpenTool } from './store.ts'
+import styles from './ToolForm.module.css'
+
+export function ToolForm({ tool, problems }: { tool: OpenTool; problems: YamlProblem[] }) {
+  const values = formValuesOf(tool.text)
+  if (!values) {
+    const [problem] = problems
+    return (
+      <EmptyState
+        icon={<FileWarning />}
+        title="The form cannot show this file"
+        advice={problem ? `Line ${problem.line}: ${problem.message}` : 'It uses YAML that has no field here.'}
+        action={<Button onClick={() => useBench.setState({ view: 'yaml' })}>Open the YAML</Button>}
+      />
+    )
+  }
+  const list = (key: ListKey, label: string, noun = `${label.toLowerCase()} command`) => (
+    <Row name={key} label={label}>
+      <List name={key} noun={noun} blank="" items={values[key]}>
+        {(value, path, label) => (
+          <Input {...{ value, path, label }} kind={key === 'env_variables' ? 'code' : 'command'} />
+        )}
+      </List>
+    </Row>
+  )
+  return (
+    <Form value={{ readOnly: tool.builtIn, problems, change: (how) => edit(tool, how(tool.text)) }}>
+      <div className={styles.scroller}>
+        <div className={styles.form}>
+          <Row name="name" label="Name">
+            <Input path={['name']} label="Name" value={values.name} />
+          </Row>
+          <Row name="description" label="Description">
+            <Input path={['description']} label="Description" value={values.description} kind="prose" />
+          </Row>
+          <Row name="usage_instructions_to_llm" label="Instructions">
+            <Input
+              path={['usage_instructions_to_llm']}
+              label="Instructions"
+              value={values.usage_instructions_to_llm}
+              kind="command"
+            />
+          </Row>
+          {list('install_commands', 'Install')}
+          {list('verify_commands', 'Verify')}
+          <Row name="files_to_copy" label="Files">
+            <List name="files_to_copy" noun="file" blank={{ src: '', dest: '' }} items={values.files_to_copy}>
+              {(file, path, label) => <FileInputs {...{ file, path, label }} />}
+            </List>
+          </Row>
+          {list('env_variables', 'Secrets', 'secret')}
+          {list('setup_commands', 'Setup')}
+          {list('uninstall_commands', 'Uninstall')}
+        </div>
+      </div>
+    </Form>
+  )
+}

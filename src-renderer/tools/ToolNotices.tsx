@@ -1,0 +1,75 @@
+import { Button, IconButton } from '@radix-ui/themes'
+import { Info, TriangleAlert, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
+import { baseName } from '../ui/format.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { setDraft } from './drafts.ts'
+import { attempt, save, useOutcome, type OpenTool } from './store.ts'
+import styles from './ToolBench.module.css'
+
+export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?: ToolDefinition }) {
+  const { problem, notes = [] } = useOutcome()
+  const { file, saved, draft, usedBy } = tool
+  const isInConflict = draft && saved !== undefined && saved !== draft.basedOn
+  const isRenamed = definition && !tool.problem && definition.name !== tool.name
+  const choice = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
+
+  function keepMine() {
+    setDraft(file, { text: tool.text, basedOn: saved ?? '' })
+    attempt(() => save(file))
+  }
+  function takeTheirs() {
+    setDraft(file)
+    useOutcome.setState({}, true)
+  }
+
+  return (
+    <div className={styles.notices}>
+      {!(isInConflict && problem?.code === 'changed-outside') && <ProblemNote problem={problem} />}
+      {saved === undefined && <ProblemNote problem={tool.problem} />}
+      {notes.length > 0 && (
+        <div className={styles.notice} role="status">
+          <Info />
+          <span>{notes.join(' ')}</span>
+          <IconButton
+            size="1"
+            variant="ghost"
+            color="gray"
+            aria-label="Dismiss"
+            onClick={() => useOutcome.setState({}, true)}
+          >
+            <X />
+          </IconButton>
+        </div>
+      )}
+      {isInConflict && (
+        <Warning text="Another program changed this file while you were editing.">
+          <Button {...choice} onClick={takeTheirs}>
+            Use its version
+          </Button>
+          <Button {...choice} onClick={keepMine}>
+            Save mine over it
+          </Button>
+        </Warning>
+      )}
+      {tool.isGone && <Warning text="Another program deleted this file. Save to bring it back with your edits." />}
+      {tool.hiddenBy && (
+        <Warning text={`Bots get ${baseName(tool.hiddenBy)} from your workspace instead, which has the same name.`} />
+      )}
+      {isRenamed && usedBy.length > 0 && (
+        <Warning text={`After renaming it, tick this tool again in ${usedBy.join(', ')}.`} />
+      )}
+    </div>
+  )
+}
+
+function Warning({ text, children }: { text: string; children?: ReactNode }) {
+  return (
+    <div className={styles.notice} role="alert">
+      <TriangleAlert />
+      <span>{text}</span>
+      {children}
+    </div>
+  )
+}

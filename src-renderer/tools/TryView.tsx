@@ -1,0 +1,84 @@
+import { Button, Flex, IconButton, Spinner, Text } from '@radix-ui/themes'
+import { FileUp, X } from 'lucide-react'
+import { call } from '../ipc/client.ts'
+import { baseName } from '../ui/format.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { DropArea } from './DropArea.tsx'
+import { InteractiveTerminal } from './InteractiveTerminal.tsx'
+import { attempt, type OpenTool } from './store.ts'
+import styles from './TestPanel.module.css'
+import { useSample, useTrials, type Trial } from './trials.ts'
+
+export function TryView({ tool }: { tool: OpenTool }) {
+  const trial = useTrials((trials) => trials[tool.file])
+  const isGoing = trial !== undefined && trial.phase !== 'ended'
+  return (
+    <DropArea className={styles.try} onDrop={isGoing ? undefined : (path) => useSample.setState({ path })}>
+      {trial ? (
+        <>
+          {trial.problem && (
+            <div className={styles.problem}>
+              <ProblemNote problem={trial.problem} />
+            </div>
+          )}
+          <InteractiveTerminal terminal={trial.terminal} fit={trial.fit} />
+          <div className={styles.footer}>
+            <TrialStatus trial={trial} isOutdated={trial.text !== tool.text} />
+          </div>
+        </>
+      ) : (
+        <Flex direction="column" align="center" gap="3" m="auto" p="4" maxWidth="440px">
+          <Text color="gray" align="center">
+            Type commands in the sandbox that a bot would get, with this tool installed. Drop a file here to try it on a
+            copy: the original cannot be changed.
+          </Text>
+          <SamplePicker />
+        </Flex>
+      )}
+    </DropArea>
+  )
+}
+
+function TrialStatus({ trial: { phase }, isOutdated }: { trial: Trial; isOutdated: boolean }) {
+  const sample = useSample((state) => state.path)
+  const open = isOutdated
+    ? 'Open the terminal again to try your edits.'
+    : `${sample ? `A copy of ${baseName(sample)} is here. ` : ''}No network, and nothing is kept.`
+  return (
+    <>
+      {phase === 'preparing' && <Spinner size="1" />}
+      <span role="status">
+        {{ preparing: 'Getting the sandbox ready…', open, ended: 'The sandbox is gone.' }[phase]}
+      </span>
+      {phase === 'open' && <span>Shift+Tab leaves the terminal</span>}
+      {phase === 'ended' && <SamplePicker />}
+    </>
+  )
+}
+
+function SamplePicker() {
+  const path = useSample((state) => state.path)
+  async function pick() {
+    const [picked] = await call('system.pickFiles')
+    if (picked) useSample.setState({ path: picked })
+  }
+  return (
+    <Flex align="center" gap="2" minWidth="0">
+      <Button size="1" variant="surface" color="gray" highContrast title={path} onClick={() => attempt(pick)}>
+        <FileUp />
+        <span className={styles.sample}>{path ? baseName(path) : 'Choose a file…'}</span>
+      </Button>
+      {path && (
+        <IconButton
+          size="1"
+          variant="ghost"
+          color="gray"
+          aria-label="Use no file"
+          onClick={() => useSample.setState({}, true)}
+        >
+          <X />
+        </IconButton>
+      )}
+    </Flex>
+  )
+}
