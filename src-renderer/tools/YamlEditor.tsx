@@ -74,7 +74,7 @@ export default function YamlEditor({ tool, problems }: { tool: OpenTool; problem
     <div className={styles.editor}>
       <div className={styles.text}>
         <Editor
-          path={`${TOOL_SCHEME}:/${encodeURIComponent(file)}`}
+          path={`${TOOL_SCHEME}:/open.yaml`}
           language="yaml"
           value={text}
           theme={`botyard-${useAppearance()}`}
