@@ -1,5 +1,7 @@
 import { join } from 'node:path'
 import type { Command } from 'commander'
+import { InputError } from '../contract/errors.ts'
+import { lossesOf } from '../contract/run-history.ts'
 import type { RunState, Step } from '../contract/run-state.ts'
 import type { Engine } from '../engine.ts'
 import { addChangesCommands } from './changes-command.ts'
@@ -47,6 +49,29 @@ export function addRunsCommand(program: Command, { runs }: Engine): void {
       if (json) printJson(outputs)
       else if (outputs.length === 0) report(saved ? 'This run left no files.\n' : 'This run has saved no files.\n')
       else for (const { file } of outputs) print(file)
+    })
+
+  command
+    .command('export')
+    .description('print a run, and those that it follows, as a Markdown transcript')
+    .argument('<id>')
+    .addOption(jsonOption())
+    .action(async (id: string, { json }: { json?: boolean }) => {
+      if (json) process.stdout.write(await runs.export(id, 'json'))
+      else print((await runs.export(id, 'markdown')).trimEnd())
+    })
+
+  command
+    .command('delete')
+    .description('delete a run, with its stored changes and outputs')
+    .argument('<id>')
+    .option('--force', 'even if it holds changes to apply or to undo')
+    .action(async (id: string, { force }: { force?: boolean }) => {
+      const losses = force ? [] : lossesOf(await runs.work.tally(id))
+      if (losses.length > 0)
+        throw new InputError('holds-changes', losses.join(' '), 'To delete it anyway, add --force.')
+      await runs.history.delete(id)
+      print(`Deleted run ${id}.`)
     })
 
   addChangesCommands(command, (id) => runs.changes(id))

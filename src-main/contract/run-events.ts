@@ -33,6 +33,7 @@ export const runSetupSchema = z.object({
   access: accessSchema,
   network: networkSchema,
   tools: z.array(z.string()),
+  askBeforeCommands: z.boolean().optional(),
   maxIterations: z.number(),
   timeoutSeconds: z.number(),
 })

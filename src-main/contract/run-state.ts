@@ -1,6 +1,6 @@
 import type { Problem } from './errors.ts'
 import type { Observation, Outcome, Preparation, RunEvent, RunSetup, ToolCall, Usage } from './run-events.ts'
-import type { SandboxKind } from './settings.ts'
+import type { Access, SandboxKind } from './settings.ts'
 
 export type Step = { id: number; open: boolean } & (
   | { kind: 'notice'; level: 'info' | 'warning'; text: string }
@@ -118,7 +118,7 @@ function amend<Kind extends Step['kind']>(
   return step ? steps.with(steps.lastIndexOf(step), { ...step, ...change(step) }) : steps
 }
 
-/** A row in the history. */
+/** What the history knows of a run without reading its log. */
 export interface RunSummary {
   id: string
   status: RunStatus
@@ -126,11 +126,37 @@ export interface RunSummary {
   botName: string
   model: string
   folder?: string
+  access?: Access
+  follows?: string
+  waiting?: true
   startedAt: number
   finishedAt?: number
+  /** How its result, or its error, begins. */
+  ending?: string
 }
 
-export function summarize(id: string, { status, setup, startedAt = 0, finishedAt }: RunState): RunSummary {
-  const { request, botName = '', model = '', folder } = setup ?? {}
-  return { id, status, task: request?.task ?? '', botName, model, folder, startedAt, finishedAt }
+const ENDING_LENGTH = 2000
+
+export function summarize(id: string, state: RunState): RunSummary {
+  const { status, setup, startedAt = 0, finishedAt, waitingSince, result, problem } = state
+  const { request, botName = '', model = '', folder, access } = setup ?? {}
+  return {
+    id,
+    status,
+    task: request?.task ?? '',
+    botName,
+    model,
+    folder,
+    access,
+    follows: request?.follows,
+    waiting: waitingSince !== undefined || undefined,
+    startedAt,
+    finishedAt,
+    ending: (result ?? problem?.message)?.slice(0, ENDING_LENGTH),
+  }
+}
+
+/** The time that counts towards the limit: neither preparing nor waiting for the user does. */
+export function timeWorked({ readyAt, finishedAt, waitingSince, waitedMs }: RunState, now: number): number {
+  return readyAt === undefined ? 0 : Math.max(0, (finishedAt ?? waitingSince ?? now) - readyAt - waitedMs)
 }

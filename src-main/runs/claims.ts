@@ -14,7 +14,7 @@ export interface Claim {
 
 /** Which process answers for each unfinished run: an empty file `RUN@OWNER`, beside the run's state folder. */
 export class Claims {
-  constructor(private readonly root: string) {}
+  constructor(readonly root: string) {}
 
   take(runId: string): Claim {
     const claim = this.claimOn(runId)
@@ -43,6 +43,11 @@ export class Claims {
       if (won) adopted.push(this.claimOn(runId))
     }
     return adopted
+  }
+
+  async anyOwnerDied(): Promise<boolean> {
+    const owners = (await this.names()).map((name) => name.split('@')[1])
+    return owners.some((owner) => owner && owner !== NOBODY && !isAlive(owner))
   }
 
   /** Those of every process. */

@@ -12,6 +12,7 @@ import { ifExists, resolveUserPath } from '../platform/files.ts'
 import { resolveCopy } from '../tools/copies.ts'
 import type { ShellSettings } from '../tools/shell-tool.ts'
 import { needsOf, type ToolNeeds } from '../tools/tool-needs.ts'
+import { withAbsolutePaths } from './stored-request.ts'
 
 export interface PlanInput {
   request: RunRequest
@@ -31,7 +32,6 @@ export interface Plan {
   tools: ToolNeeds[]
   copies: FileCopy[]
   shell: ShellSettings
-  askBeforeCommands: boolean
   warnings: string[]
 }
 
@@ -60,13 +60,14 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
   const { llm, runtime, sandbox } = config
   return {
     setup: {
-      request,
+      request: withAbsolutePaths(request),
       botName: settings.name ?? bot.id,
       model: request.model ?? modelFor(config, settings) ?? '',
       folder: mount?.hostPath,
       access,
       network,
       tools: tools.map(({ definition }) => definition.name),
+      askBeforeCommands: request.askBeforeCommands ?? settings.ask_before_commands ?? false,
       maxIterations: request.maxIterations ?? settings.max_tool_iterations ?? llm.max_tool_iterations,
       timeoutSeconds: request.timeoutSeconds ?? settings.timeout_seconds ?? runtime.agent_timeout_seconds,
     },
@@ -86,7 +87,6 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
     tools: needs,
     copies,
     shell: { defaultTimeoutSeconds: runtime.command_timeout_seconds, guardOff: settings.guard_off ?? [] },
-    askBeforeCommands: request.askBeforeCommands ?? settings.ask_before_commands ?? false,
     warnings: [...bot.warnings, ...needs.flatMap(({ warnings }) => warnings)],
   }
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, readFileSync } from 'node:fs'
-import { appendFile, readdir, writeFile } from 'node:fs/promises'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFile, mkdir, readdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import { RUN_LOG_VERSION, runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
@@ -11,6 +11,7 @@ export const EVENTS_FILE = 'events.jsonl'
 export const TERMINAL_FILE = 'terminal.log'
 /** A finished run's row in the history, so that listing reads no logs. It is made again when missing. */
 const SUMMARY_FILE = 'summary.json'
+const SUMMARY_VERSION = 1
 
 const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
 
@@ -22,7 +23,7 @@ export function newRunId(): string {
 
 /** The runs of a workspace as they are on disk, a folder each. */
 export class RunStore {
-  constructor(private readonly root: string) {}
+  constructor(readonly root: string) {}
 
   folderOf(id: string): string {
     if (!RUN_ID.test(id)) throw unknownRun(id)
@@ -65,19 +66,46 @@ export class RunStore {
   }
 
   /** `undefined` for a run that cannot be read. */
-  async summary(id: string): Promise<RunSummary | undefined> {
-    const file = join(this.folderOf(id), SUMMARY_FILE)
-    const kept = existsSync(file) ? parseJson(readFileSync(file, 'utf8')) : undefined
-    if (kept) return kept as RunSummary
+  summary(id: string): RunSummary | undefined {
+    if (!RUN_ID.test(id)) return undefined
+    const kept = this.keptSummary(id)
+    if (kept) return kept
     try {
       const state = this.state(id)
       if (!state.setup) return undefined
       const summary = summarize(id, state)
-      if (!isGoing(state.status)) await writeFile(file, JSON.stringify(summary)).catch(() => {})
+      if (!isGoing(state.status)) this.keepSummary(summary)
       return summary
     } catch {
       return undefined
     }
+  }
+
+  keepSummary(summary: RunSummary): void {
+    try {
+      const file = join(this.folderOf(summary.id), SUMMARY_FILE)
+      writeFileSync(file, JSON.stringify({ version: SUMMARY_VERSION, summary }))
+    } catch {
+      // The log holds all of it.
+    }
+  }
+
+  private keptSummary(id: string): RunSummary | undefined {
+    try {
+      const text = readFileSync(join(this.root, id, SUMMARY_FILE), 'utf8')
+      const { version, summary } = JSON.parse(text) as { version: number; summary: RunSummary }
+      return version === SUMMARY_VERSION && summary.id === id ? summary : undefined
+    } catch {
+      return undefined
+    }
+  }
+
+  /** The rename makes it go all at once. What a crash leaves of it goes with the next one. */
+  async remove(id: string): Promise<void> {
+    const bin = join(this.root, '.deleted')
+    await mkdir(bin, { recursive: true })
+    await rename(this.folderOf(id), join(bin, id))
+    for (const name of await readdir(bin)) await rm(join(bin, name), { recursive: true, force: true })
   }
 
   /** For a run whose process died, at the time of its last event. A log that is closed takes nothing more. */
@@ -103,6 +131,6 @@ function parseJson(text: string): unknown {
   }
 }
 
-function unknownRun(id: string): InputError {
+export function unknownRun(id: string): InputError {
   return new InputError('unknown-run', `There is no run "${id}".`, 'See the runs with "botyard runs list".')
 }

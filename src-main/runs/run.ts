@@ -126,7 +126,7 @@ export class Run {
     })
     const { budget, redactor } = this
     const tools = [shellTool({ environment, progress, redactor }, plan.shell)]
-    const approve = plan.askBeforeCommands ? this.approvals.ask : undefined
+    const approve = plan.setup.askBeforeCommands ? this.approvals.ask : undefined
     const agent = { model, tools, system, budget, signal, emit, approve, redact: redactor.text }
     budget.startClock()
     return runAgent(agent, plan.setup.request.task, this.place.history)

@@ -4,16 +4,26 @@ import type { Message } from '../agent/model.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import { InputError } from '../contract/errors.ts'
 import type { RunEvent, RunSetup, RunUpdate } from '../contract/run-events.ts'
+import type { StoredRun } from '../contract/run-history.ts'
+import type { RunRequest } from '../contract/run-request.ts'
 import { isGoing, type RunState, type RunSummary } from '../contract/run-state.ts'
 import { Claims, type Claim } from './claims.ts'
 import { conversationOf } from './conversation.ts'
-import { newRunId, RunStore } from './run-store.ts'
+import { History } from './history.ts'
+import { Results } from './results.ts'
+import { newRunId, RunStore, unknownRun } from './run-store.ts'
 import { Run, type RunParts, type RunPlace } from './run.ts'
 import { SavedWork } from './saved-work.ts'
+import { followUpRequest, repeatedRequest, type FollowUp } from './stored-request.ts'
+import { watchFolders } from './watch-folders.ts'
+
+const MAX_TERMINAL_READ = 4_000_000
 
 /** The runs of a workspace: those that this process has going, and all the stored ones. */
 export class Runs {
   readonly work: SavedWork
+  readonly history: History
+  readonly results: Results
   private readonly store: RunStore
   private readonly claims: Claims
   private readonly going = new Map<string, Run>()
@@ -23,6 +33,8 @@ export class Runs {
     this.store = new RunStore(join(home, 'runs'))
     this.claims = new Claims(join(home, 'active'))
     this.work = new SavedWork(this.store)
+    this.history = new History(this.store, this.work)
+    this.results = new Results(this.store, this.work, this.history)
   }
 
   async start(parts: RunParts): Promise<Run> {
@@ -36,7 +48,10 @@ export class Runs {
       id,
       folder: this.store.folderOf(id),
       stateFolder: claim.folder,
-      publish: (update) => this.publish(update),
+      publish: (update) => {
+        if (update.kind === 'event') this.history.take(id, update.event)
+        this.publish(update)
+      },
       save: (remains) => this.work.save(id, setup, startedAt, remains),
       leave: (state) => (state === 'clean' ? this.claims.end(claim) : this.claims.release(claim)),
     })
@@ -71,17 +86,53 @@ export class Runs {
   }
 
   /** Newest first. */
-  async list(): Promise<RunSummary[]> {
-    const summaries: RunSummary[] = []
-    for (const id of await this.store.ids()) {
-      const summary = await this.store.summary(id)
-      if (summary) summaries.push(summary)
-    }
-    return summaries
+  list(): Promise<RunSummary[]> {
+    return this.history.summaries()
   }
 
-  read(id: string): { events: RunEvent[]; terminal: string } {
-    return { events: this.store.events(id), terminal: this.store.terminal(id) }
+  /** Tells when any process starts, ends or deletes a run. Returns the way to stop. */
+  watch(onChange: () => void): () => void {
+    return watchFolders([this.store.root, this.claims.root], onChange)
+  }
+
+  /** Only as much of the terminal's end as a window keeps. */
+  read(id: string, after = { seq: 0, offset: 0 }): StoredRun {
+    const events = this.store.events(id)
+    const terminal = this.store.terminal(id)
+    const terminalOffset = Math.max(after.offset, terminal.length - MAX_TERMINAL_READ)
+    return {
+      events: events.filter(({ seq }) => seq > after.seq),
+      terminal: terminal.slice(terminalOffset),
+      terminalOffset,
+      elsewhere: events.at(-1)?.type !== 'run.finished' && !this.going.has(id),
+    }
+  }
+
+  /** The same task afresh, or with `next`, a follow-up. */
+  requestFrom(id: string, next?: FollowUp): RunRequest {
+    const { setup } = this.store.state(id)
+    if (!setup) throw unknownRun(id)
+    return next ? followUpRequest(id, setup, next) : repeatedRequest(setup)
+  }
+
+  /** The run, and those that it follows. */
+  async export(id: string, format: 'markdown' | 'json'): Promise<string> {
+    const { asJson, asMarkdown } = await import('./transcript.ts')
+    const runs = await Promise.all(
+      this.history.idsUpTo(id).map(async (id) => ({
+        id,
+        events: this.store.events(id),
+        terminal: this.store.terminal(id),
+        changes: (await (await this.work.changes(id))?.list()) ?? [],
+        outputs: await this.work.outputs(id),
+      })),
+    )
+    return format === 'json' ? asJson(runs) : asMarkdown(runs)
+  }
+
+  /** Whether `recover` has a run to close. */
+  anyOwnerDied(): Promise<boolean> {
+    return this.claims.anyOwnerDied()
   }
 
   state(id: string): RunState {
@@ -140,17 +191,17 @@ export class Runs {
         hint,
       )
     }
-    const changes = await this.work.changes(request.follows)
-    return { history: this.history(request.follows), seed: changes?.pendingEntries() }
+    const changes = await this.work.changesToCarry(request.follows)
+    return { history: this.messagesUpTo(request.follows), seed: changes?.pendingEntries() }
   }
 
   /** An earlier run that has been deleted is forgotten. */
-  private history(id?: string): Message[] {
+  private messagesUpTo(id?: string): Message[] {
     if (id === undefined || !this.store.has(id)) return []
     const events = this.store.events(id)
     const [first] = events
     return [
-      ...this.history(first?.type === 'run.started' ? first.setup.request.follows : undefined),
+      ...this.messagesUpTo(first?.type === 'run.started' ? first.setup.request.follows : undefined),
       ...conversationOf(events),
     ]
   }

@@ -1,14 +1,20 @@
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Remains } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
-import type { OutputFile } from '../contract/changes.ts'
+import type { ChangeState, OutputFile } from '../contract/changes.ts'
 import type { NewRunEvent, RunSetup } from '../contract/run-events.ts'
+import type { ChangeTally } from '../contract/run-history.ts'
 import type { RunStore } from './run-store.ts'
+import { recordTouched } from './touched-files.ts'
 
 const MAX_NAMED = 5
+export const NO_CHANGES: ChangeTally = { pending: 0, applied: 0 }
 
 /** What bots left behind, kept with their runs: changes to review, and the files from `/outputs`. */
 export class SavedWork {
+  private readonly tallies = new Map<string, { journalSize?: number; tally: ChangeTally }>()
+
   constructor(private readonly store: RunStore) {}
 
   /** Safe to repeat after a crash. Resolves to the events that tell of it. */
@@ -17,7 +23,7 @@ export class SavedWork {
     let changes = { count: 0, skipped: [] as { path: string; reason: string }[] }
     if (folder && access === 'review') {
       const { recordChanges } = await import('../changes/record.ts')
-      const follows = request.follows ? await this.changes(request.follows) : undefined
+      const follows = await this.changesToCarry(request.follows)
       changes = await recordChanges(this.changesFolder(id), {
         folder,
         since: startedAt,
@@ -25,6 +31,7 @@ export class SavedWork {
         follows,
       })
     }
+    if (folder && access === 'read-write') await recordTouched(this.store.folderOf(id), folder, startedAt)
     const { saveOutputs } = await import('../changes/outputs.ts')
     const outputs = await saveOutputs(this.outputsFolder(id), remains.outputs())
 
@@ -41,6 +48,27 @@ export class SavedWork {
 
   async changes(id: string): Promise<ChangeSet | undefined> {
     return (await import('../changes/change-set.ts')).ChangeSet.open(this.changesFolder(id))
+  }
+
+  /** A run that ended before its bot began has taken nothing over, so the changes are still with an earlier one. */
+  async changesToCarry(id?: string): Promise<ChangeSet | undefined> {
+    if (id === undefined) return undefined
+    return (await this.changes(id)) ?? this.changesToCarry(this.store.summary(id)?.follows)
+  }
+
+  /** Counted again only when the journal has grown, which any process may have caused. */
+  async tally(id: string): Promise<ChangeTally> {
+    const sizeOf = (name: string) => statSync(join(this.changesFolder(id), name), { throwIfNoEntry: false })?.size
+    if (sizeOf('changes.json') === undefined) return NO_CHANGES
+    const journalSize = sizeOf('journal.jsonl')
+    const known = this.tallies.get(id)
+    if (known && known.journalSize === journalSize) return known.tally
+
+    const changes = (await (await this.changes(id))?.list()) ?? []
+    const count = (wanted: ChangeState) => changes.filter(({ state }) => state === wanted).length
+    const tally = { pending: count('pending'), applied: count('applied') }
+    this.tallies.set(id, { journalSize, tally })
+    return tally
   }
 
   async outputs(id: string): Promise<OutputFile[]> {

@@ -1,15 +1,17 @@
-import { Bot, Cpu, Folder } from 'lucide-react'
-import { isGoing, type RunState } from '../../src-main/contract/run-state.ts'
+import { Bot, Box, Cpu, Folder } from 'lucide-react'
+import { isGoing, timeWorked, type RunState } from '../../src-main/contract/run-state.ts'
 import { baseName, formatDuration } from '../ui/format.ts'
 import { useNow } from '../ui/use-now.ts'
 import styles from './RunFacts.module.css'
 
+const ACCESS = { 'read-only': 'reads only', review: 'you review changes', 'read-write': 'changes directly' }
+
 export function RunFacts({ run }: { run: RunState }) {
   const now = useNow(isGoing(run.status))
-  const { setup, iterations, usage, readyAt, finishedAt } = run
+  const { setup, iterations, usage, sandbox } = run
   if (!setup) return null
 
-  const elapsed = readyAt === undefined ? 0 : Math.max(0, (finishedAt ?? now) - readyAt)
+  const elapsed = timeWorked(run, now)
   const timeLimit = setup.timeoutSeconds * 1000
   return (
     <div className={styles.facts}>
@@ -19,12 +21,17 @@ export function RunFacts({ run }: { run: RunState }) {
         </span>
         {setup.folder && (
           <span className={styles.fact} title={setup.folder}>
-            <Folder /> {baseName(setup.folder)}
+            <Folder /> {baseName(setup.folder)} ({ACCESS[setup.access]})
           </span>
         )}
         <span className={styles.fact}>
           <Cpu /> {setup.model}
         </span>
+        {sandbox === 'builtin' && (
+          <span className={styles.fact} title="It needs no Docker, has no network and cannot install tools.">
+            <Box /> <b>Built-in sandbox</b>
+          </span>
+        )}
       </div>
       <div className={styles.group}>
         <Meter label="Steps" used={iterations} limit={setup.maxIterations} format={String} />

@@ -1,54 +1,105 @@
-import { Button } from '@radix-ui/themes'
-import { Square, SquareTerminal } from 'lucide-react'
-import { useRef } from 'react'
-import { isGoing, type RunSummary } from '../../src-main/contract/run-state.ts'
+import { Box, Button, Flex, IconButton, Text } from '@radix-ui/themes'
+import { RotateCw, Square, X } from 'lucide-react'
+import { useEffect, useRef, useState } from 'react'
+import type { Conversation } from '../../src-main/contract/run-history.ts'
+import { isGoing } from '../../src-main/contract/run-state.ts'
+import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
-import { useAction } from '../ipc/use-action.ts'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Terminal, type TerminalHandle } from '../ui/Terminal.tsx'
-import { RunEnding } from './RunEnding.tsx'
+import type { TerminalHandle } from '../ui/Terminal.tsx'
+import { RunMenu } from './history/RunMenu.tsx'
 import { RunFacts } from './RunFacts.tsx'
 import { StatusBadge } from './RunStatus.tsx'
+import { RunTabs } from './RunTabs.tsx'
 import styles from './RunView.module.css'
-import { Steps } from './Steps.tsx'
-import { useFollowEnd } from './use-follow-end.ts'
-import { useRun } from './use-run.ts'
+import { Approval } from './steps/Approval.tsx'
+import { FollowUp } from './steps/FollowUp.tsx'
+import { Steps } from './steps/Steps.tsx'
+import { selectRun } from './store.ts'
+import { useAttempt } from './use-attempt.ts'
+import { useTurns } from './use-turns.ts'
 
-export function RunView({ summary }: { summary: RunSummary }) {
+const quiet = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
+
+export function RunView({ conversation }: { conversation: Conversation }) {
+  const { runIds, lastId: runId, task } = conversation
   const terminal = useRef<TerminalHandle>(null)
-  const story = useRef<HTMLElement>(null)
-  const { run, problem } = useRun(summary.id, terminal)
-  const stop = useAction(() => call('runs.stop', { runId: summary.id }))
-  const { status } = run ?? summary
-  useFollowEnd(story, run)
+  const { turns, elsewhere, problem } = useTurns(runIds, terminal)
+  const last = turns.at(-1)
+  const status = last?.run.status ?? conversation.status
+  const going = isGoing(status)
+  const [stoppingId, setStoppingId] = useState<string>()
+  const [enlarged, setEnlarged] = useState(false)
+  const waiting = last?.run.waitingSince !== undefined
+  const action = useAttempt<string | void>()
+
+  useEffect(() => {
+    void call('runs.viewing', { runId })
+    return () => void call('runs.viewing', {})
+  }, [runId])
+
+  function stop() {
+    if (!going || elsewhere) return
+    setStoppingId(runId)
+    void call('runs.stop', { runId })
+  }
+  useMenuCommand('stop', stop)
+  const runAgain = () =>
+    action.start(async () => selectRun((await call('runs.again', { runId: runIds[0] ?? runId })).runId))
+  const exportAs = (format: 'markdown' | 'json') => action.start(() => call('runs.export', { runId, format }))
 
   const actions = (
-    <>
-      <StatusBadge status={status} />
-      {isGoing(status) && (
-        <Button size="1" variant="surface" color="gray" highContrast loading={stop.pending} onClick={stop.start}>
+    <Flex align="center" gap="2" flexShrink="0">
+      <StatusBadge status={status} waiting={waiting} />
+      {going && !elsewhere && (
+        <Button {...quiet} loading={stoppingId === runId} onClick={stop}>
           <Square /> Stop
         </Button>
       )}
-    </>
+      {!going && (
+        <Button {...quiet} onClick={runAgain}>
+          <RotateCw /> Run again
+        </Button>
+      )}
+      <RunMenu conversation={conversation} going={going} onExport={exportAs} />
+    </Flex>
   )
   return (
-    <DetailPane title={summary.task} actions={actions}>
-      {run && <RunFacts run={run} />}
-      <div className={styles.panes}>
-        <section ref={story} className={styles.story} aria-label="Steps" tabIndex={0}>
-          <p className={styles.task}>{summary.task}</p>
-          {run && <Steps steps={run.steps} />}
-          {run && <RunEnding run={run} />}
-          <ProblemNote problem={problem ?? stop.problem} />
-        </section>
-        <section className={styles.terminal} aria-label="Terminal">
-          <h3>
-            <SquareTerminal /> Terminal
-          </h3>
-          <Terminal ref={terminal} />
-        </section>
+    <DetailPane title={task} actions={actions}>
+      {last && <RunFacts run={last.run} />}
+      {(action.problem ?? action.value) && (
+        <Flex className={styles.outcome} align="center" gap="3">
+          <Box flexGrow="1" aria-live="polite">
+            <ProblemNote problem={action.problem} />
+            {action.value && <Text>Saved as {action.value}</Text>}
+          </Box>
+          <IconButton size="1" variant="ghost" color="gray" aria-label="Dismiss" onClick={action.dismiss}>
+            <X />
+          </IconButton>
+        </Flex>
+      )}
+      {problem && (
+        <div className={styles.outcome}>
+          <ProblemNote title="This run cannot be read" problem={problem} />
+        </div>
+      )}
+      <div className={styles.panes} data-enlarged={enlarged && !waiting}>
+        <div className={styles.story}>
+          <Steps turns={turns} />
+          {going && elsewhere && (
+            <p className={styles.elsewhere}>This run was started outside the app. Stop it or answer it there.</p>
+          )}
+          {last && going && !elsewhere && <Approval turn={last} />}
+          {last && !going && <FollowUp key={last.id} turn={last} pending={conversation.pending} />}
+        </div>
+        <RunTabs
+          conversation={conversation}
+          last={last}
+          terminal={terminal}
+          enlarged={enlarged}
+          onEnlarge={setEnlarged}
+        />
       </div>
     </DetailPane>
   )

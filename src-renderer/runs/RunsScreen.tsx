@@ -1,18 +1,48 @@
 import { Box, Button } from '@radix-ui/themes'
 import { Activity } from 'lucide-react'
+import { useCallback, useEffect, useState } from 'react'
+import { useMenuCommand } from '../app/menu.ts'
 import { goTo } from '../app/navigation.ts'
+import { call } from '../ipc/client.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
-import { baseName, formatMoment } from '../ui/format.ts'
-import { ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { StatusIcon } from './RunStatus.tsx'
+import { isFiltering, useFilter } from './history/filter.ts'
+import { HistoryPane } from './history/HistoryPane.tsx'
 import { RunView } from './RunView.tsx'
-import { selectRun, useRunList, useSelectedRun } from './store.ts'
+import { selectRun, useSelectedRun } from './store.ts'
+import { useAnswer } from './use-answer.ts'
+
+const PAGE_SIZE = 100
 
 export function RunsScreen() {
-  const { value: runs, problem } = useRunList()
-  const selectedId = useSelectedRun((state) => state.runId)
-  const selected = runs?.find((run) => run.id === selectedId) ?? runs?.[0]
+  const filter = useFilter()
+  const [paging, setPaging] = useState({ filter, limit: PAGE_SIZE })
+  const limit = paging.filter === filter ? paging.limit : PAGE_SIZE
+  const search = useCallback(
+    async () => ({ ...(await call('runs.search', { ...filter, limit })), filtered: isFiltering(filter) }),
+    [filter, limit],
+  )
+  const { value: page, problem } = useAnswer(search, 'live')
+  const rows = page?.conversations
+
+  // The run on show need not be in the list, which may be filtered or not yet have reached it.
+  const runId = useSelectedRun((state) => state.runId)
+  const lookUp = useCallback(
+    async () => ({ runId, conversation: runId ? await call('runs.conversation', { runId }) : undefined }),
+    [runId],
+  )
+  const { value: found } = useAnswer(lookUp, 'live')
+  const isLookedUp = found !== undefined && found.runId === runId
+  const selected = isLookedUp ? found.conversation : rows?.find(({ lastId }) => lastId === runId)
+  const fallback = (!runId || isLookedUp) && !selected ? rows?.find(({ lastId }) => lastId !== runId) : undefined
+  useEffect(() => fallback && selectRun(fallback.lastId), [fallback])
+
+  useMenuCommand('find', () => {
+    const scope = document.activeElement?.closest('[data-find-scope]') ?? document
+    const field = scope.querySelector<HTMLInputElement>('input[type=search]')
+    field?.focus()
+    field?.select()
+  })
 
   if (problem) {
     return (
@@ -21,8 +51,7 @@ export function RunsScreen() {
       </Box>
     )
   }
-  if (!runs) return null
-  if (!selected) {
+  if (rows?.length === 0 && !page?.filtered && !selected) {
     return (
       <EmptyState
         icon={<Activity />}
@@ -34,20 +63,12 @@ export function RunsScreen() {
   }
   return (
     <>
-      <ListPane title="Runs">
-        {runs.map((run) => (
-          <ListRow
-            key={run.id}
-            icon={<StatusIcon status={run.status} />}
-            title={run.task}
-            detail={run.folder ? `${run.botName} · ${baseName(run.folder)}` : run.botName}
-            aside={formatMoment(run.startedAt)}
-            selected={run === selected}
-            onSelect={() => selectRun(run.id)}
-          />
-        ))}
-      </ListPane>
-      <RunView key={selected.id} summary={selected} />
+      <HistoryPane
+        page={page}
+        selectedId={selected?.lastId}
+        onNearEnd={() => rows?.length === limit && setPaging({ filter, limit: limit * 2 })}
+      />
+      {selected && <RunView key={selected.runIds[0]} conversation={selected} />}
     </>
   )
 }

@@ -21,7 +21,7 @@ test('the terminal shows each character once, wherever the stored text ends', ()
       const { feed, seen } = watch()
 
       early.forEach((update) => feed.takeLive(update))
-      feed.takeStored({ events: [], terminal: whole.slice(0, storedLength % (whole.length + 1)) })
+      feed.takeStored({ events: [], terminalOffset: 0, terminal: whole.slice(0, storedLength % (whole.length + 1)) })
       updates.forEach((update) => feed.takeLive(update))
 
       expect(seen.terminal).toBe(whole)
@@ -35,7 +35,7 @@ test('events that arrive while the log is being read follow it, without repeats'
 
   feed.takeLive({ kind: 'event', event: second })
   feed.takeLive({ kind: 'event', event: third })
-  feed.takeStored({ events: [first, second], terminal: '' })
+  feed.takeStored({ events: [first, second], terminal: '', terminalOffset: 0 })
 
   expect(seen.state.steps.map((step) => step.text)).toEqual(['1', '2', '3'])
 })

@@ -8,6 +8,9 @@ import styles from './Markdown.module.css'
 const components: Components = {
   // Fetching an image would tell its server whatever the model put in the address.
   img: ({ alt }) => <em>[image{alt && `: ${alt}`}]</em>,
+  // A wide table scrolls, which the keyboard must be able to do.
+  table: ({ children }) => <table tabIndex={0}>{children}</table>,
+  input: ({ checked }) => (checked ? '☑' : '☐'),
   a({ href = '', children }) {
     if (!/^https?:\/\//i.test(href)) return children
     function openOutside(event: MouseEvent) {

@@ -1,5 +1,6 @@
 import '@xterm/xterm/css/xterm.css'
 import { FitAddon } from '@xterm/addon-fit'
+import { SearchAddon } from '@xterm/addon-search'
 import { Terminal as Xterm } from '@xterm/xterm'
 import { useEffect, useImperativeHandle, useRef, type Ref } from 'react'
 import { terminalThemes } from './terminal-themes.ts'
@@ -8,15 +9,40 @@ import { useAppearance } from './use-appearance.ts'
 
 export interface TerminalHandle {
   write(text: string): void
+  clear(): void
+  /** Selects the next match, going round the ends. No text clears the selection. */
+  find(text: string, direction: 'next' | 'previous' | 'in-place'): boolean
+  /** The selection, or else everything, with wrapped lines made whole. */
+  text(): string
 }
+
+/** xterm yields to the page only between writes. */
+const PIECE_LENGTH = 16_384
+const RESET = '\x1bc'
 
 /** A mirror that takes no input. Text is written through `ref`, so bulk output never passes through React. */
 export function Terminal({ ref }: { ref: Ref<TerminalHandle> }) {
   const host = useRef<HTMLDivElement>(null)
   const xterm = useRef<Xterm>(null)
+  const search = useRef<SearchAddon>(null)
   const appearance = useAppearance()
 
-  useImperativeHandle(ref, () => ({ write: (text) => xterm.current?.write(text) }), [])
+  useImperativeHandle(
+    ref,
+    () => ({
+      write(text) {
+        for (let at = 0; at < text.length; at += PIECE_LENGTH) xterm.current?.write(text.slice(at, at + PIECE_LENGTH))
+      },
+      // Written, so that it comes after what is still queued.
+      clear: () => xterm.current?.write(RESET),
+      find(text, direction) {
+        const options = { incremental: direction === 'in-place' }
+        return search.current?.[direction === 'previous' ? 'findPrevious' : 'findNext'](text, options) ?? false
+      },
+      text: () => (xterm.current ? xterm.current.getSelection() || wholeText(xterm.current) : ''),
+    }),
+    [],
+  )
 
   useEffect(() => {
     if (!host.current) return
@@ -36,6 +62,8 @@ export function Terminal({ ref }: { ref: Ref<TerminalHandle> }) {
     terminal.attachCustomKeyEventHandler((event) => event.shiftKey && event.key.startsWith('Page'))
     const fit = new FitAddon()
     terminal.loadAddon(fit)
+    search.current = new SearchAddon()
+    terminal.loadAddon(search.current)
     terminal.open(host.current)
     fit.fit()
     const resizing = new ResizeObserver(() => fit.fit())
@@ -52,4 +80,11 @@ export function Terminal({ ref }: { ref: Ref<TerminalHandle> }) {
   }, [appearance])
 
   return <div ref={host} className={styles.terminal} />
+}
+
+function wholeText(terminal: Xterm): string {
+  terminal.selectAll()
+  const text = terminal.getSelection().trimEnd()
+  terminal.clearSelection()
+  return text
 }

@@ -17,3 +17,14 @@ export function formatMoment(at: number): string {
   const isToday = new Date(at).toDateString() === new Date().toDateString()
   return (isToday ? timeOfDay : dayOfYear).format(at)
 }
+
+/** "1 change", "2,000 changes". */
+export function formatCount(count: number, noun: string): string {
+  return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < 1000) return formatCount(bytes, 'byte')
+  const power = Math.min(3, Math.floor(Math.log10(bytes) / 3))
+  return `${Number((bytes / 1000 ** power).toPrecision(3)).toLocaleString()} ${['kB', 'MB', 'GB'][power - 1]}`
+}

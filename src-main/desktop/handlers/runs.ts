@@ -1,10 +1,81 @@
+import { basename } from 'node:path'
+import { dialog, shell, type BrowserWindow } from 'electron'
+import { BotyardError, messageOf } from '../../contract/errors.ts'
+import type { RunRequest } from '../../contract/run-request.ts'
 import type { Context } from '../context.ts'
-import type { Handlers } from '../ipc.ts'
+import { push, type Handlers } from '../ipc.ts'
+import { askConsentIn } from '../questions.ts'
+import { RunNotifications } from './run-notifications.ts'
+
+const EXPORTS = {
+  markdown: { name: 'Markdown', extensions: ['md'] },
+  json: { name: 'JSON', extensions: ['json'] },
+}
 
 export function runHandlers({ engine }: Context): Handlers<'runs'> {
-  return {
-    'runs.stop': ({ runId }) => engine.runs.stop(runId),
-    'runs.list': () => engine.runs.list(),
-    'runs.read': ({ runId }) => engine.runs.read(runId),
+  const { runs } = engine
+  const notifications = new RunNotifications(runs)
+  const changed = () => push('runs.changed', undefined)
+  let stopWatching: (() => void) | undefined
+
+  async function start(request: RunRequest, window: BrowserWindow) {
+    return { runId: (await engine.startRun(request, askConsentIn(window))).id }
   }
+
+  /** A command line that was killed would otherwise seem to be running until the next start. */
+  async function recoverIfNeeded() {
+    if (await runs.anyOwnerDied()) void engine.recover()
+  }
+
+  return {
+    'runs.going'() {
+      const { goingHere } = runs.history
+      return { going: goingHere.length, waiting: goingHere.filter(({ waiting }) => waiting).length }
+    },
+    'runs.list': () => runs.list(),
+    async 'runs.search'({ limit, ...filter }) {
+      stopWatching ??= runs.watch(changed)
+      await recoverIfNeeded()
+      return runs.history.search(filter, limit)
+    },
+    'runs.botNames': () => runs.history.botNames(),
+    'runs.conversation': ({ runId }) => runs.history.conversation(runId),
+    async 'runs.read'({ runId, after }) {
+      if (after) await recoverIfNeeded()
+      return runs.read(runId, after)
+    },
+    'runs.viewing': ({ runId }) => void (notifications.viewing = runId),
+
+    'runs.stop': ({ runId }) => runs.stop(runId),
+    'runs.answer': ({ runId, callId, allowed }) => runs.answer(runId, callId, allowed),
+    'runs.followUp': ({ runId, ...next }, window) => start(runs.requestFrom(runId, next), window),
+    'runs.again': ({ runId }, window) => start(runs.requestFrom(runId), window),
+    async 'runs.export'({ runId, format }, window) {
+      const filter = EXPORTS[format]
+      const options = { title: 'Export run', defaultPath: `run-${runId}.${filter.extensions[0]}`, filters: [filter] }
+      const { canceled, filePath } = await dialog.showSaveDialog(window, options)
+      if (canceled) return undefined
+      await save(filePath, await runs.export(runId, format))
+      return basename(filePath)
+    },
+    'runs.delete': ({ runId }) => runs.history.deleteConversation(runId).finally(changed),
+
+    'runs.changes': ({ runId }) => runs.results.changes(runId),
+    'runs.compare': async ({ runId, path }) => (await runs.changes(runId)).compare(path),
+    async 'runs.review'({ runId, action, path }) {
+      const report =
+        path === undefined ? runs.results.reviewAll(runId, action) : (await runs.changes(runId))[action]([path])
+      return report.finally(changed)
+    },
+    'runs.files': ({ runId }) => runs.results.files(runId),
+    'runs.preview': (file) => runs.results.preview(file),
+    'runs.reveal': async (file) => shell.showItemInFolder(await runs.results.pathToReveal(file)),
+  }
+}
+
+async function save(file: string, text: string): Promise<void> {
+  const { default: writeFile } = await import('write-file-atomic')
+  await writeFile(file, text).catch((error: unknown) => {
+    throw new BotyardError('export-failed', `${file} could not be saved: ${messageOf(error)}`, 'Choose another place.')
+  })
 }

@@ -1,0 +1,78 @@
+import type { Change } from './changes.ts'
+import type { RunEvent } from './run-events.ts'
+import type { RunStatus } from './run-state.ts'
+
+export interface ChangeTally {
+  pending: number
+  applied: number
+}
+
+/** A run and its follow-ups. The task is the first run's, and the rest is the last one's. */
+export interface Conversation extends ChangeTally {
+  /** Oldest first. */
+  runIds: string[]
+  lastId: string
+  task: string
+  status: RunStatus
+  /** A command waits for the user's answer. */
+  waiting: boolean
+  botName: string
+  folder?: string
+  startedAt: number
+}
+
+export const statusFilters = ['going', 'done', 'failed', 'stopped', 'interrupted'] as const
+
+export interface HistoryFilter {
+  text?: string
+  status?: (typeof statusFilters)[number]
+  botName?: string
+  changesWaiting?: boolean
+}
+
+export interface HistoryPage {
+  conversations: Conversation[]
+  more: boolean
+}
+
+export interface StoredRun {
+  events: RunEvent[]
+  terminal: string
+  /** How much of the terminal's text comes before this piece. */
+  terminalOffset: number
+  /** Another process has it going, so no updates will be published here. */
+  elsewhere: boolean
+}
+
+export type RunChange = Change & { runId: string }
+
+export const filePlaces = ['outputs', 'review', 'folder'] as const
+
+export interface ProducedFile {
+  runId: string
+  place: (typeof filePlaces)[number]
+  path: string
+  size?: number
+  applied?: boolean
+}
+
+export interface ProducedFiles {
+  files: ProducedFile[]
+  /** There were too many to look through or to list. */
+  incomplete: boolean
+}
+
+export type Preview =
+  | { kind: 'text'; text: string; cut: boolean }
+  | { kind: 'image'; dataUrl: string }
+  | { kind: 'none'; why: 'binary' | 'too-large' }
+
+const count = (number: number, noun: string) => `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`
+
+/** What deleting would take with it, besides the record. */
+export function lossesOf({ pending, applied }: ChangeTally): string[] {
+  return [
+    ...(pending > 0 ? [`${count(pending, 'change')} that you have not applied will be lost.`] : []),
+    ...(applied > 0 ? [`You will no longer be able to undo ${count(applied, 'applied change')}.`] : []),
+  ]
+}

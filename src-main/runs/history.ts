@@ -1,0 +1,160 @@
+import { setImmediate } from 'node:timers/promises'
+import { InputError } from '../contract/errors.ts'
+import type { RunEvent } from '../contract/run-events.ts'
+import type { Conversation, HistoryFilter, HistoryPage } from '../contract/run-history.ts'
+import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { unknownRun, type RunStore } from './run-store.ts'
+import { NO_CHANGES, type SavedWork } from './saved-work.ts'
+
+/** A scan gives way to other work this often. */
+const SLICE_MS = 5
+const TITLE_LENGTH = 200
+
+/** Lists, searches and deletes runs. A scan goes from the newest and reads no further than its caller does. */
+export class History {
+  private readonly finished = new Map<string, RunSummary>()
+  private readonly going = new Map<string, RunState>()
+  private readonly searchTexts = new WeakMap<RunSummary, string>()
+
+  constructor(
+    private readonly store: RunStore,
+    private readonly work: SavedWork,
+  ) {}
+
+  /** Takes the events of this process's runs, so that their logs need not be read back. */
+  take(id: string, event: RunEvent): void {
+    const state = reduceRun(this.going.get(id) ?? emptyRun, event)
+    if (isGoing(state.status)) return void this.going.set(id, state)
+    this.going.delete(id)
+    this.store.keepSummary(summarize(id, state))
+  }
+
+  /** The runs of this process that have not ended. */
+  get goingHere(): RunSummary[] {
+    return [...this.going].map(([id, state]) => summarize(id, state))
+  }
+
+  summary(id: string): RunSummary | undefined {
+    const state = this.going.get(id)
+    const summary = state ? summarize(id, state) : (this.finished.get(id) ?? this.store.summary(id))
+    if (summary && !isGoing(summary.status)) this.finished.set(id, summary)
+    return summary
+  }
+
+  async summaries(): Promise<RunSummary[]> {
+    const summaries: RunSummary[] = []
+    for await (const summary of this.scan()) summaries.push(summary)
+    return summaries
+  }
+
+  async botNames(): Promise<string[]> {
+    return [...new Set((await this.summaries()).map(({ botName }) => botName))].sort((a, b) => a.localeCompare(b))
+  }
+
+  async search({ text = '', status, botName, changesWaiting }: HistoryFilter, limit: number): Promise<HistoryPage> {
+    const words = fold(text).split(/\s+/).filter(Boolean)
+    const followed = new Set<string | undefined>()
+    const conversations: Conversation[] = []
+    for await (const last of this.scan()) {
+      followed.add(last.follows)
+      if (followed.has(last.id)) continue
+      if (status && status !== (isGoing(last.status) ? 'going' : last.status)) continue
+      if (botName !== undefined && botName !== last.botName) continue
+      const chain = this.chainTo(last)
+      if (!words.every((word) => chain.some((run) => this.searchText(run).includes(word)))) continue
+      const conversation = await this.describe(last, chain)
+      if (changesWaiting && conversation.pending === 0) continue
+      if (conversations.length === limit) return { conversations, more: true }
+      conversations.push(conversation)
+    }
+    return { conversations, more: false }
+  }
+
+  /** The one that holds this run, to its latest follow-up. */
+  async conversation(id: string): Promise<Conversation | undefined> {
+    let last = this.store.has(id) ? this.summary(id) : undefined
+    if (!last) return undefined
+    for (const later of (await this.newerThan(id)).reverse()) if (later.follows === last.id) last = later
+    return this.describe(last, this.chainTo(last))
+  }
+
+  /** This run and those that it follows, oldest first. */
+  idsUpTo(id: string): string[] {
+    const last = this.store.has(id) ? this.summary(id) : undefined
+    return last ? this.chainTo(last).map(({ id }) => id) : [this.require(id)]
+  }
+
+  async delete(id: string): Promise<void> {
+    this.require(id)
+    // A follow-up needs the changes that it started from until it has recorded its own.
+    const needing = (await this.newerThan(id)).filter((run) => isGoing(run.status) && this.idsUpTo(run.id).includes(id))
+    const going = [this.summary(id), ...needing].find((run) => run && isGoing(run.status))
+    if (going) throw new InputError('run-going', `Run ${going.id} is still going.`, 'Wait for it, or stop it.')
+    await this.store.remove(id)
+    this.finished.delete(id)
+  }
+
+  /** From this run back, as far as no other follow-up shares the runs. */
+  async deleteConversation(lastId: string): Promise<void> {
+    for (const id of this.idsUpTo(lastId).reverse()) {
+      if (id !== lastId && (await this.newerThan(id)).some(({ follows }) => follows === id)) return
+      await this.delete(id)
+    }
+  }
+
+  private async *scan(newerThan = ''): AsyncGenerator<RunSummary> {
+    const ids = await this.store.ids()
+    let sliceStart = performance.now()
+    for (const id of ids) {
+      if (id <= newerThan) return
+      const summary = this.summary(id)
+      if (summary) yield summary
+      if (performance.now() - sliceStart < SLICE_MS) continue
+      await setImmediate()
+      sliceStart = performance.now()
+    }
+  }
+
+  private async newerThan(id: string): Promise<RunSummary[]> {
+    const newer: RunSummary[] = []
+    for await (const summary of this.scan(id)) newer.push(summary)
+    return newer
+  }
+
+  private chainTo(last: RunSummary): RunSummary[] {
+    const { follows } = last
+    const earlier = follows && this.store.has(follows) && this.summary(follows)
+    return earlier ? [...this.chainTo(earlier), last] : [last]
+  }
+
+  private async describe(last: RunSummary, chain: RunSummary[]): Promise<Conversation> {
+    const { id: lastId, status, waiting = false, botName, folder, startedAt } = last
+    const task = (chain[0] ?? last).task.trim().slice(0, TITLE_LENGTH)
+    const runIds = chain.map(({ id }) => id)
+    const conversation = { runIds, lastId, task, status, waiting, botName, folder, startedAt, ...NO_CHANGES }
+    for (const id of last.access === 'review' ? runIds : []) {
+      // Damaged changes are reported when the run is opened, and must not hide the history.
+      const { pending, applied } = await this.work.tally(id).catch(() => NO_CHANGES)
+      conversation.pending += pending
+      conversation.applied += applied
+    }
+    return conversation
+  }
+
+  private searchText(run: RunSummary): string {
+    const { id, task, botName, model, folder, ending } = run
+    const text = this.searchTexts.get(run) ?? fold([id, task, botName, model, folder, ending].join('\n'))
+    this.searchTexts.set(run, text)
+    return text
+  }
+
+  private require(id: string): string {
+    if (!this.store.has(id)) throw unknownRun(id)
+    return id
+  }
+}
+
+/** Case and accents do not matter to a search. */
+function fold(text: string): string {
+  return text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase()
+}

@@ -1,0 +1,122 @@
+import { chmod, copyFile, lstat, mkdir, realpath } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { isCurrent, type ApplyReport } from '../contract/changes.ts'
+import { BotyardError, InputError } from '../contract/errors.ts'
+import type { Preview, ProducedFile, ProducedFiles, RunChange } from '../contract/run-history.ts'
+import { ifExists } from '../platform/files.ts'
+import type { History } from './history.ts'
+import { previewOf } from './preview.ts'
+import type { RunStore } from './run-store.ts'
+import type { SavedWork } from './saved-work.ts'
+import { readTouched } from './touched-files.ts'
+
+const MAX_LISTED = 200
+
+type FileName = Pick<ProducedFile, 'runId' | 'place' | 'path'>
+
+/** The changes and files of a conversation: a run, and those that it follows. */
+export class Results {
+  constructor(
+    private readonly store: RunStore,
+    private readonly work: SavedWork,
+    private readonly history: History,
+  ) {}
+
+  /** The latest run's come first. A carried change is listed once, under the run that took it over. */
+  async changes(lastId: string): Promise<RunChange[]> {
+    const lists = this.newestFirst(lastId).map(async (runId) => {
+      const changes = (await (await this.work.changes(runId))?.list()) ?? []
+      return changes.filter(({ state }) => state !== 'carried').map((change) => ({ ...change, runId }))
+    })
+    return (await Promise.all(lists)).flat()
+  }
+
+  async reviewAll(lastId: string, action: 'apply' | 'discard' | 'undo'): Promise<ApplyReport> {
+    const report: ApplyReport = { done: [], skipped: [] }
+    for (const id of action === 'undo' ? this.newestFirst(lastId) : this.history.idsUpTo(lastId)) {
+      const changes = await this.work.changes(id)
+      const listed = (await changes?.list()) ?? []
+      if (!changes || !listed.some(({ state }) => state === (action === 'undo' ? 'applied' : 'pending'))) continue
+      const carried = new Set(listed.filter(({ state }) => state === 'carried').map(({ path }) => path))
+      const { done, skipped } = await changes[action]()
+      report.done = report.done.concat(done)
+      report.skipped = report.skipped.concat(skipped.filter(({ path }) => !carried.has(path)))
+    }
+    return report
+  }
+
+  /** The latest version of each. */
+  async files(lastId: string): Promise<ProducedFiles> {
+    const lists = await Promise.all(this.newestFirst(lastId).map((id) => this.filesOf(id)))
+    const latest = new Map<string, ProducedFile>()
+    for (const file of lists.flatMap(({ files }) => files)) {
+      const key = `${file.place}/${file.path}`
+      if (!latest.has(key)) latest.set(key, file)
+    }
+    const incomplete = latest.size > MAX_LISTED || lists.some((list) => list.incomplete)
+    return { files: [...latest.values()].slice(0, MAX_LISTED), incomplete }
+  }
+
+  async preview(name: FileName): Promise<Preview> {
+    return previewOf(await this.contentOf(await this.find(name)))
+  }
+
+  /** A file that is not applied is stored under its hash, so this gives a copy that has its name. */
+  async pathToReveal(name: FileName): Promise<string> {
+    const file = await this.find(name)
+    if (file.applied) return this.inFolder(file)
+    const content = await this.contentOf(file)
+    if (file.place !== 'review') return content
+    const copy = join(this.store.folderOf(file.runId), 'copies', file.path)
+    await mkdir(dirname(copy), { recursive: true })
+    await copyFile(content, copy)
+    await chmod(copy, 0o600)
+    return copy
+  }
+
+  private async filesOf(runId: string): Promise<ProducedFiles> {
+    const [outputs, changes = [], touched] = await Promise.all([
+      this.work.outputs(runId),
+      this.work.changes(runId).then((changes) => changes?.list()),
+      readTouched(this.store.folderOf(runId)),
+    ])
+    const written = changes
+      .filter((change) => isCurrent(change) && change.kind === 'file' && change.change !== 'deleted')
+      .map(({ path, size, state }) => ({ path, size, applied: state === 'applied' }))
+    const at = (place: ProducedFile['place'], files: Omit<ProducedFile, 'runId' | 'place'>[]) =>
+      files.map((file) => ({ ...file, runId, place }))
+    const files = [...at('outputs', outputs), ...at('review', written), ...at('folder', touched.files)]
+    return { files, incomplete: touched.incomplete }
+  }
+
+  private async find({ runId, place, path }: FileName): Promise<ProducedFile> {
+    const file = (await this.filesOf(runId)).files.find((file) => file.place === place && file.path === path)
+    if (file) return file
+    throw new InputError('unknown-file', `This run produced no file "${path}".`, 'Choose one from its list.')
+  }
+
+  private async contentOf(file: ProducedFile): Promise<string> {
+    if (file.place === 'outputs') return plainFile(await realpath(this.work.outputsFolder(file.runId)), file.path)
+    const changes = file.place === 'review' && (await this.work.changes(file.runId))
+    return changes ? changes.contentFile(file.path) : this.inFolder(file)
+  }
+
+  private inFolder({ runId, path }: ProducedFile): Promise<string> {
+    return plainFile(this.history.summary(runId)?.folder ?? '', path)
+  }
+
+  private newestFirst(lastId: string): string[] {
+    return this.history.idsUpTo(lastId).reverse()
+  }
+}
+
+/** A later run may have put a link in the file's place, or in that of a folder above it. */
+async function plainFile(folder: string, path: string): Promise<string> {
+  const file = join(folder, path)
+  if ((await ifExists(realpath(file))) === file && (await lstat(file)).isFile()) return file
+  throw new BotyardError(
+    'missing-file',
+    `${path} is no longer there.`,
+    'It was moved, deleted or replaced after the run.',
+  )
+}

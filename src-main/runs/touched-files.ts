@@ -1,0 +1,65 @@
+import { lstat, opendir, readFile, writeFile } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import pMap from 'p-map'
+import { z } from 'zod'
+
+const FILE = 'touched.json'
+const LIMITS = { entries: 20_000, milliseconds: 1000, files: 500 }
+const BATCH = 256
+const PASSED_OVER = new Set(['.git', 'node_modules', '__pycache__', '.venv'])
+
+const touchedSchema = z.object({
+  version: z.literal(1),
+  files: z.array(z.object({ path: z.string(), size: z.number() })),
+  incomplete: z.boolean(),
+})
+type Touched = Omit<z.infer<typeof touchedSchema>, 'version'>
+
+/** The files whose ctime is `since` or later, nearest the top first. No link is followed. */
+export async function findTouched(folder: string, since: number, limits = LIMITS): Promise<Touched> {
+  const deadline = performance.now() + limits.milliseconds
+  const files: Touched['files'] = []
+  const batch: string[] = []
+  async function checkBatch() {
+    const found = await pMap(batch, (path) => lstat(join(folder, path)).catch(() => undefined), { concurrency: 16 })
+    for (const [index, path] of batch.splice(0).entries()) {
+      const stats = found[index]
+      if (stats?.isFile() && stats.ctimeMs >= since) files.push({ path, size: stats.size })
+    }
+  }
+
+  let seen = 0
+  let incomplete = false
+  for await (const path of walk(folder)) {
+    incomplete = ++seen > limits.entries || files.length > limits.files || performance.now() > deadline
+    if (incomplete) break
+    if (batch.push(path) === BATCH) await checkBatch()
+  }
+  await checkBatch()
+  const kept = files.slice(0, limits.files).sort((a, b) => a.path.localeCompare(b.path))
+  return { files: kept, incomplete: incomplete || kept.length < files.length }
+}
+
+async function* walk(folder: string): AsyncGenerator<string> {
+  const queue = ['']
+  for (const parent of queue) {
+    for await (const entry of (await opendir(join(folder, parent), { bufferSize: BATCH }).catch(() => {})) ?? []) {
+      const path = posix.join(parent, entry.name)
+      if (entry.isDirectory() && !PASSED_OVER.has(entry.name)) queue.push(path)
+      yield path
+    }
+  }
+}
+
+/** Never rejects: the files themselves are in the folder, with or without this list. */
+export async function recordTouched(runFolder: string, folder: string, since: number): Promise<void> {
+  await findTouched(folder, since)
+    .then((touched) => writeFile(join(runFolder, FILE), JSON.stringify({ version: 1, ...touched })))
+    .catch(() => {})
+}
+
+export function readTouched(runFolder: string): Promise<Touched> {
+  return readFile(join(runFolder, FILE), 'utf8')
+    .then((text) => touchedSchema.parse(JSON.parse(text)))
+    .catch(() => ({ files: [], incomplete: false }))
+}

@@ -1,0 +1,100 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { Change, OutputFile } from '../contract/changes.ts'
+import type { Observation, RunEvent } from '../contract/run-events.ts'
+import { emptyRun, reduceRun, timeWorked, type RunState, type Step } from '../contract/run-state.ts'
+
+interface ExportedRun {
+  id: string
+  events: RunEvent[]
+  terminal: string
+  changes: Change[]
+  outputs: OutputFile[]
+}
+
+const VERDICTS: Record<Observation['status'], string> = {
+  ok: 'Output:',
+  failed: 'It failed:',
+  'timed-out': 'It timed out:',
+  blocked: 'It was blocked:',
+  denied: 'You did not allow it:',
+}
+
+export function asJson(runs: ExportedRun[]): string {
+  return `${JSON.stringify({ version: 1, runs }, null, 2)}\n`
+}
+
+export function asMarkdown(runs: ExportedRun[]): string {
+  const blocks = runs.flatMap((run, index) => {
+    const state = run.events.reduce(reduceRun, emptyRun)
+    const list = (heading: string, items: string[]) => (items.length > 0 ? [heading, items.join('\n')] : [])
+    const changes = run.changes.map(({ path, change, state }) => `- ${code(path)}: ${change}, ${state}`)
+    const outputs = run.outputs.map(({ path }) => `- ${code(path)}`)
+    return [
+      index === 0 ? '# Task' : '# Follow-up',
+      prose(state.setup?.request.task ?? ''),
+      facts(run.id, state),
+      '## Steps',
+      ...state.steps.flatMap(stepBlocks),
+      ...ending(state),
+      ...list('## Changes', changes),
+      ...list('## Outputs', outputs),
+    ]
+  })
+  return `${stripVTControlCharacters(blocks.filter(Boolean).join('\n\n'))}\n`
+}
+
+function facts(id: string, state: RunState): string {
+  const { setup, status, sandbox, startedAt = 0, iterations, usage } = state
+  const seconds = Math.round(timeWorked(state, Date.now()) / 1000)
+  return [
+    `- Run: ${id}, started ${new Date(startedAt).toISOString()}, ${status}`,
+    setup && `- Bot: ${prose(setup.botName)}, on ${code(setup.model)}`,
+    setup?.folder && `- Folder: ${code(setup.folder)} (${setup.access})`,
+    sandbox && `- Sandbox: ${sandbox === 'docker' ? 'Docker' : 'built-in'}`,
+    `- Steps: ${iterations}; seconds: ${seconds}; tokens: ${usage.inputTokens + usage.outputTokens}`,
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+function stepBlocks(step: Step): string[] {
+  switch (step.kind) {
+    case 'notice':
+      return [`Note: ${prose(step.text)}`]
+    case 'preparation':
+      return [`Preparing (${step.preparation.stage}, ${step.status ?? 'unfinished'}): ${code(step.preparation.label)}`]
+    case 'reply':
+      return [step.reasoning && prose(step.reasoning).replace(/^/gm, '> '), step.final ? '' : prose(step.text)]
+    case 'call': {
+      const { summary, observation } = step
+      const outcome = observation ? [VERDICTS[observation.status], fenced(observation.text)] : ['It did not finish.']
+      return [fenced(summary, 'sh'), ...outcome]
+    }
+  }
+}
+
+function ending({ result, problem }: RunState): string[] {
+  const parts = [result, problem?.message, problem?.hint].flatMap((text) => (text ? prose(text) : []))
+  return parts.length > 0 ? ['## Result', ...parts] : []
+}
+
+/** Outside code, HTML and images are escaped, so that a viewer shows them as text and fetches nothing. */
+function prose(text: string): string {
+  const tokens = /^(`{3,})[\w-]*\n[\s\S]*?^\1`*$|(?<!`)`[^`\n]+`(?!`)|\\.|(<|!(?=\[))/gm
+  return text.trim().replace(tokens, (token, _fence, markup) => (markup ? `\\${token}` : token))
+}
+
+function ticksFor(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
+}
+
+function fenced(text: string, language = ''): string {
+  const ticks = ticksFor(text, 3)
+  return `${ticks}${language}\n${text.trimEnd()}\n${ticks}`
+}
+
+function code(text: string): string {
+  const ticks = ticksFor(text, 1)
+  const padding = ticks.length > 1 ? ' ' : ''
+  return `${ticks}${padding}${text.replace(/\s*\n\s*/g, ' ')}${padding}${ticks}`
+}

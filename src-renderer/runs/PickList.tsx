@@ -1,0 +1,82 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { useEffect, useEffectEvent, useId, useRef, type KeyboardEvent, type ReactNode } from 'react'
+import styles from './PickList.module.css'
+
+const NEAR_END_ROWS = 20
+
+interface PickListProps<Item> {
+  label: string
+  items: Item[]
+  rowHeight: number
+  /** -1 for none. */
+  selectedIndex: number
+  onSelect: (item: Item) => void
+  onNearEnd?: () => void
+  className?: string
+  children: (item: Item) => ReactNode
+}
+
+/** A list of any length. It draws only the rows in view, takes one Tab stop, and is walked with the arrow keys. */
+export function PickList<Item>(props: PickListProps<Item>) {
+  const { label, items, rowHeight, selectedIndex, onSelect, onNearEnd, className = '', children } = props
+  const id = useId()
+  const scroller = useRef<HTMLDivElement>(null)
+  // eslint-disable-next-line react-hooks/incompatible-library -- The React Compiler is not in use.
+  const virtual = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 8,
+  })
+  const rows = virtual.getVirtualItems()
+
+  const isNearEnd = rows.some(({ index }) => index >= items.length - NEAR_END_ROWS)
+  const tellNearEnd = useEffectEvent(() => onNearEnd?.())
+  useEffect(() => {
+    if (isNearEnd) tellNearEnd()
+  }, [isNearEnd, items])
+
+  function onKeyDown(event: KeyboardEvent) {
+    const page = Math.floor(event.currentTarget.clientHeight / rowHeight)
+    const move = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key]
+    if (move === undefined) return
+    event.preventDefault()
+    const index = Math.max(0, Math.min(items.length - 1, selectedIndex + move))
+    const item = items[index]
+    if (item) onSelect(item)
+    virtual.scrollToIndex(index)
+  }
+
+  return (
+    <div
+      ref={scroller}
+      className={`${styles.list} ${className}`}
+      role="listbox"
+      aria-label={label}
+      aria-activedescendant={rows.some(({ index }) => index === selectedIndex) ? `${id}-${selectedIndex}` : undefined}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
+      <div className={styles.rows} style={{ height: items.length * rowHeight }}>
+        {rows.map(({ index, start }) => {
+          const item = items[index] as Item
+          return (
+            <div
+              key={index}
+              id={`${id}-${index}`}
+              className={styles.row}
+              style={{ top: start, height: rowHeight - 2 }}
+              role="option"
+              aria-selected={index === selectedIndex}
+              aria-posinset={index + 1}
+              aria-setsize={onNearEnd ? -1 : items.length}
+              onClick={() => onSelect(item)}
+            >
+              {children(item)}
+            </div>
+          )
+        })}
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,106 @@
+import { Button, DropdownMenu, Flex, IconButton, TextField } from '@radix-ui/themes'
+import { ListFilter, Search, X } from 'lucide-react'
+import { statusFilters, type HistoryFilter } from '../../../src-main/contract/run-history.ts'
+import { call } from '../../ipc/client.ts'
+import { useAnswer } from '../use-answer.ts'
+import { useFilter } from './filter.ts'
+import styles from './History.module.css'
+
+const STATUS_LABELS = {
+  going: 'Running',
+  done: 'Done',
+  failed: 'Failed',
+  stopped: 'Stopped',
+  interrupted: 'Interrupted',
+}
+const WAITING_LABEL = 'Changes waiting'
+
+const set = (change: HistoryFilter) => useFilter.setState(change)
+const askBotNames = () => call('runs.botNames')
+
+export function HistoryFilters() {
+  const { text = '', status, botName, changesWaiting = false } = useFilter()
+  const chips = Object.entries({
+    status: status && STATUS_LABELS[status],
+    botName,
+    changesWaiting: changesWaiting && WAITING_LABEL,
+  }).filter(([, label]) => label)
+  return (
+    <div className={styles.filters}>
+      <Flex gap="2">
+        <TextField.Root
+          className={styles.search}
+          type="search"
+          aria-label="Search runs"
+          placeholder="Search"
+          value={text}
+          onChange={(event) => set({ text: event.target.value })}
+        >
+          <TextField.Slot>
+            <Search />
+          </TextField.Slot>
+        </TextField.Root>
+        <DropdownMenu.Root modal={false}>
+          <DropdownMenu.Trigger>
+            <IconButton variant="surface" color={chips.length > 0 ? undefined : 'gray'} aria-label="Filter runs">
+              <ListFilter />
+            </IconButton>
+          </DropdownMenu.Trigger>
+          <DropdownMenu.Content variant="soft" color="gray">
+            <DropdownMenu.CheckboxItem checked={changesWaiting} onCheckedChange={(on) => set({ changesWaiting: on })}>
+              {WAITING_LABEL}
+            </DropdownMenu.CheckboxItem>
+            <DropdownMenu.Separator />
+            {statusFilters.map((value) => (
+              <DropdownMenu.CheckboxItem
+                key={value}
+                checked={status === value}
+                onCheckedChange={(on) => set({ status: on ? value : undefined })}
+              >
+                {STATUS_LABELS[value]}
+              </DropdownMenu.CheckboxItem>
+            ))}
+            <DropdownMenu.Separator />
+            <DropdownMenu.Sub>
+              <DropdownMenu.SubTrigger>Bot</DropdownMenu.SubTrigger>
+              <DropdownMenu.SubContent>
+                <BotItems chosen={botName} />
+              </DropdownMenu.SubContent>
+            </DropdownMenu.Sub>
+          </DropdownMenu.Content>
+        </DropdownMenu.Root>
+      </Flex>
+      {chips.length > 0 && (
+        <Flex gap="1" wrap="wrap">
+          {chips.map(([key, label]) => (
+            <Button
+              key={key}
+              className={styles.chip}
+              size="1"
+              variant="soft"
+              aria-label={`Remove the filter ${label}`}
+              onClick={() => set({ [key]: undefined })}
+            >
+              <span>{label}</span> <X />
+            </Button>
+          ))}
+        </Flex>
+      )}
+    </div>
+  )
+}
+
+/** Apart, so that the whole history is read only when this menu opens. */
+function BotItems({ chosen }: { chosen?: string }) {
+  const { value: names, problem } = useAnswer(askBotNames, 'once')
+  if (!names) return <DropdownMenu.Label>{problem?.message ?? 'Looking…'}</DropdownMenu.Label>
+  return names.map((name) => (
+    <DropdownMenu.CheckboxItem
+      key={name}
+      checked={name === chosen}
+      onCheckedChange={(on) => set({ botName: on ? name : undefined })}
+    >
+      {name}
+    </DropdownMenu.CheckboxItem>
+  ))
+}

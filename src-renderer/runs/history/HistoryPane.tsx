@@ -1,0 +1,65 @@
+import { Button, Flex, Text } from '@radix-ui/themes'
+import type { Conversation, HistoryPage } from '../../../src-main/contract/run-history.ts'
+import { baseName, formatMoment } from '../../ui/format.ts'
+import pane from '../../ui/Pane.module.css'
+import { PickList } from '../PickList.tsx'
+import { StatusIcon } from '../RunStatus.tsx'
+import { selectRun } from '../store.ts'
+import { clearFilter } from './filter.ts'
+import styles from './History.module.css'
+import { HistoryFilters } from './HistoryFilters.tsx'
+
+interface HistoryPaneProps {
+  page?: HistoryPage
+  selectedId?: string
+  onNearEnd: () => void
+}
+
+export function HistoryPane({ page, selectedId, onNearEnd }: HistoryPaneProps) {
+  const rows = page?.conversations ?? []
+  return (
+    <section className={pane.list} aria-label="Runs">
+      <header className={pane.bar}>
+        <h1>Runs</h1>
+      </header>
+      <HistoryFilters />
+      {rows.length > 0 && (
+        <PickList
+          label="History"
+          items={rows}
+          rowHeight={56}
+          selectedIndex={rows.findIndex(({ lastId }) => lastId === selectedId)}
+          onSelect={({ lastId }) => selectRun(lastId)}
+          onNearEnd={page?.more ? onNearEnd : undefined}
+        >
+          {(conversation) => <HistoryRow conversation={conversation} />}
+        </PickList>
+      )}
+      {page && rows.length === 0 && (
+        <Flex direction="column" align="center" gap="2" p="5">
+          <Text color="gray">No runs match.</Text>
+          <Button size="1" variant="soft" onClick={clearFilter}>
+            Show all runs
+          </Button>
+        </Flex>
+      )}
+    </section>
+  )
+}
+
+function HistoryRow({ conversation }: { conversation: Conversation }) {
+  const { task, status, waiting, botName, folder, pending, startedAt } = conversation
+  return (
+    <div className={styles.row}>
+      <span className={pane.icon}>
+        <StatusIcon status={status} waiting={waiting} />
+      </span>
+      <span className={pane.title}>{task}</span>
+      <span className={pane.detail}>
+        {pending > 0 && <span className={styles.pending}>{pending.toLocaleString()} to review · </span>}
+        {folder ? `${botName} · ${baseName(folder)}` : botName}
+      </span>
+      <span className={pane.aside}>{formatMoment(startedAt)}</span>
+    </div>
+  )
+}

@@ -1,0 +1,68 @@
+import { Button, Dialog, Flex, Text } from '@radix-ui/themes'
+import { FolderOpen } from 'lucide-react'
+import { useCallback, type ReactElement } from 'react'
+import type { Preview, ProducedFile } from '../../../src-main/contract/run-history.ts'
+import { call } from '../../ipc/client.ts'
+import { useAction } from '../../ipc/use-action.ts'
+import { Markdown } from '../../ui/Markdown.tsx'
+import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { useAnswer } from '../use-answer.ts'
+import { visible } from '../visible.ts'
+import styles from './Result.module.css'
+import { TablePreview } from './TablePreview.tsx'
+
+/** Longer Markdown would hold up the window while it is laid out, so it is shown as text. */
+const MAX_MARKDOWN_LENGTH = 50_000
+const WHY_NOT = {
+  binary: 'This kind of file cannot be previewed.',
+  'too-large': 'This picture is too large to preview.',
+}
+
+/** `children` is the button that opens it. */
+export function PreviewDialog({ file, children }: { file: ProducedFile; children: ReactElement }) {
+  return (
+    <Dialog.Root>
+      <Dialog.Trigger>{children}</Dialog.Trigger>
+      <Dialog.Content size="2" maxWidth="820px" aria-describedby={undefined}>
+        <Opened file={file} />
+      </Dialog.Content>
+    </Dialog.Root>
+  )
+}
+
+function Opened({ file: { runId, place, path } }: { file: ProducedFile }) {
+  const ask = useCallback(() => call('runs.preview', { runId, place, path }), [runId, place, path])
+  const { value: preview, problem } = useAnswer(ask, 'once')
+  const reveal = useAction(() => call('runs.reveal', { runId, place, path }))
+  return (
+    <Flex direction="column" gap="3">
+      <Dialog.Title size="3" mb="0" truncate>
+        {visible(path)}
+      </Dialog.Title>
+      <div className={styles.preview} tabIndex={0}>
+        {preview && <Content path={path} preview={preview} />}
+        <ProblemNote problem={problem ?? reveal.problem} />
+      </div>
+      <Flex gap="2" align="center">
+        <Text size="1" color="gray" mr="auto">
+          {preview?.kind === 'text' && preview.cut && 'Only the start of this file is shown.'}
+        </Text>
+        <Button variant="surface" color="gray" highContrast onClick={reveal.start}>
+          <FolderOpen /> Show in folder
+        </Button>
+        <Dialog.Close>
+          <Button>Close</Button>
+        </Dialog.Close>
+      </Flex>
+    </Flex>
+  )
+}
+
+function Content({ path, preview }: { path: string; preview: Preview }) {
+  if (preview.kind === 'none') return <Text color="gray">{WHY_NOT[preview.why]} Open it from its folder.</Text>
+  if (preview.kind === 'image') return <img src={preview.dataUrl} alt={path} />
+  const { text } = preview
+  if (text === '') return <Text color="gray">This file is empty.</Text>
+  if (/\.(md|markdown)$/i.test(path) && text.length <= MAX_MARKDOWN_LENGTH) return <Markdown text={text} />
+  return /\.[ct]sv$/i.test(path) ? <TablePreview text={text} /> : <pre className={styles.text}>{text}</pre>
+}

@@ -1,0 +1,95 @@
+import { Button, IconButton, Text } from '@radix-ui/themes'
+import { FileDiff, FileText, FolderOpen } from 'lucide-react'
+import { useCallback } from 'react'
+import type { ProducedFile } from '../../../src-main/contract/run-history.ts'
+import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
+import { call } from '../../ipc/client.ts'
+import { formatCount, formatSize } from '../../ui/format.ts'
+import { Markdown } from '../../ui/Markdown.tsx'
+import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { useAnswer } from '../use-answer.ts'
+import { useAttempt } from '../use-attempt.ts'
+import type { Turn } from '../use-turns.ts'
+import { visible } from '../visible.ts'
+import { PreviewDialog } from './PreviewDialog.tsx'
+import styles from './Result.module.css'
+
+interface ResultPanelProps {
+  turn: Turn
+  pending: number
+  onReview: () => void
+}
+
+export function ResultPanel({ turn: { id: runId, run }, pending, onReview }: ResultPanelProps) {
+  return (
+    <section className={styles.result} aria-label="Result" tabIndex={0}>
+      {pending > 0 && (
+        <div className={styles.review}>
+          <FileDiff />
+          <span>
+            {formatCount(pending, 'change')} to review before {pending === 1 ? 'it reaches' : 'they reach'} your folder.
+          </span>
+          <Button size="1" onClick={onReview}>
+            Review
+          </Button>
+        </div>
+      )}
+      {run.result ? <Markdown text={run.result} /> : <Text color="gray">{whyNoAnswer(run)}</Text>}
+      <Files runId={runId} />
+    </section>
+  )
+}
+
+function whyNoAnswer({ status }: RunState): string {
+  if (isGoing(status)) return 'The answer appears here when the bot has finished.'
+  if (status === 'done') return 'The bot finished without a message.'
+  return 'The run ended before the bot answered. Send a follow-up to carry on, or run it again.'
+}
+
+function whereIs({ place, applied }: ProducedFile): string {
+  if (place === 'outputs') return 'Kept with the run'
+  return place === 'folder' || applied ? 'In your folder' : 'Under review'
+}
+
+function Files({ runId }: { runId: string }) {
+  const ask = useCallback(() => call('runs.files', { runId }), [runId])
+  const { value: { files = [], incomplete = false } = {}, problem } = useAnswer(ask, 'live')
+  const reveal = useAttempt()
+  if (files.length === 0 && !incomplete) return <ProblemNote problem={problem} />
+  return (
+    <section className={styles.files} aria-label="Files">
+      <h3>Files</h3>
+      <ul>
+        {files.map((file) => {
+          const { runId, place, path, size } = file
+          return (
+            <li key={`${place}/${path}`}>
+              <PreviewDialog file={file}>
+                <button className={styles.file} aria-label={`Preview ${path}`}>
+                  <FileText />
+                  <span className={styles.name}>{visible(path)}</span>
+                  <span className={styles.aside}>
+                    {whereIs(file)}
+                    {size !== undefined && ` · ${formatSize(size)}`}
+                  </span>
+                </button>
+              </PreviewDialog>
+              <IconButton
+                size="1"
+                variant="ghost"
+                color="gray"
+                aria-label={`Show ${path} in its folder`}
+                title="Show in folder"
+                onClick={() => reveal.start(() => call('runs.reveal', { runId, place, path }))}
+              >
+                <FolderOpen />
+              </IconButton>
+            </li>
+          )
+        })}
+      </ul>
+      {incomplete && <span className={styles.aside}>There may be more than are listed here.</span>}
+      <ProblemNote problem={reveal.problem} />
+    </section>
+  )
+}

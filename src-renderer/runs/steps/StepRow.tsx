@@ -1,0 +1,137 @@
+import { Spinner } from '@radix-ui/themes'
+import { Ban, Brain, Check, ChevronRight, Hand, Info, Minus, Sparkles, TriangleAlert, X } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { Observation, Preparation } from '../../../src-main/contract/run-events.ts'
+import { timeWorked, type RunState, type Step } from '../../../src-main/contract/run-state.ts'
+import { formatCount, formatDuration } from '../../ui/format.ts'
+import { Markdown } from '../../ui/Markdown.tsx'
+import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { StatusIcon } from '../RunStatus.tsx'
+import { visible } from '../visible.ts'
+import styles from './Steps.module.css'
+
+type StepOf<Kind> = Extract<Step, { kind: Kind }>
+
+const STAGES: Record<Preparation['stage'], string> = {
+  image: 'Sandbox',
+  install: 'Install',
+  verify: 'Check',
+  files: 'Copy',
+  setup: 'Set up',
+  uninstall: 'Uninstall',
+}
+const VERDICTS = { ok: '', failed: 'Failed', 'timed-out': 'Timed out', blocked: 'Blocked', denied: 'Not allowed' }
+
+const passed = <Check role="img" aria-label="Succeeded" color="var(--green-11)" />
+const failed = <X role="img" aria-label="Failed" color="var(--red-11)" />
+const refused = <Ban role="img" aria-label="Not run" color="var(--amber-11)" />
+const held = <Hand role="img" aria-label="Waiting for you" color="var(--amber-11)" />
+const MARKS = { ok: passed, cached: passed, failed, 'timed-out': failed, blocked: refused, denied: refused }
+
+function markOf(open: boolean, status?: keyof typeof MARKS): ReactNode {
+  if (open) return <Spinner role="img" aria-label="In progress" />
+  return status ? MARKS[status] : <Minus role="img" aria-label="Cut short" />
+}
+
+interface StepRowProps<Shown = Step> {
+  name: string
+  step: Shown
+  unfolded?: boolean
+  onFold: (name: string, unfolded: boolean) => void
+}
+
+export const StepRow = memo(function StepRow({ step, ...folding }: StepRowProps) {
+  switch (step.kind) {
+    case 'notice':
+      return (
+        <Row mark={step.level === 'warning' ? <TriangleAlert color="var(--amber-11)" /> : <Info />}>
+          <span className={styles.quiet}>{step.text}</span>
+        </Row>
+      )
+    case 'preparation':
+      return <PreparationRow step={step} />
+    case 'reply':
+      return <ReplyRow step={step} />
+    case 'call':
+      return <CallRow step={step} {...folding} />
+  }
+})
+
+/** The last result has a tab of its own. Earlier ones are part of the conversation. */
+export function EndingRow({ run, isLast }: { run: RunState; isLast: boolean }) {
+  const { status, result, problem, iterations } = run
+  if (status === 'failed' || status === 'interrupted') {
+    return <ProblemNote title={status === 'failed' ? 'The run failed' : 'The run was interrupted'} problem={problem} />
+  }
+  const done = `Finished in ${formatCount(iterations, 'step')} and ${formatDuration(timeWorked(run, 0))}.`
+  return (
+    <Row mark={<StatusIcon status={status} />}>
+      {result && !isLast ? (
+        <Markdown text={result} />
+      ) : (
+        <span className={styles.quiet}>{status === 'done' ? done : 'This run was stopped before it finished.'}</span>
+      )}
+    </Row>
+  )
+}
+
+function Row({ mark, children }: { mark: ReactNode; children: ReactNode }) {
+  return (
+    <div className={styles.step}>
+      <span className={styles.mark}>{mark}</span>
+      <div className={styles.body}>{children}</div>
+    </div>
+  )
+}
+
+function PreparationRow({ step: { open, status, preparation } }: { step: StepOf<'preparation'> }) {
+  return (
+    <Row mark={markOf(open, status)}>
+      <div className={styles.preparation}>
+        <span title={preparation.tool}>{STAGES[preparation.stage]}</span>
+        <code title={preparation.label}>{preparation.label}</code>
+        {status === 'cached' && <span className={styles.aside}>cached</span>}
+      </div>
+    </Row>
+  )
+}
+
+function ReplyRow({ step: { open, final, text, reasoning } }: { step: StepOf<'reply'> }) {
+  const said = final ? '' : text
+  return (
+    <Row mark={open ? markOf(open) : said ? <Sparkles /> : <Brain />}>
+      {reasoning && <span className={styles.quiet}>{reasoning.trim()}</span>}
+      {said && <Markdown text={said} />}
+      {!said && !reasoning && <span className={styles.quiet}>Thinking…</span>}
+    </Row>
+  )
+}
+
+function CallRow({ name, step, unfolded, onFold }: StepRowProps<StepOf<'call'>>) {
+  const { open, summary, observation, waiting } = step
+  const isUnfolded = unfolded ?? (observation !== undefined && !['ok', 'denied'].includes(observation.status))
+  return (
+    <Row mark={open && waiting ? held : markOf(open, observation?.status)}>
+      <details className={styles.call} open={isUnfolded}>
+        <summary
+          onClick={(event) => {
+            event.preventDefault()
+            onFold(name, !isUnfolded)
+          }}
+        >
+          <code>{visible(summary)}</code>
+          {observation && <span className={styles.aside}>{VERDICTS[observation.status]}</span>}
+          <ChevronRight />
+        </summary>
+        {isUnfolded && observation && <Outcome observation={observation} />}
+        {isUnfolded && !observation && <pre>{open ? 'Its output is in the terminal.' : 'It did not finish.'}</pre>}
+      </details>
+    </Row>
+  )
+}
+
+function Outcome({ observation: { status, text } }: { observation: Observation }) {
+  if (status === 'denied') return <div className={styles.refusal}>You did not allow this, and the bot was told so.</div>
+  if (status !== 'blocked') return <pre tabIndex={0}>{text}</pre>
+  return <div className={styles.refusal}>{/^REASON: (.*)/m.exec(text)?.[1] ?? text}</div>
+}
