@@ -2,6 +2,7 @@ import type { Page } from 'playwright/test'
 
 /** xterm draws only the rows in view, so this pages through them as a reader would. Wrapped lines stay broken. */
 export async function readTerminal(page: Page) {
+  await page.getByRole('tab', { name: 'Terminal' }).click()
   const terminal = page.getByRole('region', { name: 'Terminal' })
   async function turnPage(key: string) {
     await terminal.getByRole('textbox').press(key)

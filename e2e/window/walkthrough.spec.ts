@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { containersUsing, createUnusedBaseImage } from '../support/engine-state.ts'
 import { formReader } from '../support/form-reader.ts'
 import { sampleForm } from '../support/sample-form.ts'
+import { checkScreen } from '../support/screen-check.ts'
 import { startRun } from '../support/bots-screen.ts'
 import { readTerminal } from '../support/terminal.ts'
 import { expect, needsDocker, test, WHILE_PREPARING } from '../support/window.ts'
@@ -29,6 +30,12 @@ test('a new user has the Writing bot read a scanned form with Tesseract', async 
   await expect(result.getByRole('row', { name: /Asset_number 48213/ })).toBeVisible()
   await expect(page.getByRole('meter', { name: 'Steps' })).toHaveAttribute('aria-valuenow', '4')
   await expect(page.getByText('Tokens 60')).toBeVisible()
+
+  await checkScreen(page, 'run-walkthrough')
+
+  await result.getByRole('button', { name: `Preview ${sampleForm.output}` }).click()
+  await expect(page.getByRole('dialog')).toContainText('"value": "48213"')
+  await page.keyboard.press('Escape')
 
   const terminal = (await readTerminal(page)).replaceAll('\n', '')
   expect(terminal).toMatch(/apt-get install.*Setting up tesseract-ocr.*tesseract --version/s)

@@ -32,7 +32,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   const [stoppingId, setStoppingId] = useState<string>()
   const [enlarged, setEnlarged] = useState(false)
   const waiting = last?.run.waitingSince !== undefined
-  const action = useAttempt<string | void>()
+  const action = useAttempt<string | undefined>()
 
   useEffect(() => {
     void call('runs.viewing', { runId })
@@ -46,7 +46,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   }
   useMenuCommand('stop', stop)
   const runAgain = () =>
-    action.start(async () => selectRun((await call('runs.again', { runId: runIds[0] ?? runId })).runId))
+    action.start(async () => void selectRun((await call('runs.again', { runId: runIds[0] ?? runId })).runId))
   const exportAs = (format: 'markdown' | 'json') => action.start(() => call('runs.export', { runId, format }))
 
   const actions = (
