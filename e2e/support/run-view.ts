@@ -11,8 +11,7 @@ import type { TestWorkspace } from './test-workspace.ts'
 import { expect, type Launched } from './window.ts'
 
 export const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
-export const button = (scope: Pick<Page, 'getByRole'>, name: string) =>
-  scope.getByRole('button', { name, exact: true })
+export const button = (scope: Pick<Page, 'getByRole'>, name: string) => scope.getByRole('button', { name, exact: true })
 export const openTab = (page: Page, name: string) => page.getByRole('tab', { name }).click()
 export const historyRows = (page: Page) => page.getByRole('listbox', { name: 'History' }).getByRole('option')
 export const expectStatus = (page: Page, status: string) =>

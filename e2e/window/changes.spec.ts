@@ -18,7 +18,8 @@ import { checkScreen } from '../support/screen-check.ts'
 import { readTerminal } from '../support/terminal.ts'
 import { expect, test } from '../support/window.ts'
 
-const minutes = '# Garden club, 4 March\n\nThe seed swap is on Satuday at ten.\nBring lables and envelopes.\n\nThe shed key is in the office.\n'
+const minutes =
+  '# Garden club, 4 March\n\nThe seed swap is on Satuday at ten.\nBring lables and envelopes.\n\nThe shed key is in the office.\n'
 const corrected = minutes.replace('Satuday', 'Saturday').replace('lables', 'labels')
 const files = { 'minutes.md': minutes, 'minutes-old.md': 'Draft\n' }
 const TIDY = 'Fix the spelling in the minutes and list what there is to do'
@@ -49,7 +50,10 @@ test('changes are compared, applied, undone and discarded, one or all', async ({
 
   await button(selected, 'Apply').click()
   await expect(change(page, 'minutes.md')).toContainText('Applied')
-  expect([await readFrom(workspace, 'minutes.md'), await readFrom(workspace, 'todo.md')]).toEqual([corrected, undefined])
+  expect([await readFrom(workspace, 'minutes.md'), await readFrom(workspace, 'todo.md')]).toEqual([
+    corrected,
+    undefined,
+  ])
 
   await page.getByRole('listbox', { name: 'Changed files' }).press('Home')
   await button(selected, 'Discard').click()
@@ -141,7 +145,12 @@ test('produced files are previewed and revealed, and markup in them stays text',
     await button(page, `Preview ${name}`).click()
   }
 
-  await expect(region(page, 'Files').getByRole('listitem')).toHaveText([/form/, /logo/, /summary/, /prices.*your folder/])
+  await expect(region(page, 'Files').getByRole('listitem')).toHaveText([
+    /form/,
+    /logo/,
+    /summary/,
+    /prices.*your folder/,
+  ])
   await preview('prices.csv')
   await expect(dialog.getByRole('columnheader')).toHaveText(['item', 'price'])
   await expect(dialog.getByRole('cell')).toHaveText(['Café; large', '3,50', 'Tea', '2,80'])

@@ -20,7 +20,10 @@ import { storeRun } from '../support/stored-runs.ts'
 import { readTerminal } from '../support/terminal.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
-const noting = [{ text: 'Writing it down.', command: 'echo "buy $((3 + 4))" | tee note.txt' }, { text: 'It is **noted**.' }]
+const noting = [
+  { text: 'Writing it down.', command: 'echo "buy $((3 + 4))" | tee note.txt' },
+  { text: 'It is **noted**.' },
+]
 
 async function choose(page, menu, item) {
   await button(page, menu).click()
@@ -88,7 +91,7 @@ test('a run reopens as it looked, and is exported, run again and deleted', async
   async function looks(page) {
     await expect(region(page, 'Result')).toContainText(/You are welcome.*note.txt/s)
     await expect(region(page, 'Steps')).toContainText('Finished in')
-    const text = await page.getByRole("main").ariaSnapshot()
+    const text = await page.getByRole('main').ariaSnapshot()
     return [text.slice(text.indexOf('region "Runs"')), (await readTerminal(page)).trim()]
   }
   const live = await looks(first.page)
@@ -144,7 +147,14 @@ test("the command line's runs appear as they go, and can be followed up", async 
   await openScreen(page, 'Runs')
   await expect(page.getByText('No runs yet')).toBeVisible()
 
-  const relative = ['--bot', 'home/agents/writing.md', '--folder', 'scans', '--copy', 'scans/equipment-loan.png:/data/extra.png']
+  const relative = [
+    '--bot',
+    'home/agents/writing.md',
+    '--folder',
+    'scans',
+    '--copy',
+    'scans/equipment-loan.png:/data/extra.png',
+  ]
   const noter = startBotyard(launched, workspace, 'run', 'Note', ...relative)
   await expect(page.getByText('started outside the app')).toBeVisible()
   await button(page, 'More actions').click()

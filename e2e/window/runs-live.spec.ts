@@ -22,7 +22,11 @@ test('steps show thoughts, results and why a command was blocked; the terminal h
   await setUpBot(workspace)
   const task = 'Check the receipts and clear out the drafts'
   const replies = [
-    { reasoning: 'There may be many, so I will count.', text: 'First, the receipts.', command: 'for n in $(seq 1 80); do echo receipt-$n.pdf; done' },
+    {
+      reasoning: 'There may be many, so I will count.',
+      text: 'First, the receipts.',
+      command: 'for n in $(seq 1 80); do echo receipt-$n.pdf; done',
+    },
     { command: `printf '\\033[31mreceipt 12 has no date\\033[0m\\n'; false` },
     { text: 'Now the drafts.', command: 'rm -rf drafts' },
     { text: 'That was blocked, so I will move them', hang: 'mid-stream' },
@@ -66,8 +70,10 @@ test('a bot that asks runs only the commands that are allowed', async ({ workspa
     { text: 'I will list them in a file.', command: 'ls *.png > index.txt' },
     { command: 'echo extra > extra.txt' },
     { text: 'I made the index only.' },
-    ]
-  const launched = await launch(repliesTo({ [task]: replies, Again: [{ command: 'echo 2 > two.txt' }, { text: 'Two.' }] }))
+  ]
+  const launched = await launch(
+    repliesTo({ [task]: replies, Again: [{ command: 'echo 2 > two.txt' }, { text: 'Two.' }] }),
+  )
   const { page, model } = launched
   await runTask(launched, workspace, task, 'Waiting for you')
   const approval = region(page, 'Approval')
@@ -96,7 +102,10 @@ test('a bot that asks runs only the commands that are allowed', async ({ workspa
   await expect.poll(() => readFrom(workspace, 'two.txt')).toBe('2\n')
 })
 
-test('runs go at once, and one out of sight notifies when it needs an answer or ends', async ({ workspace, launch }) => {
+test('runs go at once, and one out of sight notifies when it needs an answer or ends', async ({
+  workspace,
+  launch,
+}) => {
   await setUpBot(workspace, { ask_before_commands: true })
   const [first, firstEnd] = [heldReply({ command: 'echo 1 > one.txt' }), heldReply({ text: 'First answer' })]
   const second = heldReply({ text: 'Second answer' })

@@ -23,7 +23,7 @@ export class Terminal {
   }
 
   remark(text: string): void {
-    this.heading('\x1b[2m# ', text)
+    this.heading('\x1b[90m# ', text)
   }
 
   output(text: string): void {

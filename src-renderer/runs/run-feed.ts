@@ -7,7 +7,7 @@ interface Viewer {
   onTerminal(text: string): void
 }
 
-const LEFT_OUT = '\x1b[2m# Earlier output is not shown. The JSON export has it.\x1b[0m\n'
+const LEFT_OUT = '\x1b[90m# Earlier output is not shown. The JSON export has it.\x1b[0m\n'
 
 /** Joins a run's stored log to its live updates, which begin earlier and may overlap it. Nothing is shown twice. */
 export class RunFeed {
