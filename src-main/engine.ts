@@ -5,7 +5,6 @@ import { InputError } from './contract/errors.ts'
 import { runRequestSchema, type RunRequest, type RunResult } from './contract/run-request.ts'
 import { checkValue } from './contract/schema-issues.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
-import { chooseModel } from './models/choose-model.ts'
 import { isWithin } from './platform/files.ts'
 import { Providers } from './providers.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
@@ -59,7 +58,8 @@ export class Engine {
 
   /** Rejects when a run could not call this model, as far as that can be told without the network. */
   async checkModel(model: string): Promise<{ endpoint: string }> {
-    return { endpoint: chooseModel(model, await this.workspace.config(), {}).endpoint }
+    const { endpoint } = await this.providers.choose(model, await this.workspace.config(), {})
+    return { endpoint }
   }
 
   /** Rejects, with nothing stored, when the request or a file that it names is wrong. */
@@ -67,10 +67,10 @@ export class Engine {
     const { plan, config } = await this.plan(request)
     if (!plan.setup.model) {
       const hint =
-        'Name one as PROVIDER/NAME, such as ollama/qwen3, or set provider and model under [llm] in config.toml.'
+        'Name one as PROVIDER/NAME, such as ollama/qwen3, or set a default in Settings or under [llm] in config.toml.'
       throw new InputError('no-model', 'No model is chosen.', hint)
     }
-    const model = chooseModel(plan.setup.model, config, plan.sampling)
+    const model = await this.providers.choose(plan.setup.model, config, plan.sampling)
     if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
     if (ask) await confirmTools(plan.tools, this.workspace.grants, ask)
     return this.runs.start({
@@ -94,7 +94,7 @@ export class Engine {
   /** Stops the runs that are going, and resolves when their sandboxes are gone. */
   async close(): Promise<void> {
     this.closing.abort()
-    await Promise.all([this.runs.stopAll(), this.workbench.close(), this.sandboxes.cool(), this.tidying])
+    await Promise.all([this.runs.stopAll(), this.workbench.close(), this.providers.close(), this.sandboxes.cool(), this.tidying])
   }
 
   private async plan(given: RunRequest) {

@@ -1,14 +1,24 @@
+import type { Config, Sampling } from './contract/config.ts'
 import { InputError } from './contract/errors.ts'
+import { chooseModel, splitModelId, type ChosenModel } from './models/choose-model.ts'
+import { endpointOf, settingsOf, signIn, type Provider, type ProviderSettings, type Setting } from './models/resolve-provider.ts'
 import type { Destination } from './contract/ipc/models.ts'
-import { splitModelId } from './models/choose-model.ts'
 import { isLoopback } from './models/endpoints.ts'
-import { endpointOf, settingsOf } from './models/resolve-provider.ts'
+import type { ProviderSetup } from './provider-setup.ts'
 import { modelFor } from './runs/plan.ts'
+import type { Label } from './workspace/vault.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
 /** Joins the providers in the config to their keys. */
 export class Providers {
+  #setup?: Promise<ProviderSetup>
+
   constructor(private readonly workspace: Workspace) {}
+
+  /** All that a run does not need, loaded on first use. */
+  setup(): Promise<ProviderSetup> {
+    return (this.#setup ??= import('./provider-setup.ts').then(({ ProviderSetup }) => new ProviderSetup(this.workspace, this)))
+  }
 
   async destination(given?: string): Promise<Destination> {
     const config = await this.workspace.config()
@@ -22,5 +32,52 @@ export class Providers {
       return { model, provider: settings.name, host: 'ollama.com', local: false }
     }
     return { model, provider: settings.name, host: new URL(endpoint).host, local: isLoopback(endpoint) }
+  }
+
+  async choose(model: string, config: Config, sampling: Sampling): Promise<ChosenModel> {
+    return chooseModel(model, config, sampling, await this.signIn(splitModelId(model).providerName, config))
+  }
+
+  /** A key in the config comes first, then the one saved for this very endpoint, then one in a variable. */
+  async signIn(name: string, config: Config): Promise<Provider> {
+    const settings = settingsOf(name, config)
+    const revealed: string[] = []
+    const reveal = (text: string) => this.workspace.reveal(text, (secret) => revealed.push(secret))
+    const key =
+      settings.key.source === 'config'
+        ? { ...settings.key, value: (await reveal(settings.key.value ?? '')).trim() }
+        : ((await this.savedKey(settings)) ?? settings.key)
+    const headers: Record<string, string> = {}
+    for (const [header, value] of Object.entries(settings.section.headers ?? {})) headers[header] = await reveal(value)
+    const provider = signIn(settings, { key, headers })
+    return { ...provider, secrets: [...new Set([...provider.secrets, ...revealed])] }
+  }
+
+  async close(): Promise<void> {
+    await this.#setup?.then((setup) => setup.cancelPull())
+  }
+
+  private async savedKey(settings: ProviderSettings): Promise<Setting | undefined> {
+    const vault = await this.workspace.vaultIfAny()
+    if (!vault) return undefined
+    const { name, key, needsKey } = settings
+    const { endpoint } = endpointOf(settings)
+    // A vault that cannot be opened stops only a run that has no other way in.
+    const labels = await vault.labels().catch((error: unknown): Label[] => {
+      if (needsKey && !key.value) throw error
+      return []
+    })
+    const label = labels.filter((label) => label.kind === 'provider').find((label) => label.name === name)
+    if (!label) return undefined
+    if (label.endpoint !== endpoint) {
+      if (key.value || !needsKey) return undefined
+      const message = `The key of ${name} was saved for ${label.endpoint}, and is not sent to ${endpoint}.`
+      const hint = `Enter a key for the new address in Settings, or correct ${settings.url.place}.`
+      throw new InputError('model-key-elsewhere', message, hint)
+    }
+    const value = await vault.get(label).catch((error: unknown) => {
+      if (!key.value) throw error
+    })
+    return value ? { value, place: `the key saved for ${name} in Settings`, source: 'vault' } : undefined
   }
 }

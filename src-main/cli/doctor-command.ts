@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { toProblem, type Problem } from '../contract/errors.ts'
+import type { VaultState } from '../contract/ipc/settings.ts'
 import type { Engine } from '../engine.ts'
 import { jsonOption } from './options.ts'
 import { print, printJson } from './output.ts'
@@ -18,7 +19,7 @@ const marks = { ok: '✓', warning: '!', failed: '✗' }
 export function addDoctorCommand(program: Command, engine: Engine): void {
   program
     .command('doctor')
-    .description('check the workspace, Docker and the model')
+    .description('check the workspace, Docker, the vault and the model')
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
       const findings = await examine(engine)
@@ -51,8 +52,18 @@ async function examine(engine: Engine): Promise<Finding[]> {
     findings.push({ name: 'Sandbox', status: 'ok', message })
   }
 
+  findings.push(examineVault(await (await workspace.vault()).state()))
   if (loaded) findings.push(await examineModel(engine))
   return findings
+}
+
+function examineVault(state: VaultState): Finding {
+  const name = 'Vault'
+  if (state.kind === 'unusable') return failed(name, state.problem)
+  if ('problem' in state) return { name, status: 'warning', ...state.problem }
+  if (state.kind !== 'open') return { name, status: 'ok', message: 'Nothing is saved yet.' }
+  const message = state.lock === 'keyring' ? "Open, with its key in this computer's keyring." : 'Open, by its passphrase.'
+  return { name, status: 'ok', message }
 }
 
 async function examineModel(engine: Engine): Promise<Finding> {

@@ -8,6 +8,7 @@ import { addImagesCommand } from './images-command.ts'
 import { reportProblem } from './output.ts'
 import { addRunCommand } from './run-command.ts'
 import { addRunsCommand } from './runs-command.ts'
+import { addSecretsCommand } from './secrets-command.ts'
 import { addToolCommand } from './tool-command.ts'
 
 const WORK_FAILED = 1
@@ -26,6 +27,7 @@ addRunCommand(program, engine)
 addRunsCommand(program, engine)
 addToolCommand(program, engine)
 addImagesCommand(program, engine)
+addSecretsCommand(program, engine)
 addDoctorCommand(program, engine)
 program.hook('preAction', () => engine.recover())
 

@@ -21,6 +21,19 @@ export const samplingSchema = z.object({
 })
 export type Sampling = z.infer<typeof samplingSchema>
 
+const sandboxLimits = { memory_mb: z.int().min(64), cpus: z.number().positive(), processes: z.int().min(16) }
+
+/** The part of `[sandbox]` that the window shows and changes. */
+export const sandboxSettingsSchema = z.strictObject({ kind: sandboxChoiceSchema, ...sandboxLimits })
+export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>
+
+/** Sets a key to `value`, or to what is written at `from`. With neither, removes it. */
+export interface ConfigEdit {
+  path: string[]
+  value?: string | number | boolean
+  from?: string[]
+}
+
 export const configSchema = z.object({
   runtime: z
     .object({
@@ -48,9 +61,9 @@ export const configSchema = z.object({
       base_image: z.string().default('debian:bookworm-slim'),
       install_network: installNetworkSchema.default('bridge'),
       overlay: z.boolean().default(true),
-      memory_mb: z.int().min(64).default(4096),
-      cpus: z.number().positive().default(2),
-      processes: z.int().min(16).default(512),
+      memory_mb: sandboxLimits.memory_mb.default(4096),
+      cpus: sandboxLimits.cpus.default(2),
+      processes: sandboxLimits.processes.default(512),
     })
     .prefault({}),
 })

@@ -5,7 +5,7 @@ import type { ToolCall, Usage } from '../contract/run-events.ts'
 import { FilteredReply, UnfinishedStream } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent, type NativeContent } from './native-content.ts'
-import { requestHeaders } from './request-headers.ts'
+import { NO_REDIRECTS, requestHeaders } from './request-headers.ts'
 import { argumentsObject, completeCall } from './tool-calls.ts'
 
 type Block = Anthropic.ContentBlockParam
@@ -14,13 +14,12 @@ type Native = NativeContent<Block[]>
 /** The API has no default, and thinking counts against the limit. */
 const DEFAULT_MAX_TOKENS = 16_000
 
-export function createModel(settings: ModelSettings): Model {
+export function anthropicClient(settings: ModelSettings): Anthropic {
   const { provider } = settings
-  const native: Native = nativeContent(settings)
   const { apiKey = null } = provider
   // The SDK sends the key as a bearer token, while many gateways read only x-api-key.
   const signIn = { authorization: apiKey && `Bearer ${apiKey}`, 'x-api-key': apiKey }
-  const client = new Anthropic({
+  return new Anthropic({
     baseURL: provider.endpoint,
     // Given no key, the SDK looks for Anthropic credentials in variables and files. `signIn` decides what is sent.
     apiKey: apiKey ?? 'unused',
@@ -29,8 +28,14 @@ export function createModel(settings: ModelSettings): Model {
     defaultQuery: provider.query,
     maxRetries: settings.retries,
     timeout: settings.timeoutMs,
+    fetchOptions: NO_REDIRECTS,
     logLevel: 'off',
   })
+}
+
+export function createModel(settings: ModelSettings): Model {
+  const client = anthropicClient(settings)
+  const native: Native = nativeContent(settings)
 
   return {
     async reply({ system, messages, tools, signal, onDelta }) {

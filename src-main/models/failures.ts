@@ -30,6 +30,10 @@ export function rejectsParameter(error: unknown, mention: RegExp): boolean {
 function explainStatus(status: number, detail: string, { provider, name, retries }: ModelSettings): Explanation {
   const said = `It said: ${detail}`
   const attempts = retries > 0 ? ` after ${retries + 1} attempts` : ''
+  if (status >= 300 && status < 400) {
+    const message = `${provider.name} at ${provider.endpoint} points to another address, which Botyard does not follow.`
+    return ['model-redirected', message, `If you trust the new address, use it in ${provider.urlPlace}.`]
+  }
   // Gemini answers a wrong key with 400.
   if (status === 401 || (status === 400 && /valid api key|api key (not valid|expired)/i.test(detail))) {
     return provider.apiKey

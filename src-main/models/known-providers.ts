@@ -4,6 +4,8 @@ export type Protocol = 'responses' | 'azure-responses' | 'chat' | 'messages' | '
 export type ApiFormat = NonNullable<ProviderConfig['api_format']>
 
 export interface ProviderFacts {
+  /** The name that people know it by. */
+  title?: string
   protocol: Protocol
   /** `required-by-vendor`: needed at `defaultUrl`, and optional at an address of the user's own. */
   key: 'required' | 'required-by-vendor' | 'optional'
@@ -20,6 +22,7 @@ export const builtInProviders = new Map<string, ProviderFacts>([
   [
     'openai',
     {
+      title: 'OpenAI',
       protocol: 'responses',
       key: 'required',
       keyVariable: 'OPENAI_API_KEY',
@@ -30,6 +33,7 @@ export const builtInProviders = new Map<string, ProviderFacts>([
   [
     'azure-openai',
     {
+      title: 'Azure OpenAI',
       protocol: 'azure-responses',
       key: 'required',
       keyVariable: 'AZURE_OPENAI_API_KEY',
@@ -39,6 +43,7 @@ export const builtInProviders = new Map<string, ProviderFacts>([
   [
     'anthropic',
     {
+      title: 'Anthropic',
       protocol: 'messages',
       key: 'required',
       keyVariable: 'ANTHROPIC_API_KEY',
@@ -49,6 +54,7 @@ export const builtInProviders = new Map<string, ProviderFacts>([
   [
     'ollama-local',
     {
+      title: 'Ollama',
       protocol: 'ollama',
       key: 'optional',
       urlVariables: ['LOCAL_MODEL_PORT', 'OLLAMA_HOST'],
@@ -58,6 +64,7 @@ export const builtInProviders = new Map<string, ProviderFacts>([
   [
     'openai-compatible',
     {
+      title: 'OpenAI-compatible',
       protocol: 'chat',
       key: 'optional',
       keyVariable: 'OPENAI_COMPATIBLE_API_KEY',

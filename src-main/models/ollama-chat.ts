@@ -13,17 +13,21 @@ type Native = NativeContent<string>
 /** Ollama's own default can be as low as 4096, and it drops the start of a longer conversation without a word. */
 const DEFAULT_CONTEXT_TOKENS = 16_384
 
-export function createModel(settings: ModelSettings): Model {
-  const { provider, sampling } = settings
-  const native: Native = nativeContent(settings)
+/** The SDK takes no signal, so each request has a client whose fetch knows it. */
+export function ollamaClient(settings: ModelSettings, signal: AbortSignal): Ollama {
+  const { provider } = settings
   const headers = new Headers(provider.apiKey ? { authorization: `Bearer ${provider.apiKey}` } : {})
   for (const [name, value] of Object.entries(provider.headers)) headers.set(name, value)
+  return new Ollama({ host: provider.endpoint, headers, fetch: ollamaFetch(settings, signal) })
+}
+
+export function createModel(settings: ModelSettings): Model {
+  const { sampling } = settings
+  const native: Native = nativeContent(settings)
 
   return {
     async reply({ system, messages, tools, signal, onDelta }) {
-      // The SDK takes no signal, so each reply has a client whose fetch knows it.
-      const client = new Ollama({ host: provider.endpoint, headers, fetch: ollamaFetch(settings, signal) })
-      const stream = await client.chat({
+      const stream = await ollamaClient(settings, signal).chat({
         model: settings.name,
         messages: [
           ...(system ? [{ role: 'system', content: system }] : []),

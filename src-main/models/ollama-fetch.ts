@@ -1,5 +1,6 @@
 import withRetries from 'fetch-retry'
 import type { ModelSettings } from './model-settings.ts'
+import { NO_REDIRECTS } from './request-headers.ts'
 
 const FIRST_DELAY_MS = 500
 const LONGEST_DELAY_MS = 8000
@@ -10,7 +11,7 @@ export function ollamaFetch({ retries, timeoutMs }: ModelSettings, stop: AbortSi
     const late = new AbortController()
     const timer = setTimeout(() => late.abort(new Error('Request timed out.')), timeoutMs)
     try {
-      return await fetch(url, { ...init, signal: AbortSignal.any([stop, late.signal]) })
+      return await fetch(url, { ...init, ...NO_REDIRECTS, signal: AbortSignal.any([stop, late.signal]) })
     } finally {
       clearTimeout(timer)
     }

@@ -1,7 +1,7 @@
 import OpenAI, { type APIError } from 'openai'
 import { rejectsParameter } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
-import { requestHeaders, type RequestHeaders } from './request-headers.ts'
+import { NO_REDIRECTS, requestHeaders, type RequestHeaders } from './request-headers.ts'
 
 /** The SDK drops an error body that is not `{error}`: Gemini's is a list, and vLLM's has its fields at the top. */
 class TolerantClient extends OpenAI {
@@ -33,6 +33,7 @@ export function openAiClient({ provider, retries, timeoutMs }: ModelSettings): O
     defaultQuery: provider.query,
     maxRetries: retries,
     timeout: timeoutMs,
+    fetchOptions: NO_REDIRECTS,
     logLevel: 'off',
   })
 }

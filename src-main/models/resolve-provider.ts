@@ -166,7 +166,7 @@ function firstSet(candidates: Candidate[]): { place: string; value: string } | u
   return candidates.map(([place, value = '']) => ({ place, value: value.trim() })).find(({ value }) => value)
 }
 
-function credentialsIn(fields: Record<string, string>): string[] {
+export function credentialsIn(fields: Record<string, string>): string[] {
   return Object.entries(fields)
     .filter(([name, value]) => value && /auth|key|token|secret|password|cookie|^sig$|^code$/i.test(name))
     .map(([, value]) => value.replace(/^(Bearer|Basic) +/i, ''))

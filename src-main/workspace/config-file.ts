@@ -8,7 +8,12 @@ type Path = readonly PropertyKey[]
 export interface LoadedConfig {
   config: Config
   warnings: string[]
+  /** Those that the file names with `${secret:NAME}`. */
+  secretNames: string[]
 }
+
+/** Stands for a secret until a request needs it, so that reading the config never opens the vault. */
+export const SECRET_MARK = /\0secret:([^\0]*)\0/g
 
 export function parseConfig(text: string, file: string): LoadedConfig {
   const fail = (line: number, message: string, hint?: string): never => {
@@ -24,9 +29,14 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     fail(error.line, `${error.message.split('\n')[0]}.`, hint)
   }
 
+  const secrets: { name: string; path: Path }[] = []
   const expanded = mapStrings(written, [], (value, path) =>
     value.replace(/\$(\$?)\{([^}]*)\}/g, (whole, escaped: string, name: string) => {
       if (escaped) return whole.slice(1)
+      if (name.startsWith('secret:')) {
+        secrets.push({ name: name.slice('secret:'.length), path })
+        return `\0${name}\0`
+      }
       const hint = `Set ${name}, or write $\${${name}} for the text itself.`
       return process.env[name] ?? fail(lineOf(text, path), `${keyName(path)} uses ${name}, which is not set.`, hint)
     }),
@@ -37,11 +47,25 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     const [{ path = [], message = '', hint } = {}] = checked.issues
     return fail(lineOf(text, path), message, hint)
   }
+  for (const { path } of secrets) {
+    // Any other setting may be shown in the window or written to a log.
+    if (isCredential(path) || valueAt(checked.value, path) === undefined) continue
+    fail(lineOf(text, path), `${keyName(path)} cannot hold a secret.`, 'Only api_key and headers can.')
+  }
   const ignored = droppedKeys(written, checked.value, []).map(keyName)
   return {
     config: checked.value,
+    secretNames: secrets.filter(({ path }) => isCredential(path)).map(({ name }) => name),
     warnings: ignored.length > 0 ? [`${file}: Botyard does not act on ${ignored.join(', ')}.`] : [],
   }
+}
+
+function isCredential([table, ...rest]: Path): boolean {
+  return table === 'llm' ? rest[0] === 'api_key' : table === 'providers' && (rest[1] === 'api_key' || rest[1] === 'headers')
+}
+
+function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce((value, part) => (isTable(value) ? value[part] : undefined), root)
 }
 
 function isTable(value: unknown): value is Record<PropertyKey, unknown> {
@@ -68,8 +92,7 @@ function lineOf(text: string, path: Path): number {
   const key = String(path.findLast((part) => typeof part === 'string'))
   const isSetBy = (count: number) => {
     try {
-      const table: unknown = parse(lines.slice(0, count).join('\n'))
-      return path.reduce((value, part) => (isTable(value) ? value[part] : undefined), table) !== undefined
+      return valueAt(parse(lines.slice(0, count).join('\n')), path) !== undefined
     } catch {
       return false
     }

@@ -3,18 +3,22 @@ import { mkdir } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import type { Bot } from '../contract/bot.ts'
-import type { Config } from '../contract/config.ts'
+import type { Config, ConfigEdit } from '../contract/config.ts'
+import { InputError } from '../contract/errors.ts'
+import type { SecretSummary } from '../contract/ipc/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { readUserText } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { BotEditor } from './bot-editor.ts'
 import { parseBot } from './bot-file.ts'
 import { Catalog, type Listing } from './catalog.ts'
-import { parseConfig, type LoadedConfig } from './config-file.ts'
+import { parseConfig, SECRET_MARK, type LoadedConfig } from './config-file.ts'
+import type { FirstRun } from './first-run.ts'
 import { Grants } from './grants.ts'
 import { ToolEditor } from './tool-editor.ts'
 import { parseTool } from './tool-file.ts'
 import { UserFiles } from './user-files.ts'
+import type { Label, Vault } from './vault.ts'
 import type { Area } from './watch.ts'
 
 /** The one folder that holds all that a user has set up. */
@@ -27,10 +31,14 @@ export class Workspace {
   readonly grants: Grants
   readonly botCatalog: Catalog<Bot>
   readonly toolCatalog: Catalog<ToolFile>
+  readonly #vaultFile: string
+  #vault?: Promise<Vault>
+  #editing: Promise<unknown> = Promise.resolve()
 
   constructor(home = process.env.BOTYARD_HOME || envPaths('botyard', { suffix: '' }).data) {
     this.home = resolve(home)
     this.configFile = join(this.home, 'config.toml')
+    this.#vaultFile = join(this.home, 'vault.json')
     this.files = new UserFiles(join(this.home, 'trash'))
     this.grants = new Grants(join(this.home, 'grants'))
     this.botCatalog = new Catalog({
@@ -59,9 +67,73 @@ export class Workspace {
     return (await this.loadConfig()).config
   }
 
-  /** The value of a variable that a tool declares. */
-  variable(name: string): Promise<string | undefined> {
-    return Promise.resolve(process.env[name])
+  /** One at a time, each planned from the config as it then is. */
+  editConfig(plan: (config: Config) => ConfigEdit[]): Promise<void> {
+    const edit = async () => (await import('./config-editor.ts')).editConfig(this.configFile, this.files, plan)
+    const edited = this.#editing.then(edit)
+    this.#editing = edited.catch(() => {})
+    return edited
+  }
+
+  vault(): Promise<Vault> {
+    return (this.#vault ??= import('./vault.ts').then(({ Vault }) => new Vault(this.#vaultFile, this.files)))
+  }
+
+  /** Loads none of the vault's code when there is nothing in it to find. */
+  vaultIfAny(): Promise<Vault | undefined> {
+    return this.#vault || existsSync(this.#vaultFile) ? this.vault() : Promise.resolve(undefined)
+  }
+
+  /** Empty when the vault is damaged, which its state tells. */
+  async savedLabels(): Promise<Label[]> {
+    return (await (await this.vaultIfAny())?.labels().catch(() => [])) ?? []
+  }
+
+  /** The value of a variable that a tool declares: a saved secret, or else from the environment. */
+  async variable(name: string): Promise<string | undefined> {
+    const vault = await this.vaultIfAny()
+    // A secret that the config names is a provider's key, which no tool gets.
+    if (!vault || (await this.loadConfig()).secretNames.includes(name)) return process.env[name]
+    const saved = await vault.get({ kind: 'secret', name }).catch((error: unknown) => {
+      if (process.env[name] === undefined) throw error
+    })
+    return saved ?? process.env[name]
+  }
+
+  /** Fills in the secrets that a value of the config names. */
+  async reveal(text: string, onSecret: (secret: string) => void): Promise<string> {
+    const parts = text.split(SECRET_MARK)
+    for (let index = 1; index < parts.length; index += 2) {
+      const name = parts[index] ?? ''
+      const secret = await (await this.vaultIfAny())?.get({ kind: 'secret', name })
+      if (secret === undefined) {
+        const hint = `Save it under Secrets in Settings, or with "botyard secrets set ${name}".`
+        throw new InputError('secret-missing', `config.toml uses the secret ${name}, which is not saved.`, hint)
+      }
+      onSecret((parts[index] = secret))
+    }
+    return parts.join('')
+  }
+
+  /** Those that are saved, and those that tools or the config ask for. */
+  async secrets(): Promise<SecretSummary[]> {
+    const saved = (await this.savedLabels()).filter(({ kind }) => kind === 'secret').map(({ name }) => name)
+    const inConfig = await this.loadConfig().then(({ secretNames }) => secretNames, () => [] as string[])
+    const tools = (await this.tools()).items.map(({ definition }) => definition)
+    const names = new Set([...saved, ...inConfig, ...tools.flatMap((tool) => tool.env_variables)])
+    return [...names].sort().map((name) => {
+      const usedBy = tools.filter((tool) => tool.env_variables.includes(name)).map((tool) => tool.name)
+      const inVariable = usedBy.length > 0 && process.env[name] !== undefined
+      return {
+        name,
+        usedBy: inConfig.includes(name) ? [...usedBy, 'config.toml'] : usedBy,
+        source: saved.includes(name) ? 'vault' : inVariable ? 'variable' : undefined,
+      }
+    })
+  }
+
+  async firstRun(): Promise<FirstRun> {
+    return new (await import('./first-run.ts')).FirstRun(this.home, this.files)
   }
 
   /** Resolves to the way to stop watching. */

@@ -1,0 +1,52 @@
+import { BotyardError } from '../contract/errors.ts'
+import { explainFailure } from './failures.ts'
+import type { ModelSettings } from './model-settings.ts'
+import type { Provider } from './resolve-provider.ts'
+
+const PATIENCE_MS = 15_000
+
+/** Asks the provider, once and without retries, since someone is waiting. */
+export async function listModels(provider: Provider): Promise<string[]> {
+  const settings: ModelSettings = { provider, name: 'its models', sampling: {}, retries: 0, timeoutMs: PATIENCE_MS }
+  const signal = AbortSignal.timeout(PATIENCE_MS)
+  try {
+    const names = (await namesAt(settings, signal)).filter((name) => typeof name === 'string')
+    return [...new Set(names)].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+  } catch (error) {
+    const { name, endpoint } = provider
+    if (signal.aborted) {
+      throw new BotyardError('model-timeout', `${name} did not answer in time at ${endpoint}.`, 'Check that it is up.')
+    }
+    const explained = explainFailure(error, settings)
+    if (!['model-unknown', 'model-request-rejected', 'model-stream-broken'].includes(explained.code)) throw explained
+    const hint = "Check the address. If it is right, the server keeps no list: type the model's name yourself."
+    throw new BotyardError('model-list-missing', `${name} gave no list of models at ${endpoint}.`, hint)
+  }
+}
+
+async function namesAt(settings: ModelSettings, signal: AbortSignal): Promise<unknown[]> {
+  const { protocol, format } = settings.provider
+  if (protocol === 'ollama') {
+    const { ollamaClient } = await import('./ollama-chat.ts')
+    return (await ollamaClient(settings, signal).list()).models.map(({ name }) => name)
+  }
+  if (protocol === 'messages') {
+    const { anthropicClient } = await import('./anthropic-messages.ts')
+    const request = anthropicClient(settings).models.list({ limit: 1000 }, { signal })
+    const names = []
+    for await (const page of requireList(await request).iterPages()) names.push(...page.data.map(({ id }) => id))
+    return names
+  }
+  const { openAiClient } = await import('./openai-client.ts')
+  const { data } = requireList(await openAiClient(settings).models.list({ signal }))
+  // Azure lists what could be deployed, while a request names a deployment.
+  if (protocol === 'azure-responses') return []
+  return data.map(({ id }) => (format === 'google' ? id.replace(/^models\//, '') : id))
+}
+
+/** The SDKs take any answer, even a web page, for an empty list. */
+function requireList<Page extends object>(page: Page): Page {
+  const { body } = page as { body?: { data?: unknown; object?: unknown } }
+  if (Array.isArray(body?.data) || body?.object === 'list') return page
+  throw new Error('The answer is not a list.')
+}

@@ -1,0 +1,145 @@
+import type { Config } from './contract/config.ts'
+import { InputError, toProblem } from './contract/errors.ts'
+import type { ModelList, ProviderSummary, PullProgress, Readiness } from './contract/ipc/models.ts'
+import { splitModelId } from './models/choose-model.ts'
+import { builtInProviders, canonicalName } from './models/known-providers.ts'
+import { listModels } from './models/list-models.ts'
+import { additionEdits, addressEdits, defaultModelEdits, isSignedInByConfig, removalEdits } from './models/provider-edits.ts'
+import { endpointOf, isKeyText, providerNames, settingsOf, type ProviderSettings } from './models/resolve-provider.ts'
+import type { Providers } from './providers.ts'
+import { modelFor } from './runs/plan.ts'
+import type { Label } from './workspace/vault.ts'
+import type { Workspace } from './workspace/workspace.ts'
+
+const OLLAMA = canonicalName('ollama')
+
+/** Shows, tests and changes providers. Nothing that it returns holds a key. */
+export class ProviderSetup {
+  #pulling?: AbortController
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly providers: Providers,
+  ) {}
+
+  async list(): Promise<ProviderSummary[]> {
+    const [config, labels] = await Promise.all([this.workspace.config(), this.workspace.savedLabels()])
+    return providerNames(config).map((name) => summaryOf(settingsOf(name, config), labels))
+  }
+
+  /** The provider's own list, after the `models` in the config, which are offered even when it fails. */
+  async models(name: string): Promise<ModelList> {
+    const config = await this.workspace.config()
+    const configured = settingsOf(name, config).section.models ?? []
+    try {
+      const listed = await listModels(await this.providers.signIn(name, config))
+      return { models: [...new Set([...configured, ...listed])] }
+    } catch (error) {
+      return { models: configured, problem: toProblem(error) }
+    }
+  }
+
+  /** Whether the default model could be called. Only Ollama is contacted to find out. */
+  async readiness(): Promise<Readiness> {
+    let model: string | undefined
+    try {
+      const config = await this.workspace.config()
+      model = modelFor(config)
+      if (model) await this.checkModel(model, config)
+      return { model }
+    } catch (error) {
+      return { model, problem: toProblem(error) }
+    }
+  }
+
+  setDefault(model?: string): Promise<void> {
+    return this.workspace.editConfig((config) => defaultModelEdits(config, model?.trim()))
+  }
+
+  add(name: string, address: string): Promise<void> {
+    return this.workspace.editConfig((config) => additionEdits(config, name.trim(), address.trim()))
+  }
+
+  setAddress(name: string, address: string): Promise<void> {
+    return this.workspace.editConfig((config) => addressEdits(config, name, address.trim()))
+  }
+
+  async remove(name: string): Promise<void> {
+    // A refusal must come before the key goes, and a locked vault before the section does.
+    removalEdits(await this.workspace.config(), name)
+    await this.clearKey(name)
+    await this.workspace.editConfig((config) => removalEdits(config, name))
+  }
+
+  /** Resolves to the endpoint that the key is now bound to. */
+  async setKey(given: string, pasted: string): Promise<string> {
+    const settings = settingsOf(given, await this.workspace.config())
+    const { name, key } = settings
+    if (key.source === 'config') {
+      throw new InputError('key-in-config', `${name} takes its key from ${key.place}.`, 'Remove it there first.')
+    }
+    if (!isKeyText(pasted.trim())) {
+      const message = 'That holds a line break or another character that no key has.'
+      throw new InputError('model-key-invalid', message, 'Copy the key again.')
+    }
+    const { endpoint } = endpointOf(settings)
+    await (await this.workspace.vault()).set({ kind: 'provider', name, endpoint }, pasted.trim())
+    return endpoint
+  }
+
+  async clearKey(name: string): Promise<boolean> {
+    return (await this.workspace.vault()).clear({ kind: 'provider', name: canonicalName(name) })
+  }
+
+  /** Has Ollama download a model. False when it was cancelled. The last report has no progress. */
+  async pull(model: string, onProgress: (progress?: PullProgress) => void): Promise<boolean> {
+    if (this.#pulling) throw new InputError('pull-going', 'A download is going.', 'Wait for it, or cancel it.')
+    const { signal } = (this.#pulling = new AbortController())
+    try {
+      onProgress({ model, completed: 0, total: 0 })
+      const { pullModel } = await import('./models/ollama-pull.ts')
+      return await pullModel(await this.providers.signIn(OLLAMA, await this.workspace.config()), model, signal, onProgress)
+    } finally {
+      this.#pulling = undefined
+      onProgress()
+    }
+  }
+
+  cancelPull(): void {
+    this.#pulling?.abort()
+  }
+
+  private async checkModel(model: string, config: Config): Promise<void> {
+    const { providerName, name } = splitModelId(model)
+    const provider = await this.providers.signIn(providerName, config)
+    if (provider.protocol !== 'ollama') return
+    const installed = (await listModels(provider)).map((tag) => tag.toLowerCase())
+    if ([name, `${name}:latest`].some((tag) => installed.includes(tag.toLowerCase()))) return
+    throw new InputError('model-unknown', `Ollama has no model "${name}".`, 'Download it, or choose another.')
+  }
+}
+
+function summaryOf(settings: ProviderSettings, labels: Label[]): ProviderSummary {
+  const { name, facts, url, key, needsKey } = settings
+  const saved = labels.filter((label) => label.kind === 'provider').find((label) => label.name === name)
+  let endpoint: string | undefined
+  try {
+    endpoint = endpointOf(settings).endpoint
+  } catch {
+    // The summary says that it has no address, and a test of the connection says why.
+  }
+  const keySource = key.source !== 'config' && saved && saved.endpoint === endpoint ? 'vault' : key.source
+  return {
+    name,
+    title: facts.title ?? name,
+    builtIn: builtInProviders.has(name),
+    endpoint,
+    addressPlace: url.value && url.place,
+    addressIsFixed: isSignedInByConfig(settings),
+    needsKey,
+    keySource,
+    keyPlace: key.value && key.place,
+    keySavedFor: saved?.endpoint,
+    ready: endpoint !== undefined && (!needsKey || keySource !== undefined),
+  }
+}

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs'
+import { cp, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { RunRequest } from '../contract/run-request.ts'
+import { packagePath } from '../platform/package-path.ts'
+import type { UserFiles } from './user-files.ts'
+
+const SAMPLE_TASK =
+  'Read the receipts in this folder. Create expenses.csv with the date, shop and total of each, oldest first, ' +
+  'and tell me how much was spent in all.'
+
+/** What the window's Getting started panel keeps in the workspace. */
+export class FirstRun {
+  private readonly marker: string
+
+  constructor(
+    private readonly home: string,
+    private readonly files: UserFiles,
+  ) {
+    this.marker = join(home, 'window', 'first-run.json')
+  }
+
+  isDismissed(): boolean {
+    return existsSync(this.marker)
+  }
+
+  dismiss(): Promise<void> {
+    return this.files.save(this.marker, JSON.stringify({ version: 1, dismissed: true }))
+  }
+
+  /** Each try has a copy of its own, since an earlier one's changes may still be under review. */
+  async startSample<Run>(start: (request: RunRequest & { folder: string }) => Promise<Run>): Promise<Run> {
+    const folder = this.files.freePath(join(this.home, 'samples'), 'receipts', '')
+    await cp(packagePath('resources', 'samples', 'receipts'), folder, { recursive: true })
+    try {
+      // The built-in sandbox needs no Docker, and no wait for an image where there is one.
+      return await start({ bot: 'writing', task: SAMPLE_TASK, folder, access: 'review', sandbox: 'builtin' })
+    } catch (error) {
+      await rm(folder, { recursive: true })
+      throw error
+    }
+  }
+}
