@@ -94,7 +94,13 @@ export class Engine {
   /** Stops the runs that are going, and resolves when their sandboxes are gone. */
   async close(): Promise<void> {
     this.closing.abort()
-    await Promise.all([this.runs.stopAll(), this.workbench.close(), this.providers.close(), this.sandboxes.cool(), this.tidying])
+    await Promise.all([
+      this.runs.stopAll(),
+      this.workbench.close(),
+      this.providers.close(),
+      this.sandboxes.cool(),
+      this.tidying,
+    ])
   }
 
   private async plan(given: RunRequest) {

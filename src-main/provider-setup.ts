@@ -4,7 +4,13 @@ import type { ModelList, ProviderSummary, PullProgress, Readiness } from './cont
 import { splitModelId } from './models/choose-model.ts'
 import { builtInProviders, canonicalName } from './models/known-providers.ts'
 import { listModels } from './models/list-models.ts'
-import { additionEdits, addressEdits, defaultModelEdits, isSignedInByConfig, removalEdits } from './models/provider-edits.ts'
+import {
+  additionEdits,
+  addressEdits,
+  defaultModelEdits,
+  isSignedInByConfig,
+  removalEdits,
+} from './models/provider-edits.ts'
 import { endpointOf, isKeyText, providerNames, settingsOf, type ProviderSettings } from './models/resolve-provider.ts'
 import type { Providers } from './providers.ts'
 import { modelFor } from './runs/plan.ts'
@@ -98,7 +104,12 @@ export class ProviderSetup {
     try {
       onProgress({ model, completed: 0, total: 0 })
       const { pullModel } = await import('./models/ollama-pull.ts')
-      return await pullModel(await this.providers.signIn(OLLAMA, await this.workspace.config()), model, signal, onProgress)
+      return await pullModel(
+        await this.providers.signIn(OLLAMA, await this.workspace.config()),
+        model,
+        signal,
+        onProgress,
+      )
     } finally {
       this.#pulling = undefined
       onProgress()

@@ -1,7 +1,14 @@
 import type { Config, Sampling } from './contract/config.ts'
 import { InputError } from './contract/errors.ts'
 import { chooseModel, splitModelId, type ChosenModel } from './models/choose-model.ts'
-import { endpointOf, settingsOf, signIn, type Provider, type ProviderSettings, type Setting } from './models/resolve-provider.ts'
+import {
+  endpointOf,
+  settingsOf,
+  signIn,
+  type Provider,
+  type ProviderSettings,
+  type Setting,
+} from './models/resolve-provider.ts'
 import type { Destination } from './contract/ipc/models.ts'
 import { isLoopback } from './models/endpoints.ts'
 import type { ProviderSetup } from './provider-setup.ts'
@@ -17,7 +24,9 @@ export class Providers {
 
   /** All that a run does not need, loaded on first use. */
   setup(): Promise<ProviderSetup> {
-    return (this.#setup ??= import('./provider-setup.ts').then(({ ProviderSetup }) => new ProviderSetup(this.workspace, this)))
+    return (this.#setup ??= import('./provider-setup.ts').then(
+      ({ ProviderSetup }) => new ProviderSetup(this.workspace, this),
+    ))
   }
 
   async destination(given?: string): Promise<Destination> {

@@ -5,12 +5,14 @@ import { onTestFinished } from 'vitest'
 import { baseImage, installNetwork } from './docker.ts'
 import { startModelServer, type Script } from './model-server.ts'
 import { scratchFolder } from './scratch.ts'
+import { variablesFor } from './test-workspace.ts'
 
 const cli = fileURLToPath(new URL('../../out/main/cli.js', import.meta.url))
 
 /** Starts the built command line. `done` resolves when it has exited. */
 export function startCli(args: string[], env: Record<string, string | undefined>) {
-  const child = spawn(process.execPath, [cli, ...args], { env: { ...process.env, ...env } })
+  const isolated = variablesFor(env.BOTYARD_HOME ?? scratchFolder())
+  const child = spawn(process.execPath, [cli, ...args], { env: { ...process.env, ...isolated, ...env } })
   onTestFinished(() => void child.kill())
   const output = { stdout: '', stderr: '' }
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text))

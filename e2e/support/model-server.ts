@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { anthropicMessages } from './model-server/anthropic-messages.ts'
+import { anthropicList, createCatalog, ollamaList, ollamaPull, openAiList } from './model-server/catalog.ts'
 import { chatCompletions } from './model-server/chat-completions.ts'
 import { ollamaChat } from './model-server/ollama-chat.ts'
 import { openAiResponses } from './model-server/openai-responses.ts'
@@ -33,14 +34,40 @@ const routes: Record<string, { format: WireFormat; admits: (request: IncomingMes
   '/api/chat': { format: ollamaChat, admits: () => true },
 }
 
+/** Three providers list their models at /v1/models, and Anthropic's client alone sends a version. */
+function listingFor({ pathname }: URL, request: IncomingMessage) {
+  if (pathname === '/api/tags') return { list: ollamaList, ...routes['/api/chat'] }
+  if (/^\/openai(\/v1)?\/models$/.test(pathname))
+    return { list: openAiList, ...routes[pathname.replace('models', 'responses')] }
+  if (pathname !== '/v1/models') return undefined
+  if (request.headers['anthropic-version']) return { list: anthropicList, ...routes['/v1/messages'] }
+  return { list: openAiList, ...routes[bearer(keys.compatible)(request) ? '/v1/chat/completions' : '/v1/responses'] }
+}
+
 /** A stand-in for every provider's API, on the loopback. It takes any model name; `script` decides each reply. */
 export async function startModelServer(script: Script) {
   const requests: Conversation[] = []
   /** Every request as it arrived, refused ones too. */
   const wire: { url: string; headers: IncomingMessage['headers']; body }[] = []
+  /** Every request for a list of models. */
+  const listings: { url: string; headers: IncomingMessage['headers'] }[] = []
+  const catalog = createCatalog()
 
   async function answer(request: IncomingMessage, response: ServerResponse) {
     const url = new URL(request.url ?? '/', 'http://127.0.0.1')
+    if (url.pathname === '/api/pull' && request.method === 'POST')
+      return ollamaPull(catalog, await json(request), response)
+    const listing = request.method === 'GET' && listingFor(url, request)
+    if (listing) {
+      listings.push({ url: url.pathname + url.search, headers: request.headers })
+      const admitted = listing.admits(request)
+      const body = admitted
+        ? listing.list(catalog, url)
+        : listing.format.error(401, `Wrong key: ${presentedKey(request)}`)
+      return void response
+        .writeHead(admitted ? 200 : 401, { 'content-type': 'application/json' })
+        .end(JSON.stringify(body))
+    }
     const route = routes[url.pathname]
     if (!route || request.method !== 'POST') return void response.writeHead(404).end('404 page not found')
     const { format } = route
@@ -81,6 +108,8 @@ export async function startModelServer(script: Script) {
     url,
     requests,
     wire,
+    listings,
+    catalog,
     env: {
       OPENAI_API_KEY: keys.openai,
       OPENAI_ENDPOINT: `${url}/v1`,

@@ -7,6 +7,15 @@ import { sampleForm } from './sample-form.ts'
 export const testBaseImage = process.env.BOTYARD_TEST_BASE_IMAGE || 'debian:bookworm-slim'
 const installNetwork = process.env.BOTYARD_TEST_INSTALL_NETWORK || 'bridge'
 
+/** Points Botyard at `home`, and at a bus that is not there, so that no test reaches a developer's keyring. */
+export function variablesFor(home: string) {
+  return {
+    BOTYARD_HOME: home,
+    BOTYARD_VAULT_PASSWORD: '',
+    DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(home, 'no-bus')}`,
+  }
+}
+
 /** A throwaway `home` for BOTYARD_HOME, and beside it a `folder` that holds the sample form. */
 export async function createTestWorkspace() {
   const root = await realpath(await mkdtemp(join(tmpdir(), 'botyard-test-')))
@@ -23,10 +32,14 @@ export async function createTestWorkspace() {
     return write('config.toml', stringify({ ...tables, sandbox: { ...defaults, ...sandbox } }))
   }
 
+  /** The Getting started panel is dismissed unless a test calls this. */
+  const asFirstRun = () => rm(join(home, 'window', 'first-run.json'))
+
   await configure()
+  await write('window/first-run.json', '{"version":1,"dismissed":true}')
   await mkdir(folder)
   await copyFile(sampleForm.image, join(folder, basename(sampleForm.image)))
-  return { home, folder, write, configure, remove: () => rm(root, { recursive: true, force: true }) }
+  return { home, folder, write, configure, asFirstRun, remove: () => rm(root, { recursive: true, force: true }) }
 }
 
 export type TestWorkspace = Awaited<ReturnType<typeof createTestWorkspace>>

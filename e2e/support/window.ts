@@ -3,7 +3,7 @@ import { electronFlags, findElectron } from '../../scripts/setup/electron-runtim
 import { root } from '../../scripts/setup/shell.js'
 import { startModelServer, type ModelServer, type Script } from './model-server.ts'
 import { answerQuestions } from './native.ts'
-import { createTestWorkspace, type TestWorkspace } from './test-workspace.ts'
+import { createTestWorkspace, variablesFor, type TestWorkspace } from './test-workspace.ts'
 
 export { expect }
 
@@ -38,7 +38,7 @@ export const test = base.extend<{
       const app = await _electron.launch({
         executablePath: (process.env.BOTYARD_TEST_ELECTRON ??= findElectron()),
         args: [root, ...electronFlags],
-        env: { ...env, ...model.env, BOTYARD_HOME: workspace.home, ...overrides },
+        env: { ...env, ...model.env, ...variablesFor(workspace.home), ...overrides },
       })
       const page = await app.firstWindow()
       page.on('pageerror', (error) => pageErrors.push(error))

@@ -62,7 +62,8 @@ function examineVault(state: VaultState): Finding {
   if (state.kind === 'unusable') return failed(name, state.problem)
   if ('problem' in state) return { name, status: 'warning', ...state.problem }
   if (state.kind !== 'open') return { name, status: 'ok', message: 'Nothing is saved yet.' }
-  const message = state.lock === 'keyring' ? "Open, with its key in this computer's keyring." : 'Open, by its passphrase.'
+  const message =
+    state.lock === 'keyring' ? "Open, with its key in this computer's keyring." : 'Open, by its passphrase.'
   return { name, status: 'ok', message }
 }
 

@@ -31,7 +31,10 @@ export function additionEdits(config: Config, name: string, address: string): Co
   }
   checkAddress(address, 'chat')
   const section = ['providers', name]
-  return [{ path: [...section, 'api_format'], value: isApiFormat(name) ? name : 'openai' }, ...newAddress(section, address)]
+  return [
+    { path: [...section, 'api_format'], value: isApiFormat(name) ? name : 'openai' },
+    ...newAddress(section, address),
+  ]
 }
 
 export function removalEdits(config: Config, given: string): ConfigEdit[] {

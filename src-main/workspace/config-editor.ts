@@ -11,7 +11,11 @@ import type { UserFiles } from './user-files.ts'
 type Table = Record<string, unknown>
 
 /** Edits the text as it was written, so that variables stay unexpanded. A broken file is left alone. */
-export async function editConfig(file: string, files: UserFiles, plan: (config: Config) => ConfigEdit[]): Promise<void> {
+export async function editConfig(
+  file: string,
+  files: UserFiles,
+  plan: (config: Config) => ConfigEdit[],
+): Promise<void> {
   const raw = await ifExists(readFile(file, 'utf8'))
   const before = raw === undefined ? '' : await readUserText(file)
   const after = applyEdits(before, plan(parseConfig(before, file).config))
@@ -27,7 +31,8 @@ export function applyEdits(text: string, edits: ConfigEdit[]): string {
     const result = withLostComments(soFar, patched.replace(/([^\n])$/, '$1\n'))
     // One parser checks the other's work.
     const meaning = (toml: string) => parse(toml, { integersAsBigInt: 'asNeeded' })
-    if (isDeepStrictEqual(structuredClone(meaning(result)), structuredClone(edited(meaning(source), edit)))) return result
+    if (isDeepStrictEqual(structuredClone(meaning(result)), structuredClone(edited(meaning(source), edit))))
+      return result
     const hint = `Nothing was changed. Set ${edit.path.join('.')} in a text editor.`
     throw new BotyardError('config-not-editable', 'config.toml is laid out in a way that Botyard cannot edit.', hint)
   }, text)

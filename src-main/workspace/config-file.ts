@@ -61,7 +61,9 @@ export function parseConfig(text: string, file: string): LoadedConfig {
 }
 
 function isCredential([table, ...rest]: Path): boolean {
-  return table === 'llm' ? rest[0] === 'api_key' : table === 'providers' && (rest[1] === 'api_key' || rest[1] === 'headers')
+  return table === 'llm'
+    ? rest[0] === 'api_key'
+    : table === 'providers' && (rest[1] === 'api_key' || rest[1] === 'headers')
 }
 
 function valueAt(root: unknown, path: Path): unknown {

@@ -45,7 +45,11 @@ export async function findKey(sealed: Sealed, passphrase = passphraseVariable())
 
   const kept = await keyring.get(lock.account).catch((error: unknown) => {
     const message = `The vault's key is in this computer's keyring, which is locked or not running (${messageOf(error)}).`
-    throw new BotyardError('keyring-locked', message, 'Unlock the keyring. In the window, then choose Try again in Settings.')
+    throw new BotyardError(
+      'keyring-locked',
+      message,
+      'Unlock the keyring. In the window, then choose Try again in Settings.',
+    )
   })
   const key = Buffer.from(kept ?? '', 'base64')
   if (fits(key, sealed)) return key

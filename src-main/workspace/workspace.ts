@@ -118,7 +118,10 @@ export class Workspace {
   /** Those that are saved, and those that tools or the config ask for. */
   async secrets(): Promise<SecretSummary[]> {
     const saved = (await this.savedLabels()).filter(({ kind }) => kind === 'secret').map(({ name }) => name)
-    const inConfig = await this.loadConfig().then(({ secretNames }) => secretNames, () => [] as string[])
+    const inConfig = await this.loadConfig().then(
+      ({ secretNames }) => secretNames,
+      () => [] as string[],
+    )
     const tools = (await this.tools()).items.map(({ definition }) => definition)
     const names = new Set([...saved, ...inConfig, ...tools.flatMap((tool) => tool.env_variables)])
     return [...names].sort().map((name) => {

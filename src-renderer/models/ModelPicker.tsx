@@ -1,4 +1,9 @@
-import { TextField } from '@radix-ui/themes'
+import { Button, Flex, Popover, TextField } from '@radix-ui/themes'
+import { ChevronDown } from 'lucide-react'
+import { lazy, Suspense, useState } from 'react'
+import { useReadiness } from './store.ts'
+
+const ModelBrowser = lazy(async () => ({ default: (await import('./ModelBrowser.tsx')).ModelBrowser }))
 
 export interface ModelPickerProps {
   /** `provider/name`. Without one, the workspace's default model applies. */
@@ -7,12 +12,43 @@ export interface ModelPickerProps {
 }
 
 export function ModelPicker({ value, onChange }: ModelPickerProps) {
+  const defaultModel = useReadiness((state) => state.value?.model)
+  return <ModelInput value={value} onChange={onChange} defaultModel={defaultModel} />
+}
+
+interface ModelInputProps extends ModelPickerProps {
+  defaultModel?: string
+  /** In place of `onChange`, for a choice from the list. */
+  onPick?: ModelPickerProps['onChange']
+}
+
+export function ModelInput({ value, onChange, onPick = onChange, defaultModel }: ModelInputProps) {
+  const [isOpen, setOpen] = useState(false)
+  function pick(model?: string) {
+    setOpen(false)
+    onPick(model)
+  }
   return (
-    <TextField.Root
-      aria-label="Model"
-      placeholder="provider/name"
-      value={value ?? ''}
-      onChange={(event) => onChange(event.target.value || undefined)}
-    />
+    <Flex gap="2" flexGrow="1">
+      <TextField.Root
+        aria-label="Model"
+        style={{ flex: 1 }}
+        placeholder={defaultModel ? `Default: ${defaultModel}` : 'Browse, or type provider/name'}
+        value={value ?? ''}
+        onChange={(event) => onChange(event.target.value || undefined)}
+      />
+      <Popover.Root open={isOpen} onOpenChange={setOpen}>
+        <Popover.Trigger>
+          <Button type="button" variant="surface" color="gray">
+            Browse <ChevronDown />
+          </Button>
+        </Popover.Trigger>
+        <Popover.Content aria-label="Choose a model" align="end" size="1" width="520px" maxWidth="520px" height="320px">
+          <Suspense>
+            <ModelBrowser current={value} defaultModel={defaultModel} onPick={pick} />
+          </Suspense>
+        </Popover.Content>
+      </Popover.Root>
+    </Flex>
   )
 }

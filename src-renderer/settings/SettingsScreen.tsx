@@ -1,3 +1,60 @@
+import { Button } from '@radix-ui/themes'
+import { Box, FileCog, KeyRound, Sparkles } from 'lucide-react'
+import { call } from '../ipc/client.ts'
+import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { ModelsSection } from './ModelsSection.tsx'
+import { SandboxSection } from './SandboxSection.tsx'
+import { SecretsSection } from './SecretsSection.tsx'
+import styles from './Settings.module.css'
+import { showSettings, useConfig, useSection, type Section } from './store.ts'
+
+const sections = {
+  Models: { Icon: Sparkles, detail: 'Providers, keys and the default', View: ModelsSection },
+  Secrets: { Icon: KeyRound, detail: 'The vault, and secrets for tools', View: SecretsSection },
+  Sandbox: { Icon: Box, detail: 'Docker, limits and images', View: SandboxSection },
+}
+
 export function SettingsScreen() {
-  return null
+  const current = useSection((state) => state.section)
+  const { value, problem } = useConfig()
+  const { View } = sections[current]
+  const showFile = (
+    <Button size="1" variant="ghost" color="gray" onClick={() => void call('settings.showConfig')}>
+      <FileCog /> Show config.toml
+    </Button>
+  )
+  return (
+    <>
+      <ListPane title="Settings">
+        {Object.entries(sections).map(([name, { Icon, detail }]) => (
+          <ListRow
+            key={name}
+            icon={<Icon />}
+            title={name}
+            detail={detail}
+            selected={name === current}
+            onSelect={() => showSettings(name as Section)}
+          />
+        ))}
+      </ListPane>
+      <DetailPane title={current} actions={showFile}>
+        <div className={styles.scroller} key={current}>
+          <div className={styles.page}>
+            <ProblemNote
+              title="config.toml has a mistake, and is left as it is until you correct it"
+              problem={problem}
+            />
+            {(!problem || current === 'Secrets') && <View />}
+            {!problem &&
+              value?.warnings.map((warning) => (
+                <p key={warning} className={styles.help}>
+                  {warning}
+                </p>
+              ))}
+          </div>
+        </div>
+      </DetailPane>
+    </>
+  )
 }

@@ -1,5 +1,8 @@
+import type { SandboxSettings } from '../../src-main/contract/config.ts'
+import { goTo } from '../app/navigation.ts'
 import { call } from '../ipc/client.ts'
 import { createQuery } from '../ipc/query.ts'
+import { createLastingStore } from '../ui/lasting-store.ts'
 
 const PROBE_DELAY_MS = 300
 
@@ -9,3 +12,17 @@ export const windowIsUsable = new Promise<unknown>((resolve) =>
 )
 
 export const useDockerState = createQuery(() => windowIsUsable.then(() => call('settings.docker')))
+export const useConfig = createQuery(() => windowIsUsable.then(() => call('settings.config')), 'config')
+
+export type Section = 'Models' | 'Secrets' | 'Sandbox'
+export const useSection = createLastingStore<{ section: Section }>('settings-section', { section: 'Models' })
+
+export function showSettings(section: Section): void {
+  useSection.setState({ section })
+  goTo('Settings')
+}
+
+export async function setSandbox(settings: Partial<SandboxSettings>): Promise<void> {
+  await call('settings.setSandbox', settings)
+  await useConfig.getState().refresh()
+}

@@ -1,0 +1,98 @@
+import { Button, IconButton } from '@radix-ui/themes'
+import { Play, X } from 'lucide-react'
+import { call } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { showRun } from '../runs/store.ts'
+import { useModelStatus, useSandboxStatus } from '../settings/status.ts'
+import { setSandbox, showSettings, useDockerState } from '../settings/store.ts'
+import styles from './GettingStarted.module.css'
+import { ModelStep } from './ModelStep.tsx'
+import { Step } from './Step.tsx'
+
+export function GettingStarted({ onDismiss }: { onDismiss: () => void }) {
+  return (
+    <section className={styles.panel} aria-label="Getting started">
+      <header>
+        <h2>Getting started</h2>
+        <span>A bot needs a safe place to work and a model to think with.</span>
+        <IconButton
+          size="1"
+          variant="ghost"
+          color="gray"
+          aria-label="Dismiss"
+          title="Help ▸ Getting Started brings it back"
+          onClick={onDismiss}
+        >
+          <X />
+        </IconButton>
+      </header>
+      <ol>
+        <SandboxStep />
+        <ModelStep />
+        <SampleStep onStarted={onDismiss} />
+      </ol>
+    </section>
+  )
+}
+
+function SandboxStep() {
+  const { tone, text, problem } = useSandboxStatus()
+  const fallBack = useAction(() => setSandbox({ kind: 'auto' }))
+  const step = { name: 'Sandbox', tone }
+  if (tone === 'checking') return <Step {...step} title="Sandbox" text="Looking for Docker…" />
+  if (!problem)
+    return <Step {...step} title="The sandbox is ready" text={`${text}. Bots reach only what you give them.`} />
+
+  const button = (label: string, onClick: () => void) => (
+    <Button size="1" variant="surface" color="gray" onClick={onClick}>
+      {label}
+    </Button>
+  )
+  if (!problem.code.startsWith('docker-')) {
+    return (
+      <Step {...step} title={text} text="Nothing can run until it is corrected.">
+        {button('Show the mistake', () => showSettings('Sandbox'))}
+      </Step>
+    )
+  }
+  const isMissing = problem.code === 'docker-missing'
+  const remedy = isMissing
+    ? button('Get Docker', () => void call('system.openLink', { url: 'https://docs.docker.com/get-docker/' }))
+    : button('Check again', () => void useDockerState.getState().refresh())
+  const advice = isMissing ? 'Docker is not installed.' : (problem.hint ?? problem.message)
+  if (tone === 'limited') {
+    return (
+      <Step {...step} title="The built-in sandbox is ready" text={`Tools and the network need Docker. ${advice}`}>
+        {remedy}
+      </Step>
+    )
+  }
+  return (
+    <Step {...step} title={text} text={advice} problem={fallBack.problem}>
+      {remedy}
+      {button('Use the built-in one', fallBack.start)}
+    </Step>
+  )
+}
+
+function SampleStep({ onStarted }: { onStarted: () => void }) {
+  const isReady = useModelStatus().tone === 'ready'
+  const sample = useAction(async () => {
+    await showRun((await call('settings.runSample')).runId)
+    onStarted()
+  })
+  return (
+    <Step
+      name="Sample"
+      tone="off"
+      title="Try a sample task"
+      text="A bot turns three sample receipts into a table. You review its changes."
+      problem={sample.problem}
+    >
+      <Button size="1" disabled={!isReady} loading={sample.pending} onClick={sample.start}>
+        <Play /> Try the sample
+      </Button>
+      {!isReady && <span>Needs a model</span>}
+    </Step>
+  )
+}

@@ -1,0 +1,74 @@
+import { Button, Flex, Progress, Text, TextField } from '@radix-ui/themes'
+import { Download } from 'lucide-react'
+import { useState, type KeyboardEvent } from 'react'
+import type { PullProgress } from '../../src-main/contract/ipc/models.ts'
+import { call } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { formatSize } from './format-size.ts'
+import { modelId, OLLAMA, refreshModels, usePull } from './store.ts'
+
+/** It can call tools, and fits a laptop. */
+const SUGGESTED = 'qwen3:4b'
+
+interface DownloadProps {
+  size: '1' | '2'
+  suggested?: string
+  onDone?: (model: string) => Promise<void>
+}
+
+export function OllamaDownload({ size, suggested = SUGGESTED, onDone }: DownloadProps) {
+  const [name, setName] = useState(suggested)
+  const progress = usePull((state) => state.progress)
+  const download = useAction(async () => {
+    if (await call('models.pull', { model: name })) await onDone?.(modelId(OLLAMA, name.trim()))
+    await refreshModels()
+  })
+  const startOnEnter = (event: KeyboardEvent) => event.key === 'Enter' && name.trim() && download.start()
+  return (
+    <Flex direction="column" gap="2" flexGrow="1" minWidth="0">
+      <Flex gap="2" align="center">
+        {progress ? (
+          <Downloading {...progress} />
+        ) : (
+          <TextField.Root
+            aria-label="Name to download"
+            size={size}
+            style={{ flex: 1 }}
+            value={name}
+            onChange={(event) => setName(event.target.value)}
+            onKeyDown={startOnEnter}
+          />
+        )}
+        {/* One button for both, so that it keeps the focus. */}
+        <Button
+          type="button"
+          size={size}
+          variant="surface"
+          color="gray"
+          disabled={!progress && !name.trim()}
+          onClick={progress ? () => void call('models.cancelPull') : download.start}
+        >
+          {!progress && <Download />}
+          {progress ? 'Cancel' : 'Download'}
+        </Button>
+      </Flex>
+      <ProblemNote problem={download.problem} />
+    </Flex>
+  )
+}
+
+function Downloading({ model, completed, total }: PullProgress) {
+  return (
+    <Flex direction="column" gap="1" flexGrow="1" minWidth="0">
+      <Text size="1" color="gray" truncate>
+        {model}: {total > 0 ? `${formatSize(completed)} of ${formatSize(total)}` : 'starting…'}
+      </Text>
+      <Progress
+        aria-label={`Downloading ${model}`}
+        size="1"
+        value={total > 0 ? Math.min(100, Math.floor((100 * completed) / total)) : 0}
+      />
+    </Flex>
+  )
+}

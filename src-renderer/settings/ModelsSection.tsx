@@ -1,0 +1,113 @@
+import { Button, Flex } from '@radix-ui/themes'
+import { Plus } from 'lucide-react'
+import { useState } from 'react'
+import type { Problem } from '../../src-main/contract/errors.ts'
+import { call, problemOf } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { ModelInput } from '../models/ModelPicker.tsx'
+import { useProviders, useReadiness } from '../models/store.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { useDefaultModel } from '../workspace/store.ts'
+import { Form, Group, Input } from './controls.tsx'
+import { ProviderRow } from './ProviderRow.tsx'
+import styles from './Settings.module.css'
+import { changing } from './vault-store.ts'
+import { VaultCard } from './VaultCard.tsx'
+
+export function ModelsSection() {
+  const providers = useProviders((state) => state.value)
+  const [open, setOpen] = useState<string>()
+  const [isAdding, setAdding] = useState(false)
+  const add = (
+    <Button size="1" variant="surface" color="gray" onClick={() => setAdding(true)}>
+      <Plus /> Add provider
+    </Button>
+  )
+  function finishAdding(name?: string) {
+    setAdding(false)
+    setOpen(name)
+  }
+  return (
+    <>
+      <DefaultModel />
+      <Group
+        title="Providers"
+        help="Where models run. A key is stored encrypted, and sent only to the address that it was saved for."
+        action={add}
+      >
+        <VaultCard onlyWhenStuck />
+        {isAdding && <NewProvider onDone={finishAdding} />}
+        <ul className={styles.card} hidden={!providers}>
+          {providers?.map((provider) => (
+            <ProviderRow
+              key={provider.name}
+              provider={provider}
+              isOpen={open === provider.name}
+              onToggle={() => setOpen(open === provider.name ? undefined : provider.name)}
+            />
+          ))}
+        </ul>
+      </Group>
+    </>
+  )
+}
+
+function DefaultModel() {
+  const saved = useDefaultModel((state) => state.value)
+  const standing = useReadiness((state) => state.value?.problem)
+  const [draft, setDraft] = useState<{ model?: string }>()
+  const [refusal, setRefusal] = useState<Problem>()
+  async function save(model?: string) {
+    setRefusal(undefined)
+    await changing(() => call('models.setDefault', { model }))
+    await useDefaultModel.getState().refresh()
+    setDraft(undefined)
+  }
+  const start = (model?: string) => void save(model).catch((error) => setRefusal(problemOf(error)))
+  return (
+    <Group title="Default model" help="For every bot that names no model of its own.">
+      <Flex asChild gap="2">
+        <form
+          onSubmit={(event) => {
+            event.preventDefault()
+            if (draft) start(draft.model)
+          }}
+        >
+          <ModelInput value={draft ? draft.model : saved} onChange={(model) => setDraft({ model })} onPick={start} />
+          {draft && <Button type="submit">Save</Button>}
+        </form>
+      </Flex>
+      <ProblemNote problem={refusal ?? (draft ? undefined : standing)} />
+    </Group>
+  )
+}
+
+function NewProvider({ onDone }: { onDone: (name?: string) => void }) {
+  const [name, setName] = useState('')
+  const [address, setAddress] = useState('')
+  const add = useAction(async () => {
+    const provider = name.trim().toLowerCase().replace(/\s+/g, '-')
+    await changing(() => call('models.addProvider', { provider, address }))
+    onDone(provider)
+  })
+  return (
+    <div className={styles.card}>
+      <Form label="New provider" onSubmit={add.start}>
+        <p className={styles.help}>Any service that is compatible with OpenAI, such as LM Studio, vLLM or Groq.</p>
+        <Flex gap="3">
+          <Input autoFocus label="Name" placeholder="lm-studio" value={name} onChange={setName} />
+          <Input label="Address" placeholder="http://127.0.0.1:1234/v1" value={address} onChange={setAddress} />
+        </Flex>
+        <ProblemNote problem={add.problem} />
+        <Flex gap="2">
+          <Button type="submit" disabled={!name.trim() || !address.trim()}>
+            Add
+          </Button>
+          <Button type="button" variant="surface" color="gray" onClick={() => onDone()}>
+            Cancel
+          </Button>
+        </Flex>
+      </Form>
+    </div>
+  )
+}

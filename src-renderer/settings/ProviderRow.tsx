@@ -1,0 +1,161 @@
+import { Button, Flex, Spinner, Text } from '@radix-ui/themes'
+import { ChevronDown } from 'lucide-react'
+import { useState } from 'react'
+import type { Problem } from '../../src-main/contract/errors.ts'
+import type { ProviderSummary } from '../../src-main/contract/ipc/models.ts'
+import { call, problemOf } from '../ipc/client.ts'
+import { OllamaDownload } from '../models/OllamaDownload.tsx'
+import { OLLAMA } from '../models/store.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { Form, Input, RemoveButton } from './controls.tsx'
+import styles from './Settings.module.css'
+import { StatusMark } from './StatusMark.tsx'
+import { changing } from './vault-store.ts'
+
+interface RowProps {
+  provider: ProviderSummary
+  isOpen: boolean
+  onToggle: () => void
+}
+
+export function ProviderRow({ provider, isOpen, onToggle }: RowProps) {
+  return (
+    <li>
+      <button className={styles.toggle} aria-expanded={isOpen} onClick={onToggle}>
+        <StatusMark tone={provider.ready && provider.keySource ? 'ready' : 'off'} />
+        <span className={styles.title}>{provider.title}</span>
+        <Text size="1" color="gray" truncate className={styles.grow}>
+          {provider.endpoint && new URL(provider.endpoint).host}
+        </Text>
+        <Text size="1" color="gray">
+          {standingOf(provider)}
+        </Text>
+        <ChevronDown color="var(--gray-11)" />
+      </button>
+      {isOpen && <ProviderForm provider={provider} />}
+    </li>
+  )
+}
+
+function standingOf({ endpoint, keySource, needsKey }: ProviderSummary): string {
+  if (!endpoint) return 'Needs an address'
+  if (!keySource) return needsKey ? 'Needs a key' : 'No key'
+  return { vault: 'Key saved', config: 'Key from config.toml', variable: 'Key from the environment' }[keySource]
+}
+
+type Outcome = { problem?: Problem; success?: string; isPending?: boolean }
+
+function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
+  const { name: provider, title, endpoint = '', keySource } = summary
+  const [address, setAddress] = useState<string>()
+  const [key, setKey] = useState('')
+  const [outcome, setOutcome] = useState<Outcome>({})
+  const isMoving = address !== undefined && address.trim() !== endpoint
+  const isEdited = isMoving || key.trim() !== ''
+
+  function attempt(work: () => Promise<Outcome>) {
+    if (outcome.isPending) return
+    setOutcome({ isPending: true })
+    work().then(setOutcome, (error) => setOutcome({ problem: problemOf(error) }))
+  }
+  async function save(): Promise<Outcome> {
+    if (!isEdited) return {}
+    if (isMoving) await changing(() => call('models.setAddress', { provider, address }))
+    setAddress(undefined)
+    if (key.trim()) await changing(() => call('models.setKey', { provider, key }))
+    setKey('')
+    return { success: 'Saved.' }
+  }
+  async function test(): Promise<Outcome> {
+    await save()
+    const { models, problem } = await call('models.list', { provider })
+    const count = models.length === 1 ? '1 model' : `${models.length} models`
+    return problem ? { problem } : { success: models.length > 0 ? `Connected. It offers ${count}.` : 'Connected.' }
+  }
+  const remove = (method: 'models.clearKey' | 'models.removeProvider') =>
+    attempt(() => changing(() => call(method, { provider })).then(() => ({})))
+
+  return (
+    <Form label={title} onSubmit={() => attempt(save)}>
+      <Input
+        label="Address"
+        placeholder="https://"
+        readOnly={summary.addressIsFixed}
+        value={address ?? endpoint}
+        onChange={setAddress}
+        help={addressHelp(summary, isMoving)}
+      />
+      <Input
+        label="API key"
+        type="password"
+        autoComplete="off"
+        disabled={keySource === 'config'}
+        placeholder={keyPlaceholder(summary, isMoving)}
+        value={key}
+        onChange={setKey}
+        help={keyHelp(summary)}
+      />
+      <ProblemNote problem={outcome.problem} />
+      <Flex gap="2" align="center" wrap="wrap">
+        <Button type="submit" disabled={!isEdited}>
+          Save
+        </Button>
+        <Button type="button" variant="surface" color="gray" onClick={() => attempt(test)}>
+          {isEdited ? 'Save and test' : 'Test connection'}
+        </Button>
+        <Flex align="center" gap="1" flexGrow="1" ml="1" aria-live="polite">
+          {outcome.isPending && <Spinner />}
+          {outcome.success && !isEdited && (
+            <>
+              <StatusMark tone="ready" /> {outcome.success}
+            </>
+          )}
+        </Flex>
+        {summary.keySavedFor && (
+          <RemoveButton
+            label="Remove key"
+            question={`Remove the key of ${title}?`}
+            consequence="Botyard cannot show it or bring it back."
+            onConfirm={() => remove('models.clearKey')}
+          />
+        )}
+        {!summary.builtIn && (
+          <RemoveButton
+            label="Remove provider"
+            question={`Remove ${title}?`}
+            consequence="Its saved key goes too, and bots that use it will need another model."
+            onConfirm={() => remove('models.removeProvider')}
+          />
+        )}
+      </Flex>
+      {provider === OLLAMA && (
+        <div className={styles.labelled}>
+          <p className={styles.help}>Download a model by its name at ollama.com/library. It must support tools.</p>
+          <OllamaDownload
+            size="2"
+            onDone={(model) => Promise.resolve(setOutcome({ success: `Downloaded ${model}.` }))}
+          />
+        </div>
+      )}
+    </Form>
+  )
+}
+
+function addressHelp({ addressIsFixed, addressPlace, keySource, builtIn }: ProviderSummary, isMoving: boolean) {
+  if (addressIsFixed) return 'config.toml holds a key or headers for it, so the address is changed there.'
+  if (isMoving && keySource) return 'The present key will not be sent to a new address. Enter the key for it below.'
+  if (!addressPlace || !builtIn) return undefined
+  return addressPlace.includes('config.toml') ? 'Empty it to go back to the usual address.' : `From ${addressPlace}.`
+}
+
+function keyPlaceholder({ keySource, needsKey }: ProviderSummary, isMoving: boolean): string {
+  if (keySource === 'config') return ''
+  if (keySource === 'vault' && !isMoving) return 'Saved. Paste another to replace it'
+  return needsKey ? 'Paste the key' : 'Only if the server asks for one'
+}
+
+function keyHelp({ keySource, keyPlace, keySavedFor, endpoint }: ProviderSummary) {
+  if (keySource === 'config') return `From ${keyPlace}.`
+  if (keySavedFor && keySavedFor !== endpoint) return `The saved key is for ${keySavedFor}, and is not sent here.`
+  return keySource === 'variable' ? `From ${keyPlace}. A key saved here is used in its place.` : undefined
+}

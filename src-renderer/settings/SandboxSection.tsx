@@ -1,0 +1,133 @@
+import { Button, Flex, RadioCards, Spinner, Text } from '@radix-ui/themes'
+import { useState } from 'react'
+import type { SandboxSettings } from '../../src-main/contract/config.ts'
+import type { Problem } from '../../src-main/contract/errors.ts'
+import type { SandboxChoice } from '../../src-main/contract/settings.ts'
+import { call, problemOf } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { CachedImages } from './CachedImages.tsx'
+import { Group, Input } from './controls.tsx'
+import styles from './Settings.module.css'
+import { StatusMark } from './StatusMark.tsx'
+import { setSandbox, useConfig, useDockerState } from './store.ts'
+
+const kinds: Record<SandboxChoice, [title: string, text: string]> = {
+  auto: ['Automatic', 'Docker when it is running, otherwise built-in.'],
+  docker: ['Docker only', 'A Linux container that can have tools.'],
+  builtin: ['Built-in only', 'Nothing to install. No tools and no network.'],
+}
+
+export function SandboxSection() {
+  const sandbox = useConfig((state) => state.value?.sandbox)
+  const hasDocker = useDockerState((state) => state.value?.ready)
+  const [problem, setProblem] = useState<Problem>()
+  const choose = (kind: string) =>
+    void setSandbox({ kind: kind as SandboxChoice }).then(
+      () => setProblem(undefined),
+      (error) => setProblem(problemOf(error)),
+    )
+  if (!sandbox) return null
+  return (
+    <>
+      <Group title="Where bots work" help="A bot runs its commands in a sandbox, and reaches only what you give it.">
+        <RadioCards.Root
+          aria-label="Kind of sandbox"
+          size="1"
+          columns="3"
+          gap="2"
+          value={sandbox.kind}
+          onValueChange={choose}
+        >
+          {Object.entries(kinds).map(([kind, [title, text]]) => (
+            <RadioCards.Item key={kind} value={kind}>
+              <Flex direction="column" width="100%" height="100%">
+                <span className={styles.title}>{title}</span>
+                <span className={styles.help}>{text}</span>
+              </Flex>
+            </RadioCards.Item>
+          ))}
+        </RadioCards.Root>
+        <ProblemNote problem={problem} />
+        <DockerCard isNeeded={sandbox.kind === 'docker'} />
+      </Group>
+      <Limits saved={sandbox} />
+      {hasDocker && <CachedImages />}
+    </>
+  )
+}
+
+function DockerCard({ isNeeded }: { isNeeded: boolean }) {
+  const { value: docker, refresh } = useDockerState()
+  const check = useAction(refresh)
+  if (!docker) return <Spinner />
+  const getDocker = () => void call('system.openLink', { url: 'https://docs.docker.com/get-docker/' })
+  return (
+    <div className={styles.card} role="group" aria-label="Docker">
+      <div className={styles.row}>
+        <StatusMark tone={docker.ready ? 'ready' : isNeeded ? 'failed' : 'off'} />
+        <div className={styles.grow}>
+          <Text as="div" className={styles.title}>
+            {docker.ready ? 'Docker is running' : docker.problem.message}
+          </Text>
+          <p className={styles.help}>
+            {docker.ready ? `Version ${docker.version} at ${docker.host}` : docker.problem.hint}
+          </p>
+        </div>
+        {!docker.ready && docker.problem.code === 'docker-missing' && (
+          <Button size="1" variant="soft" onClick={getDocker}>
+            Get Docker
+          </Button>
+        )}
+        <Button size="1" variant="surface" color="gray" onClick={check.start}>
+          {check.pending ? 'Checking…' : 'Check again'}
+        </Button>
+      </div>
+    </div>
+  )
+}
+
+const limits = [
+  { key: 'memory_mb', label: 'Memory (MB)', min: 64, step: 1 },
+  { key: 'cpus', label: 'Processor cores', min: 0.01, step: 0.01 },
+  { key: 'processes', label: 'Processes', min: 16, step: 1 },
+] as const
+
+function Limits({ saved }: { saved: SandboxSettings }) {
+  const [typed, setTyped] = useState<Record<string, string>>({})
+  const save = useAction(async () => {
+    for (const { key, label, min, step } of limits) {
+      const number = Number(typed[key] ?? saved[key])
+      if (number >= min && (step < 1 || Number.isInteger(number))) continue
+      throw new Error(`${label} must be a ${step < 1 ? '' : 'whole '}number of at least ${min}.`)
+    }
+    await setSandbox(Object.fromEntries(Object.entries(typed).map(([key, text]) => [key, Number(text)])))
+    setTyped({})
+  })
+  return (
+    <Group title="Limits" help="The most that one run may use in Docker.">
+      <Flex asChild gap="2" align="end">
+        <form
+          onSubmit={(event) => {
+            event.preventDefault()
+            save.start()
+          }}
+        >
+          {limits.map(({ key, label }) => (
+            <Input
+              key={key}
+              label={label}
+              inputMode="decimal"
+              value={typed[key] ?? saved[key]}
+              onChange={(text) => setTyped({ ...typed, [key]: text })}
+            />
+          ))}
+          <Button type="submit" disabled={Object.keys(typed).length === 0}>
+            Save
+          </Button>
+        </form>
+      </Flex>
+      <ProblemNote problem={save.problem} />
+    </Group>
+  )
+}

@@ -1,0 +1,120 @@
+import { Button, Code, Flex, Text } from '@radix-ui/themes'
+import { Plus } from 'lucide-react'
+import { useState } from 'react'
+import type { SecretSummary } from '../../src-main/contract/ipc/settings.ts'
+import { call } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { Form, Group, Input, RemoveButton } from './controls.tsx'
+import styles from './Settings.module.css'
+import { StatusMark } from './StatusMark.tsx'
+import { changing, useSecrets } from './vault-store.ts'
+import { VaultCard } from './VaultCard.tsx'
+
+export function SecretsSection() {
+  const { value: secrets, problem } = useSecrets()
+  const [isAdding, setAdding] = useState(false)
+  const add = (
+    <Button size="1" variant="surface" color="gray" onClick={() => setAdding(true)}>
+      <Plus /> Add secret
+    </Button>
+  )
+  return (
+    <>
+      <Group title="Vault" help="One encrypted file holds the keys of providers and the secrets of tools.">
+        <VaultCard />
+      </Group>
+      <Group
+        title="Tool secrets"
+        help="A tool gets only the secrets that it names, after you allow it. Once saved, a value is never shown."
+        action={add}
+      >
+        <ProblemNote problem={problem} />
+        <ul className={styles.card}>
+          {isAdding && (
+            <li>
+              <SecretForm onDone={() => setAdding(false)} />
+            </li>
+          )}
+          {secrets?.map((secret) => (
+            <SecretRow key={secret.name} {...secret} />
+          ))}
+          {secrets?.length === 0 && (
+            <li className={styles.row}>
+              <Text color="gray">No tool asks for a secret. When one does, it appears here for you to fill in.</Text>
+            </li>
+          )}
+        </ul>
+      </Group>
+    </>
+  )
+}
+
+function SecretRow({ name, usedBy, source }: SecretSummary) {
+  const [isEditing, setEditing] = useState(false)
+  const clear = useAction(() => changing(() => call('settings.clearSecret', { name })))
+  return (
+    <li aria-label={name}>
+      <div className={styles.row}>
+        <StatusMark tone={source ? 'ready' : 'off'} />
+        <div className={styles.grow}>
+          <Code variant="ghost" className={styles.title}>
+            {name}
+          </Code>
+          <p className={styles.help}>{usedBy.length > 0 ? `For ${usedBy.join(', ')}` : 'Nothing asks for it'}</p>
+        </div>
+        <Text size="1" color="gray">
+          {source ? { vault: 'Saved', variable: 'From the environment' }[source] : 'Not set'}
+        </Text>
+        <Button
+          size="1"
+          variant="surface"
+          color="gray"
+          aria-expanded={isEditing}
+          onClick={() => setEditing(!isEditing)}
+        >
+          {source ? 'Replace' : 'Set'}
+        </Button>
+        {source === 'vault' && (
+          <RemoveButton
+            size="1"
+            label="Remove"
+            question={`Remove ${name}?`}
+            consequence="Botyard cannot show it or bring it back."
+            onConfirm={clear.start}
+          />
+        )}
+      </div>
+      {isEditing && <SecretForm name={name} onDone={() => setEditing(false)} />}
+      {clear.problem && (
+        <div className={styles.form}>
+          <ProblemNote problem={clear.problem} />
+        </div>
+      )}
+    </li>
+  )
+}
+
+function SecretForm({ name: given, onDone }: { name?: string; onDone: () => void }) {
+  const [name, setName] = useState(given ?? '')
+  const [value, setValue] = useState('')
+  const save = useAction(async () => {
+    await changing(() => call('settings.setSecret', { name: name.trim(), value }))
+    onDone()
+  })
+  return (
+    <Form label={given ? `Set ${given}` : 'New secret'} onSubmit={save.start}>
+      <Flex gap="2" align="end">
+        {!given && <Input autoFocus label="Name" placeholder="SEARCH_API_KEY" value={name} onChange={setName} />}
+        <Input autoFocus={Boolean(given)} label="Value" type="password" value={value} onChange={setValue} />
+        <Button type="submit" disabled={!name.trim() || !value} loading={save.pending}>
+          Save
+        </Button>
+        <Button type="button" variant="surface" color="gray" onClick={onDone}>
+          Cancel
+        </Button>
+      </Flex>
+      <ProblemNote problem={save.problem} />
+    </Form>
+  )
+}

@@ -1,0 +1,16 @@
+import { Circle, CircleAlert, CircleCheck, CircleDashed } from 'lucide-react'
+import type { Tone } from './status.ts'
+
+const marks = {
+  checking: { Icon: CircleDashed, color: 'gray' },
+  off: { Icon: Circle, color: 'gray' },
+  ready: { Icon: CircleCheck, color: 'green' },
+  limited: { Icon: CircleCheck, color: 'amber' },
+  failed: { Icon: CircleAlert, color: 'red' },
+}
+
+/** Always beside words that say the same. */
+export function StatusMark({ tone }: { tone: Tone }) {
+  const { Icon, color } = marks[tone]
+  return <Icon color={`var(--${color}-11)`} />
+}
