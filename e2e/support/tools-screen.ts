@@ -15,6 +15,8 @@ export async function openTool(page: Page, name: string) {
 export const openTab = (page: Page, name: string) => page.getByRole('tab', { name }).click()
 export const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
 export const field = (page: Page, name: string) => page.getByRole('textbox', { name, exact: true })
+/** Monaco keeps two empty alerts of its own, outside the screen. */
+export const alert = (page: Page) => page.getByRole('main').getByRole('alert')
 export const yamlInput = (page: Page) => page.getByRole('textbox', { name: /^Tool definition/ })
 export const verifiedBadge = (page: Page) => page.getByText('Verified', { exact: true })
 

@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { answerOpenDialog, answerQuestions, chooseMenuItem, dropOn } from '../support/native.ts'
 import { checkScreen } from '../support/screen-check.ts'
-import { button, chooseAction, field, openTab, openTool, toolRow, yamlInput } from '../support/tools-screen.ts'
+import { alert, button, chooseAction, field, openTab, openTool, toolRow, yamlInput } from '../support/tools-screen.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
 const PANDOC = `# Kept by the documents team.
@@ -111,7 +111,7 @@ test('importing overwrites nothing, and deleting names the bots and uses the tra
   await openScreen(page, 'Tools')
 
   await dropOn(toolRow(page, 'pandoc'), join(workspace.folder, 'equipment-loan.png'))
-  await expect(page.getByRole('alert')).toContainText('equipment-loan.png is not a tool')
+  await expect(alert(page)).toContainText('equipment-loan.png is not a tool')
   await answerOpenDialog(app, shared)
   await button(page, 'Import tool').click()
 
@@ -167,7 +167,7 @@ test('an edit made outside appears, and with unsaved text offers a choice', asyn
   await openTab(page, 'Form')
   await description.fill('Mine')
   await editOutside('Third')
-  await expect(page.getByRole('alert')).toContainText('Another program changed this file')
+  await expect(alert(page)).toContainText('Another program changed this file')
   await button(page, 'Save').click()
   await checkScreen(page, 'tools-conflict')
   expect(await read(workspace, 'pandoc.yaml')).toContain('Third')
@@ -181,7 +181,7 @@ test('an edit made outside appears, and with unsaved text offers a choice', asyn
 
   await description.fill('Rescued')
   await rm(join(workspace.home, 'tools/pandoc.yaml'))
-  await expect(page.getByRole('alert')).toContainText('Another program deleted this file')
+  await expect(alert(page)).toContainText('Another program deleted this file')
   await button(page, 'Save').click()
   await expect(button(page, 'Saved')).toBeVisible()
   expect(existsSync(join(workspace.home, 'tools/pandoc.yaml'))).toBe(true)

@@ -6,6 +6,7 @@ import { answerOpenDialog, answerQuestions, dropOn } from '../support/native.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { testBaseImage } from '../support/test-workspace.ts'
 import {
+  alert,
   button,
   chooseAction,
   expectMarks,
@@ -100,14 +101,14 @@ test('a failure jumps to its line, and a slow command can be stopped', async ({ 
 
   await field(page, 'file 1, from').fill('totals/lost.sh')
   await button(page, 'Verify').click()
-  await expect(page.getByRole('alert')).toContainText('lost.sh, which does not exist')
+  await expect(alert(page)).toContainText('lost.sh, which does not exist')
   await expect(cursor).toHaveText('Line 9')
 
   await openTab(page, 'Form')
   await field(page, 'file 1, from').fill('totals/total.sh')
   await field(page, 'verify command 1').fill('totals --version')
   await button(page, 'Verify').click()
-  await expect(page.getByRole('alert')).toContainText('status 127', WHILE_PREPARING)
+  await expect(alert(page)).toContainText('status 127', WHILE_PREPARING)
   await expectMarks(page, 'Passed', 'Passed', 'Failed', 'Not run', 'Not run', 'Not run')
   await expect(output(page)).toContainText('totals: command not found')
   await expect(cursor).toHaveText('Line 7')
@@ -143,7 +144,8 @@ test('Try it is a real terminal, on a copy of a file, with secrets masked', asyn
   await expect(shell(page)).toContainText('Total: 200')
   await enter(page, 'echo $CURRENCY $LEDGER_TOKEN; grep --color Hotel expenses.csv; rm expenses.csv')
   await expect(shell(page)).toContainText('EUR [secret]')
-  await expect(shell(page).locator('[class*=xterm-fg-]', { hasText: /^Hotel$/ })).toBeVisible()
+  const colourOf = (text) => shell(page).getByText(text, { exact: true }).evaluate((span) => getComputedStyle(span).color)
+  await expect.poll(async () => (await colourOf('Hotel')) !== (await colourOf(',158'))).toBe(true)
   await checkScreen(page, 'tools-try')
   expect(await readFile(expenses, 'utf8')).toContain('Hotel')
 
@@ -204,6 +206,7 @@ test('without Docker, a script still verifies, and Try it says what it needs', a
 
   await openTab(page, 'Try it')
   await button(page, 'Open terminal').click()
-  await expect(page.getByRole('alert')).toContainText('Try it needs Docker.')
+  await expect(alert(page)).toContainText('Try it needs Docker.')
+  await alert(page).hover()
   await checkScreen(page, 'tools-no-docker')
 })

@@ -33,16 +33,16 @@ export const toolDefinitionSchema = z.strictObject({
   usage_instructions_to_llm: z
     .string()
     .regex(/\S/, 'say how the model should use this tool')
-    .describe('Added, unchanged, to the system prompt. It is all that the model knows about this tool.'),
-  install_commands: list(command, 'Run once, in order, in one shell, as root. The result is cached.'),
-  verify_commands: list(command, 'Run after installing. Any non-zero status fails the tool.'),
+    .describe('What the tool does and how to call it. The model gets this text and knows nothing else about it.'),
+  install_commands: list(command, 'Run once, in order, as root and with the network. Later runs reuse the result.'),
+  verify_commands: list(command, 'Check that the install worked. If one of these fails, so does the tool.'),
   env_variables: list(
     z.string().regex(/^[A-Za-z_]\w*$/, 'give only the name of the variable, such as API_TOKEN'),
-    'Names of variables to copy into the sandbox for each run. Their values are masked.',
+    'Only names, such as API_TOKEN. Each run gets them as variables, and their values are hidden in its output.',
   ),
-  files_to_copy: list(fileToCopySchema, 'Files to copy into the sandbox for each run.'),
-  setup_commands: list(command, 'Run in the mounted folder at the start of each run.'),
-  uninstall_commands: list(command, 'Undo the install, where the place outlives the run.'),
+  files_to_copy: list(fileToCopySchema, 'Copied into the sandbox for each run. A relative path starts beside the tool’s file.'),
+  setup_commands: list(command, 'Run in the bot’s folder at the start of each run.'),
+  uninstall_commands: list(command, 'Undo the install. Only Verify runs these, because a bot’s sandbox is thrown away.'),
 })
 export type ToolDefinition = z.infer<typeof toolDefinitionSchema>
 

@@ -36,7 +36,7 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
       onValueChange={(test) => useBench.setState({ test: test as Test, testsOpen: true })}
     >
       <div className={bench.tabBar}>
-        <Tabs.List size="1" aria-label="Tests">
+        <Tabs.List size="1" aria-label="Tests" onClick={() => useBench.setState({ testsOpen: true })}>
           <Tabs.Trigger value="verify">Verify</Tabs.Trigger>
           <Tabs.Trigger value="try">Try it</Tabs.Trigger>
         </Tabs.List>

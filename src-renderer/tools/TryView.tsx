@@ -39,8 +39,7 @@ export function TryView({ tool }: { tool: OpenTool }) {
   )
 }
 
-function TrialStatus({ trial: { phase }, isOutdated }: { trial: Trial; isOutdated: boolean }) {
-  const sample = useSample((state) => state.path)
+function TrialStatus({ trial: { phase, sample }, isOutdated }: { trial: Trial; isOutdated: boolean }) {
   const open = isOutdated
     ? 'Open the terminal again to try your edits.'
     : `${sample ? `A copy of ${baseName(sample)} is here. ` : ''}No network, and nothing is kept.`

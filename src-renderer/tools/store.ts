@@ -15,7 +15,7 @@ export const useEntries = createQuery(() => call('tools.entries'), 'tools', 'bot
 export const useBench = createLastingStore<{ file?: string; view: View; test: Test; testsOpen: boolean }>('tools', {
   view: 'form',
   test: 'verify',
-  testsOpen: true,
+  testsOpen: false,
 })
 
 /** How the last action went. */
@@ -43,6 +43,10 @@ export function openTools(entries: ToolEntry[], drafts: Record<string, Draft>): 
     const draft = drafts[entry.file]
     return { ...entry, saved: entry.text, text: draft?.text ?? entry.text ?? '', draft, isGone: gone.includes(entry) }
   })
+}
+
+export function textOf(file: string): string | undefined {
+  return useDrafts.getState()[file]?.text ?? useEntries.getState().value?.find((entry) => entry.file === file)?.text
 }
 
 export const isVerified = ({ verified, text }: OpenTool) => verified?.text === text

@@ -9,6 +9,7 @@ import { followSession } from './follow-session.ts'
 
 export interface Trial {
   text: string
+  sample?: string
   phase: 'preparing' | 'open' | 'ended'
   /** These outlive the component that shows them, so the shell goes on behind other screens. */
   terminal: Terminal
@@ -28,13 +29,14 @@ export async function startTrial({ file, text }: ToolDraft): Promise<void> {
   earlier?.terminal.dispose()
 
   const { terminal, fit } = createTerminal()
-  let state: Trial = { text, phase: 'preparing', terminal, fit }
+  const sample = useSample.getState().path
+  let state: Trial = { text, sample, phase: 'preparing', terminal, fit }
   const update = (change: Partial<Trial>) => useTrials.setState({ [file]: (state = { ...state, ...change }) })
   const size = () => ({ columns: terminal.cols, rows: terminal.rows })
   update({})
 
   async function start() {
-    const { sessionId } = await call('tools.try', { file, text, sample: useSample.getState().path, size: size() })
+    const { sessionId } = await call('tools.try', { file, text, sample, size: size() })
     const resize = () => void call('tools.resize', { sessionId, size: size() })
     terminal.onData((text) => void call('tools.type', { sessionId, text }))
     terminal.onResize(resize)

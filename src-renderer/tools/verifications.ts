@@ -5,7 +5,7 @@ import type { YamlPath } from '../../src-main/contract/tool-text.ts'
 import type { StepStatus, ToolDraft } from '../../src-main/contract/workbench.ts'
 import { call } from '../ipc/client.ts'
 import { followSession } from './follow-session.ts'
-import { useBench, useEntries } from './store.ts'
+import { textOf, useBench, useEntries } from './store.ts'
 
 export const stageKeys = {
   install: 'install_commands',
@@ -68,7 +68,9 @@ export async function verify({ file, text }: ToolDraft, rebuild = false): Promis
   })
   await useEntries.getState().refresh()
   update({ going: false, problem })
-  if (state.failedAt && useBench.getState().file === file) jumpTo(file, state.failedAt)
+  // Someone who has gone on editing keeps their place.
+  const isOnScreen = useBench.getState().file === file && textOf(file) === text
+  if (state.failedAt && isOnScreen) jumpTo(file, state.failedAt)
 }
 
 export function stopVerifying(file: string): void {
