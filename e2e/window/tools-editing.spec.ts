@@ -169,6 +169,7 @@ test('an edit made outside appears, and with unsaved text offers a choice', asyn
   await editOutside('Third')
   await expect(alert(page)).toContainText('Another program changed this file')
   await button(page, 'Save').click()
+  await alert(page).hover()
   await checkScreen(page, 'tools-conflict')
   expect(await read(workspace, 'pandoc.yaml')).toContain('Third')
   await button(page, 'Use its version').click()

@@ -23,7 +23,10 @@ async function addTotals(workspace, more = '') {
   needsDocker()
   await ensureBaseImage()
   await workspace.configure({ sandbox: { image: testBaseImage } })
-  await workspace.write('tools/totals/total.sh', `#!/bin/bash\nawk -F, 'NR > 1 { sum += $2 } END { print "Total:", sum }' "$1"\n`)
+  await workspace.write(
+    'tools/totals/total.sh',
+    `#!/bin/bash\nawk -F, 'NR > 1 { sum += $2 } END { print "Total:", sum }' "$1"\n`,
+  )
   await workspace.write(
     'tools/totals.yaml',
     `name: totals
@@ -144,7 +147,10 @@ test('Try it is a real terminal, on a copy of a file, with secrets masked', asyn
   await expect(shell(page)).toContainText('Total: 200')
   await enter(page, 'echo $CURRENCY $LEDGER_TOKEN; grep --color Hotel expenses.csv; rm expenses.csv')
   await expect(shell(page)).toContainText('EUR [secret]')
-  const colourOf = (text) => shell(page).getByText(text, { exact: true }).evaluate((span) => getComputedStyle(span).color)
+  const colourOf = (text) =>
+    shell(page)
+      .getByText(text, { exact: true })
+      .evaluate((span) => getComputedStyle(span).color)
   await expect.poll(async () => (await colourOf('Hotel')) !== (await colourOf(',158'))).toBe(true)
   await checkScreen(page, 'tools-try')
   expect(await readFile(expenses, 'utf8')).toContain('Hotel')
@@ -169,8 +175,8 @@ test('Try it is a real terminal, on a copy of a file, with secrets masked', asyn
 
   await page.keyboard.press('Shift+Tab')
   await expect(button(page, 'Hide this panel')).toBeFocused()
-  await enter(page, 'exit')
-  await expect(page.getByText('The sandbox is gone.')).toBeVisible()
+  await shell(page).getByRole('textbox').press('Control+d')
+  await expect(page.getByText('The terminal is closed.')).toBeVisible()
   expect(await leftovers(workspace.home)).toEqual([])
 })
 

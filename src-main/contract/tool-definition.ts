@@ -40,9 +40,15 @@ export const toolDefinitionSchema = z.strictObject({
     z.string().regex(/^[A-Za-z_]\w*$/, 'give only the name of the variable, such as API_TOKEN'),
     'Only names, such as API_TOKEN. Each run gets them as variables, and their values are hidden in its output.',
   ),
-  files_to_copy: list(fileToCopySchema, 'Copied into the sandbox for each run. A relative path starts beside the tool’s file.'),
+  files_to_copy: list(
+    fileToCopySchema,
+    'Copied into the sandbox for each run. A relative path starts beside the tool’s file.',
+  ),
   setup_commands: list(command, 'Run in the bot’s folder at the start of each run.'),
-  uninstall_commands: list(command, 'Undo the install. Only Verify runs these, because a bot’s sandbox is thrown away.'),
+  uninstall_commands: list(
+    command,
+    'Undo the install. Only Verify runs these, because a bot’s sandbox is thrown away.',
+  ),
 })
 export type ToolDefinition = z.infer<typeof toolDefinitionSchema>
 

@@ -72,8 +72,20 @@ export function FileInputs({ file, path, label }: { file: FileValues; path: Yaml
   const permissions = file.permissions || '7'
   return (
     <>
-      <Input path={[...path, 'src']} label={`${label}, from`} value={file.src} placeholder="From, on this computer" kind="code" />
-      <Input path={[...path, 'dest']} label={`${label}, to`} value={file.dest} placeholder="To, in the sandbox" kind="code" />
+      <Input
+        path={[...path, 'src']}
+        label={`${label}, from`}
+        value={file.src}
+        placeholder="From, on this computer"
+        kind="code"
+      />
+      <Input
+        path={[...path, 'dest']}
+        label={`${label}, to`}
+        value={file.dest}
+        placeholder="To, in the sandbox"
+        kind="code"
+      />
       <Select.Root
         value={permissions}
         disabled={readOnly}

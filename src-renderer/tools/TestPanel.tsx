@@ -1,5 +1,5 @@
 import { Button, IconButton, Tabs } from '@radix-ui/themes'
-import { ChevronDown, ChevronUp, Play, Square, SquareTerminal } from 'lucide-react'
+import { ChevronDown, ChevronUp, CircleStop, Play, SquareTerminal } from 'lucide-react'
 import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { isVerified, useBench, type OpenTool, type Test } from './store.ts'
@@ -24,8 +24,10 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
     void (test === 'verify' ? verify(tool) : startTrial(tool))
   }
   const action = {
-    verify: isGoing ? { icon: <Square />, label: 'Stop' } : { icon: <Play />, label: 'Verify' },
-    try: isGoing ? { icon: <Square />, label: 'Close terminal' } : { icon: <SquareTerminal />, label: 'Open terminal' },
+    verify: isGoing ? { icon: <CircleStop />, label: 'Stop' } : { icon: <Play />, label: 'Verify' },
+    try: isGoing
+      ? { icon: <CircleStop />, label: 'Close terminal' }
+      : { icon: <SquareTerminal />, label: 'Open terminal' },
   }[test]
 
   return (

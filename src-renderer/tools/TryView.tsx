@@ -17,7 +17,7 @@ export function TryView({ tool }: { tool: OpenTool }) {
       {trial ? (
         <>
           {trial.problem && (
-            <div className={styles.problem}>
+            <div className={styles.problem} tabIndex={0}>
               <ProblemNote problem={trial.problem} />
             </div>
           )}
@@ -47,7 +47,7 @@ function TrialStatus({ trial: { phase, sample }, isOutdated }: { trial: Trial; i
     <>
       {phase === 'preparing' && <Spinner size="1" />}
       <span role="status">
-        {{ preparing: 'Getting the sandbox ready…', open, ended: 'The sandbox is gone.' }[phase]}
+        {{ preparing: 'Getting the sandbox ready…', open, ended: 'The terminal is closed.' }[phase]}
       </span>
       {phase === 'open' && <span>Shift+Tab leaves the terminal</span>}
       {phase === 'ended' && <SamplePicker />}

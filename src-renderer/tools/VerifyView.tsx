@@ -45,7 +45,7 @@ export function VerifyView({ tool, definition }: { tool: OpenTool; definition?: 
       {verification ? (
         <section className={styles.output} aria-label="Verify output">
           {current?.problem && current.problem.code !== 'stopped' && (
-            <div className={styles.problem}>
+            <div className={styles.problem} tabIndex={0}>
               <ProblemNote problem={current.problem} />
             </div>
           )}

@@ -18,6 +18,8 @@ export interface Trial {
   problem?: Problem
 }
 
+const HIDE_CURSOR = '\x1b[?25l'
+
 /** By file. */
 export const useTrials = create<Record<string, Trial | undefined>>(() => ({}))
 /** The file to try tools on. */
@@ -51,6 +53,7 @@ export async function startTrial({ file, text }: ToolDraft): Promise<void> {
     update({ phase: 'open' })
   })
   terminal.options.disableStdin = true
+  terminal.write(HIDE_CURSOR)
   update({ phase: 'ended', problem: problem?.code === 'stopped' ? undefined : problem })
 }
 

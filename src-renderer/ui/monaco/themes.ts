@@ -54,6 +54,7 @@ function themeOf(base: editor.BuiltinTheme, palette: typeof light): editor.IStan
       'editorLineNumber.activeForeground': palette.text,
       'editorLineNumber.dimmedForeground': palette.quiet,
       'editorIndentGuide.background1': `${palette.border}80`,
+      'scrollbarSlider.background': `${palette.border}b0`,
       'editorWidget.background': palette.panel,
       'editorWidget.border': palette.border,
       'editorSuggestWidget.selectedBackground': palette.highlight,
