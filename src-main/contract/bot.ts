@@ -41,3 +41,28 @@ export const botSchema = z.object({
   warnings: z.array(z.string()),
 })
 export type Bot = z.infer<typeof botSchema>
+
+const editable = botSettingsSchema.omit({ image: true }).shape
+type Editable = typeof editable
+
+/** Only the keys that changed, so that an edit made elsewhere to another key is kept. `null` removes a key. */
+export const botChangesSchema = z.strictObject({
+  ...(Object.fromEntries(Object.entries(editable).map(([key, schema]) => [key, schema.nullable()])) as {
+    [Key in keyof Editable]: z.ZodOptional<z.ZodNullable<Editable[Key]>>
+  }),
+  prompt: z.string().optional(),
+})
+export type BotChanges = z.infer<typeof botChangesSchema>
+
+export const shownBotSchema = botSchema.extend({
+  /** Where each path in the file leads, since `..` or `~` tells a person little. */
+  places: z.record(z.string(), z.string()),
+})
+export type ShownBot = z.infer<typeof shownBotSchema>
+
+/** What a file would add to the workspace. */
+export interface ImportPreview {
+  path: string
+  bot: ShownBot
+  tools: { name: string; commands: string[]; secrets: string[]; outsideFiles: string[] }[]
+}

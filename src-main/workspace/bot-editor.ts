@@ -1,6 +1,171 @@
+import { createHash } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { readFile, rename } from 'node:fs/promises'
+import { basename, dirname, extname, join } from 'node:path'
+import { isToolPath, modelOf, withChanges } from '../contract/bot-changes.ts'
+import type { Bot, BotChanges, ShownBot } from '../contract/bot.ts'
+import { InputError } from '../contract/errors.ts'
+import type { RunRequest } from '../contract/run-request.ts'
+import { readUserText, resolveUserPath } from '../platform/files.ts'
+import { editBotText } from './bot-text.ts'
+import { fileNameFor } from './user-files.ts'
 import type { Workspace } from './workspace.ts'
 
 /** Creates and changes the user's bot files. */
 export class BotEditor {
+  private work: Promise<unknown> = Promise.resolve()
+
   constructor(readonly workspace: Workspace) {}
+
+  /** Unlike the catalog, this takes no path. */
+  async listed(id: string): Promise<Bot> {
+    const { items, broken } = await this.workspace.bots()
+    const damage = broken.find(({ file }) => basename(file, extname(file)) === id)?.problem
+    if (damage) throw new InputError(damage.code, damage.message, damage.hint)
+    const bot = items.find((bot) => bot.id === id)
+    if (bot) return bot
+    throw new InputError('bot-not-listed', `The workspace has no bot "${id}".`, 'Choose a bot from the list.')
+  }
+
+  /** Passes each path that `changes` would bring into the bot to `admit`, which throws to refuse it. */
+  async vet({ settings }: Pick<Bot, 'settings'>, changes: BotChanges, admit: (path: string) => void): Promise<void> {
+    if (typeof changes.folder === 'string' && changes.folder !== settings.folder) admit(changes.folder)
+    for (const { src } of changes.copy ?? []) if (!settings.copy?.some((held) => held.src === src)) admit(src)
+
+    const added = changes.tools?.filter((tool) => !settings.tools?.includes(tool)) ?? []
+    if (added.length === 0) return
+    const names = (await this.workspace.tools()).items.map(({ definition }) => definition.name)
+    const stranger = added.find((tool) => isToolPath(tool) || !names.includes(tool))
+    if (stranger === undefined) return
+    throw new InputError('tool-not-listed', `The workspace has no tool "${stranger}".`, 'Choose a tool from the list.')
+  }
+
+  shown(bot: Bot): ShownBot {
+    const { folder, copy = [] } = bot.settings
+    const paths = [...(folder ? [folder] : []), ...copy.map(({ src }) => src)]
+    return { ...bot, places: Object.fromEntries(paths.map((path) => [path, resolveUserPath(dirname(bot.file), path)])) }
+  }
+
+  /** A copy of the user's own bot keeps its access. Any other starts under review, unless `changes` says otherwise. */
+  async create(name: string, from?: Bot, changes: BotChanges = {}): Promise<Bot> {
+    const access = from && !from.builtIn ? undefined : 'review'
+    const text = from ? await rawText(from.file) : ''
+    return this.add(name, editBotText(text, { name, access, ...changes }, from?.file ?? name))
+  }
+
+  /** Stores `text` under a name that no bot has. */
+  add(name: string, text: string): Promise<Bot> {
+    return this.inTurn(async () => {
+      const file = await this.freeFile(name)
+      await this.workspace.files.save(file, text)
+      return this.workspace.botCatalog.read(file)
+    })
+  }
+
+  save(bot: Bot, changes: BotChanges): Promise<Bot> {
+    return this.inTurn(async () => {
+      const { file } = requireOwn(bot)
+      const raw = await rawText(file)
+      const edited = editBotText(raw, changes, file)
+      const basedOn = raw.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
+      if (edited !== raw) await this.workspace.files.save(file, edited, basedOn)
+      return this.workspace.botCatalog.read(file)
+    })
+  }
+
+  /** The file follows the name. */
+  async rename(bot: Bot, name: string): Promise<Bot> {
+    await this.save(bot, { name })
+    return this.inTurn(async () => {
+      const file = await this.freeFile(name, bot)
+      await rename(bot.file, file)
+      return this.workspace.botCatalog.read(file)
+    })
+  }
+
+  /** Refuses any file but one of the user's bots, sound or broken. */
+  async requireOwnFile(file: string): Promise<void> {
+    const { items, broken } = await this.workspace.bots()
+    const listed = [...items, ...broken].some((entry) => entry.file === file)
+    if (listed && dirname(file) === this.workspace.botCatalog.userFolder) return
+    throw new InputError('bot-not-listed', `${file} is not one of your bots.`, 'Choose a bot from the list.')
+  }
+
+  /** Moves the file to the workspace's trash. */
+  async delete(file: string): Promise<void> {
+    await this.requireOwnFile(file)
+    await this.inTurn(() => this.workspace.files.discard(file))
+  }
+
+  /** What a request can say of `changes` by itself. Its tools and copies are added to the bot's. */
+  async overrides(bot: Bot, changes: BotChanges): Promise<Omit<RunRequest, 'task'>> {
+    const { settings } = withChanges(bot, changes)
+    return {
+      bot: bot.id,
+      model: changes.model ? modelOf(settings, (await this.workspace.config()).llm) : undefined,
+      folder: changes.folder ? resolveUserPath(dirname(bot.file), changes.folder) : undefined,
+      access: changes.access ?? undefined,
+      copy: changes.copy ?? undefined,
+      tools: changes.tools ?? undefined,
+      network: changes.network ?? undefined,
+      sandbox: changes.sandbox ?? undefined,
+      maxIterations: changes.max_tool_iterations ?? undefined,
+      timeoutSeconds: changes.timeout_seconds ?? undefined,
+      askBeforeCommands: changes.ask_before_commands ?? undefined,
+    }
+  }
+
+  /**
+   * A request that runs the bot with `changes`, which are saved first if it is the user's own. For a built-in, what a
+   * request cannot say goes in a file named after its content, so that a follow-up or a repeat finds the same bot.
+   */
+  async requestFor(bot: Bot, changes: BotChanges): Promise<Omit<RunRequest, 'task'>> {
+    if (!bot.builtIn) return { bot: (await this.save(bot, changes)).id }
+    const request = await this.overrides(bot, changes)
+    const { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort } = changes
+    const raw = await rawText(bot.file)
+    const text = editBotText(raw, { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort }, bot.file)
+    if (text === raw) return request
+    const digest = createHash('sha256').update(text).digest('hex').slice(0, 16)
+    const file = join(this.workspace.home, 'drafts', digest, basename(bot.file))
+    await this.workspace.files.save(file, text)
+    return { ...request, bot: file }
+  }
+
+  async textWith(bot: Bot, changes: BotChanges): Promise<string> {
+    return editBotText(await readUserText(bot.file), changes, bot.file)
+  }
+
+  /** Export and import, which load a zip library. */
+  async bundles() {
+    return new (await import('./bot-bundle.ts')).BotBundles(this.workspace)
+  }
+
+  /** A file named as a built-in would take its place, so those names are not free either. */
+  private async freeFile(name: string, own?: Bot): Promise<string> {
+    const taken = new Set((await this.workspace.bots()).items.map(({ id }) => id.toLowerCase()))
+    for (let count = 1; ; count++) {
+      const id = fileNameFor(name) + (count > 1 ? `-${count}` : '')
+      if (id === own?.id) return own.file
+      const file = join(this.workspace.botCatalog.userFolder, `${id}.md`)
+      if (!taken.has(id) && !existsSync(file)) return file
+    }
+  }
+
+  private inTurn<Value>(action: () => Promise<Value>): Promise<Value> {
+    const result = this.work.then(action)
+    this.work = result.catch(() => {})
+    return result
+  }
+}
+
+/** With its byte-order mark and line ends, which `readUserText` drops. */
+async function rawText(file: string): Promise<string> {
+  await readUserText(file)
+  return readFile(file, 'utf8')
+}
+
+function requireOwn(bot: Bot): Bot {
+  if (!bot.builtIn) return bot
+  throw new InputError('built-in-bot', `The built-in bot "${bot.id}" cannot be changed.`, 'Save it as your own bot.')
 }
