@@ -42,16 +42,15 @@ export const botSchema = z.object({
 })
 export type Bot = z.infer<typeof botSchema>
 
-const editable = botSettingsSchema.omit({ image: true }).shape
-type Editable = typeof editable
+function nullable<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const entries = Object.entries(shape).map(([key, schema]) => [key, schema.nullable()])
+  return Object.fromEntries(entries) as { [Key in keyof Shape]: z.ZodNullable<Shape[Key]> }
+}
 
 /** Only the keys that changed, so that an edit made elsewhere to another key is kept. `null` removes a key. */
-export const botChangesSchema = z.strictObject({
-  ...(Object.fromEntries(Object.entries(editable).map(([key, schema]) => [key, schema.nullable()])) as {
-    [Key in keyof Editable]: z.ZodOptional<z.ZodNullable<Editable[Key]>>
-  }),
-  prompt: z.string().optional(),
-})
+export const botChangesSchema = z
+  .strictObject({ ...nullable(botSettingsSchema.omit({ image: true }).shape), prompt: z.string() })
+  .partial()
 export type BotChanges = z.infer<typeof botChangesSchema>
 
 export const shownBotSchema = botSchema.extend({

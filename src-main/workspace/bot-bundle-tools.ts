@@ -8,7 +8,8 @@ import { ifExists, isWithin, readUserText, resolveUserPath } from '../platform/f
 import { textOf, type Entries } from './bot-archive.ts'
 import { parseTool } from './tool-file.ts'
 
-const MAY_HOLD_SECRETS = /^(\.env.*|\.git|\.ssh|\.aws|\.netrc|\.npmrc|id_(rsa|dsa|ecdsa|ed25519))$|\.(env|pem|key|p12)$/i
+const MAY_HOLD_SECRETS =
+  /^(\.env.*|\.git|\.ssh|\.aws|\.netrc|\.npmrc|id_(rsa|dsa|ecdsa|ed25519))$|\.(env|pem|key|p12)$/i
 
 /** A tool apart from any folder, so that it can be stored under any name. */
 export interface PortableTool {
@@ -51,7 +52,9 @@ export function toolFromArchive(name: string, entries: Entries): PortableTool {
   const text = textOf(name, entries.get(name))
   const { definition } = parseTool(text, name, false)
   const sources = definition.files_to_copy.map(({ src }) => posix.normalize(src).replace(/\/$/, ''))
-  const beside = [...entries].flatMap(([path, data]) => (path.startsWith('tools/') ? [[path.slice(6), data] as const] : []))
+  const beside = [...entries].flatMap(([path, data]) =>
+    path.startsWith('tools/') ? [[path.slice(6), data] as const] : [],
+  )
   const files = new Map(beside.filter(([path]) => sources.some((source) => isUnder(source, path))))
   return portable(text, definition, sources, files)
 }

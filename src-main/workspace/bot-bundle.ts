@@ -69,7 +69,9 @@ export class BotBundles {
       .filter((name) => /^tools\/[^/.][^/]*\.ya?ml$/i.test(name))
       .map((name) => ({ file: name, tool: toolFromArchive(name, entries) }))
     const toolFor = (entry: string) =>
-      carried.find(({ file, tool }) => (isToolPath(entry) ? posix.normalize(entry) === file : tool.definition.name === entry))?.tool
+      carried.find(({ file, tool }) =>
+        isToolPath(entry) ? posix.normalize(entry) === file : tool.definition.name === entry,
+      )?.tool
     const named = parsed.settings.tools ?? []
     const tools = [...new Set(named.flatMap((entry) => toolFor(entry) ?? []))]
     const { botEditor, botCatalog, toolCatalog } = this.workspace
@@ -139,7 +141,11 @@ async function read(path: string): Promise<{ botName: string; text: string; entr
   const extension = extname(path).toLowerCase()
   if (extension === '.md') return { botName: basename(path), text: await readUserText(path), entries: new Map() }
   if (extension !== '.zip') {
-    throw new InputError('bad-bundle', `${basename(path)} is not a bot.`, "Choose an exported .zip, or a bot's .md file.")
+    throw new InputError(
+      'bad-bundle',
+      `${basename(path)} is not a bot.`,
+      "Choose an exported .zip, or a bot's .md file.",
+    )
   }
   const { botName, entries } = await readArchive(path)
   return { botName, text: textOf(botName, entries.get(botName)), entries }

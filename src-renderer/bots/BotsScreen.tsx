@@ -1,42 +1,114 @@
-import { Flex } from '@radix-ui/themes'
-import { Bot as BotIcon } from 'lucide-react'
-import type { Bot } from '../../src-main/contract/bot.ts'
-import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
+import { Box, IconButton } from '@radix-ui/themes'
+import { Bot as BotIcon, CircleAlert, Import, Plus } from 'lucide-react'
+import { lazy, Suspense } from 'react'
+import { withChanges } from '../../src-main/contract/bot-changes.ts'
+import type { ShownBot } from '../../src-main/contract/bot.ts'
+import type { BrokenFile } from '../../src-main/contract/ipc/method.ts'
+import { useMenuCommand } from '../app/menu.ts'
+import { admitDropped } from '../ipc/client.ts'
+import { baseName } from '../ui/format.ts'
+import { ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
 import { useBots } from '../workspace/store.ts'
-import { RunForm } from './RunForm.tsx'
-import { editDraft, useRunDraft } from './store.ts'
+import { BrokenBot } from './BrokenBot.tsx'
+import styles from './Builder.module.css'
+import { Builder } from './Builder.tsx'
+import { importBot, openDialog, useBotDialog } from './dialog-store.ts'
+import { draftIn, selectBot, useBuilder, type Draft } from './store.ts'
+import { useDrop } from './use-drop.ts'
+import { useWarmSandbox } from './use-warm-sandbox.ts'
+import { nameOf } from './wording.ts'
 
-const nameOf = (bot: Bot) => bot.settings.name ?? bot.id
+const BotDialogs = lazy(async () => ({ default: (await import('./dialogs/BotDialogs.tsx')).BotDialogs }))
+
+type Entry = { id: string } & ({ bot: ShownBot; broken?: undefined } | { bot?: undefined; broken: BrokenFile })
+
+/** A broken file hides a built-in of its name, as it does in a run. Unsaved typing hides both. */
+function entriesOf(items: ShownBot[], broken: BrokenFile[], drafts: Draft[]): Entry[] {
+  const entries = new Map<string, Entry>(items.map((bot) => [bot.id, { id: bot.id, bot }]))
+  for (const file of broken) {
+    const id = baseName(file.file).replace(/\.md$/i, '')
+    entries.set(id, { id, broken: file })
+  }
+  for (const { bot } of drafts) {
+    if (!bot.builtIn && entries.get(bot.id)?.bot?.builtIn !== false) entries.set(bot.id, { id: bot.id, bot })
+  }
+  return [...entries.values()].sort((a, b) => a.id.localeCompare(b.id))
+}
 
 export function BotsScreen() {
-  const { value: bots, problem } = useBots()
-  const chosenId = useRunDraft((draft) => draft.bot)
-  const chosen = bots?.items.find((bot) => bot.id === chosenId) ?? bots?.items[0]
+  const { value: listing, problem } = useBots()
+  const drafts = useBuilder((builder) => builder.drafts)
+  const selected = useBuilder((builder) => builder.selected)
+  const dialog = useBotDialog((state) => state.dialog)
+
+  const entries = listing ? entriesOf(listing.items, listing.broken, Object.values(drafts)) : []
+  const own = entries.filter(({ bot }) => !bot?.builtIn)
+  const builtIn = entries.filter(({ bot }) => bot?.builtIn)
+  const chosen = entries.find(({ id }) => id === selected) ?? own.find(({ bot }) => bot) ?? builtIn[0]
+  const draft = chosen && draftIn(drafts, chosen.id)
+
+  useWarmSandbox(chosen?.bot && withChanges(chosen.bot, draft?.changes ?? {}))
+  useMenuCommand('new-bot', () => openDialog({ kind: 'new' }))
+  useMenuCommand('import-bot', () => importBot())
+  const drop = useDrop((files) => importBot(async () => (await admitDropped(files))[0]?.path))
+
+  const row = (entry: Entry) => (
+    <ListRow
+      key={entry.id}
+      icon={entry.bot ? <BotIcon /> : <CircleAlert color="var(--red-11)" />}
+      title={entry.bot ? nameOf(entry.bot) : baseName(entry.broken.file)}
+      detail={entry.bot ? entry.bot.settings.description : 'Cannot be used'}
+      aside={draftIn(drafts, entry.id)?.problem && 'Not saved'}
+      selected={entry === chosen}
+      onSelect={() => selectBot(entry.id)}
+    />
+  )
+
   return (
     <>
-      <ListPane title="Bots">
-        {bots?.items.map((bot) => (
-          <ListRow
-            key={bot.id}
-            icon={<BotIcon />}
-            title={nameOf(bot)}
-            detail={bot.settings.description}
-            selected={bot === chosen}
-            onSelect={() => editDraft({ bot: bot.id })}
-          />
-        ))}
-      </ListPane>
-      <DetailPane title="New run">
-        <Flex direction="column" align="center" overflowY="auto" p="5">
-          <Flex direction="column" gap="4" width="100%" maxWidth="680px">
-            <ProblemNote problem={problem} />
-            <BrokenFiles files={bots?.broken} />
-            {chosen && <RunForm bot={chosen} name={nameOf(chosen)} />}
-          </Flex>
-        </Flex>
-      </DetailPane>
+      <div className={styles.list} {...drop}>
+        <ListPane title="Bots" actions={<ListActions />}>
+          <li className={styles.group}>Yours</li>
+          {own.map(row)}
+          {listing && own.length === 0 && <li className={styles.none}>None yet. Make one with +, or try one below.</li>}
+          <li className={styles.group}>Built in</li>
+          {builtIn.map(row)}
+        </ListPane>
+      </div>
+      {chosen?.bot && <Builder key={chosen.id} saved={chosen.bot} draft={draft} />}
+      {chosen?.broken && <BrokenBot id={chosen.id} broken={chosen.broken} />}
+      {problem && !chosen && (
+        <Box p="5">
+          <ProblemNote title="The bots cannot be listed" problem={problem} />
+        </Box>
+      )}
+      <Suspense>{dialog && <BotDialogs dialog={dialog} />}</Suspense>
+    </>
+  )
+}
+
+function ListActions() {
+  return (
+    <>
+      <IconButton
+        aria-label="Import a bot"
+        title="Import a bot"
+        variant="ghost"
+        color="gray"
+        onClick={() => importBot()}
+      >
+        <Import />
+      </IconButton>
+      <IconButton
+        aria-label="New bot"
+        title="New bot"
+        variant="ghost"
+        color="gray"
+        onClick={() => openDialog({ kind: 'new' })}
+      >
+        <Plus />
+      </IconButton>
     </>
   )
 }

@@ -1,0 +1,57 @@
+import { Button } from '@radix-ui/themes'
+import { withChanges } from '../../src-main/contract/bot-changes.ts'
+import type { ShownBot } from '../../src-main/contract/bot.ts'
+import { useMenuCommand } from '../app/menu.ts'
+import { DetailPane } from '../ui/Pane.tsx'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { BotActions } from './BotActions.tsx'
+import styles from './Builder.module.css'
+import { Note, type StepProps } from './controls.tsx'
+import { openDialog } from './dialog-store.ts'
+import { FolderStep } from './FolderStep.tsx'
+import { JobStep } from './JobStep.tsx'
+import { LimitsStep } from './LimitsStep.tsx'
+import { ModelStep } from './ModelStep.tsx'
+import { RunPanel } from './RunPanel.tsx'
+import { discardDraft, editBot, saveDrafts, useBotDefaults, type Draft } from './store.ts'
+import { ToolsStep } from './ToolsStep.tsx'
+import { useSurroundings } from './use-surroundings.ts'
+import { nameOf } from './wording.ts'
+
+export function Builder({ saved, draft }: { saved: ShownBot; draft?: Draft }) {
+  const bot = withChanges(saved, draft?.changes ?? {})
+  const around = useSurroundings(bot.settings)
+  const configProblem = useBotDefaults((query) => query.problem)
+  const step: StepProps = { bot, around, edit: (changes) => editBot(saved, changes) }
+  useMenuCommand('save', () => (bot.builtIn ? openDialog({ kind: 'copy', bot }) : void saveDrafts(bot.id)))
+
+  return (
+    <DetailPane title={nameOf(bot)} actions={<BotActions bot={bot} draft={draft} />}>
+      {draft?.problem && (
+        <div className={styles.unsaved}>
+          <ProblemNote title="Your edits are not saved" problem={draft.problem} />
+          <Button variant="surface" color="gray" highContrast onClick={() => void saveDrafts(bot.id)}>
+            Try again
+          </Button>
+          <Button variant="surface" color="gray" highContrast onClick={() => discardDraft(bot.id)}>
+            Discard my edits
+          </Button>
+        </div>
+      )}
+      <div className={styles.builder}>
+        <div className={styles.steps} onBlur={() => draft && !draft.problem && void saveDrafts()}>
+          <ProblemNote problem={configProblem} />
+          {bot.warnings.map((warning) => (
+            <Note key={warning}>{warning.replace(`${bot.file}: `, '')}</Note>
+          ))}
+          <JobStep {...step} />
+          <FolderStep {...step} />
+          <ToolsStep {...step} />
+          <ModelStep {...step} />
+          <LimitsStep {...step} />
+        </div>
+        <RunPanel bot={bot} around={around} />
+      </div>
+    </DetailPane>
+  )
+}

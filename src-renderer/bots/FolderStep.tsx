@@ -1,0 +1,117 @@
+import { Button, IconButton, RadioGroup } from '@radix-ui/themes'
+import { File, Folder, FolderOpen, Plus, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Access, Copy } from '../../src-main/contract/settings.ts'
+import { admitDropped, call } from '../ipc/client.ts'
+import { baseName } from '../ui/format.ts'
+import { placeOf } from './abilities.ts'
+import styles from './Builder.module.css'
+import { Note, SelectRow, Step, type StepProps } from './controls.tsx'
+import { attempt } from './dialog-store.ts'
+import { useDrop } from './use-drop.ts'
+import { ACCESS, NETWORK } from './wording.ts'
+
+/** Two files of one name go in folders of their own, so that neither hides the other. */
+function withCopies(held: Copy[], paths: string[]): Copy[] {
+  const copies = [...held]
+  for (const src of paths) {
+    if (copies.some((copy) => copy.src === src)) continue
+    const isTaken = (dest: string) => copies.some((copy) => copy.dest === dest && baseName(copy.src) === baseName(src))
+    let dest = '/data/'
+    for (let count = 2; isTaken(dest); count++) dest = `/data/${count}/`
+    copies.push({ src, dest })
+  }
+  return copies
+}
+
+export function FolderStep({ bot, edit, around }: StepProps) {
+  const { folder, access = 'review', copy = [], network = 'none' } = bot.settings
+  const addFiles = (paths: string[]) => paths.length > 0 && edit({ copy: withCopies(copy, paths) })
+
+  const chooseFolder = () =>
+    attempt('No folder was chosen', async () => {
+      const chosen = await call('system.pickFolder')
+      if (chosen) edit({ folder: chosen })
+    })
+  const chooseFiles = () => attempt('No files were added', async () => addFiles(await call('system.pickFiles')))
+
+  const take = (firstFolder: 'becomes the folder' | 'is copied') => (files: FileList) =>
+    attempt('That cannot be dropped here', async () => {
+      const dropped = await admitDropped(files)
+      const main = firstFolder === 'becomes the folder' ? dropped.find(({ isFolder }) => isFolder) : undefined
+      if (main) edit({ folder: main.path })
+      addFiles(dropped.filter((item) => item !== main).map(({ path }) => path))
+    })
+  const folderDrop = useDrop(take('becomes the folder'))
+  const filesDrop = useDrop(take('is copied'))
+
+  function removeFile(removed: Copy) {
+    const rest = copy.filter((item) => item !== removed)
+    edit({ copy: rest.length > 0 ? rest : null })
+  }
+
+  return (
+    <Step number={2} title="Folder and access">
+      <div role="group" aria-label="Folder" className={styles.folder} data-empty={!folder || undefined} {...folderDrop}>
+        {folder ? (
+          <PathLine icon={<Folder />} path={placeOf(bot, folder)} onRemove={() => edit({ folder: null })} />
+        ) : (
+          <span className={styles.hint}>Drop a folder here</span>
+        )}
+        <Button variant="surface" color="gray" highContrast onClick={chooseFolder}>
+          <FolderOpen /> Choose folder…
+        </Button>
+      </div>
+
+      <RadioGroup.Root
+        aria-label="Access"
+        className={styles.choices}
+        value={access}
+        onValueChange={(access: Access) => edit({ access })}
+      >
+        {Object.entries(ACCESS).map(([level, { title, detail }]) => (
+          <label key={level} className={styles.choice}>
+            <RadioGroup.Item value={level} />
+            <span className={styles.title}>{title}</span>
+            <span className={styles.hint}>{detail}</span>
+          </label>
+        ))}
+      </RadioGroup.Root>
+
+      <div role="group" aria-label="Extra files" className={styles.row} {...filesDrop}>
+        <span>Extra files</span>
+        <div className={styles.files}>
+          {copy.map((item, index) => (
+            <PathLine key={index} icon={<File />} path={placeOf(bot, item.src)} onRemove={() => removeFile(item)} />
+          ))}
+          <div className={styles.inline}>
+            <Button variant="surface" color="gray" highContrast onClick={chooseFiles}>
+              <Plus /> Add files…
+            </Button>
+            <span className={styles.hint}>It gets copies.</span>
+          </div>
+        </div>
+      </div>
+
+      <SelectRow label="Network" value={network} options={NETWORK} onChange={(network) => edit({ network })} />
+      {network !== 'none' && around.withoutDocker && (
+        <Note>A network needs Docker. The built-in sandbox has none.</Note>
+      )}
+    </Step>
+  )
+}
+
+function PathLine({ icon, path, onRemove }: { icon: ReactNode; path: string; onRemove: () => void }) {
+  return (
+    <div className={styles.path}>
+      {icon}
+      <div title={path}>
+        <div className={styles.title}>{baseName(path)}</div>
+        <div className={styles.hint}>{path}</div>
+      </div>
+      <IconButton aria-label={`Remove ${baseName(path)}`} variant="ghost" color="gray" size="1" onClick={onRemove}>
+        <X />
+      </IconButton>
+    </div>
+  )
+}

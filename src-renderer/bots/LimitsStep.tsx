@@ -1,0 +1,78 @@
+import { Checkbox } from '@radix-ui/themes'
+import { ChevronRight } from 'lucide-react'
+import type { GuardRule } from '../../src-main/contract/guard-rules.ts'
+import styles from './Builder.module.css'
+import { NumberField, SelectRow, Step, type StepProps } from './controls.tsx'
+import { SANDBOX } from './wording.ts'
+
+export function LimitsStep({ bot: { settings }, edit, around: { defaults } }: StepProps) {
+  const off = settings.guard_off ?? []
+  const rules = defaults?.guardRules ?? []
+
+  function block(rule: GuardRule, isBlocked: boolean) {
+    const next = isBlocked ? off.filter((other) => other !== rule) : [...off, rule]
+    edit({ guard_off: next.length > 0 ? next : null })
+  }
+
+  return (
+    <Step number={5} title="Limits">
+      <div className={styles.limits}>
+        <NumberField
+          label="Steps"
+          value={settings.max_tool_iterations}
+          usual={defaults?.maxIterations}
+          max={100_000}
+          onChange={(max_tool_iterations) => edit({ max_tool_iterations })}
+        />
+        <NumberField
+          label="Seconds"
+          value={settings.timeout_seconds}
+          usual={defaults?.timeoutSeconds}
+          max={2_000_000}
+          onChange={(timeout_seconds) => edit({ timeout_seconds })}
+        />
+        <NumberField
+          label="Tokens a step"
+          value={settings.max_new_tokens}
+          usual={defaults?.maxNewTokens}
+          max={10_000_000}
+          onChange={(max_new_tokens) => edit({ max_new_tokens })}
+        />
+      </div>
+      <p className={styles.hint}>A step is one reply from the model. A token is about a word.</p>
+
+      <SelectRow
+        label="Sandbox"
+        value={settings.sandbox ?? 'usual'}
+        options={{ usual: 'As in Settings', ...SANDBOX }}
+        onChange={(sandbox) => edit({ sandbox: sandbox === 'usual' ? null : sandbox })}
+      />
+
+      <label className={styles.tick}>
+        <Checkbox
+          checked={settings.ask_before_commands ?? false}
+          onCheckedChange={(checked) => edit({ ask_before_commands: checked === true || null })}
+        />
+        Ask me before each command
+      </label>
+
+      <details className={styles.rules}>
+        <summary>
+          <ChevronRight /> Safety rules
+          <span className={styles.hint}>
+            {off.length > 0 ? `${new Set(off).size} of ${rules.length} off` : 'All on'}
+          </span>
+        </summary>
+        <div role="group" aria-label="Commands to block">
+          <p className={styles.hint}>What is ticked is blocked, and the bot is told a safer way.</p>
+          {rules.map(({ rule, title }) => (
+            <label key={rule} className={styles.tick}>
+              <Checkbox checked={!off.includes(rule)} onCheckedChange={(checked) => block(rule, checked === true)} />
+              {title}
+            </label>
+          ))}
+        </div>
+      </details>
+    </Step>
+  )
+}

@@ -1,0 +1,65 @@
+import { Button, TextArea } from '@radix-ui/themes'
+import { Play } from 'lucide-react'
+import type { KeyboardEvent, SyntheticEvent } from 'react'
+import type { ShownBot } from '../../src-main/contract/bot.ts'
+import { call } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { showRun } from '../runs/store.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { abilitiesOf, type Surroundings } from './abilities.ts'
+import styles from './Builder.module.css'
+import { UNFIT_NUMBER } from './controls.tsx'
+import { changesOf, saveDrafts, useBuilder } from './store.ts'
+import { Summary } from './Summary.tsx'
+import { nameOf } from './wording.ts'
+
+const RUN_SHORTCUT = navigator.userAgent.includes('Macintosh') ? '⌘ Return' : 'Ctrl+Enter'
+
+async function startRun(id: string): Promise<void> {
+  const unfit = document.querySelector<HTMLElement>(UNFIT_NUMBER)
+  unfit?.focus()
+  if (unfit) throw new Error('One of the limits is not a usable number. Correct it, or leave it empty.')
+  await saveDrafts(id)
+  const { runId } = await call('bots.run', { bot: id, task: useBuilder.getState().task, changes: changesOf(id) })
+  await showRun(runId)
+}
+
+export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings }) {
+  const task = useBuilder((builder) => builder.task)
+  const run = useAction(() => startRun(bot.id))
+  const ready = task.trim() !== ''
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault()
+    if (ready) run.start()
+  }
+
+  function submitOnShortcut(event: KeyboardEvent) {
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) submit(event)
+  }
+
+  return (
+    <div className={styles.side}>
+      {/* It may scroll, and holds nothing else that a keyboard could reach. */}
+      <div className={styles.summary} tabIndex={0}>
+        <Summary abilities={abilitiesOf(bot, around)} />
+      </div>
+      <form className={styles.task} aria-label={`Run ${nameOf(bot)}`} onSubmit={submit} onKeyDown={submitOnShortcut}>
+        <label htmlFor="task">Task</label>
+        <TextArea
+          id="task"
+          placeholder="Say what the bot should do this time, as you would to a colleague."
+          value={task}
+          onChange={(event) => useBuilder.setState({ task: event.target.value })}
+        />
+        <ProblemNote problem={run.problem} />
+        <div className={styles.go}>
+          <span className={styles.hint}>{RUN_SHORTCUT}</span>
+          <Button type="submit" disabled={!ready} loading={run.pending}>
+            <Play /> Run
+          </Button>
+        </div>
+      </form>
+    </div>
+  )
+}

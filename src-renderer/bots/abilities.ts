@@ -1,0 +1,99 @@
+import { isToolPath } from '../../src-main/contract/bot-changes.ts'
+import type { ShownBot } from '../../src-main/contract/bot.ts'
+import type { BotDefaults } from '../../src-main/contract/ipc/bots.ts'
+import type { Destination } from '../../src-main/contract/ipc/models.ts'
+import type { ToolFile } from '../../src-main/contract/tool-definition.ts'
+import { baseName } from '../ui/format.ts'
+import { countOf, lengthOfTime, listOf } from './wording.ts'
+
+export type Verb = 'Read' | 'Change' | 'Use' | 'Contact' | 'Send' | 'Spend'
+
+export interface Ability {
+  verb: Verb
+  text: string
+  /** It deserves a second look before a run. */
+  risky?: boolean
+}
+
+export interface Surroundings {
+  defaults?: BotDefaults
+  /** `null` when no usable model is chosen, and nothing while that is being found out. */
+  destination?: Destination | null
+  tools: ToolFile[]
+  /** The run would be in the built-in sandbox. */
+  withoutDocker?: boolean
+  /** Give paths whole, where nothing else on the screen does. */
+  wholePaths?: boolean
+}
+
+/** As the engine finds it: by its name, or else by the name of its file. */
+export function toolNamed(entry: string, tools: ToolFile[]): ToolFile | undefined {
+  if (isToolPath(entry)) return undefined
+  const stemOf = ({ file }: ToolFile) => baseName(file).replace(/\.[^.]*$/, '')
+  return tools.find(({ definition }) => definition.name === entry) ?? tools.find((tool) => stemOf(tool) === entry)
+}
+
+export const placeOf = ({ places }: ShownBot, path: string) => (Object.hasOwn(places, path) && places[path]) || path
+
+export function abilitiesOf(bot: ShownBot, around: Surroundings): Ability[] {
+  const { folder, copy = [], access = 'review' } = bot.settings
+  const label = (path: string) => (around.wholePaths ? placeOf(bot, path) : `“${baseName(placeOf(bot, path))}”`)
+  const readable = [
+    ...(folder ? [`everything in ${label(folder)}`] : []),
+    ...(copy.length > 0 ? [`a copy of ${listOf(copy.map(({ src }) => label(src)))}`] : []),
+  ]
+  const changes = {
+    'read-only': 'none of your files.',
+    review: 'a copy of that folder. You choose what to keep.',
+    'read-write': 'or delete any file in that folder, with no undo.',
+  }
+  return [
+    { verb: 'Read', text: readable.length > 0 ? `${readable.join(', and ')}.` : 'none of your files yet.' },
+    { verb: 'Change', text: changes[folder ? access : 'read-only'], risky: !!folder && access === 'read-write' },
+    ...uses(bot, around),
+    contact(bot, around),
+    ...sending(around),
+    ...spending(bot, around),
+  ]
+}
+
+function uses({ settings }: ShownBot, { tools }: Surroundings): Ability[] {
+  const { tools: named = [], guard_off = [], ask_before_commands, image } = settings
+  const secrets = [...new Set(named.flatMap((entry) => toolNamed(entry, tools)?.definition.env_variables ?? []))]
+  const sentences = [
+    `${listOf([image ? `the programs in the image ${image}` : 'basic commands', ...named])}${ask_before_commands ? ', asking you before each command' : ''}.`,
+    secrets.length > 0 && `It gets the secret${secrets.length > 1 ? 's' : ''} ${listOf(secrets)}.`,
+    guard_off.length > 0 && `${countOf(guard_off.length, 'safety rule')} ${guard_off.length > 1 ? 'are' : 'is'} off.`,
+  ]
+  return [{ verb: 'Use', text: sentences.filter(Boolean).join(' '), risky: secrets.length + guard_off.length > 0 }]
+}
+
+function contact({ settings: { network = 'none' } }: ShownBot, { withoutDocker }: Surroundings): Ability {
+  if (network === 'none') return { verb: 'Contact', text: 'nothing. It has no network.' }
+  if (withoutDocker) return { verb: 'Contact', text: 'nothing, as the built-in sandbox has no network.' }
+  const reach =
+    network === 'host' ? 'the internet, your local network and this computer' : 'the internet and your local network'
+  return { verb: 'Contact', text: `${reach}.`, risky: true }
+}
+
+function sending({ destination }: Surroundings): Ability[] {
+  if (destination === undefined) return []
+  if (!destination) return [{ verb: 'Send', text: 'nothing until you choose a model.' }]
+  const { provider, host, local } = destination
+  return [
+    {
+      verb: 'Send',
+      text: `your task and what it reads to ${provider} ${local ? `on this computer (${host})` : `at ${host}`}.`,
+    },
+  ]
+}
+
+function spending({ settings }: ShownBot, { defaults, destination }: Surroundings): Ability[] {
+  if (!defaults) return []
+  const steps = countOf(settings.max_tool_iterations ?? defaults.maxIterations, 'step')
+  const tokens = settings.max_new_tokens ?? defaults.maxNewTokens
+  const each = tokens ? ` of ${countOf(tokens, 'token')}` : ''
+  const time = lengthOfTime(settings.timeout_seconds ?? defaults.timeoutSeconds)
+  const cost = destination && !destination.local ? ` ${destination.provider} may charge for each step.` : ''
+  return [{ verb: 'Spend', text: `up to ${steps}${each} and ${time} on a run.${cost}` }]
+}

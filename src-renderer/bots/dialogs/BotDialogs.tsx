@@ -1,0 +1,84 @@
+import { AlertDialog, Button, Flex, Text } from '@radix-ui/themes'
+import { call } from '../../ipc/client.ts'
+import { useAction } from '../../ipc/use-action.ts'
+import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { useBots } from '../../workspace/store.ts'
+import { closeDialog, returnFocus, type BotDialog } from '../dialog-store.ts'
+import { discardDraft, saveDrafts, selectBot } from '../store.ts'
+import { FormDialog } from './FormDialog.tsx'
+import { ImportDialog } from './ImportDialog.tsx'
+import { CopyDialog, NewBotDialog, RenameDialog } from './NameDialogs.tsx'
+
+export function BotDialogs({ dialog }: { dialog: BotDialog }) {
+  switch (dialog.kind) {
+    case 'new':
+      return <NewBotDialog />
+    case 'copy':
+      return <CopyDialog bot={dialog.bot} />
+    case 'rename':
+      return <RenameDialog bot={dialog.bot} />
+    case 'delete':
+      return <DeleteDialog {...dialog} />
+    case 'import':
+      return <ImportDialog preview={dialog.preview} />
+    case 'exported':
+      return <ExportedDialog {...dialog} />
+    case 'failed':
+      return (
+        <FormDialog title={dialog.title}>
+          <ProblemNote problem={dialog.problem} />
+        </FormDialog>
+      )
+  }
+}
+
+function ExportedDialog({ path, leftOut }: { path: string; leftOut: string[] }) {
+  return (
+    <FormDialog title="Exported" description={`The bot and its tools are in ${path}. Your saved keys are not.`}>
+      {leftOut.length > 0 && (
+        <Text as="div">
+          These belong to this computer, so they were left out:
+          <ul style={{ margin: 'var(--space-1) 0 0', paddingLeft: 'var(--space-5)' }}>
+            {leftOut.map((item, index) => (
+              <li key={index}>{item}</li>
+            ))}
+          </ul>
+        </Text>
+      )}
+    </FormDialog>
+  )
+}
+
+function DeleteDialog({ id, name, file }: { id: string; name: string; file: string }) {
+  const remove = useAction(async () => {
+    await saveDrafts()
+    await call('bots.delete', { file })
+    discardDraft(id)
+    await useBots.getState().refresh()
+    selectBot(undefined)
+    closeDialog()
+  })
+  return (
+    <AlertDialog.Root open onOpenChange={closeDialog}>
+      <AlertDialog.Content maxWidth="420px" onCloseAutoFocus={returnFocus}>
+        <AlertDialog.Title size="3" mb="2">
+          Delete “{name}”?
+        </AlertDialog.Title>
+        <AlertDialog.Description size="2" color="gray" mb="3">
+          Its file moves to the trash folder in your workspace. Its tools and past runs stay.
+        </AlertDialog.Description>
+        <ProblemNote problem={remove.problem} />
+        <Flex justify="end" gap="2" mt="4">
+          <AlertDialog.Cancel>
+            <Button variant="surface" color="gray" highContrast>
+              Cancel
+            </Button>
+          </AlertDialog.Cancel>
+          <Button color="red" highContrast loading={remove.pending} onClick={remove.start}>
+            Delete
+          </Button>
+        </Flex>
+      </AlertDialog.Content>
+    </AlertDialog.Root>
+  )
+}
