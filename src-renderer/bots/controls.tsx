@@ -13,12 +13,11 @@ export interface StepProps {
 }
 
 export function Step({ number, title, children }: { number: number; title: string; children: ReactNode }) {
-  const titleId = useId()
   return (
-    <section className={styles.step} aria-labelledby={titleId}>
+    <section className={styles.step}>
       <h3>
         <span className={styles.number}>{number}</span>
-        <span id={titleId}>{title}</span>
+        {title}
       </h3>
       <div className={styles.stack}>{children}</div>
     </section>
