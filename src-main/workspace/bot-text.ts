@@ -6,7 +6,7 @@ import { InputError } from '../contract/errors.ts'
 import { parseBot, splitBotText } from './bot-file.ts'
 
 const BYTE_ORDER_MARK = '\uFEFF'
-const STYLE = { lineWidth: 0, flowCollectionPadding: false }
+const STYLE = { lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true }
 
 /** A bot file's text with `changes` made. Lines that hold no changed key stay as they are. */
 export function editBotText(raw: string, changes: BotChanges, file: string): string {
@@ -82,6 +82,9 @@ function setIn(yaml: string, key: string, value: unknown): string {
   } else {
     document.set(key, Object.assign(document.createNode(value), { comment: isNode(old) ? old.comment : undefined }))
   }
+  // A block scalar does not always give back the blanks at its edges.
+  const node = document.get(key, true)
+  if (isScalar(node) && typeof value === 'string' && /^\s|\n/.test(value)) node.type = 'QUOTE_DOUBLE'
   return document.toString({ ...STYLE, indentSeq: !/^- /m.test(yaml) })
 }
 
