@@ -1,0 +1,67 @@
+import { z } from 'zod'
+import type { Problem } from './errors.ts'
+
+export const FORM_RESULT_VERSION = 1
+
+export const formLimits = { megabytes: 200, pages: 500, megapixels: 100 } as const
+export const formExtensions = ['.pdf', '.png', '.jpg', '.jpeg', '.tif', '.tiff', '.webp']
+
+/** Below this confidence a value is worth a look. */
+export const DOUBTFUL_BELOW = 80
+
+export const dataTypeSchema = z.enum([
+  'string',
+  'numeric',
+  'date',
+  'email',
+  'phone',
+  'currency',
+  'signature',
+  'boolean',
+])
+export type DataType = z.infer<typeof dataTypeSchema>
+
+/** Fractions of the page, from its top left. */
+export const fieldBoxSchema = z.object({
+  x: z.number(),
+  y: z.number(),
+  width: z.number().positive(),
+  height: z.number().positive(),
+})
+export type FieldBox = z.infer<typeof fieldBoxSchema>
+
+export const fieldSchema = z.object({
+  name: z.string().min(1),
+  value: z.union([z.string(), z.boolean()]),
+  confidence: z.number().min(0).max(100),
+  expected_data_type: dataTypeSchema,
+  expected_length: z.int().positive().nullable(),
+  label: z.string(),
+  page: z.int().positive(),
+  box: fieldBoxSchema,
+  /** Set when the value is not the reader's own. */
+  read_by: z.enum(['model', 'user']).optional(),
+})
+export type Field = z.infer<typeof fieldSchema>
+
+export const formPageSchema = z.object({
+  /** In pixels, as it was read. */
+  width: z.number().positive(),
+  height: z.number().positive(),
+  /** Degrees clockwise by which the form lies turned on the page. */
+  angle: z.number(),
+  /** Printed lines of text by which another copy is aligned: centre x, centre y and width, in upright pixels. */
+  landmarks: z.array(z.tuple([z.number(), z.number(), z.number()])),
+})
+export type FormPage = z.infer<typeof formPageSchema>
+
+/** What is read from one file. Any result also serves as a template. */
+export const formResultSchema = z.object({
+  version: z.number().default(FORM_RESULT_VERSION),
+  source: z.string(),
+  fields: z.array(fieldSchema),
+  pages: z.array(formPageSchema).default([]),
+})
+export type FormResult = z.infer<typeof formResultSchema>
+
+export type FormOutcome = { file: string } & ({ result: FormResult } | { problem: Problem })

@@ -1,0 +1,31 @@
+import type { Box } from '../geometry.ts'
+import type { Blob } from '../image/blobs.ts'
+import type { Layout } from '../layout/layout.ts'
+import type { Phrase } from '../layout/phrases.ts'
+import type { TextReader } from '../text.ts'
+
+export type Text = Phrase<Blob>
+
+/** A place to write in. */
+export interface Blank extends Box {
+  kind: 'tick' | 'comb' | 'box' | 'line' | 'placeholder'
+  /** From 0 to 1: how sure it is that this is a field. */
+  certainty: number
+  /** What is written there. */
+  written: Text[]
+  /** For a comb. */
+  cells?: number
+  /** Set when its own shape tells which text is its label. */
+  label?: string
+}
+
+export interface Sheet {
+  layout: Layout
+  reader: TextReader
+}
+
+export const textOf = ({ reader }: Sheet, phrases: readonly Text[]) =>
+  phrases
+    .map((phrase) => reader.read(phrase).text)
+    .join(' ')
+    .trim()

@@ -1,0 +1,144 @@
+import {
+  around,
+  edgesOf,
+  grown,
+  heightOf,
+  holdsMiddle,
+  middleX,
+  middleY,
+  near,
+  sharedWidth,
+  widthOf,
+  type Box,
+} from '../geometry.ts'
+import { toneOf } from '../image/ink.ts'
+import { phraseOf, rowsOf } from '../layout/phrases.ts'
+import { isAbove, type Cell } from '../layout/slots.ts'
+import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
+import { answerScore, asksForMore } from './wording.ts'
+
+const SHADED = 0.86
+const ROOM_TO_WRITE = 22
+
+const phrasesIn = ({ layout }: Sheet, box: Box) => layout.phrases.filter((phrase) => holdsMiddle(box, phrase))
+
+/** A cell is a field when it is empty, holds only an answer, or leaves room below or beside its label. */
+export function blankInCell(sheet: Sheet, cell: Cell): Blank | undefined {
+  const { tickBoxes, horizontals, paper } = sheet.layout
+  if (heightOf(cell) < 19 || widthOf(cell) < 24 || toneOf(paper, cell) < SHADED) return undefined
+  const inner = grown(cell, -2, -5)
+  const holdsOthers =
+    tickBoxes.some((box) => holdsMiddle(cell, box) || holdsMiddle(box, cell)) ||
+    horizontals.some((rule) => holdsMiddle(inner, rule) && sharedWidth(rule, cell) > 45)
+  if (holdsOthers) return undefined
+
+  const rows = rowsOf(phrasesIn(sheet, cell))
+  const [first] = rows
+  if (!first) return { ...edgesOf(cell), kind: 'box', certainty: 0.95, written: [] }
+  if (rows.length <= 4 && holdsAnswer(sheet, cell, rows))
+    return { ...edgesOf(cell), kind: 'box', certainty: 0.85, written: rows.flat() }
+  return besideLabel(sheet, cell, rows) ?? belowLabel(sheet, cell, rows)
+}
+
+const isCentred = (text: Box, cell: Box) =>
+  text.left - cell.left > 22 && near(middleX(text), middleX(cell), 4 + 0.04 * widthOf(cell))
+
+function holdsAnswer(sheet: Sheet, cell: Cell, rows: Text[][]): boolean {
+  const { cells } = sheet.layout
+  const first = around(rows[0] ?? [])
+  const [above, below] = [columnFrom(cell, cells, -1), columnFrom(cell, cells, 1)]
+  const isEmpty = (other: Cell) => phrasesIn(sheet, other).length === 0
+  const standsAlone =
+    cell.walls === 2 &&
+    cell.wallHeight < heightOf(cell) + 16 &&
+    !cells.some((other) => near(middleY(other), middleY(cell), 6) && near(sharedWidth(other, cell), -4, 5))
+  const sitsHigh =
+    first.top - cell.top < 16 && cell.bottom - first.bottom >= Math.max(ROOM_TO_WRITE, 2 * (first.top - cell.top))
+  if (sitsHigh && !standsAlone) return false
+  const clues = [
+    [standsAlone, 1],
+    [above.length > 0 && [...above, ...below].some(isEmpty), 1.5],
+    [above.length > 0 && first.left - cell.left < 24, 0.5],
+    [isCentred(first, cell), -1],
+    [rows.length > 1, -1],
+    [first.top - cell.top > 34 && !isCentred(first, cell), 0.5],
+  ] as const
+  const score = clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), 0)
+  return score > -1.6 && score + answerScore(textOf(sheet, rows.flat())) > 0.4
+}
+
+/** The cells straight above or below, nearest first. */
+export function columnFrom(cell: Box, cells: Cell[], direction: 1 | -1): Cell[] {
+  const next = cells.find(
+    (other) => heightOf(other) > 10 && (direction === 1 ? isAbove(cell, other) : isAbove(other, cell)),
+  )
+  return next ? [next, ...columnFrom(next, cells, direction)] : []
+}
+
+/** Splits a row after its last colon. */
+export function splitAtColon(sheet: Sheet, row: Text[]): { label: string; right: number; written: Text[] } | undefined {
+  const words = row.flatMap((phrase) => sheet.reader.read(phrase).words)
+  const last = words.findLastIndex(({ text }) => asksForMore(text))
+  const right = words[last]?.right
+  if (right === undefined) return undefined
+  const from = words[last + 1] ? (right + (words[last + 1]?.left ?? 0)) / 2 : Infinity
+  const marks = row.flatMap((phrase) => phrase.marks).filter((mark) => middleX(mark) > from)
+  const label = words
+    .slice(0, last + 1)
+    .map(({ text }) => text)
+    .join(' ')
+  return { label, right, written: marks.length > 0 ? [phraseOf(marks)] : [] }
+}
+
+function besideLabel(sheet: Sheet, cell: Cell, [first = [], ...others]: Text[][]): Blank | undefined {
+  const roomBelow = cell.bottom - around(first).bottom
+  if (others.length > 1 || roomBelow > 75 || first.length === 0 || around(first).left - cell.left > 60) return undefined
+  const split = splitAtColon(sheet, first)
+  if (!split || cell.right - split.right < (roomBelow < ROOM_TO_WRITE + 6 ? 80 : 2 * (split.right - cell.left)))
+    return undefined
+  const written = [...split.written, ...others.flat()]
+  if (written.some(({ left }) => left < split.right - 10)) return undefined
+  if (written.length > 0 && answerScore(textOf(sheet, written)) < -1) return undefined
+  return { ...edgesOf(cell), left: split.right + 4, kind: 'box', certainty: 0.85, written, label: split.label }
+}
+
+function belowLabel(sheet: Sheet, cell: Cell, rows: Text[][]): Blank | undefined {
+  const [first = []] = rows
+  if (around(first).top - cell.top > 30 || rows.length > 8) return undefined
+  const count =
+    1 +
+    Math.max(
+      0,
+      [...rows.slice(1), undefined].findIndex((row, index) => !row || !continuesLabel(sheet, rows[index] ?? [], row)),
+    )
+  const label = around(rows.slice(0, count).flat())
+  const written = rows.slice(count).flat()
+  const room = cell.bottom - label.bottom
+  if (room < (count > 2 ? 50 : ROOM_TO_WRITE) || count > 5) return undefined
+  const isHeading =
+    rows.slice(0, count).every((row) => isCentred(around(row), cell)) || around(first).bottom - around(first).top > 42
+  if (
+    isHeading &&
+    (room < 45 || columnFrom(cell, sheet.layout.cells, 1).some((other) => phrasesIn(sheet, other).length === 0))
+  )
+    return undefined
+  if (written.length > 0 && answerScore(textOf(sheet, written)) < (rows.length - count > 1 ? -0.6 : -1.6))
+    return undefined
+  const text = textOf(sheet, rows.slice(0, count).flat())
+  return {
+    ...edgesOf(cell),
+    top: label.bottom + 2,
+    kind: 'box',
+    certainty: isHeading ? 0.6 : 0.9,
+    written,
+    label: text,
+  }
+}
+
+function continuesLabel(sheet: Sheet, previous: Text[], row: Text[]): boolean {
+  const sizeOf = (texts: Text[]) => Math.max(...texts.map(({ size }) => size))
+  const gap = around(row).top - around(previous).bottom
+  if (gap > 0.9 * sizeOf(previous)) return false
+  const score = answerScore(textOf(sheet, row))
+  return score < -0.9 || (score < 0 && sizeOf(row) < 1.15 * sizeOf(previous))
+}

@@ -1,0 +1,98 @@
+import {
+  areaOf,
+  around,
+  grown,
+  heightOf,
+  holdsMiddle,
+  middleX,
+  middleY,
+  near,
+  sharedArea,
+  sharedWidth,
+  widthOf,
+  type Box,
+} from '../geometry.ts'
+import { toneOf } from '../image/ink.ts'
+import { phraseOf, rowsOf } from '../layout/phrases.ts'
+import type { Blank, Sheet } from './blank.ts'
+import { blankInCell } from './cells.ts'
+import { dividedInto, findCombs } from './combs.ts'
+import { blanksOnLines } from './underlines.ts'
+
+/** Every place to write in, in reading order. */
+export function findBlanks(sheet: Sheet): Blank[] {
+  const { cells, tickBoxes, brackets, ink, paper } = sheet.layout
+  const combCells = findCombs(cells).filter((comb) => toneOf(paper, around(comb)) > 0.7)
+  const combs = combCells.map((comb): Blank => ({
+    ...around(comb),
+    kind: 'comb',
+    cells: comb.length,
+    certainty: 0.95,
+    written: [],
+  }))
+  const inCombs = new Set(combCells.flat())
+  const boxes = cells
+    .filter((cell) => !inCombs.has(cell))
+    .flatMap((cell) => blankInCell(sheet, cell) ?? [])
+    .map((blank) => ({ ...blank, cells: heightOf(blank) < 80 ? dividedInto(ink, blank) : undefined }))
+
+  // A lone cell in the row of a comb takes one character, such as an initial.
+  const isLoneCell = (box: Box) =>
+    combs.some(
+      (comb) =>
+        near(middleY(comb), middleY(box), 5) && near(heightOf(comb), heightOf(box), 9) && sharedWidth(comb, box) > -200,
+    )
+  const ticks = tickBoxes.map((box): Blank => ({
+    ...box,
+    certainty: 0.95,
+    written: [],
+    ...(isLoneCell(box) ? { kind: 'comb', cells: 1 } : { kind: 'tick' }),
+  }))
+
+  const kept: Blank[] = []
+  for (const blank of [
+    ...combs,
+    ...ticks,
+    ...brackets.flatMap((pair) => placeholderIn(sheet, pair) ?? []),
+    ...boxes,
+    ...blanksOnLines(sheet),
+  ]) {
+    const clashes = (other: Blank) =>
+      sharedArea(other, blank) > 0.5 * (other.kind === 'tick' ? areaOf(blank) : Math.min(areaOf(other), areaOf(blank)))
+    if (!kept.some(clashes)) kept.push(blank)
+  }
+  return inReadingOrder(kept)
+}
+
+export function inReadingOrder<Item extends Box>(items: Item[]): Item[] {
+  const firstLines = items.map((item) => ({ ...item, bottom: Math.min(item.bottom, item.top + 50), item }))
+  return rowsOf(firstLines)
+    .flat()
+    .map(({ item }) => item)
+}
+
+/** `[Name of tenant]`, `[___]` or `[ ]`, but not a reference such as `[12]` or a long aside. */
+function placeholderIn(sheet: Sheet, pair: Box): Blank | undefined {
+  const inside = sheet.layout.marks.filter(
+    (mark) =>
+      holdsMiddle(grown(pair, -7, 2), mark) &&
+      mark.left > pair.left + 5 &&
+      mark.right < pair.right - 5 &&
+      heightOf(mark) > 7,
+  )
+  const blank: Blank = { ...grown(pair, 0, 2), kind: 'placeholder', certainty: 0.85, written: [] }
+  const isRuled = sheet.layout.marks.some(
+    (mark) =>
+      mark.left < middleX(pair) &&
+      mark.right > middleX(pair) &&
+      near(mark.bottom, pair.bottom, 5) &&
+      !inside.includes(mark),
+  )
+  const isSquare = widthOf(pair) < 1.5 * heightOf(pair) && !isRuled
+  if (inside.length === 0) return isSquare ? { ...blank, kind: 'tick' } : blank
+  const { text } = sheet.reader.read(phraseOf(inside))
+  if (isSquare && /^[x✓✔]$/i.test(text)) return { ...blank, kind: 'tick' }
+  return /\p{L}{3}/u.test(text) && !/\d|\.$/.test(text) && text.split(' ').length <= 7
+    ? { ...blank, label: text }
+    : undefined
+}

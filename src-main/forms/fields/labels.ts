@@ -1,0 +1,174 @@
+import {
+  around,
+  best,
+  heightOf,
+  holdsMiddle,
+  middleX,
+  middleY,
+  near,
+  sharedHeight,
+  sharedWidth,
+  widthOf,
+  type Box,
+} from '../geometry.ts'
+import { phraseOf, rowsOf } from '../layout/phrases.ts'
+import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
+import { columnFrom } from './cells.ts'
+import { captionsOf } from './underlines.ts'
+import { tidyLabel } from './wording.ts'
+
+const hasWord = (text: string) => /\p{L}{2}/u.test(text)
+
+export interface Label {
+  text: string
+  /** The question that an option such as "Yes" answers. */
+  question?: string
+}
+
+/** Finds the printed text that names each blank. */
+export class Labeller {
+  private readonly printed: Text[]
+  private readonly found = new Map<Blank, string>()
+
+  constructor(
+    private readonly sheet: Sheet,
+    private readonly blanks: Blank[],
+  ) {
+    const fields = blanks.filter(({ kind }) => kind !== 'placeholder')
+    const isAnswer = (phrase: Text) =>
+      fields.some((blank) => blank.written.includes(phrase) || holdsMiddle(blank, phrase))
+    this.printed = sheet.layout.phrases.filter((phrase) => !isAnswer(phrase))
+  }
+
+  /** Ask in reading order: a blank with no label of its own takes that of the one before it. */
+  labelOf(blank: Blank): Label {
+    const text = tidyLabel(blank.label ?? this.search(blank) ?? this.inherited(blank) ?? '')
+    this.found.set(blank, text)
+    return {
+      text,
+      question: blank.kind === 'tick' && /^(yes|no|n\/?a)\b/i.test(text) ? this.questionOf(blank) : undefined,
+    }
+  }
+
+  private search(blank: Blank): string | undefined {
+    if (blank.kind === 'placeholder') return this.wordsBefore(blank)
+    if (blank.kind === 'tick') {
+      const options = [
+        ...this.level(blank).map((phrase) => ({
+          phrase,
+          cost: phrase.left > blank.left ? phrase.left - blank.right : 1.6 * (blank.left - phrase.right) + 14,
+        })),
+        ...this.over(blank).map((phrase) => ({ phrase, cost: 45 + 2 * (blank.top - phrase.bottom) })),
+      ]
+      return this.cheapest(options, 130, /\p{L}/u) ?? this.headings(blank) ?? this.cheapest(options, 2000)
+    }
+    const isLine = blank.kind === 'line'
+    const options = [
+      ...this.level(blank)
+        .filter((phrase) => phrase.left < blank.left && !this.isParted(phrase, blank))
+        .map((phrase) => ({ phrase, cost: 0.5 * (blank.left - phrase.right) })),
+      ...this.over(blank).map((phrase) => ({
+        phrase,
+        cost: (isLine ? 30 : 8) + 1.5 * (blank.top - phrase.bottom) + 0.08 * Math.abs(phrase.left - blank.left),
+      })),
+      ...captionsOf(this.sheet, blank)
+        .filter((phrase) => this.printed.includes(phrase))
+        .map((phrase) => ({ phrase, cost: (isLine ? 18 : 50) + phrase.top - blank.bottom })),
+    ]
+    const headings = columnFrom(blank, this.sheet.layout.cells, -1).length > 0 ? this.headings(blank) : undefined
+    return headings ?? this.cheapest(options, 75) ?? this.inherited(blank) ?? this.cheapest(options, 700)
+  }
+
+  private cheapest(options: { phrase: Text; cost: number }[], limit: number, needs = /\p{L}{2}/u): string | undefined {
+    const sorted = options.filter(({ cost }) => cost < limit).sort((a, b) => a.cost - b.cost)
+    const found = sorted.slice(0, 3).find(({ phrase }) => needs.test(textOf(this.sheet, [phrase])))
+    return found && textOf(this.sheet, [found.phrase])
+  }
+
+  private level(blank: Box): Text[] {
+    const band = { ...blank, bottom: Math.min(blank.bottom + 4, blank.top + 70) }
+    return this.printed.filter(
+      (phrase) =>
+        sharedHeight(phrase, band) > 0.45 * Math.min(heightOf(phrase), heightOf(band)) &&
+        sharedWidth(phrase, blank) < 14,
+    )
+  }
+
+  private over(blank: Box): Text[] {
+    return this.printed.filter(
+      (phrase) =>
+        middleY(phrase) < blank.top &&
+        blank.top - phrase.bottom < 110 &&
+        sharedWidth(phrase, blank) > 0.3 * Math.min(widthOf(phrase), widthOf(blank)),
+    )
+  }
+
+  private isParted(phrase: Text, blank: Blank): boolean {
+    return this.blanks.some(
+      (other) =>
+        other !== blank &&
+        sharedHeight(other, blank) > 8 &&
+        middleX(other) > phrase.right &&
+        middleX(other) < blank.left,
+    )
+  }
+
+  /** The row's heading and the column's, in a table. */
+  private headings(blank: Blank): string | undefined {
+    const { cells } = this.sheet.layout
+    const cell = cells.find((other) => holdsMiddle(other, blank))
+    const within = (box: Box) => rowsOf(this.printed.filter((phrase) => holdsMiddle(box, phrase))).flat()
+    const isHeading = (other: Box) => !this.blanks.some((field) => holdsMiddle(other, field))
+    const head = cell && columnFrom(cell, cells, -1).find(isHeading)
+    const column = head ? textOf(this.sheet, within(head).slice(0, 4)) : ''
+    const left = this.level(blank)
+      .filter((phrase) => phrase.right <= blank.left)
+      .sort((a, b) => b.right - a.right)
+    const row = left
+      .slice(0, 3)
+      .map((phrase) => textOf(this.sheet, [phrase]))
+      .find((text) => /\p{L}{3}/u.test(text))
+    return (
+      [row, column]
+        .filter((text) => text && hasWord(text))
+        .map((text = '') => tidyLabel(text))
+        .join(': ') || undefined
+    )
+  }
+
+  /** The parts of a date or a number, and further lines of one answer, share a label. */
+  private inherited(blank: Blank): string | undefined {
+    const leadsTo = (other: Blank) =>
+      (sharedHeight(other, blank) > 0.6 * heightOf(blank) && near(blank.left - other.right, 30, 40)) ||
+      (sharedWidth(other, blank) > 0.7 * Math.min(widthOf(blank), widthOf(other)) &&
+        near(blank.top - other.bottom, 12, 22))
+    const before = [...this.found].filter(([other, text]) => text && other.kind !== 'tick' && leadsTo(other))
+    return best(before, ([other]) => blank.top - other.top)?.[1]
+  }
+
+  private wordsBefore(blank: Blank): string | undefined {
+    const earlier = this.blanks.filter((other) => other.right <= blank.left && sharedHeight(other, blank) > 8)
+    const from = Math.max(blank.left - 500, ...earlier.map(({ right }) => right))
+    const area = { ...blank, left: from, right: blank.left + 1 }
+    const marks = this.sheet.layout.marks.filter((mark) => holdsMiddle(area, mark) && mark.right < blank.left + 4)
+    const text = marks.length > 0 && heightOf(around(marks)) > 8 ? tidyLabel(textOf(this.sheet, [phraseOf(marks)])) : ''
+    const previous = earlier.at(-1)
+    return hasWord(text) ? text : [previous && this.found.get(previous), text].filter(Boolean).join(' ') || undefined
+  }
+
+  private questionOf(blank: Blank): string | undefined {
+    const options = this.printed
+      .filter(
+        (phrase) =>
+          widthOf(phrase) > 110 &&
+          phrase.left < blank.left + 20 &&
+          middleY(phrase) < blank.bottom &&
+          blank.top - phrase.bottom < 70,
+      )
+      .map((phrase) => ({
+        phrase,
+        cost: Math.max(0, blank.left - phrase.right) + 8 * Math.max(0, blank.top - phrase.bottom),
+      }))
+    return this.cheapest(options, 900)
+  }
+}

@@ -1,0 +1,140 @@
+import {
+  around,
+  best,
+  heightOf,
+  holdsMiddle,
+  middleX,
+  middleY,
+  near,
+  sharedWidth,
+  widthOf,
+  type Box,
+} from '../geometry.ts'
+import { toneOf } from '../image/ink.ts'
+import type { Rule } from '../layout/rules.ts'
+import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
+import { splitAtColon } from './cells.ts'
+import { answerScore, asksForMore } from './wording.ts'
+
+const WRITING_HEIGHT = 38
+
+/** A line is a field when something asks for it to be written on. The others underline text or divide the page. */
+export function blanksOnLines(sheet: Sheet): Blank[] {
+  const blanks: Blank[] = []
+  for (const line of sheet.layout.underlines.toSorted((a, b) => a.top - b.top))
+    blanks.push(...blanksOn(sheet, line, blanks))
+  return blanks
+}
+
+function blanksOn(sheet: Sheet, line: Rule, earlier: Blank[]): Blank[] {
+  const { phrases, horizontals, tickBoxes, paper } = sheet.layout
+  if (heightOf(line) > 8 || widthOf(line) < 38) return []
+  let written = phrases
+    .filter(
+      (phrase) =>
+        sharedWidth(phrase, line) > 0.5 * widthOf(phrase) &&
+        phrase.bottom > line.top - 22 &&
+        middleY(phrase) < line.top,
+    )
+    .sort((a, b) => a.left - b.left)
+  const overhead = [...phrases.filter((phrase) => !written.includes(phrase)), ...horizontals, ...tickBoxes].filter(
+    (other) => middleY(other) < line.top - 3 && sharedWidth(other, line) > Math.min(20, 0.5 * widthOf(other)),
+  )
+  const lowest = best(overhead, ({ bottom }) => -bottom)
+  const room = line.top - (lowest?.bottom ?? 0)
+  const box = {
+    left: line.left,
+    right: line.right,
+    top: line.top - Math.min(WRITING_HEIGHT, Math.max(room, 26)),
+    bottom: line.bottom,
+  }
+  if (room < (widthOf(line) > 500 ? 19 : 12) || toneOf(paper, box) < 0.8) return []
+
+  let label: string | undefined
+  if (written.length > 0) {
+    const text = around(written)
+    const score = answerScore(textOf(sheet, written))
+    const isUnderlined = near(text.left, line.left, 7) && near(text.right, line.right, 9) && line.top - text.bottom < 9
+    if (isUnderlined && score <= 0) return []
+    if (score < (widthOf(line) > 0.6 * paper.width ? -0.9 : -1.6)) {
+      const split = splitAtColon(sheet, written)
+      if (!split || line.right - split.right < 150 || answerScore(textOf(sheet, split.written) || 'None') < -1)
+        return []
+      ;({ label, written } = split)
+      box.left = split.right + 4
+    }
+  }
+
+  const isWide = widthOf(line) > 0.6 * paper.width
+  const before = [...phrases, ...tickBoxes].some(
+    (other) =>
+      other.left < line.left &&
+      near(other.right, line.left - 30, 45) &&
+      other.bottom > line.top - 26 &&
+      middleY(other) < line.bottom + 2,
+  )
+  const captions = captionsOf(sheet, line)
+  const follows = earlier.some(
+    (other) => near(other.right, line.right, 25) && near(line.top - other.bottom, 45, 25) && room > 24,
+  )
+  const asker = phrases.find((phrase) => phrase === lowest)
+  const isAskedFor =
+    asker &&
+    room < 90 &&
+    room >= 24 &&
+    (!isWide || /[:?]\W?$/.test(textOf(sheet, [asker])) || asksForMore(textOf(sheet, [asker])))
+  const isCaptioned =
+    captions.length > 0 && (!isWide || /^\(|signature|\bdate\b|\bname\b/i.test(textOf(sheet, captions.slice(0, 1))))
+  const hasEvidence = label !== undefined || before || isCaptioned || isAskedFor || follows
+  if (!hasEvidence && (widthOf(line) > 0.4 * paper.width || written.length > 0)) return []
+
+  const blank: Blank = {
+    ...box,
+    kind: line.blanks ? 'comb' : 'line',
+    certainty: hasEvidence ? 0.92 : 0.55,
+    written,
+    label,
+    cells: line.blanks,
+  }
+  return isCaptioned && captions.length > 1 && widthOf(line) / captions.length > 190
+    ? splitByCaptions(sheet, blank, captions)
+    : [blank]
+}
+
+/** Small print under a line, unless it is the label of something else. */
+export function captionsOf({ layout }: Sheet, field: Box): Text[] {
+  const leadsToOther = (phrase: Text) =>
+    layout.underlines.some(
+      (line) => line.top > field.bottom + 8 && near(line.top, phrase.bottom, 14) && sharedWidth(line, phrase) > -60,
+    ) || layout.tickBoxes.some((box) => near(middleY(box), middleY(phrase), 12) && sharedWidth(box, phrase) > -40)
+  return layout.phrases
+    .filter(
+      (phrase) =>
+        near(phrase.top, field.bottom + 12, 17) &&
+        middleY(phrase) > field.bottom &&
+        phrase.size >= 10 &&
+        sharedWidth(phrase, field) > 0.6 * widthOf(phrase) &&
+        !leadsToOther(phrase),
+    )
+    .sort((a, b) => a.left - b.left)
+}
+
+/** One line over "(first)", "(middle)" and "(last)" is three fields. */
+function splitByCaptions(sheet: Sheet, blank: Blank, captions: Text[]): Blank[] {
+  const startAtLeft = near(captions[0]?.left ?? 0, blank.left, 20)
+  const edges = captions.map((caption, index) => {
+    const before = captions[index - 1]
+    if (!before) return blank.left
+    const edge = startAtLeft ? caption.left - 8 : (middleX(before) + middleX(caption)) / 2
+    // An answer is never cut in two.
+    const cut = blank.written.find(({ left, right }) => left < edge && right > edge)
+    return cut ? (middleX(cut) > edge ? cut.left - 4 : cut.right + 4) : edge
+  })
+  return captions
+    .map((caption, index) => {
+      const part = { ...blank, left: edges[index] ?? blank.left, right: edges[index + 1] ?? blank.right }
+      const written = blank.written.filter((phrase) => holdsMiddle({ ...part, top: -Infinity }, phrase))
+      return { ...part, written, label: textOf(sheet, [caption]) }
+    })
+    .filter((part) => widthOf(part) > 20)
+}

@@ -1,0 +1,74 @@
+import { grown, heightOf, quantile, widthOf, type Box } from '../geometry.ts'
+import { at, blank, type Gray } from './gray.ts'
+
+/** How dark a pixel must be, out of 255, to be part of a pale line, and of a letter. */
+export const FAINT = 30
+export const INK = 85
+
+/** Anything thinner than twice this is a mark. Anything wider is the paper's own tone. */
+const REACH = 8
+const BLACK_PAPER = 80
+
+export interface Lighting {
+  /** How much darker each pixel is than the paper around it, whatever the light or the shading. */
+  ink: Gray
+  paper: Gray
+}
+
+export function separateInk(image: Gray): Lighting {
+  const { width, height, pixels } = image
+  const paper = inverted(brightest(inverted(brightest(image))))
+  const ink = blank(width, height)
+  const counts = new Uint32Array(256)
+  for (let index = 0; index < pixels.length; index++) {
+    const tone = paper.pixels[index] ?? 0
+    const darkness = tone < BLACK_PAPER ? 0 : (((tone - (pixels[index] ?? 0)) * 255) / tone) | 0
+    ink.pixels[index] = darkness
+    counts[darkness] = (counts[darkness] ?? 0) + 1
+  }
+  // Grain makes the brightest pixel nearby brighter than the paper, so all of it seems slightly dark.
+  let grain = 0
+  for (let seen = counts[0] ?? 0; seen < pixels.length / 2; seen += counts[grain] ?? 0) grain++
+  for (let index = 0; grain > 0 && index < pixels.length; index++) {
+    ink.pixels[index] = Math.max(0, (ink.pixels[index] ?? 0) - grain)
+  }
+  return { ink, paper }
+}
+
+function inverted(image: Gray): Gray {
+  const { pixels } = image
+  for (let index = 0; index < pixels.length; index++) pixels[index] = 255 - (pixels[index] ?? 0)
+  return image
+}
+
+/** The maximum over a square around each pixel, by doubling the window along the rows and then the columns. */
+function brightest({ width, height, pixels }: Gray): Gray {
+  const margin = REACH * width + REACH
+  const padded = new Uint8Array(pixels.length + 2 * margin)
+  padded.set(pixels, margin)
+  for (const step of [1, width]) {
+    for (const span of [1, 2, 4, 8, 1]) {
+      const offset = span * step
+      for (let index = 0, end = padded.length - offset; index < end; index++) {
+        const difference = (padded[index] ?? 0) - (padded[index + offset] ?? 0)
+        // Without a branch, which grain would make unpredictable.
+        padded[index] = (padded[index] ?? 0) - (difference & (difference >> 31))
+      }
+    }
+  }
+  return { width, height, pixels: padded.subarray(0, pixels.length) }
+}
+
+/** The paper's tone in a box as a share of the brightest nearby: under 1 for a grey cell, near 0 in a black bar. */
+export function toneOf(paper: Gray, box: Box): number {
+  const sample = (area: Box) =>
+    Array.from({ length: 144 }, (_, index) =>
+      at(
+        paper,
+        area.left + (widthOf(area) * ((index % 12) + 0.5)) / 12,
+        area.top + (heightOf(area) * (Math.floor(index / 12) + 0.5)) / 12,
+      ),
+    )
+  // Only above and below, since light often fades from one side to the other.
+  return quantile(sample(box), 0.4) / Math.max(1, quantile(sample(grown(box, 0, 130)), 0.8))
+}

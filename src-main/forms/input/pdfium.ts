@@ -1,0 +1,52 @@
+import { readFile } from 'node:fs/promises'
+import { createRequire } from 'node:module'
+import { init, type WrappedPdfiumModule } from '@embedpdf/pdfium'
+
+/** PDFium's C API, with the few ways that we reach into its memory. */
+export class Pdfium {
+  /** Room for the numbers that a call writes back. */
+  readonly scratch: number
+
+  private constructor(readonly api: WrappedPdfiumModule) {
+    this.scratch = this.allocate(64)
+  }
+
+  private static loading?: Promise<Pdfium>
+
+  static load(): Promise<Pdfium> {
+    return (Pdfium.loading ??= (async () => {
+      const wasmBinary = await readFile(createRequire(import.meta.url).resolve('@embedpdf/pdfium/pdfium.wasm'))
+      const api = await init({ wasmBinary })
+      api.PDFiumExt_Init()
+      return new Pdfium(api)
+    })())
+  }
+
+  /** Ask afresh each time: the memory moves when it grows. */
+  get bytes(): Uint8Array {
+    return (this.api.pdfium as unknown as { HEAPU8: Uint8Array }).HEAPU8
+  }
+
+  allocate(size: number): number {
+    return this.api.pdfium.wasmExports.malloc(size)
+  }
+
+  free(pointer: number): void {
+    this.api.pdfium.wasmExports.free(pointer)
+  }
+
+  numbers(type: typeof Float64Array | typeof Float32Array | typeof Int32Array, count: number): number[] {
+    return [...new type(this.bytes.slice(this.scratch, this.scratch + count * type.BYTES_PER_ELEMENT).buffer)]
+  }
+
+  /** For calls that give the length when asked with no buffer, and then fill one with UTF-16. */
+  text(get: (buffer: number, length: number) => number): string {
+    const length = get(0, 0)
+    if (length <= 2) return ''
+    const buffer = this.allocate(length)
+    get(buffer, length)
+    const text = Buffer.from(this.bytes.subarray(buffer, buffer + length - 2)).toString('utf16le')
+    this.free(buffer)
+    return text
+  }
+}

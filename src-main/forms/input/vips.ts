@@ -1,0 +1,26 @@
+import Vips from 'wasm-vips'
+
+export type VipsImage = InstanceType<Awaited<ReturnType<typeof Vips>>['Image']>
+
+let loading: ReturnType<typeof Vips> | undefined
+
+export function loadVips(): ReturnType<typeof Vips> {
+  const quiet = () => {}
+  return (loading ??= Vips({ dynamicLibraries: [], print: quiet, printErr: quiet }).then((vips) => {
+    // Pages are already read side by side.
+    vips.concurrency(1)
+    vips.Cache.max(0)
+    vips.blockUntrusted(true)
+    return vips
+  }))
+}
+
+/** Images live outside the garbage collector's sight. Those passed to `own` are freed at the end. */
+export function withImages<Result>(work: (own: (image: VipsImage) => VipsImage) => Result): Result {
+  const owned: VipsImage[] = []
+  try {
+    return work((image) => (owned.push(image), image))
+  } finally {
+    for (const image of owned) image.delete()
+  }
+}

@@ -1,0 +1,96 @@
+import {
+  around,
+  best,
+  chains,
+  heightOf,
+  middleX,
+  middleY,
+  quantile,
+  sharedHeight,
+  widthOf,
+  type Box,
+} from '../geometry.ts'
+
+/** Letters on one line, with no wide gap or ruled line between them. */
+export interface Phrase<Mark extends Box = Box> extends Box {
+  marks: Mark[]
+  /** The height of its capitals, roughly. */
+  size: number
+}
+
+const SMALLEST_LETTER = 7
+const LARGEST_LETTER = 110
+
+export function phraseOf<Mark extends Box>(marks: Mark[]): Phrase<Mark> {
+  return { ...around(marks), marks, size: quantile(marks.map(heightOf), 0.8) }
+}
+
+export function findPhrases<Mark extends Box>(
+  marks: Mark[],
+  areApart: (left: Box, right: Box) => boolean = () => false,
+): Phrase<Mark>[] {
+  const letters = marks.filter((mark) => heightOf(mark) >= SMALLEST_LETTER && heightOf(mark) <= LARGEST_LETTER)
+  const lines: { marks: Mark[]; last: Box; size: number }[] = []
+  let open: typeof lines = []
+  for (const letter of letters.sort((a, b) => a.left - b.left)) {
+    open = open.filter(({ last }) => letter.left - last.right < 2 * LARGEST_LETTER)
+    const fitting = open.filter(({ last, size }) => {
+      const [low, high] = [Math.min(size, heightOf(letter)), Math.max(size, heightOf(letter))]
+      const reach = Math.max(14, 1.35 * Math.min(high, 1.5 * low))
+      return (
+        sharedHeight(last, letter) >= 0.5 * Math.min(heightOf(last), heightOf(letter)) &&
+        letter.left - last.right <= reach &&
+        high <= 3.5 * low &&
+        !areApart(last, letter)
+      )
+    })
+    const line = best(fitting, ({ last }) => Math.abs(middleY(last) - middleY(letter)))
+    if (line) {
+      line.marks.push(letter)
+      line.size = Math.max(line.size * 0.95, heightOf(letter))
+      // A comma or a quotation mark does not tell where the line runs.
+      const guide = heightOf(letter) >= 0.55 * line.size ? letter : line.last
+      line.last = {
+        left: letter.left,
+        right: Math.max(letter.right, line.last.right),
+        top: guide.top,
+        bottom: guide.bottom,
+      }
+    } else {
+      const started = { marks: [letter], last: letter, size: heightOf(letter) }
+      lines.push(started)
+      open.push(started)
+    }
+  }
+
+  const phrases = lines.map((line) => phraseOf(line.marks))
+  const specks = marks.filter((mark) => heightOf(mark) < SMALLEST_LETTER && widthOf(mark) < 34)
+  for (const speck of specks.sort((a, b) => a.left - b.left)) {
+    const [x, y] = [middleX(speck), middleY(speck)]
+    const beside = phrases.filter(
+      ({ left, top, right, bottom, size }) =>
+        y > top - 0.3 * size &&
+        y < bottom + 0.15 * size &&
+        speck.right > left - 0.4 * size &&
+        speck.left < right + 0.55 * size,
+    )
+    const phrase = best(
+      beside,
+      (other) => Math.abs(middleY(other) - y) + Math.max(0, other.left - x, x - other.right) + (x < other.left ? 8 : 0),
+    )
+    phrase?.marks.push(speck)
+  }
+  return phrases
+    .map((phrase) => ({ ...phrase, ...around(phrase.marks) }))
+    .filter(({ size }) => size >= SMALLEST_LETTER + 2)
+}
+
+/** Top to bottom, and each row from the left. */
+export function rowsOf<Item extends Box>(items: readonly Item[]): Item[][] {
+  const isLevel = (item: Box, last: Box) => sharedHeight(item, last) > 0.5 * Math.min(heightOf(item), heightOf(last))
+  const rows = chains(
+    items.toSorted((a, b) => middleY(a) - middleY(b)),
+    (item, _last, [first = item]) => isLevel(item, first),
+  )
+  return rows.map((row) => row.sort((a, b) => a.left - b.left))
+}

@@ -1,0 +1,72 @@
+import { best, heightOf, middleX, middleY, near, sharedWidth, widthOf, type Box } from '../geometry.ts'
+import type { Rule } from './rules.ts'
+
+const TOUCH = 6
+
+/** The space above a stretch of ruled line, closed at the top and on at least one side. */
+export interface Cell extends Box {
+  walls: number
+  /** The height of the shorter wall, which in a table runs through many rows. */
+  wallHeight: number
+}
+
+export interface Slots {
+  cells: Cell[]
+  /** Lines that are no part of a box or a table. */
+  underlines: Rule[]
+}
+
+/** Every field stands on a line. Working up from each line also finds the cells of tables that have no outer frame. */
+export function findSlots(horizontals: Rule[], verticals: Rule[]): Slots {
+  const slots: Slots = { cells: [], underlines: [] }
+  for (const floor of horizontals) {
+    const touching = verticals.filter(
+      (wall) => sharedWidth(wall, floor) > -TOUCH && wall.bottom > floor.top - TOUCH && wall.top < floor.bottom + TOUCH,
+    )
+    const walls = touching.filter((wall) => wall.top < floor.top - 14).sort((a, b) => a.left - b.left)
+    const posts: (Rule | undefined)[] = [undefined, ...walls, undefined]
+    for (let index = 1; index < posts.length; index++) {
+      const [before, after] = [posts[index - 1], posts[index]]
+      const stretch = { ...floor, left: before?.right ?? floor.left, right: after?.left ?? floor.right }
+      if (widthOf(stretch) < (before && after ? 12 : 30)) continue
+      const cell = cellOn(stretch, before, after, horizontals)
+      const isLid = touching.some((wall) => !walls.includes(wall) && sharedWidth(wall, stretch) > -TOUCH)
+      if (cell) slots.cells.push(cell)
+      else if (!isLid) slots.underlines.push(stretch)
+    }
+  }
+  return slots
+}
+
+function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, horizontals: Rule[]): Cell | undefined {
+  const walls = [before, after].filter((wall) => wall !== undefined)
+  if (walls.length === 0) return undefined
+  const wallTop = Math.max(...walls.map(({ top }) => top))
+  const ceiling = best(
+    horizontals.filter(
+      (rule) =>
+        middleY(rule) < floor.top - 2 &&
+        sharedWidth(rule, floor) >= 0.85 * widthOf(floor) &&
+        (widthOf(floor) < 200 || sharedWidth(rule, floor) >= widthOf(floor) - 30),
+    ),
+    (rule) => -rule.bottom,
+  )
+  const reachesCeiling = ceiling !== undefined && ceiling.bottom > Math.min(...walls.map(({ top }) => top)) - TOUCH
+  if (walls.length === 1) {
+    // The open side is a table's edge only if the line above ends there too, or runs on over a neighbour.
+    const endsAlike = ceiling && (before ? near(ceiling.right, floor.right, 16) : near(ceiling.left, floor.left, 16))
+    if (!reachesCeiling || !endsAlike) return undefined
+  }
+  const top = reachesCeiling ? ceiling.bottom : wallTop
+  return {
+    left: floor.left,
+    right: floor.right,
+    top,
+    bottom: floor.top,
+    walls: walls.length,
+    wallHeight: Math.min(...walls.map(heightOf)),
+  }
+}
+
+export const isAbove = (upper: Box, lower: Box) =>
+  near(upper.bottom, lower.top, 9) && near(upper.left, lower.left, 9) && near(middleX(upper), middleX(lower), 9)

@@ -1,0 +1,80 @@
+import { readFile } from 'node:fs/promises'
+import { createRequire } from 'node:module'
+import { basename } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { BotyardError } from '../contract/errors.ts'
+import type { Gray } from './image/gray.ts'
+
+const require = createRequire(import.meta.url)
+const LSTM_ONLY = 1
+const [SINGLE_LINE, RAW_LINE] = ['7', '13']
+
+/** The part of tesseract.js-core that is used. Called directly, it needs no worker of its own and answers at once. */
+interface TesseractModule {
+  FS: { writeFile(path: string, data: Uint8Array): void }
+  TessBaseAPI: new () => {
+    Init(folder: null, languages: string, mode: number): number
+    SetVariable(name: string, value: string): void
+    SetImageFile(exifOrientation: number, angle: number): number
+    Recognize(monitor: null): number
+    GetTSVText(): string
+  }
+}
+
+export interface Word {
+  text: string
+  confidence: number
+  left: number
+  right: number
+}
+
+/** Reads one line of dark text on white. With `only`, it gives no other characters. */
+export type Ocr = (line: Gray, only?: string) => Word[]
+
+/** `languageFiles` are Tesseract's `NAME.traineddata`, or the same with `.gz`. English is always there. */
+export async function loadOcr(languageFiles: readonly string[] = []): Promise<Ocr> {
+  const quiet = () => {}
+  const start = require('tesseract.js-core/tesseract-core-simd-lstm.js') as (
+    options: object,
+  ) => Promise<TesseractModule>
+  const tesseract = await start({ print: quiet, printErr: quiet })
+  const names: string[] = []
+  for (const file of [...languageFiles, require.resolve('@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz')]) {
+    const [name = ''] = basename(file).split('.')
+    const data = await readFile(file)
+    tesseract.FS.writeFile(`${name}.traineddata`, file.endsWith('.gz') ? gunzipSync(data) : data)
+    names.push(name)
+  }
+  const api = new tesseract.TessBaseAPI()
+  if (api.Init(null, names.join('+'), LSTM_ONLY) !== 0) {
+    throw new BotyardError('ocr-language', `The OCR languages ${names.join(', ')} cannot be loaded.`, 'Add them again.')
+  }
+  api.SetVariable('tessedit_do_invert', '0')
+  api.SetVariable('user_defined_dpi', '200')
+
+  function recognise({ width, height, pixels }: Gray, mode: string): Word[] {
+    api.SetVariable('tessedit_pageseg_mode', mode)
+    tesseract.FS.writeFile('/input', Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), pixels]))
+    api.SetImageFile(1, 0)
+    api.Recognize(null)
+    return api
+      .GetTSVText()
+      .split('\n')
+      .flatMap((row) => {
+        const [left, , wordWidth, , confidence, text] = row.split('\t').slice(6)
+        if (!text?.trim()) return []
+        return {
+          text: text.trim(),
+          confidence: Number(confidence),
+          left: Number(left),
+          right: Number(left) + Number(wordWidth),
+        }
+      })
+  }
+  return (line, only = '') => {
+    api.SetVariable('tessedit_char_whitelist', only)
+    const words = recognise(line, SINGLE_LINE)
+    // Finding the line fails on a character or two.
+    return words.length > 0 ? words : recognise(line, RAW_LINE)
+  }
+}
