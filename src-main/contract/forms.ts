@@ -60,6 +60,7 @@ export const formResultSchema = z.object({
   version: z.number().default(FORM_RESULT_VERSION),
   source: z.string(),
   fields: z.array(fieldSchema),
+  warnings: z.array(z.string()).optional(),
   pages: z.array(formPageSchema).default([]),
 })
 export type FormResult = z.infer<typeof formResultSchema>

@@ -44,13 +44,13 @@ function seenFields(page: OpenPage): { blanks: Blank[]; fields: PageField[] } {
   const blanks = findBlanks(page)
   const labeller = new Labeller(page, blanks)
   const fields = blanks.map((blank): PageField => {
-    const { text: label, question } = labeller.labelOf(blank)
+    const label = labeller.labelOf(blank)
     const { value, confidence } = valueOf(page, blank)
     const type = typeof value === 'boolean' ? 'boolean' : dataTypeOf(label, value)
     const isOdd = typeof value === 'string' && value !== '' && !suitsType(type, value)
     const doubt = (label ? 1 : 0.8) * (isOdd ? 0.9 : 1) * Math.min(1, blank.certainty + 0.08)
     return {
-      name: nameSource(label, question),
+      name: label,
       value,
       confidence: Math.round(confidence * doubt * 10) / 10,
       expected_data_type: type,
@@ -72,9 +72,9 @@ function declaredFields(page: OpenPage): { blanks: Blank[]; fields: PageField[] 
     const { name, tooltip, value, type, maxLength } = blank.widget
     const printed = labeller.labelOf(blank)
     // A tooltip is written for that very field, but may be a whole paragraph.
-    const label = tooltip && (tooltip.length <= 80 || !printed.text) ? tidyLabel(tooltip) : printed.text
+    const label = tooltip && (tooltip.length <= 80 || !printed) ? tidyLabel(tooltip) : printed
     return {
-      name: nameSource(label || name, label === printed.text ? printed.question : undefined),
+      name: label || name,
       value,
       confidence: 100,
       expected_data_type: type ?? dataTypeOf(label, String(value)),
@@ -84,8 +84,4 @@ function declaredFields(page: OpenPage): { blanks: Blank[]; fields: PageField[] 
     }
   })
   return { blanks, fields }
-}
-
-function nameSource(label: string, question?: string): string {
-  return question ? `${tidyLabel(question).split(' ').slice(0, 6).join(' ')} ${label.split(' ')[0]}` : label
 }

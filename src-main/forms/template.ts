@@ -52,10 +52,16 @@ export function landmarksOf({ phrases }: Layout, blanks: Box[]): Landmark[] {
   return printed.filter((_, index) => index % stride === 0).map(landmarkOf)
 }
 
-/** Reads the template's fields on this page. `undefined` when it is some other page. */
-export function readByTemplate(page: OpenPage, template: TemplatePage): PageReading | undefined {
-  const fit = align(template.page.landmarks, page.layout.phrases.map(landmarkOf))
-  if (!fit) return undefined
+/** Finds which of the template's pages this is, and reads that one's fields on it. */
+export function readByTemplate(page: OpenPage, templates: TemplatePage[]): PageReading & { matches?: number } {
+  const ours = page.layout.phrases.map(landmarkOf)
+  const aligned = templates.flatMap((template, matches) => {
+    const found = align(template.page.landmarks, ours)
+    return found ? { ...found, template, matches } : []
+  })
+  const closest = best(aligned, ({ share }) => -share)
+  if (!closest) return { page: { ...page.lie, landmarks: [] }, fields: [] }
+  const { fit, template, matches } = closest
   const theirs = new Frame(template.page)
   const scale = Math.hypot(fit.a, fit.b)
   const fields = template.fields.map(({ page: _, read_by, ...field }): PageField => {
@@ -85,6 +91,7 @@ export function readByTemplate(page: OpenPage, template: TemplatePage): PageRead
       ),
     },
     fields,
+    matches,
   }
 }
 
@@ -117,7 +124,7 @@ const place = ({ a, b, x, y }: Fit, fromX: number, fromY: number): [number, numb
 ]
 
 /** Phrases of like width vote for a shift at each scale, and the winning votes are fitted by least squares. */
-function align(theirs: Landmark[], ours: Landmark[]): Fit | undefined {
+function align(theirs: Landmark[], ours: Landmark[]): { fit: Fit; share: number } | undefined {
   const matchesOf = (fit: Fit, tolerance: number) =>
     theirs.flatMap((mark) => {
       const [x, y] = place(fit, mark[0], mark[1])
@@ -131,7 +138,8 @@ function align(theirs: Landmark[], ours: Landmark[]): Fit | undefined {
   const guesses = Array.from({ length: 71 }, (_, step) => mostVoted(theirs, ours, 1.01 ** (step - 35)))
   let fit = best(guesses, (guess) => -matchesOf(guess, 2 * TOLERANCE).length + Math.abs(guess.a - 1))
   for (const tolerance of [2 * TOLERANCE, TOLERANCE]) fit &&= leastSquares(matchesOf(fit, tolerance))
-  return fit && matchesOf(fit, TOLERANCE).length >= Math.max(2, 0.4 * theirs.length) ? fit : undefined
+  const count = fit ? matchesOf(fit, TOLERANCE).length : 0
+  return fit && count >= Math.max(2, 0.4 * theirs.length) ? { fit, share: count / theirs.length } : undefined
 }
 
 function mostVoted(theirs: Landmark[], ours: Landmark[], scale: number): Fit {

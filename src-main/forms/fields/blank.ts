@@ -1,8 +1,10 @@
 import type { Box } from '../geometry.ts'
 import type { Blob } from '../image/blobs.ts'
 import type { Layout } from '../layout/layout.ts'
-import type { Phrase } from '../layout/phrases.ts'
+import { isBold, type Phrase } from '../layout/phrases.ts'
 import type { TextReader } from '../text.ts'
+
+import { answerScore } from './wording.ts'
 
 export type Text = Phrase<Blob>
 
@@ -23,6 +25,9 @@ export interface Sheet {
   layout: Layout
   reader: TextReader
 }
+
+export const answerScoreOf = (sheet: Sheet, phrases: readonly Text[]) =>
+  answerScore(textOf(sheet, phrases)) - (phrases.every(isBold) ? 1.2 : 0)
 
 export const textOf = ({ reader }: Sheet, phrases: readonly Text[]) =>
   phrases

@@ -14,8 +14,8 @@ import {
 import { toneOf } from '../image/ink.ts'
 import { phraseOf, rowsOf } from '../layout/phrases.ts'
 import { isAbove, type Cell } from '../layout/slots.ts'
-import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
-import { answerScore, asksForMore } from './wording.ts'
+import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
+import { asksForMore } from './wording.ts'
 
 const SHADED = 0.86
 const ROOM_TO_WRITE = 22
@@ -34,6 +34,18 @@ export function blankInCell(sheet: Sheet, cell: Cell): Blank | undefined {
 
   const rows = rowsOf(phrasesIn(sheet, cell))
   const [first] = rows
+  const isSmallSquare =
+    heightOf(cell) <= 44 && near(widthOf(cell), heightOf(cell), 0.25 * heightOf(cell)) && !cell.isOpen
+  const isCrossed = rows
+    .flat()
+    .every(
+      (phrase) =>
+        phrase.marks.length === 1 &&
+        near(widthOf(phrase), heightOf(phrase), 0.3 * heightOf(phrase)) &&
+        phrase.size > 0.55 * heightOf(cell),
+    )
+  if (isSmallSquare && isCrossed) return { ...grown(cell, 2), kind: 'tick', certainty: 0.8, written: [] }
+  if (first && cell.isOpen && answerScoreOf(sheet, first) < 2) return belowLabel(sheet, cell, rows)
   if (!first) return { ...edgesOf(cell), kind: 'box', certainty: 0.95, written: [] }
   if (rows.length <= 4 && holdsAnswer(sheet, cell, rows))
     return { ...edgesOf(cell), kind: 'box', certainty: 0.85, written: rows.flat() }
@@ -64,7 +76,7 @@ function holdsAnswer(sheet: Sheet, cell: Cell, rows: Text[][]): boolean {
     [first.top - cell.top > 34 && !isCentred(first, cell), 0.5],
   ] as const
   const score = clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), 0)
-  return score > -1.6 && score + answerScore(textOf(sheet, rows.flat())) > 0.4
+  return score > -1.6 && score + answerScoreOf(sheet, rows.flat()) > 0.4
 }
 
 /** The cells straight above or below, nearest first. */
@@ -98,7 +110,7 @@ function besideLabel(sheet: Sheet, cell: Cell, [first = [], ...others]: Text[][]
     return undefined
   const written = [...split.written, ...others.flat()]
   if (written.some(({ left }) => left < split.right - 10)) return undefined
-  if (written.length > 0 && answerScore(textOf(sheet, written)) < -1) return undefined
+  if (written.length > 0 && answerScoreOf(sheet, written) < -1) return undefined
   return { ...edgesOf(cell), left: split.right + 4, kind: 'box', certainty: 0.85, written, label: split.label }
 }
 
@@ -122,8 +134,7 @@ function belowLabel(sheet: Sheet, cell: Cell, rows: Text[][]): Blank | undefined
     (room < 45 || columnFrom(cell, sheet.layout.cells, 1).some((other) => phrasesIn(sheet, other).length === 0))
   )
     return undefined
-  if (written.length > 0 && answerScore(textOf(sheet, written)) < (rows.length - count > 1 ? -0.6 : -1.6))
-    return undefined
+  if (written.length > 0 && answerScoreOf(sheet, written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
   const text = textOf(sheet, rows.slice(0, count).flat())
   return {
     ...edgesOf(cell),
@@ -139,6 +150,6 @@ function continuesLabel(sheet: Sheet, previous: Text[], row: Text[]): boolean {
   const sizeOf = (texts: Text[]) => Math.max(...texts.map(({ size }) => size))
   const gap = around(row).top - around(previous).bottom
   if (gap > 0.9 * sizeOf(previous)) return false
-  const score = answerScore(textOf(sheet, row))
+  const score = answerScoreOf(sheet, row)
   return score < -0.9 || (score < 0 && sizeOf(row) < 1.15 * sizeOf(previous))
 }

@@ -17,7 +17,8 @@ export function findCombs(cells: Cell[]): Cell[][] {
   )
   const continues = (cell: Cell, last: Cell) =>
     near(cell.left, last.right, 9) &&
-    near(cell.top, last.top, 6) &&
+    near(cell.top, last.top, 7) &&
+    near(cell.bottom, last.bottom, 7) &&
     near(widthOf(cell), widthOf(last), 0.25 * widthOf(last))
   return rowsOf(small)
     .flatMap((row) => chains(row, continues))

@@ -1,6 +1,7 @@
 import {
   areaOf,
   around,
+  chains,
   grown,
   heightOf,
   holdsMiddle,
@@ -34,7 +35,10 @@ export function findBlanks(sheet: Sheet): Blank[] {
   const boxes = cells
     .filter((cell) => !inCombs.has(cell))
     .flatMap((cell) => blankInCell(sheet, cell) ?? [])
-    .map((blank) => ({ ...blank, cells: heightOf(blank) < 80 ? dividedInto(ink, blank) : undefined }))
+    .map((blank) => ({
+      ...blank,
+      cells: blank.kind === 'box' && heightOf(blank) < 80 ? dividedInto(ink, blank) : undefined,
+    }))
 
   // A lone cell in the row of a comb takes one character, such as an initial.
   const isLoneCell = (box: Box) =>
@@ -42,6 +46,18 @@ export function findBlanks(sheet: Sheet): Blank[] {
       (comb) =>
         near(middleY(comb), middleY(box), 5) && near(heightOf(comb), heightOf(box), 9) && sharedWidth(comb, box) > -200,
     )
+  const spaced = rowsOf(tickBoxes.filter((box) => heightOf(box) > 28))
+    .flatMap((row) =>
+      chains(row, (box, last) => box.left - last.right < 0.4 * heightOf(box) && near(heightOf(box), heightOf(last), 4)),
+    )
+    .filter((row) => row.length >= 2)
+  const spacedCombs = spaced.map((row): Blank => ({
+    ...around(row),
+    kind: 'comb',
+    cells: row.length,
+    certainty: 0.9,
+    written: [],
+  }))
   const ticks = tickBoxes.map((box): Blank => ({
     ...box,
     certainty: 0.95,
@@ -52,6 +68,7 @@ export function findBlanks(sheet: Sheet): Blank[] {
   const kept: Blank[] = []
   for (const blank of [
     ...combs,
+    ...spacedCombs,
     ...ticks,
     ...brackets.flatMap((pair) => placeholderIn(sheet, pair) ?? []),
     ...boxes,

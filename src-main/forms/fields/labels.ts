@@ -19,11 +19,8 @@ import { tidyLabel } from './wording.ts'
 
 const hasWord = (text: string) => /\p{L}{2}/u.test(text)
 
-export interface Label {
-  text: string
-  /** The question that an option such as "Yes" answers. */
-  question?: string
-}
+/** An option that says nothing without its question. */
+const BARE_OPTION = /^(yes|no|n\/a|\p{L}{1,2})(?:$|\s*\()/iu
 
 /** Finds the printed text that names each blank. */
 export class Labeller {
@@ -41,13 +38,12 @@ export class Labeller {
   }
 
   /** Ask in reading order: a blank with no label of its own takes that of the one before it. */
-  labelOf(blank: Blank): Label {
+  labelOf(blank: Blank): string {
     const text = tidyLabel(blank.label ?? this.search(blank) ?? this.inherited(blank) ?? '')
     this.found.set(blank, text)
-    return {
-      text,
-      question: blank.kind === 'tick' && /^(yes|no|n\/?a)\b/i.test(text) ? this.questionOf(blank) : undefined,
-    }
+    const option = blank.kind === 'tick' ? BARE_OPTION.exec(text)?.[1] : undefined
+    const question = option && this.questionOf(blank)
+    return question ? `${tidyLabel(question).replace(/[^?]$/, '$&:')} ${option}` : text
   }
 
   private search(blank: Blank): string | undefined {
@@ -60,13 +56,20 @@ export class Labeller {
         })),
         ...this.over(blank).map((phrase) => ({ phrase, cost: 45 + 2 * (blank.top - phrase.bottom) })),
       ]
-      return this.cheapest(options, 130, /\p{L}/u) ?? this.headings(blank) ?? this.cheapest(options, 2000)
+      const beside = this.cheapest(options.slice(0, this.level(blank).length), 45, /\p{L}/u)
+      return (
+        beside ??
+        this.wordOver(blank) ??
+        this.cheapest(options, 130, /\p{L}/u) ??
+        this.headings(blank) ??
+        this.cheapest(options, 2000)
+      )
     }
     const isLine = blank.kind === 'line'
     const options = [
       ...this.level(blank)
         .filter((phrase) => phrase.left < blank.left && !this.isParted(phrase, blank))
-        .map((phrase) => ({ phrase, cost: 0.5 * (blank.left - phrase.right) })),
+        .map((phrase) => ({ phrase, cost: (isLine ? 0.25 : 0.5) * (blank.left - phrase.right) })),
       ...this.over(blank).map((phrase) => ({
         phrase,
         cost: (isLine ? 30 : 8) + 1.5 * (blank.top - phrase.bottom) + 0.08 * Math.abs(phrase.left - blank.left),
@@ -75,14 +78,49 @@ export class Labeller {
         .filter((phrase) => this.printed.includes(phrase))
         .map((phrase) => ({ phrase, cost: (isLine ? 18 : 50) + phrase.top - blank.bottom })),
     ]
-    const headings = columnFrom(blank, this.sheet.layout.cells, -1).length > 0 ? this.headings(blank) : undefined
+    const headings =
+      blank.kind === 'box' && columnFrom(blank, this.sheet.layout.cells, -1).length > 0
+        ? this.headings(blank)
+        : undefined
     return headings ?? this.cheapest(options, 75) ?? this.inherited(blank) ?? this.cheapest(options, 700)
   }
 
-  private cheapest(options: { phrase: Text; cost: number }[], limit: number, needs = /\p{L}{2}/u): string | undefined {
+  private cheapest(
+    options: { phrase: Text; cost: number }[],
+    limit: number,
+    needs = /\p{L}{3}|\p{L}{2}:/u,
+  ): string | undefined {
     const sorted = options.filter(({ cost }) => cost < limit).sort((a, b) => a.cost - b.cost)
     const found = sorted.slice(0, 3).find(({ phrase }) => needs.test(textOf(this.sheet, [phrase])))
-    return found && textOf(this.sheet, [found.phrase])
+    return found && this.paragraphOf(found.phrase)
+  }
+
+  /** A label may run over several lines, and then its first sentence says what is asked. */
+  private paragraphOf(phrase: Text): string {
+    const lines = [phrase]
+    for (let top = phrase; lines.length < 4 && /^[^\p{Lu}\d]|^Example/u.test(textOf(this.sheet, [top]));) {
+      const isBefore = (other: Text) =>
+        near(top.top - other.bottom, 0.3 * top.size, 0.6 * top.size) &&
+        sharedWidth(other, top) > 20 &&
+        near(other.left, top.left, 90)
+      const before = this.printed.find(isBefore)
+      if (!before) break
+      lines.unshift((top = before))
+    }
+    const text = textOf(this.sheet, lines)
+    return lines.length > 1 ? (/^.*?\?/.exec(text)?.[0] ?? textOf(this.sheet, [phrase])) : text
+  }
+
+  /** One word of a heading that runs over a row of tick boxes. */
+  private wordOver(blank: Blank): string | undefined {
+    const phrase = this.over(blank).find(({ bottom }) => blank.top - bottom < 30)
+    const count = phrase
+      ? this.blanks.filter((other) => near(other.top, blank.top, 6) && sharedWidth(other, phrase) > 0).length
+      : 0
+    const words = phrase && count > 1 ? this.sheet.reader.read(phrase).words : []
+    return words.length === count
+      ? best(words, ({ left, right }) => Math.abs(left + right - 2 * middleX(blank)))?.text
+      : undefined
   }
 
   private level(blank: Box): Text[] {
@@ -157,6 +195,14 @@ export class Labeller {
   }
 
   private questionOf(blank: Blank): string | undefined {
+    const cell = this.sheet.layout.cells.find(
+      (other) => holdsMiddle(other, blank) && heightOf(other) < 170 && widthOf(other) > 2 * widthOf(blank),
+    )
+    const heading = cell
+      ? rowsOf(this.printed.filter((phrase) => holdsMiddle(cell, phrase) && middleY(phrase) < blank.top)).flat()
+      : []
+    if (heading.length > 0) return textOf(this.sheet, heading)
+
     const options = this.printed
       .filter(
         (phrase) =>

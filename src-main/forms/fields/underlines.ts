@@ -10,9 +10,10 @@ import {
   widthOf,
   type Box,
 } from '../geometry.ts'
-import { toneOf } from '../image/ink.ts'
+import { shareAbove } from '../image/gray.ts'
+import { INK, toneOf } from '../image/ink.ts'
 import type { Rule } from '../layout/rules.ts'
-import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
+import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { splitAtColon } from './cells.ts'
 import { answerScore, asksForMore } from './wording.ts'
 
@@ -27,14 +28,17 @@ export function blanksOnLines(sheet: Sheet): Blank[] {
 }
 
 function blanksOn(sheet: Sheet, line: Rule, earlier: Blank[]): Blank[] {
-  const { phrases, horizontals, tickBoxes, paper } = sheet.layout
+  const { phrases, horizontals, tickBoxes, paper, writing } = sheet.layout
   if (heightOf(line) > 8 || widthOf(line) < 38) return []
+  // The tops of capitals can pass for a short line.
+  if (widthOf(line) < 90 && shareAbove(writing, { ...line, top: line.bottom + 1, bottom: line.bottom + 5 }, INK) > 0.12)
+    return []
   let written = phrases
     .filter(
       (phrase) =>
         sharedWidth(phrase, line) > 0.5 * widthOf(phrase) &&
-        phrase.bottom > line.top - 22 &&
-        middleY(phrase) < line.top,
+        middleY(phrase) < line.top &&
+        standsOn(sheet, phrase, line),
     )
     .sort((a, b) => a.left - b.left)
   const overhead = [...phrases.filter((phrase) => !written.includes(phrase)), ...horizontals, ...tickBoxes].filter(
@@ -53,7 +57,7 @@ function blanksOn(sheet: Sheet, line: Rule, earlier: Blank[]): Blank[] {
   let label: string | undefined
   if (written.length > 0) {
     const text = around(written)
-    const score = answerScore(textOf(sheet, written))
+    const score = answerScoreOf(sheet, written)
     const isUnderlined = near(text.left, line.left, 7) && near(text.right, line.right, 9) && line.top - text.bottom < 9
     if (isUnderlined && score <= 0) return []
     if (score < (widthOf(line) > 0.6 * paper.width ? -0.9 : -1.6)) {
@@ -86,7 +90,7 @@ function blanksOn(sheet: Sheet, line: Rule, earlier: Blank[]): Blank[] {
   const isCaptioned =
     captions.length > 0 && (!isWide || /^\(|signature|\bdate\b|\bname\b/i.test(textOf(sheet, captions.slice(0, 1))))
   const hasEvidence = label !== undefined || before || isCaptioned || isAskedFor || follows
-  if (!hasEvidence && (widthOf(line) > 0.4 * paper.width || written.length > 0)) return []
+  if (!hasEvidence && (widthOf(line) < 100 || widthOf(line) > 0.4 * paper.width || written.length > 0)) return []
 
   const blank: Blank = {
     ...box,
@@ -101,8 +105,19 @@ function blanksOn(sheet: Sheet, line: Rule, earlier: Blank[]): Blank[] {
     : [blank]
 }
 
+/** An answer may float a little above its line, where a label would not be taken for one. */
+function standsOn(sheet: Sheet, phrase: Text, line: Rule): boolean {
+  const gap = line.top - phrase.bottom
+  const isFenced = () =>
+    sheet.layout.horizontals.some(
+      (rule) =>
+        rule !== line && sharedWidth(rule, phrase) > 10 && rule.top > middleY(phrase) && rule.top < line.top - 6,
+    )
+  return gap < 22 ? !isFenced() : gap < 33 && !isFenced() && answerScoreOf(sheet, [phrase]) >= 0
+}
+
 /** Small print under a line, unless it is the label of something else. */
-export function captionsOf({ layout }: Sheet, field: Box): Text[] {
+export function captionsOf({ layout, reader }: Sheet, field: Box): Text[] {
   const leadsToOther = (phrase: Text) =>
     layout.underlines.some(
       (line) => line.top > field.bottom + 8 && near(line.top, phrase.bottom, 14) && sharedWidth(line, phrase) > -60,
@@ -114,7 +129,7 @@ export function captionsOf({ layout }: Sheet, field: Box): Text[] {
         middleY(phrase) > field.bottom &&
         phrase.size >= 10 &&
         sharedWidth(phrase, field) > 0.6 * widthOf(phrase) &&
-        !leadsToOther(phrase),
+        (!leadsToOther(phrase) || /^\(.*\)$/.test(reader.read(phrase).text)),
     )
     .sort((a, b) => a.left - b.left)
 }
@@ -127,7 +142,7 @@ function splitByCaptions(sheet: Sheet, blank: Blank, captions: Text[]): Blank[] 
     if (!before) return blank.left
     const edge = startAtLeft ? caption.left - 8 : (middleX(before) + middleX(caption)) / 2
     // An answer is never cut in two.
-    const cut = blank.written.find(({ left, right }) => left < edge && right > edge)
+    const cut = blank.written.find(({ left, right }) => left < edge + 12 && right > edge - 12)
     return cut ? (middleX(cut) > edge ? cut.left - 4 : cut.right + 4) : edge
   })
   return captions

@@ -1,4 +1,14 @@
-import { around, chains, grown, heightOf, holdsMiddle, middleX, widthOf } from '../geometry.ts'
+import {
+  around,
+  chains,
+  grown,
+  heightOf,
+  holdsMiddle,
+  middleX,
+  sharedHeight,
+  sharedWidth,
+  widthOf,
+} from '../geometry.ts'
 import type { Blob } from '../image/blobs.ts'
 import { rowsOf } from '../layout/phrases.ts'
 import { inkInside } from '../layout/tick-boxes.ts'
@@ -18,18 +28,26 @@ export interface Value {
 export function valueOf(sheet: Sheet, blank: Blank): Value {
   if (blank.kind === 'tick') {
     const share = inkInside(sheet.layout.ink, blank)
-    return { value: share > TICKED, confidence: share < 0.01 || share > 2 * TICKED ? 99 : 55 }
+    return { value: share > TICKED, confidence: share < 0.01 || share > 2.5 * TICKED ? 99 : 55 }
   }
   if (blank.kind === 'placeholder') return { value: '', confidence: 99 }
   const spaced = blank.cells && readComb(sheet, blank, blank.cells)
   if (spaced) return spaced
 
-  const rows = rowsOf(blank.written).map((row) =>
+  const rows = rowsOf(blank.written.filter(({ size, marks }) => size >= 12 || marks.length > 1)).map((row) =>
     row.map((phrase) =>
       amended(sheet.reader.read(phrase), phrase.marks.length, (only) => sheet.reader.recognise(phrase.marks, { only })),
     ),
   )
-  if (rows.length === 0) return { value: '', confidence: 99 }
+  const own = new Set(blank.written.flatMap(({ marks }) => marks))
+  const others = sheet.layout.marks.filter((mark) => !own.has(mark) && heightOf(mark) >= 12 && widthOf(mark) >= 5)
+  const hasStrayInk = others.some((mark) => holdsMiddle(grown(blank, -4), mark))
+  // Letters just past either end may belong to the answer.
+  const mayBeCut = blank.written.some((phrase) =>
+    others.some((mark) => sharedHeight(mark, phrase) > 10 && sharedWidth(mark, phrase) > -6),
+  )
+  const ceiling = hasStrayInk ? 50 : mayBeCut ? 70 : 99
+  if (rows.length === 0) return { value: '', confidence: ceiling }
   const value = rows
     .map((row) =>
       row
@@ -40,7 +58,7 @@ export function valueOf(sheet: Sheet, blank: Blank): Value {
     .join('\n')
   // Something is there that is no text: a signature, a stamp or a smudge.
   if (!/[\p{L}\p{N}]/u.test(value)) return { value: '', confidence: 40 }
-  return { value, confidence: Math.min(...rows.flat().map(({ confidence }) => confidence)) }
+  return { value, confidence: Math.min(ceiling, ...rows.flat().map(({ confidence }) => confidence)) }
 }
 
 /** OCR takes a digit for a letter when it has no word to go by. Among digits, it is asked again for digits alone. */

@@ -31,6 +31,7 @@ export function answerScore(text: string): number {
 /** The first that matches wins. */
 const TYPES: [DataType, RegExp][] = [
   ['email', /\be-?mail/i],
+  ['numeric', /\b(19|20)$/],
   [
     'date',
     /^\W*(\w{1,3}\W+)?date|\b(date of|dated|dob|birth ?date)\b|\bdate\W*$|mm ?\/ ?dd|dd ?\/ ?mm|month\W+day\W+year/i,
@@ -40,7 +41,7 @@ const TYPES: [DataType, RegExp][] = [
   ['date', /\bdate\b/i],
   ['currency', /[$€£]|\b(amount|total|wages?|salary|income|price|cost|fees?|balance|proceeds|gain)\b/i],
   ['string', /\b(name|street|address)\b/i],
-  ['numeric', /\b(number|ssn|ein|zip|age|year|quantity|qty|how many)\b|\bno\.|#|\b(19|20)$/i],
+  ['numeric', /\b(number|ssn|ein|zip|age|year|quantity|qty|how many)\b|\bno\.|#/i],
 ]
 
 export function dataTypeOf(label: string, value: string): DataType {
@@ -75,7 +76,11 @@ export function namer(): (label: string) => string {
         .match(/[\p{L}\p{M}\p{N}]+/gu)
         ?.slice(0, 7)
         .join('_')
-    const stem = words(bare.replace(/\([^)]{12,}\)?/g, '')) ?? words(bare) ?? 'Field'
+    // However long the question, the name keeps the option that ends it.
+    const [, question = bare, option] = /^(.*[?:]) (\S{1,3})$/.exec(bare) ?? []
+    const stem = [words(question.replace(/\([^)]{12,}\)?/g, '')) ?? words(question) ?? 'Field', option && words(option)]
+      .filter(Boolean)
+      .join('_')
     let name = stem
     for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${stem}_${count}`
     taken.add(name.toLowerCase())

@@ -2,7 +2,7 @@ import { grown, heightOf, quantile, widthOf, type Box } from '../geometry.ts'
 import { at, blank, type Gray } from './gray.ts'
 
 /** How dark a pixel must be, out of 255, to be part of a pale line, and of a letter. */
-export const FAINT = 30
+export const FAINT = 21
 export const INK = 85
 
 /** Anything thinner than twice this is a mark. Anything wider is the paper's own tone. */
@@ -30,7 +30,7 @@ export function separateInk(image: Gray): Lighting {
   let grain = 0
   for (let seen = counts[0] ?? 0; seen < pixels.length / 2; seen += counts[grain] ?? 0) grain++
   for (let index = 0; grain > 0 && index < pixels.length; index++) {
-    ink.pixels[index] = Math.max(0, (ink.pixels[index] ?? 0) - grain)
+    ink.pixels[index] = Math.max(0, (ink.pixels[index] ?? 0) - Math.max(grain, 2 * grain - 14))
   }
   return { ink, paper }
 }

@@ -40,6 +40,11 @@ function isBracket(ink: Gray, { line: x, start: top, end: bottom }: Stroke, faci
   const inside = x + facing * (waist + 2)
   return (
     waist + back <= 0.2 * size &&
+    // A round bracket curves on past the ends of its straight part.
+    [top - 2, bottom].every(
+      (y) => ![2, 3, 4, 5].some((offset) => at(ink, x + facing * offset, y + (y < top ? 1 : 0)) >= INK),
+    ) &&
+    [top + 2, bottom - 3].every((y) => at(ink, x, y) >= 0.8 * at(ink, x, top + size / 2)) &&
     upper >= waist + 2 &&
     upper <= 0.36 * size &&
     lower >= waist + 2 &&

@@ -18,7 +18,7 @@ import { findRings, findSquares } from './tick-boxes.ts'
 
 /** What is on an upright page, by shape alone. */
 export interface Layout extends Lighting, Slots {
-  /** The ink without its lines and tick boxes. */
+  /** The ink without its lines and the frames of its tick boxes. */
   writing: Gray
   horizontals: Rule[]
   tickBoxes: Box[]
@@ -42,7 +42,11 @@ export function findLayout(page: Gray): Layout {
   const verticals = verticalRules(uprights, solid).filter(isOwnLine)
   const writing = { ...ink, pixels: ink.pixels.slice() }
   eraseRules(writing, solid, verticals)
-  for (const square of squares) erase(writing, grown(square, 2))
+  for (const square of squares) {
+    const [outer, inner] = [grown(square, 2), grown(square, -5)]
+    for (const side of [{ bottom: inner.top }, { top: inner.bottom }, { right: inner.left }, { left: inner.right }])
+      erase(writing, { ...outer, ...side })
+  }
 
   const allMarks = marksOf(writing)
   const rings = findRings(writing, allMarks).filter(isOnPaper)
@@ -80,6 +84,9 @@ export function findLayout(page: Gray): Layout {
     tickBoxes,
     brackets,
     marks,
-    phrases: findPhrases(marks, areApart),
+    phrases: findPhrases(
+      marks.filter((mark) => !squares.some((square) => holdsMiddle(square, mark))),
+      areApart,
+    ),
   }
 }

@@ -11,6 +11,8 @@ import {
   type Box,
 } from '../geometry.ts'
 
+import type { Blob } from '../image/blobs.ts'
+
 /** Letters on one line, with no wide gap or ruled line between them. */
 export interface Phrase<Mark extends Box = Box> extends Box {
   marks: Mark[]
@@ -83,6 +85,12 @@ export function findPhrases<Mark extends Box>(
   return phrases
     .map((phrase) => ({ ...phrase, ...around(phrase.marks) }))
     .filter(({ size }) => size >= SMALLEST_LETTER + 2)
+}
+
+/** Answers are seldom in heavy type, and headings often are. */
+export function isBold({ marks, size }: Phrase<Blob>): boolean {
+  const widths = marks.flatMap(({ runs }) => runs.map(({ start, end }) => end - start))
+  return quantile(widths, 0.5) > Math.max(3, 0.18 * size)
 }
 
 /** Top to bottom, and each row from the left. */

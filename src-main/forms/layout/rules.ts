@@ -106,8 +106,14 @@ export function brokenRules(marks: Box[]): Rule[] {
       ]
       const areBlanks = pieces.every((piece) => widthOf(piece) >= 14)
       if (areBlanks ? pieces.length < 2 : pieces.length < 6 || right - left < 50) return []
-      return [{ left, right, top: y - 1.5, bottom: y + 1.5, blanks: areBlanks ? pieces.length : undefined }]
+      return [{ left, right, top: y - 1.5, bottom: y + 1.5, blanks: areBlanks ? placesIn(pieces) : undefined }]
     })
+}
+
+/** A wider gap is the place of a separator, as in 123-45-6789. */
+function placesIn(blanks: Box[]): number {
+  const gaps = blanks.slice(1).map((blank, index) => blank.left - (blanks[index]?.right ?? 0))
+  return blanks.length + gaps.filter((gap) => gap > 1.8 * Math.min(...gaps)).length
 }
 
 /** Takes the rules out of `ink`, but not where a letter crosses one. */

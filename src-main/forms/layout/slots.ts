@@ -6,6 +6,8 @@ const TOUCH = 6
 /** The space above a stretch of ruled line, closed at the top and on at least one side. */
 export interface Cell extends Box {
   walls: number
+  /** It has no line above it. */
+  isOpen: boolean
   /** The height of the shorter wall, which in a table runs through many rows. */
   wallHeight: number
 }
@@ -23,20 +25,26 @@ export function findSlots(horizontals: Rule[], verticals: Rule[]): Slots {
     const touching = verticals.filter(
       (wall) => sharedWidth(wall, floor) > -TOUCH && wall.bottom > floor.top - TOUCH && wall.top < floor.bottom + TOUCH,
     )
-    const walls = touching.filter((wall) => wall.top < floor.top - 14).sort((a, b) => a.left - b.left)
+    const rising = touching.filter((wall) => wall.top < floor.top - 14).sort((a, b) => a.left - b.left)
+    // Among full walls, one that stops short only divides a field, as between dollars and cents.
+    const full = rising.filter((wall) => hasLid(wall, horizontals) || heightOf(wall) > 70)
+    const walls = full.length > 0 ? full : rising
     const posts: (Rule | undefined)[] = [undefined, ...walls, undefined]
     for (let index = 1; index < posts.length; index++) {
       const [before, after] = [posts[index - 1], posts[index]]
       const stretch = { ...floor, left: before?.right ?? floor.left, right: after?.left ?? floor.right }
       if (widthOf(stretch) < (before && after ? 12 : 30)) continue
       const cell = cellOn(stretch, before, after, horizontals)
-      const isLid = touching.some((wall) => !walls.includes(wall) && sharedWidth(wall, stretch) > -TOUCH)
+      const isLid = touching.some((wall) => !rising.includes(wall) && sharedWidth(wall, stretch) > -TOUCH)
       if (cell) slots.cells.push(cell)
-      else if (!isLid) slots.underlines.push(stretch)
+      else if (!isLid && !(before && after)) slots.underlines.push(stretch)
     }
   }
   return slots
 }
+
+const hasLid = (wall: Rule, horizontals: Rule[]) =>
+  horizontals.some((rule) => near(middleY(rule), wall.top, 8) && sharedWidth(rule, wall) > -TOUCH)
 
 function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, horizontals: Rule[]): Cell | undefined {
   const walls = [before, after].filter((wall) => wall !== undefined)
@@ -45,7 +53,7 @@ function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, 
   const ceiling = best(
     horizontals.filter(
       (rule) =>
-        middleY(rule) < floor.top - 2 &&
+        middleY(rule) < floor.top - 1 &&
         sharedWidth(rule, floor) >= 0.85 * widthOf(floor) &&
         (widthOf(floor) < 200 || sharedWidth(rule, floor) >= widthOf(floor) - 30),
     ),
@@ -57,6 +65,10 @@ function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, 
     const endsAlike = ceiling && (before ? near(ceiling.right, floor.right, 16) : near(ceiling.left, floor.left, 16))
     if (!reachesCeiling || !endsAlike) return undefined
   }
+  // A wall that ends under some other line is the side of a neighbouring box.
+  const isOthers = (wall: Rule) =>
+    wall.top > (reachesCeiling ? ceiling.bottom + 14 : -Infinity) && hasLid(wall, horizontals)
+  if (walls.some(isOthers)) return undefined
   const top = reachesCeiling ? ceiling.bottom : wallTop
   return {
     left: floor.left,
@@ -64,6 +76,7 @@ function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, 
     top,
     bottom: floor.top,
     walls: walls.length,
+    isOpen: !reachesCeiling,
     wallHeight: Math.min(...walls.map(heightOf)),
   }
 }

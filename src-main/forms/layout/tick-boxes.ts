@@ -25,13 +25,37 @@ export function findSquares(ink: Gray, uprights: Stroke[]): Box[] {
   )
   for (const side of sides.sort((a, b) => b.darkness - a.darkness)) {
     for (const direction of [1, -1]) {
-      const square = squareFrom(ink, side, direction)
+      const square = squareFrom(ink, side, direction) ?? (direction === 1 ? sunkenFrom(ink, side) : undefined)
       if (square && !squares.some((other) => sharedArea(other, square) > 0.4 * areaOf(square))) squares.push(square)
     }
   }
   // Squares that share a side are the cells of a comb or a table.
   const shareSide = (a: Box, b: Box) => a !== b && sharedHeight(a, b) > 0.7 * heightOf(a) && sharedWidth(a, b) > -3
-  return squares.filter((square) => !squares.some((other) => shareSide(square, other)))
+  const isBeside = (a: Box, b: Box) =>
+    a !== b && near(a.top, b.top, 3) && near(a.bottom, b.bottom, 3) && sharedWidth(a, b) > -0.4 * heightOf(a)
+  const isInRow = (square: Box) => squares.some((other) => isBeside(square, other)) && heightOf(square) > 28
+  return squares.filter(
+    (square) => !squares.some((other) => shareSide(square, other)) && (isInRow(square) || !isInWord(ink, square)),
+  )
+}
+
+/** A letter has others close by that are as tall as itself. The text beside a tick box is lower, or further off. */
+function isInWord(ink: Gray, box: Box): boolean {
+  const size = heightOf(box)
+  return [1, -1].some((direction) => {
+    const edge = direction === 1 ? box.right + 1 : box.left - 2
+    const strip = (from: number, to: number, top: number, bottom: number) => {
+      const [a, b] = [edge + direction * from, edge + direction * to]
+      return { left: Math.min(a, b), right: Math.max(a, b) + 1, top, bottom }
+    }
+    const hasInk = (area: Box) => shareAbove(ink, area, INK) > 0
+    const rowHasInk = (y: number) => hasInk(strip(1, 0.7 * size, y, y + 1))
+    const isClose = hasInk(strip(1, 0.25 * size, box.top + 3, box.bottom - 3))
+    const isRuledLine =
+      (rowHasInk(box.top - 0.55 * size) && rowHasInk(box.top - 0.3 * size)) ||
+      (rowHasInk(box.bottom + 0.55 * size) && rowHasInk(box.bottom + 0.3 * size))
+    return isClose && !isRuledLine && [2, size / 4, size / 2, size - 3].every((down) => rowHasInk(box.top + down))
+  })
 }
 
 function squareFrom(
@@ -46,7 +70,7 @@ function squareFrom(
   const isSide = (column: number) =>
     shareAbove(ink, { left: column, right: column + 1, top: top + 1, bottom: bottom - 1 }, level) >= 0.93
 
-  for (let step = 1; step <= Math.min(size * 1.75, LARGEST); step++) {
+  for (let step = 1; step <= Math.min(size * 1.95, LARGEST); step++) {
     const column = x + direction * step
     if (!edgeAt(column, top, 1) || !edgeAt(column, bottom - 1, -1)) return undefined
     if (step < size * (size < 26 ? 0.72 : 0.6) || !isSide(column)) continue
@@ -54,9 +78,45 @@ function squareFrom(
     const runsOn = (from: number) => edgeAt(from, top, 1) && edgeAt(from, bottom - 1, -1)
     const isPartOfRow =
       [box.left - 6, box.right + 6].some(runsOn) && [box.left - 12, box.right + 12].some(runsOn) && size > 26
-    return isHollow(ink, box) && !isPartOfRow ? box : undefined
+    return isHollow(ink, box) && !isPartOfRow && hasSquareCorners(ink, box, level) ? box : undefined
   }
   return undefined
+}
+
+/** The bowl of a letter bulges past the ends of its side, and is drawn with a broader pen. */
+function hasSquareCorners(ink: Gray, box: Box, level: number): boolean {
+  const { left, top, right, bottom } = box
+  const inked = (x: number, y: number) => at(ink, x, y) >= level
+  const isRuled = (y: number) => inked(left - 8, y) || inked(right + 8, y)
+  const bulgesAt = (y: number) => inked(middleX(box), y) && !isRuled(y)
+  const isBroad = (x: number) =>
+    shareAbove(ink, { left: x - 5, right: x + 6, top: middleY(box) - 1, bottom: middleY(box) + 1 }, level * 1.5) >
+    (heightOf(box) < 34 ? 0.38 : 0.55)
+  const corners = [left + 1, right - 2].flatMap((x) =>
+    [top + 1, bottom - 2].map((y) =>
+      shareAbove(ink, grown({ left: x, right: x + 1, top: y, bottom: y + 1 }, 1), level),
+    ),
+  )
+  // A shadow thickens the right and bottom sides alone.
+  return !bulgesAt(top - 1) && !isBroad(left + 1) && corners.every((share) => share >= 0.33)
+}
+
+/** A box drawn as if sunk into the page: a scan keeps only its dark top and left sides. */
+function sunkenFrom(ink: Gray, { line: x, start: top, end: bottom, darkness }: Stroke): Box | undefined {
+  const size = bottom - top
+  const level = darkness * 0.5
+  let length = 0
+  while (length < 2 * size && Math.max(...[0, 1, 2].map((down) => at(ink, x + length, top + down))) >= level) length++
+  if (size < 20 || darkness < 1.15 * INK || !near(length, size - 1, 0.15 * size)) return undefined
+  const box = { left: x - 1, right: x + length, top, bottom }
+  const isClear = (area: Box) => shareAbove(ink, area, INK) < 0.04
+  const third = size / 3
+  const isOpen =
+    isClear({ left: box.right - 3, right: box.right + 4, top: top + third, bottom: bottom - third }) &&
+    isClear({ left: x + third, right: box.right - third, top: bottom - 3, bottom: bottom + 3 }) &&
+    isClear({ left: x - 7, right: x - 3, top, bottom }) &&
+    isClear({ left: x + 4, right: x + 6, top: middleY(box) - 2, bottom: middleY(box) + 2 })
+  return isOpen && isHollow(ink, box) ? box : undefined
 }
 
 /** A cross or a tick leaves most of these spots clear, where a bold letter does not. */
@@ -72,18 +132,8 @@ function isHollow(ink: Gray, box: Box): boolean {
   return spots.filter(isClear).length >= (heightOf(box) < 24 ? 3 : 2)
 }
 
-/** Rings that stand apart from the letters beside them, or are larger. */
+/** Rings, as of radio buttons. */
 export function findRings(ink: Gray, marks: Box[]): Box[] {
-  const standsApart = (ring: Box, mark: Box) =>
-    !marks.some(
-      (other) =>
-        other !== mark &&
-        heightOf(other) > 0.55 * heightOf(ring) &&
-        sharedHeight(other, ring) > 0.5 * heightOf(other) &&
-        sharedWidth(other, ring) > -0.22 * heightOf(ring) &&
-        sharedWidth(other, ring) < 4 &&
-        (heightOf(other) > 0.85 * heightOf(ring) || near(other.bottom, ring.bottom, 1)),
-    )
   return marks.flatMap((mark) => {
     const size = widthOf(mark)
     // Radio buttons in a column may touch.
@@ -97,7 +147,7 @@ export function findRings(ink: Gray, marks: Box[]): Box[] {
       top: mark.top + index * step,
       bottom: mark.top + (index + 1) * step,
     }))
-    return rings.every((ring) => isRing(ink, ring) && standsApart(ring, mark)) ? rings : []
+    return rings.every((ring) => isRing(ink, ring) && !isInWord(ink, ring)) ? rings : []
   })
 }
 

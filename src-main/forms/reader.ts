@@ -1,0 +1,111 @@
+import { availableParallelism } from 'node:os'
+import { basename, resolve } from 'node:path'
+import pMap from 'p-map'
+import { Piscina } from 'piscina'
+import { BotyardError } from '../contract/errors.ts'
+import { FORM_RESULT_VERSION, type Field, type FormResult } from '../contract/forms.ts'
+import { packagePath } from '../platform/package-path.ts'
+import { namer } from './fields/wording.ts'
+import type { PageReading } from './read-page.ts'
+import type { Answer, Tasks } from './worker.ts'
+
+/** Each holds a few hundred megabytes. */
+const MAX_WORKERS = 4
+const IDLE_MS = 30_000
+
+export interface ReadOptions {
+  /** Another copy of the form. The result then has exactly its fields. */
+  template?: FormResult
+  /** Tesseract data for languages other than English. */
+  languageFiles?: string[]
+  signal?: AbortSignal
+  onPage?: (done: number, total: number) => void
+}
+
+/** Reads forms in a pool of workers, a page each. */
+export class FormReader {
+  /** How many pages are read at once. */
+  readonly concurrency = Math.min(MAX_WORKERS, availableParallelism())
+  private readonly pool = new Piscina({
+    filename: packagePath('out', 'main', 'forms-worker.js'),
+    minThreads: 0,
+    maxThreads: this.concurrency,
+    idleTimeout: IDLE_MS,
+    // Waiting on an atomic would stall the image library, which needs its worker's event loop.
+    atomics: 'disabled',
+  })
+
+  /** Rejects with a `BotyardError` that names the file and the cause. */
+  async read(path: string, { template, languageFiles = [], signal, onPage }: ReadOptions = {}): Promise<FormResult> {
+    const file = resolve(path)
+    const total = await this.ask('countPages', { file }, signal)
+    const templatePages = template?.pages.map((page, index) => ({
+      page,
+      fields: template.fields.filter((field) => field.page === index + 1),
+    }))
+    let done = 0
+    const readPage = async (page: number) => {
+      const reading = await this.ask('readPage', { file, page, languageFiles, template: templatePages }, signal)
+      onPage?.(++done, total)
+      return reading
+    }
+    const readings = await pMap(Array(total).keys(), readPage, { concurrency: this.concurrency })
+    const source = basename(file)
+    const found = template ? matchedFields(source, readings, template) : { fields: namedFields(readings) }
+    return { source, ...found, pages: readings.map(({ page }) => page), version: FORM_RESULT_VERSION }
+  }
+
+  /** A page as it was read, as a JPEG: field boxes are fractions of this. `page` counts from 1. */
+  picture(path: string, page: number): Promise<Uint8Array> {
+    return this.ask('picture', { file: resolve(path), page: page - 1 })
+  }
+
+  close(): Promise<void> {
+    return this.pool.destroy()
+  }
+
+  private async ask<Name extends keyof Tasks>(name: Name, input: Parameters<Tasks[Name]>[0], signal?: AbortSignal) {
+    const answer = (await this.pool.run({ name, input }, { signal }).catch((error: unknown) => {
+      signal?.throwIfAborted()
+      throw error
+    })) as Answer<Awaited<ReturnType<Tasks[Name]>>>
+    if ('problem' in answer) throw new BotyardError(answer.problem.code, answer.problem.message, answer.problem.hint)
+    return answer.value
+  }
+}
+
+function namedFields(readings: PageReading[]): Field[] {
+  const nameFor = namer()
+  return readings.flatMap(({ fields }, index) =>
+    fields.map(({ box, ...field }) => ({ ...field, name: nameFor(field.name), page: index + 1, box })),
+  )
+}
+
+function matchedFields(
+  source: string,
+  readings: (PageReading & { matches?: number })[],
+  template: FormResult,
+): Pick<FormResult, 'fields' | 'warnings'> {
+  if (readings.every(({ matches }) => matches === undefined)) {
+    const message = `${source} is not the same form as the template, ${template.source}.`
+    throw new BotyardError('not-the-template', message, 'Read it without the template, or with another.')
+  }
+  const used = template.pages.map((_, index) => readings.findIndex(({ matches }) => matches === index))
+  const fields = template.fields.map(({ read_by, ...field }): Field => {
+    const index = used[field.page - 1] ?? -1
+    const { box, ...read } = readings[index]?.fields.find(({ name }) => name === field.name) ?? { box: field.box }
+    const unread = { value: typeof field.value === 'boolean' ? false : '', confidence: 0 }
+    return { ...field, ...unread, ...read, page: Math.max(0, index) + 1, box }
+  })
+  const warnings = [
+    ...used.flatMap((index, page) =>
+      index < 0 && template.fields.some((field) => field.page === page + 1)
+        ? `Page ${page + 1} of the template was not found, so its fields are empty.`
+        : [],
+    ),
+    ...readings.flatMap((_, index) =>
+      used.includes(index) ? [] : `Page ${index + 1} was not read: it is not in the template, or repeats a page.`,
+    ),
+  ]
+  return warnings.length > 0 ? { fields, warnings } : { fields }
+}

@@ -1,0 +1,72 @@
+import { stat } from 'node:fs/promises'
+import { basename } from 'node:path'
+import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
+import type { FormDocument } from './input/document.ts'
+import { openDocument } from './input/open.ts'
+import { loadOcr, type Ocr } from './ocr.ts'
+import { openPage, readPage, type PageReading } from './read-page.ts'
+import { readByTemplate, type TemplatePage } from './template.ts'
+
+export interface PageTask {
+  file: string
+  /** Counting from 0. */
+  page: number
+  languageFiles: string[]
+  template?: TemplatePage[]
+}
+
+/** The next task is most likely another page of the same file. */
+let open: { key: string; document: FormDocument } | undefined
+let ocr: { key: string; recognise: Ocr } | undefined
+
+async function documentAt(file: string): Promise<FormDocument> {
+  const info = await stat(file).catch(() => undefined)
+  const key = JSON.stringify([file, info?.mtimeMs, info?.size])
+  if (open?.key === key) return open.document
+  open?.document.close()
+  open = undefined
+  open = { key, document: await openDocument(file) }
+  return open.document
+}
+
+const tasks = {
+  countPages: async ({ file }: { file: string }) => (await documentAt(file)).pageCount,
+
+  /** With a template, `matches` is the index of the template's page that this one is, if any. */
+  async readPage({ file, page, languageFiles, template }: PageTask): Promise<PageReading & { matches?: number }> {
+    const source = (await documentAt(file)).page(page)
+    const key = languageFiles.join()
+    if (ocr?.key !== key) ocr = { key, recognise: await loadOcr(languageFiles) }
+    const opened = openPage(source, ocr.recognise)
+    return template ? readByTemplate(opened, template) : readPage(opened)
+  },
+
+  async picture({ file, page }: { file: string; page: number }): Promise<Uint8Array> {
+    const { width, height, pixels } = (await documentAt(file)).page(page).image
+    const { loadVips, withImages } = await import('./input/vips.ts')
+    const vips = await loadVips()
+    return withImages((own) =>
+      own(vips.Image.newFromMemory(pixels, width, height, 1, vips.BandFormat.uchar)).jpegsaveBuffer({ Q: 85 }),
+    )
+  },
+}
+
+export type Tasks = typeof tasks
+export type Answer<Value> = { value: Value } | { problem: Problem }
+
+/** A failure is a value, because an error loses its code and hint on the way out of a worker. */
+export default async function answer({
+  name,
+  input,
+}: {
+  name: keyof Tasks
+  input: PageTask
+}): Promise<Answer<unknown>> {
+  try {
+    return { value: await tasks[name](input) }
+  } catch (error) {
+    if (error instanceof BotyardError) return { problem: toProblem(error) }
+    const message = `${basename(input.file)} could not be read: ${messageOf(error)}`
+    return { problem: { code: 'form-failed', message, hint: 'Save it again as a PDF or a PNG, and try that.' } }
+  }
+}
