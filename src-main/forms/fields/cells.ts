@@ -12,10 +12,10 @@ import {
   type Box,
 } from '../geometry.ts'
 import { toneOf } from '../image/ink.ts'
-import { phraseOf, rowsOf } from '../layout/phrases.ts'
+import { isBold, phraseOf, rowsOf } from '../layout/phrases.ts'
 import { isAbove, type Cell } from '../layout/slots.ts'
 import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
-import { asksForMore } from './wording.ts'
+import { asksForMore, namesAField } from './wording.ts'
 
 const SHADED = 0.86
 const ROOM_TO_WRITE = 22
@@ -46,10 +46,27 @@ export function blankInCell(sheet: Sheet, cell: Cell): Blank | undefined {
     )
   if (isSmallSquare && isCrossed) return { ...grown(cell, 2), kind: 'tick', certainty: 0.8, written: [] }
   if (first && cell.isOpen && answerScoreOf(sheet, first) < 2) return belowLabel(sheet, cell, rows)
-  if (!first) return { ...edgesOf(cell), kind: 'box', certainty: 0.95, written: [] }
+  if (!first) return { ...writingAreaOf(sheet, cell), kind: 'box', certainty: 0.95, written: [] }
   if (rows.length <= 4 && holdsAnswer(sheet, cell, rows))
-    return { ...edgesOf(cell), kind: 'box', certainty: 0.85, written: rows.flat() }
+    return {
+      ...around([writingAreaOf(sheet, cell), ...rows.flat()]),
+      kind: 'box',
+      certainty: 0.85,
+      written: rows.flat(),
+    }
   return besideLabel(sheet, cell, rows) ?? belowLabel(sheet, cell, rows)
+}
+
+/** In a column of amounts a cell may be many lines high, and then the answer goes level with its line's number. */
+function writingAreaOf(sheet: Sheet, cell: Cell): Box {
+  const margin = { ...cell, left: cell.left - 75, right: cell.left }
+  const beside = phrasesIn(sheet, margin)
+  const isNumberedBelow =
+    beside.length === 1 && beside.every(({ bottom, marks }) => cell.bottom - bottom < 20 && marks.length <= 4)
+  return {
+    ...edgesOf(cell),
+    top: heightOf(cell) > 60 && widthOf(cell) < 450 && isNumberedBelow ? cell.bottom - 36 : cell.top,
+  }
 }
 
 const isCentred = (text: Box, cell: Box) =>
@@ -87,8 +104,20 @@ export function columnFrom(cell: Box, cells: Cell[], direction: 1 | -1): Cell[] 
   return next ? [next, ...columnFrom(next, cells, direction)] : []
 }
 
-/** Splits a row after its last colon. */
-export function splitAtColon(sheet: Sheet, row: Text[]): { label: string; right: number; written: Text[] } | undefined {
+/** Splits a row after its last colon, or else after a first phrase that is plainly a label. */
+export function splitAfterLabel(
+  sheet: Sheet,
+  row: Text[],
+): { label: string; right: number; written: Text[] } | undefined {
+  const [first, ...written] = row
+  const label = first ? textOf(sheet, [first]) : ''
+  return (
+    splitAtColon(sheet, row) ??
+    (first && namesAField(label) && !isBold(first) ? { label, right: first.right, written } : undefined)
+  )
+}
+
+function splitAtColon(sheet: Sheet, row: Text[]): { label: string; right: number; written: Text[] } | undefined {
   const words = row.flatMap((phrase) => sheet.reader.read(phrase).words)
   const last = words.findLastIndex(({ text }) => asksForMore(text))
   const right = words[last]?.right
@@ -105,7 +134,7 @@ export function splitAtColon(sheet: Sheet, row: Text[]): { label: string; right:
 function besideLabel(sheet: Sheet, cell: Cell, [first = [], ...others]: Text[][]): Blank | undefined {
   const roomBelow = cell.bottom - around(first).bottom
   if (others.length > 1 || roomBelow > 75 || first.length === 0 || around(first).left - cell.left > 60) return undefined
-  const split = splitAtColon(sheet, first)
+  const split = roomBelow < ROOM_TO_WRITE + 4 ? splitAfterLabel(sheet, first) : splitAtColon(sheet, first)
   if (!split || cell.right - split.right < (roomBelow < ROOM_TO_WRITE + 6 ? 80 : 2 * (split.right - cell.left)))
     return undefined
   const written = [...split.written, ...others.flat()]

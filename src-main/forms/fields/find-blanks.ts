@@ -13,7 +13,7 @@ import {
   widthOf,
   type Box,
 } from '../geometry.ts'
-import { toneOf } from '../image/ink.ts'
+import { isOnLightPaper, toneOf } from '../image/ink.ts'
 import { phraseOf, rowsOf } from '../layout/phrases.ts'
 import type { Blank, Sheet } from './blank.ts'
 import { blankInCell } from './cells.ts'
@@ -76,7 +76,7 @@ export function findBlanks(sheet: Sheet): Blank[] {
   ]) {
     const clashes = (other: Blank) =>
       sharedArea(other, blank) > 0.5 * (other.kind === 'tick' ? areaOf(blank) : Math.min(areaOf(other), areaOf(blank)))
-    if (!kept.some(clashes)) kept.push(blank)
+    if (!kept.some(clashes) && isOnLightPaper(paper, grown(blank, 0, -6))) kept.push(blank)
   }
   return inReadingOrder(kept)
 }

@@ -13,8 +13,9 @@ import {
 import { shareAbove } from '../image/gray.ts'
 import { INK, toneOf } from '../image/ink.ts'
 import type { Rule } from '../layout/rules.ts'
+import type { Underline } from '../layout/slots.ts'
 import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
-import { splitAtColon } from './cells.ts'
+import { splitAfterLabel } from './cells.ts'
 import { answerScore, asksForMore } from './wording.ts'
 
 const WRITING_HEIGHT = 38
@@ -27,7 +28,7 @@ export function blanksOnLines(sheet: Sheet): Blank[] {
   return blanks
 }
 
-function blanksOn(sheet: Sheet, line: Rule, earlier: Blank[]): Blank[] {
+function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
   const { phrases, horizontals, tickBoxes, paper, writing } = sheet.layout
   if (heightOf(line) > 8 || widthOf(line) < 38) return []
   // The tops of capitals can pass for a short line.
@@ -59,9 +60,10 @@ function blanksOn(sheet: Sheet, line: Rule, earlier: Blank[]): Blank[] {
     const text = around(written)
     const score = answerScoreOf(sheet, written)
     const isUnderlined = near(text.left, line.left, 7) && near(text.right, line.right, 9) && line.top - text.bottom < 9
-    if (isUnderlined && score <= 0) return []
-    if (score < (widthOf(line) > 0.6 * paper.width ? -0.9 : -1.6)) {
-      const split = splitAtColon(sheet, written)
+    if ((isUnderlined && score <= 0) || (line.isWalled && text.left - line.left < 40 && room < 34 && score <= 0))
+      return []
+    if (score < (widthOf(line) > 0.6 * paper.width || line.isWalled ? -0.9 : -1.6)) {
+      const split = splitAfterLabel(sheet, written)
       if (!split || line.right - split.right < 150 || answerScore(textOf(sheet, split.written) || 'None') < -1)
         return []
       ;({ label, written } = split)

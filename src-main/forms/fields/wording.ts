@@ -9,6 +9,14 @@ const NUMBER = /^[-+($€£]*\d[\d\s,./()-]*%?$/
 
 export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
 
+/** A few words that ask for something, though no colon follows. */
+export const namesAField = (text: string) =>
+  /\b(names?|date|address|signature|number|no\.|phone|telephone|fax|e-?mail|city|state|zip|code|title|country)/i.test(
+    text,
+  ) &&
+  text.split(' ').length <= 4 &&
+  !/\d{3}/.test(text)
+
 /** Above 0 when a text reads like an answer, and below when it reads like the form's own print. */
 export function answerScore(text: string): number {
   const characters = text.replace(/[^\p{L}\p{N}]/gu, '')

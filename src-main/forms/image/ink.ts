@@ -1,5 +1,5 @@
 import { grown, heightOf, quantile, widthOf, type Box } from '../geometry.ts'
-import { at, blank, type Gray } from './gray.ts'
+import { at, blank, shareAbove, type Gray } from './gray.ts'
 
 /** How dark a pixel must be, out of 255, to be part of a pale line, and of a letter. */
 export const FAINT = 21
@@ -71,4 +71,9 @@ export function toneOf(paper: Gray, box: Box): number {
     )
   // Only above and below, since light often fades from one side to the other.
   return quantile(sample(box), 0.4) / Math.max(1, quantile(sample(grown(box, 0, 130)), 0.8))
+}
+
+/** False in and around white lettering on a black bar, whose gaps would pass for marks. */
+export function isOnLightPaper(paper: Gray, box: Box): boolean {
+  return shareAbove(paper, grown(box, 14, 4), BLACK_PAPER) > 0.93
 }

@@ -1,14 +1,16 @@
 import { grown, heightOf, holdsMiddle, middleX, sharedArea, areaOf, widthOf, type Box } from '../geometry.ts'
 import { blobsOf, runsOf, type Blob } from '../image/blobs.ts'
 import { erase, transposed, type Gray } from '../image/gray.ts'
-import { INK, separateInk, toneOf, type Lighting } from '../image/ink.ts'
+import { INK, isOnLightPaper, separateInk, type Lighting } from '../image/ink.ts'
 import { findBrackets } from './brackets.ts'
 import { findPhrases, type Phrase } from './phrases.ts'
 import {
   brokenRules,
   eraseRules,
+  followed,
   horizontalRules,
   passesBetween,
+  rejoined,
   strokesOf,
   verticalRules,
   type Rule,
@@ -32,7 +34,7 @@ export const marksOf = (ink: Gray): Blob[] => blobsOf(runsOf(ink, INK)).filter((
 export function findLayout(page: Gray): Layout {
   const { ink, paper } = separateInk(page)
   const uprights = strokesOf(transposed(ink), 14)
-  const isOnPaper = (box: Box) => toneOf(paper, grown(box, 12)) > 0.5
+  const isOnPaper = (box: Box) => isOnLightPaper(paper, box)
   const squares = findSquares(ink, uprights).filter(isOnPaper)
   const brackets = findBrackets(ink, uprights).filter((pair) => !squares.some((square) => sharedArea(square, pair) > 0))
 
@@ -50,7 +52,9 @@ export function findLayout(page: Gray): Layout {
 
   const allMarks = marksOf(writing)
   const rings = findRings(writing, allMarks).filter(isOnPaper)
-  const broken = brokenRules(allMarks).filter(isOwnLine)
+  const broken = brokenRules(allMarks)
+    .filter(isOwnLine)
+    .map((rule) => followed(ink, rule))
   const drawn = [...rings, ...broken.map((rule) => grown(rule, 0, 1))]
   const marks = allMarks.filter(
     (mark) =>
@@ -60,7 +64,7 @@ export function findLayout(page: Gray): Layout {
       ),
   )
 
-  const horizontals = [...solid, ...broken]
+  const horizontals = rejoined([...solid, ...broken], 5)
   const slots = findSlots(horizontals, verticals)
   const tickBoxes = [...squares, ...rings]
   const dividers = [...verticals, ...tickBoxes]

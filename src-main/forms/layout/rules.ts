@@ -54,7 +54,7 @@ function ruleOf({ left, right, area, runs }: Blob): Rule {
 }
 
 /** Rejoins the pieces of a line that a poor scan has broken. */
-function rejoined(rules: Rule[], gap: number): Rule[] {
+export function rejoined(rules: Rule[], gap: number): Rule[] {
   const whole: Rule[] = []
   for (const rule of rules.toSorted((a, b) => a.left - b.left)) {
     const before = whole.find((other) => near(middleY(other), middleY(rule), 2.5) && sharedWidth(other, rule) >= -gap)
@@ -66,10 +66,27 @@ function rejoined(rules: Rule[], gap: number): Rule[] {
 
 export function horizontalRules(ink: Gray): Rule[] {
   const rules = blobsOf(strokesOf(ink, SHORTEST_RULE)).map(ruleOf)
+  const lines = rules.filter((rule) => heightOf(rule) <= 5.5 || widthOf(rule) >= 90)
   return rejoined(
-    rules.filter((rule) => heightOf(rule) <= 5.5 || widthOf(rule) >= 90),
+    lines.map((rule) => followed(ink, rule)),
     5,
   )
+}
+
+/** A blurred dashed line is solid only in places. This follows it on through its dashes. */
+export function followed(ink: Gray, rule: Rule): Rule {
+  const y = middleY(rule)
+  const isDash = (x: number) => {
+    const darkness = Math.max(at(ink, x, y - 1), at(ink, x, y), at(ink, x, y + 1))
+    return darkness >= 2 * FAINT && Math.max(at(ink, x, y - 4), at(ink, x, y + 4)) < 0.4 * darkness
+  }
+  const end = (from: number, direction: number) => {
+    let last = from
+    for (let x = from; Math.abs(x - last) <= 8; x += direction) if (isDash(x)) last = x
+    // Less than this is the foot of a letter.
+    return Math.abs(last - from) >= 16 ? last : from
+  }
+  return heightOf(rule) > 4.5 || rule.blanks ? rule : { ...rule, left: end(rule.left, -1), right: end(rule.right, 1) }
 }
 
 /** `uprights` are the strokes of the transposed page. A short one counts only when it joins two horizontal rules. */

@@ -12,10 +12,15 @@ export interface Cell extends Box {
   wallHeight: number
 }
 
+export interface Underline extends Rule {
+  /** It ends at a vertical line, so it may be the edge of a panel. */
+  isWalled: boolean
+}
+
 export interface Slots {
   cells: Cell[]
   /** Lines that are no part of a box or a table. */
-  underlines: Rule[]
+  underlines: Underline[]
 }
 
 /** Every field stands on a line. Working up from each line also finds the cells of tables that have no outer frame. */
@@ -28,7 +33,11 @@ export function findSlots(horizontals: Rule[], verticals: Rule[]): Slots {
     const rising = touching.filter((wall) => wall.top < floor.top - 14).sort((a, b) => a.left - b.left)
     // Among full walls, one that stops short only divides a field, as between dollars and cents.
     const full = rising.filter((wall) => hasLid(wall, horizontals) || heightOf(wall) > 70)
-    const walls = full.length > 0 ? full : rising
+    const isDivider = (wall: Rule) => {
+      const [before, after] = [full.findLast(({ left }) => left < wall.left), full.find(({ left }) => left > wall.left)]
+      return before && after && after.left - before.left < 700
+    }
+    const walls = rising.filter((wall) => full.includes(wall) || !isDivider(wall))
     const posts: (Rule | undefined)[] = [undefined, ...walls, undefined]
     for (let index = 1; index < posts.length; index++) {
       const [before, after] = [posts[index - 1], posts[index]]
@@ -37,7 +46,7 @@ export function findSlots(horizontals: Rule[], verticals: Rule[]): Slots {
       const cell = cellOn(stretch, before, after, horizontals)
       const isLid = touching.some((wall) => !rising.includes(wall) && sharedWidth(wall, stretch) > -TOUCH)
       if (cell) slots.cells.push(cell)
-      else if (!isLid && !(before && after)) slots.underlines.push(stretch)
+      else if (!isLid && !(before && after)) slots.underlines.push({ ...stretch, isWalled: Boolean(before ?? after) })
     }
   }
   return slots
@@ -59,15 +68,14 @@ function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, 
     ),
     (rule) => -rule.bottom,
   )
-  const reachesCeiling = ceiling !== undefined && ceiling.bottom > Math.min(...walls.map(({ top }) => top)) - TOUCH
+  const reachesCeiling = ceiling !== undefined && ceiling.bottom > wallTop - 20
   if (walls.length === 1) {
     // The open side is a table's edge only if the line above ends there too, or runs on over a neighbour.
     const endsAlike = ceiling && (before ? near(ceiling.right, floor.right, 16) : near(ceiling.left, floor.left, 16))
     if (!reachesCeiling || !endsAlike) return undefined
   }
   // A wall that ends under some other line is the side of a neighbouring box.
-  const isOthers = (wall: Rule) =>
-    wall.top > (reachesCeiling ? ceiling.bottom + 14 : -Infinity) && hasLid(wall, horizontals)
+  const isOthers = (wall: Rule) => !reachesCeiling && near(wall.top, wallTop, 8) && hasLid(wall, horizontals)
   if (walls.some(isOthers)) return undefined
   const top = reachesCeiling ? ceiling.bottom : wallTop
   return {

@@ -54,7 +54,11 @@ function isInWord(ink: Gray, box: Box): boolean {
     const isRuledLine =
       (rowHasInk(box.top - 0.55 * size) && rowHasInk(box.top - 0.3 * size)) ||
       (rowHasInk(box.bottom + 0.55 * size) && rowHasInk(box.bottom + 0.3 * size))
-    return isClose && !isRuledLine && [2, size / 4, size / 2, size - 3].every((down) => rowHasInk(box.top + down))
+    const isAsTall = [2, size / 4, size / 2, size - 3].every((down) => rowHasInk(box.top + down))
+    const sharesBaseline =
+      hasInk(strip(1, 0.16 * size, box.top + 3, box.bottom - 3)) &&
+      [size / 2, size - 3].every((down) => rowHasInk(box.top + down))
+    return isClose && !isRuledLine && (isAsTall || (sharesBaseline && isBroad(ink, box, INK)))
   })
 }
 
@@ -89,16 +93,28 @@ function hasSquareCorners(ink: Gray, box: Box, level: number): boolean {
   const inked = (x: number, y: number) => at(ink, x, y) >= level
   const isRuled = (y: number) => inked(left - 8, y) || inked(right + 8, y)
   const bulgesAt = (y: number) => inked(middleX(box), y) && !isRuled(y)
-  const isBroad = (x: number) =>
-    shareAbove(ink, { left: x - 5, right: x + 6, top: middleY(box) - 1, bottom: middleY(box) + 1 }, level * 1.5) >
-    (heightOf(box) < 34 ? 0.38 : 0.55)
+
   const corners = [left + 1, right - 2].flatMap((x) =>
     [top + 1, bottom - 2].map((y) =>
       shareAbove(ink, grown({ left: x, right: x + 1, top: y, bottom: y + 1 }, 1), level),
     ),
   )
   // A shadow thickens the right and bottom sides alone.
-  return !bulgesAt(top - 1) && !isBroad(left + 1) && corners.every((share) => share >= 0.33)
+  return (
+    !bulgesAt(top - 1) &&
+    !isBroad(ink, box, level * (heightOf(box) < 34 ? 1.5 : 2.7)) &&
+    corners.every((share) => share >= 0.33)
+  )
+}
+
+function isBroad(ink: Gray, box: Box, level: number): boolean {
+  return (
+    shareAbove(
+      ink,
+      { left: box.left - 4, right: box.left + 7, top: middleY(box) - 1, bottom: middleY(box) + 1 },
+      level,
+    ) > 0.38
+  )
 }
 
 /** A box drawn as if sunk into the page: a scan keeps only its dark top and left sides. */
