@@ -50,6 +50,7 @@ export default defineConfig({
           desktop: 'src-main/desktop/main.ts',
           cli: 'src-main/cli/main.ts',
           index: 'src-main/index.ts',
+          'forms-worker': 'src-main/forms/worker.ts',
           'builtin-worker': 'src-main/environments/builtin/worker.ts',
         },
       },

@@ -4,10 +4,10 @@ import { defineConfig } from 'eslint/config'
 import globals from 'globals'
 import tseslint from 'typescript-eslint'
 
-const features = ['models', 'environments', 'tools', 'changes', 'runs', 'workspace']
+const features = ['models', 'environments', 'tools', 'changes', 'forms', 'runs', 'workspace']
 const fronts = ['cli', 'desktop']
 const wiring = {
-  regex: '^(\\.\\./)+(engine|index|workbench|providers)\\.ts$',
+  regex: '^(\\.\\./)+(engine|index|workbench|providers|form-desk)\\.ts$',
   message: 'Only the fronts import the wiring.',
 }
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }
@@ -53,6 +53,7 @@ export default defineConfig(
   feature('environments'),
   feature('tools'),
   feature('changes'),
+  feature('forms'),
   feature('workspace'),
   feature('runs', 'changes', 'tools'),
   forbid('src-main/cli/**', electron, folders([...features, 'agent', 'desktop'])),

@@ -5,6 +5,7 @@ import { InputError } from './contract/errors.ts'
 import { runRequestSchema, type RunRequest, type RunResult } from './contract/run-request.ts'
 import { checkValue } from './contract/schema-issues.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
+import type { FormDesk } from './form-desk.ts'
 import { isWithin } from './platform/files.ts'
 import { Providers } from './providers.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
@@ -32,6 +33,7 @@ export class Engine {
   readonly sandboxes: Sandboxes
   readonly workbench: Workbench
   private readonly closing = new AbortController()
+  private formDesk?: Promise<FormDesk>
   private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
@@ -50,6 +52,10 @@ export class Engine {
     const sweep = () => this.sandboxes.sweep(() => this.runs.stateFolders()).catch(() => {})
     this.tidying = recovered.then(later).then(sweep)
     await recovered
+  }
+
+  forms(): Promise<FormDesk> {
+    return (this.formDesk ??= import('./form-desk.ts').then(({ FormDesk }) => new FormDesk(this)))
   }
 
   async defaultModel(): Promise<string | undefined> {
@@ -97,6 +103,7 @@ export class Engine {
     await Promise.all([
       this.runs.stopAll(),
       this.workbench.close(),
+      this.formDesk?.then((desk) => desk.close()),
       this.providers.close(),
       this.sandboxes.cool(),
       this.tidying,

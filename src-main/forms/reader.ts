@@ -56,8 +56,8 @@ export class FormReader {
   }
 
   /** A page as it was read, as a JPEG: field boxes are fractions of this. `page` counts from 1. */
-  picture(path: string, page: number): Promise<Uint8Array> {
-    return this.ask('picture', { file: resolve(path), page: page - 1 })
+  async picture(path: string, page: number): Promise<Uint8Array> {
+    return await this.ask('picture', { file: resolve(path), page: page - 1 })
   }
 
   close(): Promise<void> {

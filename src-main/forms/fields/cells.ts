@@ -86,7 +86,7 @@ function holdsAnswer(sheet: Sheet, cell: Cell, rows: Text[][]): boolean {
   if (sitsHigh && !standsAlone) return false
   const clues = [
     [standsAlone, 1],
-    [above.length > 0 && [...above, ...below].some(isEmpty), 1.5],
+    [above.length > 0 && [...above, ...below].some((other) => isEmpty(other) && heightOf(other) >= 19), 1.5],
     [above.length > 0 && first.left - cell.left < 24, 0.5],
     [isCentred(first, cell), -1],
     [rows.length > 1, -1],

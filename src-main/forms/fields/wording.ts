@@ -28,6 +28,7 @@ export function answerScore(text: string): number {
     [ITEM_NUMBER.test(text), 1.5],
     [/[()]/.test(text), 1.5],
     [FORM_WORDS.test(text), 1.5],
+    [/\p{L}['’]s \p{Lu}{2}/u.test(text), 1.5],
     [words >= 5, 1],
     [words >= 9, 1],
     [/^\p{Ll}/u.test(text), 0.5],

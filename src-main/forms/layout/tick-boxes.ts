@@ -40,7 +40,7 @@ export function findSquares(ink: Gray, uprights: Stroke[]): Box[] {
 }
 
 /** A letter has others close by that are as tall as itself. The text beside a tick box is lower, or further off. */
-function isInWord(ink: Gray, box: Box): boolean {
+function isInWord(ink: Gray, box: Box, isRound = false): boolean {
   const size = heightOf(box)
   return [1, -1].some((direction) => {
     const edge = direction === 1 ? box.right + 1 : box.left - 2
@@ -56,9 +56,9 @@ function isInWord(ink: Gray, box: Box): boolean {
       (rowHasInk(box.bottom + 0.55 * size) && rowHasInk(box.bottom + 0.3 * size))
     const isAsTall = [2, size / 4, size / 2, size - 3].every((down) => rowHasInk(box.top + down))
     const sharesBaseline =
-      hasInk(strip(1, 0.16 * size, box.top + 3, box.bottom - 3)) &&
+      hasInk(strip(0, 0.16 * size, box.top + 3, box.bottom - 3)) &&
       [size / 2, size - 3].every((down) => rowHasInk(box.top + down))
-    return isClose && !isRuledLine && (isAsTall || (sharesBaseline && isBroad(ink, box, INK)))
+    return isClose && !isRuledLine && (isAsTall || (sharesBaseline && (isRound || isBroad(ink, box, INK))))
   })
 }
 
@@ -99,8 +99,10 @@ function hasSquareCorners(ink: Gray, box: Box, level: number): boolean {
       shareAbove(ink, grown({ left: x, right: x + 1, top: y, bottom: y + 1 }, 1), level),
     ),
   )
+  const isCrowded = shareAbove(ink, { left: right, right: right + 8, top, bottom }, INK) > 0.75
   // A shadow thickens the right and bottom sides alone.
   return (
+    !isCrowded &&
     !bulgesAt(top - 1) &&
     !isBroad(ink, box, level * (heightOf(box) < 34 ? 1.5 : 2.7)) &&
     corners.every((share) => share >= 0.33)
@@ -163,7 +165,7 @@ export function findRings(ink: Gray, marks: Box[]): Box[] {
       top: mark.top + index * step,
       bottom: mark.top + (index + 1) * step,
     }))
-    return rings.every((ring) => isRing(ink, ring) && !isInWord(ink, ring)) ? rings : []
+    return rings.every((ring) => isRing(ink, ring) && !isInWord(ink, ring, true)) ? rings : []
   })
 }
 
