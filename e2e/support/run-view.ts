@@ -7,7 +7,7 @@ import { stringify } from 'yaml'
 import { root } from '../../scripts/setup/shell.js'
 import { startRun } from './bots-screen.ts'
 import type { Script, ScriptedReply } from './model-server.ts'
-import type { TestWorkspace } from './test-workspace.ts'
+import { variablesFor, type TestWorkspace } from './test-workspace.ts'
 import { expect, type Launched } from './window.ts'
 
 export const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
@@ -58,7 +58,7 @@ export const readFrom = ({ folder }: TestWorkspace, name: string) =>
 
 /** The built command line, on the app's workspace and model, from the directory that holds the folder. */
 export function startBotyard({ model }: Launched, { home, folder }: TestWorkspace, ...args: string[]) {
-  const env = { ...process.env, ...model.env, BOTYARD_HOME: home }
+  const env = { ...process.env, ...model.env, ...variablesFor(home) }
   const options = { env, cwd: join(folder, '..'), stdio: 'ignore' } as const
   const child = spawn(process.execPath, [join(root, 'out/main/cli.js'), ...args], options)
   return { child, done: once(child, 'close').then(([status]) => status) }

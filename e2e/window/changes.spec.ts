@@ -48,7 +48,11 @@ test('changes are compared, applied, undone and discarded, one or all', async ({
   await checkScreen(page, 'run-changes')
   expect(await readFrom(workspace, 'minutes.md')).toBe(minutes)
 
-  await button(selected, 'Apply').click()
+  await button(page, 'Enlarge').click()
+  await expect(region(page, 'Steps')).toBeHidden()
+  await button(selected, 'Apply').dblclick({ delay: 100 })
+  await button(page, 'Show the steps').click()
+  await expect(page.getByText('Finished in 4 steps')).toBeInViewport()
   await expect(change(page, 'minutes.md')).toContainText('Applied')
   expect([await readFrom(workspace, 'minutes.md'), await readFrom(workspace, 'todo.md')]).toEqual([
     corrected,
@@ -88,6 +92,7 @@ test("the user's own edit wins, and a link out of the folder needs its own click
   await expect(change(page, 'minutes.md')).toContainText('You changed it too')
   await button(page, 'Apply all').click()
   await expect(page.getByRole('alert')).toContainText(/2 changes left alone.*minutes.md.*shortcut/s)
+  await page.mouse.move(0, 0)
   await checkScreen(page, 'run-changes-left-alone')
   expect([await readFrom(workspace, 'minutes.md'), await readFrom(workspace, 'new.txt')]).toEqual(['mine\n', 'new\n'])
 

@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Progress } from '../agent/environment.ts'
 import type { RedactingStream, Redactor } from '../agent/redactor.ts'
-import type { NewRunEvent, RunEvent, RunUpdate } from '../contract/run-events.ts'
+import type { NewRunEvent, Observation, RunEvent, RunUpdate } from '../contract/run-events.ts'
 import { EVENTS_FILE, TERMINAL_FILE } from './run-store.ts'
 import { Terminal } from './terminal.ts'
 
@@ -10,6 +10,8 @@ const BATCH_MS = 12
 
 /** Only these hold free text. Masking the rest could break an event whose type or status happens to be a secret. */
 const TEXT_KEYS = new Set(['task', 'text', 'label', 'arguments', 'summary', 'result', 'message', 'hint'])
+
+const REMARKS: Partial<Record<Observation['status'], string>> = { 'timed-out': 'Timed out', denied: 'Not allowed' }
 
 type Delta = Extract<NewRunEvent, { type: 'reply.delta' }>
 
@@ -33,6 +35,7 @@ export class RunLog {
   private waitingText = ''
   private waitingDeltas = { reasoning: '', text: '' }
   private timer?: NodeJS.Timeout
+  private flushedAt = 0
   private closed = false
 
   constructor(private readonly options: RunLogOptions) {
@@ -86,17 +89,19 @@ export class RunLog {
     if (event.type === 'call.finished' && event.observation.status !== 'ok') {
       const { status, exitCode, text } = event.observation
       if (exitCode !== undefined) this.terminal.remark(`Exit code ${exitCode}`)
-      else this.terminal.remark(status === 'timed-out' ? 'Timed out' : text.replaceAll('\n', ' '))
+      else this.terminal.remark(REMARKS[status] ?? text.replace(/\nALTERNATIVE: .*/s, '').replaceAll('\n', ' '))
     }
   }
 
+  /** Text that comes after a pause goes out at once. Only a stream is batched. */
   private flushSoon(): void {
-    this.timer ??= setTimeout(() => this.flush(), BATCH_MS)
+    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.flushedAt + BATCH_MS - performance.now()))
   }
 
   private flush(): void {
     clearTimeout(this.timer)
     this.timer = undefined
+    this.flushedAt = performance.now()
     for (const part of ['reasoning', 'text'] as const) {
       const text = this.waitingDeltas[part]
       this.waitingDeltas[part] = ''

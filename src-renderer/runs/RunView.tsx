@@ -1,5 +1,5 @@
 import { Box, Button, Flex, IconButton, Text } from '@radix-ui/themes'
-import { RotateCw, Square, X } from 'lucide-react'
+import { CircleStop, RotateCw, X } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { Conversation } from '../../src-main/contract/run-history.ts'
 import { isGoing } from '../../src-main/contract/run-state.ts'
@@ -54,7 +54,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
       <StatusBadge status={status} waiting={waiting} />
       {going && !elsewhere && (
         <Button {...quiet} loading={stoppingId === runId} onClick={stop}>
-          <Square /> Stop
+          <CircleStop /> Stop
         </Button>
       )}
       {!going && (

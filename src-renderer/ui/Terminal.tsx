@@ -49,6 +49,7 @@ export function Terminal({ ref }: { ref: Ref<TerminalHandle> }) {
     const terminal = new Xterm({
       convertEol: true,
       disableStdin: true,
+      drawBoldTextInBrightColors: false,
       cursorInactiveStyle: 'none',
       fontFamily: getComputedStyle(host.current).getPropertyValue('--code-font-family'),
       fontSize: 12,

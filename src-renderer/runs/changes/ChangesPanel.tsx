@@ -1,6 +1,6 @@
 import { Box, Button, Text } from '@radix-ui/themes'
 import { FileDiff } from 'lucide-react'
-import { useCallback, useState } from 'react'
+import { useCallback, useState, type MouseEvent } from 'react'
 import type { ApplyReport, ChangeState } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
@@ -44,7 +44,12 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
   const [pending, applied, discarded] = [count('pending'), count('applied'), count('discarded')]
   const tally = Object.entries({ 'to review': pending, applied, discarded }).filter(([, count]) => count > 0)
   return (
-    <section className={styles.changes} aria-label="Changes" aria-busy={review.pending}>
+    <section
+      className={styles.changes}
+      aria-label="Changes"
+      aria-busy={review.pending}
+      onClickCapture={ignoreSecondClick}
+    >
       <div className={styles.bar}>
         <Text weight="medium" mr="auto" aria-live="polite">
           {tally.map(([what, count]) => `${count.toLocaleString()} ${what}`).join(', ')}
@@ -84,6 +89,11 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
       <ChangeDetail change={selected} onAct={(action) => act(action, selected)} />
     </section>
   )
+}
+
+/** Undo takes the place of Apply, so a double click would do both. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1 && (event.target as Element).closest('button')) event.stopPropagation()
 }
 
 function Skipped({ report: { skipped } }: { report: ApplyReport }) {

@@ -36,7 +36,7 @@ function Opened({ file: { runId, place, path } }: { file: ProducedFile }) {
   const reveal = useAction(() => call('runs.reveal', { runId, place, path }))
   return (
     <Flex direction="column" gap="3">
-      <Dialog.Title size="3" mb="0" truncate>
+      <Dialog.Title size="3" mb="0" trim="normal" truncate>
         {visible(path)}
       </Dialog.Title>
       <div className={styles.preview} tabIndex={0}>

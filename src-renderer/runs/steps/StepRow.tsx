@@ -2,8 +2,8 @@ import { Spinner } from '@radix-ui/themes'
 import { Ban, Brain, Check, ChevronRight, Hand, Info, Minus, Sparkles, TriangleAlert, X } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { Observation, Preparation } from '../../../src-main/contract/run-events.ts'
-import { timeWorked, type RunState, type Step } from '../../../src-main/contract/run-state.ts'
-import { formatCount, formatDuration } from '../../ui/format.ts'
+import type { RunState, Step } from '../../../src-main/contract/run-state.ts'
+import { formatCount } from '../../ui/format.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { StatusIcon } from '../RunStatus.tsx'
@@ -63,7 +63,7 @@ export function EndingRow({ run, isLast }: { run: RunState; isLast: boolean }) {
   if (status === 'failed' || status === 'interrupted') {
     return <ProblemNote title={status === 'failed' ? 'The run failed' : 'The run was interrupted'} problem={problem} />
   }
-  const done = `Finished in ${formatCount(iterations, 'step')} and ${formatDuration(timeWorked(run, 0))}.`
+  const done = `Finished in ${formatCount(iterations, 'step')}.`
   return (
     <Row mark={<StatusIcon status={status} />}>
       {result && !isLast ? (

@@ -1,0 +1,139 @@
+import { _electron, type Page } from 'playwright'
+import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { commands } from '../e2e/support/cli.ts'
+import { baseImage, ensureBaseImage } from '../e2e/support/docker.ts'
+import { startModelServer } from '../e2e/support/model-server.ts'
+import { storeRun } from '../e2e/support/stored-runs.ts'
+import { createTestWorkspace, variablesFor } from '../e2e/support/test-workspace.ts'
+import { electronFlags, findElectron } from '../scripts/setup/electron-runtime.js'
+import { root } from '../scripts/setup/shell.js'
+import { Runs } from '../src-main/runs/runs.ts'
+import { median, report } from './figures.ts'
+
+const PATIENCE = { timeout: 600_000 }
+
+beforeAll(ensureBaseImage)
+
+async function appWith(script = commands()) {
+  const [workspace, model] = await Promise.all([createTestWorkspace(), startModelServer(script)])
+  onTestFinished(() => Promise.all([workspace.remove(), model.close()]))
+  await workspace.configure({
+    llm: { provider: 'openai', model: 'scripted', max_tool_iterations: 1001 },
+    runtime: { agent_timeout_seconds: 800 },
+    sandbox: { image: baseImage },
+  })
+  async function open() {
+    const { ELECTRON_RUN_AS_NODE, ...env } = process.env
+    const app = await _electron.launch({
+      executablePath: (process.env.BOTYARD_TEST_ELECTRON ??= findElectron()),
+      args: [root, ...electronFlags],
+      env: { ...env, ...model.env, ...variablesFor(workspace.home) },
+    })
+    onTestFinished(() => app.close())
+    const page = await app.firstWindow()
+    await page.getByRole('navigation').waitFor()
+    return { app, page }
+  }
+  return { home: workspace.home, open }
+}
+
+const runsEntry = (page: Page) => page.getByRole('navigation').getByRole('button', { name: 'Runs' })
+
+/** Has `watch` in place in the page, then runs the script in Docker to its end. */
+async function watchRun(script, watch: () => void) {
+  const { home, open } = await appWith(script)
+  storeRun(home, 0)
+  const { page } = await open()
+  await runsEntry(page).click()
+  await page.getByText('Finished in').waitFor()
+  await page.evaluate(watch)
+  await page.getByRole('button', { name: 'Run again' }).click()
+  // Playwright's own selectors would be the longest tasks in the page.
+  const until = (text) =>
+    page.waitForFunction((text) => document.body.textContent.includes(text), text, { ...PATIENCE, polling: 500 })
+  await until('The end.')
+  return page
+}
+
+const thenEnd =
+  (list: string[]) =>
+  ({ turn }) =>
+    turn < list.length ? { text: `Now for **part ${turn}**.`, command: list[turn] } : { text: 'The end.' }
+
+test('output on screen', async () => {
+  const lines = 100
+  // The sandbox shares this machine's clock.
+  const command = `sleep 1; for n in $(seq ${lines}); do echo "at $(date +%s%3N)."; sleep 0.093; done`
+  const page = await watchRun(thenEnd([command]), () => {
+    const delays = (globalThis.delays = new Map())
+    new MutationObserver(() => {
+      const stamps = document.querySelector('.xterm-rows')?.textContent.match(/\d{13}(?=\.)/g) ?? []
+      // xterm draws in an animation frame, so a task posted now runs once that frame is painted.
+      setTimeout(() => stamps.forEach((stamp) => delays.has(stamp) || delays.set(stamp, Date.now() - stamp)))
+    }).observe(document.body, { childList: true, subtree: true })
+  })
+  const delays = await page.evaluate(() => [...globalThis.delays.values()].sort((a, b) => a - b))
+  expect(delays).toHaveLength(lines)
+  report({ name: 'Output on screen, median', value: median(delays), atMost: 50 })
+  report({ name: 'Output on screen, 95th percentile', value: delays[lines * 0.95 - 1], atMost: 50 })
+})
+
+/** The longest that a timer waited, which no task can have outlasted. The Long Tasks API sees none under 50 ms. */
+function watchTasks() {
+  let last = performance.now()
+  globalThis.longest = 0
+  setInterval(() => {
+    globalThis.longest = Math.max(globalThis.longest, performance.now() - last)
+    last = performance.now()
+  }, 4)
+}
+
+const output = (bytes: number) =>
+  `yes $'\\e[32mok\\e[0m a line of output, about as long as those of a build' | head -c ${bytes}`
+
+test.for([
+  ['50 MB from one command', [output(50e6)], 1e6],
+  ['50 MB from 50 commands', Array(50).fill(output(1e6)), 16e6],
+  ['1,000 steps', Array.from({ length: 1000 }, (_, step) => `echo step ${step}`), 1e4],
+])('the longest task, %s', async ([name, list, leastShown]) => {
+  const page = await watchRun(thenEnd(list), watchTasks)
+  await page.waitForFunction(() => new Promise((idle) => requestIdleCallback(() => idle(true))))
+  const value = await page.evaluate(() => globalThis.longest)
+  const { terminal, terminalOffset } = await page.evaluate(async () => {
+    const { value } = await botyard.call('runs.search', { limit: 1 })
+    return (await botyard.call('runs.read', { runId: value.conversations[0].lastId })).value
+  })
+  expect(terminalOffset + terminal.length).toBeGreaterThan(leastShown)
+  report({ name: `Longest renderer task, ${name}`, value, atMost: 100 })
+})
+
+test('a history of 10,000 runs', async () => {
+  const { home, open } = await appWith()
+  for (let minute = 0; minute < 10_000; minute++) storeRun(home, minute, { task: `Task ${minute}.`, steps: 5 })
+  // A real run leaves its summary when it ends.
+  expect(await new Runs(home).list()).toHaveLength(10_000)
+
+  const samples = { opening: [], blocked: [] }
+  for (let round = 0; round < 5; round++) {
+    const { app, page } = await open()
+    await page.waitForTimeout(1500)
+    samples.opening.push(
+      await runsEntry(page).evaluate(async (entry) => {
+        const start = performance.now()
+        entry.click()
+        const shows = (selector, text) => document.querySelector(selector)?.textContent.includes(text)
+        while (!shows('[role=listbox]', 'Task 9999.') || !shows('[aria-label=Steps]:not([role=meter])', 'Finished'))
+          await new Promise(requestAnimationFrame)
+        await new Promise((painted) => setTimeout(painted))
+        return performance.now() - start
+      }),
+    )
+    await app.evaluate(watchTasks)
+    await page.getByRole('searchbox', { name: 'Search runs' }).fill('task 0. 20260105-0900')
+    await page.getByRole('option', { name: 'Task 0.' }).waitFor()
+    samples.blocked.push(await app.evaluate(() => globalThis.longest))
+    await app.close()
+  }
+  report({ name: 'A history of 10,000 runs opens, with the newest shown', value: median(samples.opening), atMost: 500 })
+  report({ name: 'Longest main-process task while searching them', value: median(samples.blocked), atMost: 100 })
+})

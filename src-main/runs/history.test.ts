@@ -1,0 +1,40 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { storeRun } from '../../e2e/support/stored-runs.ts'
+import { Runs } from './runs.ts'
+
+test('two follow-ups of one run are two conversations, and deleting one keeps what they share', async () => {
+  const home = scratchFolder()
+  const first = storeRun(home, 0, { task: 'Start' })
+  const left = storeRun(home, 1, { task: 'Go left', follows: first })
+  const right = storeRun(home, 2, { task: 'Go right', follows: first })
+  const { history } = new Runs(home)
+  const found = async (text) => (await history.search({ text }, 10)).conversations.map(({ runIds }) => runIds)
+
+  expect(await found('start')).toEqual([[first, right], [first, left]])
+  expect(await found('left start')).toEqual([[first, left]])
+  await history.deleteConversation(left)
+  expect(await history.conversation(first)).toMatchObject({ task: 'Start', runIds: [first, right] })
+  await history.deleteConversation(right)
+  expect(await found('')).toEqual([])
+})
+
+test('a damaged summary is made again, and a damaged log hides no other run', async () => {
+  const home = scratchFolder()
+  const [first, second, third] = [0, 1, 2].map((minute) => storeRun(home, minute))
+  writeFileSync(join(home, 'runs', first, 'summary.json'), '{"version":1,"summ')
+  writeFileSync(join(home, 'runs', second, 'events.jsonl'), 'not a log')
+  const { history } = new Runs(home)
+
+  expect(await history.search({}, 1)).toMatchObject({ conversations: [{ lastId: third }], more: true })
+  expect(await history.search({}, 2)).toMatchObject({ conversations: [{}, { lastId: first }], more: false })
+})
+
+test("a transcript escapes a model's HTML and images, and leaves its code alone", async () => {
+  const home = scratchFolder()
+  const id = storeRun(home, 0, { result: '<b>hi</b> ![chart](c.png) `a < b`\n\n```html\n<p>\n```' })
+
+  expect(await new Runs(home).export(id, 'markdown')).toContain('\\<b>hi\\</b> \\![chart](c.png) `a < b`\n\n```html\n<p>\n```')
+})

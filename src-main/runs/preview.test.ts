@@ -1,0 +1,26 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { MAX_IMAGE_BYTES, MAX_TEXT_BYTES, previewOf } from './preview.ts'
+
+const preview = (content, name = 'file') => previewOf(join(scratchFolder({ [name]: content }), name))
+
+test.for([
+  ['UTF-8 with a byte-order mark', Buffer.from('\uFEFFcafé')],
+  ['UTF-16', Buffer.from('\uFEFFcafé', 'utf16le')],
+  ['Windows-1252', Buffer.from('café', 'latin1')],
+])('text in %s is read', async ([, bytes]) => {
+  expect(await preview(bytes)).toEqual({ kind: 'text', text: 'café', cut: false })
+})
+
+test('long text is cut between characters', async () => {
+  const { text, cut } = await preview(`a${'é'.repeat(MAX_TEXT_BYTES)}`)
+  expect([text, cut]).toEqual([`a${'é'.repeat(MAX_TEXT_BYTES / 2 - 1)}`, true])
+})
+
+test('content decides what is a picture', async () => {
+  expect(await preview('<svg/>', 'logo.png')).toMatchObject({ kind: 'text' })
+  expect(await preview('GIF89a')).toEqual({ kind: 'image', dataUrl: `data:image/gif;base64,${btoa('GIF89a')}` })
+  expect(await preview('GIF89a'.padEnd(MAX_IMAGE_BYTES + 1))).toEqual({ kind: 'none', why: 'too-large' })
+  expect(await preview('PK\x03\x04\0\0')).toEqual({ kind: 'none', why: 'binary' })
+})
