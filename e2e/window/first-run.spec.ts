@@ -98,8 +98,8 @@ test('without Ollama, the panel leads to the providers', async ({ workspace, lau
   const { page } = await launch(undefined, { ...noDocker(workspace), LOCAL_MODEL_PORT: gone.env.LOCAL_MODEL_PORT })
 
   await expect(stepOf(page, 'Model')).toContainText('Ollama, which was not found')
+  await checkScreen(page, 'first-run-no-ollama')
   await page.getByRole('button', { name: 'Add a key' }).click()
 
   await expect(page.getByRole('region', { name: 'Providers' })).toContainText('Anthropic')
-  await checkScreen(page, 'first-run-no-ollama')
 })

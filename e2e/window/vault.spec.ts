@@ -1,3 +1,4 @@
+import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { KEYRING_NEEDS, lacksKeyring, startKeyring } from '../support/keyring.ts'
@@ -63,7 +64,10 @@ test('a keyring that hangs holds up neither the window nor quitting', async ({ k
   await expect(await saveAndTest(page, 'Ollama', {})).toContainText('Connected.')
   await openSettings(page, 'Secrets')
   await expect(storage(page)).toContainText('Waiting for')
+  const asking = Number(execFileSync('pgrep', ['-P', String(app.process().pid), '-f', 'keyring.js']))
   await app.close()
+  const stateOf = (pid) => spawnSync('ps', ['-o', 'state=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim()
+  await expect.poll(() => stateOf(asking)).toMatch(/^Z?$/)
 })
 
 test('with no keyring, keys are kept until quitting or behind a passphrase', async ({ workspace, launch }) => {

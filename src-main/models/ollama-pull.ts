@@ -30,9 +30,14 @@ export async function pullModel(
     const explained = explainFailure(error, settings)
     if (/^model-(unreachable|key-|redirected)/.test(explained.code)) throw explained
     const said = provider.secrets.reduce((text, secret) => text.replaceAll(secret, '***'), messageOf(error))
-    const hint = /does not exist|invalid model name/.test(said)
-      ? 'Check the name against the list at ollama.com/library.'
-      : 'Check the network and the free disk space, and try again. It carries on from where it stopped.'
+    if (/does not exist|invalid model name/.test(said)) {
+      throw new BotyardError(
+        'model-unknown',
+        `Ollama knows no model "${model}".`,
+        'Check the name at ollama.com/library.',
+      )
+    }
+    const hint = 'Check the network and the free disk space, and try again. It carries on from where it stopped.'
     throw new BotyardError('model-pull-failed', `Ollama could not download "${model}": ${said}`, hint)
   }
 }

@@ -32,7 +32,7 @@ export function ModelStep() {
       title={problem ? 'The model is not ready' : 'The model is ready'}
       text={problem?.message ?? `Bots use ${text} unless they name another.`}
     >
-      <Button {...plain} onClick={openSettings}>
+      <Button {...plain} onClick={() => showSettings('Models', problem && providerOf(model))}>
         {problem ? 'Fix it in Settings' : 'Change'}
       </Button>
     </Step>
@@ -71,35 +71,40 @@ function FindModel({ missing }: { missing?: string }) {
   const hasModels = list.models.length > 0
   const showsDownload = wantsDownload || isPulling || !hasModels || missing !== undefined
   const advice = hasModels ? 'Use one of its models, or download another.' : 'Download a model, which takes a few GB.'
+  const menu = (
+    <DropdownMenu.Root>
+      <DropdownMenu.Trigger>
+        <Button {...(showsDownload ? plain : { size: '1' })}>
+          Choose <DropdownMenu.TriggerIcon />
+        </Button>
+      </DropdownMenu.Trigger>
+      <DropdownMenu.Content size="1">
+        {list.models.map((name) => (
+          <DropdownMenu.Item key={name} onSelect={() => choose(name)}>
+            {name}
+          </DropdownMenu.Item>
+        ))}
+        {hasModels && <DropdownMenu.Separator />}
+        <DropdownMenu.Item onSelect={openSettings}>An online provider…</DropdownMenu.Item>
+      </DropdownMenu.Content>
+    </DropdownMenu.Root>
+  )
   return (
     <Step
       {...step}
       text={missing ? `Ollama is running, but does not have ${missing}.` : `Ollama is running. ${advice}`}
     >
-      {!isPulling && (
-        <DropdownMenu.Root>
-          <DropdownMenu.Trigger>
-            <Button {...(showsDownload ? plain : { size: '1' })}>
-              Choose <DropdownMenu.TriggerIcon />
-            </Button>
-          </DropdownMenu.Trigger>
-          <DropdownMenu.Content size="1">
-            {list.models.map((name) => (
-              <DropdownMenu.Item key={name} onSelect={() => choose(name)}>
-                {name}
-              </DropdownMenu.Item>
-            ))}
-            {hasModels && <DropdownMenu.Separator />}
-            <DropdownMenu.Item onSelect={openSettings}>An online provider…</DropdownMenu.Item>
-          </DropdownMenu.Content>
-        </DropdownMenu.Root>
-      )}
       {showsDownload ? (
-        <OllamaDownload size="1" suggested={missing} onDone={makeDefault} />
+        <OllamaDownload size="1" suggested={missing} onDone={makeDefault}>
+          {menu}
+        </OllamaDownload>
       ) : (
-        <Button {...plain} onClick={() => setWantsDownload(true)}>
-          Download another
-        </Button>
+        <>
+          {menu}
+          <Button {...plain} onClick={() => setWantsDownload(true)}>
+            Download another
+          </Button>
+        </>
       )}
     </Step>
   )

@@ -1,4 +1,4 @@
-import { Button, Flex, Spinner, Text, TextField } from '@radix-ui/themes'
+import { Button, Flex, Popover, Spinner, Text, TextField } from '@radix-ui/themes'
 import { Check, Search } from 'lucide-react'
 import { useState, type KeyboardEvent } from 'react'
 import { showSettings } from '../settings/store.ts'
@@ -74,9 +74,11 @@ function Models({ provider, current, onPick }: BrowserProps & { provider: string
           <Flex direction="column" gap="2" mb="2">
             <ProblemNote problem={list.problem} />
             <Flex gap="2">
-              <Button type="button" size="1" variant="soft" onClick={() => showSettings('Models')}>
-                Open Settings
-              </Button>
+              <Popover.Close>
+                <Button type="button" size="1" variant="soft" onClick={() => showSettings('Models', provider)}>
+                  Set it up
+                </Button>
+              </Popover.Close>
               <Button type="button" size="1" variant="soft" color="gray" onClick={refresh}>
                 Try again
               </Button>

@@ -1,6 +1,6 @@
 import { Button, Flex, Progress, Text, TextField } from '@radix-ui/themes'
 import { Download } from 'lucide-react'
-import { useState, type KeyboardEvent } from 'react'
+import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { PullProgress } from '../../src-main/contract/ipc/models.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
@@ -15,9 +15,11 @@ interface DownloadProps {
   size: '1' | '2'
   suggested?: string
   onDone?: (model: string) => Promise<void>
+  /** A control to put first in the row. */
+  children?: ReactNode
 }
 
-export function OllamaDownload({ size, suggested = SUGGESTED, onDone }: DownloadProps) {
+export function OllamaDownload({ size, suggested = SUGGESTED, onDone, children }: DownloadProps) {
   const [name, setName] = useState(suggested)
   const progress = usePull((state) => state.progress)
   const download = useAction(async () => {
@@ -28,6 +30,7 @@ export function OllamaDownload({ size, suggested = SUGGESTED, onDone }: Download
   return (
     <Flex direction="column" gap="2" flexGrow="1" minWidth="0">
       <Flex gap="2" align="center">
+        {!progress && children}
         {progress ? (
           <Downloading {...progress} />
         ) : (

@@ -11,12 +11,15 @@ import { useDefaultModel } from '../workspace/store.ts'
 import { Form, Group, Input } from './controls.tsx'
 import { ProviderRow } from './ProviderRow.tsx'
 import styles from './Settings.module.css'
+import { StatusMark } from './StatusMark.tsx'
+import { showSettings, useSection } from './store.ts'
 import { changing } from './vault-store.ts'
 import { VaultCard } from './VaultCard.tsx'
 
 export function ModelsSection() {
   const providers = useProviders((state) => state.value)
-  const [open, setOpen] = useState<string>()
+  const open = useSection((state) => state.provider)
+  const setOpen = (provider?: string) => showSettings('Models', provider)
   const [isAdding, setAdding] = useState(false)
   const add = (
     <Button size="1" variant="surface" color="gray" onClick={() => setAdding(true)}>
@@ -32,7 +35,7 @@ export function ModelsSection() {
       <DefaultModel />
       <Group
         title="Providers"
-        help="Where models run. A key is stored encrypted, and sent only to the address that it was saved for."
+        help="A key is encrypted, and sent only to the address that it was saved for."
         action={add}
       >
         <VaultCard onlyWhenStuck />
@@ -77,9 +80,19 @@ function DefaultModel() {
           {draft && <Button type="submit">Save</Button>}
         </form>
       </Flex>
-      <ProblemNote problem={refusal ?? (draft ? undefined : standing)} />
+      <ProblemNote problem={refusal} />
+      {standing && !draft && (
+        <Flex gap="2" className={styles.help}>
+          <StatusMark tone="failed" /> {standing.message} {!isMendedBelow(standing) && standing.hint}
+        </Flex>
+      )}
     </Group>
   )
+}
+
+/** The remedy for these is to go to Settings, where the user already is. */
+function isMendedBelow({ code }: Problem): boolean {
+  return /^(vault|keyring|model-key)-|^model-endpoint-missing/.test(code)
 }
 
 function NewProvider({ onDone }: { onDone: (name?: string) => void }) {

@@ -37,9 +37,10 @@ export function ProviderRow({ provider, isOpen, onToggle }: RowProps) {
   )
 }
 
-function standingOf({ endpoint, keySource, needsKey }: ProviderSummary): string {
+function standingOf({ name, endpoint, keySource, needsKey }: ProviderSummary): string {
   if (!endpoint) return 'Needs an address'
-  if (!keySource) return needsKey ? 'Needs a key' : 'No key'
+  if (!keySource && name === OLLAMA) return 'Needs no key'
+  if (!keySource) return needsKey ? 'Needs a key' : 'Key optional'
   return { vault: 'Key saved', config: 'Key from config.toml', variable: 'Key from the environment' }[keySource]
 }
 

@@ -26,7 +26,7 @@ export function SecretsSection() {
       </Group>
       <Group
         title="Tool secrets"
-        help="A tool gets only the secrets that it names, after you allow it. Once saved, a value is never shown."
+        help="A tool gets only those that it names, after you allow it. A value is never shown."
         action={add}
       >
         <ProblemNote problem={problem} />

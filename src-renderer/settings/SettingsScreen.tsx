@@ -10,8 +10,8 @@ import styles from './Settings.module.css'
 import { showSettings, useConfig, useSection, type Section } from './store.ts'
 
 const sections = {
-  Models: { Icon: Sparkles, detail: 'Providers, keys and the default', View: ModelsSection },
-  Secrets: { Icon: KeyRound, detail: 'The vault, and secrets for tools', View: SecretsSection },
+  Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
+  Secrets: { Icon: KeyRound, detail: 'The vault and tool secrets', View: SecretsSection },
   Sandbox: { Icon: Box, detail: 'Docker, limits and images', View: SandboxSection },
 }
 

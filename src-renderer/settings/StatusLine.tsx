@@ -10,12 +10,19 @@ const RECHECK_MS = 10_000
 
 export function StatusLine() {
   useEffect(() => {
-    const timer = setInterval(() => {
-      if (document.hidden) return
-      void useDockerState.getState().refresh()
-      void useReadiness.getState().refresh()
-    }, RECHECK_MS)
-    return () => clearInterval(timer)
+    const timers = [useDockerState, useReadiness].map((store) => {
+      // A newer question would discard the answer to a slow one.
+      let isAsking = false
+      return setInterval(() => {
+        if (document.hidden || isAsking) return
+        isAsking = true
+        void store
+          .getState()
+          .refresh()
+          .then(() => (isAsking = false))
+      }, RECHECK_MS)
+    })
+    return () => timers.forEach(clearInterval)
   }, [])
   return (
     <footer className={styles.line}>

@@ -1,9 +1,9 @@
-import { Circle, CircleAlert, CircleCheck, CircleDashed } from 'lucide-react'
+import { CircleAlert, CircleCheck, CircleDashed, CircleEllipsis } from 'lucide-react'
 import type { Tone } from './status.ts'
 
 const marks = {
-  checking: { Icon: CircleDashed, color: 'gray' },
-  off: { Icon: Circle, color: 'gray' },
+  checking: { Icon: CircleEllipsis, color: 'gray' },
+  off: { Icon: CircleDashed, color: 'gray' },
   ready: { Icon: CircleCheck, color: 'green' },
   limited: { Icon: CircleCheck, color: 'amber' },
   failed: { Icon: CircleAlert, color: 'red' },

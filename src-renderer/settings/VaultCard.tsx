@@ -36,7 +36,7 @@ function Standing({ state }: { state: VaultState }) {
       const text =
         state.lock === 'keyring'
           ? "This computer's keyring unlocks them, for the app and the command line."
-          : 'Your passphrase unlocks them. Botyard asks for it each time it starts.'
+          : 'Your passphrase unlocks them. Enter it here each time Botyard starts.'
       return <Notice Icon={ShieldCheck} title="Your keys are encrypted" text={text} aside={startAfresh} />
     }
     case 'no-keyring':
@@ -44,7 +44,7 @@ function Standing({ state }: { state: VaultState }) {
         <Notice
           Icon={ShieldAlert}
           title="This computer has no keyring"
-          text="Botyard never saves a key as plain text. Protect your keys with a passphrase, or keep them only until you quit."
+          text="Keys are never saved as plain text. Protect them with a passphrase, or keep them until you quit."
           detail={state.problem.message}
         >
           <NewPassphrase>

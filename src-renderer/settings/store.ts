@@ -15,10 +15,13 @@ export const useDockerState = createQuery(() => windowIsUsable.then(() => call('
 export const useConfig = createQuery(() => windowIsUsable.then(() => call('settings.config')), 'config')
 
 export type Section = 'Models' | 'Secrets' | 'Sandbox'
-export const useSection = createLastingStore<{ section: Section }>('settings-section', { section: 'Models' })
+export const useSection = createLastingStore<{ section: Section; provider?: string }>('settings-section', {
+  section: 'Models',
+})
 
-export function showSettings(section: Section): void {
-  useSection.setState({ section })
+/** `provider` is the one whose details are unfolded. */
+export function showSettings(section: Section, provider?: string): void {
+  useSection.setState({ section, provider })
   goTo('Settings')
 }
 
