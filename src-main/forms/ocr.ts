@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib'
 import { BotyardError } from '../contract/errors.ts'
 import type { Gray } from './image/gray.ts'
 
-const require = createRequire(import.meta.url)
+const packages = createRequire(import.meta.url)
 const LSTM_ONLY = 1
 const [SINGLE_LINE, RAW_LINE] = ['7', '13']
 
@@ -34,12 +34,12 @@ export type Ocr = (line: Gray, only?: string) => Word[]
 /** `languageFiles` are Tesseract's `NAME.traineddata`, or the same with `.gz`. English is always there. */
 export async function loadOcr(languageFiles: readonly string[] = []): Promise<Ocr> {
   const quiet = () => {}
-  const start = require('tesseract.js-core/tesseract-core-simd-lstm.js') as (
+  const start = packages('tesseract.js-core/tesseract-core-simd-lstm.js') as (
     options: object,
   ) => Promise<TesseractModule>
   const tesseract = await start({ print: quiet, printErr: quiet })
   const names: string[] = []
-  for (const file of [...languageFiles, require.resolve('@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz')]) {
+  for (const file of [...languageFiles, packages.resolve('@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz')]) {
     const [name = ''] = basename(file).split('.')
     const data = await readFile(file)
     tesseract.FS.writeFile(`${name}.traineddata`, file.endsWith('.gz') ? gunzipSync(data) : data)
