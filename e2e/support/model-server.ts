@@ -57,6 +57,8 @@ export async function startModelServer(script: Script) {
     const url = new URL(request.url ?? '/', 'http://127.0.0.1')
     if (url.pathname === '/api/pull' && request.method === 'POST')
       return ollamaPull(catalog, await json(request), response)
+    if (url.pathname === '/api/show' && request.method === 'POST')
+      return void response.end(JSON.stringify({ capabilities: catalog.capabilities }))
     const listing = request.method === 'GET' && listingFor(url, request)
     if (listing) {
       listings.push({ url: url.pathname + url.search, headers: request.headers })

@@ -15,8 +15,14 @@ export interface AssistantMessage {
   native?: unknown
 }
 
-export type Message =
-  { role: 'user'; text: string } | AssistantMessage | { role: 'tool'; call: ToolCall; text: string; failed: boolean }
+export interface UserMessage {
+  role: 'user'
+  text: string
+  /** JPEGs. A server that says it takes none makes the reply reject with the code `model-no-vision`. */
+  pictures?: Uint8Array[]
+}
+
+export type Message = UserMessage | AssistantMessage | { role: 'tool'; call: ToolCall; text: string; failed: boolean }
 
 export interface ModelRequest {
   system: string
@@ -41,4 +47,6 @@ export interface Model {
    * that a user can mend. A stream that ends early is a failure, never a short reply.
    */
   reply(request: ModelRequest): Promise<Reply>
+  /** Only where the provider can be asked. */
+  seesPictures?(signal: AbortSignal): Promise<boolean>
 }

@@ -5,6 +5,7 @@ import type { ToolCall, Usage } from '../contract/run-events.ts'
 import { FilteredReply, UnfinishedStream } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent, type NativeContent } from './native-content.ts'
+import { base64Of } from './pictures.ts'
 import { NO_REDIRECTS, requestHeaders } from './request-headers.ts'
 import { argumentsObject, completeCall } from './tool-calls.ts'
 
@@ -87,10 +88,14 @@ function toTurns(messages: readonly Message[], native: Native): Anthropic.Messag
 }
 
 function toBlocks(message: Message, native: Native): Block[] {
-  if (message.role === 'user') return [{ type: 'text', text: message.text }]
+  if (message.role === 'user') return [...(message.pictures ?? []).map(toImage), { type: 'text', text: message.text }]
   if (message.role === 'assistant') return native.read(message) ?? plainBlocks(message)
   const content = message.text || '(no output)'
   return [{ type: 'tool_result', tool_use_id: acceptedId(message.call), content, is_error: message.failed }]
+}
+
+function toImage(jpeg: Uint8Array): Block {
+  return { type: 'image', source: { type: 'base64', media_type: 'image/jpeg', data: base64Of(jpeg) } }
 }
 
 function plainBlocks({ text, calls }: AssistantMessage): Block[] {

@@ -1,11 +1,12 @@
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions'
 import type { ReasoningEffort } from 'openai/resources/shared'
-import type { AssistantMessage, Message, Model } from '../agent/model.ts'
+import type { AssistantMessage, Message, Model, UserMessage } from '../agent/model.ts'
 import { readChatStream, type ChatExtras } from './chat-stream.ts'
 import { apiFormats } from './known-providers.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent } from './native-content.ts'
 import { openAiClient, untilRefused } from './openai-client.ts'
+import { dataUrlOf } from './pictures.ts'
 import { argumentsJson } from './tool-calls.ts'
 
 /** Gemini refuses a turn whose first call has no signature, and takes this one for calls that it did not make. */
@@ -22,7 +23,7 @@ export function createModel(settings: ModelSettings): Model {
   const withoutExtras: ChatExtras = { message: {}, calls: isGemini ? [UNSIGNED_FOR_GEMINI] : [] }
 
   function toParams(message: Message): ChatCompletionMessageParam[] {
-    if (message.role === 'user') return [{ role: 'user', content: message.text }]
+    if (message.role === 'user') return [toUserParam(message)]
     if (message.role === 'tool') return [{ role: 'tool', tool_call_id: message.call.id, content: message.text }]
     return toAssistantParams(message, native.read(message) ?? withoutExtras)
   }
@@ -51,6 +52,12 @@ export function createModel(settings: ModelSettings): Model {
       return { message: native.write(text, calls, extras), usage, cutOff }
     },
   }
+}
+
+/** Some compatible servers take only plain text. */
+function toUserParam({ text, pictures = [] }: UserMessage): ChatCompletionMessageParam {
+  const images = pictures.map((jpeg) => ({ type: 'image_url' as const, image_url: { url: dataUrlOf(jpeg) } }))
+  return { role: 'user', content: images.length > 0 ? [...images, { type: 'text', text }] : text }
 }
 
 function toAssistantParams({ text, calls }: AssistantMessage, extras: ChatExtras): ChatCompletionMessageParam[] {

@@ -22,6 +22,16 @@ export function explainFailure(error: unknown, settings: ModelSettings): Botyard
   )
 }
 
+/** Servers without vision answer a picture with 400, 404, 422 or 500, each in its own words. */
+export function explainRefusedPicture(error: unknown, { name }: ModelSettings): BotyardError | undefined {
+  const mention = /image|vision|multi-?modal|content.*must be a string/i
+  // The model's own name may hold one of those words.
+  const isRefusal =
+    [400, 404, 422, 500].includes(statusOf(error) ?? 0) && mention.test(messageOf(error).replaceAll(name, ''))
+  if (!isRefusal) return undefined
+  return new BotyardError('model-no-vision', `"${name}" did not take the picture.`, 'Choose a model that has vision.')
+}
+
 /** Whether the server turned a request down over the parameter that `mention` matches. */
 export function rejectsParameter(error: unknown, mention: RegExp): boolean {
   return [400, 422].includes(statusOf(error) ?? 0) && mention.test(messageOf(error))

@@ -1,10 +1,19 @@
 import type { Model } from '../agent/model.ts'
-import { explainFailure } from './failures.ts'
+import { explainFailure, explainRefusedPicture } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 
 /** Gives a protocol's bare model the two things that `Model` promises: a prompt stop, and errors with a remedy. */
 export function guardModel(bare: Model, settings: ModelSettings): Model {
+  const seesPictures = bare.seesPictures?.bind(bare)
   return {
+    seesPictures:
+      seesPictures &&
+      ((signal) =>
+        seesPictures(signal).catch((error: unknown) => {
+          signal.throwIfAborted()
+          throw explainFailure(error, settings)
+        })),
+
     async reply(request) {
       request.signal.throwIfAborted()
       // An SDK may leave a listener on the signal that it is given, and a run's signal outlives many replies.
@@ -17,7 +26,8 @@ export function guardModel(bare: Model, settings: ModelSettings): Model {
         return await Promise.race([stopped, bare.reply({ ...request, signal: thisReply.signal })])
       } catch (error) {
         request.signal.throwIfAborted()
-        throw explainFailure(error, settings)
+        const hasPictures = request.messages.some((message) => message.role === 'user' && message.pictures?.length)
+        throw (hasPictures && explainRefusedPicture(error, settings)) || explainFailure(error, settings)
       } finally {
         request.signal.removeEventListener('abort', stop)
       }

@@ -40,6 +40,12 @@ export function createModel(settings: ModelSettings): Model {
       })
       return readReply(stream, onDelta, native)
     },
+
+    // Ollama may drop a picture without a word, and the model would then make up what it shows.
+    async seesPictures(signal) {
+      const { capabilities = [] } = await ollamaClient(settings, signal).show({ model: settings.name })
+      return capabilities.includes('vision')
+    },
   }
 }
 
@@ -57,7 +63,7 @@ function thinkLevel(effort: string | undefined): ChatRequest['think'] {
 
 function toOllamaMessage(message: Message, native: Native): OllamaMessage {
   const { role, text: content } = message
-  if (role === 'user') return { role, content }
+  if (role === 'user') return { role, content, images: message.pictures }
   if (role === 'tool') return { role, content, tool_name: message.call.name }
   const tool_calls = message.calls.map((call) => ({
     function: { name: call.name, arguments: argumentsObject(call.arguments) },

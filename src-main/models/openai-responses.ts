@@ -8,12 +8,13 @@ import type {
   ResponseReasoningItem,
   ResponseStreamEvent,
 } from 'openai/resources/responses/responses'
-import type { Message, Model, ModelRequest, Reply } from '../agent/model.ts'
+import type { Message, Model, ModelRequest, Reply, UserMessage } from '../agent/model.ts'
 import type { ToolCall } from '../contract/run-events.ts'
 import { FilteredReply, UnfinishedStream } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent, type NativeContent } from './native-content.ts'
 import { openAiClient, untilRefused } from './openai-client.ts'
+import { dataUrlOf } from './pictures.ts'
 import { argumentsJson, completeCall } from './tool-calls.ts'
 
 type Native = NativeContent<(ResponseReasoningItem | ResponseOutputMessage | ResponseFunctionToolCall)[]>
@@ -56,7 +57,7 @@ export function createModel(settings: ModelSettings): Model {
 }
 
 function toItems(message: Message, native: Native): ResponseInputItem[] {
-  if (message.role === 'user') return [{ role: 'user', content: message.text }]
+  if (message.role === 'user') return [toUserItem(message)]
   if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.call.id, output: message.text }]
   return (
     native.read(message) ?? [
@@ -64,6 +65,11 @@ function toItems(message: Message, native: Native): ResponseInputItem[] {
       ...message.calls.map(toCallItem),
     ]
   )
+}
+
+function toUserItem({ text, pictures = [] }: UserMessage): ResponseInputItem {
+  const images = pictures.map((jpeg) => ({ type: 'input_image', image_url: dataUrlOf(jpeg), detail: 'high' }) as const)
+  return { role: 'user', content: images.length > 0 ? [...images, { type: 'input_text', text }] : text }
 }
 
 function toCallItem({ id, name, arguments: json }: ToolCall): ResponseFunctionToolCall {

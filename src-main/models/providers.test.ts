@@ -80,6 +80,22 @@ const providers = [
 describe.each(providers)('$name', ({ name, key, carried, sent }) => {
   const id = `${name}/team/model:1`
 
+  test('sends a picture with its text, and tells a server that takes none from other refusals', async () => {
+    const pictures = [Buffer.from([0xff, 0xd8, 0xff, 0xe0, 0, 250])]
+    const replies = [
+      { text: 'A form.' },
+      { status: 404, error: 'No endpoints found that support image input' },
+      { status: 400, error: 'The temperature is out of range.' },
+    ]
+    const server = await serve(() => replies.shift())
+    const ask = () => askOnce(id, { messages: [{ ...task, pictures }], tools: [] })
+
+    expect((await ask()).message.text).toBe('A form.')
+    expect(server.requests[0].messages).toEqual([{ ...task, pictures }])
+    expect((await failureOf(ask())).code).toBe('model-no-vision')
+    expect((await failureOf(ask())).code).toBe('model-request-rejected')
+  })
+
   test('streams reasoning and text, and reports usage', async () => {
     const text = 'There are 12 files: naïve, 日本語 and 🙂 among them.'
     const reasoning = 'The answer is in the listing.'

@@ -86,12 +86,19 @@ export const anthropicMessages: WireFormat = {
 }
 
 function readUserTurn(blocks, transcript: Transcript) {
+  const pictures = []
   for (const block of blocks) {
     if (block.type === 'tool_result') {
       demand(!block.is_error || block.content, 'A failed result may not be empty.')
       transcript.answer(block.tool_use_id, textOf(block.content ?? ''))
+    } else if (block.type === 'image') {
+      demand(
+        block.source.type === 'base64' && block.source.media_type === 'image/jpeg',
+        'Only a base64 JPEG is served.',
+      )
+      pictures.push(block.source.data)
     } else {
-      transcript.say('user', block.text ?? '')
+      transcript.say('user', block.text ?? '', pictures.splice(0))
     }
   }
   // Every result belongs in the one turn after the calls.

@@ -11,6 +11,8 @@ export function createCatalog() {
     /** What Ollama has, and what it could download. */
     installed: ['scripted:latest'],
     library: ['qwen3:4b'],
+    /** What Ollama says that any of its models can do. */
+    capabilities: ['completion', 'tools', 'vision'],
     /** A download waits for this when it is half done. */
     halfway: Promise.resolve() as Promise<unknown>,
     /** Downloads whose connection closed before they were whole. */

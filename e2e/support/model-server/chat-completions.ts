@@ -1,10 +1,12 @@
 import { newId } from './script.ts'
 import {
+  base64In,
   dataEvent,
   demand,
   demandObject,
   demandOnly,
   openAiError,
+  partsOf,
   pieces,
   sign,
   textOf,
@@ -36,7 +38,8 @@ export const chatCompletions: WireFormat = {
       demand(['user', 'assistant'].includes(message.role), `Unexpected role: ${message.role}`)
       demand(message.tool_calls?.length !== 0, 'tool_calls may not be empty.')
       demand(message.content || message.tool_calls, 'A message needs content or tool_calls.')
-      transcript.say(message.role, textOf(message.content ?? ''))
+      const pictures = partsOf(message.content, 'image_url').map((part) => base64In(part.image_url.url))
+      transcript.say(message.role, textOf(message.content ?? ''), pictures)
       for (const call of message.tool_calls ?? []) {
         demandObject(JSON.parse(call.function.arguments), 'arguments')
         const signature = call.extra_content?.google.thought_signature

@@ -13,7 +13,7 @@ export const ollamaChat: WireFormat = {
     const system = body.messages[0]?.role === 'system' ? body.messages[0].content : undefined
     for (const message of body.messages.slice(system === undefined ? 0 : 1)) {
       if (message.role === 'tool') transcript.answer(message.tool_name, message.content)
-      else transcript.say(message.role, message.content)
+      else transcript.say(message.role, message.content, message.images)
       for (const call of message.tool_calls ?? []) {
         demandObject(call.function.arguments, 'arguments')
         transcript.call(call.function.name)

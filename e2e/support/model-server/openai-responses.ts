@@ -1,10 +1,12 @@
 import { newId } from './script.ts'
 import {
+  base64In,
   demand,
   demandObject,
   demandOnly,
   namedEvent,
   openAiError,
+  partsOf,
   pieces,
   sign,
   textOf,
@@ -41,7 +43,9 @@ export const openAiResponses: WireFormat = {
         transcript.answer(item.call_id, textOf(item.output))
       } else {
         demand(['user', 'assistant'].includes(item.role), `Unknown role: ${item.role}`)
-        transcript.say(item.role, textOf(item.content))
+        demand(partsOf(item.content, 'text').length === 0, 'A part of text has the type input_text.')
+        const pictures = partsOf(item.content, 'input_image').map((part) => base64In(part.image_url))
+        transcript.say(item.role, textOf(item.content), pictures)
       }
     })
     const tools = (body.tools ?? []).map((tool) => toolName(tool.name, tool.parameters))

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 
 export interface Conversation {
   system: string
-  messages: { role: 'user' | 'assistant' | 'tool'; text: string }[]
+  messages: { role: 'user' | 'assistant' | 'tool'; text: string; pictures?: Buffer[] }[]
   tools: string[]
   /** The text of the latest tool result. */
   lastObservation?: string

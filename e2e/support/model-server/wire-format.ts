@@ -46,10 +46,16 @@ export class Transcript {
   #messages: Conversation['messages'] = []
   #unanswered: string[] = []
 
-  say(role: 'user' | 'assistant', text: string) {
+  /** `pictures` are base64. */
+  say(role: 'user' | 'assistant', text: string, pictures: string[] = []) {
     this.#demandAnswers()
     demand(typeof text === 'string', 'Content must be text.')
-    this.#messages.push({ role, text })
+    const jpegs = pictures.map((picture) => Buffer.from(picture, 'base64'))
+    demand(
+      jpegs.every((jpeg) => jpeg.readUInt16BE() === 0xffd8),
+      'The upload is not a JPEG.',
+    )
+    this.#messages.push({ role, text, ...(jpegs.length > 0 && { pictures: jpegs }) })
   }
 
   call(id: string) {
@@ -81,6 +87,16 @@ export class Transcript {
 
 export function textOf(content): string {
   return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content
+}
+
+export function partsOf(content, type: string) {
+  return Array.isArray(content) ? content.filter((part) => part.type === type) : []
+}
+
+export function base64In(dataUrl: string) {
+  const [kind, data] = dataUrl.split(',')
+  demand(kind === 'data:image/jpeg;base64', 'Only a JPEG in a data URL is served.')
+  return data
 }
 
 /** Small pieces, so that a client has to join them. */

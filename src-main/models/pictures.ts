@@ -1,0 +1,2 @@
+export const base64Of = (jpeg: Uint8Array) => Buffer.from(jpeg).toString('base64')
+export const dataUrlOf = (jpeg: Uint8Array) => `data:image/jpeg;base64,${base64Of(jpeg)}`
