@@ -51,6 +51,7 @@ export default defineConfig({
           cli: 'src-main/cli/main.ts',
           index: 'src-main/index.ts',
           'forms-worker': 'src-main/forms/worker.ts',
+          'language-worker': 'src-main/forms/language-worker.ts',
           'builtin-worker': 'src-main/environments/builtin/worker.ts',
         },
       },

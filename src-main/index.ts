@@ -1,10 +1,11 @@
 // All that is exported here is promised to keep working, so it stays small.
+import type { Field, FormResult } from './contract/forms.ts'
 import type { RunEvent } from './contract/run-events.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
 import { openEngine } from './engine.ts'
 
 export { BotyardError } from './contract/errors.ts'
-export type { RunEvent, RunRequest, RunResult }
+export type { Field, FormResult, RunEvent, RunRequest, RunResult }
 
 export interface RunOptions {
   /** The workspace folder. Default: `BOTYARD_HOME`, or the platform's usual place. */
@@ -44,6 +45,29 @@ export async function runBot(request: RunRequest, options: RunOptions = {}): Pro
     return await run.finished
   } finally {
     signal?.removeEventListener('abort', stop)
+    await engine.close()
+  }
+}
+
+export interface ExtractOptions {
+  /** The workspace folder. Default: `BOTYARD_HOME`, or the platform's usual place. */
+  home?: string
+  /** Another copy of the form: its result, the path of that as JSON, or the name of a saved template. */
+  template?: FormResult | string
+  /** `provider/name` of a model that refines the result. Without one, nothing leaves this computer. */
+  model?: string
+  signal?: AbortSignal
+}
+
+/** Reads one file as `botyard forms extract` does. Rejects with a `BotyardError` when it cannot be read. */
+export async function extractForm(file: string, options: ExtractOptions = {}): Promise<FormResult> {
+  const { home, model, signal } = options
+  const engine = openEngine(home)
+  try {
+    const desk = await engine.forms()
+    const template = options.template === undefined ? undefined : await desk.templates.find(options.template)
+    return await desk.read(file, { template, model, signal })
+  } finally {
     await engine.close()
   }
 }

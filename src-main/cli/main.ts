@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
 import { addDoctorCommand } from './doctor-command.ts'
+import { addFormsCommand } from './forms-command.ts'
 import { addImagesCommand } from './images-command.ts'
 import { reportProblem } from './output.ts'
 import { addRunCommand } from './run-command.ts'
@@ -23,13 +24,17 @@ const { version, description } = createRequire(import.meta.url)('botyard/package
 >
 const engine = openEngine()
 const program = new Command('botyard').description(description).version(version).exitOverride()
+addFormsCommand(program, engine)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
 addToolCommand(program, engine)
 addImagesCommand(program, engine)
 addSecretsCommand(program, engine)
 addDoctorCommand(program, engine)
-program.hook('preAction', () => engine.recover())
+// Forms have nothing to do with runs, and must not wait for Docker.
+program.hook('preSubcommand', (_, command) => {
+  if (command.name() !== 'forms') command.hook('preAction', () => engine.recover())
+})
 
 try {
   await program.parseAsync()

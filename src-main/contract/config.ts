@@ -66,5 +66,11 @@ export const configSchema = z.object({
       processes: sandboxLimits.processes.default(512),
     })
     .prefault({}),
+  forms: z
+    .object({
+      languages_url: z.string().default('https://raw.githubusercontent.com/tesseract-ocr/tessdata_fast/4.1.0'),
+      send_pictures: z.boolean().default(true),
+    })
+    .prefault({}),
 })
 export type Config = z.infer<typeof configSchema>

@@ -60,9 +60,40 @@ export const formResultSchema = z.object({
   version: z.number().default(FORM_RESULT_VERSION),
   source: z.string(),
   fields: z.array(fieldSchema),
+  /** The source of the template that it was read by, which gave the fields their names and types. */
+  template: z.string().optional(),
   warnings: z.array(z.string()).optional(),
   pages: z.array(formPageSchema).default([]),
 })
 export type FormResult = z.infer<typeof formResultSchema>
 
 export type FormOutcome = { file: string } & ({ result: FormResult } | { problem: Problem })
+
+export const exportFormatSchema = z.enum(['json', 'csv', 'xlsx', 'schema'])
+export type ExportFormat = z.infer<typeof exportFormatSchema>
+export const exportExtensions: Record<ExportFormat, string> = {
+  json: '.json',
+  csv: '.csv',
+  xlsx: '.xlsx',
+  schema: '.schema.json',
+}
+
+export interface TemplateSummary {
+  name: string
+  source: string
+  fieldCount: number
+}
+
+export interface OcrLanguage {
+  /** Tesseract's, such as `deu`. */
+  code: string
+  name: string
+  installed: boolean
+}
+
+/** Where a model gets the labels and values of a form that it refines. */
+export interface WhatIsSent {
+  endpoint: string
+  isLocal: boolean
+  sendsPictures: boolean
+}

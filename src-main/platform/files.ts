@@ -3,7 +3,8 @@ import { homedir } from 'node:os'
 import { isAbsolute, relative, resolve, sep } from 'node:path'
 import { InputError, messageOf } from '../contract/errors.ts'
 
-export const MAX_TEXT_BYTES = 1024 * 1024
+const MEGABYTE = 1024 * 1024
+export const MAX_TEXT_BYTES = MEGABYTE
 
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code
@@ -30,15 +31,19 @@ export function resolveUserPath(base: string, path: string): string {
   return resolve(base, path.replace(/^~(?=$|[\\/])/, homedir))
 }
 
-/** Reads a file that a person wrote: a bot, a tool or the config. */
-export async function readUserText(file: string): Promise<string> {
+/** Reads a file that a person wrote: a bot, a tool, a template or the config. */
+export async function readUserText(file: string, maxMegabytes = 1): Promise<string> {
   const unreadable = (error: unknown): never => {
     throw new InputError('unreadable-file', `${file} cannot be read: ${messageOf(error)}`, 'Check its permissions.')
   }
   const info = await ifExists(stat(file)).catch(unreadable)
   if (!info?.isFile()) throw new InputError('missing-file', `There is no file at ${file}.`, 'Check the path.')
-  if (info.size > MAX_TEXT_BYTES) {
-    throw new InputError('file-too-large', `${file} is larger than 1 MB.`, 'Check that it is the file you meant.')
+  if (info.size > maxMegabytes * MEGABYTE) {
+    throw new InputError(
+      'file-too-large',
+      `${file} is larger than ${maxMegabytes} MB.`,
+      'Check that it is the file you meant.',
+    )
   }
   const bytes = await readFile(file).catch(unreadable)
   try {

@@ -1,0 +1,92 @@
+import { Option, type Command } from 'commander'
+import { exportFormatSchema } from '../contract/forms.ts'
+import type { Engine } from '../engine.ts'
+import type { ExtractFlags } from './forms-extract.ts'
+import { jsonOption } from './options.ts'
+import { printJson, printTable, report } from './output.ts'
+
+export function addFormsCommand(program: Command, engine: Engine): void {
+  const forms = program.command('forms').description('read the fields of scanned and PDF forms')
+
+  forms
+    .command('extract')
+    .description('find the fields of forms, and what is written in them')
+    .argument('<file|dir...>', 'PDF, PNG, JPEG, TIFF or WebP files, or folders of them')
+    .option('--out <dir>', 'write files there instead of printing')
+    .addOption(
+      new Option('--format <format>', 'schema is JSON Schema').choices(exportFormatSchema.options).default('json'),
+    )
+    .option('--template <name|file>', 'read each as a copy of this saved template or JSON result')
+    .option('--model <provider/name>', 'let a model refine names, types and doubtful values')
+    .action(async (paths: string[], flags: ExtractFlags) => {
+      const [desk, { extractForms }] = await Promise.all([engine.forms(), import('./forms-extract.ts')])
+      process.exitCode = await extractForms(desk, paths, flags)
+    })
+
+  addTemplateCommands(forms.command('templates').description('keep forms to read other copies by'), engine)
+  addLanguageCommands(forms.command('languages').description('add OCR languages beside English'), engine)
+}
+
+function addTemplateCommands(command: Command, engine: Engine): void {
+  command
+    .command('list')
+    .description('show the saved templates')
+    .addOption(jsonOption())
+    .action(async ({ json }: { json?: boolean }) => {
+      const templates = await (await engine.forms()).templates.list()
+      if (json) printJson(templates)
+      else if (templates.length === 0) report('No template is saved.\n')
+      else printTable(templates.map(({ name, fieldCount, source }) => [name, `${fieldCount} fields`, source]))
+    })
+
+  command
+    .command('save')
+    .description('save a JSON result as a template, without its values')
+    .argument('<name>')
+    .argument('<file>', 'what "forms extract" gave for one form')
+    .action(async (name: string, file: string) => {
+      const { templates } = await engine.forms()
+      await templates.save(name, await templates.read(file))
+      report(`Saved the template "${name}".\n`)
+    })
+
+  command
+    .command('remove')
+    .description("move a template to the workspace's trash")
+    .argument('<name>')
+    .action(async (name: string) => {
+      await (await engine.forms()).templates.remove(name)
+      report(`Removed the template "${name}".\n`)
+    })
+}
+
+function addLanguageCommands(command: Command, engine: Engine): void {
+  command
+    .command('list')
+    .description('show the languages and their codes')
+    .addOption(jsonOption())
+    .action(async ({ json }: { json?: boolean }) => {
+      const languages = await (await engine.forms()).languages.list()
+      if (json) printJson(languages)
+      else printTable(languages.map(({ code, name, installed }) => [code, name, installed ? 'added' : '']))
+    })
+
+  command
+    .command('add')
+    .description('download a language, or add it from a file')
+    .argument('<code|file>', 'such as deu, or deu.traineddata')
+    .action(async (codeOrFile: string) => {
+      const { languages } = await engine.forms()
+      await (/[./\\]/.test(codeOrFile) ? languages.addFile(codeOrFile) : languages.add(codeOrFile))
+      report(`Added ${codeOrFile}.\n`)
+    })
+
+  command
+    .command('remove')
+    .description('stop using a language')
+    .argument('<code>')
+    .action(async (code: string) => {
+      await (await engine.forms()).languages.remove(code)
+      report(`Removed ${code}.\n`)
+    })
+}

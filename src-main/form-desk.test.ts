@@ -1,0 +1,184 @@
+import { once } from 'node:events'
+import { readFileSync, symlinkSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { createRequire } from 'node:module'
+import { join, relative } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { PDFDocument } from '@cantoo/pdf-lib'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { drawOrderForm, scanOf } from '../e2e/support/drawn-form.ts'
+import { fieldOf, resultOf } from '../e2e/support/form-results.ts'
+import { startModelServer } from '../e2e/support/model-server.ts'
+import { scratchFolder } from '../e2e/support/scratch.ts'
+import { openEngine } from './engine.ts'
+
+async function openDesk(config = '') {
+  const engine = openEngine(scratchFolder({ 'config.toml': config }))
+  onTestFinished(() => engine.close())
+  return engine.forms()
+}
+
+test('folders are searched for forms in natural order, and each file is listed once', async () => {
+  const names = ['scan10.PDF', 'scan2.jpg', '._scan2.jpg', '.cache/a.png', 'notes.txt', 'sub/scan1.tif']
+  const folder = scratchFolder(Object.fromEntries(names.map((name) => [name, ''])))
+  symlinkSync(folder, join(folder, 'sub', 'loop'))
+  const found = await (await openDesk()).findInputs([join(folder, 'notes.txt'), folder, join(folder, 'sub')])
+  expect(found.map((file) => relative(folder, file))).toEqual([
+    'notes.txt',
+    'scan2.jpg',
+    'scan10.PDF',
+    join('sub', 'scan1.tif'),
+  ])
+})
+
+describe('refining', () => {
+  const fields = [
+    fieldOf('Cornpany', 'N0rthfie1d', { confidence: 40 }),
+    fieldOf('When', '03/14/2026'),
+    fieldOf('Company', 'Typed in', { confidence: 10, read_by: 'user' }),
+    fieldOf('Express', false, { confidence: 50 }),
+  ]
+  const read = { ...resultOf('order.pdf'), fields }
+  const corrections = [
+    { id: 1, name: 'Company', value: 'Northfield' },
+    { id: 2, name: 'Order date', type: 'date', value: '01/01/1999' },
+    { id: 3, type: 'string', value: 'yes' },
+  ]
+  const answer = { text: `Here it is:\n\`\`\`json\n${JSON.stringify({ fields: corrections })}\n\`\`\`` }
+  const renamed = [
+    { ...fields[0], name: 'Company_2' },
+    { ...fields[1], name: 'Order_date', expected_data_type: 'date' },
+    ...fields.slice(2),
+  ]
+
+  async function withModel(script, config = '') {
+    const server = await startModelServer(script)
+    onTestFinished(() => server.close())
+    for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value)
+    const desk = await openDesk(config)
+    const file = join(scratchFolder({ 'order.pdf': await drawOrderForm() }), 'order.pdf')
+    const refine = (model, result = read, signal = undefined) => desk.refine(file, result, model, signal)
+    return { server, desk, refine }
+  }
+
+  test("a model with vision changes names, types and doubtful values, and never the user's field", async () => {
+    const { server, desk, refine } = await withModel(() => answer)
+    expect(await desk.whatIsSent('ollama/seeing')).toEqual({ endpoint: server.url, isLocal: true, sendsPictures: true })
+    expect(await desk.whatIsSent('ollama/big:cloud')).toMatchObject({ endpoint: 'https://ollama.com', isLocal: false })
+    expect(server.requests).toEqual([])
+
+    const refined = await refine('ollama/seeing')
+    expect(refined).toEqual({
+      ...read,
+      fields: renamed.with(0, { ...renamed[0], value: 'Northfield', read_by: 'model' }),
+    })
+    expect(server.requests[0].messages[0].pictures).toHaveLength(1)
+    expect(server.requests[0].messages[0].text).not.toContain('Typed in')
+
+    server.catalog.capabilities = ['completion']
+    expect((await desk.whatIsSent('ollama/blind')).sendsPictures).toBe(false)
+    expect((await refine('ollama/blind')).fields).toEqual(renamed)
+    expect(server.requests[1].messages[0].pictures).toBeUndefined()
+  })
+
+  test('a model that refuses the picture is asked again without it, and its values are not taken', async () => {
+    const refusal = { status: 400, error: 'Invalid content type. image_url is only supported by certain models.' }
+    const { refine } = await withModel(({ messages }) => (messages[0].pictures ? refusal : answer))
+    expect(await refine('openai/blind')).toMatchObject({
+      fields: renamed,
+      warnings: [expect.stringContaining('takes no pictures')],
+    })
+  })
+
+  test('send_pictures = false keeps the pages on this computer', async () => {
+    const { server, desk, refine } = await withModel(() => answer, '[forms]\nsend_pictures = false')
+    expect((await desk.whatIsSent('anthropic/seeing')).sendsPictures).toBe(false)
+    expect((await refine('anthropic/seeing')).fields).toEqual(renamed)
+    expect(server.requests[0].messages[0].pictures).toBeUndefined()
+  })
+
+  test('names and types that came from a template stay', async () => {
+    const text = JSON.stringify({ fields: [{ id: 1, name: 'Firm', type: 'email', value: 'Northfield' }] })
+    const { refine } = await withModel(() => ({ text }))
+    const refined = await refine('openai/seeing', { ...read, template: 'blank.pdf' })
+    expect(refined.fields).toEqual(fields.with(0, { ...fields[0], value: 'Northfield', read_by: 'model' }))
+  })
+
+  test('a bad reply or a failed call changes nothing and leaves a warning, which a later success clears', async () => {
+    const failures = [
+      [{ text: 'All is well.' }, 'not valid'],
+      [{ text: '{"fields":[{"id":1,"name":"A"},{"id":9,"name":"B"}]}' }, 'not valid'],
+      [{ text: '{"fields":[{"id":1,"type":"colour"}]}' }, 'not valid'],
+      [{ ...answer, cutOff: true }, 'cut off'],
+      [{ status: 401 }, 'did not accept the API key'],
+    ]
+    let reply
+    let result = read
+    const { refine } = await withModel(() => reply)
+    for (const [scripted, cause] of failures) {
+      reply = scripted
+      result = await refine('anthropic/erratic', result)
+      expect(result).toEqual({ ...read, warnings: [expect.stringContaining(cause)] })
+    }
+    reply = answer
+    expect((await refine('anthropic/erratic', result)).warnings).toBeUndefined()
+  })
+
+  test('stopping rejects with the reason', async () => {
+    const controller = new AbortController()
+    const { refine } = await withModel(() => (controller.abort(new Error('Enough')), { hang: true }))
+    await expect(refine('openai/slow', read, controller.signal)).rejects.toThrow('Enough')
+  })
+})
+
+describe('languages', () => {
+  const packed = createRequire(import.meta.url).resolve('@tesseract.js-data/deu/4.0.0_best_int/deu.traineddata.gz')
+  const german = gunzipSync(readFileSync(packed))
+  const added = async (desk) => (await desk.languages.list()).filter(({ installed }) => installed)
+
+  async function withServer(files) {
+    const server = createServer(({ url }, response) =>
+      files[url] ? response.end(files[url]) : response.writeHead(404).end(),
+    ).listen(0, '127.0.0.1')
+    await once(server, 'listening')
+    onTestFinished(() => void server.close())
+    return openDesk(`[forms]\nlanguages_url = "http://127.0.0.1:${server.address().port}/data/"`)
+  }
+
+  async function scanOfGermanForm() {
+    const document = await PDFDocument.create()
+    const page = document.addPage([612, 792])
+    for (const [row, label] of ['Größe der Wohnung:', 'Gebühr für Schlüssel:', 'Nächste Straße:'].entries()) {
+      const y = 700 - row * 40
+      page.drawText(label, { x: 60, y, size: 11 })
+      page.drawLine({ start: { x: 180, y: y - 2 }, end: { x: 500, y: y - 2 }, thickness: 0.7 })
+    }
+    return scanOf(Buffer.from(await document.save()), '.jpg')
+  }
+
+  test('a downloaded language is used until it is removed', async () => {
+    const desk = await withServer({ '/data/deu.traineddata': german })
+    const file = join(scratchFolder({ 'antrag.jpg': await scanOfGermanForm() }), 'antrag.jpg')
+    const labels = async () => (await desk.read(file)).fields.map(({ label }) => label)
+    const onProgress = vi.fn()
+
+    await desk.languages.add('deu', { onProgress })
+    expect(onProgress).toHaveBeenLastCalledWith(german.length, german.length)
+    expect(await added(desk)).toEqual([{ code: 'deu', name: 'German', installed: true }])
+    expect(await labels()).toEqual(expect.arrayContaining(['Größe der Wohnung', 'Gebühr für Schlüssel']))
+    await desk.languages.remove('deu')
+    expect((await labels()).join()).not.toMatch(/[äöüß]/)
+  })
+
+  test('data that does not load is refused and not kept', async () => {
+    const desk = await withServer({ '/data/fra.traineddata': '<html>Sign in to this network</html>' })
+    const cut = join(scratchFolder({ 'ita.traineddata': german.subarray(0, 200_000) }), 'ita.traineddata')
+    await expect(desk.languages.add('fra')).rejects.toMatchObject({ code: 'bad-language' })
+    await expect(desk.languages.addFile(cut)).rejects.toMatchObject({ code: 'bad-language' })
+    for (const code of ['xyz', '../deu']) {
+      await expect(desk.languages.add(code)).rejects.toMatchObject({ code: 'unknown-language' })
+    }
+    await desk.languages.addFile(packed)
+    expect(await added(desk)).toMatchObject([{ code: 'deu' }])
+  })
+})

@@ -1,0 +1,103 @@
+import Ajv from 'ajv'
+import addFormats from 'ajv-formats'
+import { strFromU8, unzipSync } from 'fflate'
+import Papa from 'papaparse'
+import { readSheet } from 'read-excel-file/node'
+import { expect, test } from 'vitest'
+import { fieldOf, resultOf } from '../../../e2e/support/form-results.ts'
+import { formResultSchema } from '../../contract/forms.ts'
+import { exportResults } from './export.ts'
+import { outputNames } from './output-names.ts'
+
+const textOf = async (results, format) => Buffer.from(await exportResults(results, format)).toString()
+const csvRows = async (results) => Papa.parse(await textOf(results, 'csv'), { skipEmptyLines: true }).data
+const awkward = {
+  Code: '00471',
+  Sum: '=1+1',
+  Phone: '+49 30',
+  Debt: '-5',
+  At: '@x',
+  Note: 'Zoë, "Z"\n<b>&',
+  Paid: true,
+}
+
+test("JSON starts each field with the walkthrough's keys, and is a list for several results", async () => {
+  const result = resultOf('a.pdf', awkward)
+  const one = JSON.parse(await textOf([result], 'json'))
+  expect(formResultSchema.parse(one)).toEqual(result)
+  const keys = ['name', 'value', 'confidence', 'expected_data_type', 'expected_length']
+  expect(Object.keys(one.fields[0]).slice(0, 5)).toEqual(keys)
+  expect(JSON.parse(await textOf([result, result], 'json'))).toEqual([one, one])
+  expect(JSON.parse(await textOf([], 'json'))).toEqual([])
+})
+
+test('CSV is marked as UTF-8, has Windows line ends, and holds no formula', async () => {
+  const results = [resultOf('=a.pdf', awkward)]
+  expect(await textOf(results, 'csv')).toMatch(/^\uFEFFSource file,Code,.*Paid\r\n.*TRUE\r\n$/s)
+  const values = ["'=a.pdf", '00471', "'=1+1", "'+49 30", "'-5", "'@x", awkward.Note, 'TRUE']
+  expect((await csvRows(results))[1]).toEqual(values)
+})
+
+test('XLSX keeps every value as it was written', async () => {
+  const bytes = await exportResults([resultOf('a.pdf', { ...awkward, Noise: 'a\u0001b' })], 'xlsx')
+  expect(await readSheet(Buffer.from(bytes))).toEqual([
+    ['Source file', ...Object.keys(awkward), 'Noise'],
+    ['a.pdf', ...Object.values(awkward), 'ab'],
+  ])
+  expect(strFromU8(unzipSync(bytes)['xl/worksheets/sheet1.xml'])).not.toContain('<f>')
+})
+
+test('copies of a form give a row each, whatever the order of their fields, and mark what a model read', async () => {
+  const second = resultOf('b.pdf', { Town: 'Leeds', Code: '2' })
+  second.fields[0].read_by = 'model'
+  expect(await csvRows([resultOf('a.pdf', { Code: '1', Town: '' }), second])).toEqual([
+    ['Source file', 'Code', 'Town', 'Read by a model'],
+    ['a.pdf', '1', '', ''],
+    ['b.pdf', '2', 'Leeds', 'Town'],
+  ])
+})
+
+test('different forms give a row a field', async () => {
+  expect((await csvRows([resultOf('a.pdf', { Code: '1' }), resultOf('b.pdf', { Paid: false })])).slice(1)).toEqual([
+    ['a.pdf', '1', 'Code', 'Code', 'string', '1', '95', 'reader'],
+    ['b.pdf', '1', 'Paid', 'Paid', 'boolean', 'FALSE', '95', 'reader'],
+  ])
+})
+
+test('JSON Schema admits a right answer to each type of field, and refuses a wrong one', async () => {
+  const cases = {
+    numeric: ['004721', '0047210'],
+    date: ['2026-03-14', 'soon'],
+    email: ['a@b.co', 'nobody'],
+    phone: ['555 01', 'none'],
+    currency: ['$18.50', 'free'],
+    signature: ['signed', true],
+    boolean: [true, 'yes'],
+  }
+  const fields = Object.keys(cases).map((type) =>
+    fieldOf(type, 'private', { expected_data_type: type, expected_length: 6 }),
+  )
+  const form = { ...resultOf('order.pdf'), fields }
+  const compile = async (results) =>
+    addFormats(new Ajv({ strict: true })).compile(JSON.parse(await textOf(results, 'schema')))
+
+  const admits = await compile([form])
+  for (const [type, answers] of Object.entries(cases)) {
+    expect(
+      answers.map((answer) => admits({ [type]: answer })),
+      type,
+    ).toEqual([true, false])
+  }
+  expect(JSON.stringify(admits.schema)).not.toContain('private')
+  const admitsEither = await compile([form, resultOf('b.pdf', { Town: '' })])
+  expect([{ Town: 'Leeds' }, { boolean: true }, { Other: '' }].map((data) => admitsEither(data))).toEqual([
+    true,
+    true,
+    false,
+  ])
+})
+
+test('output names differ even on a disk that ignores case and the spelling of accents', () => {
+  const files = ['a/w9.pdf', 'b/W9.jpg', 'w9-2.png', 'é.pdf', 'e\u0301.pdf', 'v1.2.pdf']
+  expect(outputNames(files)).toEqual(['w9', 'W9-3', 'w9-2', 'é', 'e\u0301-2', 'v1.2'])
+})

@@ -1,0 +1,19 @@
+import { parse } from 'node:path'
+
+/** As a disk that ignores letter case and the spelling of accents sees it. */
+const folded = (name: string) => name.normalize().toUpperCase().toLowerCase()
+
+/** Each file's name without its extension, with a number after it when an earlier file has it or it is not free. */
+export function outputNames(files: readonly string[], isFree: (stem: string) => boolean = () => true): string[] {
+  const stems = files.map((file) => parse(file).name)
+  const own = new Set(stems.map(folded))
+  const given = new Set<string>()
+  return stems.map((stem) => {
+    let name = stem
+    // A number must not take the name of a file that comes later.
+    const isTaken = () => given.has(folded(name)) || (name !== stem && own.has(folded(name))) || !isFree(name)
+    for (let count = 2; isTaken(); count++) name = `${stem}-${count}`
+    given.add(folded(name))
+    return name
+  })
+}

@@ -1,0 +1,141 @@
+import { existsSync } from 'node:fs'
+import { mkdir, readdir } from 'node:fs/promises'
+import { basename, join, resolve } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { InputError, messageOf } from '../contract/errors.ts'
+import { FORM_RESULT_VERSION, formResultSchema, type FormResult, type TemplateSummary } from '../contract/forms.ts'
+import { suggest } from '../contract/nearest.ts'
+import { checkValue } from '../contract/schema-issues.ts'
+import { ifExists, readUserText } from '../platform/files.ts'
+import { fileNameFor, type UserFiles } from './user-files.ts'
+
+const MAX_MEGABYTES = 32
+const NEWER = 'newer-template'
+const HOW_TO_MAKE = 'Use the JSON that Botyard gave for one copy of the form.'
+
+const storedSchema = formResultSchema.extend({ name: z.string().optional() })
+type Stored = z.infer<typeof storedSchema>
+
+/** Forms saved under a name, to read other copies by. Names that differ only in case or punctuation are one. */
+export class FormTemplates {
+  constructor(
+    private readonly folder: string,
+    private readonly files: UserFiles,
+  ) {}
+
+  /** Leaves out a file that cannot be used. Loading it by name tells why. */
+  async list(): Promise<TemplateSummary[]> {
+    const summaries: TemplateSummary[] = []
+    for (const entry of (await ifExists(readdir(this.folder))) ?? []) {
+      const file = join(this.folder, entry)
+      const stored = entry.endsWith('.json') && (await readTemplate(file).catch(() => undefined))
+      if (!stored) continue
+      const stem = basename(entry, '.json')
+      // A file that was copied or renamed by hand goes by its own name.
+      const name = stored.name && this.fileOf(stored.name) === file ? stored.name : stem
+      summaries.push({ name, source: stored.source, fieldCount: stored.fields.length })
+    }
+    return summaries.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
+  }
+
+  async load(name: string): Promise<FormResult> {
+    return this.read(await this.existing(name))
+  }
+
+  /** A name that ends in .json, or holds a slash and is not a saved one, is the path of a result. */
+  async locate(nameOrFile: string): Promise<string> {
+    const isSaved = existsSync(this.fileOf(nameOrFile))
+    const isPath = /\.json$/i.test(nameOrFile) || (!isSaved && (/[\\/]/.test(nameOrFile) || existsSync(nameOrFile)))
+    return isPath ? resolve(nameOrFile) : this.existing(nameOrFile)
+  }
+
+  async find(given: FormResult | string): Promise<FormResult> {
+    return typeof given === 'string' ? this.read(await this.locate(given)) : checkTemplate(given, 'The result')
+  }
+
+  async read(file: string): Promise<FormResult> {
+    const { name, ...template } = await readTemplate(file)
+    return template
+  }
+
+  /** Keeps no filled-in value. A template that had the name goes to the trash. */
+  async save(name: string, result: FormResult): Promise<void> {
+    if (!/[\p{L}\p{N}]/u.test(name)) {
+      throw new InputError('bad-name', 'A template needs a name.', 'Give it one with a letter or a digit.')
+    }
+    const { source, fields, pages } = checkTemplate(result, 'The form')
+    const blank = fields.map(({ read_by, ...field }) => {
+      return { ...field, value: typeof field.value === 'boolean' ? false : '', confidence: 100 }
+    })
+    const stored: Stored = { version: FORM_RESULT_VERSION, name: name.trim(), source, fields: blank, pages }
+    const file = this.fileOf(name)
+    if (existsSync(file)) await this.discard(file)
+    await mkdir(this.folder, { recursive: true })
+    await writeFileAtomic(file, `${JSON.stringify(stored, null, 2)}\n`)
+  }
+
+  /** Moves it to the trash. */
+  async remove(name: string): Promise<void> {
+    await this.discard(await this.existing(name))
+  }
+
+  private fileOf(name: string): string {
+    const asNamed = join(this.folder, `${name}.json`)
+    return basename(name) === name && existsSync(asNamed) ? asNamed : join(this.folder, `${fileNameFor(name)}.json`)
+  }
+
+  private async existing(name: string): Promise<string> {
+    const file = this.fileOf(name)
+    if (existsSync(file)) return file
+    const known = (await this.list()).map((template) => template.name)
+    const hint = known.length > 0 ? suggest(name, known) : 'Save a form as a template first, or name a result file.'
+    throw new InputError('unknown-template', `There is no template named "${name}".`, hint)
+  }
+
+  private async discard(file: string): Promise<void> {
+    await readTemplate(file).catch((error: unknown) => {
+      if (error instanceof InputError && error.code === NEWER) throw error
+    })
+    await this.files.discard(file)
+  }
+}
+
+async function readTemplate(file: string): Promise<Stored> {
+  const text = await readUserText(file, MAX_MEGABYTES)
+  let written: unknown
+  try {
+    written = JSON.parse(text)
+  } catch (error) {
+    throw new InputError('bad-template', `${file} is not JSON: ${messageOf(error)}`, HOW_TO_MAKE)
+  }
+  // Reading a folder of one form prints a list of one.
+  return checkTemplate(Array.isArray(written) && written.length === 1 ? written[0] : written, file)
+}
+
+/** `subject` starts each message. */
+function checkTemplate(given: unknown, subject: string): Stored {
+  const refuse = (fault: string, hint = HOW_TO_MAKE) =>
+    new InputError('bad-template', `${subject} cannot be a template. ${fault}`, hint)
+  const { version } = Object(given) as { version?: unknown }
+  if (typeof version === 'number' && version > FORM_RESULT_VERSION) {
+    throw new InputError(NEWER, `${subject} was saved by a newer Botyard.`, 'Update Botyard to use it.')
+  }
+  if (Array.isArray(given)) throw refuse(`It is a list of ${given.length} forms.`)
+  const checked = checkValue(storedSchema, given)
+  if (checked.issues) throw refuse(checked.issues[0]?.message ?? '')
+
+  const { fields, pages } = checked.value
+  if (fields.length === 0) throw refuse('It has no fields.', 'Add some, or use another copy of the form.')
+  if (pages.length === 0) throw refuse('It lacks "pages", by which other copies are aligned.')
+  const names = new Set<string>()
+  for (const field of fields) {
+    if (names.has(field.name)) throw refuse(`Two fields are named "${field.name}".`, 'Rename one of them.')
+    if (field.page > pages.length) throw refuse(`"${field.name}" is on page ${field.page} of ${pages.length}.`)
+    names.add(field.name)
+    // Someone who changes a type in the file will not think of changing the value too.
+    const isTick = field.expected_data_type === 'boolean'
+    if (isTick !== (typeof field.value === 'boolean')) field.value = isTick ? false : ''
+  }
+  return checked.value
+}
