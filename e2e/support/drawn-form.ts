@@ -79,6 +79,8 @@ export async function drawOrderForm(values = {}, { pages = 1 } = {}) {
   return Buffer.from(await document.save())
 }
 
+const QUICKLY = { '.png': { compression: 1 }, '.webp': { effort: 0 } }
+
 /** A PDF's first page as a scanner or a camera would save it. `angle` is clockwise. */
 export async function scanOf(
   pdf: Buffer,
@@ -89,20 +91,25 @@ export async function scanOf(
   const document = await openPdf(pdf, 'form.pdf')
   const { width, height, pixels } = document.page(0).image
   document.close()
-  let image = vips.Image.newFromMemory(pixels, width, height, 1, 'uchar').resize(dpi / 200)
+  let image = vips.Image.newFromMemory(pixels, width, height, 1, 'uchar')
   const quarters = Math.round(angle / 90)
   const size = [image.width, image.height]
   image = image.rotate(angle - 90 * quarters, { background: 255 }).gravity('centre', ...size)
   for (let turn = 0; turn < quarters; turn++) image = image.rot90()
-  const light = vips.Image.xyz(image.width, image.height)
+  const light = vips.Image.xyz(image.width, 1)
     .extractBand(0)
     .linear(-0.25 / image.width, 1)
-  const grain = vips.Image.gaussnoise(image.width, image.height, { mean: 0, sigma: 4, seed: 1 })
+    .copyMemory()
+    .replicate(1, image.height)
+  const grain = vips.Image.gaussnoise(301, 307, { mean: 0, sigma: 4, seed: 1 })
+    .copyMemory()
+    .embed(0, 0, image.width, image.height, { extend: 'repeat' })
   image = image.multiply(light).add(grain).cast('uchar')
+  if (dpi !== 200) image = image.copyMemory().resize(dpi / 200, { kernel: 'linear' })
   if (exifTurned) image = image.rot270()
   const pageHeight = image.height
   image = image.replicate(1, pages).copy({ interpretation: 'b-w', xres: dpi / 25.4, yres: dpi / 25.4 })
   if (exifTurned) image.setInt('orientation', 6)
   if (pages > 1) image.setInt('page-height', pageHeight)
-  return Buffer.from(image.writeToBuffer(suffix))
+  return Buffer.from(image.writeToBuffer(suffix, QUICKLY[suffix] ?? {}))
 }

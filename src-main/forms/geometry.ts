@@ -30,14 +30,14 @@ export function grown({ left, top, right, bottom }: Box, x: number, y = x): Box 
 }
 
 export function around(boxes: readonly Box[]): Box {
-  const all = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity }
-  for (const { left, top, right, bottom } of boxes) {
-    all.left = Math.min(all.left, left)
-    all.top = Math.min(all.top, top)
-    all.right = Math.max(all.right, right)
-    all.bottom = Math.max(all.bottom, bottom)
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity]
+  for (const box of boxes) {
+    left = Math.min(left, box.left)
+    top = Math.min(top, box.top)
+    right = Math.max(right, box.right)
+    bottom = Math.max(bottom, box.bottom)
   }
-  return all
+  return { left, top, right, bottom }
 }
 
 export const edgesOf = ({ left, top, right, bottom }: Box): Box => ({ left, top, right, bottom })

@@ -26,11 +26,12 @@ export interface OpenPage extends Sheet {
   widgets: SourcePage['widgets']
 }
 
-export function openPage({ image, isDrawn, characters, widgets }: SourcePage, ocr: Ocr): OpenPage {
-  const { angle, layout } = findUpright(image, ocr, isDrawn)
+export function openPage(source: SourcePage, ocr: Ocr): OpenPage {
+  const { image, characters, widgets } = source
+  const { angle, layout } = findUpright(source, ocr)
   const lie = { width: image.width, height: image.height, angle: Math.round(angle * 100) / 100 }
   const frame = new Frame(lie)
-  const placed = characters.map((character) => ({ ...character, ...frame.toUpright(character) }))
+  const placed = characters.map((character) => Object.assign(character, frame.toUpright(character)))
   const reader = new TextReader(layout.writing, ocr, placed)
   return { layout, reader, frame, lie, widgets: widgets.map((widget) => ({ ...widget, ...frame.toUpright(widget) })) }
 }

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os'
 import { basename, resolve } from 'node:path'
 import pMap from 'p-map'
 import { Piscina } from 'piscina'
-import { BotyardError } from '../contract/errors.ts'
+import { BotyardError, messageOf } from '../contract/errors.ts'
 import { FORM_RESULT_VERSION, type Field, type FormResult } from '../contract/forms.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { namer } from './fields/wording.ts'
@@ -34,6 +34,15 @@ export class FormReader {
     // Waiting on an atomic would stall the image library, which needs its worker's event loop.
     atomics: 'disabled',
   })
+  /** A worker that cannot start leaves its tasks waiting for ever, unless they are ended. */
+  private readonly broken = new AbortController()
+
+  constructor() {
+    this.pool.on('error', (error) => {
+      const message = `The form reader could not start: ${messageOf(error)}`
+      this.broken.abort(new BotyardError('reader-broken', message, 'Install Botyard again.'))
+    })
+  }
 
   /** Rejects with a `BotyardError` that names the file and the cause. */
   async read(path: string, { template, languageFiles = [], signal, onPage }: ReadOptions = {}): Promise<FormResult> {
@@ -64,9 +73,10 @@ export class FormReader {
     return this.pool.destroy()
   }
 
-  private async ask<Name extends keyof Tasks>(name: Name, input: Parameters<Tasks[Name]>[0], signal?: AbortSignal) {
+  private async ask<Name extends keyof Tasks>(name: Name, input: Parameters<Tasks[Name]>[0], stop?: AbortSignal) {
+    const signal = AbortSignal.any([this.broken.signal, ...(stop ? [stop] : [])])
     const answer = (await this.pool.run({ name, input }, { signal }).catch((error: unknown) => {
-      signal?.throwIfAborted()
+      signal.throwIfAborted()
       throw error
     })) as Answer<Awaited<ReturnType<Tasks[Name]>>>
     if ('problem' in answer) throw new BotyardError(answer.problem.code, answer.problem.message, answer.problem.hint)

@@ -80,7 +80,13 @@ export function readByTemplate(page: OpenPage, templates: TemplatePage[]): PageR
     const { value, confidence } = widget
       ? { value: widget.value, confidence: 100 }
       : valueOf(page, blankAt(page, here, field))
-    return { ...field, value, confidence: Math.round(confidence * 10) / 10, box: page.frame.toField(here) }
+    const isPlaceholder = typeof value === 'string' && /^\[[^\d]*\]$/.test(value)
+    return {
+      ...field,
+      value: isPlaceholder ? '' : value,
+      confidence: Math.round(confidence * 10) / 10,
+      box: page.frame.toField(here),
+    }
   })
   return {
     page: {

@@ -84,6 +84,7 @@ function holdsAnswer(sheet: Sheet, cell: Cell, rows: Text[][]): boolean {
   const sitsHigh =
     first.top - cell.top < 16 && cell.bottom - first.bottom >= Math.max(ROOM_TO_WRITE, 2 * (first.top - cell.top))
   if (sitsHigh && !standsAlone) return false
+  if (headsRows([cell, ...above.slice(0, -1), ...below], cells, isEmpty)) return false
   const clues = [
     [standsAlone, 1],
     [above.length > 0 && [...above, ...below].some((other) => isEmpty(other) && heightOf(other) >= 19), 1.5],
@@ -94,6 +95,17 @@ function holdsAnswer(sheet: Sheet, cell: Cell, rows: Text[][]): boolean {
   ] as const
   const score = clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), 0)
   return score > -1.6 && score + answerScoreOf(sheet, rows.flat()) > 0.4
+}
+
+/** A table's first column was printed with the form when it is full, even beside a row that nobody filled in. */
+function headsRows(column: Cell[], cells: Cell[], isEmpty: (cell: Cell) => boolean): boolean {
+  const restOfRow = (cell: Cell) =>
+    cells.filter((other) => other !== cell && near(other.top, cell.top, 4) && near(other.bottom, cell.bottom, 4))
+  const startsEmptyRow = (cell: Cell) => {
+    const rest = restOfRow(cell)
+    return rest.length > 0 && rest.every((other) => other.left > cell.left && isEmpty(other))
+  }
+  return column.length >= 2 && !column.some(isEmpty) && column.some(startsEmptyRow)
 }
 
 /** The cells straight above or below, nearest first. */

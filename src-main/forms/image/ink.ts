@@ -8,6 +8,7 @@ export const INK = 85
 /** Anything thinner than twice this is a mark. Anything wider is the paper's own tone. */
 const REACH = 8
 const BLACK_PAPER = 80
+const TOP_BITS = 0x80808080 | 0
 
 export interface Lighting {
   /** How much darker each pixel is than the paper around it, whatever the light or the shading. */
@@ -17,7 +18,7 @@ export interface Lighting {
 
 export function separateInk(image: Gray): Lighting {
   const { width, height, pixels } = image
-  const paper = inverted(brightest(inverted(brightest(image))))
+  const paper = spread(spread(image, 'brightest'), 'darkest')
   const ink = blank(width, height)
   const counts = new Uint32Array(256)
   for (let index = 0; index < pixels.length; index++) {
@@ -35,28 +36,28 @@ export function separateInk(image: Gray): Lighting {
   return { ink, paper }
 }
 
-function inverted(image: Gray): Gray {
-  const { pixels } = image
-  for (let index = 0; index < pixels.length; index++) pixels[index] = 255 - (pixels[index] ?? 0)
-  return image
+/**
+ * The brightest or darkest pixel in a square around each, by doubling the window along the rows and then the columns.
+ * This is most of the work on a page, so it compares four pixels at once, as the bytes of one integer.
+ */
+function spread({ width, height, pixels }: Gray, extreme: 'brightest' | 'darkest'): Gray {
+  const margin = REACH * width + REACH
+  const flip = extreme === 'darkest' ? -1 : 0
+  const padded = new Uint8Array(pixels.length + 2 * margin + 4).fill(flip)
+  padded.set(pixels, margin)
+  const view = new DataView(padded.buffer)
+  for (const step of [1, width]) for (const span of [1, 2, 4, 8, 1]) keepLarger(view, span * step, flip)
+  return { width, height, pixels: padded.subarray(0, pixels.length) }
 }
 
-/** The maximum over a square around each pixel, by doubling the window along the rows and then the columns. */
-function brightest({ width, height, pixels }: Gray): Gray {
-  const margin = REACH * width + REACH
-  const padded = new Uint8Array(pixels.length + 2 * margin)
-  padded.set(pixels, margin)
-  for (const step of [1, width]) {
-    for (const span of [1, 2, 4, 8, 1]) {
-      const offset = span * step
-      for (let index = 0, end = padded.length - offset; index < end; index++) {
-        const difference = (padded[index] ?? 0) - (padded[index + offset] ?? 0)
-        // Without a branch, which grain would make unpredictable.
-        padded[index] = (padded[index] ?? 0) - (difference & (difference >> 31))
-      }
-    }
+function keepLarger(view: DataView, offset: number, flip: number): void {
+  for (let index = 0, end = view.byteLength - offset - 4; index <= end; index += 4) {
+    const a = view.getInt32(index, true)
+    const b = view.getInt32(index + offset, true)
+    const isLarger = ((a & ~b) | (~(a ^ b) & ((a | TOP_BITS) - (b & ~TOP_BITS)))) & TOP_BITS
+    const keep = ((isLarger << 1) - (isLarger >>> 7)) ^ flip
+    view.setInt32(index, (a & keep) | (b & ~keep), true)
   }
-  return { width, height, pixels: padded.subarray(0, pixels.length) }
 }
 
 /** The paper's tone in a box as a share of the brightest nearby: under 1 for a grey cell, near 0 in a black bar. */

@@ -1,5 +1,5 @@
 import { InputError } from '../../contract/errors.ts'
-import { DPI, type Box } from '../geometry.ts'
+import { areaOf, DPI, type Box } from '../geometry.ts'
 import { blank, type Gray, type Size } from '../image/gray.ts'
 import type { Character } from '../text.ts'
 import type { FormDocument, SourcePage, Widget } from './document.ts'
@@ -71,21 +71,27 @@ class PdfPage {
     const widgets = this.widgets()
     return {
       image: this.render(),
-      isDrawn: widgets.length > 0 || !this.hasImage(),
+      isDrawn: widgets.length > 0 || !this.holdsScan(),
       characters: this.characters(),
       widgets,
     }
   }
 
-  private hasImage(): boolean {
-    const { api } = this.pdfium
+  private holdsScan(): boolean {
+    const { api, scratch } = this.pdfium
     const count = api.FPDFPage_CountObjects(this.page)
     // A scan may be wrapped in a form object, but then there is little else.
     if (count < 5) return true
+    let covered = 0
     for (let index = 0; index < count; index++) {
-      if (api.FPDFPageObj_GetType(api.FPDFPage_GetObject(this.page, index)) === IMAGE_OBJECT) return true
+      const object = api.FPDFPage_GetObject(this.page, index)
+      if (api.FPDFPageObj_GetType(object) !== IMAGE_OBJECT) continue
+      api.FPDFPageObj_GetBounds(object, scratch, scratch + 4, scratch + 8, scratch + 12)
+      const [left = 0, bottom = 0, right = 0, top = 0] = this.pdfium.numbers(Float32Array, 4)
+      // A logo is smaller, and some scanners store a page in strips.
+      covered += areaOf(this.toPixels(left, top, right, bottom))
     }
-    return false
+    return covered > 0.25 * this.size.width * this.size.height
   }
 
   private render(): Gray {
@@ -124,7 +130,7 @@ class PdfPage {
       if (/[^\s\p{C}_]/u.test(text)) {
         api.FPDFText_GetCharBox(textPage, index, scratch, scratch + 8, scratch + 16, scratch + 24)
         const [left = 0, right = 0, bottom = 0, top = 0] = this.pdfium.numbers(Float64Array, 4)
-        characters.push({ ...this.toPixels(left, top, right, bottom), text, followsSpace })
+        characters.push(Object.assign(this.toPixels(left, top, right, bottom), { text, followsSpace }))
       }
       followsSpace = /\s/.test(text)
     }

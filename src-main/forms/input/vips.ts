@@ -6,7 +6,9 @@ let loading: ReturnType<typeof Vips> | undefined
 
 export function loadVips(): ReturnType<typeof Vips> {
   const quiet = () => {}
-  return (loading ??= Vips({ dynamicLibraries: [], print: quiet, printErr: quiet }).then((vips) => {
+  // Its own threads would print their warnings past `printErr`.
+  const preRun = (module: { ENV: Record<string, string> }) => void (module.ENV.VIPS_WARNING = '0')
+  return (loading ??= Vips({ dynamicLibraries: [], print: quiet, printErr: quiet, preRun }).then((vips) => {
     // Pages are already read side by side.
     vips.concurrency(1)
     vips.Cache.max(0)

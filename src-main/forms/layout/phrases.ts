@@ -23,8 +23,10 @@ export interface Phrase<Mark extends Box = Box> extends Box {
 const SMALLEST_LETTER = 7
 const LARGEST_LETTER = 110
 
-export function phraseOf<Mark extends Box>(marks: Mark[]): Phrase<Mark> {
-  return { ...around(marks), marks, size: quantile(marks.map(heightOf), 0.8) }
+export function phraseOf<Mark extends Box>(marks: Mark[], size = quantile(marks.map(heightOf), 0.8)): Phrase<Mark> {
+  // Spread objects each get a shape of their own, and reading those is many times slower.
+  const { left, top, right, bottom } = around(marks)
+  return { left, top, right, bottom, marks, size }
 }
 
 export function findPhrases<Mark extends Box>(
@@ -82,9 +84,7 @@ export function findPhrases<Mark extends Box>(
     )
     phrase?.marks.push(speck)
   }
-  return phrases
-    .map((phrase) => ({ ...phrase, ...around(phrase.marks) }))
-    .filter(({ size }) => size >= SMALLEST_LETTER + 2)
+  return phrases.filter(({ size }) => size >= SMALLEST_LETTER + 2).map(({ marks, size }) => phraseOf(marks, size))
 }
 
 /** Answers are seldom in heavy type, and headings often are. */
