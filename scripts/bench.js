@@ -27,17 +27,19 @@ await runScript(async () => {
   }
 })
 
-function rowOf({ name, value, baseline, atMost, unit = 'ms' }) {
-  const rounded = (number) => Number(number.toPrecision(3))
-  const measured = `${rounded(value)} ${unit}`
-  if (baseline === undefined) return [name, measured, '', '', `≤ ${atMost} ${unit}`, value <= atMost ? 'yes' : 'NO']
-  const ratio = value / baseline
+function rowOf({ name, value, baseline, atMost, atLeast, unit = 'ms' }) {
+  const shown = (number) => `${Number(number.toPrecision(3))} ${unit}`.trim()
+  const isRatio = baseline !== undefined
+  const figure = isRatio ? value / baseline : value
+  const asFigure = isRatio ? (ratio) => `${Number(ratio.toPrecision(3))}×` : shown
+  const target = atLeast === undefined ? `≤ ${asFigure(atMost)}` : `≥ ${asFigure(atLeast)}`
+  const isMet = atLeast === undefined ? figure <= atMost : figure >= atLeast
   return [
     name,
-    measured,
-    `${rounded(baseline)} ${unit}`,
-    `${rounded(ratio)}×`,
-    `≤ ${atMost}×`,
-    ratio <= atMost ? 'yes' : 'NO',
+    shown(value),
+    isRatio ? shown(baseline) : '',
+    isRatio ? asFigure(figure) : '',
+    target,
+    isMet ? 'yes' : 'NO',
   ]
 }
