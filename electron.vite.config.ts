@@ -32,6 +32,16 @@ const deferDockerExtras: Plugin = {
   },
 }
 
+/** Most of Radix's style sheet serves its responsive props, which the window does not use. */
+const dropBreakpoints: Plugin = {
+  name: 'drop-radix-breakpoints',
+  enforce: 'pre',
+  transform: {
+    filter: { id: /@radix-ui.themes.styles\.css$/ },
+    handler: (css) => css.replace(/^@media \(min-width: \d+px\) \{$[^]*?^\}$/gm, ''),
+  },
+}
+
 export default defineConfig({
   main: {
     plugins: [deferDockerExtras],
@@ -65,7 +75,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'src-renderer',
-    plugins: [react()],
+    plugins: [react(), dropBreakpoints],
     build: { minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
   },
 })

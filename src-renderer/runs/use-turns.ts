@@ -27,8 +27,13 @@ export function useTurns(runIds: string[], terminal: RefObject<TerminalHandle | 
     const runId = ids.pop() ?? ''
     const earlier: Turn[] = []
     let open = true
+    let frame = 0
     const feed = new RunFeed({
-      onState: (run) => setTurns([...earlier, { id: runId, run }]),
+      // Events can come far faster than the steps can be drawn.
+      onState(run) {
+        cancelAnimationFrame(frame)
+        frame = requestAnimationFrame(() => setTurns([...earlier, { id: runId, run }]))
+      },
       onTerminal: (text) => terminal.current?.write(text),
     })
     const stopListening = listen('runs.update', (update) => update.runId === runId && feed.takeLive(update))
@@ -56,6 +61,7 @@ export function useTurns(runIds: string[], terminal: RefObject<TerminalHandle | 
     follow().catch((error) => open && setProblem(problemOf(error)))
     return () => {
       open = false
+      cancelAnimationFrame(frame)
       stopListening()
     }
   }, [joinedIds, terminal])
