@@ -83,6 +83,7 @@ export class Engine {
       plan,
       model,
       openSandbox: (progress) => this.sandboxes.open(plan.sandbox, plan.spec, progress),
+      readForm: async (file, signal) => (await this.forms()).read(file, { signal }),
     })
   }
 

@@ -237,6 +237,7 @@ test('broken files show their cause, and a broken bot can be revealed or deleted
 
 test('a wrong limit or model is explained, and starts no run', async ({ workspace, launch }) => {
   const { page } = await launch()
+  await botRow(page, 'Reading').click()
   const problem = page.getByRole('form', { name: 'Run Reading' }).getByRole('alert')
 
   await page.getByRole('textbox', { name: 'Steps' }).fill('ten')

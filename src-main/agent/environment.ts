@@ -75,6 +75,14 @@ export interface CommandResult {
   timedOut: boolean
 }
 
+export interface ReadFileOptions {
+  maxBytes: number
+  signal: AbortSignal
+}
+
+/** A pipe or a device counts as missing. */
+export type SandboxFile = { bytes: Uint8Array } | { fault: 'missing' | 'folder' | 'too-large' | 'unreadable' }
+
 /** `path` is relative, with `/` between its parts. It comes from the sandbox, so nothing about it can be trusted. */
 export type Entry = { path: string } & (
   | { kind: 'file'; mode: number; content: Readable }
@@ -123,6 +131,8 @@ export interface Environment {
    * A command that fails or times out resolves. An abort or a broken sandbox rejects, promptly.
    */
   execute(command: string, options: ExecuteOptions): Promise<CommandResult>
+  /** The file as the next command would see it, from the shell's directory. No path or link leads out of the sandbox. */
+  readFile(path: string, options: ReadFileOptions): Promise<SandboxFile>
   /** Where installing has other rights than a run: runs a tool's uninstall list with those, on a throwaway copy. */
   uninstall?(tool: string, commands: readonly string[], watch: Watch): Promise<void>
   /** With the rights, directory and exported variables that the next command would have. */

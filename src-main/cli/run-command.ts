@@ -28,7 +28,7 @@ export function addRunCommand(program: Command, engine: Engine): void {
     .command('run')
     .description('give a bot a task')
     .argument('<task>', 'what the bot should do')
-    .requiredOption('--bot <name|file>', 'reading, writing, one of your own, or the path of a bot file')
+    .requiredOption('--bot <name|file>', 'reading, writing, form-reader, one of your own, or the path of a bot file')
     .option('--model <provider/name>', "default: the bot's, then the config's")
     .option('--folder <dir>', 'the folder to work in')
     .addOption(new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options))

@@ -42,6 +42,24 @@ for (const { name, open, needsDocker, supports, user, foldersOnly } of environme
     const files = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\n', 'same/kept.txt': 'four\n' }
     const rampage = 'echo more >>a.txt && rm gone.txt && mv d e && mkdir d && echo new >same/new.txt && chmod 700 a.txt'
 
+    test('a file is read as the bot sees it, up to a limit', async () => {
+      const bytes = randomBytes(3_000_000)
+      const outside = join(scratchFolder({ 'private.txt': 'mine' }), 'private.txt')
+      const folder = scratchFolder({ ...files, 'd/scan.bin': bytes, 'd/more.bin': Buffer.alloc(bytes.length + 1) })
+      symlinkSync(outside, join(folder, 'd/out'))
+      const { run, environment } = await started(open, { folder, access: 'read-only' })
+      await run(`echo new >a.txt; rm gone.txt; cd d; ln -s scan.bin "./-it's"; set -x`)
+      const read = (path) =>
+        environment.readFile(path, { maxBytes: bytes.length, signal: new AbortController().signal })
+
+      expect(bytes.equals((await read("-it's")).bytes)).toBe(true)
+      expect(Buffer.from((await read('../a.txt')).bytes).toString()).toBe('new\n')
+      expect(await read('more.bin')).toEqual({ fault: 'too-large' })
+      expect(await read('..')).toEqual({ fault: 'folder' })
+      for (const path of ['../gone.txt', 'out', outside, '/dev/zero'])
+        expect(await read(path)).toEqual({ fault: 'missing' })
+    })
+
     test('read-only lets the bot write, and the folder stays the same', async () => {
       const folder = scratchFolder(files)
       const before = snapshot(folder)

@@ -7,6 +7,7 @@ import { Redactor } from '../agent/redactor.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import { RUN_LOG_VERSION, type NewRunEvent, type Outcome, type RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
+import type { FormAccess } from '../tools/read-form-tool.ts'
 import { setUpTools, startOptionsFor } from '../tools/tool-needs.ts'
 import { Approvals } from './approvals.ts'
 import type { Plan } from './plan.ts'
@@ -17,6 +18,7 @@ export interface RunParts {
   plan: Plan
   model: { secrets: string[]; load(): Promise<Model> }
   openSandbox: (progress: Progress) => Promise<OpenedSandbox>
+  readForm: FormAccess['read']
 }
 
 /** Where a run lives in the workspace, and what it carries on from. */
@@ -107,9 +109,10 @@ export class Run {
     this.environment = environment
     emit({ type: 'sandbox.chosen', kind })
     // The provider's SDK and the guard's parser load while the sandbox starts.
-    const [model, { shellTool }] = await Promise.all([
+    const [model, { shellTool }, { readFormTool }] = await Promise.all([
       this.parts.model.load(),
       import('../tools/shell-tool.ts'),
+      import('../tools/read-form-tool.ts'),
       this.prepare(environment),
     ])
     this.botHasWorked = true
@@ -125,7 +128,9 @@ export class Run {
       followsUp: this.place.history.length > 0,
     })
     const { budget, redactor } = this
-    const tools = [shellTool({ environment, progress, redactor }, plan.shell)]
+    const sandbox = { environment, progress, redactor }
+    const forms = { read: this.parts.readForm, scratchFolder: this.place.stateFolder }
+    const tools = [shellTool(sandbox, plan.shell), readFormTool(sandbox, forms)]
     const approve = plan.setup.askBeforeCommands ? this.approvals.ask : undefined
     const agent = { model, tools, system, budget, signal, emit, approve, redact: redactor.text }
     budget.startClock()

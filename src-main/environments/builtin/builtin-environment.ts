@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import type { CommandResult, Entry, Environment, ExecuteOptions } from '../../agent/environment.ts'
-import type { Remains, SandboxSpec, StartOptions } from '../../agent/environment.ts'
+import type { ReadFileOptions, Remains, SandboxFile, SandboxSpec, StartOptions } from '../../agent/environment.ts'
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { builtinFolder, createLayout, HOME, readLayout, removeLayout, saveLayout, type Layout } from './layout.ts'
@@ -70,6 +70,13 @@ export class BuiltinEnvironment implements Environment {
       onOutput(`bash: the command was ended: ${messageOf(error)}\n`)
       return { exitCode: KILLED, timedOut: false }
     }
+  }
+
+  async readFile(given: string, { maxBytes, signal }: ReadFileOptions): Promise<SandboxFile> {
+    const path = given.startsWith('/') ? given : `${this.state.directory}/${given}`
+    let found: SandboxFile = { fault: 'unreadable' }
+    await this.ask({ type: 'read', path, maxBytes }, signal, { onFile: (file) => (found = file) })
+    return found
   }
 
   async halt(): Promise<Remains> {

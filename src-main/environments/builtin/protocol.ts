@@ -1,4 +1,4 @@
-import type { Entry, FileCopy } from '../../agent/environment.ts'
+import type { Entry, FileCopy, SandboxFile } from '../../agent/environment.ts'
 import type { Layout } from './layout.ts'
 
 /** The largest file that a command can read whole, and the most text that one can produce. */
@@ -24,12 +24,14 @@ export type StagedEntry =
 
 export type Request =
   | { type: 'run'; command: string; state: ShellState }
+  | { type: 'read'; path: string; maxBytes: number }
   | { type: 'copy'; copy: FileCopy }
   | { type: 'plant'; entry: StagedEntry }
 
 export type Report =
   | { type: 'output'; text: string }
   | { type: 'state'; state: ShellState }
+  | { type: 'file'; file: SandboxFile }
   /** Also sent once unasked, when the worker is ready. */
   | { type: 'done'; exitCode: number }
   | { type: 'failed'; message: string }

@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads'
+import type { SandboxFile } from '../../agent/environment.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { packagePath } from '../../platform/package-path.ts'
 import type { Layout } from './layout.ts'
@@ -10,6 +11,7 @@ const MEMORY_CHECK_MS = 50
 export interface Watcher {
   onOutput?: (text: string) => void
   onState?: (state: ShellState) => void
+  onFile?: (file: SandboxFile) => void
 }
 
 /** One worker, from the main thread's side. It takes one request at a time. */
@@ -77,6 +79,7 @@ export class ShellThread {
     if (report.type === 'done') this.pending?.resolve(report.exitCode)
     if (report.type === 'failed') this.pending?.reject(new Error(report.message))
     if (report.type === 'state') this.pending?.onState?.(report.state)
+    if (report.type === 'file') this.pending?.onFile?.(report.file)
     if (report.type === 'output') {
       Atomics.sub(this.backlog, 0, 1)
       Atomics.notify(this.backlog, 0)

@@ -6,6 +6,7 @@ import { copyIn, plant } from './furnish.ts'
 import { Interpreter } from './interpreter.ts'
 import { makeConversionsLossless } from './lossless-text.ts'
 import type { Report, Request, WorkerSetup } from './protocol.ts'
+import { readFile } from './read-file.ts'
 
 const PIECE_BYTES = 64 * 1024
 const MAX_BACKLOG = 16
@@ -36,6 +37,7 @@ const tree = new FileTree(setup.layout)
 const interpreter = new Interpreter(tree, { show, keep: (state) => report({ type: 'state', state }) })
 
 async function serve(request: Request): Promise<number> {
+  if (request.type === 'read') report({ type: 'file', file: readFile(tree, request.path, request.maxBytes) })
   if (request.type === 'copy') copyIn(tree, request.copy)
   if (request.type === 'plant') plant(tree, setup.layout.mount?.sandboxPath ?? '/workdir', request.entry)
   if (request.type !== 'run') return 0

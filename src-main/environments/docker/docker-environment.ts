@@ -7,7 +7,9 @@ import type {
   FileCopy,
   InteractiveShell,
   Mount,
+  ReadFileOptions,
   Remains,
+  SandboxFile,
   SandboxSpec,
   StartOptions,
   Watch,
@@ -15,6 +17,7 @@ import type {
 import { BotyardError } from '../../contract/errors.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
+import { readFileByShell } from '../shell/read-file.ts'
 import { quote } from '../shell/scripts.ts'
 import { upload } from './archive.ts'
 import type { DockerEngine } from './connect.ts'
@@ -89,6 +92,10 @@ export class DockerEnvironment implements Environment {
     } catch (error) {
       throw explain(error)
     }
+  }
+
+  readFile(path: string, options: ReadFileOptions): Promise<SandboxFile> {
+    return readFileByShell(this, path, options)
   }
 
   async uninstall(tool: string, commands: readonly string[], watch: Watch): Promise<void> {

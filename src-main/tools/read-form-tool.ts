@@ -1,0 +1,112 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import type { Tool } from '../agent/tool.ts'
+import { BotyardError } from '../contract/errors.ts'
+import { DOUBTFUL_BELOW, type Field, type FormResult } from '../contract/forms.ts'
+import type { Sandbox } from './command-runner.ts'
+
+const MAX_MEGABYTES = 50
+const MAX_OUTPUT = 16_000
+const MAX_TEXT = 1000
+
+const faults = {
+  missing: 'There is no such file. Check the path.',
+  folder: 'This is a folder. List it, and name its files.',
+  'too-large': `The file is larger than ${MAX_MEGABYTES} MB.`,
+  unreadable: 'The file cannot be read. Check its permissions, and end any background job that prints.',
+}
+
+const input = z.object({
+  paths: z.array(z.string().min(1)).min(1).max(25).describe('Files, as you would name them in the shell.'),
+  include_empty: z.boolean().nullish().describe('Also list empty fields and boxes that are not ticked.'),
+  skip: z.int().min(0).nullish().describe('Leave out this many fields of the first file, to go on with a long one.'),
+})
+type Input = z.infer<typeof input>
+
+export interface FormAccess {
+  /** Reads a file on the host. */
+  read: (file: string, signal: AbortSignal) => Promise<FormResult>
+  /** A folder on the host that is removed with the run. */
+  scratchFolder: string
+}
+
+export function readFormTool({ environment, progress, redactor }: Sandbox, forms: FormAccess): Tool<Input> {
+  /** Resolves to the cause when the file is at fault. */
+  async function read(path: string, signal: AbortSignal): Promise<FormResult | string> {
+    const found = await environment.readFile(path, { maxBytes: MAX_MEGABYTES * 1e6, signal })
+    if ('fault' in found) return faults[found.fault]
+    const folder = await mkdtemp(join(forms.scratchFolder, 'form-'))
+    try {
+      // The reader starts its messages with the name, and the bot's own name for it must not reach the host.
+      const file = join(folder, 'The file')
+      await writeFile(file, found.bytes)
+      return await forms.read(file, signal)
+    } catch (error) {
+      if (error instanceof BotyardError) return `${error.message} ${error.hint ?? ''}`
+      throw error
+    } finally {
+      await rm(folder, { recursive: true, force: true })
+    }
+  }
+
+  /** Masking comes before cutting: half of a secret could no longer be recognised. */
+  function clip(text: string): string {
+    const masked = redactor.text(text)
+    return JSON.stringify(masked.length > MAX_TEXT ? `${masked.slice(0, MAX_TEXT)}…` : masked)
+  }
+
+  function lineOf({ label, name, value, page, confidence, expected_data_type }: Field, pages: number): string {
+    const shown = typeof value === 'string' ? clip(value) : value ? 'ticked' : 'not ticked'
+    const notes = [
+      value === '' && expected_data_type,
+      pages > 1 && `page ${page}`,
+      confidence < DOUBTFUL_BELOW && 'doubtful',
+    ]
+    const noted = notes.filter(Boolean).join(', ')
+    return `${clip(label || name)}: ${shown}${noted && ` (${noted})`}`
+  }
+
+  return {
+    name: 'read_form',
+    description:
+      'Reads scanned or PDF forms (PDF, PNG, JPEG, TIFF, WebP) with OCR, and returns the label and value of each field ' +
+      'that is filled in, or every field of a blank form. A value marked doubtful may be misread.',
+    input,
+    summarize: ({ paths }) =>
+      `read_form ${paths.map((path) => (/[\s"]/.test(path) ? JSON.stringify(path) : path)).join(' ')}`,
+    async run({ paths, include_empty, skip }, signal) {
+      let text = ''
+      let hasRead = false
+      const say = (line: string) => {
+        text += `${line}\n`
+        progress.output(`${line}\n`)
+      }
+      for (const [index, path] of paths.entries()) {
+        if (text.length > MAX_OUTPUT) {
+          say(`[No room for more. Not read: ${paths.slice(index).map(clip).join(', ')}]`)
+          break
+        }
+        const result = await read(path, signal)
+        signal.throwIfAborted()
+        if (typeof result === 'string') {
+          say(`# ${clip(path)} failed: ${result}`)
+          continue
+        }
+        hasRead = true
+        const { fields, pages } = result
+        const filled = fields.filter(({ value }) => value !== '' && value !== false)
+        const listed = include_empty || filled.length === 0 ? fields : filled
+        say(`# ${clip(path)}: ${filled.length} of ${fields.length} fields are filled in`)
+        for (const [place, field] of [...listed.entries()].slice(index === 0 ? (skip ?? 0) : 0)) {
+          if (text.length > MAX_OUTPUT) {
+            say(`[No room for ${listed.length - place} more. Call again with this file first, and skip: ${place}]`)
+            break
+          }
+          say(lineOf(field, pages.length))
+        }
+      }
+      return { status: hasRead ? 'ok' : 'failed', text }
+    },
+  }
+}
