@@ -91,7 +91,7 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
     })
 
   await page.getByRole('combobox', { name: 'Sandbox' }).click()
-  await page.getByRole('option', { name: 'Built-in' }).click()
+  await page.getByRole('option', { name: /^Built-in/ }).click()
   await expect(page.getByText('tesseract_ocr needs Docker')).toBeVisible()
   await expect(summary).toContainText('the built-in sandbox has no network')
   await page.getByRole('checkbox', { name: 'tesseract_ocr' }).uncheck()
