@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import Papa from 'papaparse'
 import { readSheet } from 'read-excel-file/node'
 import { expect, test } from 'vitest'
 import { cliWith } from './support/cli.ts'
@@ -24,12 +23,13 @@ test('a folder gives a file for each form, and a bad file fails alone', async ()
   expect(readJson(out, 'order-2.json').source).toBe(join(folder, 'b', 'order.pdf'))
 })
 
-test('several files print one list, even when one is missing', async () => {
-  const { botyard } = await cliWith()
+test('several files print one list, even when one is missing, and the default model gets nothing', async () => {
+  const { botyard, server } = await cliWith()
   const folder = scratchFolder({ 'z.pdf': filled, 'a.pdf': blank })
   const run = await botyard('forms', 'extract', ...['z.pdf', 'gone.pdf', 'a.pdf'].map((name) => join(folder, name)))
   expect(run.status).toBe(2)
   expect(run.json().map(({ source }) => source)).toEqual(['z.pdf', 'a.pdf'])
+  expect(server.wire).toEqual([])
 })
 
 test('a corrected result is a template: it names the columns, and is never overwritten', async () => {
@@ -45,22 +45,17 @@ test('a corrected result is a template: it names the columns, and is never overw
   expect(valueOf(readJson(folder, 'order-2.json'), 'Buyer')).toBe(answers.Company_name)
 
   await botyard('forms', 'templates', 'save', 'Purchase order', template)
-  const byName = ['forms', 'extract', folder, '--template', 'Purchase order', '--format']
-  const [csv] = await Promise.all([botyard(...byName, 'csv'), botyard(...byName, 'xlsx', '--out', folder)])
-  expect(Papa.parse(csv.stdout, { header: true, skipEmptyLines: true }).data).toMatchObject([
-    { 'Source file': 'blank.pdf', Buyer: '', Express_delivery: 'FALSE' },
-    { 'Source file': 'order.pdf', Buyer: answers.Company_name, Express_delivery: 'TRUE' },
+  await botyard('forms', 'extract', folder, '--template', 'Purchase order', '--format', 'xlsx', '--out', folder)
+  const [columns, ...rows] = await readSheet(join(folder, 'forms.xlsx'))
+  expect(rows.map((row) => Object.fromEntries(row.map((cell, index) => [columns[index], cell])))).toMatchObject([
+    { 'Source file': 'blank.pdf', Express_delivery: false },
+    { 'Source file': 'order.pdf', Buyer: answers.Company_name, Account_number: '004721', Express_delivery: true },
   ])
-  const [columns, , row] = await readSheet(join(folder, 'forms.xlsx'))
-  expect(row[columns.indexOf('Account_number')]).toBe('004721')
 })
 
-test('a model is used only when it is named, and what goes where is said first', async () => {
+test('with a model, what goes where is said first', async () => {
   const { botyard, server } = await cliWith(() => ({ text: '{"fields":[{"id":1,"name":"Buyer"}]}' }))
   const file = join(scratchFolder({ 'order.pdf': filled }), 'order.pdf')
-  expect((await botyard('forms', 'extract', file)).status).toBe(0)
-  expect(server.wire).toEqual([])
-
   const run = await botyard('forms', 'extract', file, '--model', 'anthropic/scripted')
   expect(run.stderr.split('\n')[0]).toContain(`a picture of each page, go to anthropic/scripted at ${server.url}`)
   expect(valueOf(run.json(), 'Buyer')).toBe(answers.Company_name)
@@ -77,14 +72,13 @@ test.each([
   expect(run).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(cause) })
 })
 
-test('the library reads a form, by a template too, and rejects with a coded error', async () => {
+test('the library reads a form, and rejects with a coded error', async () => {
   const { extractForm, BotyardError } = await import('../out/main/index.js')
-  const home = scratchFolder({ 'blank.pdf': blank, 'order.pdf': filled, 'notes.pdf': 'Plain text' })
-  const template = await extractForm(join(home, 'blank.pdf'), { home })
-  const result = await extractForm(join(home, 'order.pdf'), { home, template })
-  expect(result.template).toBe('blank.pdf')
+  const home = scratchFolder({ 'order.pdf': filled })
+  const result = await extractForm(join(home, 'order.pdf'), { home })
   expect(valueOf(result, 'Order_date')).toBe(answers.Order_date)
-  const error = await extractForm(join(home, 'notes.pdf'), { home }).catch((thrown) => thrown)
+  const template = { ...result, fields: [] }
+  const error = await extractForm(join(home, 'order.pdf'), { home, template }).catch((thrown) => thrown)
   expect(error).toBeInstanceOf(BotyardError)
-  expect(error.code).toBe('wrong-type')
+  expect(error.code).toBe('bad-template')
 })

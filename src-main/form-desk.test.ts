@@ -1,20 +1,26 @@
 import { once } from 'node:events'
-import { readFileSync, symlinkSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { createRequire } from 'node:module'
+import { tmpdir } from 'node:os'
 import { join, relative } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { PDFDocument } from '@cantoo/pdf-lib'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { drawOrderForm, scanOf } from '../e2e/support/drawn-form.ts'
 import { fieldOf, resultOf } from '../e2e/support/form-results.ts'
 import { startModelServer } from '../e2e/support/model-server.ts'
-import { scratchFolder } from '../e2e/support/scratch.ts'
+import { scratchFolder, writeFiles } from '../e2e/support/scratch.ts'
 import { openEngine } from './engine.ts'
 
-async function openDesk(config = '') {
-  const engine = openEngine(scratchFolder({ 'config.toml': config }))
-  onTestFinished(() => engine.close())
+// One engine for all, since its workers are slow to start. Each test gets an empty workspace.
+const home = mkdtempSync(join(tmpdir(), 'botyard-test-'))
+const engine = openEngine(home)
+afterAll(() => engine.close())
+
+function openDesk(config = '') {
+  writeFiles(home, { 'config.toml': config })
+  onTestFinished(() => rmSync(home, { recursive: true }))
   return engine.forms()
 }
 
