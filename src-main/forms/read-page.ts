@@ -3,7 +3,7 @@ import type { Blank, Sheet } from './fields/blank.ts'
 import { findBlanks, inReadingOrder } from './fields/find-blanks.ts'
 import { Labeller } from './fields/labels.ts'
 import { valueOf } from './fields/values.ts'
-import { dataTypeOf, suitsType, tidyLabel } from './fields/wording.ts'
+import { dataTypeOf, endsInAnswer, suitsType, tidyLabel } from './fields/wording.ts'
 import { Frame } from './frame.ts'
 import { edgesOf } from './geometry.ts'
 import type { SourcePage } from './input/document.ts'
@@ -48,8 +48,9 @@ function seenFields(page: OpenPage): { blanks: Blank[]; fields: PageField[] } {
     const label = labeller.labelOf(blank)
     const { value, confidence } = valueOf(page, blank)
     const type = typeof value === 'boolean' ? 'boolean' : dataTypeOf(label, value)
-    const isOdd = typeof value === 'string' && value !== '' && !suitsType(type, value)
-    const doubt = (label ? 1 : 0.8) * (isOdd ? 0.9 : 1) * Math.min(1, blank.certainty + 0.08)
+    const isOdd =
+      typeof value === 'string' && (value === '' ? endsInAnswer(blank.label ?? '') : !suitsType(type, value))
+    const doubt = (label ? 1 : 0.8) * (isOdd ? (value ? 0.9 : 0.7) : 1) * Math.min(1, blank.certainty + 0.08)
     return {
       name: label,
       value,

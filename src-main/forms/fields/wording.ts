@@ -37,6 +37,9 @@ export function answerScore(text: string): number {
   return faults.reduce((score, [applies, weight]) => score - (applies ? weight : 0), 0)
 }
 
+/** As "Town: Leeds" does, when the answer was taken for part of the label. */
+export const endsInAnswer = (label: string) => answerScore(/:\s+([^:]+)$/.exec(label)?.[1] ?? '') > -0.5
+
 /** The first that matches wins. */
 const TYPES: [DataType, RegExp][] = [
   ['email', /\be-?mail/i],
