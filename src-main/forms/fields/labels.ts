@@ -12,10 +12,11 @@ import {
   type Box,
 } from '../geometry.ts'
 import { phraseOf, rowsOf } from '../layout/phrases.ts'
+import { passesBetween } from '../layout/rules.ts'
 import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { columnFrom } from './cells.ts'
 import { captionsOf } from './underlines.ts'
-import { tidyLabel } from './wording.ts'
+import { isNumbered, tidyLabel } from './wording.ts'
 
 const hasWord = (text: string) => /\p{L}{2}/u.test(text)
 
@@ -72,10 +73,16 @@ export class Labeller {
         .map((phrase) => ({ phrase, cost: (isLine ? 0.25 : 0.5) * (blank.left - phrase.right) })),
       ...this.over(blank).map((phrase) => ({
         phrase,
-        cost: (isLine ? 30 : 8) + 1.5 * (blank.top - phrase.bottom) + 0.08 * Math.abs(phrase.left - blank.left),
+        cost:
+          (isLine ? 30 : 8) +
+          1.5 * (blank.top - phrase.bottom) +
+          0.08 * Math.abs(phrase.left - blank.left) +
+          (this.isRuledOff(phrase, blank) || this.namesATickBox(phrase) ? 70 : 0),
       })),
       ...captionsOf(this.sheet, blank)
-        .filter((phrase) => this.printed.includes(phrase))
+        .filter(
+          (phrase) => this.printed.includes(phrase) && !this.isRuledOff(blank, phrase) && !this.startsItem(phrase),
+        )
         .map((phrase) => ({ phrase, cost: (isLine ? 18 : 50) + phrase.top - blank.bottom })),
     ]
     const headings =
@@ -139,6 +146,35 @@ export class Labeller {
         blank.top - phrase.bottom < 110 &&
         sharedWidth(phrase, blank) > 0.3 * Math.min(widthOf(phrase), widthOf(blank)),
     )
+  }
+
+  private isRuledOff(upper: Box, lower: Box): boolean {
+    const clearance = (box: Box) => ('marks' in box ? 0 : 7)
+    return this.sheet.layout.horizontals.some(
+      (rule) =>
+        middleY(rule) > upper.bottom + clearance(upper) &&
+        middleY(rule) < lower.top - clearance(lower) &&
+        widthOf(rule) > Math.max(widthOf(upper), widthOf(lower)) + 20 &&
+        Math.min(sharedWidth(rule, upper), sharedWidth(rule, lower)) > 0,
+    )
+  }
+
+  private isWalledOff(phrase: Text, blank: Box): boolean {
+    return this.sheet.layout.verticals.some((wall) => passesBetween(wall, phrase, blank))
+  }
+
+  private namesATickBox(phrase: Text): boolean {
+    return this.sheet.layout.tickBoxes.some(
+      (box) => near(middleY(box), middleY(phrase), 14) && near(phrase.left - box.right, 15, 20),
+    )
+  }
+
+  /** A numbered question is about what follows it, and is no caption of the line above. */
+  private startsItem(phrase: Text): boolean {
+    const number = this.printed.find(
+      (other) => other.marks.length <= 4 && sharedHeight(other, phrase) > 8 && near(phrase.left - other.right, 25, 25),
+    )
+    return isNumbered(textOf(this.sheet, [number ?? phrase]))
   }
 
   private isParted(phrase: Text, blank: Blank): boolean {
@@ -206,14 +242,19 @@ export class Labeller {
     const options = this.printed
       .filter(
         (phrase) =>
-          widthOf(phrase) > 110 &&
-          phrase.left < blank.left + 20 &&
+          phrase.left < blank.right + 45 &&
+          (phrase.left < blank.left || middleY(phrase) < blank.top) &&
+          !this.namesATickBox(phrase) &&
           middleY(phrase) < blank.bottom &&
-          blank.top - phrase.bottom < 70,
+          blank.top - phrase.bottom < 70 &&
+          widthOf(phrase) > 110,
       )
       .map((phrase) => ({
         phrase,
-        cost: Math.max(0, blank.left - phrase.right) + 8 * Math.max(0, blank.top - phrase.bottom),
+        cost:
+          Math.max(0, blank.left - phrase.right) +
+          (this.isWalledOff(phrase, blank) ? 400 : 0) +
+          8 * Math.max(0, blank.top - phrase.bottom),
       }))
     return this.cheapest(options, 900)
   }

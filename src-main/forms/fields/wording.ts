@@ -9,6 +9,8 @@ const NUMBER = /^[-+($€£]*\d[\d\s,./()-]*%?$/
 
 export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
 
+export const isNumbered = (text: string) => /^\d{1,2}[a-z]?[.)](\s|$)/i.test(text)
+
 /** A few words that ask for something, though no colon follows. */
 export const namesAField = (text: string) =>
   /\b(names?|date|address|signature|number|no\.|phone|telephone|fax|e-?mail|city|state|zip|code|title|country)/i.test(

@@ -23,6 +23,7 @@ export interface Layout extends Lighting, Slots {
   /** The ink without its lines and the frames of its tick boxes. */
   writing: Gray
   horizontals: Rule[]
+  verticals: Rule[]
   tickBoxes: Box[]
   brackets: Box[]
   marks: Blob[]
@@ -84,6 +85,7 @@ export function findLayout(page: Gray): Layout {
     paper,
     writing,
     horizontals,
+    verticals,
     ...slots,
     tickBoxes,
     brackets,
