@@ -37,7 +37,7 @@ test('steps show thoughts, results and why a command was blocked; the terminal h
 
   const steps = region(page, 'Steps')
   await expect(steps).toContainText(/I will count.*Failed.*Exit code 1.*Blocked.*deletes a whole folder.*I will move/s)
-  await expect(page.getByText('Built-in sandbox')).toBeVisible()
+  await expect(page.getByRole('main').getByText('Built-in sandbox')).toBeVisible()
   await expect(page.getByRole('meter', { name: 'Steps' })).toHaveAttribute('aria-valuenow', '4')
   await expect(page.getByText('Tokens 45')).toBeVisible()
   const terminal = region(page, 'Terminal')

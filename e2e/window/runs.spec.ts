@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises'
+import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { containersUsing } from '../support/engine-state.ts'
 import { startRun } from '../support/bots-screen.ts'
@@ -7,14 +7,21 @@ import { expect, needsDocker, openScreen, test, WHILE_PREPARING } from '../suppo
 
 needsDocker()
 
-const waitForGo = 'echo "step $((0 + 1))"; until [ -e go ]; do sleep 0.1; done; echo "step $((1 + 1))"'
+const waitForGo =
+  'cat /proc/self/mountinfo > mounts; echo "step $((0 + 1))"; until [ -e go ]; do sleep 0.1; done; echo "step $((1 + 1))"'
 const waiter = ({ turn }) => (turn === 0 ? { text: 'Waiting for the file.', command: waitForGo } : { text: 'It came.' })
+
+/** Another is kept warm for the next run. Docker mounts /etc/hostname from a folder named after the container. */
+async function containersOfRun(folder) {
+  const mounts = await readFile(join(folder, 'mounts'), 'utf8')
+  return (await containersUsing(folder)).filter(({ Id }) => mounts.includes(Id))
+}
 
 async function startWaiting(launch, folder) {
   const launched = await launch(waiter)
   await startRun(launched, { folder, task: 'Wait for a file' })
   await expect(launched.page.getByRole('region', { name: 'Terminal' })).toContainText('step 1', WHILE_PREPARING)
-  expect(await containersUsing(folder)).toHaveLength(1)
+  expect(await containersOfRun(folder)).toHaveLength(1)
   return launched
 }
 
@@ -26,7 +33,7 @@ test('Stop ends a command that is running and removes the container', async ({ w
   await expect(page.getByRole('status')).toHaveText('Stopped')
   await expect(page.getByRole('region', { name: 'Runs' }).getByRole('img', { name: 'Stopped' })).toBeVisible()
   await expect(page.getByRole('button', { name: 'Stop', exact: true })).toBeHidden()
-  await expect.poll(() => containersUsing(workspace.folder)).toEqual([])
+  await expect.poll(() => containersOfRun(workspace.folder)).toEqual([])
   expect(model.requests).toHaveLength(1)
 })
 

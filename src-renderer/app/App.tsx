@@ -1,5 +1,5 @@
 import { Flex, Theme } from '@radix-ui/themes'
-import { Suspense, useDeferredValue } from 'react'
+import { Suspense } from 'react'
 import { FirstRunPanel } from '../first-run/FirstRunPanel.tsx'
 import { StatusLine } from '../settings/StatusLine.tsx'
 import { useAppearance } from '../ui/use-appearance.ts'
@@ -9,8 +9,7 @@ import { screens } from './screens.ts'
 import { Sidebar } from './Sidebar.tsx'
 
 export function App() {
-  // The last screen stays until the next has loaded. React would hold an empty fallback for 300 ms.
-  const { View } = screens[useDeferredValue(useNavigation((state) => state.screen))]
+  const { View } = screens[useNavigation((state) => state.screen)]
   return (
     <Theme appearance={useAppearance()} accentColor="indigo" grayColor="slate" panelBackground="solid">
       <Flex direction="column" height="100vh">
