@@ -15,7 +15,7 @@ import styles from './Builder.module.css'
 import { Builder } from './Builder.tsx'
 import { importBot, openDialog, useBotDialog } from './dialog-store.ts'
 import { draftIn, selectBot, useBuilder, type Draft } from './store.ts'
-import { useDrop } from './use-drop.ts'
+import { useDrop } from '../ui/use-drop.ts'
 import { useWarmSandbox } from './use-warm-sandbox.ts'
 import { nameOf } from './wording.ts'
 

@@ -8,7 +8,7 @@ import { placeOf } from './abilities.ts'
 import styles from './Builder.module.css'
 import { Note, SelectRow, Step, type StepProps } from './controls.tsx'
 import { attempt } from './dialog-store.ts'
-import { useDrop } from './use-drop.ts'
+import { useDrop } from '../ui/use-drop.ts'
 import { ACCESS, NETWORK } from './wording.ts'
 
 /** Two files of one name go in folders of their own, so that neither hides the other. */
