@@ -45,7 +45,7 @@ test('start to usable', async () => {
   }
   const { baseline, value } = await medians(11, {
     baseline: () => untilUsable(join(files, 'empty.cjs'), 'p'),
-    value: () => untilUsable(root, 'textarea[aria-label=Task]'),
+    value: () => untilUsable(root, '[aria-label="Add forms"] button'),
   })
   report({ name: 'Start to usable, against an empty window', value, baseline, atMost: 1.5 })
 })

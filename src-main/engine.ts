@@ -1,4 +1,4 @@
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import type { AskConsent } from './contract/consent.ts'
 import { InputError } from './contract/errors.ts'
@@ -6,6 +6,7 @@ import { runRequestSchema, type RunRequest, type RunResult } from './contract/ru
 import { checkValue } from './contract/schema-issues.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
 import type { FormDesk } from './form-desk.ts'
+import type { Inbox } from './forms/inbox.ts'
 import { isWithin } from './platform/files.ts'
 import { Providers } from './providers.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
@@ -34,6 +35,7 @@ export class Engine {
   readonly workbench: Workbench
   private readonly closing = new AbortController()
   private formDesk?: Promise<FormDesk>
+  private formInbox?: Promise<Inbox>
   private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
@@ -56,6 +58,13 @@ export class Engine {
 
   forms(): Promise<FormDesk> {
     return (this.formDesk ??= import('./form-desk.ts').then(({ FormDesk }) => new FormDesk(this)))
+  }
+
+  /** The documents of the Forms screen. Opening it starts the reader only if some are still queued. */
+  inbox(): Promise<Inbox> {
+    const { home, files } = this.workspace
+    const needs = { desk: () => this.forms(), discard: (path: string) => files.discard(path) }
+    return (this.formInbox ??= import('./forms/inbox.ts').then(({ Inbox }) => Inbox.open(join(home, 'forms'), needs)))
   }
 
   async defaultModel(): Promise<string | undefined> {
@@ -101,6 +110,8 @@ export class Engine {
   /** Stops the runs that are going, and resolves when their sandboxes are gone. */
   async close(): Promise<void> {
     this.closing.abort()
+    // Before the reader, whose end would count as the failure of the files that it is reading.
+    await this.formInbox?.then((inbox) => inbox.close(), warn)
     await Promise.all([
       this.runs.stopAll(),
       this.workbench.close(),

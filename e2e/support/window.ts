@@ -18,9 +18,13 @@ export interface Launched {
 
 /** `launch(script)` opens the built app on `workspace`, with every provider pointed at the scripted model. */
 export const test = base.extend<{
+  /** A screen to go to from Forms, where the app opens. Set it with `test.use`. */
+  startOn: string | undefined
   workspace: TestWorkspace
   launch: (script?: Script, env?: object) => Promise<Launched>
 }>({
+  startOn: [undefined, { option: true }],
+
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   async workspace({}, use) {
     base.skip(process.env.BOTYARD_TEST_SKIP_WINDOW === '1', 'needs a display and Electron')
@@ -29,7 +33,7 @@ export const test = base.extend<{
     await workspace.remove()
   },
 
-  async launch({ workspace }, use, testInfo) {
+  async launch({ workspace, startOn }, use, testInfo) {
     const opened: Launched[] = []
     const pageErrors: Error[] = []
     await use(async (script = () => ({ text: 'Nothing to do.' }), overrides = {}) => {
@@ -46,6 +50,7 @@ export const test = base.extend<{
       page.on('dialog', () => {})
       opened.push({ app, page, model })
       await page.getByRole('navigation').waitFor()
+      if (startOn) await openScreen(page, startOn)
       return { app, page, model }
     })
     for (const { app, page, model } of opened) {

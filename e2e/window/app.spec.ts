@@ -14,7 +14,7 @@ const closeWindow = (app) => app.evaluate(({ BrowserWindow }) => BrowserWindow.g
 test('the menus, and the keyboard alone, reach each screen', async ({ launch }) => {
   const { app, page } = await launch()
   const current = page.getByRole('navigation').locator('[aria-current=page]')
-  for (const screen of ['Tools', 'Runs', 'Settings', 'Bots']) {
+  for (const screen of ['Bots', 'Tools', 'Runs', 'Settings', 'Forms']) {
     await chooseMenuItem(app, screen)
     await expect(current).toHaveText(screen)
   }
@@ -22,7 +22,7 @@ test('the menus, and the keyboard alone, reach each screen', async ({ launch }) 
   await page.reload()
   await current.waitFor()
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key)
-  await expect(current).toHaveText('Tools')
+  await expect(current).toHaveText('Bots')
 })
 
 test('the window comes back where it was, and on a screen that exists', async ({ workspace, launch }) => {

@@ -6,6 +6,8 @@ import { answerOpenDialog, answerSaveDialog, chooseMenuItem, dropOn } from '../s
 import { checkScreen } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
 
+test.use({ startOn: 'Bots' })
+
 const RATES = `name: rates
 description: Looks up exchange rates.
 files_to_copy:

@@ -7,6 +7,8 @@ import { answerQuestions } from '../support/native.ts'
 import { testBaseImage } from '../support/test-workspace.ts'
 import { expect, needsDocker, openScreen, test } from '../support/window.ts'
 
+test.use({ startOn: 'Bots' })
+
 const llm = { provider: 'openai', model: 'scripted' }
 const runsIn = async (workspace) =>
   (await readdir(join(workspace.home, 'runs'), { withFileTypes: true }).catch(() => [])).filter((entry) =>

@@ -6,6 +6,8 @@ import { answerOpenDialog, chooseMenuItem, dropOn } from '../support/native.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
+test.use({ startOn: 'Bots' })
+
 const textOf = (workspace, id: string) => readFile(join(workspace.home, 'agents', `${id}.md`), 'utf8')
 const settingsOf = async (workspace, id: string) => parse((await textOf(workspace, id)).split('---')[1])
 const filesIn = (workspace, folder: string) => readdir(join(workspace.home, folder)).catch(() => [])

@@ -5,6 +5,8 @@ import { checkScreen } from '../support/screen-check.ts'
 import { startModelServer } from '../support/model-server.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
+test.use({ startOn: 'Bots' })
+
 const panelOf = (page) => page.getByRole('region', { name: 'Getting started' })
 const stepOf = (page, name) => panelOf(page).getByRole('listitem', { name })
 const noDocker = ({ home }) => ({ DOCKER_HOST: `unix://${home}/no-docker.sock` })

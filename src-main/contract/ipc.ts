@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import type { Problem } from './errors.ts'
 import { botMethods, type BotPushes } from './ipc/bots.ts'
+import { formMethods, type FormPushes } from './ipc/forms.ts'
 import { modelMethods, type ModelPushes } from './ipc/models.ts'
 import { runMethods, type RunPushes } from './ipc/runs.ts'
 import { settingsMethods, type SettingsPushes } from './ipc/settings.ts'
@@ -10,6 +11,7 @@ import { toolMethods, type ToolPushes } from './ipc/tools.ts'
 /** All that the window can ask of the main process. */
 export const ipcTable = {
   ...botMethods,
+  ...formMethods,
   ...modelMethods,
   ...runMethods,
   ...settingsMethods,
@@ -18,7 +20,7 @@ export const ipcTable = {
 }
 
 /** All that the main process tells the window unasked. */
-export type IpcPushes = BotPushes & ModelPushes & RunPushes & SettingsPushes & SystemPushes & ToolPushes
+export type IpcPushes = BotPushes & FormPushes & ModelPushes & RunPushes & SettingsPushes & SystemPushes & ToolPushes
 
 export type IpcMethod = keyof typeof ipcTable
 export type IpcInput<Method extends IpcMethod> = z.infer<(typeof ipcTable)[Method]['input']>

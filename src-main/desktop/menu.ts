@@ -18,10 +18,13 @@ function item(label: string, keys: string, message: SystemPushes['system.menu'])
 
 export function installMenu(home: string): void {
   const file = [
+    item('Add Forms…', 'O', { screen: 'Forms', command: 'add-forms' }),
+    item('Add a Folder of Forms…', '', { screen: 'Forms', command: 'add-form-folder' }),
+    separator,
     item('New Bot', 'N', { screen: 'Bots', command: 'new-bot' }),
     item('New Tool', 'Shift+N', { screen: 'Tools', command: 'new-tool' }),
     separator,
-    item('Import Bot…', 'O', { screen: 'Bots', command: 'import-bot' }),
+    item('Import Bot…', 'I', { screen: 'Bots', command: 'import-bot' }),
     item('Import Tool…', 'Shift+O', { screen: 'Tools', command: 'import-tool' }),
     separator,
     item('Save', 'S', { command: 'save' }),

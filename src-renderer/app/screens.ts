@@ -1,7 +1,7 @@
-import { Activity, Bot, Settings, Wrench, type LucideIcon } from 'lucide-react'
+import { Activity, Bot, ScanText, Settings, Wrench, type LucideIcon } from 'lucide-react'
 import { lazy, type ComponentType } from 'react'
 import type { ScreenName } from '../../src-main/contract/ipc/system.ts'
-import { BotsScreen } from '../bots/BotsScreen.tsx'
+import { FormsScreen } from '../forms/FormsScreen.tsx'
 import { GoingCount } from '../runs/GoingCount.tsx'
 
 interface Screen {
@@ -12,11 +12,13 @@ interface Screen {
 }
 
 // Only the first screen is loaded at the start.
+const BotsScreen = lazy(async () => ({ default: (await import('../bots/BotsScreen.tsx')).BotsScreen }))
 const ToolsScreen = lazy(async () => ({ default: (await import('../tools/ToolsScreen.tsx')).ToolsScreen }))
 const RunsScreen = lazy(async () => ({ default: (await import('../runs/RunsScreen.tsx')).RunsScreen }))
 const SettingsScreen = lazy(async () => ({ default: (await import('../settings/SettingsScreen.tsx')).SettingsScreen }))
 
 export const screens: Record<ScreenName, Screen> = {
+  Forms: { Icon: ScanText, View: FormsScreen },
   Bots: { Icon: Bot, View: BotsScreen },
   Tools: { Icon: Wrench, View: ToolsScreen },
   Runs: { Icon: Activity, View: RunsScreen, Badge: GoingCount },

@@ -1,8 +1,9 @@
 import { Button } from '@radix-ui/themes'
-import { Box, FileCog, KeyRound, Sparkles } from 'lucide-react'
+import { Box, FileCog, KeyRound, Languages, Sparkles } from 'lucide-react'
 import { call } from '../ipc/client.ts'
 import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { LanguagesSection } from './LanguagesSection.tsx'
 import { ModelsSection } from './ModelsSection.tsx'
 import { SandboxSection } from './SandboxSection.tsx'
 import { SecretsSection } from './SecretsSection.tsx'
@@ -13,6 +14,7 @@ const sections = {
   Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
   Secrets: { Icon: KeyRound, detail: 'The vault and tool secrets', View: SecretsSection },
   Sandbox: { Icon: Box, detail: 'Docker, limits and images', View: SandboxSection },
+  Languages: { Icon: Languages, detail: 'For reading forms', View: LanguagesSection },
 }
 
 export function SettingsScreen() {
@@ -45,7 +47,7 @@ export function SettingsScreen() {
               title="config.toml has a mistake, and is left as it is until you correct it"
               problem={problem}
             />
-            {(!problem || current === 'Secrets') && <View />}
+            {(!problem || current === 'Secrets' || current === 'Languages') && <View />}
             {!problem &&
               value?.warnings.map((warning) => (
                 <p key={warning} className={styles.help}>

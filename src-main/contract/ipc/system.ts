@@ -17,10 +17,20 @@ export const systemMethods = {
   'system.copy': method(z.strictObject({ text: z.string() }), z.void()),
 }
 
-export const screenNames = ['Bots', 'Tools', 'Runs', 'Settings'] as const
+export const screenNames = ['Forms', 'Bots', 'Tools', 'Runs', 'Settings'] as const
 export type ScreenName = (typeof screenNames)[number]
 
-export type MenuCommand = 'new-bot' | 'new-tool' | 'import-bot' | 'import-tool' | 'save' | 'find' | 'stop' | 'first-run'
+export type MenuCommand =
+  | 'add-forms'
+  | 'add-form-folder'
+  | 'new-bot'
+  | 'new-tool'
+  | 'import-bot'
+  | 'import-tool'
+  | 'save'
+  | 'find'
+  | 'stop'
+  | 'first-run'
 
 export interface SystemPushes {
   /** The screen comes first, and then gets the command. */

@@ -2,6 +2,10 @@ import type { Engine } from '../../engine.ts'
 import type { Handlers } from '../ipc.ts'
 import { PickedPaths } from '../picked-paths.ts'
 import { botHandlers } from './bots.ts'
+import { formHandlers } from './forms.ts'
+import { formExportHandlers } from './forms-export.ts'
+import { formLanguageHandlers } from './forms-languages.ts'
+import { formModelHandlers } from './forms-model.ts'
 import { modelHandlers } from './models.ts'
 import { runHandlers } from './runs.ts'
 import { settingsHandlers } from './settings.ts'
@@ -12,6 +16,10 @@ export function createHandlers(engine: Engine): Handlers {
   const context = { engine, picked: new PickedPaths() }
   return {
     ...botHandlers(context),
+    ...formHandlers(context),
+    ...formExportHandlers(context),
+    ...formLanguageHandlers(context),
+    ...formModelHandlers(context),
     ...modelHandlers(context),
     ...runHandlers(context),
     ...settingsHandlers(context),

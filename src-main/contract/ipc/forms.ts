@@ -1,0 +1,106 @@
+import { z } from 'zod'
+import type { Problem } from '../errors.ts'
+import {
+  DOUBTFUL_BELOW,
+  exportFormatSchema,
+  fieldSchema,
+  formResultSchema,
+  type Field,
+  type OcrLanguage,
+  type TemplateSummary,
+  type WhatIsSent,
+} from '../forms.ts'
+import { method } from './method.ts'
+
+/** One reading of a document, with the user's corrections in it. */
+export const readingSchema = z.object({
+  result: formResultSchema,
+  /** The template that it was read with, or saved as. */
+  template: z.string().optional(),
+  /** Corrections from an earlier reading, for which this one has no field. */
+  leftOver: z.array(fieldSchema).default([]),
+})
+export type Reading = z.infer<typeof readingSchema>
+
+export interface DocumentSummary {
+  id: string
+  path: string
+  addedAt: number
+  /** `damaged` is about what Botyard stored, and `failed` about the user's file. */
+  status: 'waiting' | 'reading' | 'stopped' | 'failed' | 'damaged' | 'done'
+  pages?: { done: number; total: number }
+  /** On one that is done, this is why its template was not used. */
+  problem?: Problem
+  /** Rises whenever a new reading replaces the fields. */
+  revision: number
+  template?: string
+  fieldCount: number
+  doubtfulCount: number
+  correctedCount: number
+  hasEarlierReading: boolean
+}
+
+export const isDoubtful = ({ confidence, read_by }: Field) => read_by !== 'user' && confidence < DOUBTFUL_BELOW
+
+const one = z.strictObject({ id: z.string() })
+const some = z.strictObject({ ids: z.array(z.string()) })
+const template = z.string().trim().min(1, 'give the template a name')
+const model = z.string().trim().min(1)
+const language = z.strictObject({ code: z.string() })
+const uniqueFields = z
+  .array(fieldSchema)
+  .refine((fields) => new Set(fields.map(({ name }) => name)).size === fields.length, 'two fields have one name')
+
+export const formMethods = {
+  'forms.list': method(z.void(), z.custom<DocumentSummary[]>()),
+  'forms.pickFiles': method(z.void(), z.array(z.string())),
+  /** Takes files and folders that were picked or dropped, and gives the ids of their documents. */
+  'forms.add': method(
+    z.strictObject({ paths: z.array(z.string()), template: template.optional() }),
+    z.array(z.string()),
+  ),
+  'forms.addSamples': method(z.void(), z.array(z.string())),
+  'forms.stop': method(z.void(), z.void()),
+  /** Queues those that were stopped or have failed. */
+  'forms.retry': method(some, z.void()),
+  'forms.readAgain': method(some.extend({ template: template.optional() }), z.void()),
+  /** Swaps the reading with the one before it. */
+  'forms.restore': method(one, z.void()),
+  'forms.dismissProblem': method(one, z.void()),
+  'forms.remove': method(some, z.void()),
+  'forms.reveal': method(one, z.void()),
+  'forms.open': method(one, readingSchema.extend({ revision: z.number() })),
+  'forms.results': method(some, z.array(formResultSchema)),
+  'forms.picture': method(one.extend({ page: z.int().positive() }), z.custom<Uint8Array<ArrayBuffer>>()),
+  /** What is written in a field's box, if that can be told. */
+  'forms.readBox': method(one.extend({ field: fieldSchema }), fieldSchema.optional()),
+  'forms.save': method(one.extend({ revision: z.number(), fields: uniqueFields }), z.void()),
+
+  'formTemplates.list': method(z.void(), z.custom<TemplateSummary[]>()),
+  'formTemplates.save': method(one.extend({ name: template }), z.void()),
+  'formTemplates.remove': method(z.strictObject({ name: template }), z.void()),
+
+  'formModel.whatIsSent': method(z.strictObject({ model }), z.custom<WhatIsSent>()),
+  /** Stores nothing: the window takes the answer as an edit, which can be undone. */
+  'formModel.improve': method(one.extend({ model }), formResultSchema),
+  'formModel.cancel': method(z.void(), z.void()),
+
+  /** Gives the file or folder that was written, or nothing when the user cancels. */
+  'formExport.save': method(
+    z.strictObject({ ids: z.array(z.string()).min(1), format: exportFormatSchema }),
+    z.string().optional(),
+  ),
+  'formExport.showLast': method(z.void(), z.void()),
+
+  'formLanguages.list': method(z.void(), z.custom<OcrLanguage[]>()),
+  'formLanguages.add': method(language, z.void()),
+  'formLanguages.cancel': method(z.void(), z.void()),
+  'formLanguages.addFile': method(z.void(), z.void()),
+  'formLanguages.remove': method(language, z.void()),
+}
+
+export interface FormPushes {
+  'forms.changed': { changed: DocumentSummary[]; removed: string[] }
+  /** With no download, it has ended. */
+  'formLanguages.downloading': { download?: { code: string; completed: number; total: number } }
+}

@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs'
+import { shell } from 'electron'
+import { InputError } from '../../contract/errors.ts'
+import { formExtensions } from '../../contract/forms.ts'
+import { packagePath } from '../../platform/package-path.ts'
+import type { Context } from '../context.ts'
+import { push, type Handlers } from '../ipc.ts'
+
+export function formHandlers({ engine, picked }: Context): Handlers<'forms' | 'formTemplates'> {
+  async function inbox() {
+    const opened = await engine.inbox()
+    opened.onChange ??= (change) => push('forms.changed', change)
+    return opened
+  }
+
+  async function add(paths: string[], template?: string): Promise<string[]> {
+    const files = await (await engine.forms()).findInputs(paths)
+    if (files.length > 0) return (await inbox()).add(files, template)
+    throw new InputError('no-forms', 'There are no forms there.', 'Botyard reads PDF, PNG, JPEG, TIFF and WebP files.')
+  }
+
+  return {
+    'forms.list': async () => (await inbox()).list(),
+    'forms.pickFiles': (_input, window) =>
+      picked.pick(window, {
+        title: 'Add forms',
+        properties: ['openFile', 'multiSelections'],
+        filters: [{ name: 'PDFs and pictures', extensions: formExtensions.map((extension) => extension.slice(1)) }],
+      }),
+    'forms.add'({ paths, template }) {
+      for (const path of paths) picked.require(path)
+      return add(paths, template)
+    },
+    'forms.addSamples': () => add([packagePath('resources', 'samples', 'forms')]),
+    'forms.stop': async () => (await inbox()).stop(),
+    'forms.retry': async ({ ids }) => (await inbox()).retry(ids),
+    'forms.readAgain': async ({ ids, template }) => (await inbox()).readAgain(ids, template),
+    'forms.restore': async ({ id }) => (await inbox()).restore(id),
+    'forms.dismissProblem': async ({ id }) => (await inbox()).dismissProblem(id),
+    'forms.remove': async ({ ids }) => (await inbox()).remove(ids),
+    async 'forms.reveal'({ id }) {
+      const opened = await inbox()
+      const original = opened.pathOf(id)
+      shell.showItemInFolder(existsSync(original) ? original : opened.fileOf(id))
+    },
+    'forms.open': async ({ id }) => (await inbox()).readingOf(id),
+    async 'forms.results'({ ids }) {
+      const opened = await inbox()
+      return ids.map((id) => opened.readingOf(id).result)
+    },
+    'forms.picture': async ({ id, page }) =>
+      new Uint8Array(await (await engine.forms()).reader.picture((await inbox()).fileOf(id), page)),
+    async 'forms.readBox'({ id, field }) {
+      const opened = await inbox()
+      // The form is its own template, with this one field.
+      const template = { ...opened.readingOf(id).result, fields: [field] }
+      const { fields } = await (await engine.forms()).read(opened.fileOf(id), { template })
+      return fields.find(({ page, confidence }) => page === field.page && confidence > 0)
+    },
+    'forms.save': async ({ id, revision, fields }) => (await inbox()).saveFields(id, revision, fields),
+
+    'formTemplates.list': async () => (await engine.forms()).templates.list(),
+    async 'formTemplates.save'({ id, name }) {
+      const opened = await inbox()
+      await (await engine.forms()).templates.save(name, opened.readingOf(id).result)
+      await opened.markAsTemplate(id, name)
+    },
+    'formTemplates.remove': async ({ name }) => void (await (await engine.forms()).templates.remove(name)),
+  }
+}

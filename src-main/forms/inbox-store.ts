@@ -1,0 +1,115 @@
+import { constants, existsSync } from 'node:fs'
+import { copyFile, mkdir, readdir, readFile, rename } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import pMap from 'p-map'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { BotyardError, messageOf, problemSchema, type Problem } from '../contract/errors.ts'
+import { readingSchema } from '../contract/ipc/forms.ts'
+import { ifExists } from '../platform/files.ts'
+
+export const INBOX_VERSION = 1
+const FILES_AT_ONCE = 16
+
+const storedSchema = z.object({
+  version: z.literal(INBOX_VERSION),
+  path: z.string(),
+  /** The file's size and time when it was read, by which it is known if it is added again. */
+  stamp: z.string().optional(),
+  addedAt: z.number(),
+  /** A reading that is still owed. */
+  job: z.object({ template: z.string().optional(), state: z.enum(['queued', 'stopped', 'failed']) }).optional(),
+  problem: problemSchema.optional(),
+  revision: z.number(),
+  reading: readingSchema.optional(),
+  earlier: readingSchema.optional(),
+})
+export type StoredDocument = z.infer<typeof storedSchema>
+
+/** A folder for each document, which holds `document.json` and a copy of the file that was read. */
+export class InboxStore {
+  private readonly unwritten = new Map<string, StoredDocument>()
+  private readonly lanes = new Map<string, Promise<void>>()
+
+  constructor(private readonly folder: string) {}
+
+  folderOf(id: string): string {
+    return join(this.folder, id)
+  }
+
+  recordOf(id: string): string {
+    return join(this.folder, id, 'document.json')
+  }
+
+  async load(): Promise<{ documents: Map<string, StoredDocument>; damaged: Map<string, Problem> }> {
+    const documents = new Map<string, StoredDocument>()
+    const damaged = new Map<string, Problem>()
+    const loadOne = async (id: string) => {
+      const file = this.recordOf(id)
+      let json: unknown
+      try {
+        const text = await ifExists(readFile(file, 'utf8'))
+        if (text === undefined) return
+        json = JSON.parse(text)
+        documents.set(id, storedSchema.parse(json))
+      } catch {
+        damaged.set(id, problemWith(file, json))
+      }
+    }
+    await pMap((await ifExists(readdir(this.folder))) ?? [], loadOne, { concurrency: FILES_AT_ONCE })
+    return { documents, damaged }
+  }
+
+  /** Writes go in order, and of those that wait only the newest is made. */
+  write(id: string, document: StoredDocument): Promise<void> {
+    this.unwritten.set(id, document)
+    // Ids start with a hex digit, so however many documents are added, 16 files are open at most.
+    const lane = id.charAt(0)
+    const write = Promise.allSettled([this.lanes.get(lane)]).then(async () => {
+      const newest = this.unwritten.get(id)
+      if (!newest) return
+      try {
+        await mkdir(this.folderOf(id), { recursive: true })
+        await writeFileAtomic(this.recordOf(id), JSON.stringify(newest))
+      } catch (error) {
+        const message = `The fields of ${basename(newest.path)} could not be saved: ${messageOf(error)}`
+        throw new BotyardError('not-saved', message, 'Check that the disk has room, and that you can write there.')
+      }
+      if (this.unwritten.get(id) === newest) this.unwritten.delete(id)
+    })
+    this.lanes.set(lane, write)
+    return write
+  }
+
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.lanes.values())
+  }
+
+  /** The copy when there is one, so that the pages stay as they were read whatever becomes of the original. */
+  fileOf(id: string, original: string): string {
+    const copy = this.copyOf(id, original)
+    return existsSync(copy) ? copy : original
+  }
+
+  async keepCopy(id: string, original: string): Promise<void> {
+    const copy = this.copyOf(id, original)
+    const partial = join(this.folderOf(id), 'copying')
+    await mkdir(dirname(copy), { recursive: true })
+    await copyFile(original, partial, constants.COPYFILE_FICLONE)
+    await rename(partial, copy)
+  }
+
+  private copyOf(id: string, original: string): string {
+    return join(this.folderOf(id), 'copy', basename(original))
+  }
+}
+
+function problemWith(file: string, json: unknown): Problem {
+  return z.object({ version: z.number().gt(INBOX_VERSION) }).safeParse(json).success
+    ? { code: 'newer-version', message: `${file} was saved by a newer Botyard.`, hint: 'Update Botyard to open it.' }
+    : {
+        code: 'damaged-record',
+        message: `${file} is damaged.`,
+        hint: 'Restore it from a backup, or add the form again.',
+      }
+}

@@ -1,0 +1,279 @@
+import { randomUUID } from 'node:crypto'
+import { stat } from 'node:fs/promises'
+import { basename } from 'node:path'
+import { InputError, toProblem, type Problem } from '../contract/errors.ts'
+import type { Field, FormResult } from '../contract/forms.ts'
+import { isDoubtful, type DocumentSummary, type FormPushes, type Reading } from '../contract/ipc/forms.ts'
+import { ifExists } from '../platform/files.ts'
+import { carryCorrections } from './inbox-corrections.ts'
+import { INBOX_VERSION, InboxStore, type StoredDocument } from './inbox-store.ts'
+import type { ReadOptions } from './reader.ts'
+
+export interface InboxNeeds {
+  /** Not asked for until there is something to read. */
+  desk(): Promise<{
+    reader: { concurrency: number }
+    templates: { load(name: string): Promise<FormResult> }
+    read(file: string, options: Pick<ReadOptions, 'template' | 'signal' | 'onPage'>): Promise<FormResult>
+  }>
+  /** Moves a folder to the trash. */
+  discard(path: string): Promise<unknown>
+}
+
+interface Outcome {
+  result: FormResult
+  template?: string
+  stamp?: string
+  /** Why the template was not used. */
+  problem?: Problem
+}
+
+interface Going {
+  stopper: AbortController
+  pages?: DocumentSummary['pages']
+  ended?: Promise<void>
+}
+
+/** The documents on the Forms screen, and the queue that reads them. Each change is stored as it is made. */
+export class Inbox {
+  onChange?: (change: FormPushes['forms.changed']) => void
+  private readonly going = new Map<string, Going>()
+  private isClosed = false
+
+  private constructor(
+    private readonly store: InboxStore,
+    private readonly documents: Map<string, StoredDocument>,
+    private readonly damaged: Map<string, Problem>,
+    private readonly needs: InboxNeeds,
+  ) {}
+
+  /** Carries on with whatever was still queued when the app last ended. */
+  static async open(folder: string, needs: InboxNeeds): Promise<Inbox> {
+    const store = new InboxStore(folder)
+    const { documents, damaged } = await store.load()
+    const inbox = new Inbox(store, documents, damaged, needs)
+    void inbox.startWaiting()
+    return inbox
+  }
+
+  list(): DocumentSummary[] {
+    return [...this.documents.keys(), ...this.damaged.keys()].map((id) => this.summaryOf(id))
+  }
+
+  /** A file that is here already, unchanged, keeps its document and is not read again. */
+  async add(paths: string[], template?: string): Promise<string[]> {
+    const files = await Promise.all([...new Set(paths)].map(async (path) => ({ path, stamp: await stampOf(path) })))
+    const keyOf = (path: string, stamp = 'unread') => `${stamp} ${path}`
+    const known = new Map([...this.documents].map(([id, { path, stamp }]) => [keyOf(path, stamp), id]))
+    const addedAt = Date.now()
+    const ids = files.map(({ path, stamp }) => {
+      const id = known.get(keyOf(path, stamp)) ?? known.get(keyOf(path)) ?? randomUUID()
+      if (!this.documents.has(id)) this.documents.set(id, { version: INBOX_VERSION, path, addedAt, revision: 0 })
+      return id
+    })
+    await this.update(ids, ({ reading }) => (reading ? {} : { job: { template, state: 'queued' }, problem: undefined }))
+    return ids
+  }
+
+  retry(ids: string[]): Promise<void> {
+    return this.update(ids, ({ job }) => (job ? { job: { ...job, state: 'queued' }, problem: undefined } : {}))
+  }
+
+  readAgain(ids: string[], template?: string): Promise<void> {
+    for (const id of ids) this.going.get(id)?.stopper.abort()
+    return this.update(ids, () => ({ job: { template, state: 'queued' }, problem: undefined }))
+  }
+
+  /** A document that has been read before goes back to that reading. */
+  stop(): Promise<void> {
+    for (const { stopper } of this.going.values()) stopper.abort()
+    return this.update(this.queued(), ({ job, reading }) => ({
+      job: reading ? undefined : { ...job, state: 'stopped' },
+    }))
+  }
+
+  restore(id: string): Promise<void> {
+    return this.update([id], ({ reading, earlier, revision }) =>
+      earlier ? { reading: earlier, earlier: reading, revision: revision + 1 } : {},
+    )
+  }
+
+  dismissProblem(id: string): Promise<void> {
+    return this.update([id], ({ reading }) => (reading ? { problem: undefined } : {}))
+  }
+
+  async saveFields(id: string, revision: number, fields: Field[]): Promise<void> {
+    const { revision: current, ...reading } = this.readingOf(id)
+    if (revision !== current) {
+      const message = `${reading.result.source} has been read again since this edit.`
+      throw new InputError('read-again', message, 'Make the edit again.')
+    }
+    await this.update([id], () => ({ reading: { ...reading, result: { ...reading.result, fields } } }))
+  }
+
+  markAsTemplate(id: string, template: string): Promise<void> {
+    return this.update([id], ({ reading }) => ({ reading: reading && { ...reading, template } }))
+  }
+
+  async remove(ids: string[]): Promise<void> {
+    const listed = ids.filter((id) => this.documents.has(id) || this.damaged.has(id))
+    const [documents, damaged] = [new Map(this.documents), new Map(this.damaged)]
+    // All leave the queue first, or it would start one that is about to go.
+    for (const id of listed) {
+      this.documents.delete(id)
+      this.damaged.delete(id)
+      this.going.get(id)?.stopper.abort()
+    }
+    const removed: string[] = []
+    try {
+      for (const id of listed) {
+        await this.going.get(id)?.ended
+        await this.store.settled()
+        await ifExists(this.needs.discard(this.store.folderOf(id)))
+        removed.push(id)
+      }
+    } finally {
+      for (const id of listed.slice(removed.length)) {
+        const [document, problem] = [documents.get(id), damaged.get(id)]
+        if (document) this.documents.set(id, document)
+        if (problem) this.damaged.set(id, problem)
+      }
+      this.onChange?.({ changed: [], removed })
+      void this.startWaiting()
+    }
+  }
+
+  readingOf(id: string): Reading & { revision: number } {
+    const { reading, revision, path } = this.documentOf(id)
+    if (reading) return { ...reading, revision }
+    throw new InputError('not-read', `${basename(path)} has not been read yet.`, 'Wait for it, or try it again.')
+  }
+
+  /** The file that holds its pages. */
+  fileOf(id: string): string {
+    return this.store.fileOf(id, this.documentOf(id).path)
+  }
+
+  /** The file that the user added, or the stored one when that is damaged. */
+  pathOf(id: string): string {
+    return this.damaged.has(id) ? this.store.recordOf(id) : this.documentOf(id).path
+  }
+
+  /** What is being read stays queued, for the next start. */
+  async close(): Promise<void> {
+    this.isClosed = true
+    for (const { stopper } of this.going.values()) stopper.abort()
+    await this.store.settled()
+  }
+
+  private documentOf(id: string): StoredDocument {
+    const document = this.documents.get(id)
+    if (!document) throw new InputError('unknown-form', 'This form is no longer in the list.', 'Add it again.')
+    return document
+  }
+
+  private queued(): string[] {
+    return [...this.documents].filter(([, { job }]) => job?.state === 'queued').map(([id]) => id)
+  }
+
+  private async update(ids: string[], change: (document: StoredDocument) => Partial<StoredDocument>): Promise<void> {
+    const changed = ids.map((id) => [id, { ...this.documentOf(id), ...change(this.documentOf(id)) }] as const)
+    for (const [id, document] of changed) this.documents.set(id, document)
+    this.announce(ids)
+    void this.startWaiting()
+    await Promise.all(changed.map(([id, document]) => this.store.write(id, document)))
+  }
+
+  private announce(ids: string[]): void {
+    this.onChange?.({
+      changed: ids.filter((id) => this.documents.has(id)).map((id) => this.summaryOf(id)),
+      removed: [],
+    })
+  }
+
+  private async startWaiting(): Promise<void> {
+    if (this.isClosed || this.queued().length === 0) return
+    const { concurrency } = (await this.needs.desk()).reader
+    for (const id of this.queued()) {
+      if (this.isClosed || this.going.size >= concurrency) return
+      if (this.going.has(id)) continue
+      const going: Going = { stopper: new AbortController() }
+      this.going.set(id, going)
+      this.announce([id])
+      going.ended = this.work(id, going)
+    }
+  }
+
+  private async work(id: string, going: Going): Promise<void> {
+    const outcome = await this.read(id, going).catch((error: unknown) => ({ problem: toProblem(error) }))
+    this.going.delete(id)
+    if (going.stopper.signal.aborted) {
+      this.announce([id])
+      return this.startWaiting()
+    }
+    await this.update([id], ({ job, reading, revision }) => {
+      if (!('result' in outcome)) return { ...outcome, job: reading ? undefined : { ...job, state: 'failed' } }
+      const { result, template, ...rest } = outcome
+      const next = { ...carryCorrections(reading, result), template }
+      return { ...rest, job: undefined, reading: next, earlier: reading, revision: revision + 1 }
+    }).catch((error: unknown) => {
+      const document = this.documents.get(id)
+      if (document) this.documents.set(id, { ...document, problem: toProblem(error) })
+      this.announce([id])
+    })
+  }
+
+  private async read(id: string, going: Going): Promise<Outcome> {
+    const { path, job, reading } = this.documentOf(id)
+    const file = reading ? this.fileOf(id) : path
+    const stamp = file === path ? await stampOf(path) : this.documentOf(id).stamp
+    const desk = await this.needs.desk()
+    const readWith = async (template?: string) => {
+      const result = await desk.read(file, {
+        template: template ? await desk.templates.load(template) : undefined,
+        signal: going.stopper.signal,
+        onPage: (done, total) => {
+          going.pages = { done, total }
+          this.announce([id])
+        },
+      })
+      // Without a copy the pages come from the original, which is no reason to lose the reading.
+      if (file === path) await this.store.keepCopy(id, path).catch(() => {})
+      return { result, template, stamp }
+    }
+    try {
+      return await readWith(job?.template)
+    } catch (error) {
+      if (reading || !job?.template || going.stopper.signal.aborted) throw error
+      // A stray form among the copies is still worth reading.
+      return { ...(await readWith()), problem: { ...toProblem(error), hint: 'It was read without the template.' } }
+    }
+  }
+
+  private summaryOf(id: string): DocumentSummary {
+    const document = this.documents.get(id)
+    const fields = document?.reading?.result.fields ?? []
+    const state = document ? (document.job?.state ?? 'done') : 'damaged'
+    const going = this.going.get(id)
+    return {
+      id,
+      path: this.pathOf(id),
+      addedAt: document?.addedAt ?? 0,
+      status: state === 'queued' ? (going ? 'reading' : 'waiting') : state,
+      pages: going?.pages,
+      problem: document?.problem ?? this.damaged.get(id),
+      revision: document?.revision ?? 0,
+      template: document?.reading?.template,
+      fieldCount: fields.length,
+      doubtfulCount: fields.filter(isDoubtful).length,
+      correctedCount: fields.filter(({ read_by }) => read_by === 'user').length,
+      hasEarlierReading: document?.earlier !== undefined,
+    }
+  }
+}
+
+/** Nothing for a file that cannot be reached. Reading it will say why. */
+async function stampOf(path: string): Promise<string | undefined> {
+  const info = await stat(path).catch(() => undefined)
+  return info && `${info.size}@${info.mtimeMs}`
+}

@@ -1,0 +1,148 @@
+import { Button, DropdownMenu, IconButton, Progress, Spinner } from '@radix-ui/themes'
+import { CircleAlert, CircleCheck, CirclePause, Clock, Ellipsis, FileSearch, Plus, Table2 } from 'lucide-react'
+import type { DocumentSummary } from '../../src-main/contract/ipc/forms.ts'
+import { useMenuCommand } from '../app/menu.ts'
+import { showSettings } from '../settings/store.ts'
+import { baseName, formatCount } from '../ui/format.ts'
+import pane from '../ui/Pane.module.css'
+import { PickList } from '../ui/PickList.tsx'
+import { idsOf, isQueued, isRead, retry, stopReading, useTemplates } from './actions.ts'
+import { openDialog } from './dialogs/store.ts'
+import styles from './DocumentList.module.css'
+import { addFiles, addFolder, addSamples, showDocument, useView } from './store.ts'
+import { TemplateSelect } from './TemplateSelect.tsx'
+
+export function DocumentList({ documents, selected }: { documents: DocumentSummary[]; selected?: DocumentSummary }) {
+  const failed = documents.filter(({ status }) => status === 'failed')
+  return (
+    <section className={styles.list} aria-label="Forms">
+      <header className={pane.bar}>
+        <h1>Forms</h1>
+        <DropdownMenu.Root modal={false}>
+          <DropdownMenu.Trigger>
+            <IconButton variant="ghost" color="gray" aria-label="More for all forms" title="More">
+              <Ellipsis />
+            </IconButton>
+          </DropdownMenu.Trigger>
+          <DropdownMenu.Content variant="soft" color="gray">
+            <DropdownMenu.Item onSelect={addFolder}>Add a folder…</DropdownMenu.Item>
+            <DropdownMenu.Item onSelect={addSamples}>Add the samples</DropdownMenu.Item>
+            <DropdownMenu.Item disabled={failed.length === 0} onSelect={() => retry(failed)}>
+              Try the failed ones again
+            </DropdownMenu.Item>
+            <DropdownMenu.Separator />
+            <DropdownMenu.Item onSelect={() => openDialog({ kind: 'templates' })}>Templates…</DropdownMenu.Item>
+            <DropdownMenu.Item onSelect={() => showSettings('Languages')}>Languages…</DropdownMenu.Item>
+            <DropdownMenu.Separator />
+            <DropdownMenu.Item color="red" onSelect={() => openDialog({ kind: 'remove', ids: idsOf(documents) })}>
+              Remove all…
+            </DropdownMenu.Item>
+          </DropdownMenu.Content>
+        </DropdownMenu.Root>
+        <IconButton variant="ghost" color="gray" aria-label="Add files" title="Add files" onClick={addFiles}>
+          <Plus />
+        </IconButton>
+      </header>
+      <button
+        className={styles.tableRow}
+        aria-current={!selected}
+        onClick={() => useView.setState({ showsTable: true })}
+      >
+        <Table2 />
+        <span className={styles.name}>Table of results</span>
+        <span className={styles.detail}>{documents.filter(isRead).length}</span>
+      </button>
+      <PickList
+        label="Files"
+        className={styles.files}
+        items={documents}
+        rowHeight={52}
+        selectedIndex={selected ? documents.indexOf(selected) : -1}
+        onSelect={({ id }) => showDocument(id)}
+      >
+        {(document) => <DocumentRow document={document} />}
+      </PickList>
+      <BatchProgress documents={documents} />
+      <TemplateForNew />
+    </section>
+  )
+}
+
+function DocumentRow({ document }: { document: DocumentSummary }) {
+  const [icon, detail] = describe(document)
+  return (
+    <div className={styles.file} title={document.path}>
+      {icon}
+      <span className={styles.name}>{document.status === 'damaged' ? 'A stored form' : baseName(document.path)}</span>
+      <span className={styles.detail}>{detail}</span>
+    </div>
+  )
+}
+
+function describe({ status, pages, problem, fieldCount, doubtfulCount }: DocumentSummary) {
+  const alert = <CircleAlert color="var(--red-11)" />
+  const look = <FileSearch color="var(--amber-11)" />
+  if (status === 'waiting') return [<Clock />, 'Waiting']
+  if (status === 'stopped') return [<CirclePause />, 'Stopped']
+  if (status === 'failed') return [alert, 'Could not be read']
+  if (status === 'damaged') return [alert, 'Cannot be opened']
+  if (status === 'reading')
+    return [<Spinner />, pages && pages.total > 1 ? `Read ${pages.done} of ${pages.total} pages` : 'Reading…']
+  if (problem) return [look, problem.code === 'not-the-template' ? 'Does not fit the template' : 'Needs a look']
+  if (fieldCount === 0) return [look, 'No fields found']
+  const fields = formatCount(fieldCount, 'field')
+  return doubtfulCount > 0
+    ? [look, `${fields} · ${doubtfulCount} to check`]
+    : [<CircleCheck color="var(--green-11)" />, fields]
+}
+
+function BatchProgress({ documents }: { documents: DocumentSummary[] }) {
+  const queued = documents.filter(isQueued)
+  const stopped = documents.filter(({ status }) => status === 'stopped')
+  useMenuCommand('stop', stopReading)
+  const isGoing = queued.length > 0
+  const unfinished = isGoing ? queued : stopped
+  if (unfinished.length === 0) return null
+  const batches = new Set(unfinished.map(({ addedAt }) => addedAt))
+  const total = documents.filter(({ addedAt }) => batches.has(addedAt)).length
+  const done = total - unfinished.length
+  const partly = queued.reduce((sum, { pages }) => sum + (pages ? pages.done / pages.total : 0), 0)
+  return (
+    <div className={styles.footer} role="group" aria-label="Progress">
+      <div className={styles.progress}>
+        <span role="status">
+          {isGoing ? 'Reading' : 'Stopped'} <span className={styles.detail}>{`${done} of ${total} done`}</span>
+        </span>
+        {/* One button for both, so that it keeps the focus. */}
+        <Button
+          size="1"
+          variant="surface"
+          color="gray"
+          highContrast
+          onClick={isGoing ? stopReading : () => retry(stopped)}
+        >
+          {isGoing ? 'Stop' : 'Carry on'}
+        </Button>
+      </div>
+      <Progress size="1" aria-label="Files done" value={Math.min(100, Math.floor((100 * (done + partly)) / total))} />
+    </div>
+  )
+}
+
+function TemplateForNew() {
+  const hasTemplates = useTemplates((state) => Boolean(state.value?.length))
+  const chosen = useView((view) => view.templateForNew)
+  const label = 'Read new files with'
+  if (!hasTemplates) return null
+  return (
+    <label className={styles.footer}>
+      <span className={styles.detail}>{label}</span>
+      <TemplateSelect
+        label={label}
+        size="1"
+        value={chosen}
+        onChange={(templateForNew) => useView.setState({ templateForNew })}
+      />
+    </label>
+  )
+}

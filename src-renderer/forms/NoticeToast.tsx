@@ -1,0 +1,42 @@
+import { Button, Flex, IconButton } from '@radix-ui/themes'
+import { CircleCheck, X } from 'lucide-react'
+import { useEffect } from 'react'
+import { call } from '../ipc/client.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import styles from './FormsScreen.module.css'
+import { attempt, useNotice } from './store.ts'
+
+const SHOWN_MS = 12_000
+const dismiss = () => useNotice.setState({ notice: undefined })
+
+export function NoticeToast() {
+  const { notice } = useNotice()
+  useEffect(() => {
+    // A failure stays until it is dismissed.
+    const timer = notice && 'done' in notice ? setTimeout(dismiss, SHOWN_MS) : undefined
+    return () => clearTimeout(timer)
+  }, [notice])
+  if (!notice) return null
+  const show = () => attempt('It cannot be shown', () => call('formExport.showLast'))
+  return (
+    <div className={styles.toast}>
+      {'problem' in notice ? (
+        <ProblemNote {...notice} />
+      ) : (
+        <>
+          <Flex role="status" align="center" gap="2">
+            <CircleCheck color="var(--green-11)" /> {notice.done}
+          </Flex>
+          {notice.isExport && (
+            <Button size="1" variant="soft" onClick={show}>
+              Show in folder
+            </Button>
+          )}
+        </>
+      )}
+      <IconButton size="1" variant="ghost" color="gray" aria-label="Dismiss" onClick={dismiss}>
+        <X />
+      </IconButton>
+    </div>
+  )
+}

@@ -1,0 +1,24 @@
+import { Text } from '@radix-ui/themes'
+import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
+import { call } from '../../ipc/client.ts'
+import { baseName, formatCount } from '../../ui/format.ts'
+import { correctionsIn, idsOf } from '../actions.ts'
+import { DialogFrame } from './DialogFrame.tsx'
+import { closeDialog } from './store.ts'
+
+export function RemoveDialog({ documents }: { documents: DocumentSummary[] }) {
+  const [first] = documents
+  const corrections = correctionsIn(documents)
+  const run = () => call('forms.remove', { ids: idsOf(documents) }).then(closeDialog)
+  return (
+    <DialogFrame
+      title={`Remove ${first && documents.length === 1 ? baseName(first.path) : formatCount(documents.length, 'form')}?`}
+      description="What was read goes to the workspace's trash. Your own files stay where they are."
+      action={{ label: 'Remove', isDestructive: true, run }}
+    >
+      {corrections > 0 && (
+        <Text weight="medium">That includes {formatCount(corrections, 'value')} that you checked or corrected.</Text>
+      )}
+    </DialogFrame>
+  )
+}

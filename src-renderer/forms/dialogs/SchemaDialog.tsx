@@ -1,0 +1,76 @@
+import { Checkbox, Text, TextField } from '@radix-ui/themes'
+import { useEffect, useState } from 'react'
+import type { Problem } from '../../../src-main/contract/errors.ts'
+import { jsonSchemaOf, type FormSchema, type PropertySchema } from '../../../src-main/contract/form-schema.ts'
+import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
+import { call, problemOf } from '../../ipc/client.ts'
+import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { exportForms } from '../actions.ts'
+import { DialogFrame } from './DialogFrame.tsx'
+import styles from './Dialogs.module.css'
+import { closeDialog } from './store.ts'
+
+export function SchemaDialog({ document: { id } }: { document: DocumentSummary }) {
+  const [{ schema, problem }, setAnswer] = useState<{ schema?: FormSchema; problem?: Problem }>({})
+  useEffect(() => {
+    call('forms.open', { id }).then(
+      ({ result }) => setAnswer({ schema: jsonSchemaOf(result) }),
+      (error) => setAnswer({ problem: problemOf(error) }),
+    )
+  }, [id])
+  function run() {
+    closeDialog()
+    exportForms([id], 'schema')
+    return Promise.resolve()
+  }
+  return (
+    <DialogFrame
+      title="JSON Schema"
+      width="900px"
+      description="It describes this form's fields, without their values, for building a digital form. Try that form here: nothing that you type is kept."
+      action={{ label: 'Export…', disabled: !schema, run }}
+    >
+      <ProblemNote problem={problem} />
+      <div className={styles.schema}>
+        <section aria-label="Preview of the form">
+          <h3>{schema?.title}</h3>
+          {Object.entries(schema?.properties ?? {}).map(([name, property]) => (
+            <Control key={name} {...property} />
+          ))}
+        </section>
+        <pre tabIndex={0} role="region" aria-label="Schema">
+          {JSON.stringify(schema, null, 2)}
+        </pre>
+      </div>
+    </DialogFrame>
+  )
+}
+
+/** Drawn from the schema alone, so that it shows what another program would make of it. */
+function Control({ title, type, format, pattern, maxLength, description }: PropertySchema) {
+  const [text, setText] = useState('')
+  if (type === 'boolean') {
+    return (
+      <label className={styles.tick}>
+        <Checkbox form="none" /> {title}
+      </label>
+    )
+  }
+  const isRefused = pattern !== undefined && !new RegExp(pattern).test(text)
+  return (
+    <label className={styles.labelled}>
+      {title}
+      {/* It belongs to no form, so that what is tried here cannot start or block the export. */}
+      <TextField.Root
+        form="none"
+        type={format ?? 'text'}
+        maxLength={maxLength}
+        placeholder={description}
+        aria-invalid={isRefused}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      {isRefused && <Text color="red">This field takes a number.</Text>}
+    </label>
+  )
+}

@@ -1,0 +1,97 @@
+import { Text, TextField } from '@radix-ui/themes'
+import { useState } from 'react'
+import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
+import { call } from '../../ipc/client.ts'
+import { useAction } from '../../ipc/use-action.ts'
+import { RemoveButton } from '../../settings/controls.tsx'
+import { formatCount } from '../../ui/format.ts'
+import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { useTemplates } from '../actions.ts'
+import { saveAll } from '../editor/drafts.ts'
+import { useView } from '../store.ts'
+import { DialogFrame } from './DialogFrame.tsx'
+import styles from './Dialogs.module.css'
+import { closeDialog, openDialog } from './store.ts'
+
+/** Names that differ only in case or punctuation share one file. */
+const essence = (name: string) =>
+  name
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}_]+/gu)
+    ?.join()
+
+export function SaveTemplateDialog({ document, hasOthers }: { document: DocumentSummary; hasOthers: boolean }) {
+  const { id, fieldCount } = document
+  const [typed, setTyped] = useState(document.template ?? '')
+  const name = typed.trim()
+  const replaced = useTemplates((state) => state.value)?.find((template) => essence(template.name) === essence(name))
+  async function run() {
+    await saveAll()
+    await call('formTemplates.save', { id, name })
+    await useTemplates.getState().refresh()
+    useView.setState({ templateForNew: name })
+    if (hasOthers) openDialog({ kind: 'read-again', id, template: name, justSaved: true })
+    else closeDialog()
+  }
+  return (
+    <DialogFrame
+      title="Save as a template"
+      description={`Other copies of this form can then be read with the same ${formatCount(fieldCount, 'field')}, and make one table. The template keeps the names, types and boxes, and none of the values.`}
+      action={{ label: replaced ? 'Replace' : 'Save', disabled: !name, run }}
+    >
+      <label className={styles.labelled}>
+        Template name
+        <TextField.Root
+          value={typed}
+          maxLength={60}
+          placeholder="Such as Purchase order"
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      </label>
+      {replaced && <Text color="gray">This replaces “{replaced.name}”, which goes to the workspace's trash.</Text>}
+    </DialogFrame>
+  )
+}
+
+export function TemplatesDialog() {
+  const { value: templates, problem } = useTemplates()
+  return (
+    <DialogFrame title="Templates" description="A template gives every copy of a form the same fields.">
+      <ProblemNote problem={problem} />
+      <ul className={styles.card}>
+        {templates?.map((template) => (
+          <TemplateRow key={template.name} {...template} />
+        ))}
+        {templates?.length === 0 && (
+          <li>
+            <Text color="gray">None yet. Correct one copy of a form, then choose Template ▸ Save as a template.</Text>
+          </li>
+        )}
+      </ul>
+    </DialogFrame>
+  )
+}
+
+function TemplateRow({ name, source, fieldCount }: { name: string; source: string; fieldCount: number }) {
+  const remove = useAction(() => call('formTemplates.remove', { name }).then(useTemplates.getState().refresh))
+  return (
+    <li>
+      <div className={styles.grow}>
+        <Text as="div" weight="medium">
+          {name}
+        </Text>
+        <Text size="1" color="gray">
+          {formatCount(fieldCount, 'field')}, from {source}
+        </Text>
+        <ProblemNote problem={remove.problem} />
+      </div>
+      <RemoveButton
+        size="1"
+        label="Remove"
+        question={`Remove the template “${name}”?`}
+        consequence="It goes to the workspace's trash. Forms that were read with it keep their fields."
+        onConfirm={remove.start}
+      />
+    </li>
+  )
+}

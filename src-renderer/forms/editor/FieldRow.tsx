@@ -1,0 +1,174 @@
+import { Badge } from '@radix-ui/themes'
+import { Check, Move, Sparkles, Trash2 } from 'lucide-react'
+import { memo, useState } from 'react'
+import type { DataType } from '../../../src-main/contract/forms.ts'
+import { isDoubtful } from '../../../src-main/contract/ipc/forms.ts'
+import { Crop } from './Crop.tsx'
+import { select, type Draft, type Row } from './drafts.ts'
+import { confirmValue, removeField, rename, setType, setValue, titleOf } from './edits.ts'
+import styles from './FieldTable.module.css'
+import { ToolButton } from './ToolButton.tsx'
+import { useFocusRequest } from './use-focus-request.ts'
+
+export const ROW_HEIGHT = 72
+
+const TYPE_NAMES: Record<DataType, string> = {
+  string: 'Text',
+  numeric: 'Number',
+  date: 'Date',
+  email: 'Email',
+  phone: 'Phone',
+  currency: 'Money',
+  signature: 'Signature',
+  boolean: 'Tick box',
+}
+
+interface ControlProps {
+  draft: Draft
+  row: Row
+  tabIndex: number
+}
+
+interface FieldRowProps extends Omit<ControlProps, 'tabIndex'> {
+  index: number
+  isSelected: boolean
+  /** Tab goes through one row, and the arrow keys between rows. */
+  isTabStop: boolean
+}
+
+export const FieldRow = memo(function FieldRow({ draft, row, index, isSelected, isTabStop }: FieldRowProps) {
+  const { id, pages } = draft.getState()
+  const tabIndex = isTabStop ? 0 : -1
+  const choose = () => !isSelected && draft.getState().selected !== row.key && select(draft, row.key)
+  function accept() {
+    confirmValue(draft, row)
+    select(draft, row.key, 'value')
+  }
+  return (
+    <div
+      role="row"
+      className={styles.row}
+      style={{ top: index * ROW_HEIGHT, height: ROW_HEIGHT }}
+      aria-label={titleOf(row.name)}
+      aria-rowindex={index + 1}
+      aria-current={isSelected}
+      data-doubtful={isDoubtful(row) || undefined}
+      onFocus={choose}
+      onClick={choose}
+    >
+      <div role="cell" className={styles.heading}>
+        <NameInput draft={draft} row={row} tabIndex={tabIndex} />
+        {pages.length > 1 && <span className={styles.page}>p. {row.page}</span>}
+        <select
+          aria-label="Type"
+          tabIndex={tabIndex}
+          value={row.expected_data_type}
+          onChange={(event) => setType(draft, row, event.target.value as DataType)}
+        >
+          {Object.entries(TYPE_NAMES).map(([type, name]) => (
+            <option key={type} value={type}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <Confidence row={row} />
+      </div>
+      <div role="cell">
+        <Crop id={id} row={row} page={pages[row.page - 1]} />
+      </div>
+      <div role="cell" className={styles.valueCell}>
+        <ValueInput draft={draft} row={row} tabIndex={tabIndex} />
+        {(isDoubtful(row) || row.read_by === 'model') && (
+          <ToolButton label="Accept this value" tabIndex={tabIndex} onClick={accept}>
+            <Check />
+          </ToolButton>
+        )}
+      </div>
+      {isSelected && (
+        <div role="cell" className={styles.tools}>
+          <ToolButton label="Move or resize its box" onClick={() => select(draft, row.key, 'box')}>
+            <Move />
+          </ToolButton>
+          <ToolButton label="Delete this field" onClick={() => removeField(draft, row, 'value')}>
+            <Trash2 />
+          </ToolButton>
+        </div>
+      )}
+    </div>
+  )
+})
+
+function NameInput({ draft, row, tabIndex }: ControlProps) {
+  const input = useFocusRequest<HTMLInputElement>(draft, row.key, 'name')
+  // The name is tidied and made unique at each key, which must not disturb what is being typed.
+  const [typed, setTyped] = useState<{ text: string; name: string }>()
+  return (
+    <input
+      ref={input}
+      className={styles.name}
+      aria-label="Name"
+      title={row.label}
+      data-column="name"
+      tabIndex={tabIndex}
+      value={typed?.name === row.name ? typed.text : titleOf(row.name)}
+      onChange={({ target: { value } }) => setTyped({ text: value, name: rename(draft, row, value) })}
+      onBlur={() => setTyped(undefined)}
+    />
+  )
+}
+
+function ValueInput({ draft, row, tabIndex }: ControlProps) {
+  const input = useFocusRequest<HTMLInputElement>(draft, row.key, 'value')
+  const shared = { ref: input, tabIndex, 'aria-label': 'Value', 'data-column': 'value' }
+  if (typeof row.value === 'string') {
+    return (
+      <input
+        {...shared}
+        className={styles.value}
+        placeholder="Empty"
+        title={row.value}
+        value={row.value}
+        onChange={(event) => setValue(draft, row, event.target.value)}
+      />
+    )
+  }
+  return (
+    <label className={styles.tick}>
+      <input
+        {...shared}
+        type="checkbox"
+        checked={row.value}
+        onChange={(event) => setValue(draft, row, event.target.checked)}
+      />
+      {row.value ? 'Ticked' : 'Not ticked'}
+    </label>
+  )
+}
+
+function Confidence({ row }: { row: Row }) {
+  if (row.read_by === 'user') {
+    return (
+      <Badge color="green" highContrast title="You typed or accepted this value">
+        Checked
+      </Badge>
+    )
+  }
+  if (row.read_by === 'model') {
+    return (
+      <Badge color="violet" highContrast title="A model read this value. Compare it with the page">
+        <Sparkles /> Model
+      </Badge>
+    )
+  }
+  const percent = `${Math.floor(row.confidence)}%`
+  const title = `The reader is ${percent} sure`
+  return isDoubtful(row) ? (
+    <Badge color="amber" highContrast title={title}>
+      {percent}
+    </Badge>
+  ) : (
+    <span className={styles.sure} title={title}>
+      {percent}
+    </span>
+  )
+}

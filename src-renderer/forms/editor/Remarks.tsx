@@ -1,0 +1,53 @@
+import { Button } from '@radix-ui/themes'
+import { TriangleAlert } from 'lucide-react'
+import { useStore } from 'zustand'
+import type { Problem } from '../../../src-main/contract/errors.ts'
+import type { Field } from '../../../src-main/contract/forms.ts'
+import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
+import { call } from '../../ipc/client.ts'
+import { formatCount } from '../../ui/format.ts'
+import { restoreEarlierReading } from '../actions.ts'
+import { attempt } from '../store.ts'
+import { saveSoon, type Draft } from './drafts.ts'
+import styles from './Editor.module.css'
+import { titleOf } from './edits.ts'
+
+const sentence = ({ message, hint = '' }: Problem) => `${message} ${hint}`
+const quoted = ({ name, value }: Field) =>
+  `${titleOf(name)}: ${typeof value === 'string' ? `“${value}”` : value ? 'ticked' : 'not ticked'}`
+
+/** What the user should know about this reading as a whole. */
+export function Remarks({ document, draft }: { document: DocumentSummary; draft: Draft }) {
+  const saveProblem = useStore(draft, (state) => state.saveProblem)
+  const warnings = useStore(draft, (state) => state.warnings)
+  const leftOver = useStore(draft, (state) => state.leftOver)
+  const dismiss = () => attempt('It was not dismissed', () => call('forms.dismissProblem', { id: document.id }))
+  return (
+    <div className={styles.remarks}>
+      {saveProblem && <Remark text={sentence(saveProblem)} action="Save again" onAction={() => saveSoon(draft)} />}
+      {document.problem && <Remark text={sentence(document.problem)} action="Dismiss" onAction={dismiss} />}
+      {leftOver.length > 0 && (
+        <Remark
+          text={`This reading has no field for ${formatCount(leftOver.length, 'correction')} that you made. ${leftOver.map(quoted).join('; ')}.`}
+          action="Previous reading"
+          onAction={() => restoreEarlierReading(document)}
+        />
+      )}
+      {warnings.length > 0 && (
+        <Remark text={warnings.join(' ')} action="Dismiss" onAction={() => draft.setState({ warnings: [] })} />
+      )}
+    </div>
+  )
+}
+
+function Remark({ text, action, onAction }: { text: string; action: string; onAction: () => void }) {
+  return (
+    <div className={styles.remark}>
+      <TriangleAlert />
+      <span role="alert">{text}</span>
+      <Button size="1" variant="surface" color="gray" highContrast onClick={onAction}>
+        {action}
+      </Button>
+    </div>
+  )
+}

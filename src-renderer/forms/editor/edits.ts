@@ -1,0 +1,112 @@
+import type { DataType, Field, FieldBox, FormResult } from '../../../src-main/contract/forms.ts'
+import { call } from '../../ipc/client.ts'
+import { commit, inOrder, keyed, saveSoon, select, sortRows, type Draft, type FocusTarget, type Row } from './drafts.ts'
+import { rectOf } from './upright.ts'
+
+/** A box is read by aligning every page, which is not worth the wait in a long document. */
+const MOST_PAGES_TO_READ_A_BOX = 10
+
+const BY_USER = { confidence: 100, read_by: 'user' } as const
+
+export const titleOf = (name: string) => name.replaceAll('_', ' ')
+
+function change(draft: Draft, key: number, changes: Partial<Field>, gesture?: string): void {
+  const rows = draft.getState().rows.map((row) => (row.key === key ? { ...row, ...changes } : row))
+  commit(draft, rows, { key, gesture: gesture && `${gesture} ${key}` })
+}
+
+export function setValue(draft: Draft, { key }: Row, value: Field['value']): void {
+  change(draft, key, { value, ...BY_USER }, typeof value === 'string' ? 'value' : undefined)
+}
+
+export function confirmValue(draft: Draft, { key }: Row): void {
+  change(draft, key, BY_USER)
+}
+
+export function setType(draft: Draft, { key, value }: Row, type: DataType): void {
+  const converted = type === 'boolean' ? Boolean(value) : typeof value === 'string' ? value : value ? 'X' : ''
+  change(draft, key, {
+    expected_data_type: type,
+    value: converted,
+    ...(type === 'boolean' && { expected_length: null }),
+  })
+}
+
+export function setBox(draft: Draft, { key }: Row, box: FieldBox, gesture?: string): void {
+  change(draft, key, { box }, gesture)
+}
+
+function freeName(rows: Row[], title: string): string {
+  const stem = title.trim().replace(/\s+/g, '_')
+  const taken = new Set(rows.map(({ name }) => name.toLowerCase()))
+  let name = stem
+  for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${stem}_${count}`
+  return name
+}
+
+/** Returns the name that it got, which no other field has. */
+export function rename(draft: Draft, row: Row, title: string): string {
+  if (!title.trim()) return row.name
+  const name = freeName(
+    draft.getState().rows.filter(({ key }) => key !== row.key),
+    title,
+  )
+  change(draft, row.key, { name, label: title.trim() }, 'name')
+  return name
+}
+
+export function removeField(draft: Draft, { key }: Row, focus: FocusTarget): void {
+  const { rows, order } = draft.getState()
+  const shown = inOrder(rows, order)
+  const index = shown.findIndex((row) => row.key === key)
+  commit(
+    draft,
+    rows.filter((row) => row.key !== key),
+    { key },
+  )
+  select(draft, (shown[index + 1] ?? shown[index - 1])?.key, focus)
+}
+
+export function addField(draft: Draft, box: FieldBox): Row {
+  const { rows, order, page, pages, selected } = draft.getState()
+  const label = 'New field'
+  const blank = { value: '', confidence: 0, expected_data_type: 'string', expected_length: null } as const
+  const row = keyed({ name: freeName(rows, label), ...blank, label, page, box })
+  const lie = pages[page - 1]
+  const topOf = (field: Field) => (lie ? rectOf(field.box, lie).y : 0)
+  const before = rows.findLastIndex((other) => other.page < page || (other.page === page && topOf(other) <= topOf(row)))
+  commit(draft, rows.toSpliced(before + 1, 0, row), { key: row.key })
+  draft.setState({ order: order.toSpliced(order.findIndex((key) => key === selected) + 1, 0, row.key) })
+  select(draft, row.key, 'name')
+  return row
+}
+
+/** Fills in an empty field from what is written in its box, unless the user gets there first. */
+export async function readBox(draft: Draft, key: number): Promise<void> {
+  const find = () => draft.getState().rows.find((row) => row.key === key && row.value === '' && !row.read_by)
+  const { id, pages } = draft.getState()
+  const field = find()
+  if (!field || pages.length > MOST_PAGES_TO_READ_A_BOX) return
+  // If it cannot be read, it stays empty and doubtful, for the user to type.
+  const read = await call('forms.readBox', { id, field }).catch(() => undefined)
+  if (!read?.value || find()?.box !== field.box) return
+  const { value, confidence } = read
+  draft.setState(({ rows }) => ({ rows: rows.map((row) => (row.key === key ? { ...row, value, confidence } : row)) }))
+  saveSoon(draft)
+}
+
+/** Takes a model's fields as one edit, and returns how many of them differ. */
+export function takeImproved(draft: Draft, { fields, warnings = [] }: FormResult): number {
+  const { rows, sorting } = draft.getState()
+  const differs = (a: Field, b?: Field) =>
+    (['name', 'value', 'expected_data_type'] as const).some((part) => a[part] !== b?.[part])
+  const changed = fields.filter((field, index) => differs(field, rows[index])).length
+  draft.setState({ warnings })
+  if (changed === 0) return 0
+  commit(
+    draft,
+    fields.map((field, index) => ({ ...field, key: rows[index]?.key ?? keyed(field).key })),
+  )
+  sortRows(draft, sorting)
+  return changed
+}

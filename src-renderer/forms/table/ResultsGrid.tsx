@@ -1,0 +1,182 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { Check, Minus } from 'lucide-react'
+import { useId, useMemo, useRef, useState, type KeyboardEvent } from 'react'
+import { tableOf } from '../../../src-main/contract/form-table.ts'
+import type { Field, FormResult } from '../../../src-main/contract/forms.ts'
+import { isDoubtful } from '../../../src-main/contract/ipc/forms.ts'
+import { formatCount } from '../../ui/format.ts'
+import { openDraft, select } from '../editor/drafts.ts'
+import { titleOf } from '../editor/edits.ts'
+import { attempt, showDocument } from '../store.ts'
+import styles from './ResultsGrid.module.css'
+
+const ROW_HEIGHT = 34
+const SAMPLED_ROWS = 40
+const MOVES: Record<string, [number, number]> = {
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  PageUp: [-15, 0],
+  PageDown: [15, 0],
+}
+
+export interface ReadForm {
+  id: string
+  revision: number
+  result: FormResult
+}
+
+/** The table that is exported, and the way back from each cell to its form and field. */
+function gridOf(forms: ReadForm[]) {
+  const { columns, rows } = tableOf(forms.map(({ result }) => result))
+  const isByDocument = columns[1] === forms[0]?.result.fields[0]?.name && rows.length === forms.length
+  const places = isByDocument ? [] : forms.flatMap((form) => form.result.fields.map((field) => ({ form, field })))
+  function placeOf(row: number, column: number): { form?: ReadForm; field?: Field; isValue: boolean } {
+    if (!isByDocument) return { ...places[row], isValue: columns[column] === 'Value' }
+    const form = forms[row]
+    return { form, field: form?.result.fields.find(({ name }) => name === columns[column]), isValue: true }
+  }
+  const widths = columns.map((name, column) => {
+    const letters = Math.max(name.length, ...rows.slice(0, SAMPLED_ROWS).map((row) => String(row[column]).length))
+    return Math.min(260, 30 + 7 * letters)
+  })
+  return { columns, rows, widths, isByDocument, placeOf }
+}
+
+/** It draws only the cells in view, takes one Tab stop, and is walked with the arrow keys. */
+export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
+  const { columns, rows, widths, isByDocument, placeOf } = useMemo(() => gridOf(forms), [forms])
+  const [[activeRow, activeColumn], setActive] = useState([0, 0])
+  const id = useId()
+  const scroller = useRef<HTMLDivElement>(null)
+  const getScrollElement = () => scroller.current
+  // eslint-disable-next-line react-hooks/incompatible-library -- The React Compiler is not in use.
+  const down = useVirtualizer({
+    count: rows.length,
+    getScrollElement,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 6,
+    paddingStart: ROW_HEIGHT,
+    scrollPaddingStart: ROW_HEIGHT,
+  })
+  const across = useVirtualizer({
+    horizontal: true,
+    count: columns.length,
+    getScrollElement,
+    estimateSize: (column) => widths[column] ?? 0,
+    // A new function makes it take the new widths.
+    getItemKey: useMemo(() => (column: number) => `${column} ${widths[column]}`, [widths]),
+    overscan: 8,
+    scrollPaddingStart: widths[0],
+  })
+  // The first column names the file, and stays in view.
+  const shownColumns = [{ index: 0, start: 0 }, ...across.getVirtualItems().filter(({ index }) => index > 0)]
+  const shownRows = down.getVirtualItems()
+  const isActiveDrawn =
+    shownRows.some(({ index }) => index === activeRow) && shownColumns.some(({ index }) => index === activeColumn)
+
+  function open(row: number, column: number) {
+    const { form, field } = placeOf(row, column)
+    if (!form) return
+    attempt('This form cannot be opened', async () => {
+      const draft = await openDraft(form)
+      if (field) select(draft, draft.getState().rows.find(({ name }) => name === field.name)?.key, 'value')
+      showDocument(form.id)
+    })
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === 'Enter') return open(activeRow, activeColumn)
+    const move = MOVES[event.key]
+    if (!move) return
+    event.preventDefault()
+    const row = Math.max(0, Math.min(rows.length - 1, activeRow + move[0]))
+    const column = Math.max(0, Math.min(columns.length - 1, activeColumn + move[1]))
+    setActive([row, column])
+    down.scrollToIndex(row)
+    across.scrollToIndex(column)
+  }
+
+  return (
+    <>
+      <div
+        ref={scroller}
+        className={styles.grid}
+        role="grid"
+        aria-label="Results"
+        aria-rowcount={rows.length + 1}
+        aria-colcount={columns.length}
+        aria-activedescendant={isActiveDrawn ? id : undefined}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+      >
+        <div className={styles.sheet} style={{ width: across.getTotalSize(), height: down.getTotalSize() }}>
+          <div role="row" aria-rowindex={1} className={styles.head} style={{ height: ROW_HEIGHT }}>
+            {shownColumns.map(({ index, start }) => (
+              <div
+                key={index}
+                role="columnheader"
+                aria-colindex={index + 1}
+                title={columns[index]}
+                style={{ left: start, width: widths[index] }}
+              >
+                {titleOf(columns[index] ?? '')}
+              </div>
+            ))}
+          </div>
+          {shownRows.map(({ index: row, start: top }) => (
+            <div
+              key={row}
+              role="row"
+              aria-rowindex={row + 2}
+              className={styles.row}
+              style={{ top, height: ROW_HEIGHT }}
+            >
+              {shownColumns.map(({ index: column, start: left }) => {
+                const { field, isValue } = placeOf(row, column)
+                const value = rows[row]?.[column]
+                return (
+                  <div
+                    key={column}
+                    id={row === activeRow && column === activeColumn ? id : undefined}
+                    role="gridcell"
+                    aria-colindex={column + 1}
+                    data-mark={isValue ? markOf(field) : undefined}
+                    aria-description={isValue ? markOf(field) : undefined}
+                    title={typeof value === 'string' ? value : undefined}
+                    style={{ left, width: widths[column] }}
+                    onClick={() => open(row, column)}
+                  >
+                    {typeof value === 'boolean' ? <Tick isTicked={value} /> : value}
+                  </div>
+                )
+              })}
+            </div>
+          ))}
+        </div>
+      </div>
+      <div className={styles.legend}>
+        <span className={styles.advice}>
+          {isByDocument
+            ? `${formatCount(rows.length, 'form')}, a row each. Click a value to check it.`
+            : 'These forms have different fields, so each field has a row. With a template, each form has one.'}
+        </span>
+        <span data-mark="doubtful">Doubtful</span>
+        <span data-mark="read by a model">Read by a model</span>
+      </div>
+    </>
+  )
+}
+
+function markOf(field?: Field) {
+  if (field?.read_by === 'model') return 'read by a model'
+  return field && isDoubtful(field) ? 'doubtful' : undefined
+}
+
+function Tick({ isTicked }: { isTicked: boolean }) {
+  return isTicked ? (
+    <Check role="img" aria-label="Ticked" />
+  ) : (
+    <Minus role="img" aria-label="Not ticked" color="var(--gray-8)" />
+  )
+}

@@ -1,0 +1,121 @@
+import { Button, Flex, Progress, Select, Text } from '@radix-ui/themes'
+import { Download } from 'lucide-react'
+import { useState } from 'react'
+import { create } from 'zustand'
+import type { OcrLanguage } from '../../src-main/contract/forms.ts'
+import type { FormPushes } from '../../src-main/contract/ipc/forms.ts'
+import { call, listen } from '../ipc/client.ts'
+import { createQuery } from '../ipc/query.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { formatSize } from '../ui/format.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { Group, RemoveButton } from './controls.tsx'
+import styles from './Settings.module.css'
+
+const useLanguages = createQuery(() => call('formLanguages.list'))
+const refresh = () => useLanguages.getState().refresh()
+
+const useDownload = create<FormPushes['formLanguages.downloading']>(() => ({}))
+listen('formLanguages.downloading', ({ download }) => useDownload.setState({ download }))
+
+export function LanguagesSection() {
+  const { value: languages = [], problem } = useLanguages()
+  return (
+    <>
+      <Group
+        title="Languages that are read"
+        help="Scans are read in all of these at once. Each makes reading slower, so keep only those that you need."
+      >
+        <ProblemNote problem={problem} />
+        <ul className={styles.card}>
+          <li className={styles.row}>
+            <span className={`${styles.grow} ${styles.title}`}>English</span>
+            <Text size="1" color="gray">
+              Built in
+            </Text>
+          </li>
+          {languages.map((language) => language.installed && <Installed key={language.code} {...language} />)}
+        </ul>
+      </Group>
+      <AddLanguage offered={languages.filter(({ installed }) => !installed)} />
+    </>
+  )
+}
+
+function Installed({ code, name }: OcrLanguage) {
+  const remove = useAction(() => call('formLanguages.remove', { code }).then(refresh))
+  return (
+    <li className={styles.row}>
+      <div className={styles.grow}>
+        <span className={styles.title}>{name}</span>
+        <ProblemNote problem={remove.problem} />
+      </div>
+      <RemoveButton
+        size="1"
+        label="Remove"
+        question={`Remove ${name}?`}
+        consequence="Forms that have been read stay as they are. You can add it again later."
+        onConfirm={remove.start}
+      />
+    </li>
+  )
+}
+
+function AddLanguage({ offered }: { offered: OcrLanguage[] }) {
+  const [code, setCode] = useState('')
+  const { download } = useDownload()
+  const chosen = offered.find((language) => language.code === (download?.code ?? code))
+  const add = useAction(() => call('formLanguages.add', { code }).then(refresh))
+  const addFile = useAction(() => call('formLanguages.addFile').then(refresh))
+  return (
+    <Group
+      title="Add a language"
+      help="It is downloaded once, and then works offline. Forms that are already read are not read again."
+    >
+      <Flex gap="2" align="center">
+        {download ? (
+          <Flex direction="column" gap="1" flexGrow="1">
+            <Text size="1" color="gray">
+              {chosen?.name}: {download.completed > 0 ? formatSize(download.completed) : 'starting…'}
+            </Text>
+            <Progress
+              size="1"
+              aria-label="Downloading"
+              value={download.total ? Math.floor((100 * download.completed) / download.total) : 0}
+            />
+          </Flex>
+        ) : (
+          <Select.Root value={chosen?.code ?? ''} onValueChange={setCode}>
+            <Select.Trigger aria-label="Language to add" placeholder="Choose a language" className={styles.choice} />
+            <Select.Content position="popper" variant="soft">
+              {offered.map(({ code, name }) => (
+                <Select.Item key={code} value={code}>
+                  {name}
+                </Select.Item>
+              ))}
+            </Select.Content>
+          </Select.Root>
+        )}
+        {/* One button for both, so that it keeps the focus. */}
+        <Button
+          disabled={!chosen && !download}
+          onClick={download ? () => void call('formLanguages.cancel') : add.start}
+        >
+          {!download && <Download />}
+          {download ? 'Cancel' : 'Download'}
+        </Button>
+        <Button
+          variant="surface"
+          color="gray"
+          title="A .traineddata file from Tesseract"
+          loading={addFile.pending}
+          onClick={addFile.start}
+        >
+          Add from a file…
+        </Button>
+      </Flex>
+      <ProblemNote problem={add.problem} />
+      <ProblemNote problem={addFile.problem} />
+    </Group>
+  )
+}
