@@ -200,3 +200,21 @@ test('stops when asked, and works afterwards', async () => {
   ).rejects.toThrow('Enough')
   expect(valuesOf(await read('order.pdf', filled))).toEqual(answers)
 })
+
+test('stopping one file does not strand what is queued behind it', async () => {
+  const folder = scratchFolder({ 'long.pdf': await drawOrderForm({}, { pages: 30 }) })
+  const controller = new AbortController()
+  const { signal } = controller
+  let picture
+  function onPage(done) {
+    if (done < reader.concurrency + 1 || picture) return
+    // By then each worker has its next page, so this has to queue.
+    picture = new Promise((resolve) => setImmediate(resolve)).then(() => {
+      const queued = reader.picture(join(folder, 'long.pdf'), 1)
+      controller.abort(new Error('Enough'))
+      return queued
+    })
+  }
+  await expect(reader.read(join(folder, 'long.pdf'), { signal, onPage })).rejects.toThrow('Enough')
+  expect((await picture).length).toBeGreaterThan(1000)
+})

@@ -76,6 +76,8 @@ export class FormReader {
   private async ask<Name extends keyof Tasks>(name: Name, input: Parameters<Tasks[Name]>[0], stop?: AbortSignal) {
     const signal = AbortSignal.any([this.broken.signal, ...(stop ? [stop] : [])])
     const answer = (await this.pool.run({ name, input }, { signal }).catch((error: unknown) => {
+      // A stop ends the task's worker, and the pool starts another only for a new task, so those queued would starve.
+      if (stop?.aborted && this.pool.queueSize > 0) this.pool.run({ name: 'wake' }).catch(() => {})
       signal.throwIfAborted()
       throw error
     })) as Answer<Awaited<ReturnType<Tasks[Name]>>>

@@ -30,6 +30,8 @@ async function documentAt(file: string): Promise<FormDocument> {
 }
 
 const tasks = {
+  wake() {},
+
   countPages: async ({ file }: { file: string }) => (await documentAt(file)).pageCount,
 
   /** With a template, `matches` is the index of the template's page that this one is, if any. */
