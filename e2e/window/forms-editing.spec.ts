@@ -29,7 +29,10 @@ async function drag({ mouse }, from, to) {
   await mouse.up()
 }
 
-test('with the mouse, on a scan that lies on its side, fields are drawn, moved and deleted', async ({ workspace, launch }) => {
+test('with the mouse, on a scan that lies on its side, fields are drawn, moved and deleted', async ({
+  workspace,
+  launch,
+}) => {
   const content = await scanOf(await drawOrderForm(answers), '.png', { angle: 91.5 })
   const { page, stored } = await openOrder(workspace, launch, { name: 'turned.png', content })
 
@@ -57,7 +60,10 @@ test('with the mouse, on a scan that lies on its side, fields are drawn, moved a
   await expect.poll(() => stored('Request')).toMatchObject({ label: 'Request', page: 1 })
 })
 
-test('with the keyboard alone, fields are corrected, added and deleted, and each step is undone', async ({ workspace, launch }) => {
+test('with the keyboard alone, fields are corrected, added and deleted, and each step is undone', async ({
+  workspace,
+  launch,
+}) => {
   const { page, stored } = await openOrder(workspace, launch)
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key)

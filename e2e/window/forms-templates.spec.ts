@@ -3,7 +3,17 @@ import { PDFDocument } from '@cantoo/pdf-lib'
 import Papa from 'papaparse'
 import { readSheet } from 'read-excel-file/node'
 import { answers, drawOrderForm } from '../support/drawn-form.ts'
-import { button, choose, dropForms, exportTo, fieldRow, fileRow, openForm, putFiles, valueOf } from '../support/forms-screen.ts'
+import {
+  button,
+  choose,
+  dropForms,
+  exportTo,
+  fieldRow,
+  fileRow,
+  openForm,
+  putFiles,
+  valueOf,
+} from '../support/forms-screen.ts'
 import { answerOpenDialog, answerQuestions, answerSaveDialog } from '../support/native.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
@@ -18,7 +28,10 @@ async function drawAnotherForm() {
   return Buffer.from(await document.save())
 }
 
-test('a template gives copies one table and keeps their corrections, and it all exports', async ({ workspace, launch }) => {
+test('a template gives copies one table and keeps their corrections, and it all exports', async ({
+  workspace,
+  launch,
+}) => {
   const pathOf = await putFiles(workspace, {
     'first.pdf': await orderFrom('Northfield Supplies'),
     'second.pdf': await orderFrom('Oakline Joinery'),
@@ -76,7 +89,9 @@ test('a template gives copies one table and keeps their corrections, and it all 
   const column = (name) => rows.map((row) => row[header.indexOf(name)])
   expect(column('Buyer')).toEqual(['Tidewater Freight', 'Northfield Supplies', '=Oakline'])
   expect(column('Account_number')).toEqual(['004721', '004721', '004721'])
-  const csv = Papa.parse(String(await exportTo(launched, pathOf('out/all.csv'), 'CSV', group)), { skipEmptyLines: true })
+  const csv = Papa.parse(String(await exportTo(launched, pathOf('out/all.csv'), 'CSV', group)), {
+    skipEmptyLines: true,
+  })
   expect(csv.data).toHaveLength(4)
   expect(csv.data[0]).toEqual(header)
 

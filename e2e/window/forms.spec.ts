@@ -26,7 +26,11 @@ test('a new user, with no Docker and no key, lands on Forms and reads the sample
 
 test('a bad file fails alone and is tried again, and only chosen paths are read', async ({ workspace, launch }) => {
   const form = await drawOrderForm(answers)
-  const pathOf = await putFiles(workspace, { 'cut.pdf': form.subarray(0, 300), 'deep/good.pdf': form, 'other/notes.txt': 'Notes' })
+  const pathOf = await putFiles(workspace, {
+    'cut.pdf': form.subarray(0, 300),
+    'deep/good.pdf': form,
+    'other/notes.txt': 'Notes',
+  })
   const { app, page } = await launch()
   expect((await callFrom(page, 'forms.add', { paths: [pathOf()] })).problem.code).toBe('not-picked')
   await dropForms(page, pathOf('other'))
@@ -86,7 +90,9 @@ test('a batch stops and carries on, and a restart loses and repeats nothing', as
   await expect(page.getByRole('row', { name: 'Company name 2' })).toBeInViewport()
   await openForm(page, 'a.pdf')
   await expect(valueOf(page, 'Company name')).toHaveValue('Typed at the last moment')
-  expect((await callFrom(page, 'forms.list')).value.find(({ path }) => path === pathOf('a.pdf')).revision).toBe(revision)
+  expect((await callFrom(page, 'forms.list')).value.find(({ path }) => path === pathOf('a.pdf')).revision).toBe(
+    revision,
+  )
 
   for (const [index, cause] of ['is damaged', 'was saved by a newer Botyard'].entries()) {
     await fileRow(page, 'Cannot be opened').nth(index).click()

@@ -25,7 +25,9 @@ export function FormsScreen() {
           <ProblemNote title="The forms cannot be listed" problem={problem} />
         </Box>
       )}
-      <Suspense>{isEmpty ? <Welcome /> : isEmpty === false && documents && <Documents documents={documents} />}</Suspense>
+      <Suspense>
+        {isEmpty ? <Welcome /> : isEmpty === false && documents && <Documents documents={documents} />}
+      </Suspense>
       <NoticeToast />
     </div>
   )

@@ -1,6 +1,6 @@
 import { Button, Spinner } from '@radix-ui/themes'
 import { ChevronLeft, ChevronRight, SquareDashedMousePointer, ZoomIn, ZoomOut } from 'lucide-react'
-import { useEffect, useLayoutEffect, useRef, useState, type PointerEvent, type WheelEvent } from 'react'
+import { useLayoutEffect, useRef, useState, type PointerEvent, type WheelEvent } from 'react'
 import { useStore } from 'zustand'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import type { Draft } from './drafts.ts'
@@ -10,6 +10,7 @@ import { addField, readBox } from './edits.ts'
 import { FieldBox, placed } from './FieldBox.tsx'
 import styles from './PageView.module.css'
 import { usePicture } from './pictures.ts'
+import { Scaled } from './Scaled.tsx'
 import { ToolButton } from './ToolButton.tsx'
 import { boxOf, isLargeEnough, moved, spanned, uprightSize, type Rect } from './upright.ts'
 
@@ -115,7 +116,7 @@ export function PageView({ draft }: { draft: Draft }) {
             style={{ aspectRatio: size.width / size.height }}
             onPointerDown={draw}
           >
-            {picture ? <Picture picture={picture} /> : !problem && <Spinner size="3" />}
+            {picture ? <Scaled picture={picture} label="The page, upright" /> : !problem && <Spinner size="3" />}
             {rows.map(
               (row) =>
                 row.page === number && (
@@ -132,12 +133,6 @@ export function PageView({ draft }: { draft: Draft }) {
       </p>
     </section>
   )
-}
-
-function Picture({ picture }: { picture: ImageBitmap }) {
-  const canvas = useRef<HTMLCanvasElement>(null)
-  useEffect(() => canvas.current?.getContext('2d')?.drawImage(picture, 0, 0), [picture])
-  return <canvas ref={canvas} width={picture.width} height={picture.height} role="img" aria-label="The page, upright" />
 }
 
 /** Zooming keeps the middle of the view where it is. */
