@@ -171,7 +171,7 @@ describe('languages', () => {
     await desk.languages.add('deu', { onProgress })
     expect(onProgress).toHaveBeenLastCalledWith(german.length, german.length)
     expect(await added(desk)).toEqual([{ code: 'deu', name: 'German', installed: true }])
-    expect(await labels()).toEqual(expect.arrayContaining(['Größe der Wohnung', 'Gebühr für Schlüssel']))
+    expect(await labels()).toEqual(['Größe der Wohnung', 'Gebühr für Schlüssel', 'Nächste Straße'])
     await desk.languages.remove('deu')
     expect((await labels()).join()).not.toMatch(/[äöüß]/)
   })

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename } from 'node:path'
 import { gunzipSync } from 'node:zlib'
@@ -33,18 +33,26 @@ export type Ocr = (line: Gray, only?: string) => Word[]
 
 /** `languageFiles` are Tesseract's `NAME.traineddata`, or the same with `.gz`. English is always there. */
 export async function loadOcr(languageFiles: readonly string[] = []): Promise<Ocr> {
-  const quiet = () => {}
+  const english = packages.resolve('@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz')
+  const tesseract = await loadTesseract()
+  const dataIn = (file: string) => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file))
+  const languages = () =>
+    [...languageFiles, english].map((file) => [basename(file).split('.')[0] ?? '', dataIn(file)] as const)
+  // A PDF with its own text may never need it.
+  let ocr: Ocr | undefined
+  return (line, only) => (ocr ??= startOcr(tesseract, new Map(languages())))(line, only)
+}
+
+export function loadTesseract(): Promise<TesseractModule> {
   const start = packages('tesseract.js-core/tesseract-core-simd-lstm.js') as (
     options: object,
   ) => Promise<TesseractModule>
-  const tesseract = await start({ print: quiet, printErr: quiet })
-  const names: string[] = []
-  for (const file of [...languageFiles, packages.resolve('@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz')]) {
-    const [name = ''] = basename(file).split('.')
-    const data = await readFile(file)
-    tesseract.FS.writeFile(`${name}.traineddata`, file.endsWith('.gz') ? gunzipSync(data) : data)
-    names.push(name)
-  }
+  return start({ print() {}, printErr() {} })
+}
+
+export function startOcr(tesseract: TesseractModule, languages: Map<string, Uint8Array>): Ocr {
+  const names = [...languages.keys()]
+  for (const [name, data] of languages) tesseract.FS.writeFile(`${name}.traineddata`, data)
   const api = new tesseract.TessBaseAPI()
   if (api.Init(null, names.join('+'), LSTM_ONLY) !== 0) {
     throw new BotyardError('ocr-language', `The OCR languages ${names.join(', ')} cannot be loaded.`, 'Add them again.')

@@ -16,7 +16,7 @@ import type { Rule } from '../layout/rules.ts'
 import type { Underline } from '../layout/slots.ts'
 import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { splitAfterLabel } from './cells.ts'
-import { answerScore, asksForMore } from './wording.ts'
+import { answerScore, asksForMore, namesAField } from './wording.ts'
 
 const WRITING_HEIGHT = 38
 
@@ -72,13 +72,17 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
   }
 
   const isWide = widthOf(line) > 0.6 * paper.width
-  const before = [...phrases, ...tickBoxes].some(
-    (other) =>
-      other.left < line.left &&
-      near(other.right, line.left - 30, 45) &&
-      other.bottom > line.top - 26 &&
-      middleY(other) < line.bottom + 2,
-  )
+  const isLevel = (other: Box) =>
+    other.left < line.left && other.bottom > line.top - 26 && middleY(other) < line.bottom + 2
+  const before = [...phrases, ...tickBoxes].some((other) => isLevel(other) && near(other.right, line.left - 30, 45))
+  // Where lines start at a tab stop, a short label ends well before its line.
+  const isTabbed = () => {
+    const nearest = best(phrases.filter(isLevel), ({ right }) => -right)
+    if (!nearest || line.isWalled || line.left - nearest.right > 500) return false
+    const text = textOf(sheet, [nearest])
+    const isInColumn = earlier.some((other) => near(other.left, line.left, 6) && near(other.right, line.right, 6))
+    return isInColumn || asksForMore(text) || text.endsWith('?') || namesAField(text)
+  }
   const captions = captionsOf(sheet, line)
   const follows = earlier.some(
     (other) => near(other.right, line.right, 25) && near(line.top - other.bottom, 45, 25) && room > 24,
@@ -91,7 +95,7 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
     (!isWide || /[:?]\W?$/.test(textOf(sheet, [asker])) || asksForMore(textOf(sheet, [asker])))
   const isCaptioned =
     captions.length > 0 && (!isWide || /^\(|signature|\bdate\b|\bname\b/i.test(textOf(sheet, captions.slice(0, 1))))
-  const hasEvidence = label !== undefined || before || isCaptioned || isAskedFor || follows
+  const hasEvidence = label !== undefined || before || isCaptioned || isAskedFor || follows || isTabbed()
   if (!hasEvidence && (widthOf(line) < 100 || widthOf(line) > 0.4 * paper.width || written.length > 0)) return []
 
   const blank: Blank = {
