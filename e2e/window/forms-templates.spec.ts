@@ -58,9 +58,11 @@ test('a template gives copies one table and keeps their corrections, and it all 
   await button(page, 'Read 2 forms').click()
 
   await expect(fileRow(page, 'visit.pdf')).toContainText('Does not fit the template')
+  await expect(fileRow(page, 'second.pdf')).toContainText('1 correction set aside')
   await page.getByRole('gridcell', { name: '=Oakline' }).click()
   await expect(valueOf(page, 'Buyer')).toBeFocused()
   await expect(page.getByRole('alert')).toContainText('Delivery address: “480 Foundry Road”')
+  await checkScreen(page, 'forms-set-aside')
   await button(page, 'Previous reading').click()
   await expect(valueOf(page, 'Delivery address')).toHaveValue('480 Foundry Road')
   await choose(page, 'More for this form', 'Switch to the previous reading')

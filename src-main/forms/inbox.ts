@@ -1,31 +1,23 @@
 import { randomUUID } from 'node:crypto'
-import { stat } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { InputError, toProblem, type Problem } from '../contract/errors.ts'
-import type { Field, FormResult } from '../contract/forms.ts'
-import { isDoubtful, type DocumentSummary, type FormPushes, type Reading } from '../contract/ipc/forms.ts'
+import {
+  isDoubtful,
+  type DocumentSummary,
+  type FieldsEdit,
+  type FormPushes,
+  type Reading,
+} from '../contract/ipc/forms.ts'
 import { ifExists } from '../platform/files.ts'
 import { carryCorrections } from './inbox-corrections.ts'
+import { readDocument, stampOf, type Desk } from './inbox-reading.ts'
 import { INBOX_VERSION, InboxStore, type StoredDocument } from './inbox-store.ts'
-import type { ReadOptions } from './reader.ts'
 
 export interface InboxNeeds {
   /** Not asked for until there is something to read. */
-  desk(): Promise<{
-    reader: { concurrency: number }
-    templates: { load(name: string): Promise<FormResult> }
-    read(file: string, options: Pick<ReadOptions, 'template' | 'signal' | 'onPage'>): Promise<FormResult>
-  }>
+  desk: () => Promise<Desk>
   /** Moves a folder to the trash. */
   discard(path: string): Promise<unknown>
-}
-
-interface Outcome {
-  result: FormResult
-  template?: string
-  stamp?: string
-  /** Why the template was not used. */
-  problem?: Problem
 }
 
 interface Going {
@@ -102,11 +94,16 @@ export class Inbox {
     return this.update([id], ({ reading }) => (reading ? { problem: undefined } : {}))
   }
 
-  async saveFields(id: string, revision: number, fields: Field[]): Promise<void> {
+  async saveFields(id: string, { revision, keepFirst, keepLast, fields: edited }: FieldsEdit): Promise<void> {
     const { revision: current, ...reading } = this.readingOf(id)
     if (revision !== current) {
       const message = `${reading.result.source} has been read again since this edit.`
       throw new InputError('read-again', message, 'Make the edit again.')
+    }
+    const stored = reading.result.fields
+    const fields = [...stored.slice(0, keepFirst), ...edited, ...stored.slice(stored.length - keepLast)]
+    if (new Set(fields.map(({ name }) => name)).size < fields.length) {
+      throw new InputError('same-name', 'Two fields have one name.', 'Rename one of them.')
     }
     await this.update([id], () => ({ reading: { ...reading, result: { ...reading.result, fields } } }))
   }
@@ -205,7 +202,18 @@ export class Inbox {
   }
 
   private async work(id: string, going: Going): Promise<void> {
-    const outcome = await this.read(id, going).catch((error: unknown) => ({ problem: toProblem(error) }))
+    const onPage = (done: number, total: number) => {
+      going.pages = { done, total }
+      this.announce([id])
+    }
+    const read = async () =>
+      readDocument(id, this.documentOf(id), {
+        desk: await this.needs.desk(),
+        store: this.store,
+        signal: going.stopper.signal,
+        onPage,
+      })
+    const outcome = await read().catch((error: unknown) => ({ problem: toProblem(error) }))
     this.going.delete(id)
     if (going.stopper.signal.aborted) {
       this.announce([id])
@@ -221,33 +229,6 @@ export class Inbox {
       if (document) this.documents.set(id, { ...document, problem: toProblem(error) })
       this.announce([id])
     })
-  }
-
-  private async read(id: string, going: Going): Promise<Outcome> {
-    const { path, job, reading } = this.documentOf(id)
-    const file = reading ? this.fileOf(id) : path
-    const stamp = file === path ? await stampOf(path) : this.documentOf(id).stamp
-    const desk = await this.needs.desk()
-    const readWith = async (template?: string) => {
-      const result = await desk.read(file, {
-        template: template ? await desk.templates.load(template) : undefined,
-        signal: going.stopper.signal,
-        onPage: (done, total) => {
-          going.pages = { done, total }
-          this.announce([id])
-        },
-      })
-      // Without a copy the pages come from the original, which is no reason to lose the reading.
-      if (file === path) await this.store.keepCopy(id, path).catch(() => {})
-      return { result, template, stamp }
-    }
-    try {
-      return await readWith(job?.template)
-    } catch (error) {
-      if (reading || !job?.template || going.stopper.signal.aborted) throw error
-      // A stray form among the copies is still worth reading.
-      return { ...(await readWith()), problem: { ...toProblem(error), hint: 'It was read without the template.' } }
-    }
   }
 
   private summaryOf(id: string): DocumentSummary {
@@ -267,13 +248,8 @@ export class Inbox {
       fieldCount: fields.length,
       doubtfulCount: fields.filter(isDoubtful).length,
       correctedCount: fields.filter(({ read_by }) => read_by === 'user').length,
+      leftOverCount: document?.reading?.leftOver.length ?? 0,
       hasEarlierReading: document?.earlier !== undefined,
     }
   }
-}
-
-/** Nothing for a file that cannot be reached. Reading it will say why. */
-async function stampOf(path: string): Promise<string | undefined> {
-  const info = await stat(path).catch(() => undefined)
-  return info && `${info.size}@${info.mtimeMs}`
 }

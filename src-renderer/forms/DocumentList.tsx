@@ -1,7 +1,6 @@
 import { Button, DropdownMenu, IconButton, Progress, Spinner } from '@radix-ui/themes'
 import { CircleAlert, CircleCheck, CirclePause, Clock, Ellipsis, FileSearch, Plus, Table2 } from 'lucide-react'
 import type { DocumentSummary } from '../../src-main/contract/ipc/forms.ts'
-import { useMenuCommand } from '../app/menu.ts'
 import { showSettings } from '../settings/store.ts'
 import { baseName, formatCount } from '../ui/format.ts'
 import pane from '../ui/Pane.module.css'
@@ -79,7 +78,7 @@ function DocumentRow({ document }: { document: DocumentSummary }) {
   )
 }
 
-function describe({ status, pages, problem, fieldCount, doubtfulCount }: DocumentSummary) {
+function describe({ status, pages, problem, fieldCount, doubtfulCount, leftOverCount }: DocumentSummary) {
   const alert = <CircleAlert color="var(--red-11)" />
   const look = <FileSearch color="var(--amber-11)" />
   if (status === 'waiting') return [<Clock />, 'Waiting']
@@ -89,6 +88,7 @@ function describe({ status, pages, problem, fieldCount, doubtfulCount }: Documen
   if (status === 'reading')
     return [<Spinner />, pages && pages.total > 1 ? `Read ${pages.done} of ${pages.total} pages` : 'Reading…']
   if (problem) return [look, problem.code === 'not-the-template' ? 'Does not fit the template' : 'Needs a look']
+  if (leftOverCount > 0) return [look, `${formatCount(leftOverCount, 'correction')} set aside`]
   if (fieldCount === 0) return [look, 'No fields found']
   const fields = formatCount(fieldCount, 'field')
   return doubtfulCount > 0
@@ -99,7 +99,6 @@ function describe({ status, pages, problem, fieldCount, doubtfulCount }: Documen
 function BatchProgress({ documents }: { documents: DocumentSummary[] }) {
   const queued = documents.filter(isQueued)
   const stopped = documents.filter(({ status }) => status === 'stopped')
-  useMenuCommand('stop', stopReading)
   const isGoing = queued.length > 0
   const unfinished = isGoing ? queued : stopped
   if (unfinished.length === 0) return null

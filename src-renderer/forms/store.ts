@@ -12,6 +12,9 @@ interface View {
   /** Without one, the first document is shown. */
   id?: string
   showsTable: boolean
+  hidesList?: boolean
+  /** Of the page, where 1 fits its width. It carries over from form to form. */
+  zoom?: number
   /** The template whose forms the table shows. Otherwise it shows all. */
   tableOf?: string
   /** The template that files added from now on are read with. */
@@ -35,7 +38,11 @@ call('forms.list').then(setDocuments, (error) => useDocuments.setState({ problem
 listen('forms.changed', ({ changed, removed }) => {
   const { documents } = useDocuments.getState()
   if (!documents) return
-  const byId = new Map([...documents, ...changed].map((document) => [document.id, document]))
+  const byId = new Map(documents.map((document) => [document.id, document]))
+  const isNews = (document: DocumentSummary) => JSON.stringify(document) !== JSON.stringify(byId.get(document.id))
+  // Most keystrokes change nothing in the list.
+  if (removed.length === 0 && !changed.some(isNews)) return
+  for (const document of changed) byId.set(document.id, document)
   for (const id of removed) byId.delete(id)
   setDocuments([...byId.values()])
 })

@@ -37,8 +37,18 @@ export interface DocumentSummary {
   fieldCount: number
   doubtfulCount: number
   correctedCount: number
+  leftOverCount: number
   hasEarlierReading: boolean
 }
+
+/** `fields` replace all but the first and last few, so that a keystroke sends one field however many there are. */
+const fieldsEditSchema = z.strictObject({
+  revision: z.number(),
+  keepFirst: z.int().nonnegative(),
+  keepLast: z.int().nonnegative(),
+  fields: z.array(fieldSchema),
+})
+export type FieldsEdit = z.infer<typeof fieldsEditSchema>
 
 export const isDoubtful = ({ confidence, read_by }: Field) => read_by !== 'user' && confidence < DOUBTFUL_BELOW
 
@@ -47,9 +57,6 @@ const some = z.strictObject({ ids: z.array(z.string()) })
 const template = z.string().trim().min(1, 'give the template a name')
 const model = z.string().trim().min(1)
 const language = z.strictObject({ code: z.string() })
-const uniqueFields = z
-  .array(fieldSchema)
-  .refine((fields) => new Set(fields.map(({ name }) => name)).size === fields.length, 'two fields have one name')
 
 export const formMethods = {
   'forms.list': method(z.void(), z.custom<DocumentSummary[]>()),
@@ -74,7 +81,7 @@ export const formMethods = {
   'forms.picture': method(one.extend({ page: z.int().positive() }), z.custom<Uint8Array<ArrayBuffer>>()),
   /** What is written in a field's box, if that can be told. */
   'forms.readBox': method(one.extend({ field: fieldSchema }), fieldSchema.optional()),
-  'forms.save': method(one.extend({ revision: z.number(), fields: uniqueFields }), z.void()),
+  'forms.save': method(fieldsEditSchema.extend(one.shape), z.void()),
 
   'formTemplates.list': method(z.void(), z.custom<TemplateSummary[]>()),
   'formTemplates.save': method(one.extend({ name: template }), z.void()),

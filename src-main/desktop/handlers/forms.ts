@@ -57,7 +57,7 @@ export function formHandlers({ engine, picked }: Context): Handlers<'forms' | 'f
       const { fields } = await (await engine.forms()).read(opened.fileOf(id), { template })
       return fields.find(({ page, confidence }) => page === field.page && confidence > 0)
     },
-    'forms.save': async ({ id, revision, fields }) => (await inbox()).saveFields(id, revision, fields),
+    'forms.save': async ({ id, ...edit }) => (await inbox()).saveFields(id, edit),
 
     'formTemplates.list': async () => (await engine.forms()).templates.list(),
     async 'formTemplates.save'({ id, name }) {

@@ -12,6 +12,9 @@ import { useFocusRequest } from './use-focus-request.ts'
 
 export const ROW_HEIGHT = 72
 
+/** A one-line box would drop real ones. */
+const LINE_BREAK = '↵'
+
 const TYPE_NAMES: Record<DataType, string> = {
   string: 'Text',
   numeric: 'Number',
@@ -127,8 +130,8 @@ function ValueInput({ draft, row, tabIndex }: ControlProps) {
         className={styles.value}
         placeholder="Empty"
         title={row.value}
-        value={row.value}
-        onChange={(event) => setValue(draft, row, event.target.value)}
+        value={row.value.replace(/\r\n?|\n/g, LINE_BREAK)}
+        onChange={(event) => setValue(draft, row, event.target.value.replaceAll(LINE_BREAK, '\n'))}
       />
     )
   }

@@ -3,6 +3,7 @@ import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual'
 import { CircleCheck, Redo2, ScanText, Search, Undo2 } from 'lucide-react'
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type KeyboardEvent } from 'react'
 import { useStore } from 'zustand'
+import { useShallow } from 'zustand/react/shallow'
 import { isDoubtful } from '../../../src-main/contract/ipc/forms.ts'
 import { useMenuCommand } from '../../app/menu.ts'
 import { EmptyState } from '../../ui/EmptyState.tsx'
@@ -30,7 +31,17 @@ const mentions = ({ name, label, value }: Row, text: string) =>
   )
 
 export function FieldTable({ draft }: { draft: Draft }) {
-  const { rows, order, selected, sorting, past, future } = useStore(draft)
+  const { rows, order, selected, sorting, past, future } = useStore(
+    draft,
+    useShallow(({ rows, order, selected, sorting, past, future }) => ({
+      rows,
+      order,
+      selected,
+      sorting,
+      past,
+      future,
+    })),
+  )
   // What a search leaves out is settled as it is typed, so that a row stays while its value is corrected.
   const [search, setSearch] = useState({ text: '', hidden: new Set<number>() })
   const shown = useMemo(
@@ -43,10 +54,7 @@ export function FieldTable({ draft }: { draft: Draft }) {
     const hidden = new Set(rows.filter((row) => !mentions(row, text)).map(({ key }) => key))
     setSearch({ text, hidden })
     if (selected === undefined || hidden.has(selected))
-      select(
-        draft,
-        order.find((key) => !hidden.has(key)),
-      )
+      select(draft, inOrder(rows, order).find(({ key }) => !hidden.has(key))?.key)
   }
   const doubtful = rows.filter(isDoubtful).length
 

@@ -1,8 +1,18 @@
 import { Button, Spinner } from '@radix-ui/themes'
-import { ChevronLeft, ChevronRight, SquareDashedMousePointer, ZoomIn, ZoomOut } from 'lucide-react'
+import {
+  ChevronLeft,
+  ChevronRight,
+  PanelLeftClose,
+  PanelLeftOpen,
+  SquareDashedMousePointer,
+  ZoomIn,
+  ZoomOut,
+} from 'lucide-react'
 import { useLayoutEffect, useRef, useState, type PointerEvent, type WheelEvent } from 'react'
 import { useStore } from 'zustand'
+import { useShallow } from 'zustand/react/shallow'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { useView } from '../store.ts'
 import type { Draft } from './drafts.ts'
 import { followDrag } from './drag.ts'
 import editor from './Editor.module.css'
@@ -19,7 +29,16 @@ const ZOOM = { least: 0.5, most: 6, step: 1.25 }
 const NEW_BOX = { width: 400, height: 50 }
 
 export function PageView({ draft }: { draft: Draft }) {
-  const { id, pages, page: number, rows, selected } = useStore(draft)
+  const {
+    id,
+    pages,
+    page: number,
+    rows,
+    selected,
+  } = useStore(
+    draft,
+    useShallow(({ id, pages, page, rows, selected }) => ({ id, pages, page, rows, selected })),
+  )
   const page = pages[number - 1]
   const { picture, problem } = usePicture(id, number, page)
   const { scroller, zoom, zoomTo } = useZoom()
@@ -56,15 +75,17 @@ export function PageView({ draft }: { draft: Draft }) {
   return (
     <section className={styles.view} aria-label="Page">
       <div className={editor.toolbar}>
+        <ListToggle />
         <Button
           size="1"
           variant="ghost"
           color="gray"
           highContrast
-          title="Or drag on the page to draw one"
+          aria-label="Add field"
+          title="Add a field. Or drag on the page to draw one"
           onClick={addInView}
         >
-          <SquareDashedMousePointer /> Add field
+          <SquareDashedMousePointer /> <span className={styles.whenWide}>Add field</span>
         </Button>
         <span className={editor.spacer} />
         {pages.length > 1 && (
@@ -135,10 +156,22 @@ export function PageView({ draft }: { draft: Draft }) {
   )
 }
 
+function ListToggle() {
+  const isHidden = useView((view) => view.hidesList)
+  return (
+    <ToolButton
+      label={isHidden ? 'Show the list of files' : 'Hide the list of files'}
+      onClick={() => useView.setState({ hidesList: !isHidden })}
+    >
+      {isHidden ? <PanelLeftOpen /> : <PanelLeftClose />}
+    </ToolButton>
+  )
+}
+
 /** Zooming keeps the middle of the view where it is. */
 function useZoom() {
   const scroller = useRef<HTMLDivElement>(null)
-  const [zoom, setZoom] = useState(1)
+  const zoom = useView((view) => view.zoom ?? 1)
   const middle = useRef<{ x: number; y: number }>(undefined)
   function zoomTo(wanted: number) {
     if (!scroller.current) return
@@ -147,7 +180,7 @@ function useZoom() {
       x: (scrollLeft + clientWidth / 2) / scrollWidth,
       y: (scrollTop + clientHeight / 2) / scrollHeight,
     }
-    setZoom(Math.abs(wanted - 1) < 0.005 ? 1 : Math.max(ZOOM.least, Math.min(ZOOM.most, wanted)))
+    useView.setState({ zoom: Math.abs(wanted - 1) < 0.005 ? 1 : Math.max(ZOOM.least, Math.min(ZOOM.most, wanted)) })
   }
   useLayoutEffect(() => {
     if (!scroller.current || !middle.current) return

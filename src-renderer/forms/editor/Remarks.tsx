@@ -1,5 +1,5 @@
 import { Button } from '@radix-ui/themes'
-import { TriangleAlert } from 'lucide-react'
+import { TriangleAlert, X } from 'lucide-react'
 import { useStore } from 'zustand'
 import type { Problem } from '../../../src-main/contract/errors.ts'
 import type { Field } from '../../../src-main/contract/forms.ts'
@@ -11,6 +11,7 @@ import { attempt } from '../store.ts'
 import { saveSoon, type Draft } from './drafts.ts'
 import styles from './Editor.module.css'
 import { titleOf } from './edits.ts'
+import { ToolButton } from './ToolButton.tsx'
 
 const sentence = ({ message, hint = '' }: Problem) => `${message} ${hint}`
 const quoted = ({ name, value }: Field) =>
@@ -31,6 +32,7 @@ export function Remarks({ document, draft }: { document: DocumentSummary; draft:
           text={`This reading has no field for ${formatCount(leftOver.length, 'correction')} that you made. ${leftOver.map(quoted).join('; ')}.`}
           action="Previous reading"
           onAction={() => restoreEarlierReading(document)}
+          onHide={() => draft.setState({ leftOver: [] })}
         />
       )}
       {warnings.length > 0 && (
@@ -40,7 +42,14 @@ export function Remarks({ document, draft }: { document: DocumentSummary; draft:
   )
 }
 
-function Remark({ text, action, onAction }: { text: string; action: string; onAction: () => void }) {
+interface RemarkProps {
+  text: string
+  action: string
+  onAction: () => void
+  onHide?: () => void
+}
+
+function Remark({ text, action, onAction, onHide }: RemarkProps) {
   return (
     <div className={styles.remark}>
       <TriangleAlert />
@@ -48,6 +57,11 @@ function Remark({ text, action, onAction }: { text: string; action: string; onAc
       <Button size="1" variant="surface" color="gray" highContrast onClick={onAction}>
         {action}
       </Button>
+      {onHide && (
+        <ToolButton label="Hide for now" onClick={onHide}>
+          <X />
+        </ToolButton>
+      )}
     </div>
   )
 }

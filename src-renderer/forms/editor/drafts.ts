@@ -36,6 +36,8 @@ export interface DraftState {
   selected?: number
   focus?: FocusTarget
   page: number
+  /** What the main process has been given, and what it has written. */
+  sent: Row[]
   saved: Row[]
   saveProblem?: Problem
 }
@@ -73,6 +75,7 @@ function createDraft(id: string, opened: { result: FormResult; leftOver: Field[]
     warnings: result.warnings ?? [],
     leftOver,
     rows,
+    sent: rows,
     saved: rows,
     past: [],
     future: [],
@@ -139,14 +142,25 @@ export function saveSoon(draft: Draft): void {
 }
 
 async function save(draft: Draft): Promise<void> {
-  const { id, revision, rows } = draft.getState()
+  const { id, revision, rows, sent, saveProblem } = draft.getState()
+  // After a failure it is not known what arrived, so all is sent.
+  const known = saveProblem ? [] : sent
+  const keepFirst = sharedStart(rows, known)
+  const keepLast = sharedStart(rows.slice(keepFirst).reverse(), known.slice(keepFirst).reverse())
+  const fields = rows.slice(keepFirst, rows.length - keepLast).map(({ key, ...field }) => field)
+  draft.setState({ sent: rows })
   try {
-    await call('forms.save', { id, revision, fields: rows.map(({ key, ...field }) => field) })
+    await call('forms.save', { id, revision, keepFirst, keepLast, fields })
     draft.setState({ saved: rows, saveProblem: undefined })
   } catch (error) {
     draft.setState({ saveProblem: problemOf(error) })
     throw error
   }
+}
+
+function sharedStart(a: Row[], b: Row[]): number {
+  const index = a.findIndex((row, place) => row !== b[place])
+  return index < 0 ? a.length : index
 }
 
 /** Before anything that works from the stored fields. Rejects if an edit cannot be saved. */

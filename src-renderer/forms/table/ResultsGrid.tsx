@@ -1,17 +1,17 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { Check, Minus } from 'lucide-react'
-import { useId, useMemo, useRef, useState, type KeyboardEvent } from 'react'
-import { tableOf } from '../../../src-main/contract/form-table.ts'
-import type { Field, FormResult } from '../../../src-main/contract/forms.ts'
+import { useId, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from 'react'
+import type { Field } from '../../../src-main/contract/forms.ts'
 import { isDoubtful } from '../../../src-main/contract/ipc/forms.ts'
 import { formatCount } from '../../ui/format.ts'
 import { openDraft, select } from '../editor/drafts.ts'
 import { titleOf } from '../editor/edits.ts'
 import { attempt, showDocument } from '../store.ts'
+import { gridOf } from './grid.ts'
 import styles from './ResultsGrid.module.css'
+import type { ReadForm } from './use-results.ts'
 
 const ROW_HEIGHT = 34
-const SAMPLED_ROWS = 40
 const MOVES: Record<string, [number, number]> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -21,28 +21,8 @@ const MOVES: Record<string, [number, number]> = {
   PageDown: [15, 0],
 }
 
-export interface ReadForm {
-  id: string
-  revision: number
-  result: FormResult
-}
-
-/** The table that is exported, and the way back from each cell to its form and field. */
-function gridOf(forms: ReadForm[]) {
-  const { columns, rows } = tableOf(forms.map(({ result }) => result))
-  const isByDocument = columns[1] === forms[0]?.result.fields[0]?.name && rows.length === forms.length
-  const places = isByDocument ? [] : forms.flatMap((form) => form.result.fields.map((field) => ({ form, field })))
-  function placeOf(row: number, column: number): { form?: ReadForm; field?: Field; isValue: boolean } {
-    if (!isByDocument) return { ...places[row], isValue: columns[column] === 'Value' }
-    const form = forms[row]
-    return { form, field: form?.result.fields.find(({ name }) => name === columns[column]), isValue: true }
-  }
-  const widths = columns.map((name, column) => {
-    const letters = Math.max(name.length, ...rows.slice(0, SAMPLED_ROWS).map((row) => String(row[column]).length))
-    return Math.min(260, 30 + 7 * letters)
-  })
-  return { columns, rows, widths, isByDocument, placeOf }
-}
+/** Going to check a value and coming back keeps the place. */
+const lastScroll = { left: 0, top: 0 }
 
 /** It draws only the cells in view, takes one Tab stop, and is walked with the arrow keys. */
 export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
@@ -70,6 +50,7 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
     overscan: 8,
     scrollPaddingStart: widths[0],
   })
+  useLayoutEffect(() => scroller.current?.scrollTo(lastScroll), [])
   // The first column names the file, and stays in view.
   const shownColumns = [{ index: 0, start: 0 }, ...across.getVirtualItems().filter(({ index }) => index > 0)]
   const shownRows = down.getVirtualItems()
@@ -79,6 +60,7 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
   function open(row: number, column: number) {
     const { form, field } = placeOf(row, column)
     if (!form) return
+    Object.assign(lastScroll, { left: scroller.current?.scrollLeft, top: scroller.current?.scrollTop })
     attempt('This form cannot be opened', async () => {
       const draft = await openDraft(form)
       if (field) select(draft, draft.getState().rows.find(({ name }) => name === field.name)?.key, 'value')
@@ -159,7 +141,7 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
         <span className={styles.advice}>
           {isByDocument
             ? `${formatCount(rows.length, 'form')}, a row each. Click a value to check it.`
-            : 'These forms have different fields, so each field has a row. With a template, each form has one.'}
+            : 'These forms differ, so each field has a row. A template gives a row a form.'}
         </span>
         <span data-mark="doubtful">Doubtful</span>
         <span data-mark="read by a model">Read by a model</span>

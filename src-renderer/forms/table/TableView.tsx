@@ -1,17 +1,14 @@
 import { Box, Flex, Select } from '@radix-ui/themes'
 import { Table2 } from 'lucide-react'
-import { useEffect, useState } from 'react'
-import type { Problem } from '../../../src-main/contract/errors.ts'
-import type { FormResult } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { call, problemOf } from '../../ipc/client.ts'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { DetailPane } from '../../ui/Pane.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { idsOf, isRead } from '../actions.ts'
 import { ExportMenu } from '../ExportMenu.tsx'
 import { useView } from '../store.ts'
-import { ResultsGrid, type ReadForm } from './ResultsGrid.tsx'
+import { ResultsGrid } from './ResultsGrid.tsx'
+import { useResults } from './use-results.ts'
 
 /** No template is named by a space. */
 const ALL = ' '
@@ -62,32 +59,3 @@ export function TableView({ documents }: { documents: DocumentSummary[] }) {
     </DetailPane>
   )
 }
-
-/** Nothing is edited while the table shows, so during a batch each reading is fetched only once. */
-function useResults(documents: DocumentSummary[]): { forms?: ReadForm[]; problem?: Problem } {
-  const [fetched] = useState(() => new Map<string, FormResult>())
-  const [answer, setAnswer] = useState<ReturnType<typeof useResults>>({})
-  const signature = JSON.stringify(documents.map(({ id, revision }) => ({ id, revision })))
-  useEffect(() => {
-    let isWanted = true
-    const wanted = JSON.parse(signature) as ReadingId[]
-    const keyOf = ({ id, revision }: ReadingId) => `${id} ${revision}`
-    const missing = wanted.filter((reading) => !fetched.has(keyOf(reading)))
-    call('forms.results', { ids: missing.map(({ id }) => id) }).then(
-      (results) => {
-        for (const [index, reading] of missing.entries())
-          if (results[index]) fetched.set(keyOf(reading), results[index])
-        const forms = wanted.flatMap((reading) => {
-          const result = fetched.get(keyOf(reading))
-          return result ? { ...reading, result } : []
-        })
-        if (isWanted) setAnswer({ forms })
-      },
-      (error) => isWanted && setAnswer({ problem: problemOf(error) }),
-    )
-    return () => void (isWanted = false)
-  }, [signature, fetched])
-  return answer
-}
-
-type ReadingId = Pick<DocumentSummary, 'id' | 'revision'>
