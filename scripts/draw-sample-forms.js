@@ -100,14 +100,11 @@ const vips = await loadVips()
 function scan(pdf, skew) {
   const flat = vips.Image.newFromBuffer(execFileSync('pdftoppm', ['-r', '200', '-gray', '-png', '-'], { input: pdf }))
   const { width, height } = flat
-  const light = vips.Image.xyz(width, height)
-    .extractBand(0)
-    .linear(-0.06 / width, 0.99)
   const lying = flat.extractBand(0).rotate(skew, { background: 255 }).gravity('centre', width, height)
   const resolution = { interpretation: 'b-w', xres: 200 / 25.4, yres: 200 / 25.4 }
   return lying
     .gaussblur(0.6)
-    .multiply(light)
+    .linear(0.975, 0)
     .cast('uchar')
     .copy(resolution)
     .jpegsaveBuffer({ Q: 45, optimize_coding: true })

@@ -2,7 +2,7 @@ import { _electron, expect, test as base, type ElectronApplication, type Page } 
 import { electronFlags, findElectron } from '../../scripts/setup/electron-runtime.js'
 import { root } from '../../scripts/setup/shell.js'
 import { startModelServer, type ModelServer, type Script } from './model-server.ts'
-import { answerQuestions } from './native.ts'
+import { answerQuestions, chooseMenuItem } from './native.ts'
 import { createTestWorkspace, variablesFor, type TestWorkspace } from './test-workspace.ts'
 
 export { expect }
@@ -50,7 +50,9 @@ export const test = base.extend<{
       page.on('dialog', () => {})
       opened.push({ app, page, model })
       await page.getByRole('navigation').waitFor()
-      if (startOn) await openScreen(page, startOn)
+      // By the menu, which leaves the focus where a start leaves it.
+      if (startOn) await chooseMenuItem(app, startOn)
+      if (startOn) await page.getByRole('heading', { name: startOn, exact: true }).waitFor()
       return { app, page, model }
     })
     for (const { app, page, model } of opened) {
