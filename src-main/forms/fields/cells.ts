@@ -125,7 +125,9 @@ export function splitAfterLabel(
   const label = first ? textOf(sheet, [first]) : ''
   return (
     splitAtColon(sheet, row) ??
-    (first && namesAField(label) && !isBold(first) ? { label, right: first.right, written } : undefined)
+    (first && (namesAField(label) || /^\d{1,2}[.)]$/.test(label)) && !isBold(first)
+      ? { label, right: first.right, written }
+      : undefined)
   )
 }
 

@@ -40,7 +40,8 @@ export class Labeller {
 
   /** Ask in reading order: a blank with no label of its own takes that of the one before it. */
   labelOf(blank: Blank): string {
-    const text = tidyLabel(blank.label ?? this.search(blank) ?? this.inherited(blank) ?? '')
+    const own = /\p{L}/u.test(blank.label ?? '') ? blank.label : undefined
+    const text = tidyLabel(own ?? this.search(blank) ?? this.inherited(blank) ?? blank.label ?? '')
     this.found.set(blank, text)
     const option = blank.kind === 'tick' ? BARE_OPTION.exec(text)?.[1] : undefined
     const question = option && this.questionOf(blank)
@@ -67,10 +68,11 @@ export class Labeller {
       )
     }
     const isLine = blank.kind === 'line'
+    const before = this.level(blank)
+      .filter((phrase) => phrase.left < blank.left && !this.isParted(phrase, blank))
+      .map((phrase) => ({ phrase, cost: (isLine ? 0.25 : 0.5) * (blank.left - phrase.right) }))
     const options = [
-      ...this.level(blank)
-        .filter((phrase) => phrase.left < blank.left && !this.isParted(phrase, blank))
-        .map((phrase) => ({ phrase, cost: (isLine ? 0.25 : 0.5) * (blank.left - phrase.right) })),
+      ...before,
       ...this.over(blank).map((phrase) => ({
         phrase,
         cost:
@@ -80,16 +82,23 @@ export class Labeller {
           (this.isRuledOff(phrase, blank) || this.namesATickBox(phrase) ? 70 : 0),
       })),
       ...captionsOf(this.sheet, blank)
-        .filter(
-          (phrase) => this.printed.includes(phrase) && !this.isRuledOff(blank, phrase) && !this.startsItem(phrase),
-        )
-        .map((phrase) => ({ phrase, cost: (isLine ? 18 : 50) + phrase.top - blank.bottom })),
+        .filter((phrase) => this.printed.includes(phrase) && !this.isRuledOff(blank, phrase))
+        .map((phrase) => ({
+          phrase,
+          cost: (isLine ? 18 : 50) + phrase.top - blank.bottom + (this.startsItem(phrase) ? 150 : 0),
+        })),
     ]
     const headings =
       blank.kind === 'box' && columnFrom(blank, this.sheet.layout.cells, -1).length > 0
         ? this.headings(blank)
         : undefined
-    return headings ?? this.cheapest(options, 75) ?? this.inherited(blank) ?? this.cheapest(options, 700)
+    return (
+      headings ??
+      this.cheapest(options, 75) ??
+      this.cheapest(before, 200) ??
+      this.inherited(blank) ??
+      this.cheapest(options, 700)
+    )
   }
 
   private cheapest(
@@ -169,7 +178,7 @@ export class Labeller {
     )
   }
 
-  /** A numbered question is about what follows it, and is no caption of the line above. */
+  /** A numbered question is about what follows it, and seldom a caption of the line above. */
   private startsItem(phrase: Text): boolean {
     const number = this.printed.find(
       (other) => other.marks.length <= 4 && sharedHeight(other, phrase) > 8 && near(phrase.left - other.right, 25, 25),

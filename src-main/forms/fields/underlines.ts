@@ -1,6 +1,7 @@
 import {
   around,
   best,
+  edgesOf,
   heightOf,
   holdsMiddle,
   middleX,
@@ -16,7 +17,7 @@ import type { Rule } from '../layout/rules.ts'
 import type { Underline } from '../layout/slots.ts'
 import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { splitAfterLabel } from './cells.ts'
-import { answerScore, asksForMore, namesAField } from './wording.ts'
+import { answerScore, asksForMore, isNumbered, namesAField } from './wording.ts'
 
 const WRITING_HEIGHT = 38
 
@@ -32,7 +33,10 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
   const { phrases, horizontals, tickBoxes, paper, writing } = sheet.layout
   if (heightOf(line) > 8 || widthOf(line) < 38) return []
   // The tops of capitals can pass for a short line.
-  if (widthOf(line) < 90 && shareAbove(writing, { ...line, top: line.bottom + 1, bottom: line.bottom + 5 }, INK) > 0.12)
+  if (
+    widthOf(line) < 250 &&
+    shareAbove(writing, { ...line, top: line.bottom + 1, bottom: line.bottom + 5 }, INK) > 0.12
+  )
     return []
   let written = phrases
     .filter(
@@ -87,7 +91,10 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
   const follows = earlier.some(
     (other) => near(other.right, line.right, 25) && near(line.top - other.bottom, 45, 25) && room > 24,
   )
-  const asker = phrases.find((phrase) => phrase === lowest)
+  const asker = best(
+    phrases.filter((phrase) => overhead.includes(phrase) && near(phrase.bottom, lowest?.bottom ?? 0, 10)),
+    ({ right }) => -right,
+  )
   const isAskedFor =
     asker &&
     room < 90 &&
@@ -95,6 +102,12 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
     (!isWide || /[:?]\W?$/.test(textOf(sheet, [asker])) || asksForMore(textOf(sheet, [asker])))
   const isCaptioned =
     captions.length > 0 && (!isWide || /^\(|signature|\bdate\b|\bname\b/i.test(textOf(sheet, captions.slice(0, 1))))
+  // A numbered one starts the next question.
+  const isOwnCaption = () => isCaptioned && !isNumbered(textOf(sheet, captions.slice(0, 1)))
+  const area = !before && label === undefined && !follows && !isOwnCaption() ? answerArea(sheet, line) : undefined
+  if (area) return [area]
+  if (!before && isTickLine(sheet, line, written))
+    return [{ ...box, bottom: line.top, kind: 'tick', certainty: 0.8, written: [] }]
   const hasEvidence = label !== undefined || before || isCaptioned || isAskedFor || follows || isTabbed()
   if (!hasEvidence && (widthOf(line) < 100 || widthOf(line) > 0.4 * paper.width || written.length > 0)) return []
 
@@ -106,9 +119,35 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
     label,
     cells: line.blanks,
   }
-  return isCaptioned && captions.length > 1 && widthOf(line) / captions.length > 190
+  return isOwnCaption() && captions.length > 1 && widthOf(line) / captions.length > 190
     ? splitByCaptions(sheet, blank, captions)
     : [blank]
+}
+
+/** Room for several lines of writing, between a question and the one line that closes it. */
+function answerArea(sheet: Sheet, line: Underline): Blank | undefined {
+  const { phrases, horizontals, tickBoxes } = sheet.layout
+  const reach = { ...line, top: line.top - 280, bottom: line.top - 3 }
+  if (widthOf(line) < 400 || line.isWalled) return undefined
+  const isInReach = (other: Box) =>
+    middleY(other) > reach.top && middleY(other) < reach.bottom && sharedWidth(other, line) > 15
+  const above = phrases.filter(isInReach).sort((a, b) => b.bottom - a.bottom)
+  const index = above.slice(0, 4).findIndex((phrase) => /[:?]$/.test(textOf(sheet, [phrase])))
+  const [question, written] = [above[index], above.slice(0, index)]
+  if (!question || line.top - question.bottom < 80 || !near(question.left, line.left, 90)) return undefined
+  if ([...horizontals, ...tickBoxes].some((other) => isInReach(other) && middleY(other) > question.bottom + 8))
+    return undefined
+  if (written.length > 0 && answerScoreOf(sheet, written) < -0.6) return undefined
+  return { ...edgesOf(line), top: question.bottom + 6, kind: 'line', certainty: 0.85, written }
+}
+
+/** A short line before an option, as in "___ Apples". */
+function isTickLine(sheet: Sheet, line: Underline, written: Text[]): boolean {
+  if (widthOf(line) > 80 || line.blanks) return false
+  const option = sheet.layout.phrases.find(
+    (phrase) => near(phrase.left - line.right, 20, 22) && near(phrase.bottom, line.top, 12),
+  )
+  return option !== undefined && /^\p{Lu}/u.test(textOf(sheet, [option])) && /^[x✓✔]?$/i.test(textOf(sheet, written))
 }
 
 /** An answer may float a little above its line, where a label would not be taken for one. */

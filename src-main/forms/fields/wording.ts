@@ -9,7 +9,7 @@ const NUMBER = /^[-+($€£]*\d[\d\s,./()-]*%?$/
 
 export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
 
-export const isNumbered = (text: string) => /^\d{1,2}[a-z]?[.)](\s|$)/i.test(text)
+export const isNumbered = (text: string) => /^(\d{1,2}[a-z]?[.)]|\(.{1,2}\))(\s|$)/i.test(text)
 
 /** A few words that ask for something, though no colon follows. */
 export const namesAField = (text: string) =>

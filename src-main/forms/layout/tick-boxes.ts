@@ -16,6 +16,7 @@ import { INK } from '../image/ink.ts'
 import type { Stroke } from './rules.ts'
 
 const [SMALLEST, LARGEST] = [17, 62]
+const ON_RING = [-0.7, -1.6, -2.4]
 
 /** Small closed squares, found from one side, so that touching a ruled line or holding a cross does not hide them. */
 export function findSquares(ink: Gray, uprights: Stroke[]): Box[] {
@@ -154,6 +155,8 @@ function isHollow(ink: Gray, box: Box): boolean {
 export function findRings(ink: Gray, marks: Box[]): Box[] {
   return marks.flatMap((mark) => {
     const size = widthOf(mark)
+    const sunken = sunkenRing(ink, mark)
+    if (sunken) return [sunken]
     // Radio buttons in a column may touch.
     const count = Math.round(heightOf(mark) / size)
     const step = heightOf(mark) / count
@@ -170,19 +173,33 @@ export function findRings(ink: Gray, marks: Box[]): Box[] {
 }
 
 function isRing(ink: Gray, box: Box): boolean {
+  return inkedRound(ink, box, ON_RING) === 32 && inkedRound(ink, box, [2.5]) <= 5 && isHollow(ink, box)
+}
+
+/** A ring drawn as if sunk into the page: only its upper left half is dark. */
+function sunkenRing(ink: Gray, { left, top, right, bottom }: Box): Box | undefined {
+  const size = (right - left + bottom - top) / 2 / 0.88
+  if (size < SMALLEST + 1 || size > LARGEST || !near(right - left, bottom - top, 0.1 * size)) return undefined
+  const box = { left, top, right: left + size, bottom: top + size }
+  // A round letter has ink here.
+  const farIn = Array.from({ length: size / 4 }, (_, depth) => -depth)
+  const isArc = inkedRound(ink, box, ON_RING, 14, 27) === 13 && inkedRound(ink, box, farIn, -1, 10) === 0
+  return isArc && inkedRound(ink, box, [2.5]) <= 2 && !isInWord(ink, box, true) ? box : undefined
+}
+
+/** How many of 32 points round a circle are inked. They count clockwise from its right. */
+function inkedRound(ink: Gray, box: Box, offsets: number[], from = 0, to = 32): number {
   const radius = widthOf(box) / 2
-  const inked = (offsets: number[]) =>
-    Array.from({ length: 32 }, (_, index) => (index * Math.PI) / 16).filter((angle) =>
-      offsets.some(
-        (offset) =>
-          at(
-            ink,
-            middleX(box) + (radius + offset) * Math.cos(angle),
-            middleY(box) + (radius + offset) * Math.sin(angle),
-          ) >= INK,
-      ),
-    ).length
-  return inked([-0.7, -1.6, -2.4]) === 32 && inked([2.5]) <= 5 && isHollow(ink, box)
+  return Array.from({ length: to - from }, (_, index) => ((from + index) * Math.PI) / 16).filter((angle) =>
+    offsets.some(
+      (offset) =>
+        at(
+          ink,
+          middleX(box) + (radius + offset) * Math.cos(angle),
+          middleY(box) + (radius + offset) * Math.sin(angle),
+        ) >= INK,
+    ),
+  ).length
 }
 
 /** How much of its middle is inked. */
