@@ -43,5 +43,7 @@ test('a new user has the Writing bot read a scanned form with Tesseract', async 
 
   const saved = JSON.parse(await readFile(join(workspace.folder, sampleForm.output), 'utf8'))
   expect(saved.fields).toMatchObject(sampleForm.fields)
+  // Until then, one is kept warm for the next run.
+  await launched.app.close()
   expect(await containersUsing(workspace.folder)).toEqual([])
 })

@@ -1,5 +1,4 @@
 import { Flex, Theme } from '@radix-ui/themes'
-import { Suspense } from 'react'
 import { FirstRunPanel } from '../first-run/FirstRunPanel.tsx'
 import { StatusLine } from '../settings/StatusLine.tsx'
 import { useAppearance } from '../ui/use-appearance.ts'
@@ -19,9 +18,7 @@ export function App() {
             <main>
               <FirstRunPanel />
               <Flex flexGrow="1" minHeight="0">
-                <Suspense>
-                  <View />
-                </Suspense>
+                <View />
               </Flex>
             </main>
           </Flex>

@@ -1,8 +1,9 @@
 import { Activity, Bot, ScanText, Settings, Wrench, type LucideIcon } from 'lucide-react'
-import { lazy, type ComponentType } from 'react'
+import type { ComponentType } from 'react'
 import type { ScreenName } from '../../src-main/contract/ipc/system.ts'
 import { FormsScreen } from '../forms/FormsScreen.tsx'
 import { GoingCount } from '../runs/GoingCount.tsx'
+import { onDemand } from '../ui/on-demand.tsx'
 
 interface Screen {
   Icon: LucideIcon
@@ -12,10 +13,10 @@ interface Screen {
 }
 
 // Only the first screen is loaded at the start.
-const BotsScreen = lazy(async () => ({ default: (await import('../bots/BotsScreen.tsx')).BotsScreen }))
-const ToolsScreen = lazy(async () => ({ default: (await import('../tools/ToolsScreen.tsx')).ToolsScreen }))
-const RunsScreen = lazy(async () => ({ default: (await import('../runs/RunsScreen.tsx')).RunsScreen }))
-const SettingsScreen = lazy(async () => ({ default: (await import('../settings/SettingsScreen.tsx')).SettingsScreen }))
+const BotsScreen = onDemand(async () => (await import('../bots/BotsScreen.tsx')).BotsScreen)
+const ToolsScreen = onDemand(async () => (await import('../tools/ToolsScreen.tsx')).ToolsScreen)
+const RunsScreen = onDemand(async () => (await import('../runs/RunsScreen.tsx')).RunsScreen)
+const SettingsScreen = onDemand(async () => (await import('../settings/SettingsScreen.tsx')).SettingsScreen)
 
 export const screens: Record<ScreenName, Screen> = {
   Forms: { Icon: ScanText, View: FormsScreen },
