@@ -2,6 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { containersUsing } from '../support/engine-state.ts'
 import { startRun } from '../support/bots-screen.ts'
+import { answerQuestions } from '../support/native.ts'
 import { readTerminal } from '../support/terminal.ts'
 import { expect, needsDocker, openScreen, test, WHILE_PREPARING } from '../support/window.ts'
 
@@ -52,6 +53,7 @@ test('a reload in the middle of a run loses nothing and repeats nothing', async 
 test('quitting removes the container, and the run is there at the next start', async ({ workspace, launch }) => {
   const { app } = await startWaiting(launch, workspace.folder)
 
+  await answerQuestions(app, 'yes')
   await app.close()
   expect(await containersUsing(workspace.folder)).toEqual([])
 
