@@ -30,7 +30,10 @@ test('runs export prints the conversation, and runs delete guards changes that a
   const { version, runs } = (await botyard('runs', 'export', second, '--json')).json()
   expect([version, runs.map(({ id }) => id), runs[1].events.at(-1).outcome]).toEqual([1, [first, second], 'done'])
 
-  expect(await botyard('runs', 'delete', second)).toMatchObject({ status: 2, stderr: expect.stringMatching(/lost.*--force/s) })
+  expect(await botyard('runs', 'delete', second)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/lost.*--force/s),
+  })
   expect(await botyard('runs', 'delete', first)).toMatchObject({ status: 0 })
   await botyard('runs', 'apply', second)
   expect(await botyard('runs', 'delete', second)).toMatchObject({ status: 2, stderr: expect.stringContaining('undo') })
@@ -38,7 +41,10 @@ test('runs export prints the conversation, and runs delete guards changes that a
   expect(existsSync(join(home, 'runs', second))).toBe(false)
   expect(readFileSync(join(folder, 'a.txt'), 'utf8')).toBe('one\ntwo\n')
   for (const command of ['delete', 'export'])
-    expect(await botyard('runs', command, second)).toMatchObject({ status: 2, stderr: expect.stringContaining('no run') })
+    expect(await botyard('runs', command, second)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('no run'),
+    })
 })
 
 test('neither a run that is going nor the one that it follows can be deleted', async () => {
@@ -47,7 +53,8 @@ test('neither a run that is going nor the one that it follows can be deleted', a
   const going = start('run', 'hang', ...flags, '--follows', first)
   await expect.poll(() => server.requests.length, { timeout: 30_000 }).toBe(3)
 
-  for (const { id } of await runs.list()) await expect(runs.history.delete(id)).rejects.toMatchObject({ code: 'run-going' })
+  for (const { id } of await runs.list())
+    await expect(runs.history.delete(id)).rejects.toMatchObject({ code: 'run-going' })
   expect(await runs.list()).toHaveLength(2)
   going.child.kill('SIGINT')
   await going.done
@@ -56,7 +63,10 @@ test('neither a run that is going nor the one that it follows can be deleted', a
 test('changes are carried past a follow-up that failed before its bot began', async () => {
   const { run, runs, home } = await setUp()
   const tool = join(home, 'broken.yaml')
-  writeFileSync(tool, 'name: broken\ntool_type: internal\ndescription: Broken\nusage_instructions_to_llm: None\ninstall_commands: ["false"]\n')
+  writeFileSync(
+    tool,
+    'name: broken\ntool_type: internal\ndescription: Broken\nusage_instructions_to_llm: None\ninstall_commands: ["false"]\n',
+  )
   const first = await run('echo one > a.txt')
   const failed = await run('true', '--follows', first, '--tool', tool)
   expect(runs.state(failed)).toMatchObject({ status: 'failed', iterations: 0 })

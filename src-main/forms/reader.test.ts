@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { crc32 } from 'node:zlib'
-import { PDFDocument, PDFName, PDFNumber } from '@cantoo/pdf-lib'
+import { PDFDocument, PDFName, PDFNumber, rgb, StandardFonts } from '@cantoo/pdf-lib'
 import { afterAll, describe, expect, test } from 'vitest'
 import { answers, drawOrderForm, scanOf } from '../../e2e/support/drawn-form.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
@@ -102,6 +102,36 @@ test("takes a fillable PDF's own fields", async () => {
     { name: 'Postcode', value: 'É1 0AA', expected_length: 8, confidence: 100 },
     { name: 'Paid_in_full', value: true, expected_data_type: 'boolean' },
   ])
+})
+
+test('finds lines at a tab stop, tick lines, numbered rows and tall answers, and no button in typed letters', async () => {
+  const document = await PDFDocument.create()
+  const page = document.addPage([612, 792])
+  const font = await document.embedFont(StandardFonts.Courier)
+  const text = (words, x, y) => page.drawText(words, { x, y, size: 11 })
+  const line = (from, to, y) => page.drawLine({ start: { x: from, y }, end: { x: to, y }, thickness: 0.7 })
+  text('Supplier:', 60, 720)
+  line(200, 520, 718)
+  page.drawText('Woodland Goods', { x: 210, y: 722, size: 15, font })
+  for (const [row, option] of ['Apples', 'Pears'].entries()) {
+    line(60, 82, 668 - row * 30)
+    text(option, 88, 670 - row * 30)
+  }
+  text('X', 67, 641)
+  text('Describe the damage:', 60, 590)
+  line(60, 520, 520)
+  text('Witnesses', 60, 470)
+  page.drawRectangle({ x: 60, y: 440, width: 460, height: 20, borderColor: rgb(0, 0, 0), borderWidth: 0.7 })
+  text('1.', 64, 446)
+  const { fields } = await read('claim.pdf', Buffer.from(await document.save()))
+  expect(valuesOf({ fields })).toEqual({
+    Supplier: 'Woodland Goods',
+    Apples: false,
+    Pears: true,
+    Describe_the_damage: '',
+    Witnesses: '',
+  })
+  expect(fields[3].box.height * 792).toBeGreaterThan(55)
 })
 
 test('is less sure of a scribble than of clear type', async () => {

@@ -13,7 +13,10 @@ test('two follow-ups of one run are two conversations, and deleting one keeps wh
   const { history } = new Runs(home)
   const found = async (text) => (await history.search({ text }, 10)).conversations.map(({ runIds }) => runIds)
 
-  expect(await found('start')).toEqual([[first, right], [first, left]])
+  expect(await found('start')).toEqual([
+    [first, right],
+    [first, left],
+  ])
   expect(await found('left start')).toEqual([[first, left]])
   await history.deleteConversation(left)
   expect(await history.conversation(first)).toMatchObject({ task: 'Start', runIds: [first, right] })
@@ -36,5 +39,7 @@ test("a transcript escapes a model's HTML and images, and leaves its code alone"
   const home = scratchFolder()
   const id = storeRun(home, 0, { result: '<b>hi</b> ![chart](c.png) `a < b`\n\n```html\n<p>\n```' })
 
-  expect(await new Runs(home).export(id, 'markdown')).toContain('\\<b>hi\\</b> \\![chart](c.png) `a < b`\n\n```html\n<p>\n```')
+  expect(await new Runs(home).export(id, 'markdown')).toContain(
+    '\\<b>hi\\</b> \\![chart](c.png) `a < b`\n\n```html\n<p>\n```',
+  )
 })

@@ -15,7 +15,10 @@ test('finds what changed, and follows no link', async () => {
   symlinkSync(scratchFolder({ 'other.txt': 'new' }), join(folder, 'link'))
 
   expect(await findTouched(folder, since, roomy)).toEqual({
-    files: [{ path: 'deep/new.txt', size: 3 }, { path: 'edited.txt', size: 5 }],
+    files: [
+      { path: 'deep/new.txt', size: 3 },
+      { path: 'edited.txt', size: 5 },
+    ],
     incomplete: false,
   })
 })

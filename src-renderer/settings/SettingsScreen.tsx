@@ -8,7 +8,7 @@ import { ModelsSection } from './ModelsSection.tsx'
 import { SandboxSection } from './SandboxSection.tsx'
 import { SecretsSection } from './SecretsSection.tsx'
 import styles from './Settings.module.css'
-import { showSettings, useConfig, useSection, type Section } from './store.ts'
+import { useConfig, useSection, type Section } from './store.ts'
 
 const sections = {
   Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
@@ -36,7 +36,8 @@ export function SettingsScreen() {
             title={name}
             detail={detail}
             selected={name === current}
-            onSelect={() => showSettings(name as Section)}
+            // The open provider may hold a key that is typed and not yet saved.
+            onSelect={() => useSection.setState({ section: name as Section })}
           />
         ))}
       </ListPane>

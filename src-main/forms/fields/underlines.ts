@@ -59,6 +59,12 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
   }
   if (room < (widthOf(line) > 500 ? 19 : 12) || toneOf(paper, box) < 0.8) return []
 
+  const isLevel = (other: Box) =>
+    other.left < line.left && other.bottom > line.top - 26 && middleY(other) < line.bottom + 2
+  const before = [...phrases, ...tickBoxes].some((other) => isLevel(other) && near(other.right, line.left - 30, 45))
+  if (!before && isTickLine(sheet, line, written))
+    return [{ ...box, bottom: line.top, kind: 'tick', certainty: 0.8, written: [] }]
+
   let label: string | undefined
   if (written.length > 0) {
     const text = around(written)
@@ -76,9 +82,6 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
   }
 
   const isWide = widthOf(line) > 0.6 * paper.width
-  const isLevel = (other: Box) =>
-    other.left < line.left && other.bottom > line.top - 26 && middleY(other) < line.bottom + 2
-  const before = [...phrases, ...tickBoxes].some((other) => isLevel(other) && near(other.right, line.left - 30, 45))
   // Where lines start at a tab stop, a short label ends well before its line.
   const isTabbed = () => {
     const nearest = best(phrases.filter(isLevel), ({ right }) => -right)
@@ -106,8 +109,6 @@ function blanksOn(sheet: Sheet, line: Underline, earlier: Blank[]): Blank[] {
   const isOwnCaption = () => isCaptioned && !isNumbered(textOf(sheet, captions.slice(0, 1)))
   const area = !before && label === undefined && !follows && !isOwnCaption() ? answerArea(sheet, line) : undefined
   if (area) return [area]
-  if (!before && isTickLine(sheet, line, written))
-    return [{ ...box, bottom: line.top, kind: 'tick', certainty: 0.8, written: [] }]
   const hasEvidence = label !== undefined || before || isCaptioned || isAskedFor || follows || isTabbed()
   if (!hasEvidence && (widthOf(line) < 100 || widthOf(line) > 0.4 * paper.width || written.length > 0)) return []
 

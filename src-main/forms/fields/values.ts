@@ -18,6 +18,7 @@ import type { Blank, Sheet } from './blank.ts'
 const TICKED = 0.08
 const DIGITS = '0123456789'
 const LOOKS_LIKE_DIGIT = /[\dOoQDIl|iSsBZzgqT]/g
+const DIGIT_IN_WORD = /\b[01](?!st\b)\p{Ll}{2}|\p{Ll}[01]\p{Ll}/u
 
 export interface Value {
   value: string | boolean
@@ -58,7 +59,8 @@ export function valueOf(sheet: Sheet, blank: Blank): Value {
     .join('\n')
   // Something is there that is no text: a signature, a stamp or a smudge.
   if (!/[\p{L}\p{N}]/u.test(value)) return { value: '', confidence: 40 }
-  return { value, confidence: Math.min(ceiling, ...rows.flat().map(({ confidence }) => confidence)) }
+  const doubt = DIGIT_IN_WORD.test(value) ? 70 : ceiling
+  return { value, confidence: Math.min(ceiling, doubt, ...rows.flat().map(({ confidence }) => confidence)) }
 }
 
 /** OCR takes a digit for a letter when it has no word to go by. Among digits, it is asked again for digits alone. */

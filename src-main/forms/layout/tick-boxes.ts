@@ -168,7 +168,16 @@ export function findRings(ink: Gray, marks: Box[]): Box[] {
       top: mark.top + index * step,
       bottom: mark.top + (index + 1) * step,
     }))
-    return rings.every((ring) => isRing(ink, ring) && !isInWord(ink, ring, true)) ? rings : []
+    // A typewriter's round letters stand further apart than print does.
+    const isLetter = () =>
+      marks.some(
+        (other) =>
+          other !== mark &&
+          near(other.bottom, mark.bottom, 1.5) &&
+          heightOf(other) > 0.8 * size &&
+          -sharedWidth(other, mark) < (other.left < mark.left ? 0.5 : 0.35) * size,
+      )
+    return rings.every((ring) => isRing(ink, ring) && !isInWord(ink, ring, true)) && !isLetter() ? rings : []
   })
 }
 

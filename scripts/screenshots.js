@@ -1,0 +1,23 @@
+import { copyFileSync, existsSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { onADisplay } from './setup/display.js'
+import { buildIfNeeded, installIfNeeded } from './setup/project.js'
+import { handOver, root, runScript } from './setup/shell.js'
+
+const IN_THE_README = { 'forms.png': 'forms-sample-light.png', 'run.png': 'run-changes-dark.png' }
+
+await runScript(async () => {
+  installIfNeeded()
+  buildIfNeeded()
+  const folder = join(root, 'out', 'screenshots')
+  const playwright = [process.execPath, 'node_modules/playwright/cli.js', 'test', ...process.argv.slice(2)]
+  const [program, ...args] = onADisplay(playwright)
+  const status = await handOver(program, args, { cwd: root, env: { ...process.env, BOTYARD_SCREENSHOTS: folder } })
+  if (status !== 0) return status
+  const images = join(root, 'docs', 'images')
+  mkdirSync(images, { recursive: true })
+  for (const [name, taken] of Object.entries(IN_THE_README))
+    if (existsSync(join(folder, taken))) copyFileSync(join(folder, taken), join(images, name))
+  console.log(`The pictures are in ${folder}.`)
+  return 0
+})
