@@ -41,12 +41,11 @@ describe.each([
   })
 
   test('follows no redirect', async () => {
-    let target
     const address = await serve(({ url }, response) => response.writeHead(307, { location: target + url }).end())
     const { setup, server, providers, workspace } = await setUp(
       `[providers.${name}]\nbase_url = "${address}/v1"\napi_key = "k"`,
     )
-    target = server.url
+    const target = server.url
     const model = await (await providers.choose(`${name}/m`, await workspace.config(), {})).load()
     const request = { messages: [{ role: 'user', text: 'Hi' }], tools: [], signal: new AbortController().signal }
 

@@ -1,57 +1,6 @@
-import { Button, Dialog, Flex } from '@radix-ui/themes'
-import type { ReactNode } from 'react'
-import { useAction } from '../../ipc/use-action.ts'
-import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { ActionDialog, type ActionDialogProps } from '../../ui/ActionDialog.tsx'
 import { closeDialog, returnFocus } from './store.ts'
 
-interface DialogFrameProps {
-  title: string
-  description: ReactNode
-  /** Without one, the dialog only tells. `run` closes it, or leads on to another. */
-  action?: { label: string; disabled?: boolean; isDestructive?: boolean; run: () => Promise<void> }
-  closeLabel?: string
-  width?: string
-  children?: ReactNode
-}
-
-export function DialogFrame({ title, description, action, closeLabel, width = '480px', children }: DialogFrameProps) {
-  const submit = useAction(async () => action?.run())
-  return (
-    <Dialog.Root open onOpenChange={closeDialog}>
-      <Dialog.Content maxWidth={width} onCloseAutoFocus={returnFocus} style={{ overflowWrap: 'anywhere' }}>
-        <Dialog.Title size="3" mb="2">
-          {title}
-        </Dialog.Title>
-        <Dialog.Description size="2" color="gray">
-          {description}
-        </Dialog.Description>
-        <Flex asChild direction="column" gap="3" mt="4">
-          <form
-            onSubmit={(event) => {
-              event.preventDefault()
-              submit.start()
-            }}
-          >
-            {children}
-            <ProblemNote problem={submit.problem} />
-            <Flex justify="end" gap="2" mt="2">
-              <Button type="button" variant="surface" color="gray" highContrast onClick={closeDialog}>
-                {closeLabel ?? (action ? 'Cancel' : 'Close')}
-              </Button>
-              {action && (
-                <Button
-                  type="submit"
-                  {...(action.isDestructive && { color: 'red', variant: 'surface' })}
-                  disabled={action.disabled}
-                  loading={submit.pending}
-                >
-                  {action.label}
-                </Button>
-              )}
-            </Flex>
-          </form>
-        </Flex>
-      </Dialog.Content>
-    </Dialog.Root>
-  )
+export function DialogFrame(props: ActionDialogProps) {
+  return <ActionDialog {...props} onClose={closeDialog} returnFocus={returnFocus} />
 }
