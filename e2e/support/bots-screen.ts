@@ -1,6 +1,6 @@
 import type { Locator, Page } from 'playwright/test'
 import { answerOpenDialog } from './native.ts'
-import { expect, openScreen, type Launched } from './window.ts'
+import { expect, openScreen, type Launched, untilMenuIsGone } from './window.ts'
 
 export async function pickFolder({ app, page }: Launched, folder: string) {
   await answerOpenDialog(app, folder)
@@ -27,6 +27,7 @@ export const summaryIn = (scope: Page | Locator) => scope.getByRole('region', { 
 export async function chooseBotAction(page: Page, action: string) {
   await page.getByRole('button', { name: 'More for this bot' }).click()
   await page.getByRole('menuitem', { name: action }).click()
+  await untilMenuIsGone(page)
 }
 
 export async function runTask(page: Page, task: string) {

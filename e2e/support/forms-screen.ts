@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import type { Page } from 'playwright/test'
 import { answerSaveDialog, dropOn } from './native.ts'
 import type { TestWorkspace } from './test-workspace.ts'
-import { expect, type Launched } from './window.ts'
+import { expect, type Launched, untilMenuIsGone } from './window.ts'
 
 /** For a wait that includes starting the reader, which is slow on a busy machine. */
 export const WHILE_READING = { timeout: 120_000 }
@@ -40,6 +40,7 @@ export async function openForm(page: Page, name: string) {
 export async function choose(page: Page, menu: string, item: string, group?: string) {
   await button(page, menu).click()
   await (group ? page.getByRole('group', { name: group }) : page).getByRole('menuitem', { name: item }).click()
+  await untilMenuIsGone(page)
 }
 
 export async function exportTo({ app, page }: Launched, path: string, item: string, group: string) {

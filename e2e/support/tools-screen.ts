@@ -1,5 +1,5 @@
 import type { Page } from 'playwright/test'
-import { expect, openScreen } from './window.ts'
+import { expect, openScreen, untilMenuIsGone } from './window.ts'
 
 export const toolRow = (page: Page, name: string) =>
   page
@@ -23,6 +23,7 @@ export const verifiedBadge = (page: Page) => page.getByText('Verified', { exact:
 export async function chooseAction(page: Page, name: string) {
   await button(page, 'More actions').click()
   await page.getByRole('menuitem', { name }).click()
+  await untilMenuIsGone(page)
 }
 
 export function expectMarks(page: Page, ...marks: string[]) {

@@ -74,3 +74,8 @@ export function needsDocker() {
 export function openScreen(page: Page, name: string) {
   return page.getByRole('navigation').getByRole('button', { name, exact: true }).click()
 }
+
+/** A click on a menu's button is lost while the menu fades out. */
+export function untilMenuIsGone(page: Page) {
+  return expect(page.locator('[role=menu]')).toHaveCount(0)
+}

@@ -18,7 +18,7 @@ import {
 import { checkScreen } from '../support/screen-check.ts'
 import { storeRun } from '../support/stored-runs.ts'
 import { readTerminal } from '../support/terminal.ts'
-import { expect, openScreen, test } from '../support/window.ts'
+import { expect, openScreen, test, untilMenuIsGone } from '../support/window.ts'
 
 const noting = [
   { text: 'Writing it down.', command: 'echo "buy $((3 + 4))" | tee note.txt' },
@@ -28,6 +28,7 @@ const noting = [
 async function choose(page, menu, item) {
   await button(page, menu).click()
   await page.getByRole('menu').getByText(item, { exact: true }).click()
+  await untilMenuIsGone(page)
 }
 
 test('search and filters cover every run, and the keyboard walks the list', async ({ workspace, launch }) => {
