@@ -10,14 +10,16 @@ const [GRAY_BITMAP, WITH_ANNOTATIONS, WHITE] = [1, 1, 0xffffffff]
 const [WIDGET, HIDDEN, IMAGE_OBJECT] = [20, 2, 3]
 const fieldType = { pushButton: 1, checkBox: 2, radioButton: 3, signature: 7 }
 const LONGEST_SIDE = 25 * DPI
+const PAGES_PER_LOAD = 8
 
 export async function openPdf(bytes: Buffer, name: string): Promise<FormDocument> {
   const pdfium = await Pdfium.load()
   const { api } = pdfium
   const damaged = () => new InputError('damaged-file', `${name} is damaged or cut short.`, 'Save or download it again.')
-  const data = pdfium.allocate(bytes.length)
+  const size = bytes.length
+  const data = pdfium.allocate(size)
   pdfium.bytes.set(bytes, data)
-  const document = api.FPDF_LoadMemDocument(data, bytes.length, '')
+  let document = api.FPDF_LoadMemDocument(data, size, '')
   if (!document) {
     pdfium.free(data)
     if (![NEEDS_PASSWORD, UNKNOWN_SECURITY].includes(api.FPDF_GetLastError())) throw damaged()
@@ -28,11 +30,22 @@ export async function openPdf(bytes: Buffer, name: string): Promise<FormDocument
     )
   }
   const formInfo = api.PDFiumExt_OpenFormFillInfo()
-  const form = api.PDFiumExt_InitFormFillEnvironment(document, formInfo)
+  let form = api.PDFiumExt_InitFormFillEnvironment(document, formInfo)
+  let pagesRead = 0
+  function unload() {
+    api.PDFiumExt_ExitFormFillEnvironment(form)
+    api.FPDF_CloseDocument(document)
+  }
 
   return {
     pageCount: api.FPDF_GetPageCount(document),
     page(index) {
+      // PDFium keeps every stream and font that it has met until the document is closed.
+      if (++pagesRead % PAGES_PER_LOAD === 0) {
+        unload()
+        document = api.FPDF_LoadMemDocument(data, size, '')
+        form = api.PDFiumExt_InitFormFillEnvironment(document, formInfo)
+      }
       const page = api.FPDF_LoadPage(document, index)
       if (!page) throw damaged()
       api.FORM_OnAfterLoadPage(page, form)
@@ -44,9 +57,8 @@ export async function openPdf(bytes: Buffer, name: string): Promise<FormDocument
       }
     },
     close() {
-      api.PDFiumExt_ExitFormFillEnvironment(form)
+      unload()
       api.PDFiumExt_CloseFormFillInfo(formInfo)
-      api.FPDF_CloseDocument(document)
       pdfium.free(data)
     },
   }
