@@ -253,7 +253,7 @@ for (const { name, open, needsDocker, supports, user, foldersOnly } of environme
         output: 'begun\n',
       })
       const running = await outputOf(`cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\\0' ' '`)
-      expect(running.match(/sleep \d+/g)).toEqual(['sleep 1001', 'sleep 1002'])
+      expect(running.match(/sleep \d+/g)?.sort()).toEqual(['sleep 1001', 'sleep 1002'])
     })
 
     test('a background job that floods the output does not confuse the shell', async () => {
