@@ -87,10 +87,11 @@ export class Engine {
     }
     const model = await this.providers.choose(plan.setup.model, config, plan.sampling)
     if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
-    if (ask) await confirmTools(plan.tools, this.workspace.grants, ask)
+    await confirmTools(plan.tools, this.workspace.grants, ask)
     return this.runs.start({
       plan,
       model,
+      home: this.workspace.home,
       openSandbox: (progress) => this.sandboxes.open(plan.sandbox, plan.spec, progress),
       readForm: async (file, signal) => (await this.forms()).read(file, { signal }),
     })

@@ -39,7 +39,12 @@ export interface Reply {
   usage?: Usage
   /** The reply hit the limit on output tokens. */
   cutOff: boolean
+  /** The reply could not be understood, and has no calls. This tells the model what to send instead. */
+  malformed?: string
 }
+
+/** Asked before each request, so a token may expire between two of them. */
+export type TokenProvider = () => string | Promise<string>
 
 export interface Model {
   /**
@@ -49,4 +54,8 @@ export interface Model {
   reply(request: ModelRequest): Promise<Reply>
   /** Only where the provider can be asked. */
   seesPictures?(signal: AbortSignal): Promise<boolean>
+  /** How many tokens a request may hold, with room left for the reply. `undefined` when that is not known. */
+  contextTokens?(signal: AbortSignal): Promise<number | undefined>
+  /** In US dollars. `undefined` when the price is not known. */
+  costOf?(usage: Usage): number | undefined
 }

@@ -1,6 +1,11 @@
 import type { z } from 'zod'
 import type { Observation } from '../contract/run-events.ts'
 
+export interface ToolResult extends Observation {
+  /** JPEGs, shown to the model after the text. They are not logged. */
+  pictures?: Uint8Array[]
+}
+
 export interface Tool<Input = unknown> {
   name: string
   description: string
@@ -13,5 +18,5 @@ export interface Tool<Input = unknown> {
   /**
    * What the model can mend is an observation; a rejection ends the run. Must settle promptly once `signal` aborts.
    */
-  run(input: Input, signal: AbortSignal): Promise<Observation>
+  run(input: Input, signal: AbortSignal): Promise<ToolResult>
 }

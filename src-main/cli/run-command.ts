@@ -33,6 +33,7 @@ export function addRunCommand(program: Command, engine: Engine): void {
     .option('--folder <dir>', 'the folder to work in')
     .addOption(new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options))
     .option('--copy <src:dest>', 'copy a file or folder into the sandbox (repeatable)', repeated(parseCopy))
+    .option('--log <file>', 'copy a log file to /var/log in the sandbox')
     .option('--tool <name|file>', 'add a tool (repeatable)', repeated(String))
     .addOption(sandboxOption())
     .addOption(imageOption())

@@ -4,10 +4,12 @@ import { guardRuleSchema } from './guard-rules.ts'
 import {
   accessSchema,
   copySchema,
+  dollarsSchema,
   iterationsSchema,
   networkSchema,
   sandboxChoiceSchema,
   secondsSchema,
+  tokensSchema,
 } from './settings.ts'
 
 /** A bot's front matter. What it leaves out comes from `config.toml`. */
@@ -28,6 +30,10 @@ export const botSettingsSchema = z.object({
   ask_before_commands: z.boolean().optional(),
   max_tool_iterations: iterationsSchema.optional(),
   timeout_seconds: secondsSchema.optional(),
+  max_total_tokens: tokensSchema.optional(),
+  max_cost_usd: dollarsSchema.optional(),
+  /** Gives the bot `delegate`, for helpers like itself and for these bots. `*` names every bot. */
+  delegates: z.array(z.string()).optional(),
 })
 export type BotSettings = z.infer<typeof botSettingsSchema>
 

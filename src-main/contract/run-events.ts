@@ -6,7 +6,13 @@ import { toolStageSchema } from './tool-definition.ts'
 
 export const RUN_LOG_VERSION = 1
 
-export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() })
+export const usageSchema = z.object({
+  /** All of the prompt, cached or not. */
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cacheReadTokens: z.number().optional(),
+  cacheWriteTokens: z.number().optional(),
+})
 export type Usage = z.infer<typeof usageSchema>
 
 export const toolCallSchema = z.object({

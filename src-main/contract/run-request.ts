@@ -2,11 +2,13 @@ import { z } from 'zod'
 import {
   accessSchema,
   copySchema,
+  dollarsSchema,
   installNetworkSchema,
   iterationsSchema,
   networkSchema,
   sandboxChoiceSchema,
   secondsSchema,
+  tokensSchema,
 } from './settings.ts'
 
 /** A task for a bot. Each optional field overrides the bot's file, except that `tools` and `copy` add to it. */
@@ -19,6 +21,8 @@ export const runRequestSchema = z.strictObject({
   folder: z.string().optional(),
   access: accessSchema.optional(),
   copy: z.array(copySchema).optional(),
+  /** A log file, which is copied to `/var/log/<its name>`. */
+  log: z.string().optional(),
   /** Names of tools, or paths of their files. */
   tools: z.array(z.string()).optional(),
   sandbox: sandboxChoiceSchema.optional(),
@@ -27,6 +31,9 @@ export const runRequestSchema = z.strictObject({
   installNetwork: installNetworkSchema.optional(),
   maxIterations: iterationsSchema.optional(),
   timeoutSeconds: secondsSchema.optional(),
+  maxTokens: tokensSchema.optional(),
+  /** In US dollars. */
+  maxCost: dollarsSchema.optional(),
   /** Confirms a folder as broad as `/` or the home folder. */
   allowBroadFolder: z.boolean().optional(),
   askBeforeCommands: z.boolean().optional(),

@@ -20,5 +20,9 @@ export type Copy = z.infer<typeof copySchema>
 
 export const iterationsSchema = z.int().positive()
 
+export const tokensSchema = z.int().positive()
+
+export const dollarsSchema = z.number().positive()
+
 /** Timers overflow after 24 days. */
 export const secondsSchema = z.number().positive().max(2_000_000)

@@ -26,7 +26,8 @@ export async function confirmBroadFolders(paths: string[], ask?: AskConsent): Pr
 }
 
 /** Asks once for each tool that reaches past its own folder, and again when what it runs or takes has changed. */
-export async function confirmTools(tools: ToolNeeds[], grants: GrantStore, ask: AskConsent): Promise<void> {
+export async function confirmTools(tools: ToolNeeds[], grants: GrantStore, ask?: AskConsent): Promise<void> {
+  if (!ask) return
   for (const { tool, variables: values, copies } of tools) {
     const { name, install_commands, verify_commands, setup_commands } = tool.definition
     const ownFolder = await realpath(dirname(tool.file))

@@ -54,6 +54,7 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
   const copies = await Promise.all([
     ...(settings.copy ?? []).map((copy) => resolveCopy(copy, beside, 'The bot copies')),
     ...(request.copy ?? []).map((copy) => resolveCopy(copy, '.', 'You asked to copy')),
+    ...(request.log ? [resolveCopy({ src: request.log, dest: '/var/log/' }, '.', 'You named the log')] : []),
   ])
   for (const copy of [...copies, ...needs.flatMap((tool) => tool.copies)]) refuseCopyIntoMount(copy, mount)
 

@@ -12,10 +12,13 @@ import { setUpTools, startOptionsFor } from '../tools/tool-needs.ts'
 import { Approvals } from './approvals.ts'
 import type { Plan } from './plan.ts'
 import { RunLog } from './run-log.ts'
+import type { Toolbox } from './toolbox.ts'
 
 /** What a run is handed, so that it knows no provider and no environment by name. */
 export interface RunParts {
   plan: Plan
+  /** The workspace folder. */
+  home: string
   model: { secrets: string[]; load(): Promise<Model> }
   openSandbox: (progress: Progress) => Promise<OpenedSandbox>
   readForm: FormAccess['read']
@@ -51,6 +54,7 @@ export class Run {
   private readonly budget: Budget
   private readonly log: RunLog
   private environment?: Environment
+  private toolbox?: Toolbox
   private botHasWorked = false
 
   constructor(
@@ -86,6 +90,7 @@ export class Run {
       },
     )
     this.budget.stopClock()
+    await this.toolbox?.close()
 
     const unsaved = await this.saveWork()
     if (unsaved && ending.outcome === 'done') ending = { ...ending, outcome: 'failed', problem: unsaved }
@@ -109,10 +114,9 @@ export class Run {
     this.environment = environment
     emit({ type: 'sandbox.chosen', kind })
     // The provider's SDK and the guard's parser load while the sandbox starts.
-    const [model, { shellTool }, { readFormTool }] = await Promise.all([
+    const [model, { toolboxFor }] = await Promise.all([
       this.parts.model.load(),
-      import('../tools/shell-tool.ts'),
-      import('../tools/read-form-tool.ts'),
+      import('./toolbox.ts'),
       this.prepare(environment),
     ])
     this.botHasWorked = true
@@ -130,7 +134,8 @@ export class Run {
     const { budget, redactor } = this
     const sandbox = { environment, progress, redactor }
     const forms = { read: this.parts.readForm, scratchFolder: this.place.stateFolder }
-    const tools = [shellTool(sandbox, plan.shell), readFormTool(sandbox, forms)]
+    this.toolbox = await toolboxFor({ plan, model, sandbox, forms, home: this.parts.home, signal })
+    const { tools } = this.toolbox
     const approve = plan.setup.askBeforeCommands ? this.approvals.ask : undefined
     const agent = { model, tools, system, budget, signal, emit, approve, redact: redactor.text }
     budget.startClock()

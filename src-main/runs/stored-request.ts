@@ -9,11 +9,12 @@ const resolveIfFile = (name: string) => (/[\\/]|\.(md|ya?ml)$/i.test(name) ? res
 
 /** So that a stored request means the same from any directory. */
 export function withAbsolutePaths(request: RunRequest): RunRequest {
-  const { bot, folder, tools, copy } = request
+  const { bot, folder, tools, copy, log } = request
   return {
     ...request,
     bot: resolveIfFile(bot),
     folder: folder && resolve(folder),
+    log: log && resolveUserPath('.', log),
     tools: tools?.map(resolveIfFile),
     copy: copy?.map(({ src, dest }) => ({ src: resolveUserPath('.', src), dest })),
   }
