@@ -21,6 +21,9 @@ import { nameOf } from './wording.ts'
 
 const BotDialogs = lazy(async () => ({ default: (await import('./dialogs/BotDialogs.tsx')).BotDialogs }))
 
+/** The simplest built-in bots lead the list, and the screen opens on one that changes nothing. */
+const FIRST = ['reading', 'writing', 'form-reader', 'log-analysis', 'browsing']
+
 type Entry = { id: string } & ({ bot: ShownBot; broken?: undefined } | { bot?: undefined; broken: BrokenFile })
 
 /** A broken file hides a built-in of its name, as it does in a run. Unsaved typing hides both. */
@@ -33,7 +36,8 @@ function entriesOf(items: ShownBot[], broken: BrokenFile[], drafts: Draft[]): En
   for (const { bot } of drafts) {
     if (!bot.builtIn && entries.get(bot.id)?.bot?.builtIn !== false) entries.set(bot.id, { id: bot.id, bot })
   }
-  return [...entries.values()].sort((a, b) => a.id.localeCompare(b.id))
+  const rankOf = ({ id, bot }: Entry) => (bot?.builtIn && FIRST.includes(id) ? FIRST.indexOf(id) : FIRST.length)
+  return [...entries.values()].sort((a, b) => rankOf(a) - rankOf(b) || a.id.localeCompare(b.id))
 }
 
 export function BotsScreen() {
