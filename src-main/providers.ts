@@ -11,6 +11,7 @@ import {
 } from './models/resolve-provider.ts'
 import type { Destination } from './contract/ipc/models.ts'
 import { isLoopback } from './models/endpoints.ts'
+import { isOllamaCloud } from './models/known-providers.ts'
 import type { ProviderSetup } from './provider-setup.ts'
 import { modelFor } from './runs/plan.ts'
 import type { Label } from './workspace/vault.ts'
@@ -36,8 +37,7 @@ export class Providers {
     const { providerName, name } = splitModelId(model)
     const settings = settingsOf(providerName, config)
     const { endpoint } = endpointOf(settings)
-    // A local Ollama passes these on to its makers' servers.
-    if (settings.facts.protocol === 'ollama' && /[:-]cloud$/.test(name)) {
+    if (settings.facts.protocol === 'ollama' && isOllamaCloud(name)) {
       return { model, provider: settings.name, host: 'ollama.com', local: false }
     }
     return { model, provider: settings.name, host: new URL(endpoint).host, local: isLoopback(endpoint) }

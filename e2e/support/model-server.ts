@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { anthropicMessages } from './model-server/anthropic-messages.ts'
-import { anthropicList, createCatalog, ollamaList, ollamaPull, openAiList } from './model-server/catalog.ts'
+import { anthropicList, createCatalog, ollamaList, ollamaPull, ollamaShow, openAiList } from './model-server/catalog.ts'
 import { chatCompletions } from './model-server/chat-completions.ts'
 import { ollamaChat } from './model-server/ollama-chat.ts'
 import { openAiResponses } from './model-server/openai-responses.ts'
@@ -58,7 +58,7 @@ export async function startModelServer(script: Script) {
     if (url.pathname === '/api/pull' && request.method === 'POST')
       return ollamaPull(catalog, await json(request), response)
     if (url.pathname === '/api/show' && request.method === 'POST')
-      return void response.end(JSON.stringify({ capabilities: catalog.capabilities }))
+      return void response.end(JSON.stringify(ollamaShow(catalog)))
     const listing = request.method === 'GET' && listingFor(url, request)
     if (listing) {
       listings.push({ url: url.pathname + url.search, headers: request.headers })
@@ -85,6 +85,7 @@ export async function startModelServer(script: Script) {
       const scripted = await script(conversation)
       if (scripted.status)
         throw new Refusal(scripted.status, scripted.error ?? `Scripted failure ${scripted.status}`, scripted.retryAfter)
+      if (scripted.refuse) throw new Refusal(...format.refusals[scripted.refuse])
       if (scripted.hang === true) return
       const frames = scripted.frames ?? format.write(planReply(scripted), body)
       response.writeHead(200, { 'content-type': format.contentType })

@@ -13,6 +13,26 @@ export const providerConfigSchema = z.object({
 })
 export type ProviderConfig = z.infer<typeof providerConfigSchema>
 
+const priceSchema = z.number().min(0).optional()
+
+/** Under `[models."provider/name"]`. Prices are US dollars for a million tokens. */
+export const modelConfigSchema = z
+  .object({
+    input_price: priceSchema,
+    output_price: priceSchema,
+    cache_read_price: priceSchema,
+    cache_write_price: priceSchema,
+    context_tokens: z.int().min(1024).optional(),
+    tool_calling: z.enum(['auto', 'native', 'json']).optional(),
+  })
+  .superRefine(({ input_price, output_price, cache_read_price, cache_write_price }, context) => {
+    const prices = Object.entries({ input_price, output_price, cache_read_price, cache_write_price })
+    const [given] = prices.find(([, price]) => price !== undefined) ?? []
+    if (!given || (input_price !== undefined && output_price !== undefined)) return
+    context.addIssue({ code: 'custom', path: [given], message: 'A price needs both input_price and output_price' })
+  })
+export type ModelConfig = z.infer<typeof modelConfigSchema>
+
 /** Set in `[llm]` for every bot, or in one bot's front matter. */
 export const samplingSchema = z.object({
   temperature: z.number().min(0).max(2).optional(),
@@ -54,6 +74,7 @@ export const configSchema = z.object({
     })
     .prefault({}),
   providers: z.record(z.string(), providerConfigSchema).default({}),
+  models: z.record(z.string(), modelConfigSchema).default({}),
   sandbox: z
     .object({
       kind: sandboxChoiceSchema.default('auto'),

@@ -1,8 +1,10 @@
 import Anthropic from '@anthropic-ai/sdk'
-import type { AssistantMessage, Message, Model, ModelRequest, Reply } from '../agent/model.ts'
+import type { AssistantMessage, Message, ModelRequest, Reply, ToolSpec } from '../agent/model.ts'
 import type { Sampling } from '../contract/config.ts'
 import type { ToolCall, Usage } from '../contract/run-events.ts'
-import { FilteredReply, UnfinishedStream } from './failures.ts'
+import type { BareModel } from './bare-model.ts'
+import { concessions } from './concessions.ts'
+import { FilteredReply, rejectsParameter, UnfinishedStream } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent, type NativeContent } from './native-content.ts'
 import { base64Of } from './pictures.ts'
@@ -11,9 +13,15 @@ import { argumentsObject, completeCall } from './tool-calls.ts'
 
 type Block = Anthropic.ContentBlockParam
 type Native = NativeContent<Block[]>
+type Turn = { role: 'user' | 'assistant'; content: Block[] }
+type SignedBlocks = (message: AssistantMessage) => Block[] | undefined
 
 /** The API has no default, and thinking counts against the limit. */
 const DEFAULT_MAX_TOKENS = 16_000
+
+/** A history from a log has lost its thinking, and a summary may void the signatures of what follows it. */
+const REFUSED_THINKING =
+  /expected `thinking`|start with a thinking block|signature.*thinking|thinking.*(signature|modified)/i
 
 export function anthropicClient(settings: ModelSettings): Anthropic {
   const { provider } = settings
@@ -34,29 +42,67 @@ export function anthropicClient(settings: ModelSettings): Anthropic {
   })
 }
 
-export function createModel(settings: ModelSettings): Model {
+export function createModel(settings: ModelSettings): BareModel {
   const client = anthropicClient(settings)
   const native: Native = nativeContent(settings)
+  const attempt = concessions({ caching: /cache_control/ })
+  const refused = new WeakSet<Message>()
+  const signedBlocks: SignedBlocks = (message) => (refused.has(message) ? undefined : native.read(message))
 
-  return {
-    async reply({ system, messages, tools, signal, onDelta }) {
-      const specs = tools.map(({ parameters, ...tool }) => ({
-        ...tool,
-        input_schema: { ...parameters, type: 'object' as const },
-      }))
-      const stream = await client.messages.create(
+  function send({ system, messages, tools, signal }: ModelRequest, sampling: Sampling) {
+    const prompt: Prompt = {
+      system: system ? [{ type: 'text', text: system }] : undefined,
+      tools: tools.length > 0 ? tools.map(toTool) : undefined,
+      messages: toTurns(messages, signedBlocks),
+    }
+    return attempt((without) =>
+      client.messages.create(
         {
           model: settings.name,
-          system: system || undefined,
-          messages: toTurns(messages, native),
-          tools: specs.length > 0 ? specs : undefined,
-          ...samplingParams(settings.sampling),
+          // Writing to the cache costs extra, and a request with no tools has no sequel to read it.
+          ...(tools.length > 0 && !without.has('caching') ? withCacheMarks(prompt) : prompt),
+          ...samplingParams(sampling),
           stream: true,
         },
         { signal },
-      )
-      return readReply(stream, onDelta, native)
+      ),
+    )
+  }
+
+  return {
+    async reply(request) {
+      const stream = await send(request, settings.sampling).catch((error: unknown) => {
+        if (!rejectsParameter(error, REFUSED_THINKING)) throw error
+        for (const message of request.messages) refused.add(message)
+        return send(request, { ...settings.sampling, reasoning_effort: undefined })
+      })
+      return readReply(stream, request.onDelta, native)
     },
+  }
+}
+
+function toTool({ parameters, ...tool }: ToolSpec): Anthropic.Tool {
+  return { ...tool, input_schema: { ...parameters, type: 'object' } }
+}
+
+interface Prompt {
+  system?: Anthropic.TextBlockParam[]
+  tools?: Anthropic.Tool[]
+  messages: Turn[]
+}
+
+/**
+ * The API takes four marks. One is where the previous request ended, because the search for a cached prefix
+ * goes back only 20 blocks from a mark, and a reply with many calls adds more.
+ */
+function withCacheMarks({ system, tools, messages }: Prompt): Prompt {
+  const markLast = <Item>(items: Item[]) =>
+    items.map((item, index) => (index === items.length - 1 ? { ...item, cache_control: { type: 'ephemeral' } } : item))
+  const ends = messages.filter(({ role }) => role === 'user').slice(-2)
+  return {
+    system: system && markLast(system),
+    tools: tools && markLast(tools),
+    messages: messages.map((turn) => (ends.includes(turn) ? { ...turn, content: markLast(turn.content) } : turn)),
   }
 }
 
@@ -75,11 +121,11 @@ function samplingParams({
 }
 
 /** All the results of one reply must share a turn, and no turn may be empty. */
-function toTurns(messages: readonly Message[], native: Native): Anthropic.MessageParam[] {
-  const turns: { role: 'user' | 'assistant'; content: Block[] }[] = []
+function toTurns(messages: readonly Message[], signedBlocks: SignedBlocks): Turn[] {
+  const turns: Turn[] = []
   for (const message of messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user'
-    const content = toBlocks(message, native).filter((block) => block.type !== 'text' || block.text.trim())
+    const content = toBlocks(message, signedBlocks).filter((block) => block.type !== 'text' || block.text.trim())
     const last = turns.at(-1)
     if (last?.role === role) last.content.push(...content)
     else if (content.length > 0) turns.push({ role, content })
@@ -87,9 +133,9 @@ function toTurns(messages: readonly Message[], native: Native): Anthropic.Messag
   return turns
 }
 
-function toBlocks(message: Message, native: Native): Block[] {
+function toBlocks(message: Message, signedBlocks: SignedBlocks): Block[] {
   if (message.role === 'user') return [...(message.pictures ?? []).map(toImage), { type: 'text', text: message.text }]
-  if (message.role === 'assistant') return native.read(message) ?? plainBlocks(message)
+  if (message.role === 'assistant') return signedBlocks(message) ?? plainBlocks(message)
   const content = message.text || '(no output)'
   return [{ type: 'tool_result', tool_use_id: acceptedId(message.call), content, is_error: message.failed }]
 }
@@ -134,7 +180,8 @@ async function readReply(
   }
   if (!finished) throw new UnfinishedStream()
   if (stopReason === 'refusal') throw new FilteredReply()
-  const cutOff = stopReason === 'max_tokens' || stopReason === 'model_context_window_exceeded'
+  if (stopReason === 'model_context_window_exceeded') throw new UnfinishedStream(stopReason)
+  const cutOff = stopReason === 'max_tokens'
   return { message: toMessage([...drafts.values()], native), usage: toUsage(counts), cutOff }
 }
 
@@ -188,5 +235,10 @@ type TokenCounts = Partial<Anthropic.Usage>
 function toUsage(counts: TokenCounts): Usage | undefined {
   if (counts.input_tokens === undefined) return undefined
   const cached = (counts.cache_read_input_tokens ?? 0) + (counts.cache_creation_input_tokens ?? 0)
-  return { inputTokens: counts.input_tokens + cached, outputTokens: counts.output_tokens ?? 0 }
+  return {
+    inputTokens: counts.input_tokens + cached,
+    outputTokens: counts.output_tokens ?? 0,
+    cacheReadTokens: counts.cache_read_input_tokens || undefined,
+    cacheWriteTokens: counts.cache_creation_input_tokens || undefined,
+  }
 }

@@ -1,53 +1,81 @@
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions'
 import type { ReasoningEffort } from 'openai/resources/shared'
-import type { AssistantMessage, Message, Model, UserMessage } from '../agent/model.ts'
+import type { AssistantMessage, Message, UserMessage } from '../agent/model.ts'
+import type { BareModel } from './bare-model.ts'
 import { readChatStream, type ChatExtras } from './chat-stream.ts'
-import { apiFormats } from './known-providers.ts'
+import { concessions } from './concessions.ts'
+import { apiFormats, type ApiFormat } from './known-providers.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent } from './native-content.ts'
-import { openAiClient, untilRefused } from './openai-client.ts'
+import { openAiClient } from './openai-client.ts'
 import { dataUrlOf } from './pictures.ts'
+import { NO_SCHEMA } from './server-wording.ts'
 import { argumentsJson } from './tool-calls.ts'
 
 /** Gemini refuses a turn whose first call has no signature, and takes this one for calls that it did not make. */
 const UNSIGNED_FOR_GEMINI = { google: { thought_signature: 'skip_thought_signature_validator' } }
 
-export function createModel(settings: ModelSettings): Model {
+const COMPLAINTS = {
+  noUsage: /stream_options|include_usage/,
+  // Compatible servers know the older name of the limit; OpenAI's reasoning models take only the newer.
+  newerLimit: /max_completion_tokens/,
+  // DeepSeek and Kimi want reasoning with every call, and a history from a log has none.
+  blankReasoning: /reasoning_content.*(missing|passed back)|missing.*reasoning_content/i,
+  // Mistral. A picture from a tool comes in a user message.
+  bridgeToUser: /role 'user' after role 'tool'/,
+  noCaching: /cache_control/,
+  noSchema: NO_SCHEMA,
+}
+type Conceded = ReadonlySet<keyof typeof COMPLAINTS>
+
+export function createModel(settings: ModelSettings): BareModel {
   const { provider, sampling } = settings
   const client = openAiClient(settings)
   const native = nativeContent<ChatExtras>(settings)
-  const askForUsage = untilRefused(/stream_options|include_usage/)
-  // Compatible servers know the older name of the limit; OpenAI's reasoning models take only the newer.
-  const useOlderLimit = untilRefused(/max_completion_tokens/)
-  const isGemini = provider.format === 'google' || provider.endpoint === apiFormats.google.vendorUrl
-  const withoutExtras: ChatExtras = { message: {}, calls: isGemini ? [UNSIGNED_FOR_GEMINI] : [] }
+  const attempt = concessions(COMPLAINTS)
+  const speaks = (format: ApiFormat) => provider.format === format || provider.endpoint === apiFormats[format].vendorUrl
+  const withoutExtras: ChatExtras = { message: {}, calls: speaks('google') ? [UNSIGNED_FOR_GEMINI] : [] }
+  // Anthropic's models cache only when asked, also through OpenRouter.
+  const cachesOnRequest = speaks('openrouter') && settings.name.startsWith('anthropic/')
 
-  function toParams(message: Message): ChatCompletionMessageParam[] {
-    if (message.role === 'user') return [toUserParam(message)]
+  function toParams(message: Message, previous: Message | undefined, conceded: Conceded): ChatCompletionMessageParam[] {
     if (message.role === 'tool') return [{ role: 'tool', tool_call_id: message.call.id, content: message.text }]
-    return toAssistantParams(message, native.read(message) ?? withoutExtras)
+    if (message.role === 'user') {
+      const needsBridge = previous?.role === 'tool' && conceded.has('bridgeToUser')
+      return [...(needsBridge ? [{ role: 'assistant' as const, content: 'Noted.' }] : []), toUserParam(message)]
+    }
+    const extras = native.read(message) ?? withoutExtras
+    const blank = conceded.has('blankReasoning') && { reasoning_content: ' ' }
+    return toAssistantParams(message, { ...extras, message: { ...blank, ...extras.message } })
   }
 
   return {
-    async reply({ system, messages, tools, signal, onDelta }) {
-      const send = (usage: boolean, olderLimit: boolean) =>
+    async reply({ system, messages, tools, schema, signal, onDelta }) {
+      const stream = await attempt((conceded) =>
         client.chat.completions.create(
           {
             model: settings.name,
             messages: [
               ...(system ? [{ role: 'system' as const, content: system }] : []),
-              ...messages.flatMap(toParams),
+              ...messages.flatMap((message, index) => toParams(message, messages[index - 1], conceded)),
             ],
             tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+            response_format:
+              schema && !conceded.has('noSchema')
+                ? { type: 'json_schema', json_schema: { name: 'reply', schema } }
+                : undefined,
             temperature: sampling.temperature,
-            [olderLimit ? 'max_tokens' : 'max_completion_tokens']: sampling.max_new_tokens,
+            [conceded.has('newerLimit') ? 'max_completion_tokens' : 'max_tokens']: sampling.max_new_tokens,
             reasoning_effort: sampling.reasoning_effort as ReasoningEffort | undefined,
-            stream_options: usage ? { include_usage: true } : undefined,
+            ...(cachesOnRequest &&
+              tools.length > 0 &&
+              !conceded.has('noCaching') && { cache_control: { type: 'ephemeral' } }),
+            stream_options: conceded.has('noUsage') ? undefined : { include_usage: true },
             stream: true,
           },
           { signal },
-        )
-      const stream = await askForUsage((usage) => useOlderLimit((olderLimit) => send(usage, olderLimit)))
+        ),
+      )
       const { text, calls, extras, usage, cutOff } = await readChatStream(stream, onDelta)
       return { message: native.write(text, calls, extras), usage, cutOff }
     },

@@ -5,8 +5,17 @@ import { completeCall } from './tool-calls.ts'
 
 /** A chunk as compatible servers send it, which is looser than the SDK's type and has more fields. */
 export interface ChatChunk {
-  choices?: { delta?: ChatDelta | null; finish_reason?: string | null }[] | null
-  usage?: { prompt_tokens?: number; completion_tokens?: number } | null
+  choices?: { delta?: ChatDelta | null; finish_reason?: string | null; error?: { message?: string } | null }[] | null
+  usage?: ChatUsage | null
+}
+
+interface ChatUsage {
+  prompt_tokens?: number
+  completion_tokens?: number
+  total_tokens?: number
+  prompt_tokens_details?: { cached_tokens?: number | null; cache_write_tokens?: number | null } | null
+  /** DeepSeek's name for the cached tokens. */
+  prompt_cache_hit_tokens?: number
 }
 
 interface ChatDelta {
@@ -66,10 +75,11 @@ export async function readChatStream(
   for await (const chunk of stream) {
     const choice = chunk.choices?.[0]
     if (typeof chunk.usage?.prompt_tokens === 'number') {
-      usage = { inputTokens: chunk.usage.prompt_tokens, outputTokens: chunk.usage.completion_tokens ?? 0 }
+      usage = toUsage(chunk.usage)
       // The closing count also shows that the reply is whole, on servers that give no reason for finishing.
       if (!choice && (text || drafts.length > 0)) finish ??= 'stop'
     }
+    if (choice?.error) throw new UnfinishedStream(choice.error.message)
     finish = choice?.finish_reason || finish
     const delta = choice?.delta ?? {}
     const reasoning = delta.reasoning_content || delta.reasoning
@@ -84,6 +94,7 @@ export async function readChatStream(
   }
 
   if (!finish || finish === 'error') throw new UnfinishedStream()
+  if (finish === 'model_context_window_exceeded') throw new UnfinishedStream(finish)
   if (finish === 'content_filter') throw new FilteredReply()
   const calls = drafts.reduce<ToolCall[]>((earlier, draft) => [...earlier, completeCall(draft, earlier)], [])
   return {
@@ -91,7 +102,18 @@ export async function readChatStream(
     calls,
     extras: { message, calls: drafts.map(({ extra }) => extra) },
     usage,
-    cutOff: finish === 'length',
+    cutOff: finish === 'length' || finish === 'model_length',
+  }
+}
+
+function toUsage(counts: ChatUsage): Usage {
+  const { prompt_tokens: inputTokens = 0, prompt_tokens_details: details } = counts
+  return {
+    inputTokens,
+    // Gemini and xAI charge for reasoning, yet count it only in the total.
+    outputTokens: Math.max(counts.completion_tokens ?? 0, (counts.total_tokens ?? 0) - inputTokens),
+    cacheReadTokens: details?.cached_tokens || counts.prompt_cache_hit_tokens || undefined,
+    cacheWriteTokens: details?.cache_write_tokens || undefined,
   }
 }
 

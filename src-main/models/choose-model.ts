@@ -1,8 +1,8 @@
 import type { Model } from '../agent/model.ts'
 import type { Config, Sampling } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
-import { guardModel } from './guard-model.ts'
-import type { Protocol } from './known-providers.ts'
+import type { BareModel } from './bare-model.ts'
+import { canonicalName, type Protocol } from './known-providers.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { resolveProvider } from './resolve-provider.ts'
 
@@ -16,7 +16,7 @@ export interface ChosenModel {
 const DEFAULT_TIMEOUT_SECONDS = 600
 
 /** The SDKs are slow to import, and a run needs only one. */
-const protocols: Record<Protocol, () => Promise<{ createModel: (settings: ModelSettings) => Model }>> = {
+const protocols: Record<Protocol, () => Promise<{ createModel: (settings: ModelSettings) => BareModel }>> = {
   responses: () => import('./openai-responses.ts'),
   'azure-responses': () => import('./openai-responses.ts'),
   chat: () => import('./chat-completions.ts'),
@@ -35,6 +35,16 @@ export function splitModelId(id: string): { providerName: string; name: string }
   )
 }
 
+/** The key under `[models]` that is about this model, or would be. Ollama has several spellings for one model. */
+export function modelKey(id: string, config: Config): string {
+  const plain = (key: string) =>
+    key
+      .trim()
+      .replace(/^[^/]+/, canonicalName)
+      .replace(/^(ollama-local\/.*):latest$/, '$1')
+  return Object.keys(config.models).find((key) => plain(key) === plain(id)) ?? id.trim()
+}
+
 /** Checks all that can be checked without the network. */
 export function chooseModel(
   id: string,
@@ -47,6 +57,7 @@ export function chooseModel(
     provider,
     name,
     sampling,
+    overrides: config.models[modelKey(id, config)],
     retries: config.llm.retry_attempts,
     timeoutMs: Math.ceil((config.llm.request_timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000),
   }
@@ -54,10 +65,13 @@ export function chooseModel(
     endpoint: provider.endpoint,
     secrets: provider.secrets,
     async load() {
-      const { createModel } = await protocols[provider.protocol]()
+      const [{ createModel }, { completeModel }] = await Promise.all([
+        protocols[provider.protocol](),
+        import('./complete-model.ts'),
+      ])
       // Node loads its HTTP client on first use. Better now, while the sandbox starts, than at the first request.
       new Headers()
-      return guardModel(createModel(settings), settings)
+      return completeModel(createModel(settings), settings)
     },
   }
 }

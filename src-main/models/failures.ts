@@ -1,8 +1,16 @@
 import { BotyardError, messageOf } from '../contract/errors.ts'
 import type { ModelSettings } from './model-settings.ts'
+import { NO_TOOLS, OVERFLOW, REFUSED_PICTURE } from './server-wording.ts'
 
 /** The stream closed before the protocol's own mark of a finished reply. */
-export class UnfinishedStream extends Error {}
+export class UnfinishedStream extends Error {
+  constructor(
+    message?: string,
+    readonly code?: string | null,
+  ) {
+    super(message)
+  }
+}
 
 /** The provider's content filter withheld the reply. */
 export class FilteredReply extends Error {}
@@ -12,29 +20,56 @@ type Explanation = [code: string, message: string, hint: string]
 const DETAIL_LIMIT = 400
 
 /** The SDK's error is not kept as the cause, because servers quote the key in theirs. */
-export function explainFailure(error: unknown, settings: ModelSettings): BotyardError {
-  if (error instanceof BotyardError) return error
+export function explainFailure(error: unknown, settings: ModelSettings, sentPictures = false): BotyardError {
   const causes = causesOf(error)
+  const explained = causes.find((cause) => cause instanceof BotyardError)
+  if (explained) return explained
   const detail = presentable(serverWords(error) ?? messageOf(causes.at(-1)), settings.provider.secrets)
   const status = statusOf(error)
   return new BotyardError(
-    ...(status ? explainStatus(status, detail, settings) : explainBreakdown(causes, detail, settings)),
+    ...(explainContent(error, detail, settings, sentPictures) ??
+      (status ? explainStatus(status, detail, settings) : explainBreakdown(causes, detail, settings))),
   )
-}
-
-/** Servers without vision answer a picture with 400, 404, 422 or 500, each in its own words. */
-export function explainRefusedPicture(error: unknown, { name }: ModelSettings): BotyardError | undefined {
-  const mention = /image|vision|multi-?modal|content.*must be a string/i
-  // The model's own name may hold one of those words.
-  const isRefusal =
-    [400, 404, 422, 500].includes(statusOf(error) ?? 0) && mention.test(messageOf(error).replaceAll(name, ''))
-  if (!isRefusal) return undefined
-  return new BotyardError('model-no-vision', `"${name}" did not take the picture.`, 'Choose a model that has vision.')
 }
 
 /** Whether the server turned a request down over the parameter that `mention` matches. */
 export function rejectsParameter(error: unknown, mention: RegExp): boolean {
-  return [400, 422].includes(statusOf(error) ?? 0) && mention.test(messageOf(error))
+  const words = allWords(error)
+  return [400, 422].includes(statusOf(error) ?? 0) && mention.test(words) && !OVERFLOW.test(words)
+}
+
+export function refusesTools(error: unknown): boolean {
+  return mayBeAboutContent(error) && NO_TOOLS.test(allWords(error))
+}
+
+/** Servers refuse what a request holds with any of these statuses, or from inside a stream that began well. */
+function mayBeAboutContent(error: unknown): boolean {
+  const status = statusOf(error)
+  return status ? [400, 404, 413, 415, 422, 500].includes(status) : causesOf(error).length === 1
+}
+
+function explainContent(
+  error: unknown,
+  detail: string,
+  { name, provider }: ModelSettings,
+  sentPictures: boolean,
+): Explanation | undefined {
+  if (!mayBeAboutContent(error)) return undefined
+  const words = allWords(error)
+  const overflows = OVERFLOW.test(words)
+  const tooLarge = statusOf(error) === 413
+  // The model's own name may hold one of the words.
+  if (sentPictures && !overflows && (tooLarge || REFUSED_PICTURE.test(words.replaceAll(name, '')))) {
+    const message = `"${name}" did not take the picture. It said: ${detail}`
+    return ['model-no-vision', message, 'Choose a model that has vision, or use a smaller picture.']
+  }
+  if (!overflows && !tooLarge) return undefined
+  const remedy =
+    provider.protocol === 'ollama'
+      ? "raise the model's context size in Settings"
+      : 'choose a model with a larger context'
+  const message = `The conversation is too long for "${name}". It said: ${detail}`
+  return ['model-context-full', message, `Split the task, or ${remedy}.`]
 }
 
 function explainStatus(status: number, detail: string, { provider, name, retries }: ModelSettings): Explanation {
@@ -70,11 +105,7 @@ function explainStatus(status: number, detail: string, { provider, name, retries
     const hint = 'The fault is on the server. Run again later, or choose another model.'
     return ['model-server-error', `${provider.name} failed with status ${status}${attempts}. ${said}`, hint]
   }
-  if (status === 413 || /context (length|window|size)|prompt is too long/i.test(detail)) {
-    const hint = 'Split the task, or choose a model with a larger context.'
-    return ['model-context-full', `The conversation is too long for "${name}". ${said}`, hint]
-  }
-  const hint = `Check that "${name}" can call tools and takes any temperature, max_new_tokens and reasoning_effort you set.`
+  const hint = `Check that "${name}" takes any temperature, max_new_tokens and reasoning_effort you set.`
   return ['model-request-rejected', `${provider.name} turned the request down. ${said}`, hint]
 }
 
@@ -112,6 +143,12 @@ function statusOf(error: unknown): number | undefined {
 function serverWords(error: unknown): string | undefined {
   const { error: body } = Object(error) as { error?: { message?: unknown; error?: { message?: unknown } } }
   return [body, body?.message, body?.error?.message].find((value) => typeof value === 'string')
+}
+
+/** OpenRouter says only that the provider failed, and keeps that provider's words apart. */
+function allWords(error: unknown): string {
+  const { code, error: body } = Object(error) as { code?: unknown; error?: { metadata?: { raw?: unknown } } }
+  return [messageOf(error), code, body?.metadata?.raw].filter((words) => typeof words === 'string').join(' ')
 }
 
 function causesOf(error: unknown): unknown[] {

@@ -86,6 +86,11 @@ export function isApiFormat(name: string): name is ApiFormat {
   return Object.hasOwn(apiFormats, name)
 }
 
+/** A local Ollama passes these on to its makers' servers. */
+export function isOllamaCloud(model: string): boolean {
+  return /[:-]cloud$/.test(model)
+}
+
 export function canonicalName(provider: string): string {
   return provider === 'ollama' ? 'ollama-local' : provider
 }

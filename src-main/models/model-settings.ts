@@ -1,4 +1,4 @@
-import type { Sampling } from '../contract/config.ts'
+import type { ModelConfig, Sampling } from '../contract/config.ts'
 import type { Provider } from './resolve-provider.ts'
 
 export interface ModelSettings {
@@ -6,6 +6,7 @@ export interface ModelSettings {
   /** The model's name at the provider. */
   name: string
   sampling: Sampling
+  overrides?: ModelConfig
   retries: number
   /** How long each attempt waits for the server to begin its answer. */
   timeoutMs: number

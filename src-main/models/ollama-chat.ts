@@ -1,17 +1,28 @@
 import { Ollama, type ChatRequest, type ChatResponse, type Message as OllamaMessage } from 'ollama'
-import type { Message, Model, ModelRequest, Reply } from '../agent/model.ts'
+import type { Message, ModelRequest, Reply } from '../agent/model.ts'
+import { BotyardError } from '../contract/errors.ts'
 import type { ToolCall } from '../contract/run-events.ts'
+import type { BareModel } from './bare-model.ts'
+import { concessions } from './concessions.ts'
 import { UnfinishedStream } from './failures.ts'
+import { isOllamaCloud } from './known-providers.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent, type NativeContent } from './native-content.ts'
 import { ollamaFetch } from './ollama-fetch.ts'
+import { hasPictures } from './pictures.ts'
+import { NO_SCHEMA } from './server-wording.ts'
 import { argumentsObject, completeCall } from './tool-calls.ts'
 
 /** The model's thinking. */
 type Native = NativeContent<string>
 
-/** Ollama's own default can be as low as 4096, and it drops the start of a longer conversation without a word. */
+/** Ollama's own default can be as low as 4096. */
 const DEFAULT_CONTEXT_TOKENS = 16_384
+
+/** Otherwise Ollama drops the start of a long conversation without a word, before the reply or during it. */
+const NEVER_FORGET = { truncate: false, shift: false }
+
+const SHOW_PATIENCE_MS = 15_000
 
 /** The SDK takes no signal, so each request has a client whose fetch knows it. */
 export function ollamaClient(settings: ModelSettings, signal: AbortSignal): Ollama {
@@ -21,37 +32,72 @@ export function ollamaClient(settings: ModelSettings, signal: AbortSignal): Olla
   return new Ollama({ host: provider.endpoint, headers, fetch: ollamaFetch(settings, signal) })
 }
 
-export function createModel(settings: ModelSettings): Model {
-  const { sampling } = settings
+export function createModel(settings: ModelSettings): BareModel {
+  const { name: model, sampling } = settings
   const native: Native = nativeContent(settings)
+  const attempt = concessions({ schema: NO_SCHEMA })
+  let shown: Shown | undefined
+
+  async function show(signal: AbortSignal): Promise<Shown> {
+    const impatient = { ...settings, retries: 0, timeoutMs: Math.min(settings.timeoutMs, SHOW_PATIENCE_MS) }
+    return (shown ??= (await ollamaClient(impatient, signal).show({ model })) as unknown as Shown)
+  }
 
   return {
-    async reply({ system, messages, tools, signal, onDelta }) {
-      const stream = await ollamaClient(settings, signal).chat({
-        model: settings.name,
-        messages: [
-          ...(system ? [{ role: 'system', content: system }] : []),
-          ...messages.map((message) => toOllamaMessage(message, native)),
-        ],
-        tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
-        think: thinkLevel(sampling.reasoning_effort),
-        options: { num_ctx: contextTokens(), temperature: sampling.temperature, num_predict: sampling.max_new_tokens },
-        stream: true,
-      })
+    async facts(signal) {
+      await show(signal).catch(() => {})
+      return {
+        callsTools: shown?.capabilities?.includes('tools'),
+        contextWindow: contextWindow(settings, shown),
+        runsElsewhere: Boolean(shown?.remote_host),
+      }
+    },
+
+    async reply({ system, messages, tools, schema, signal, onDelta }) {
+      // Ollama may drop a picture without a word, and the model would then make up what it shows.
+      if (hasPictures(messages) && shown?.capabilities?.includes('vision') === false) {
+        throw new BotyardError('model-no-vision', `"${model}" takes no pictures.`, 'Choose a model that has vision.')
+      }
+      const stream = await attempt((without) =>
+        ollamaClient(settings, signal).chat({
+          model,
+          messages: [
+            ...(system ? [{ role: 'system', content: system }] : []),
+            ...messages.map((message) => toOllamaMessage(message, native)),
+          ],
+          tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+          format: without.has('schema') ? undefined : schema,
+          think: thinkLevel(sampling.reasoning_effort),
+          options: {
+            num_ctx: contextWindow(settings, shown),
+            temperature: sampling.temperature,
+            num_predict: sampling.max_new_tokens,
+          },
+          ...NEVER_FORGET,
+          stream: true,
+        }),
+      )
       return readReply(stream, onDelta, native)
     },
 
-    // Ollama may drop a picture without a word, and the model would then make up what it shows.
-    async seesPictures(signal) {
-      const { capabilities = [] } = await ollamaClient(settings, signal).show({ model: settings.name })
-      return capabilities.includes('vision')
-    },
+    seesPictures: async (signal) => (await show(signal)).capabilities?.includes('vision') ?? false,
   }
 }
 
-function contextTokens(): number {
-  const chosen = Number(process.env.OLLAMA_CONTEXT_LENGTH)
-  return Number.isInteger(chosen) && chosen > 0 ? chosen : DEFAULT_CONTEXT_TOKENS
+/** The part of the answer to /api/show that matters here. Older versions leave some of it out. */
+interface Shown {
+  capabilities?: string[]
+  model_info?: Record<string, unknown>
+  remote_host?: string
+}
+
+function contextWindow({ name, overrides }: ModelSettings, { model_info, remote_host }: Shown = {}): number {
+  const count = (value: unknown) => (Number.isInteger(value) && Number(value) > 0 ? Number(value) : undefined)
+  const trained = count(Object.entries(model_info ?? {}).find(([key]) => /^[^.]+\.context_length$/.test(key))?.[1])
+  // The default spares this computer's memory, which a cloud model does not use.
+  const usual = ((remote_host || isOllamaCloud(name)) && trained) || DEFAULT_CONTEXT_TOKENS
+  const wanted = overrides?.context_tokens ?? count(Number(process.env.OLLAMA_CONTEXT_LENGTH)) ?? usual
+  return Math.min(wanted, trained ?? Infinity)
 }
 
 function thinkLevel(effort: string | undefined): ChatRequest['think'] {

@@ -1,6 +1,7 @@
 import withRetries from 'fetch-retry'
 import type { ModelSettings } from './model-settings.ts'
 import { NO_REDIRECTS } from './request-headers.ts'
+import { OVERFLOW } from './server-wording.ts'
 
 const FIRST_DELAY_MS = 500
 const LONGEST_DELAY_MS = 8000
@@ -21,6 +22,8 @@ export function ollamaFetch({ retries, timeoutMs }: ModelSettings, stop: AbortSi
     async retryOn(retriesSoFar, _error, response) {
       const passing = !response || response.status === 408 || response.status === 429 || response.status >= 500
       if (!passing || retriesSoFar >= retries || stop.aborted) return false
+      // Some versions report an overflow as a fault of their own.
+      if (OVERFLOW.test((await response?.clone().text()) ?? '')) return false
       await response?.body?.cancel()
       return true
     },

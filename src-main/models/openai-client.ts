@@ -1,5 +1,4 @@
 import OpenAI, { type APIError } from 'openai'
-import { rejectsParameter } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { NO_REDIRECTS, requestHeaders, type RequestHeaders } from './request-headers.ts'
 
@@ -36,18 +35,4 @@ export function openAiClient({ provider, retries, timeoutMs }: ModelSettings): O
     fetchOptions: NO_REDIRECTS,
     logLevel: 'off',
   })
-}
-
-/** For a parameter that helps but that some servers refuse: it is sent until the first refusal, and never after. */
-export function untilRefused(mention: RegExp): <Result>(send: (wanted: boolean) => Promise<Result>) => Promise<Result> {
-  let wanted = true
-  return async (send) => {
-    try {
-      return await send(wanted)
-    } catch (error) {
-      if (!wanted || !rejectsParameter(error, mention)) throw error
-      wanted = false
-      return send(wanted)
-    }
-  }
 }

@@ -7,47 +7,58 @@ import type {
   ResponseOutputMessage,
   ResponseReasoningItem,
   ResponseStreamEvent,
+  ResponseUsage,
 } from 'openai/resources/responses/responses'
-import type { Message, Model, ModelRequest, Reply, UserMessage } from '../agent/model.ts'
-import type { ToolCall } from '../contract/run-events.ts'
+import type { Message, ModelRequest, Reply, UserMessage } from '../agent/model.ts'
+import type { ToolCall, Usage } from '../contract/run-events.ts'
+import type { BareModel } from './bare-model.ts'
+import { concessions } from './concessions.ts'
 import { FilteredReply, UnfinishedStream } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent, type NativeContent } from './native-content.ts'
-import { openAiClient, untilRefused } from './openai-client.ts'
+import { openAiClient } from './openai-client.ts'
 import { dataUrlOf } from './pictures.ts'
+import { NO_SCHEMA } from './server-wording.ts'
 import { argumentsJson, completeCall } from './tool-calls.ts'
 
 type Native = NativeContent<(ResponseReasoningItem | ResponseOutputMessage | ResponseFunctionToolCall)[]>
 
-export function createModel(settings: ModelSettings): Model {
+export function createModel(settings: ModelSettings): BareModel {
   const client = openAiClient(settings)
   const native: Native = nativeContent(settings)
-  const askForReasoning = untilRefused(/encrypted.content|\binclude\b/i)
-  // OpenAI gives summaries only to verified organisations.
-  const askForSummary = untilRefused(/summar/i)
+  const attempt = concessions({
+    reasoning: /encrypted.content|\binclude\b/i,
+    // OpenAI gives summaries only to verified organisations.
+    summary: /summar/i,
+    schema: NO_SCHEMA,
+  })
   const { temperature, max_new_tokens, reasoning_effort } = settings.sampling
   const effort = reasoning_effort as ReasoningEffort | undefined
 
   return {
-    async reply({ system, messages, tools, signal, onDelta }) {
-      const send = (encrypted: boolean, summary: boolean) =>
+    async reply({ system, messages, tools, schema, signal, onDelta }) {
+      const stream = await attempt((without) =>
         client.responses.create(
           {
             model: settings.name,
             instructions: system || undefined,
-            input: messages.flatMap((message) => toItems(message, native)),
+            input: messages.flatMap((message) => toItems(message, without.has('reasoning') ? undefined : native)),
             tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', ...tool, strict: false })) : undefined,
+            text:
+              schema && !without.has('schema')
+                ? { format: { type: 'json_schema', name: 'reply', schema, strict: false } }
+                : undefined,
             temperature,
             max_output_tokens: max_new_tokens,
-            reasoning: effort ? { effort, summary: summary ? 'auto' : undefined } : undefined,
+            reasoning: effort ? { effort, summary: without.has('summary') ? undefined : 'auto' } : undefined,
             // Nothing is stored at the provider, so reasoning has to travel with the history.
             store: false,
-            include: encrypted ? ['reasoning.encrypted_content'] : undefined,
+            include: without.has('reasoning') ? undefined : ['reasoning.encrypted_content'],
             stream: true,
           },
           { signal },
-        )
-      const stream = await askForReasoning((encrypted) => askForSummary((summary) => send(encrypted, summary)))
+        ),
+      )
       const reply = toReply(await readResponse(stream, onDelta), native)
       // Ollama calls a reply complete even when the limit ended it.
       const reachedLimit = (reply.usage?.outputTokens ?? 0) >= (max_new_tokens ?? Infinity)
@@ -56,11 +67,11 @@ export function createModel(settings: ModelSettings): Model {
   }
 }
 
-function toItems(message: Message, native: Native): ResponseInputItem[] {
+function toItems(message: Message, native?: Native): ResponseInputItem[] {
   if (message.role === 'user') return [toUserItem(message)]
   if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.call.id, output: message.text }]
   return (
-    native.read(message) ?? [
+    native?.read(message) ?? [
       ...(message.text ? [{ role: 'assistant' as const, content: message.text }] : []),
       ...message.calls.map(toCallItem),
     ]
@@ -100,9 +111,9 @@ async function readResponse(
         finished = event.response
         break
       case 'response.failed':
-        throw new UnfinishedStream(event.response.error?.message)
+        throw new UnfinishedStream(event.response.error?.message, event.response.error?.code)
       case 'error':
-        throw new UnfinishedStream(event.message)
+        throw new UnfinishedStream(event.message, event.code)
     }
   }
   if (!finished) throw new UnfinishedStream()
@@ -132,7 +143,16 @@ function toReply({ output, usage, incomplete_details, status }: Response, native
     items.at(-1)?.type !== 'reasoning' && items.every((item) => item.type !== 'reasoning' || item.encrypted_content)
   return {
     message: replayable ? native.write(text, calls, items) : { role: 'assistant', text, calls },
-    usage: usage ? { inputTokens: usage.input_tokens, outputTokens: usage.output_tokens } : undefined,
+    usage: usage ? toUsage(usage) : undefined,
     cutOff: status === 'incomplete',
+  }
+}
+
+function toUsage({ input_tokens, output_tokens, input_tokens_details: details }: ResponseUsage): Usage {
+  return {
+    inputTokens: input_tokens,
+    outputTokens: output_tokens,
+    cacheReadTokens: details?.cached_tokens || undefined,
+    cacheWriteTokens: details?.cache_write_tokens || undefined,
   }
 }

@@ -1,49 +1,7 @@
 import { getEventListeners } from 'node:events'
 import { inspect } from 'node:util'
-import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { startModelServer } from '../../e2e/support/model-server.ts'
-import { configSchema } from '../contract/config.ts'
-import { BotyardError } from '../contract/errors.ts'
-import { chooseModel } from './choose-model.ts'
-
-const shell = {
-  name: 'shell',
-  description: 'Run a command',
-  parameters: { type: 'object', properties: { command: { type: 'string' } }, required: ['command'] },
-}
-const task = { role: 'user', text: 'Count the files' }
-const resultOf = (call, text = 'ok', failed = false) => ({ role: 'tool', call, text, failed })
-
-async function serve(script) {
-  const server = await startModelServer(script)
-  onTestFinished(() => server.close())
-  for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value)
-  return server
-}
-
-async function connect(id, { config = {}, sampling = {} } = {}) {
-  const model = await chooseModel(id, configSchema.parse(config), sampling).load()
-  const signal = new AbortController().signal
-  return (request = {}) =>
-    model.reply({ system: 'Be brief.', messages: [task], tools: [shell], signal, onDelta() {}, ...request })
-}
-
-async function askOnce(id, { config, sampling, ...request } = {}) {
-  const ask = await connect(id, { config, sampling })
-  return ask(request)
-}
-
-async function failureOf(reply) {
-  const error = await reply.then(
-    () => expect.unreachable('the reply succeeded'),
-    (thrown) => thrown,
-  )
-  expect(error).toBeInstanceOf(BotyardError)
-  expect(error.hint).toMatch(/\w/)
-  return error
-}
-
-afterEach(() => vi.unstubAllEnvs())
+import { describe, expect, test, vi } from 'vitest'
+import { askOnce, connect, failureOf, resultOf, serve, task } from '../../e2e/support/model-calls.ts'
 
 const providers = [
   {

@@ -22,6 +22,11 @@ const errorTypes = {
 export const anthropicMessages: WireFormat = {
   contentType: 'text/event-stream',
   closingFrames: 2,
+  refusals: {
+    overflow: [400, 'prompt is too long: 213462 tokens > 200000 maximum'],
+    picture: [400, 'messages.2.content.1.image.source.base64: image exceeds 5 MB maximum'],
+    tools: [400, 'This model does not support tool use.'],
+  },
   error: (status, message) => ({ type: 'error', error: { type: errorTypes[status] ?? 'api_error', message } }),
 
   read(body, headers) {
@@ -29,6 +34,7 @@ export const anthropicMessages: WireFormat = {
     demandOnly(body, 'model system messages tools tool_choice max_tokens thinking output_config cache_control stream')
     demand(body.stream === true, 'Only streaming is served.')
     demand(body.max_tokens > 0, 'max_tokens is required.')
+    demand(JSON.stringify(body).split('"cache_control":').length <= 5, 'At most 4 blocks may be marked for caching.')
     const transcript = new Transcript()
     for (const { role, content } of body.messages) {
       const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content
@@ -67,7 +73,7 @@ export const anthropicMessages: WireFormat = {
     return [
       {
         type: 'message_start',
-        message: { ...message, usage: usage && { input_tokens: usage.inputTokens, output_tokens: 1 } },
+        message: { ...message, usage: usage && openingCounts(usage) },
       },
       { type: 'ping' },
       ...blocks.flatMap(([content_block, deltas], index) => [
@@ -83,6 +89,15 @@ export const anthropicMessages: WireFormat = {
       { type: 'message_stop' },
     ].map(namedEvent)
   },
+}
+
+function openingCounts({ inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }) {
+  return {
+    input_tokens: inputTokens - cacheReadTokens - cacheWriteTokens,
+    cache_read_input_tokens: cacheReadTokens,
+    cache_creation_input_tokens: cacheWriteTokens,
+    output_tokens: 1,
+  }
 }
 
 function readUserTurn(blocks, transcript: Transcript) {

@@ -13,6 +13,9 @@ export function createCatalog() {
     library: ['qwen3:4b'],
     /** What Ollama says that any of its models can do. */
     capabilities: ['completion', 'tools', 'vision'],
+    /** The context that Ollama says they were trained for, and the host that it says runs them. */
+    contextLength: 131_072,
+    remoteHost: undefined as string | undefined,
     /** A download waits for this when it is half done. */
     halfway: Promise.resolve() as Promise<unknown>,
     /** Downloads whose connection closed before they were whole. */
@@ -43,6 +46,11 @@ export function anthropicList({ hosted }: Catalog, { searchParams }: URL) {
 export function ollamaList({ installed }: Catalog) {
   const facts = { modified_at: '2025-06-15T00:00:00Z', size: LAYERS[0], details: { format: 'gguf' } }
   return { models: installed.map((name) => ({ name, model: name, digest: sign(name), ...facts })) }
+}
+
+export function ollamaShow({ capabilities, contextLength, remoteHost }: Catalog) {
+  const model_info = { 'general.architecture': 'llama', 'llama.context_length': contextLength }
+  return { capabilities, model_info, remote_host: remoteHost }
 }
 
 /** Ollama answers 200 at once, and reports a failure as a line of the stream. */

@@ -1,6 +1,7 @@
 import { newId } from './script.ts'
 import {
   base64In,
+  cacheDetails,
   dataEvent,
   demand,
   demandObject,
@@ -19,6 +20,11 @@ import {
 export const chatCompletions: WireFormat = {
   contentType: 'text/event-stream',
   closingFrames: 3,
+  refusals: {
+    overflow: [400, "This model's maximum context length is 8192 tokens. However, you requested 9120 tokens."],
+    picture: [400, 'Invalid content type. image_url is only supported by certain models.'],
+    tools: [400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'],
+  },
   error: openAiError,
 
   read(body) {
@@ -64,7 +70,11 @@ export const chatCompletions: WireFormat = {
         ...pieces(json).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
       ]
     }
-    const counts = usage && { prompt_tokens: usage.inputTokens, completion_tokens: usage.outputTokens }
+    const counts = usage && {
+      prompt_tokens: usage.inputTokens,
+      completion_tokens: usage.outputTokens,
+      prompt_tokens_details: cacheDetails(usage),
+    }
     return [
       chunk({ role: 'assistant', content: '' }),
       ...pieces(reasoning).map((reasoning_content) => chunk({ reasoning_content })),

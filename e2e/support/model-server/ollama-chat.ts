@@ -3,6 +3,11 @@ import { demand, demandObject, pieces, toolName, Transcript, type WireFormat } f
 export const ollamaChat: WireFormat = {
   contentType: 'application/x-ndjson',
   closingFrames: 1,
+  refusals: {
+    overflow: [400, 'the input length exceeds the context length'],
+    picture: [500, 'this model is missing data required for image input'],
+    tools: [400, 'registry.ollama.ai/library/scripted:latest does not support tools'],
+  },
   error: (_status, error) => ({ error }),
 
   /** Stricter than Ollama, which would truncate without num_ctx and pass an unanswered call on to the model. */

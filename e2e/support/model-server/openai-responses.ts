@@ -1,6 +1,7 @@
 import { newId } from './script.ts'
 import {
   base64In,
+  cacheDetails,
   demand,
   demandObject,
   demandOnly,
@@ -18,6 +19,11 @@ import {
 export const openAiResponses: WireFormat = {
   contentType: 'text/event-stream',
   closingFrames: 1,
+  refusals: {
+    overflow: [400, 'Your input exceeds the context window of this model. Please adjust your input and try again.'],
+    picture: [400, 'The image data you provided does not represent a valid image.'],
+    tools: [400, "Unsupported parameter: 'tools' is not supported with this model."],
+  },
   error: openAiError,
 
   read(body) {
@@ -106,7 +112,11 @@ export const openAiResponses: WireFormat = {
         status,
         output,
         incomplete_details: cutOff ? { reason: 'max_output_tokens' } : null,
-        usage: usage && { input_tokens: usage.inputTokens, output_tokens: usage.outputTokens },
+        usage: usage && {
+          input_tokens: usage.inputTokens,
+          output_tokens: usage.outputTokens,
+          input_tokens_details: cacheDetails(usage),
+        },
       },
     })
     return events.map((event, sequence_number) => namedEvent({ ...event, sequence_number }))

@@ -18,7 +18,7 @@ export interface ScriptedReply {
   /** Arguments given as a string are sent as they are, so they can be malformed. */
   calls?: { name: string; arguments: object | string }[]
   /** 10 in and 5 out unless given; null reports none. */
-  usage?: { inputTokens: number; outputTokens: number } | null
+  usage?: { inputTokens: number; outputTokens: number; cacheReadTokens?: number; cacheWriteTokens?: number } | null
   /** Report that the reply reached the limit on output tokens. */
   cutOff?: boolean
 
@@ -26,6 +26,8 @@ export interface ScriptedReply {
   status?: number
   error?: string
   retryAfter?: number
+  /** Refuse in this API's own words: the conversation is too long, or a picture or tools are not taken. */
+  refuse?: 'overflow' | 'picture' | 'tools'
   /** Never answer, or stream the reply and never finish it. */
   hang?: true | 'mid-stream'
   /** Stream the reply without its closing events, then end the response or reset the connection. */

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto'
 import type { IncomingHttpHeaders } from 'node:http'
-import type { Conversation, PlannedReply } from './script.ts'
+import type { Conversation, PlannedReply, ScriptedReply } from './script.ts'
 
 export interface WireFormat {
   contentType: string
   /** How many frames at the end of a stream say that it is whole. */
   closingFrames: number
+  refusals: Record<ScriptedReply['refuse'], [status: number, message: string]>
   /** Throws a `Refusal` where the real API would answer with an error. */
   read(body, headers: IncomingHttpHeaders): Pick<Conversation, 'system' | 'messages' | 'tools'>
   write(reply: PlannedReply, body): string[]
@@ -114,6 +115,10 @@ export function namedEvent(event: { type: string }) {
 
 export function dataEvent(data: object) {
   return `data: ${JSON.stringify(data)}\n\n`
+}
+
+export function cacheDetails({ cacheReadTokens = 0, cacheWriteTokens = 0 }) {
+  return { cached_tokens: cacheReadTokens, cache_write_tokens: cacheWriteTokens }
 }
 
 export function openAiError(status: number, message: string) {

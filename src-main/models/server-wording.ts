@@ -1,0 +1,30 @@
+// Few servers give these refusals a code of their own, so they are told by their words.
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
+
+export const OVERFLOW = anyOf(
+  // OpenAI, Azure, OpenRouter, vLLM, DeepSeek, Mistral, Ollama, llama.cpp, LM Studio
+  /context[ _](length|window|size|limit)/,
+  // Anthropic, Bedrock, xAI, Z.ai
+  /(prompt|input) (is )?too long|maximum (prompt|model) length|prompt exceeds max/,
+  // Gemini, Copilot, OpenAI's limit on input alone
+  /(input|prompt) token(s| count).{0,40}exceed/,
+  // Groq, Cerebras, Kimi, Qwen
+  /reduce the length of the messages|exceeded model token limit|range of input length/,
+  // Text Generation Inference, Together
+  /`inputs` tokens \+ `max_new_tokens`|maximum allowed input length/,
+)
+
+export const REFUSED_PICTURE = /image|\bvision|multi-?modal|content.*must be a string/i
+
+export const NO_TOOLS = anyOf(
+  // Ollama, DeepSeek, OpenRouter
+  /(not|n't|no endpoints found that) support (tool|function)(s\b|[ _-](use|call))/,
+  // OpenAI, Groq, Gemini
+  /(tools|tool use|(tool|function)[ _]call(s|ing))\W{1,3}(is|are) (not (supported|enabled)|unsupported)/,
+  /(unsupported|unknown|unrecognized) (parameter|param|request argument supplied):? \W?tools(?![\w.[])/,
+  // vLLM and llama.cpp, when started without it
+  /--enable-auto-tool-choice|requires --jinja/,
+)
+
+export const NO_SCHEMA = /\bformat\b|response_format|schema|structured output|grammar/i
