@@ -7,7 +7,7 @@ import tseslint from 'typescript-eslint'
 const features = ['models', 'environments', 'tools', 'changes', 'forms', 'runs', 'workspace']
 const fronts = ['cli', 'desktop']
 const wiring = {
-  regex: '^(\\.\\./)+(engine|index|workbench|providers|form-desk)\\.ts$',
+  regex: '^(\\.\\./)+(engine|index|planner|workbench|providers|form-desk)\\.ts$',
   message: 'Only the fronts import the wiring.',
 }
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }

@@ -73,12 +73,12 @@ test.each([
 })
 
 test('the library reads a form, and rejects with a coded error', async () => {
-  const { extractForm, BotyardError } = await import('../out/main/index.js')
+  const { extractFormFields, BotyardError } = await import('../out/main/index.js')
   const home = scratchFolder({ 'order.pdf': filled })
-  const result = await extractForm(join(home, 'order.pdf'), { home })
+  const result = await extractFormFields(join(home, 'order.pdf'), { home })
   expect(valueOf(result, 'Order_date')).toBe(answers.Order_date)
   const template = { ...result, fields: [] }
-  const error = await extractForm(join(home, 'order.pdf'), { home, template }).catch((thrown) => thrown)
+  const error = await extractFormFields(join(home, 'order.pdf'), { home, template }).catch((thrown) => thrown)
   expect(error).toBeInstanceOf(BotyardError)
   expect(error.code).toBe('bad-template')
 })

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, describe, expect, test, vi } from 'vitest'
+import { beforeAll, describe, expect, test } from 'vitest'
 import { cliWith, commands } from './support/cli.ts'
 import { dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import { scratchFolder } from './support/scratch.ts'
@@ -135,15 +135,5 @@ setup_commands:
     const run = await botyard('run', 'Go', '--bot', 'writing', '--image', 'no-such-image:1')
     expect(run.stderr).toContain('docker pull no-such-image:1')
     expect(run.status).not.toBe(0)
-  })
-
-  test('the library runs a bot as the command line does', async () => {
-    const { runBot } = await import('botyard')
-    const { home, server } = await cliWith(commands('echo $((6 * 7))'))
-    for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value)
-    const types = []
-    const result = await runBot({ bot: 'writing', task: 'Multiply' }, { home, onEvent: ({ type }) => types.push(type) })
-    expect(result).toMatchObject({ status: true, result: '42\n' })
-    expect([types[0], types.at(-1)]).toEqual(['run.started', 'run.finished'])
   })
 })

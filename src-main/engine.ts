@@ -1,17 +1,17 @@
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import type { AskConsent } from './contract/consent.ts'
-import { InputError } from './contract/errors.ts'
-import { runRequestSchema, type RunRequest, type RunResult } from './contract/run-request.ts'
-import { checkValue } from './contract/schema-issues.ts'
+import type { RunRequest, RunResult } from './contract/run-request.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
 import type { FormDesk } from './form-desk.ts'
 import type { Inbox } from './forms/inbox.ts'
-import { isWithin } from './platform/files.ts'
+import { Planner, type ModelAccess } from './planner.ts'
 import { Providers } from './providers.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
-import { modelFor, planRun, type Plan } from './runs/plan.ts'
+import { modelFor, type Plan } from './runs/plan.ts'
+import { requirePrice } from './runs/price.ts'
 import { Runs } from './runs/runs.ts'
+import type { OpenSandbox } from './runs/workplace.ts'
 import { Workbench } from './workbench.ts'
 import { Workspace } from './workspace/workspace.ts'
 
@@ -24,6 +24,11 @@ export interface StartedRun {
   stop(): void
 }
 
+/** What a program brings to a run, besides its request. */
+export interface Brought extends ModelAccess {
+  openSandbox?: OpenSandbox
+}
+
 /**
  * Wires the features together. The window, the command line and the library all call this.
  * Only the window passes `ask`: elsewhere, naming a tool is the consent, and a broad folder needs a flag.
@@ -33,6 +38,7 @@ export class Engine {
   readonly runs: Runs
   readonly sandboxes: Sandboxes
   readonly workbench: Workbench
+  private readonly planner: Planner
   private readonly closing = new AbortController()
   private formDesk?: Promise<FormDesk>
   private formInbox?: Promise<Inbox>
@@ -40,6 +46,7 @@ export class Engine {
 
   constructor(readonly workspace: Workspace) {
     this.providers = new Providers(workspace)
+    this.planner = new Planner(workspace, this.providers)
     this.runs = new Runs(workspace.home)
     this.sandboxes = new Sandboxes(workspace.home)
     this.workbench = new Workbench(workspace, this.sandboxes)
@@ -78,21 +85,20 @@ export class Engine {
   }
 
   /** Rejects, with nothing stored, when the request or a file that it names is wrong. */
-  async startRun(request: RunRequest, ask?: AskConsent): Promise<StartedRun> {
-    const { plan, config } = await this.plan(request)
-    if (!plan.setup.model) {
-      const hint =
-        'Name one as PROVIDER/NAME, such as ollama/qwen3, or set a default in Settings or under [llm] in config.toml.'
-      throw new InputError('no-model', 'No model is chosen.', hint)
-    }
-    const model = await this.providers.choose(plan.setup.model, config, plan.sampling)
+  async startRun(request: RunRequest, ask?: AskConsent, brought: Brought = {}): Promise<StartedRun> {
+    const { plan, config } = await this.planner.plan(request)
+    const model = await this.planner.model(plan, config, brought)
+    if (plan.setup.maxCost !== undefined) requirePrice(await model.load(), model.id)
+    const specialists = await this.planner.specialists(plan, config, brought)
     if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
-    await confirmTools(plan.tools, this.workspace.grants, ask)
+    const tools = [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)
+    await confirmTools(tools, this.workspace.grants, ask)
     return this.runs.start({
       plan,
       model,
+      specialists,
       home: this.workspace.home,
-      openSandbox: (progress) => this.sandboxes.open(plan.sandbox, plan.spec, progress),
+      openSandbox: brought.openSandbox ?? ((...wanted) => this.sandboxes.open(...wanted)),
       readForm: async (file, signal) => (await this.forms()).read(file, { signal }),
     })
   }
@@ -100,7 +106,7 @@ export class Engine {
   /** Gets a sandbox ready for a run that is likely to come. Never rejects: what is wrong shows when it starts. */
   async warm(request: Omit<RunRequest, 'task'>): Promise<void> {
     try {
-      const { plan } = await this.plan({ ...request, task: 'None yet' })
+      const { plan } = await this.planner.plan({ ...request, task: 'None yet' })
       await confirmBroadFolders(pathsIn(plan))
       await (plan.sandbox === 'builtin' ? this.sandboxes.cool() : this.sandboxes.warm(plan.spec))
     } catch {
@@ -121,26 +127,6 @@ export class Engine {
       this.sandboxes.cool(),
       this.tidying,
     ])
-  }
-
-  private async plan(given: RunRequest) {
-    const checked = checkValue(runRequestSchema, given)
-    if (checked.issues) throw new InputError('bad-request', checked.issues[0]?.message ?? '', checked.issues[0]?.hint)
-    const request = checked.value
-
-    const { botCatalog, toolCatalog, home } = this.workspace
-    const [{ config, warnings }, bot] = await Promise.all([this.workspace.loadConfig(), botCatalog.find(request.bot)])
-    const named = await Promise.all([
-      ...(bot.settings.tools ?? []).map((tool) => toolCatalog.find(tool, dirname(bot.file))),
-      ...(request.tools ?? []).map((tool) => toolCatalog.find(tool)),
-    ])
-    const tools = [...new Map(named.map((tool) => [tool.definition.name, tool])).values()]
-    const plan = await planRun({ request, bot, tools, config, lookUpVariable: (name) => this.workspace.variable(name) })
-    plan.warnings.unshift(...warnings)
-    if (plan.setup.folder && isWithin(plan.setup.folder, home)) {
-      plan.warnings.push(`The folder holds Botyard's own workspace (${home}), so the bot can reach your settings.`)
-    }
-    return { plan, config }
   }
 }
 

@@ -6,9 +6,11 @@ import type { ElectronApplication, Page } from 'playwright/test'
 import { stringify } from 'yaml'
 import { root } from '../../scripts/setup/shell.js'
 import { startRun } from './bots-screen.ts'
-import type { Script, ScriptedReply } from './model-server.ts'
+import type { ScriptedReply } from './model-server.ts'
 import { variablesFor, type TestWorkspace } from './test-workspace.ts'
 import { expect, type Launched } from './window.ts'
+
+export { repliesTo } from './replies.ts'
 
 export const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
 export const button = (scope: Pick<Page, 'getByRole'>, name: string) => scope.getByRole('button', { name, exact: true })
@@ -16,15 +18,6 @@ export const openTab = (page: Page, name: string) => page.getByRole('tab', { nam
 export const historyRows = (page: Page) => page.getByRole('listbox', { name: 'History' }).getByRole('option')
 export const expectStatus = (page: Page, status: string) =>
   expect(page.getByRole('status').filter({ hasText: status })).toBeVisible()
-
-/** The replies to each message of the user's, in turn. */
-export const repliesTo =
-  (replies: Record<string, (ScriptedReply | (() => Promise<ScriptedReply>))[]>): Script =>
-  ({ messages }) => {
-    const asked = messages.findLastIndex(({ role }) => role === 'user')
-    const reply = replies[messages[asked].text][messages.slice(asked).filter(({ role }) => role === 'assistant').length]
-    return typeof reply === 'function' ? reply() : reply
-  }
 
 /** A reply that waits until the test lets it go. */
 export function heldReply(reply: ScriptedReply) {

@@ -1,43 +1,97 @@
 import { BotyardError } from '../contract/errors.ts'
+import type { Charge, Spent } from '../contract/spending.ts'
 
 export interface Limits {
-  maxIterations: number
-  timeoutSeconds: number
+  maxIterations?: number
+  timeoutSeconds?: number
+  maxTokens?: number
+  maxCost?: number
 }
 
-/** What a run may still spend. Time runs from `startClock`, so installing tools costs none. */
+/** What a bot may still spend. All that a child spends is spent by each bot above it too. */
 export class Budget {
-  private iterations = 0
+  private iterations: number
+  private tokens: number
+  private cost: number
   private millisecondsLeft: number
   private clock?: { timer: NodeJS.Timeout; since: number }
+  /** This budget and those above it, the run's first. */
+  private line: Budget[] = [this]
 
   constructor(
     private readonly limits: Limits,
     private readonly onTimeUp: (reason: BotyardError) => void,
+    spent?: Spent,
   ) {
-    this.millisecondsLeft = limits.timeoutSeconds * 1000
+    this.iterations = spent?.iterations ?? 0
+    this.tokens = spent ? spent.usage.inputTokens + spent.usage.outputTokens : 0
+    this.cost = spent?.cost ?? 0
+    this.millisecondsLeft = (limits.timeoutSeconds ?? Infinity) * 1000 - (spent?.milliseconds ?? 0)
+  }
+
+  child(limits: Limits, onTimeUp: (reason: BotyardError) => void): Budget {
+    const child = new Budget(limits, onTimeUp)
+    child.line = [...this.line, child]
+    return child
+  }
+
+  get iterationsLeft(): number {
+    return Math.min(...this.line.map(({ limits, iterations }) => (limits.maxIterations ?? Infinity) - iterations))
+  }
+
+  get limitsCost(): boolean {
+    return this.line.some(({ limits }) => limits.maxCost !== undefined)
+  }
+
+  /** The limit that forbids another reply, if one does. */
+  get exhausted(): BotyardError | undefined {
+    return this.line.map((budget) => budget.ownLimitReached()).find(Boolean)
   }
 
   spendIteration(): void {
-    const { maxIterations } = this.limits
-    if (this.iterations >= maxIterations) {
-      const hint = 'Allow the bot more steps (--max-iterations), or give it a smaller task.'
-      throw new BotyardError('max-iterations', `Max iterations ${maxIterations} reached`, hint)
+    const { exhausted } = this
+    if (exhausted) throw exhausted
+    for (const budget of this.line) budget.iterations += 1
+  }
+
+  charge({ usage, cost = 0 }: Charge): void {
+    for (const budget of this.line) {
+      budget.tokens += usage ? usage.inputTokens + usage.outputTokens : 0
+      budget.cost += cost
     }
-    this.iterations += 1
   }
 
   startClock(): void {
+    if (this.clock || this.millisecondsLeft === Infinity) return
     const message = `Timeout of ${this.limits.timeoutSeconds} seconds reached`
     const hint = 'Allow the bot more time (--timeout), or give it a smaller task.'
-    const timer = setTimeout(() => this.onTimeUp(new BotyardError('timeout', message, hint)), this.millisecondsLeft)
-    this.clock = { timer, since: performance.now() }
+    const onTimeUp = () => this.onTimeUp(new BotyardError('timeout', message, hint))
+    this.clock = { timer: setTimeout(onTimeUp, Math.max(0, this.millisecondsLeft)), since: performance.now() }
   }
 
   stopClock(): void {
     if (!this.clock) return
     clearTimeout(this.clock.timer)
-    this.millisecondsLeft = Math.max(0, this.millisecondsLeft - (performance.now() - this.clock.since))
+    this.millisecondsLeft -= performance.now() - this.clock.since
     this.clock = undefined
+  }
+
+  /** For time that is not the bot's: installing, or waiting for the user. Returns the way to go on. */
+  pause(): () => void {
+    const running = this.line.filter(({ clock }) => clock)
+    for (const budget of running) budget.stopClock()
+    return () => running.splice(0).forEach((budget) => budget.startClock())
+  }
+
+  private ownLimitReached(): BotyardError | undefined {
+    const { maxIterations = Infinity, maxTokens = Infinity, maxCost = Infinity } = this.limits
+    const reached = (code: string, message: string, more: string) =>
+      new BotyardError(code, message, `Allow the bot ${more}, or give it a smaller task.`)
+    if (this.iterations >= maxIterations)
+      return reached('max-iterations', `Max iterations ${maxIterations} reached`, 'more steps (--max-iterations)')
+    if (this.tokens >= maxTokens)
+      return reached('max-tokens', `Max tokens ${maxTokens} reached`, 'more tokens (--max-tokens)')
+    if (this.cost >= maxCost) return reached('max-cost', `Max cost $${maxCost} reached`, 'more money (--max-cost)')
+    return undefined
   }
 }

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
 import type { Preparation } from '../contract/run-events.ts'
-import type { Access, InstallNetwork, Network, SandboxKind } from '../contract/settings.ts'
+import type { Access, InstallNetwork, Network, SandboxInUse } from '../contract/settings.ts'
 import type { TerminalSize } from '../contract/workbench.ts'
 
 export const OUTPUTS_FOLDER = '/outputs'
@@ -16,6 +16,8 @@ export interface Installation {
   tool: string
   install: string[]
   verify: string[]
+  /** For a place that outlives the run. */
+  uninstall?: string[]
 }
 
 /** What a sandbox is built from. It holds no secret and no file's content, so one can be built ahead of its run. */
@@ -103,7 +105,7 @@ export interface Remains {
 }
 
 export interface OpenedSandbox {
-  kind: SandboxKind
+  kind: SandboxInUse
   environment: Environment
   /** For the model. */
   description: string
@@ -137,6 +139,10 @@ export interface Environment {
   uninstall?(tool: string, commands: readonly string[], watch: Watch): Promise<void>
   /** With the rights, directory and exported variables that the next command would have. */
   openTerminal?(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell>
+  /** What `halt` would hand over, while the sandbox goes on. Only between commands. */
+  peek?(): Remains
+  /** Lays entries over a folder in the sandbox, with no more rights than the bot has. */
+  receive?(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void>
   /** Ends every process, and hands over what is left. Valid between a successful `start` and `stop`. */
   halt?(): Promise<Remains>
   /** Removes all that `start` made. Safe to call at any moment, and more than once. */

@@ -1,91 +1,199 @@
-import { z } from 'zod'
-import { BotyardError, messageOf } from '../contract/errors.ts'
-import type { NewRunEvent, Observation, ToolCall } from '../contract/run-events.ts'
-import type { Budget } from './budget.ts'
-import type { Message, Model, ToolSpec } from './model.ts'
-import type { Tool } from './tool.ts'
+import { setTimeout } from 'node:timers/promises'
+import { BotyardError, toProblem } from '../contract/errors.ts'
+import type { Charge } from '../contract/spending.ts'
+import type { Agent } from './agent.ts'
+import { prepareCall, Repeats, specOf, type PreparedCall } from './calls.ts'
+import { Conversation, estimateTokens, sizeOf } from './conversation.ts'
+import type { Message, ModelRequest, Reply, ToolSpec } from './model.ts'
+import { SUMMARY_INSTRUCTIONS, summaryFrom, summaryRequest } from './summary.ts'
 
-export interface Agent {
-  model: Model
-  tools: Tool[]
-  system: string
-  budget: Budget
-  signal: AbortSignal
-  emit: (event: NewRunEvent) => void
-  /** Masks secrets in what goes to the model. */
-  redact: (text: string) => string
-  /** Asked before each call. Must reject promptly once `signal` aborts. */
-  approve?: (call: ToolCall) => Promise<boolean>
+/** In a row. Each one is an iteration too. */
+const MAX_RETRIES = 3
+const RETRY_DELAY_MS = 200
+
+const OTHER_MODEL = 'Run again, or choose a more capable model.'
+const FLAWS = {
+  'reply-cut-off': {
+    message: 'The model ran out of room before it finished its answer.',
+    hint: 'Raise max_new_tokens for this bot, or ask it to write a long answer to a file.',
+  },
+  'reply-empty': { message: 'The model keeps sending empty replies.', hint: OTHER_MODEL },
+  'reply-malformed': { message: 'The model keeps sending replies that cannot be understood.', hint: OTHER_MODEL },
 }
+type Flaw = keyof typeof FLAWS
 
-const DENIED: Observation = {
-  status: 'denied',
-  text: 'The user did not allow this. Do not try it again: find another way, or say what you would need.',
+export interface Start {
+  history?: readonly Message[]
+  /** What the model is told in place of the task, when `history` holds that already. */
+  opening?: string
 }
 
 /** Asks the model and runs its calls until it replies without one. Resolves to that reply. */
-export async function runAgent(agent: Agent, task: string, history: readonly Message[] = []): Promise<string> {
-  const { model, budget, signal, emit, redact } = agent
-  const system = redact(agent.system)
-  const tools = agent.tools.map(specOf)
-  const messages: Message[] = [...history, { role: 'user', text: redact(task) }]
-  const onDelta = (part: 'text' | 'reasoning', text: string) => emit({ type: 'reply.delta', part, text })
+export function runAgent(agent: Agent, task: string, start: Start = {}): Promise<string> {
+  return new Loop(agent, task, start).run()
+}
 
-  for (;;) {
+class Loop {
+  private readonly system: string
+  private readonly tools: ToolSpec[]
+  private readonly conversation: Conversation
+  private readonly repeats = new Repeats()
+  private contextLimit = Infinity
+  private retries = 0
+  private overflows = 0
+  private mustSummarize = false
+
+  constructor(
+    private readonly agent: Agent,
+    task: string,
+    { history = [], opening = task }: Start,
+  ) {
+    const { redact } = agent
+    this.system = redact(agent.system)
+    this.tools = agent.tools.map(specOf)
+    const fixedTokens = estimateTokens(this.system + JSON.stringify(this.tools))
+    const messages: Message[] = [...history, { role: 'user', text: redact(opening) }]
+    this.conversation = new Conversation(redact(task), messages, fixedTokens)
+  }
+
+  async run(): Promise<string> {
+    const { agent, conversation } = this
+    // A server that cannot be asked fails again at the first reply, where that is logged and counted.
+    this.contextLimit = (await agent.model.contextTokens?.(agent.signal).catch(() => undefined)) ?? Infinity
+    for (;;) {
+      const { reply, charge } = await this.nextReply()
+      const { text, calls } = reply.message
+      const prepared = calls.map((call) => prepareCall(agent, call, reply.cutOff))
+      const flaw = flawOf(reply, prepared)
+      const correction = flaw && calls.length === 0 ? correctionFor(flaw, reply) : undefined
+      agent.emit({ type: 'reply.finished', text, calls, correction, ...charge })
+      if (!flaw && calls.length === 0) return text
+
+      if (text.trim() || calls.length > 0) conversation.push(reply.message)
+      if (correction) conversation.push({ role: 'user', text: correction })
+      await this.runCalls(prepared)
+      if (flaw) this.allowRetry(new BotyardError(flaw, FLAWS[flaw].message, FLAWS[flaw].hint))
+      else this.retries = 0
+    }
+  }
+
+  private async nextReply(): Promise<{ reply: Reply; charge: Charge }> {
+    const { agent, conversation, system, tools } = this
+    const onDelta = (part: 'text' | 'reasoning', text: string) => agent.emit({ type: 'reply.delta', part, text })
+    let hasSummarized = false
+    for (;;) {
+      try {
+        if (this.mustSummarize || (!hasSummarized && conversation.isNearlyFull(this.contextLimit))) {
+          await this.summarize()
+          hasSummarized = true
+        }
+        const { messages, tokens } = conversation
+        const answer = await this.ask('reply.started', { system, messages, tools, onDelta }, tokens)
+        if (answer.reply.usage) conversation.measured(answer.reply.usage)
+        this.overflows = 0
+        return answer
+      } catch (error) {
+        await this.recoverFrom(error)
+      }
+    }
+  }
+
+  private async summarize(): Promise<void> {
+    const { conversation } = this
+    const room = Math.min(this.contextLimit, conversation.tokens) / 2 ** Math.max(0, this.overflows - 1)
+    const { older, keptReplies } = conversation.split(room)
+    const messages: Message[] = [{ role: 'user', text: summaryRequest(older, room) }]
+    const request = { system: SUMMARY_INSTRUCTIONS, messages, tools: [], onDelta: () => {} }
+    const { reply, charge } = await this.ask('summary.started', request, sizeOf(messages))
+    const text = summaryFrom(reply.message.text, older, room)
+    this.agent.emit({ type: 'summary.finished', text, keptReplies, ...charge })
+    conversation.condense(text, keptReplies)
+    this.mustSummarize = false
+  }
+
+  /** One iteration, whether or not a reply comes of it. */
+  private async ask(type: 'reply.started' | 'summary.started', request: Omit<ModelRequest, 'signal'>, tokens: number) {
+    const { model, budget, signal, emit } = this.agent
     signal.throwIfAborted()
     budget.spendIteration()
-    emit({ type: 'reply.started' })
-    const { message, usage, cutOff } = await model.reply({ system, messages, tools, signal, onDelta })
-    emit({ type: 'reply.finished', text: message.text, calls: message.calls, usage })
-    messages.push(message)
-
-    if (message.calls.length === 0) {
-      if (!cutOff) return message.text
-      const hint = 'Raise max_new_tokens for this bot, or ask it to write a long answer to a file.'
-      throw new BotyardError('reply-cut-off', 'The model ran out of room before it finished its answer.', hint)
-    }
-
-    for (const call of message.calls) {
+    emit({ type })
+    try {
+      const reply = await model.reply({ ...request, signal })
+      const estimate = () => ({ inputTokens: tokens, outputTokens: sizeOf([reply.message]) })
+      return { reply, charge: this.charge({ usage: reply.usage ?? estimate(), estimated: !reply.usage || undefined }) }
+    } catch (error) {
       signal.throwIfAborted()
-      const { summary, run } = prepareCall(agent, call, cutOff)
+      // A reply that had begun is billed, though its count never arrives.
+      const hadBegun = toProblem(error).code === 'model-stream-broken'
+      const charge = hadBegun ? this.charge({ usage: { inputTokens: tokens, outputTokens: 0 }, estimated: true }) : {}
+      emit({ type: 'reply.failed', ...charge })
+      throw error
+    }
+  }
+
+  private charge(counted: Charge & Required<Pick<Charge, 'usage'>>): Charge {
+    const charge = { ...counted, cost: this.agent.model.costOf?.(counted.usage) }
+    this.agent.budget.charge(charge)
+    return charge
+  }
+
+  /** Rejects when asking again would not help. Nothing of a failed reply has run. */
+  private async recoverFrom(error: unknown): Promise<void> {
+    const { conversation } = this
+    const { signal, emit } = this.agent
+    signal.throwIfAborted()
+    const { code, message } = toProblem(error)
+    const mayBePicture = code === 'model-no-vision' || code === 'model-request-rejected'
+    const note = '[A picture was here, but the model could not take it. Go on without looking at it.]'
+    let remedy: string
+    if (code === 'model-stream-broken') remedy = 'Asking again.'
+    else if (mayBePicture && conversation.dropPictures(note)) remedy = 'Going on without the picture.'
+    else if (code === 'model-context-full' && conversation.canShrink) {
+      this.overflows += 1
+      this.mustSummarize = true
+      remedy = 'Shortening the conversation.'
+    } else throw error
+
+    this.allowRetry(error)
+    emit({ type: 'notice', level: 'warning', text: `${message.replace(/\.?$/, '.')} ${remedy}` })
+    if (code === 'model-stream-broken') await setTimeout(RETRY_DELAY_MS * this.retries, undefined, { signal })
+  }
+
+  private allowRetry(error: unknown): void {
+    if (++this.retries > MAX_RETRIES) throw error
+  }
+
+  private async runCalls(calls: PreparedCall[]): Promise<void> {
+    const { signal, emit, redact } = this.agent
+    const shown: Uint8Array[] = []
+    for (const prepared of calls) {
+      const { call, summary } = prepared
+      signal.throwIfAborted()
       emit({ type: 'call.started', call, summary })
-      const observation = await run()
+      const { pictures = [], ...result } = await prepared.run()
+      const observation = this.repeats.remarkOn(prepared, result)
       emit({ type: 'call.finished', callId: call.id, observation })
-      messages.push({ role: 'tool', call, text: redact(observation.text), failed: observation.status !== 'ok' })
+      this.conversation.push({
+        role: 'tool',
+        call,
+        text: redact(observation.text),
+        failed: observation.status !== 'ok',
+      })
+      shown.push(...pictures)
     }
+    // Not every API takes a picture inside a tool's result.
+    if (shown.length > 0) this.conversation.push({ role: 'user', text: '[What you asked to see]', pictures: shown })
   }
 }
 
-function specOf({ name, description, input }: Tool): ToolSpec {
-  const parameters = z.toJSONSchema(input, { io: 'input' })
-  delete parameters.$schema
-  return { name, description, parameters: { ...parameters } }
+function flawOf({ message, cutOff, malformed }: Reply, calls: PreparedCall[]): Flaw | undefined {
+  if (cutOff) return 'reply-cut-off'
+  if (malformed || (calls.length > 0 && !calls.some(({ valid }) => valid))) return 'reply-malformed'
+  return calls.length === 0 && !message.text.trim() ? 'reply-empty' : undefined
 }
 
-function prepareCall(
-  { tools, signal, approve }: Agent,
-  call: ToolCall,
-  cutOff: boolean,
-): { summary: string; run: () => Promise<Observation> } {
-  const refuse = (text: string) => ({
-    summary: `${call.name} ${call.arguments}`,
-    run: () => Promise.resolve<Observation>({ status: 'failed', text }),
-  })
-  // Half a command can be valid and still mean something else.
-  if (cutOff) return refuse('Your reply was cut off at the length limit, so this call was not run. Send a shorter one.')
-
-  const tool = tools.find(({ name }) => name === call.name)
-  if (!tool) return refuse(`There is no tool "${call.name}". You have: ${tools.map(({ name }) => name).join(', ')}.`)
-
-  try {
-    const input = tool.input.parse(JSON.parse(call.arguments.trim() || '{}'))
-    const run = async () => {
-      const refusal = tool.refuse?.(input)
-      if (refusal) return refusal
-      return !approve || (await approve(call)) ? tool.run(input, signal) : DENIED
-    }
-    return { summary: tool.summarize(input), run }
-  } catch (error) {
-    return refuse(`invalid_tool_arguments: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`)
-  }
+function correctionFor(flaw: Flaw, { malformed }: Reply): string {
+  if (flaw === 'reply-cut-off')
+    return 'Your reply was cut off at the length limit. Send a shorter one, complete in itself.'
+  return malformed ?? 'Your reply was empty. Take the next step, or give your answer.'
 }

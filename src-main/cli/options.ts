@@ -4,6 +4,8 @@ import { installNetworkSchema, sandboxChoiceSchema, type Copy } from '../contrac
 export const jsonOption = () => new Option('--json', 'print the result as JSON')
 export const sandboxOption = () =>
   new Option('--sandbox <kind>', 'where commands run').choices(sandboxChoiceSchema.options)
+export const broadFolderOption = () =>
+  new Option('--allow-broad-folder', 'confirm a folder as broad as / or your home folder')
 export const imageOption = () => new Option('--image <image>', 'a local image that has bash and coreutils')
 export const installNetworkOption = () =>
   new Option('--install-network <mode>', 'the network while tools install').choices(installNetworkSchema.options)

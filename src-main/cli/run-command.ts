@@ -1,10 +1,13 @@
 import { Option, type Command } from 'commander'
 import { toProblem } from '../contract/errors.ts'
 import type { RunRequest } from '../contract/run-request.ts'
+import { isResumable } from '../contract/run-state.ts'
 import { accessSchema, networkSchema } from '../contract/settings.ts'
+import { describeTally } from '../contract/spending.ts'
 import type { Engine } from '../engine.ts'
 import { askOnTerminal } from './approvals.ts'
 import {
+  broadFolderOption,
   imageOption,
   installNetworkOption,
   jsonOption,
@@ -28,7 +31,10 @@ export function addRunCommand(program: Command, engine: Engine): void {
     .command('run')
     .description('give a bot a task')
     .argument('<task>', 'what the bot should do')
-    .requiredOption('--bot <name|file>', 'reading, writing, form-reader, one of your own, or the path of a bot file')
+    .requiredOption(
+      '--bot <name|file>',
+      'reading, writing, log-analysis, browsing, boss, form-reader, your own, or a file',
+    )
     .option('--model <provider/name>', "default: the bot's, then the config's")
     .option('--folder <dir>', 'the folder to work in')
     .addOption(new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options))
@@ -41,31 +47,40 @@ export function addRunCommand(program: Command, engine: Engine): void {
     .addOption(installNetworkOption())
     .option('--max-iterations <n>', 'the most replies that the model may give', wholeNumber)
     .option('--timeout <seconds>', 'the time limit, installing aside', positiveNumber)
-    .option('--allow-broad-folder', 'confirm a folder as broad as / or your home folder')
+    .option('--max-tokens <n>', 'the most tokens, read and written', wholeNumber)
+    .option('--max-cost <usd>', 'the most that the model may cost, in US dollars', positiveNumber)
+    .addOption(broadFolderOption())
     .option('--ask-before-commands', 'wait for a y on standard input before each command')
     .option('--follows <id>', "carry on an earlier run's conversation, from its changes under review")
     .addOption(jsonOption())
-    .action(async (task: string, { tool, timeout, json, ...rest }: Flags) => {
-      engine.runs.subscribe(showProgress)
-      askOnTerminal(engine)
-      const run = await engine
-        .startRun({ ...rest, task, tools: tool, timeoutSeconds: timeout })
-        .catch((error: unknown) => {
-          if (json) printJson({ status: false, result: null, error: toProblem(error).message, runId: null })
-          throw error
-        })
-      onInterrupt(() => run.stop())
-
-      const result = await run.finished
-      reportSavedWork(engine, run.id)
-      if (json) printJson(result)
-      else if (result.result !== null) print(result.result)
-      process.exitCode = result.status ? 0 : 1
-    })
+    .action((task: string, { tool, timeout, json, ...rest }: Flags) =>
+      runInTerminal(engine, () => ({ ...rest, task, tools: tool, timeoutSeconds: timeout }), json),
+    )
 }
 
-function reportSavedWork({ runs }: Engine, id: string): void {
-  const { changes = 0, outputs = 0 } = runs.state(id).saved ?? {}
+export async function runInTerminal(engine: Engine, request: () => RunRequest, json?: boolean): Promise<void> {
+  engine.runs.subscribe(showProgress)
+  askOnTerminal(engine)
+  const run = await Promise.resolve()
+    .then(() => engine.startRun(request()))
+    .catch((error: unknown) => {
+      if (json) printJson({ status: false, result: null, error: toProblem(error).message, runId: null })
+      throw error
+    })
+  onInterrupt(() => run.stop())
+
+  const result = await run.finished
+  reportEnding(engine, run.id)
+  if (json) printJson(result)
+  else if (result.result !== null) print(result.result)
+  process.exitCode = result.status ? 0 : 1
+}
+
+function reportEnding({ runs }: Engine, id: string): void {
+  const state = runs.state(id)
+  const { changes = 0, outputs = 0 } = state.saved ?? {}
+  if (state.iterations > 0) report(`Used ${describeTally(state)}.\n`)
+  if (state.iterations > 0 && isResumable(state)) report(`To go on: botyard runs resume ${id}\n`)
   if (changes > 0)
     report(`Changes to review: ${changes}. See "botyard runs changes ${id}", then "botyard runs apply ${id}".\n`)
   if (outputs > 0) report(`Files left for you: ${outputs}, in ${runs.work.outputsFolder(id)}\n`)

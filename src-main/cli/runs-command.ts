@@ -3,12 +3,15 @@ import type { Command } from 'commander'
 import { InputError } from '../contract/errors.ts'
 import { lossesOf } from '../contract/run-history.ts'
 import type { RunState, Step } from '../contract/run-state.ts'
+import { describeTally } from '../contract/spending.ts'
 import type { Engine } from '../engine.ts'
 import { addChangesCommands } from './changes-command.ts'
-import { jsonOption } from './options.ts'
+import { broadFolderOption, jsonOption } from './options.ts'
 import { print, printJson, printTable, report } from './output.ts'
+import { runInTerminal } from './run-command.ts'
 
-export function addRunsCommand(program: Command, { runs }: Engine): void {
+export function addRunsCommand(program: Command, engine: Engine): void {
+  const { runs } = engine
   const command = program.command('runs').description('look at earlier runs')
 
   command
@@ -30,10 +33,20 @@ export function addRunsCommand(program: Command, { runs }: Engine): void {
     .argument('<id>')
     .addOption(jsonOption())
     .action((id: string, { json }: { json?: boolean }) => {
-      const { seq, ...state } = runs.state(id)
-      if (json) printJson({ id, ...state })
-      else print(describeRun(id, state))
+      const { seq, openChildren, pausedSince, pausedMs, ...state } = runs.state(id)
+      if (json) printJson({ id, ...state, cost: state.cost ?? null })
+      else print(describeRun(id, runs.state(id)))
     })
+
+  command
+    .command('resume')
+    .description('go on with a run that was interrupted, was stopped or failed')
+    .argument('<id>')
+    .addOption(broadFolderOption())
+    .addOption(jsonOption())
+    .action((id: string, { json, allowBroadFolder }: { json?: boolean; allowBroadFolder?: boolean }) =>
+      runInTerminal(engine, () => ({ ...runs.requestToResume(id), allowBroadFolder }), json),
+    )
 
   command
     .command('outputs')
@@ -77,16 +90,17 @@ export function addRunsCommand(program: Command, { runs }: Engine): void {
   addChangesCommands(command, (id) => runs.changes(id))
 }
 
-function describeRun(id: string, { setup, status, iterations, usage, steps, problem }: Omit<RunState, 'seq'>): string {
+function describeRun(id: string, state: RunState): string {
+  const { setup, status, steps, problem } = state
   const heading = [
     `Run ${id}: ${status}`,
-    `${setup?.botName} on ${setup?.model}, ${iterations} steps, ${usage.inputTokens + usage.outputTokens} tokens`,
+    `${setup?.botName} on ${setup?.model}, ${describeTally(state)}`,
     setup?.folder && `Folder: ${setup.folder} (${setup.access})`,
     `Task: ${setup?.request.task}`,
   ]
   const blocks = [
     heading.filter(Boolean).join('\n'),
-    ...steps.map(describeStep),
+    ...steps.map((step) => describeStep(step).replace(/^(?=.)/gm, '    '.repeat(step.depth))),
     problem && `Error: ${problem.message}`,
   ]
   return blocks.filter(Boolean).join('\n\n')
@@ -97,6 +111,10 @@ function describeStep(step: Step): string {
     case 'notice':
     case 'reply':
       return step.text.trim()
+    case 'summary':
+      return `[Summary of the conversation so far]\n${step.text}`
+    case 'child':
+      return `[${step.child.name} on ${step.child.model}: ${describeTally(step.tally)}]`
     case 'preparation':
       return `[${step.preparation.stage}: ${step.status ?? 'unfinished'}] ${step.preparation.label}`
     case 'call':

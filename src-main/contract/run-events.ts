@@ -1,19 +1,13 @@
 import { z } from 'zod'
 import { problemSchema } from './errors.ts'
 import { runRequestSchema } from './run-request.ts'
-import { accessSchema, networkSchema, sandboxKindSchema } from './settings.ts'
+import { accessSchema, networkSchema, sandboxInUseSchema } from './settings.ts'
+import { chargeSchema, spentSchema } from './spending.ts'
 import { toolStageSchema } from './tool-definition.ts'
 
 export const RUN_LOG_VERSION = 1
 
-export const usageSchema = z.object({
-  /** All of the prompt, cached or not. */
-  inputTokens: z.number(),
-  outputTokens: z.number(),
-  cacheReadTokens: z.number().optional(),
-  cacheWriteTokens: z.number().optional(),
-})
-export type Usage = z.infer<typeof usageSchema>
+export type { Usage } from './spending.ts'
 
 export const toolCallSchema = z.object({
   id: z.string(),
@@ -42,6 +36,10 @@ export const runSetupSchema = z.object({
   askBeforeCommands: z.boolean().optional(),
   maxIterations: z.number(),
   timeoutSeconds: z.number(),
+  maxTokens: z.number().optional(),
+  maxCost: z.number().optional(),
+  /** By the run that this one resumes. It counts against the limits. */
+  spent: spentSchema.optional(),
 })
 export type RunSetup = z.infer<typeof runSetupSchema>
 
@@ -56,6 +54,15 @@ export const preparationSchema = z.object({
 })
 export type Preparation = z.infer<typeof preparationSchema>
 
+export const childSchema = z.object({
+  name: z.string(),
+  model: z.string(),
+  maxIterations: z.number(),
+  /** Its access, when that is not its parent's sandbox. */
+  ownSandbox: z.object({ access: accessSchema, network: networkSchema }).optional(),
+})
+export type Child = z.infer<typeof childSchema>
+
 export const outcomeSchema = z.enum(['done', 'failed', 'stopped', 'interrupted'])
 export type Outcome = z.infer<typeof outcomeSchema>
 
@@ -65,14 +72,29 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
 export const runEventSchema = z.discriminatedUnion('type', [
   event('run.started', { version: z.number(), setup: runSetupSchema }),
   event('notice', { level: z.enum(['info', 'warning']), text: z.string() }),
-  event('sandbox.chosen', { kind: sandboxKindSchema }),
+  event('sandbox.chosen', { kind: sandboxInUseSchema }),
   event('preparation.started', { preparation: preparationSchema }),
   event('preparation.finished', { status: z.enum(['ok', 'failed', 'cached']) }),
   /** The time limit counts from here. */
   event('sandbox.ready', {}),
   event('reply.started', {}),
   event('reply.delta', { part: z.enum(['text', 'reasoning']), text: z.string() }),
-  event('reply.finished', { text: z.string(), calls: z.array(toolCallSchema), usage: usageSchema.optional() }),
+  /** With a `correction`, the reply was of no use, and the model was told that. */
+  event('reply.finished', {
+    text: z.string(),
+    calls: z.array(toolCallSchema),
+    correction: z.string().optional(),
+    ...chargeSchema.shape,
+  }),
+  /** Ends a reply or a summary that never arrived whole. */
+  event('reply.failed', chargeSchema.shape),
+  event('summary.started', {}),
+  /** From here the model sees the task, this text, and its last `keptReplies` replies with their results. */
+  event('summary.finished', { text: z.string(), keptReplies: z.number(), ...chargeSchema.shape }),
+  /** The events up to the matching `child.finished` are the child's. No time counts until `child.ready`. */
+  event('child.started', { child: childSchema }),
+  event('child.ready', {}),
+  event('child.finished', { problem: problemSchema.optional() }),
   event('call.started', { call: toolCallSchema, summary: z.string() }),
   /** The call that has just started waits for the user. The time limit does not count until they answer. */
   event('approval.requested', { callId: z.string() }),

@@ -15,10 +15,14 @@ import {
 export const runRequestSchema = z.strictObject({
   task: z.string().regex(/\S/, 'say what the bot should do'),
   /** A bot's name, or the path of its file. */
-  bot: z.string().min(1),
+  bot: z.string().min(1).optional(),
+  /** Takes the place of the bot's prompt. With it, `bot` may be left out. */
+  systemPrompt: z.string().optional(),
   /** `provider/name` */
   model: z.string().optional(),
   folder: z.string().optional(),
+  /** Where the folder appears in the sandbox. A trailing slash appends its name. Default: `/workdir/`. */
+  mountAt: z.string().startsWith('/', 'give a path that starts with a slash').optional(),
   access: accessSchema.optional(),
   copy: z.array(copySchema).optional(),
   /** A log file, which is copied to `/var/log/<its name>`. */
@@ -39,6 +43,8 @@ export const runRequestSchema = z.strictObject({
   askBeforeCommands: z.boolean().optional(),
   /** An earlier run, whose conversation this one carries on, starting from its changes that are still under review. */
   follows: z.string().optional(),
+  /** With `follows`: goes on with that run's task, and with what is left of its limits. */
+  resume: z.boolean().optional(),
 })
 export type RunRequest = z.infer<typeof runRequestSchema>
 

@@ -1,32 +1,40 @@
 import type { Problem } from './errors.ts'
-import type { Observation, Outcome, Preparation, RunEvent, RunSetup, ToolCall, Usage } from './run-events.ts'
-import type { Access, SandboxKind } from './settings.ts'
+import type { Child, Observation, Outcome, Preparation, RunEvent, RunSetup, ToolCall } from './run-events.ts'
+import type { Access, SandboxInUse } from './settings.ts'
+import { addCharge, emptyTally, type Spent, type Tally } from './spending.ts'
 
-export type Step = { id: number; open: boolean } & (
+/** `depth` is 0 for the main bot, 1 for its children, and so on. */
+export type Step = { id: number; open: boolean; depth: number } & (
   | { kind: 'notice'; level: 'info' | 'warning'; text: string }
   | { kind: 'preparation'; preparation: Preparation; status?: 'ok' | 'failed' | 'cached' }
   /** `final` marks the reply that is the run's result. */
-  | { kind: 'reply'; text: string; reasoning: string; final: boolean }
+  | { kind: 'reply'; text: string; reasoning: string; final: boolean; correction?: string }
+  | { kind: 'summary'; text: string }
   | { kind: 'call'; call: ToolCall; summary: string; observation?: Observation; waiting?: boolean }
+  /** Its own steps follow it. `tally` includes its children's. */
+  | { kind: 'child'; child: Child; tally: Tally; problem?: Problem }
 )
 
 export type RunStatus = 'preparing' | 'running' | Outcome
 
-export interface RunState {
+/** The tally is that of the whole tree of bots. */
+export interface RunState extends Tally {
   /** The `seq` of the last event taken in. */
   seq: number
   status: RunStatus
   setup?: RunSetup
-  sandbox?: SandboxKind
+  sandbox?: SandboxInUse
   steps: Step[]
-  iterations: number
-  usage: Usage
+  /** Where in `steps` the children at work are, the outermost first. */
+  openChildren: number[]
   startedAt?: number
   readyAt?: number
   finishedAt?: number
-  /** Since when a call has waited for the user, and how long earlier ones did. */
+  /** Since when a call has waited for the user. */
   waitingSince?: number
-  waitedMs: number
+  /** Since when the time limit has not counted, and how long earlier pauses were. */
+  pausedSince?: number
+  pausedMs: number
   saved?: { changes: number; outputs: number }
   result?: string
   problem?: Problem
@@ -36,28 +44,56 @@ export const emptyRun: RunState = {
   seq: 0,
   status: 'preparing',
   steps: [],
-  iterations: 0,
-  waitedMs: 0,
-  usage: { inputTokens: 0, outputTokens: 0 },
+  openChildren: [],
+  pausedMs: 0,
+  ...emptyTally,
 }
 
 export function isGoing(status: RunStatus): boolean {
   return status === 'preparing' || status === 'running'
 }
 
+const LIMIT_CODES = ['max-iterations', 'max-tokens', 'max-cost', 'timeout']
+
+/** It ended before its task did, with some of its budget left. */
+export function isResumable({ status, problem }: RunState): boolean {
+  return !isGoing(status) && status !== 'done' && !LIMIT_CODES.includes(problem?.code ?? '')
+}
+
 /** An event that was seen before changes nothing, so a stored log and a live feed may overlap. */
 export function reduceRun(state: RunState, event: RunEvent): RunState {
-  return event.seq <= state.seq ? state : { ...state, ...effectOf(event, state), seq: event.seq }
+  if (event.seq <= state.seq) return state
+  const counted = count(state, event)
+  return { ...counted, ...effectOf(event, counted), seq: event.seq }
+}
+
+function count(state: RunState, event: RunEvent): RunState {
+  let add: (tally: Tally) => Tally
+  if (event.type === 'reply.started' || event.type === 'summary.started') {
+    add = (tally) => ({ ...tally, iterations: tally.iterations + 1 })
+  } else if (event.type === 'reply.finished' || event.type === 'reply.failed' || event.type === 'summary.finished') {
+    add = (tally) => addCharge(tally, event)
+  } else return state
+
+  let { steps } = state
+  for (const index of state.openChildren) {
+    const step = steps[index]
+    if (step?.kind === 'child') steps = steps.with(index, { ...step, tally: add(step.tally) })
+  }
+  return { ...state, ...add(state), steps }
 }
 
 function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
-  const { steps, iterations, usage } = state
-  const opened = { id: event.seq, open: true }
+  const { steps, openChildren } = state
+  const depth = openChildren.length
+  const opened = { id: event.seq, open: true, depth }
   switch (event.type) {
-    case 'run.started':
-      return { setup: event.setup, startedAt: event.at }
+    case 'run.started': {
+      const { milliseconds, ...tally } = event.setup.spent ?? { ...emptyTally, milliseconds: 0 }
+      return { setup: event.setup, startedAt: event.at, ...tally }
+    }
     case 'notice':
-      return { steps: [...steps, { id: event.seq, open: false, kind: 'notice', level: event.level, text: event.text }] }
+      return { steps: [...steps, { ...opened, open: false, kind: 'notice', level: event.level, text: event.text }] }
     case 'sandbox.chosen':
       return { sandbox: event.kind }
     case 'preparation.started':
@@ -67,54 +103,81 @@ function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
     case 'sandbox.ready':
       return { status: 'running', readyAt: event.at }
     case 'reply.started':
-      return {
-        iterations: iterations + 1,
-        steps: [...steps, { ...opened, kind: 'reply', text: '', reasoning: '', final: false }],
-      }
+      return { steps: [...steps, { ...opened, kind: 'reply', text: '', reasoning: '', final: false }] }
     case 'reply.delta':
       return { steps: amend(steps, 'reply', (reply) => ({ [event.part]: reply[event.part] + event.text })) }
-    case 'reply.finished':
-      return {
-        steps: amend(steps, 'reply', () => ({ open: false, text: event.text, final: event.calls.length === 0 })),
-        usage: {
-          inputTokens: usage.inputTokens + (event.usage?.inputTokens ?? 0),
-          outputTokens: usage.outputTokens + (event.usage?.outputTokens ?? 0),
-        },
-      }
+    case 'reply.finished': {
+      const { text, calls, correction } = event
+      const final = depth === 0 && calls.length === 0 && !correction
+      return { steps: amend(steps, 'reply', () => ({ open: false, text, final, correction })) }
+    }
+    case 'reply.failed':
+      // Half a reply was never acted on.
+      return { steps: steps.filter(({ open, kind }) => !open || (kind !== 'reply' && kind !== 'summary')) }
+    case 'summary.started':
+      return { steps: [...steps, { ...opened, kind: 'summary', text: '' }] }
+    case 'summary.finished':
+      return { steps: amend(steps, 'summary', () => ({ open: false, text: event.text })) }
     case 'call.started':
       return { steps: [...steps, { ...opened, kind: 'call', call: event.call, summary: event.summary }] }
     case 'approval.requested':
-      return { waitingSince: event.at, steps: amend(steps, 'call', () => ({ waiting: true })) }
+      return { waitingSince: event.at, pausedSince: event.at, steps: amend(steps, 'call', () => ({ waiting: true })) }
     case 'approval.resolved':
-      return { ...endOfWait(state, event.at), steps: amend(steps, 'call', () => ({ waiting: false })) }
-    case 'work.saved':
-      return { saved: { changes: event.changes, outputs: event.outputs } }
+      return { ...endOfPause(state, event.at), steps: amend(steps, 'call', () => ({ waiting: false })) }
     case 'call.finished':
       return { steps: amend(steps, 'call', () => ({ open: false, observation: event.observation })) }
+    case 'child.started':
+      return {
+        pausedSince: event.at,
+        openChildren: [...openChildren, steps.length],
+        steps: [...steps, { ...opened, kind: 'child', child: event.child, tally: emptyTally }],
+      }
+    case 'child.ready':
+      return endOfPause(state, event.at)
+    case 'child.finished':
+      return {
+        ...endOfPause(state, event.at),
+        openChildren: openChildren.slice(0, -1),
+        steps: closeFrom(
+          amend(steps, 'child', () => ({ problem: event.problem })),
+          openChildren.at(-1) ?? steps.length,
+        ),
+      }
+    case 'work.saved':
+      return { saved: { changes: event.changes, outputs: event.outputs } }
     case 'run.finished':
       return {
-        ...endOfWait(state, event.at),
+        ...endOfPause(state, event.at),
         status: event.outcome,
         result: event.result,
         problem: event.problem,
         finishedAt: event.at,
-        steps: steps.map((step) => (step.open ? { ...step, open: false } : step)),
+        openChildren: [],
+        steps: closeFrom(
+          steps.map((step) => (step.open && step.kind === 'child' ? { ...step, problem: event.problem } : step)),
+          0,
+        ),
       }
   }
 }
 
-function endOfWait({ waitingSince, waitedMs }: RunState, at: number): Partial<RunState> {
-  return { waitingSince: undefined, waitedMs: waitedMs + at - (waitingSince ?? at) }
+function endOfPause({ pausedSince, pausedMs }: RunState, at: number): Partial<RunState> {
+  return { waitingSince: undefined, pausedSince: undefined, pausedMs: pausedMs + at - (pausedSince ?? at) }
 }
 
-type StepOf<Kind> = Extract<Step, { kind: Kind }>
+function closeFrom(steps: Step[], first: number): Step[] {
+  return steps.map((step, index) => (step.open && index >= first ? { ...step, open: false } : step))
+}
 
+export type StepOf<Kind> = Extract<Step, { kind: Kind }>
+
+/** Changes the innermost open step of a kind. */
 function amend<Kind extends Step['kind']>(
   steps: Step[],
   kind: Kind,
   change: (step: StepOf<Kind>) => Partial<StepOf<Kind>>,
 ): Step[] {
-  const step = steps.findLast((candidate): candidate is StepOf<Kind> => candidate.kind === kind)
+  const step = steps.findLast((candidate): candidate is StepOf<Kind> => candidate.kind === kind && candidate.open)
   return step ? steps.with(steps.lastIndexOf(step), { ...step, ...change(step) }) : steps
 }
 
@@ -157,6 +220,12 @@ export function summarize(id: string, state: RunState): RunSummary {
 }
 
 /** The time that counts towards the limit: neither preparing nor waiting for the user does. */
-export function timeWorked({ readyAt, finishedAt, waitingSince, waitedMs }: RunState, now: number): number {
-  return readyAt === undefined ? 0 : Math.max(0, (finishedAt ?? waitingSince ?? now) - readyAt - waitedMs)
+export function timeWorked({ setup, readyAt, finishedAt, pausedSince, pausedMs }: RunState, now: number): number {
+  const own = readyAt === undefined ? 0 : Math.max(0, (finishedAt ?? pausedSince ?? now) - readyAt - pausedMs)
+  return own + (setup?.spent?.milliseconds ?? 0)
+}
+
+export function spentBy(state: RunState, now: number): Spent {
+  const { iterations, usage, cost, unpriced, estimated } = state
+  return { iterations, usage, cost, unpriced, estimated, milliseconds: timeWorked(state, now) }
 }

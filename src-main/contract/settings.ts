@@ -12,6 +12,10 @@ export type InstallNetwork = z.infer<typeof installNetworkSchema>
 export const sandboxKindSchema = z.enum(['docker', 'builtin'])
 export type SandboxKind = z.infer<typeof sandboxKindSchema>
 
+/** `custom` is an environment that a program passed to the library. */
+export const sandboxInUseSchema = z.enum([...sandboxKindSchema.options, 'custom'])
+export type SandboxInUse = z.infer<typeof sandboxInUseSchema>
+
 export const sandboxChoiceSchema = z.enum(['auto', ...sandboxKindSchema.options])
 export type SandboxChoice = z.infer<typeof sandboxChoiceSchema>
 

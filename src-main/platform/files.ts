@@ -1,3 +1,4 @@
+import { readFileSync, statSync, type Stats } from 'node:fs'
 import { readFile, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { isAbsolute, relative, resolve, sep } from 'node:path'
@@ -33,19 +34,33 @@ export function resolveUserPath(base: string, path: string): string {
 
 /** Reads a file that a person wrote: a bot, a tool, a template or the config. */
 export async function readUserText(file: string, maxMegabytes = 1): Promise<string> {
-  const unreadable = (error: unknown): never => {
-    throw new InputError('unreadable-file', `${file} cannot be read: ${messageOf(error)}`, 'Check its permissions.')
+  const fail = (error: unknown) => unreadable(file, error)
+  checkUserFile(file, await ifExists(stat(file)).catch(fail), maxMegabytes)
+  return decodeUserText(file, await readFile(file).catch(fail))
+}
+
+export function readUserTextSync(file: string): string {
+  try {
+    checkUserFile(file, statSync(file, { throwIfNoEntry: false }), 1)
+    return decodeUserText(file, readFileSync(file))
+  } catch (error) {
+    if (error instanceof InputError) throw error
+    return unreadable(file, error)
   }
-  const info = await ifExists(stat(file)).catch(unreadable)
+}
+
+function unreadable(file: string, error: unknown): never {
+  throw new InputError('unreadable-file', `${file} cannot be read: ${messageOf(error)}`, 'Check its permissions.')
+}
+
+function checkUserFile(file: string, info: Stats | undefined, maxMegabytes: number): void {
   if (!info?.isFile()) throw new InputError('missing-file', `There is no file at ${file}.`, 'Check the path.')
-  if (info.size > maxMegabytes * MEGABYTE) {
-    throw new InputError(
-      'file-too-large',
-      `${file} is larger than ${maxMegabytes} MB.`,
-      'Check that it is the file you meant.',
-    )
-  }
-  const bytes = await readFile(file).catch(unreadable)
+  if (info.size <= maxMegabytes * MEGABYTE) return
+  const message = `${file} is larger than ${maxMegabytes} MB.`
+  throw new InputError('file-too-large', message, 'Check that it is the file you meant.')
+}
+
+function decodeUserText(file: string, bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replaceAll('\r\n', '\n')
   } catch {

@@ -6,16 +6,15 @@ export class Approvals {
   private waiting?: { callId: string; answer: (allowed: boolean) => void }
 
   constructor(
-    private readonly budget: Budget,
     private readonly emit: (event: NewRunEvent) => void,
     private readonly signal: AbortSignal,
   ) {
     signal.addEventListener('abort', () => this.waiting?.answer(false))
   }
 
-  readonly ask = async ({ id: callId }: ToolCall): Promise<boolean> => {
+  async ask({ id: callId }: ToolCall, budget: Budget): Promise<boolean> {
     this.signal.throwIfAborted()
-    this.budget.stopClock()
+    const goOn = budget.pause()
     const allowed = await new Promise<boolean>((answer) => {
       this.waiting = { callId, answer }
       this.emit({ type: 'approval.requested', callId })
@@ -23,7 +22,7 @@ export class Approvals {
     this.waiting = undefined
     this.signal.throwIfAborted()
     this.emit({ type: 'approval.resolved', callId, allowed })
-    this.budget.startClock()
+    goOn()
     return allowed
   }
 

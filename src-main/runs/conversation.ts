@@ -1,27 +1,61 @@
+import { condensed } from '../agent/conversation.ts'
 import type { Message } from '../agent/model.ts'
-import type { RunEvent, ToolCall } from '../contract/run-events.ts'
+import { shorten } from '../agent/summary.ts'
+import type { RunEvent, RunSetup, ToolCall } from '../contract/run-events.ts'
 
-/** A finished run as the model saw it. Every call gets an answer, since providers refuse a history without. */
-export function conversationOf(events: readonly RunEvent[]): Message[] {
-  const messages: Message[] = []
+const MAX_CHILD_NOTES = 4000
+
+const RESUMING = [
+  'Your work on the task was interrupted, and you are now in a new sandbox. Go on from where you were, and do not do',
+  'again what is done. Whatever you had outside the folder is gone, and what you had put in /outputs has been handed over.',
+].join(' ')
+
+export function openingOf({ request }: RunSetup): string {
+  return request.resume ? RESUMING : request.task
+}
+
+/** A finished run as its main bot saw it, after `earlier`. Every call gets an answer, as providers demand. */
+export function conversationOf(events: readonly RunEvent[], earlier: readonly Message[] = []): Message[] {
+  let messages = [...earlier]
+  let task = ''
   let unanswered: ToolCall[] = []
+  let isCalling = false
+  let childCalls: string[] = []
+  let depth = 0
   for (const event of events) {
-    if (event.type === 'run.started') messages.push({ role: 'user', text: event.setup.request.task })
-    if (event.type === 'reply.finished' && (event.text || event.calls.length > 0)) {
-      messages.push({ role: 'assistant', text: event.text, calls: event.calls })
-      unanswered = [...event.calls]
-    }
-    if (event.type === 'call.finished') {
+    if (event.type === 'child.started') depth += 1
+    if (event.type === 'child.finished') depth -= 1
+    if (depth > 0) {
+      if (event.type === 'call.started') childCalls.push(event.summary)
+    } else if (event.type === 'run.started') {
+      task = event.setup.request.task
+      messages.push({ role: 'user', text: openingOf(event.setup) })
+    } else if (event.type === 'summary.finished') {
+      messages = condensed(messages, task, event.text, event.keptReplies)
+    } else if (event.type === 'reply.finished') {
+      const { text, calls, correction } = event
+      if (text.trim() || calls.length > 0) messages.push({ role: 'assistant', text, calls })
+      if (correction) messages.push({ role: 'user', text: correction })
+      unanswered = [...calls]
+    } else if (event.type === 'call.started') {
+      isCalling = true
+      childCalls = []
+    } else if (event.type === 'call.finished') {
       const { text, status } = event.observation
       const call = unanswered.shift()
       if (call) messages.push({ role: 'tool', call, text, failed: status !== 'ok' })
+      isCalling = false
     }
   }
-  const cutShort = (call: ToolCall): Message => ({
-    role: 'tool',
-    call,
-    text: '[The run ended before this did]',
-    failed: true,
+  const answers = unanswered.map((call, index): Message => {
+    const text = index === 0 && isCalling ? cutShort(childCalls) : '[The run ended before this began]'
+    return { role: 'tool', call, text, failed: true }
   })
-  return [...messages, ...unanswered.map(cutShort)]
+  return [...messages, ...answers]
+}
+
+function cutShort(childCalls: string[]): string {
+  const note = '[The run ended before this did. It may have had some or all of its effect: check before you repeat it]'
+  if (childCalls.length === 0) return note
+  return `${note}\nThe helper had begun these:\n${shorten(childCalls.join('\n'), MAX_CHILD_NOTES)}`
 }

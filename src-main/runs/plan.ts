@@ -1,5 +1,5 @@
 import { realpath, stat } from 'node:fs/promises'
-import { basename, dirname, resolve } from 'node:path'
+import { basename, dirname, posix, resolve } from 'node:path'
 import type { FileCopy, Mount, SandboxSpec } from '../agent/environment.ts'
 import type { Bot } from '../contract/bot.ts'
 import type { Config, Sampling } from '../contract/config.ts'
@@ -13,6 +13,9 @@ import { resolveCopy } from '../tools/copies.ts'
 import type { ShellSettings } from '../tools/shell-tool.ts'
 import { needsOf, type ToolNeeds } from '../tools/tool-needs.ts'
 import { withAbsolutePaths } from './stored-request.ts'
+
+const SANDBOX_OWN =
+  /^\/(tmp|var|home(\/bot)?|root|opt|(\.botyard|outputs|bin|sbin|lib\d*|usr|etc|dev|proc|sys)(\/.*)?)?$/
 
 export interface PlanInput {
   request: RunRequest
@@ -48,7 +51,7 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
   const access = request.access ?? settings.access ?? 'review'
   const network = request.network ?? settings.network ?? 'none'
   const folder = request.folder ? resolve(request.folder) : settings.folder && resolveUserPath(beside, settings.folder)
-  const mount = folder ? await mountOf(folder, access) : undefined
+  const mount = folder ? await mountOf(folder, access, request.mountAt) : undefined
 
   const needs = await Promise.all(tools.map((tool) => needsOf(tool, lookUpVariable)))
   const copies = await Promise.all([
@@ -71,6 +74,8 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
       askBeforeCommands: request.askBeforeCommands ?? settings.ask_before_commands ?? false,
       maxIterations: request.maxIterations ?? settings.max_tool_iterations ?? llm.max_tool_iterations,
       timeoutSeconds: request.timeoutSeconds ?? settings.timeout_seconds ?? runtime.agent_timeout_seconds,
+      maxTokens: request.maxTokens ?? settings.max_total_tokens,
+      maxCost: request.maxCost ?? settings.max_cost_usd,
     },
     bot,
     sampling: {
@@ -108,7 +113,7 @@ export function specFrom(
   }
 }
 
-async function mountOf(folder: string, access: Access): Promise<Mount> {
+async function mountOf(folder: string, access: Access, at = '/workdir/'): Promise<Mount> {
   const hostPath = await ifExists(realpath(folder))
   if (!hostPath) throw new InputError('missing-folder', `There is no folder at ${folder}.`, 'Check the path.')
   if (!(await stat(hostPath)).isDirectory()) {
@@ -118,7 +123,12 @@ async function mountOf(folder: string, access: Access): Promise<Mount> {
       'Name the folder that holds it, or copy it in with --copy.',
     )
   }
-  return { hostPath, sandboxPath: `/workdir/${basename(folder) || 'root'}`, access }
+  const sandboxPath = posix.resolve(at, at.endsWith('/') ? basename(folder) || 'root' : '')
+  if (SANDBOX_OWN.test(sandboxPath)) {
+    const message = `The folder cannot appear at ${sandboxPath}, which the sandbox needs for itself.`
+    throw new InputError('bad-mount', message, 'Choose a place such as /workdir/src.')
+  }
+  return { hostPath, sandboxPath, access }
 }
 
 /** Such a copy would overwrite the user's files, or pass for the bot's work. */

@@ -9,7 +9,7 @@ import { Terminal } from './terminal.ts'
 const BATCH_MS = 12
 
 /** Only these hold free text. Masking the rest could break an event whose type or status happens to be a secret. */
-const TEXT_KEYS = new Set(['task', 'text', 'label', 'arguments', 'summary', 'result', 'message', 'hint'])
+const TEXT_KEYS = new Set(['task', 'text', 'label', 'arguments', 'summary', 'result', 'message', 'hint', 'correction'])
 
 const REMARKS: Partial<Record<Observation['status'], string>> = { 'timed-out': 'Timed out', denied: 'Not allowed' }
 
@@ -81,6 +81,8 @@ export class RunLog {
 
   private mirror(event: NewRunEvent): void {
     if (event.type === 'call.started') this.terminal.prompt(event.summary)
+    if (event.type === 'child.started') this.terminal.remark(`${event.child.name} takes over`)
+    if (event.type === 'child.finished') this.terminal.remark('Back to the bot that delegated')
     if (event.type === 'preparation.started') {
       const { label, index } = event.preparation
       if (index === undefined) this.terminal.remark(label)

@@ -6,7 +6,8 @@ import { InputError } from '../contract/errors.ts'
 import type { RunEvent, RunSetup, RunUpdate } from '../contract/run-events.ts'
 import type { StoredRun } from '../contract/run-history.ts'
 import type { RunRequest } from '../contract/run-request.ts'
-import { isGoing, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { isGoing, isResumable, spentBy, type RunState, type RunSummary } from '../contract/run-state.ts'
+import type { Spent } from '../contract/spending.ts'
 import { Claims, type Claim } from './claims.ts'
 import { conversationOf } from './conversation.ts'
 import { History } from './history.ts'
@@ -14,7 +15,7 @@ import { Results } from './results.ts'
 import { newRunId, RunStore, unknownRun } from './run-store.ts'
 import { Run, type RunParts, type RunPlace } from './run.ts'
 import { SavedWork } from './saved-work.ts'
-import { followUpRequest, repeatedRequest, type FollowUp } from './stored-request.ts'
+import { followUpRequest, repeatedRequest, resumedRequest, type FollowUp } from './stored-request.ts'
 import { watchFolders } from './watch-folders.ts'
 
 const MAX_TERMINAL_READ = 4_000_000
@@ -40,6 +41,7 @@ export class Runs {
   async start(parts: RunParts): Promise<Run> {
     const { setup } = parts.plan
     const earlier = await this.carriedInto(setup)
+    if (setup.request.resume) setup.spent = await this.spentBefore(setup.request.follows ?? '')
     const id = newRunId()
     const startedAt = Date.now()
     const claim = this.claims.take(id)
@@ -48,6 +50,7 @@ export class Runs {
       id,
       folder: this.store.folderOf(id),
       stateFolder: claim.folder,
+      held: this.work.heldFor(id, setup.folder ?? ''),
       publish: (update) => {
         if (update.kind === 'event') this.history.take(id, update.event)
         this.publish(update)
@@ -113,6 +116,12 @@ export class Runs {
     const { setup } = this.store.state(id)
     if (!setup) throw unknownRun(id)
     return next ? followUpRequest(id, setup, next) : repeatedRequest(setup)
+  }
+
+  requestToResume(id: string): RunRequest {
+    const { setup } = this.store.state(id)
+    if (!setup) throw unknownRun(id)
+    return resumedRequest(id, setup)
   }
 
   /** The run, and those that it follows. */
@@ -191,7 +200,8 @@ export class Runs {
         hint,
       )
     }
-    const changes = await this.work.changesToCarry(request.follows)
+    // Planted in a direct mount, what a child left for review would reach the folder unseen.
+    const changes = access === 'review' ? await this.work.changesToCarry(request.follows) : undefined
     return { history: this.messagesUpTo(request.follows), seed: changes?.pendingEntries() }
   }
 
@@ -200,10 +210,22 @@ export class Runs {
     if (id === undefined || !this.store.has(id)) return []
     const events = this.store.events(id)
     const [first] = events
-    return [
-      ...this.messagesUpTo(first?.type === 'run.started' ? first.setup.request.follows : undefined),
-      ...conversationOf(events),
-    ]
+    return conversationOf(
+      events,
+      this.messagesUpTo(first?.type === 'run.started' ? first.setup.request.follows : undefined),
+    )
+  }
+
+  private async spentBefore(id: string): Promise<Spent> {
+    const state = this.requireFinished(id)
+    const refuse = (why: string, hint: string) => new InputError('not-resumable', `Run ${id} ${why}.`, hint)
+    if (!isResumable(state)) {
+      const why = state.status === 'done' ? 'has finished' : 'has used up its limits'
+      throw refuse(why, `To ask for more, send it a follow-up (--follows ${id}).`)
+    }
+    const { lastId = id } = (await this.history.conversation(id)) ?? {}
+    if (lastId !== id) throw refuse('has been carried on already', `Go on from run ${lastId}.`)
+    return spentBy(state, Date.now())
   }
 
   private requireFinished(id: string): RunState {

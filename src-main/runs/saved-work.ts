@@ -1,10 +1,13 @@
 import { statSync } from 'node:fs'
+import { rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Remains } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import type { ChangeState, OutputFile } from '../contract/changes.ts'
 import type { NewRunEvent, RunSetup } from '../contract/run-events.ts'
 import type { ChangeTally } from '../contract/run-history.ts'
+import { ifExists } from '../platform/files.ts'
+import type { HeldChanges } from './hand-over.ts'
 import type { RunStore } from './run-store.ts'
 import { recordTouched } from './touched-files.ts'
 
@@ -31,7 +34,10 @@ export class SavedWork {
         follows,
       })
     }
-    if (folder && access === 'read-write') await recordTouched(this.store.folderOf(id), folder, startedAt)
+    if (folder && access === 'read-write') {
+      await recordTouched(this.store.folderOf(id), folder, startedAt)
+      changes.count = (await this.tally(id)).pending
+    }
     const { saveOutputs } = await import('../changes/outputs.ts')
     const outputs = await saveOutputs(this.outputsFolder(id), remains.outputs())
 
@@ -44,6 +50,24 @@ export class SavedWork {
       ...skipped.map((text): NewRunEvent => ({ type: 'notice', level: 'warning', text })),
       { type: 'work.saved', changes: changes.count, outputs: outputs.count },
     ]
+  }
+
+  heldFor(id: string, folder: string): HeldChanges {
+    const store = this.changesFolder(id)
+    return {
+      entries: async () => (await this.changes(id))?.pendingEntries(),
+      replace: async (entries, since) => {
+        const { recordChanges } = await import('../changes/record.ts')
+        // A store takes one recording, so each child fills a new one.
+        const next = `${store}-${since}`
+        const { count } = await recordChanges(next, { folder, since, entries, follows: await this.changes(id) })
+        await ifExists(rename(store, `${next}-old`))
+        await rename(next, store)
+        await rm(`${next}-old`, { recursive: true, force: true })
+        this.tallies.delete(id)
+        return count
+      },
+    }
   }
 
   async changes(id: string): Promise<ChangeSet | undefined> {

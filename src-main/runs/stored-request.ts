@@ -12,7 +12,7 @@ export function withAbsolutePaths(request: RunRequest): RunRequest {
   const { bot, folder, tools, copy, log } = request
   return {
     ...request,
-    bot: resolveIfFile(bot),
+    bot: bot && resolveIfFile(bot),
     folder: folder && resolve(folder),
     log: log && resolveUserPath('.', log),
     tools: tools?.map(resolveIfFile),
@@ -22,11 +22,15 @@ export function withAbsolutePaths(request: RunRequest): RunRequest {
 
 /** Consent to a broad folder was for one run. */
 export function repeatedRequest({ request, folder, access }: RunSetup): RunRequest {
-  const { allowBroadFolder, follows, ...kept } = request
+  const { allowBroadFolder, follows, resume, ...kept } = request
   return { ...kept, folder, access }
 }
 
 export function followUpRequest(id: string, setup: RunSetup, next: FollowUp): RunRequest {
   const askBeforeCommands = next.askBeforeCommands ?? setup.request.askBeforeCommands
   return { ...repeatedRequest(setup), task: next.task, askBeforeCommands, follows: id }
+}
+
+export function resumedRequest(id: string, setup: RunSetup): RunRequest {
+  return { ...repeatedRequest(setup), follows: id, resume: true }
 }

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import type { Change, OutputFile } from '../contract/changes.ts'
 import type { Observation, RunEvent } from '../contract/run-events.ts'
 import { emptyRun, reduceRun, timeWorked, type RunState, type Step } from '../contract/run-state.ts'
+import { describeTally } from '../contract/spending.ts'
 
 interface ExportedRun {
   id: string
@@ -19,6 +20,8 @@ const VERDICTS: Record<Observation['status'], string> = {
   denied: 'You did not allow it:',
 }
 
+const SANDBOXES = { docker: 'Docker', builtin: 'built-in', custom: 'a custom environment' }
+
 export function asJson(runs: ExportedRun[]): string {
   return `${JSON.stringify({ version: 1, runs }, null, 2)}\n`
 }
@@ -30,11 +33,13 @@ export function asMarkdown(runs: ExportedRun[]): string {
     const changes = run.changes.map(({ path, change, state }) => `- ${code(path)}: ${change}, ${state}`)
     const outputs = run.outputs.map(({ path }) => `- ${code(path)}`)
     return [
-      index === 0 ? '# Task' : '# Follow-up',
+      index === 0 ? '# Task' : state.setup?.request.resume ? '# Resumed' : '# Follow-up',
       prose(state.setup?.request.task ?? ''),
       facts(run.id, state),
       '## Steps',
-      ...state.steps.flatMap(stepBlocks),
+      ...state.steps.flatMap((step) =>
+        stepBlocks(step).map((block) => block && block.replace(/^/gm, '> '.repeat(step.depth))),
+      ),
       ...ending(state),
       ...list('## Changes', changes),
       ...list('## Outputs', outputs),
@@ -44,14 +49,14 @@ export function asMarkdown(runs: ExportedRun[]): string {
 }
 
 function facts(id: string, state: RunState): string {
-  const { setup, status, sandbox, startedAt = 0, iterations, usage } = state
+  const { setup, status, sandbox, startedAt = 0 } = state
   const seconds = Math.round(timeWorked(state, Date.now()) / 1000)
   return [
     `- Run: ${id}, started ${new Date(startedAt).toISOString()}, ${status}`,
     setup && `- Bot: ${prose(setup.botName)}, on ${code(setup.model)}`,
     setup?.folder && `- Folder: ${code(setup.folder)} (${setup.access})`,
-    sandbox && `- Sandbox: ${sandbox === 'docker' ? 'Docker' : 'built-in'}`,
-    `- Steps: ${iterations}; seconds: ${seconds}; tokens: ${usage.inputTokens + usage.outputTokens}`,
+    sandbox && `- Sandbox: ${SANDBOXES[sandbox]}`,
+    `- Used: ${seconds} seconds, ${describeTally(state)}`,
   ]
     .filter(Boolean)
     .join('\n')
@@ -65,6 +70,10 @@ function stepBlocks(step: Step): string[] {
       return [`Preparing (${step.preparation.stage}, ${step.status ?? 'unfinished'}): ${code(step.preparation.label)}`]
     case 'reply':
       return [step.reasoning && prose(step.reasoning).replace(/^/gm, '> '), step.final ? '' : prose(step.text)]
+    case 'summary':
+      return ['The conversation so far was summarised:', fenced(step.text)]
+    case 'child':
+      return [`Delegated to ${prose(step.child.name)}, on ${code(step.child.model)}: ${describeTally(step.tally)}`]
     case 'call': {
       const { summary, observation } = step
       const outcome = observation ? [VERDICTS[observation.status], fenced(observation.text)] : ['It did not finish.']

@@ -1,5 +1,6 @@
 import { Bot, Box, Cpu, Folder } from 'lucide-react'
 import { isGoing, timeWorked, type RunState } from '../../src-main/contract/run-state.ts'
+import { formatCost, formatDollars, tokensOf } from '../../src-main/contract/spending.ts'
 import { baseName, formatDuration } from '../ui/format.ts'
 import { useNow } from '../ui/use-now.ts'
 import styles from './RunFacts.module.css'
@@ -8,7 +9,7 @@ const ACCESS = { 'read-only': 'reads only', review: 'you review changes', 'read-
 
 export function RunFacts({ run }: { run: RunState }) {
   const now = useNow(isGoing(run.status))
-  const { setup, iterations, usage, sandbox } = run
+  const { setup, iterations, usage, sandbox, cost, unpriced, estimated } = run
   if (!setup) return null
 
   const elapsed = timeWorked(run, now)
@@ -32,13 +33,39 @@ export function RunFacts({ run }: { run: RunState }) {
             <Box /> <b>Built-in sandbox</b>
           </span>
         )}
+        {sandbox === 'custom' && (
+          <span className={styles.fact} title="A program supplied it, and Botyard could not limit it.">
+            <Box /> <b>Custom environment</b>
+          </span>
+        )}
       </div>
       <div className={styles.group}>
         <Meter label="Steps" used={iterations} limit={setup.maxIterations} format={String} />
         <Meter label="Time" used={elapsed} limit={timeLimit} format={formatDuration} />
-        <span className={styles.fact} title={`${usage.inputTokens} read, ${usage.outputTokens} written`}>
-          Tokens <b>{(usage.inputTokens + usage.outputTokens).toLocaleString()}</b>
-        </span>
+        {setup.maxTokens ? (
+          <Meter
+            label="Tokens"
+            used={tokensOf(run)}
+            limit={setup.maxTokens}
+            format={(count) => count.toLocaleString()}
+          />
+        ) : (
+          <span className={styles.fact} title={`${usage.inputTokens} read, ${usage.outputTokens} written`}>
+            Tokens {estimated && 'about'} <b>{tokensOf(run).toLocaleString()}</b>
+          </span>
+        )}
+        {setup.maxCost ? (
+          <Meter label="Cost" used={cost ?? 0} limit={setup.maxCost} format={formatDollars} />
+        ) : (
+          (unpriced || cost !== undefined) && (
+            <span
+              className={styles.fact}
+              title={unpriced ? 'A model has no known price. You can give one in Settings.' : undefined}
+            >
+              Cost <b>{formatCost(run)}</b>
+            </span>
+          )
+        )}
       </div>
     </div>
   )

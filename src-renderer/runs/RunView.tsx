@@ -1,8 +1,8 @@
 import { Box, Button, Flex, IconButton, Text } from '@radix-ui/themes'
-import { CircleStop, RotateCw, X } from 'lucide-react'
+import { CircleStop, Play, RotateCw, X } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { Conversation } from '../../src-main/contract/run-history.ts'
-import { isGoing } from '../../src-main/contract/run-state.ts'
+import { isGoing, isResumable } from '../../src-main/contract/run-state.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
 import { DetailPane } from '../ui/Pane.tsx'
@@ -47,6 +47,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   useMenuCommand('stop', stop)
   const runAgain = () =>
     action.start(async () => void selectRun((await call('runs.again', { runId: runIds[0] ?? runId })).runId))
+  const resume = () => action.start(async () => void (await call('runs.resume', { runId })))
   const exportAs = (format: 'markdown' | 'json') => action.start(() => call('runs.export', { runId, format }))
 
   const actions = (
@@ -55,6 +56,11 @@ export function RunView({ conversation }: { conversation: Conversation }) {
       {going && !elsewhere && (
         <Button {...quiet} loading={stoppingId === runId} onClick={stop}>
           <CircleStop /> Stop
+        </Button>
+      )}
+      {last && last.run.readyAt !== undefined && isResumable(last.run) && (
+        <Button {...quiet} onClick={resume}>
+          <Play /> Resume
         </Button>
       )}
       {!going && (

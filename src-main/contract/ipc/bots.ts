@@ -23,6 +23,7 @@ const changes = botChangesSchema.optional()
 
 /** Fields are let in one by one: others, such as `copy`, would reach files that the user never picked. */
 const windowRunRequest = runRequestSchema
+  .required({ bot: true })
   .pick({ task: true, bot: true, model: true, folder: true, tools: true })
   .extend({ changes })
 

@@ -47,6 +47,7 @@ export const runMethods = {
   'runs.answer': method(run.extend({ callId: z.string(), allowed: z.boolean() }), z.void()),
   'runs.followUp': method(run.extend(runRequestSchema.pick({ task: true, askBeforeCommands: true }).shape), run),
   'runs.again': method(run, run),
+  'runs.resume': method(run, run),
   /** Gives the file's name, or nothing when the user cancels. */
   'runs.export': method(run.extend({ format: z.enum(['markdown', 'json']) }), z.string().optional()),
   'runs.delete': method(run, z.void()),

@@ -50,6 +50,7 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
     'runs.answer': ({ runId, callId, allowed }) => runs.answer(runId, callId, allowed),
     'runs.followUp': ({ runId, ...next }, window) => start(runs.requestFrom(runId, next), window),
     'runs.again': ({ runId }, window) => start(runs.requestFrom(runId), window),
+    'runs.resume': ({ runId }, window) => start(runs.requestToResume(runId), window),
     async 'runs.export'({ runId, format }, window) {
       const filter = EXPORTS[format]
       const options = { title: 'Export run', defaultPath: `run-${runId}.${filter.extensions[0]}`, filters: [filter] }

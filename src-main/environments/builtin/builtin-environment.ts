@@ -79,10 +79,24 @@ export class BuiltinEnvironment implements Environment {
     return found
   }
 
-  async halt(): Promise<Remains> {
-    await this.endWorker()
+  peek(): Remains {
     if (!this.layout) throw new Error('The environment is not running.')
     return remainsOf(this.layout)
+  }
+
+  async receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void> {
+    const staged = join(builtinFolder(this.stateFolder ?? ''), 'seed')
+    for await (const entry of entries) {
+      if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(staged), { signal })
+      const plain = entry.kind === 'file' ? { kind: entry.kind, path: entry.path, mode: entry.mode, staged } : entry
+      await this.ask({ type: 'plant', folder, entry: plain }, signal)
+    }
+    await rm(staged, { force: true })
+  }
+
+  async halt(): Promise<Remains> {
+    await this.endWorker()
+    return this.peek()
   }
 
   async stop(): Promise<void> {
@@ -105,7 +119,7 @@ export class BuiltinEnvironment implements Environment {
     this.stateFolder = stateFolder
     this.layout = await createLayout(stateFolder, mount)
     await this.ask({ type: 'run', command: ':', state: this.state }, signal)
-    if (mount && seed) await this.plant(seed, join(builtinFolder(stateFolder), 'seed'), signal)
+    if (mount && seed) await this.receive(mount.sandboxPath, seed, signal)
     for (const copy of copies) {
       await this.ask({ type: 'copy', copy }, signal).catch((error: unknown) => {
         signal.throwIfAborted()
@@ -121,15 +135,6 @@ export class BuiltinEnvironment implements Environment {
     }
     this.state = { directory, exported: { ...this.state.exported, ...variables }, unexported: {} }
     await saveLayout(stateFolder, this.layout)
-  }
-
-  private async plant(seed: AsyncIterable<Entry>, staged: string, signal: AbortSignal): Promise<void> {
-    for await (const entry of seed) {
-      if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(staged), { signal })
-      const plain = entry.kind === 'file' ? { kind: entry.kind, path: entry.path, mode: entry.mode, staged } : entry
-      await this.ask({ type: 'plant', entry: plain }, signal)
-    }
-    await rm(staged, { force: true })
   }
 
   /** Resolves to the exit code, or to nothing after a timeout. */

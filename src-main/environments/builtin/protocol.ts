@@ -26,7 +26,7 @@ export type Request =
   | { type: 'run'; command: string; state: ShellState }
   | { type: 'read'; path: string; maxBytes: number }
   | { type: 'copy'; copy: FileCopy }
-  | { type: 'plant'; entry: StagedEntry }
+  | { type: 'plant'; folder: string; entry: StagedEntry }
 
 export type Report =
   | { type: 'output'; text: string }

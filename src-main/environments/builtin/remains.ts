@@ -6,7 +6,7 @@ import { ifExists } from '../../platform/files.ts'
 import { identityOf, type Layout } from './layout.ts'
 import { Removals } from './removals.ts'
 
-/** Reads the files of a sandbox whose worker has ended. */
+/** Reads the files of a sandbox whose worker is idle or has ended. */
 export function remainsOf({ root, mount }: Layout): Remains {
   return {
     async *folder() {

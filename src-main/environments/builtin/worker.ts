@@ -39,7 +39,7 @@ const interpreter = new Interpreter(tree, { show, keep: (state) => report({ type
 async function serve(request: Request): Promise<number> {
   if (request.type === 'read') report({ type: 'file', file: readFile(tree, request.path, request.maxBytes) })
   if (request.type === 'copy') copyIn(tree, request.copy)
-  if (request.type === 'plant') plant(tree, setup.layout.mount?.sandboxPath ?? '/workdir', request.entry)
+  if (request.type === 'plant') plant(tree, request.folder, request.entry)
   if (request.type !== 'run') return 0
   const exitCode = await interpreter.run(request.command, request.state)
   show(Buffer.from(decoder.end()))

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises'
 import { basename, posix } from 'node:path'
 import type {
   CommandResult,
+  Entry,
   Environment,
   ExecuteOptions,
   FileCopy,
@@ -111,6 +112,18 @@ export class DockerEnvironment implements Environment {
     return openTerminal(this.started.container, size, signal).catch((error: unknown) => {
       throw explain(error)
     })
+  }
+
+  peek(): Remains {
+    return remainsOf(this.engine.docker, this.started.record)
+  }
+
+  async receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void> {
+    try {
+      await plant(this.started.container, entries, { folder, user: (await this.imageRequest()).user, signal })
+    } catch (error) {
+      throw explain(error)
+    }
   }
 
   async halt(): Promise<Remains> {

@@ -14,7 +14,7 @@ import type { SandboxRecord } from './record.ts'
 
 const MERGED = '/.botyard/merged'
 
-/** Reads a sandbox whose processes have all ended, so nothing of the bot's can answer in the engine's place. */
+/** Reads through the engine, so nothing of the bot's can answer in its place. */
 export function remainsOf(docker: Docker, record: SandboxRecord): Remains {
   const container = docker.getContainer(record.containerId)
   return {

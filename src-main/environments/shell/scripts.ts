@@ -1,3 +1,7 @@
+import { quote } from '../../platform/quote.ts'
+
+export { quote }
+
 // The shell's side of the protocol. Commands print to the channel's standard output, and a marker there ends each one.
 // Records, each a letter and a NUL-terminated text, travel on standard error, where a chatty background job cannot
 // cut into them.
@@ -18,12 +22,6 @@ export const record = {
 /** The scripts spell its first byte as an escape, so that printing them never prints the marker. */
 export const markerFor = (nonce: string) => Buffer.from(`\x1e${nonce}`)
 const printMarker = (nonce: string) => `builtin printf '\\036%s' ${nonce} >&${OUTPUT}`
-
-/** Any text as one shell word on one line. */
-export function quote(text: string): string {
-  const escape = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
-  return `$'${text.replace(/[\\']|[^ -\uffff]/g, escape)}'`
-}
 
 /** Starts a new shell on the same pipes whenever one dies, so background jobs keep their output. */
 export const supervisor = (nonce: string) => `

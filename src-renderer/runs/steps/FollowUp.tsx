@@ -55,7 +55,7 @@ export function FollowUp({ turn: { id: runId, run }, pending }: { turn: Turn; pe
               Ask before each command
             </Flex>
           </Text>
-          {pending > 0 && (
+          {pending > 0 && run.setup?.access === 'review' && (
             <Text size="1" color="gray">
               Starts from the {formatCount(pending, 'change')} under review
             </Text>

@@ -1,16 +1,15 @@
 import { Spinner } from '@radix-ui/themes'
-import { Ban, Brain, Check, ChevronRight, Hand, Info, Minus, Sparkles, TriangleAlert, X } from 'lucide-react'
+import { Ban, Bot, Brain, Check, ChevronRight, Hand, Info, Minus, Sparkles, TriangleAlert, X } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { Observation, Preparation } from '../../../src-main/contract/run-events.ts'
-import type { RunState, Step } from '../../../src-main/contract/run-state.ts'
+import type { RunState, Step, StepOf } from '../../../src-main/contract/run-state.ts'
+import { describeTally } from '../../../src-main/contract/spending.ts'
 import { formatCount } from '../../ui/format.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { StatusIcon } from '../RunStatus.tsx'
 import { visible } from '../visible.ts'
 import styles from './Steps.module.css'
-
-type StepOf<Kind> = Extract<Step, { kind: Kind }>
 
 const STAGES: Record<Preparation['stage'], string> = {
   image: 'Sandbox',
@@ -54,6 +53,10 @@ export const StepRow = memo(function StepRow({ step, ...folding }: StepRowProps)
       return <ReplyRow step={step} />
     case 'call':
       return <CallRow step={step} {...folding} />
+    case 'summary':
+      return <SummaryRow step={step} {...folding} />
+    case 'child':
+      return <ChildRow step={step} />
   }
 })
 
@@ -96,7 +99,14 @@ function PreparationRow({ step: { open, status, preparation } }: { step: StepOf<
   )
 }
 
-function ReplyRow({ step: { open, final, text, reasoning } }: { step: StepOf<'reply'> }) {
+function ReplyRow({ step: { open, final, text, reasoning, correction } }: { step: StepOf<'reply'> }) {
+  if (correction) {
+    return (
+      <Row mark={<TriangleAlert color="var(--amber-11)" />}>
+        <span className={styles.quiet}>This reply was of no use, and the model was told: {correction}</span>
+      </Row>
+    )
+  }
   const said = final ? '' : text
   return (
     <Row mark={open ? markOf(open) : said ? <Sparkles /> : <Brain />}>
@@ -110,23 +120,76 @@ function ReplyRow({ step: { open, final, text, reasoning } }: { step: StepOf<'re
 function CallRow({ name, step, unfolded, onFold }: StepRowProps<StepOf<'call'>>) {
   const { open, summary, observation, waiting } = step
   const isUnfolded = unfolded ?? (observation !== undefined && !['ok', 'denied'].includes(observation.status))
+  const heading = (
+    <>
+      <code>{visible(summary)}</code>
+      {observation && <span className={styles.aside}>{VERDICTS[observation.status]}</span>}
+    </>
+  )
   return (
     <Row mark={open && waiting ? held : markOf(open, observation?.status)}>
-      <details className={styles.call} open={isUnfolded}>
-        <summary
-          onClick={(event) => {
-            event.preventDefault()
-            onFold(name, !isUnfolded)
-          }}
-        >
-          <code>{visible(summary)}</code>
-          {observation && <span className={styles.aside}>{VERDICTS[observation.status]}</span>}
-          <ChevronRight />
-        </summary>
-        {isUnfolded && observation && <Outcome observation={observation} />}
-        {isUnfolded && !observation && <pre>{open ? 'Its output is in the terminal.' : 'It did not finish.'}</pre>}
-      </details>
+      <Fold heading={heading} isUnfolded={isUnfolded} onFold={(wanted) => onFold(name, wanted)}>
+        {observation && <Outcome observation={observation} />}
+        {!observation && <pre>{open ? 'Its output is in the terminal.' : 'It did not finish.'}</pre>}
+      </Fold>
     </Row>
+  )
+}
+
+function SummaryRow({ name, step: { open, text }, unfolded = false, onFold }: StepRowProps<StepOf<'summary'>>) {
+  return (
+    <Row mark={open ? markOf(open) : <Info />}>
+      <Fold
+        isUnfolded={unfolded}
+        onFold={(wanted) => onFold(name, wanted)}
+        heading={<span>Notes that replace the earlier steps, to make room</span>}
+      >
+        <pre tabIndex={0}>{text || 'The model has not written them yet.'}</pre>
+      </Fold>
+    </Row>
+  )
+}
+
+function ChildRow({ step: { child, tally, problem } }: { step: StepOf<'child'> }) {
+  const { name, model, ownSandbox } = child
+  return (
+    <Row mark={<Bot />}>
+      <div className={styles.child} role="group" aria-label={`Delegated to ${name}`}>
+        <span>
+          <b>{name}</b>{' '}
+          <span className={styles.aside}>
+            {model}
+            {ownSandbox && ', in its own sandbox'}
+          </span>
+        </span>
+        <span className={styles.aside}>{describeTally(tally)}</span>
+      </div>
+      {problem && <span className={styles.quiet}>It did not finish: {problem.message}</span>}
+    </Row>
+  )
+}
+
+interface FoldProps {
+  heading: ReactNode
+  isUnfolded: boolean
+  onFold: (unfolded: boolean) => void
+  children: ReactNode
+}
+
+function Fold({ heading, isUnfolded, onFold, children }: FoldProps) {
+  return (
+    <details className={styles.call} open={isUnfolded}>
+      <summary
+        onClick={(event) => {
+          event.preventDefault()
+          onFold(!isUnfolded)
+        }}
+      >
+        {heading}
+        <ChevronRight />
+      </summary>
+      {isUnfolded && children}
+    </details>
   )
 }
 

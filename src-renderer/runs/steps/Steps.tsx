@@ -10,7 +10,7 @@ type Entry = { key: string } & ({ task: string } | { step: Step } | { ended: Run
 
 function entriesOf(turns: Turn[]): Entry[] {
   return turns.flatMap(({ id, run }, index): Entry[] => [
-    { key: id, task: run.setup?.request.task ?? '' },
+    { key: id, task: run.setup?.request.resume ? 'Resumed' : (run.setup?.request.task ?? '') },
     ...run.steps.filter(hasSomethingToShow).map((step) => ({ key: `${id}/${step.id}`, step })),
     ...(isGoing(run.status) ? [] : [{ key: `${id}/end`, ended: run, isLast: index === turns.length - 1 }]),
   ])
@@ -18,7 +18,12 @@ function entriesOf(turns: Turn[]): Entry[] {
 
 /** The final reply is shown once, as the result. */
 function hasSomethingToShow(step: Step): boolean {
-  return step.kind !== 'reply' || step.open || Boolean(step.reasoning || (!step.final && step.text))
+  return step.kind !== 'reply' || step.open || Boolean(step.reasoning || step.correction || (!step.final && step.text))
+}
+
+/** A child's name heads its own steps. */
+function indentOf({ kind, depth }: Step): number {
+  return kind === 'child' ? depth + 1 : depth
 }
 
 /** Draws only the rows near the view, so a long run costs no more than a short one. */
@@ -56,8 +61,9 @@ export function Steps({ turns }: { turns: Turn[] }) {
       <ol className={styles.steps} style={{ height }}>
         {virtual.getVirtualItems().map(({ index, start }) => {
           const { key, ...entry } = entries[index] as Entry
+          const style = { top: start, '--depth': 'step' in entry ? indentOf(entry.step) : 0 }
           return (
-            <li key={key} ref={virtual.measureElement} data-index={index} style={{ top: start }}>
+            <li key={key} ref={virtual.measureElement} data-index={index} data-depth={style['--depth']} style={style}>
               {'task' in entry && <p className={styles.task}>{entry.task}</p>}
               {'step' in entry && <StepRow name={key} step={entry.step} unfolded={unfolded[key]} onFold={onFold} />}
               {'ended' in entry && <EndingRow run={entry.ended} isLast={entry.isLast} />}

@@ -1,0 +1,70 @@
+import { z } from 'zod'
+import { messageOf } from '../contract/errors.ts'
+import type { Observation, ToolCall } from '../contract/run-events.ts'
+import type { Agent } from './agent.ts'
+import type { ToolSpec } from './model.ts'
+import type { Tool, ToolResult } from './tool.ts'
+
+const DENIED: Observation = {
+  status: 'denied',
+  text: 'The user did not allow this. Do not try it again: find another way, or say what you would need.',
+}
+
+export interface PreparedCall {
+  call: ToolCall
+  summary: string
+  /** False when the model got the call itself wrong. */
+  valid: boolean
+  run: () => Promise<ToolResult>
+}
+
+export function specOf({ name, description, input }: Tool): ToolSpec {
+  const parameters = z.toJSONSchema(input, { io: 'input' })
+  delete parameters.$schema
+  return { name, description, parameters: { ...parameters } }
+}
+
+export function prepareCall({ tools, signal, approve }: Agent, call: ToolCall, cutOff: boolean): PreparedCall {
+  const refuse = (text: string) => ({
+    call,
+    summary: `${call.name} ${call.arguments}`,
+    valid: false,
+    run: () => Promise.resolve<Observation>({ status: 'failed', text }),
+  })
+  // Half a command can be valid and still mean something else.
+  if (cutOff) return refuse('Your reply was cut off at the length limit, so this call was not run. Send a shorter one.')
+
+  const tool = tools.find(({ name }) => name === call.name)
+  if (!tool) return refuse(`There is no tool "${call.name}". You have: ${tools.map(({ name }) => name).join(', ')}.`)
+
+  try {
+    const input = tool.input.parse(JSON.parse(call.arguments.trim() || '{}'))
+    const run = async () => {
+      const refusal = tool.refuse?.(input)
+      if (refusal) return refusal
+      return !approve || (await approve(call)) ? tool.run(input, signal) : DENIED
+    }
+    return { call, summary: tool.summarize(input), valid: true, run }
+  } catch (error) {
+    return refuse(`invalid_tool_arguments: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`)
+  }
+}
+
+/** Notices a call that keeps failing: straight after itself, or in the very same words. */
+export class Repeats {
+  private readonly failures = new Map<string, { count: number; text: string }>()
+  private previous?: string
+
+  remarkOn({ call, summary }: PreparedCall, observation: Observation): Observation {
+    const key = `${call.name} ${summary.trim()}`
+    const earlier = this.failures.get(key)
+    const isRepeat = earlier && (this.previous === key || earlier.text === observation.text)
+    const count = isRepeat ? earlier.count + 1 : 1
+    this.previous = key
+    if (observation.status === 'ok') this.failures.delete(key)
+    else this.failures.set(key, { count, text: observation.text })
+    if (observation.status === 'ok' || count === 1) return observation
+    const remark = `[You are repeating yourself: this same command has failed ${count} times. Try a different way, or say what blocks you.]`
+    return { ...observation, text: `${observation.text}\n${remark}` }
+  }
+}

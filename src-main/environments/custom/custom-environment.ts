@@ -1,0 +1,167 @@
+import { readdir, readFile, stat } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import type {
+  CommandResult,
+  Environment,
+  ExecuteOptions,
+  FileCopy,
+  OpenedSandbox,
+  Progress,
+  ReadFileOptions,
+  SandboxFile,
+  SandboxSpec,
+  StartOptions,
+} from '../../agent/environment.ts'
+import { runToolCommands } from '../../agent/tool-commands.ts'
+import { BotyardError, messageOf } from '../../contract/errors.ts'
+import { quote } from '../../platform/quote.ts'
+import { readFileByShell } from '../shell/read-file.ts'
+
+/** As base64, a piece still fits into one argument on Linux. */
+const PIECE_BYTES = 48_000
+const MAX_COPY_MB = 50
+const TIMED_OUT = 124
+
+/** Somewhere to run bash commands. It is given each run's rights, and it alone can enforce them. */
+export interface CustomEnvironment {
+  start(run: {
+    folder?: { hostPath: string; sandboxPath: string; access: 'read-only' | 'read-write' }
+    network: 'none' | 'bridge' | 'host'
+  }): unknown
+  /** Called once for each `start`, however the run ended. */
+  stop(): unknown
+  /** `signal` aborts at the timeout, and when the run is stopped. */
+  execute(command: string, timeoutSeconds: number, signal: AbortSignal): CommandReturn | Promise<CommandReturn>
+}
+
+export interface CommandReturn {
+  stdout?: string
+  stderr?: string
+  returnCode: number
+}
+
+export function openCustom(custom: CustomEnvironment, spec: SandboxSpec): OpenedSandbox {
+  const description = 'You work in a shell that the user has provided.'
+  return { kind: 'custom', environment: new Adapter(custom, spec), description }
+}
+
+/** Builds all else that a run needs out of commands. */
+class Adapter implements Environment {
+  private started?: Promise<unknown>
+  private progress?: Progress
+  private exports = ''
+  private readonly installed: SandboxSpec['installations'] = []
+
+  constructor(
+    private readonly custom: CustomEnvironment,
+    private readonly spec: SandboxSpec,
+  ) {}
+
+  async start({ variables, copies, progress, signal }: StartOptions): Promise<void> {
+    const { mount, network, installations } = this.spec
+    if (mount?.access === 'review') {
+      const message = 'A custom environment cannot hold changes back for review.'
+      throw new BotyardError('access-unsupported', message, 'Give the folder read-only or read-write access.')
+    }
+    progress.notice('info', 'The bot works in a custom environment. Botyard cannot limit its folder access or network.')
+    this.progress = progress
+    const folder = mount && { ...mount, access: mount.access }
+    this.started = Promise.resolve().then(() => this.custom.start({ folder, network }))
+    await unlessAborted(this.started, signal)
+
+    for (const installation of installations) {
+      const { tool, install, verify } = installation
+      this.installed.unshift(installation)
+      await runToolCommands(this, { tool, stage: 'install', commands: install }, { progress, signal })
+      await runToolCommands(this, { tool, stage: 'verify', commands: verify }, { progress, signal })
+    }
+    for (const copy of copies) await this.copy(copy, signal)
+    // With every command, since the environment may start a new shell for each.
+    this.exports = Object.entries(variables)
+      .map(([name, value]) => `export ${name}=${quote(value)}; `)
+      .join('')
+  }
+
+  async execute(command: string, { timeoutSeconds, signal, onOutput }: ExecuteOptions): Promise<CommandResult> {
+    signal.throwIfAborted()
+    const timeUp = new AbortController()
+    const timer = setTimeout(() => timeUp.abort(), timeoutSeconds * 1000)
+    const either = AbortSignal.any([signal, timeUp.signal])
+    try {
+      const running = Promise.resolve(this.custom.execute(this.exports + command, timeoutSeconds, either))
+      const { stdout = '', stderr = '', returnCode } = await unlessAborted(running, either)
+      if (typeof returnCode !== 'number') throw new Error('execute gave no returnCode')
+      onOutput(stdout + stderr)
+      return { exitCode: returnCode, timedOut: false }
+    } catch (error) {
+      signal.throwIfAborted()
+      if (timeUp.signal.aborted) return { exitCode: TIMED_OUT, timedOut: true }
+      const hint = 'Its execute must return { stdout, stderr, returnCode }, also for a command that fails.'
+      throw new BotyardError('environment-failed', `The custom environment failed: ${messageOf(error)}`, hint)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+
+  readFile(path: string, options: ReadFileOptions): Promise<SandboxFile> {
+    return readFileByShell(this, path, options)
+  }
+
+  /** The place may outlive the run, so tools are uninstalled. */
+  async stop(): Promise<void> {
+    const { started, progress } = this
+    if (!started || !progress) return
+    this.started = undefined
+    const watch = { progress, signal: new AbortController().signal }
+    for (const { tool, uninstall = [] } of this.installed) {
+      await runToolCommands(this, { tool, stage: 'uninstall', commands: uninstall }, watch).catch((error: unknown) =>
+        progress.notice('warning', messageOf(error)),
+      )
+    }
+    await started.catch(() => {})
+    await this.custom.stop()
+  }
+
+  private async copy({ hostPath, sandboxPath, mode }: FileCopy, signal: AbortSignal): Promise<void> {
+    const fail = (why: string, hint: string) =>
+      new BotyardError('copy-failed', `${hostPath} was not copied: ${why}`, hint)
+    const run = async (command: string) => {
+      let output = ''
+      const { exitCode } = await this.execute(command, {
+        timeoutSeconds: 60,
+        signal,
+        onOutput: (text) => (output += text),
+      })
+      if (exitCode !== 0) throw fail(output.trim(), 'The environment needs base64, and the right to write there.')
+    }
+    const info = await stat(hostPath)
+    const target = quote(sandboxPath)
+    if (info.isDirectory()) {
+      await run(`mkdir -p ${target}`)
+      // A link could lead out of what the user named.
+      for (const entry of await readdir(hostPath, { withFileTypes: true })) {
+        const inner = { hostPath: join(hostPath, entry.name), sandboxPath: posix.join(sandboxPath, entry.name), mode }
+        if (entry.isFile() || entry.isDirectory()) await this.copy(inner, signal)
+      }
+      return
+    }
+    if (info.size > MAX_COPY_MB * 2 ** 20)
+      throw fail(`it is over ${MAX_COPY_MB} MB.`, 'Put it there in your own start.')
+    const bytes = await readFile(hostPath)
+    await run(`mkdir -p ${quote(posix.dirname(sandboxPath))} && : > ${target}`)
+    for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+      await run(`printf %s ${bytes.toString('base64', start, start + PIECE_BYTES)} | base64 -d >> ${target}`)
+    }
+    await run(`chmod ${(mode ?? info.mode & 0o777).toString(8)} ${target}`)
+  }
+}
+
+/** Code from elsewhere may ignore its signal. */
+function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason as Error)
+    if (signal.aborted) abort()
+    signal.addEventListener('abort', abort)
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
+  })
+}

@@ -1,0 +1,172 @@
+import { z } from 'zod'
+import type { TokenProvider } from '../agent/model.ts'
+import { InputError } from '../contract/errors.ts'
+import { runRequestSchema, type RunRequest } from '../contract/run-request.ts'
+import type { Access } from '../contract/settings.ts'
+import type { Brought, Engine } from '../engine.ts'
+import type { CustomEnvironment } from '../environments/custom/custom-environment.ts'
+import type { AskModel } from '../models/json-reply.ts'
+import { checked } from './checked.ts'
+import { Mount } from './mount.ts'
+import { runOnce, type BotResult, type Watching } from './run.ts'
+import type { ParsedTool } from './tool-definition.ts'
+
+export interface Limits {
+  maxIterations?: number
+  timeoutSeconds?: number
+  maxTokens?: number
+  /** In US dollars. */
+  maxCost?: number
+}
+
+export interface BotOptions extends Limits {
+  /** `provider/name`, or a model of your own. Default: the bot's, then the config's. */
+  model?: string | AskModel
+  /** Gives the provider's key or token. It is asked again for each request. */
+  tokenProvider?: TokenProvider
+  /** Takes the place of the bot's own prompt. */
+  systemPrompt?: string
+  folderToMount?: string | Mount
+  /** For a folder that is given as a path. Default: the bot's, then `review`. */
+  access?: 'read-only' | 'review' | 'read-write'
+  /** Names of tools, paths of their files, or what `parseToolDefinition` gave. */
+  additionalTools?: (string | ParsedTool)[]
+  /** Takes the place of the sandbox. */
+  environment?: CustomEnvironment
+  sandbox?: RunRequest['sandbox']
+  image?: string
+  network?: 'none' | 'bridge' | 'host'
+  installNetwork?: 'bridge' | 'host'
+  askBeforeCommands?: boolean
+  allowBroadFolder?: boolean
+  /** The workspace folder. Default: `BOTYARD_HOME`, or the platform's usual place. */
+  home?: string
+}
+
+export interface RunOptions extends Limits, Watching {
+  /** Each has the `mountType` `copy`. */
+  additionalMounts?: Mount[]
+  /** A log file, which is copied to `/var/log/<its name>`. */
+  log?: string
+}
+
+const ACCESS: Record<Mount['permission'], Access> = {
+  READ_ONLY: 'read-only',
+  REVIEW: 'review',
+  READ_WRITE: 'read-write',
+}
+
+const callback = <Type>() => z.custom<Type>((value) => typeof value === 'function', 'give a function').optional()
+const hasMethods =
+  (...names: string[]) =>
+  (value: unknown) =>
+    names.every((name) => typeof (Object(value) as Record<string, unknown>)[name] === 'function')
+
+const limits = { maxIterations: true, timeoutSeconds: true, maxTokens: true, maxCost: true } as const
+const botOptionsSchema = runRequestSchema
+  .pick({ ...limits, bot: true, systemPrompt: true, access: true, sandbox: true, image: true, network: true })
+  .extend(runRequestSchema.pick({ installNetwork: true, askBeforeCommands: true, allowBroadFolder: true }).shape)
+  .extend({
+    model: z
+      .custom<string | AskModel>(
+        (value) => typeof value === 'string' || hasMethods('ask', 'clearHistory')(value),
+        'give provider/name, or an object with ask and clearHistory',
+      )
+      .optional(),
+    environment: z
+      .custom<CustomEnvironment>(hasMethods('start', 'stop', 'execute'), 'give an object with start, stop and execute')
+      .optional(),
+    tokenProvider: callback<TokenProvider>(),
+    folderToMount: z.union([z.string(), z.instanceof(Mount)]).optional(),
+    additionalTools: z
+      .array(z.union([z.string(), z.object({ file: z.string() }).transform(({ file }) => file)]))
+      .optional(),
+    home: z.string().optional(),
+  })
+const runOptionsSchema = runRequestSchema.pick({ ...limits, log: true }).extend({
+  additionalMounts: z.array(z.instanceof(Mount)).optional(),
+  signal: z.instanceof(AbortSignal).optional(),
+  onEvent: callback<Watching['onEvent']>(),
+  approve: callback<Watching['approve']>(),
+})
+
+/** A bot with a conversation. Each run has a new sandbox, and remembers the runs before it. */
+export class MicroBot {
+  readonly #options: z.output<typeof botOptionsSchema>
+  #lastRunId?: string
+  #turn: Promise<unknown> = Promise.resolve()
+
+  /** `bot` is the name or the file of a bot to start from. */
+  constructor(options: BotOptions & { bot?: string } = {}) {
+    this.#options = checked(botOptionsSchema, options)
+    const { folderToMount: folder, access } = this.#options
+    if (folder instanceof Mount && (folder.mountType === 'copy' || access)) {
+      const message = 'A Mount in folderToMount has the mountType "mount", and takes no access beside it.'
+      throw new InputError('bad-request', message, 'Put copies in additionalMounts, and access in its permission.')
+    }
+  }
+
+  /** Rejects only when the call is wrong: a run that fails resolves with its error. */
+  async run(task: string, options: RunOptions = {}): Promise<BotResult> {
+    const { additionalMounts = [], signal, onEvent, approve, ...given } = checked(runOptionsSchema, options)
+    if (additionalMounts.some(({ mountType }) => mountType !== 'copy')) {
+      const hint = 'Give each of additionalMounts the mountType "copy".'
+      throw new InputError('bad-request', 'A bot has only one mounted folder.', hint)
+    }
+    const copy = additionalMounts.map(({ hostPath, sandboxPath }) => ({ src: hostPath, dest: sandboxPath }))
+    const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
+    const request = () => ({ ...this.#request(), ...overrides, task, copy, follows: this.#lastRunId })
+    return this.#inTurn(request, { signal, onEvent, approve })
+  }
+
+  /** Goes on with a run that was interrupted, was stopped or failed, on this bot's model and environment if it has its own. */
+  resume(runId: string, watching: Watching = {}): Promise<BotResult> {
+    const { allowBroadFolder } = this.#options
+    return this.#inTurn(({ runs }) => ({ ...runs.requestToResume(runId), allowBroadFolder }), watching)
+  }
+
+  /** The next run starts a new conversation. */
+  clearHistory(): void {
+    this.#turn = this.#turn.then(() => (this.#lastRunId = undefined))
+  }
+
+  #inTurn(request: (engine: Engine) => RunRequest, watching: Watching): Promise<BotResult> {
+    const running = this.#turn.then(async () => {
+      const result = await runOnce(
+        this.#options.home,
+        async (engine) => [request(engine), await this.#brought()],
+        watching,
+      )
+      this.#lastRunId = result.runId
+      return result
+    })
+    this.#turn = running.catch(() => {})
+    return running
+  }
+
+  #request(): Omit<RunRequest, 'task'> {
+    const { model, folderToMount: folder, additionalTools, environment, tokenProvider, home, ...same } = this.#options
+    const place =
+      folder instanceof Mount
+        ? { folder: folder.hostPath, mountAt: folder.sandboxPath, access: ACCESS[folder.permission] }
+        : { folder }
+    return {
+      ...same,
+      ...place,
+      systemPrompt: same.systemPrompt ?? (same.bot ? undefined : ''),
+      model: typeof model === 'object' ? 'custom' : model,
+      tools: additionalTools,
+    }
+  }
+
+  async #brought(): Promise<Brought> {
+    const { model, environment, tokenProvider } = this.#options
+    const brought: Brought = { tokenProvider }
+    if (typeof model === 'object') brought.model = (await import('../models/json-reply.ts')).fromAskModel(model)
+    if (environment) {
+      const { openCustom } = await import('../environments/custom/custom-environment.ts')
+      brought.openSandbox = (_, spec) => Promise.resolve(openCustom(environment, spec))
+    }
+    return brought
+  }
+}

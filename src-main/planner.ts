@@ -1,0 +1,123 @@
+import { dirname, resolve } from 'node:path'
+import type { Model, TokenProvider } from './agent/model.ts'
+import type { Bot } from './contract/bot.ts'
+import { samplingSchema, type Config } from './contract/config.ts'
+import { InputError, messageOf } from './contract/errors.ts'
+import { runRequestSchema, type RunRequest } from './contract/run-request.ts'
+import { checkValue } from './contract/schema-issues.ts'
+import { isWithin } from './platform/files.ts'
+import type { Providers } from './providers.ts'
+import { modelFor, planRun, type Plan } from './runs/plan.ts'
+import { EVERY_BOT, excessOf, type RunModel, type Specialist } from './runs/team.ts'
+import type { Workspace } from './workspace/workspace.ts'
+
+/** What a program may bring in place of a provider or its key. */
+export interface ModelAccess {
+  model?: Model
+  tokenProvider?: TokenProvider
+}
+
+const providerOf = (model: string) => model.split('/')[0]
+
+/** Turns a request into the bots, tools and models of a run, by the workspace's files. */
+export class Planner {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly providers: Providers,
+  ) {}
+
+  async plan(given: RunRequest): Promise<{ plan: Plan; config: Config }> {
+    const checked = checkValue(runRequestSchema, given)
+    if (checked.issues) throw new InputError('bad-request', checked.issues[0]?.message ?? '', checked.issues[0]?.hint)
+    const request = checked.value
+
+    const { home } = this.workspace
+    const [{ config, warnings }, bot] = await Promise.all([this.workspace.loadConfig(), this.botFor(request)])
+    const plan = await this.planFor(request, bot, config)
+    plan.warnings.unshift(...warnings)
+    if (plan.setup.folder && isWithin(plan.setup.folder, home)) {
+      plan.warnings.push(`The folder holds Botyard's own workspace (${home}), so the bot can reach your settings.`)
+    }
+    return { plan, config }
+  }
+
+  async model({ setup, sampling }: Plan, config: Config, { model }: ModelAccess): Promise<RunModel> {
+    if (model) return { id: setup.model, secrets: [], load: () => Promise.resolve(model) }
+    if (!setup.model) {
+      const hint =
+        'Name one as PROVIDER/NAME, such as ollama/qwen3, or set a default in Settings or under [llm] in config.toml.'
+      throw new InputError('no-model', 'No model is chosen.', hint)
+    }
+    const chosen = await this.providers.choose(setup.model, config, sampling)
+    let loaded: Promise<Model> | undefined
+    return { id: setup.model, secrets: chosen.secrets, load: () => (loaded ??= chosen.load()) }
+  }
+
+  /** A bot that is named must be fit for it. One that only `*` names is left out, with a warning. */
+  async specialists(main: Plan, config: Config, access: ModelAccess): Promise<Specialist[]> {
+    const { botCatalog } = this.workspace
+    const names = main.bot.settings.delegates ?? []
+    const found = new Map<string, Specialist>()
+    for (const name of names.filter((name) => name !== EVERY_BOT)) {
+      const bot = await botCatalog.find(name, dirname(main.bot.file))
+      found.set(bot.id, await this.specialist(bot, main, config, access))
+    }
+    if (!names.includes(EVERY_BOT)) return [...found.values()]
+
+    const { items, broken } = await botCatalog.list()
+    for (const { problem } of broken) main.warnings.push(`A bot is left out. ${problem.message}`)
+    for (const bot of items.filter(({ id }) => id !== main.bot.id && !found.has(id))) {
+      // It would be of no use, and its tools are slow to install.
+      if (bot.builtIn && (bot.settings.network ?? 'none') !== 'none' && main.spec.network === 'none') continue
+      await this.specialist(bot, main, config, access).then(
+        (specialist) => found.set(bot.id, specialist),
+        (error: unknown) => main.warnings.push(`The bot "${bot.id}" is left out. ${messageOf(error)}`),
+      )
+    }
+    return [...found.values()]
+  }
+
+  private async specialist(bot: Bot, main: Plan, config: Config, access: ModelAccess): Promise<Specialist> {
+    const { settings } = bot
+    const model = (settings.model ?? settings.model_provider) ? modelFor(config, settings) : undefined
+    const { mount } = main.spec
+    const place = { folder: mount?.hostPath, mountAt: mount?.sandboxPath }
+    const request = { ...place, task: main.setup.request.task, model: model ?? main.setup.model }
+    const plan = await this.planFor(request, { ...bot, settings: { ...settings, folder: undefined } }, config)
+    const excess = excessOf(main, plan)
+    if (excess) {
+      const message = `"${bot.id}" would have more access than ${main.setup.botName}: ${excess}.`
+      throw new InputError(
+        'specialist-has-more',
+        message,
+        `Give ${main.setup.botName} the same, or take it from "${bot.id}".`,
+      )
+    }
+    const setsSampling = Object.keys(samplingSchema.shape).some((key) => key in settings)
+    if (!model && (access.model || !setsSampling)) return { plan }
+    // A token goes only to the provider that it was given for.
+    const tokenProvider =
+      providerOf(plan.setup.model) === providerOf(main.setup.model) ? access.tokenProvider : undefined
+    return { plan, model: await this.model(plan, config, { tokenProvider }) }
+  }
+
+  private async botFor({ bot: name, systemPrompt }: RunRequest): Promise<Bot> {
+    if (name !== undefined) {
+      const bot = await this.workspace.botCatalog.find(name)
+      return { ...bot, prompt: systemPrompt ?? bot.prompt }
+    }
+    if (systemPrompt === undefined) throw new InputError('bad-request', 'No bot is named.', 'Give bot or systemPrompt.')
+    const settings = { name: 'Custom bot' }
+    return { id: 'custom', file: resolve('custom.md'), builtIn: false, settings, prompt: systemPrompt, warnings: [] }
+  }
+
+  private async planFor(request: RunRequest, bot: Bot, config: Config): Promise<Plan> {
+    const { toolCatalog } = this.workspace
+    const named = await Promise.all([
+      ...(bot.settings.tools ?? []).map((tool) => toolCatalog.find(tool, dirname(bot.file))),
+      ...(request.tools ?? []).map((tool) => toolCatalog.find(tool)),
+    ])
+    const tools = [...new Map(named.map((tool) => [tool.definition.name, tool])).values()]
+    return planRun({ request, bot, tools, config, lookUpVariable: (name) => this.workspace.variable(name) })
+  }
+}

@@ -1,0 +1,85 @@
+import { OUTPUTS_FOLDER, type Entry, type Environment, type Mount } from '../agent/environment.ts'
+import { quote } from '../platform/quote.ts'
+import type { Workplace } from './workplace.ts'
+
+const TIMEOUT_SECONDS = 600
+
+/** The changes under review of a run whose main bot writes directly. Only children make any. */
+export interface HeldChanges {
+  entries(): Promise<AsyncIterable<Entry> | undefined>
+  /** Takes the place of what was held, which the child began with. */
+  replace(entries: AsyncIterable<Entry>, since: number): Promise<number>
+}
+
+/** Carries files between a parent and a child that has a sandbox of its own. */
+export class HandOver {
+  private readonly since = Date.now()
+  private readonly seeded: string[] = []
+
+  constructor(
+    private readonly parent: Workplace,
+    private readonly child: Workplace,
+    private readonly held: HeldChanges,
+  ) {}
+
+  /** What the child needs to see the folder as its parent does. */
+  async *seed(): AsyncGenerator<Entry> {
+    // Whatever is planted in a direct mount reaches the user's files.
+    if (this.child.plan.setup.access === 'read-write') return
+    const entries = this.parentWritesDirectly
+      ? await this.held.entries()
+      : this.parent.sandbox.environment.peek?.().folder()
+    for await (const entry of entries ?? []) {
+      if (entry.kind !== 'absent') this.seeded.push(entry.path)
+      yield entry
+    }
+  }
+
+  /** Ends the child's sandbox, and resolves to what its parent should know. A stop does not cut this short. */
+  async bringBack(): Promise<string | undefined> {
+    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
+    const [from, to] = [this.child.sandbox.environment, this.parent.sandbox.environment]
+    const { mount } = this.child.plan.spec
+    const keepsChanges = mount?.access === 'review'
+    const removed = keepsChanges && !this.parentWritesDirectly ? await this.removedSeeds(from, mount, signal) : []
+    const remains = await from.halt?.()
+    if (!remains) return undefined
+
+    let heldCount = 0
+    if (keepsChanges && this.parentWritesDirectly) heldCount = await this.held.replace(remains.folder(), this.since)
+    else if (keepsChanges) await to.receive?.(mount.sandboxPath, chain(removed, remains.folder()), signal)
+    await to.receive?.(OUTPUTS_FOLDER, withoutLinks(remains.outputs()), signal)
+    if (heldCount > 0) return 'Its changes wait for the user to review them, so they are not in your folder.'
+    return mount?.access === 'read-only'
+      ? `It could not change the folder, only leave files in ${OUTPUTS_FOLDER}.`
+      : undefined
+  }
+
+  private get parentWritesDirectly(): boolean {
+    return this.parent.plan.setup.access === 'read-write'
+  }
+
+  /** A file that the parent added and the child removed leaves no trace among the child's changes. */
+  private async removedSeeds(child: Environment, { sandboxPath }: Mount, signal: AbortSignal): Promise<Entry[]> {
+    if (this.seeded.length === 0) return []
+    const tests = this.seeded.map((path, index) => {
+      const file = quote(`${sandboxPath}/${path}`)
+      return `[[ -e ${file} || -L ${file} ]] || echo gone:${index}`
+    })
+    let output = ''
+    const onOutput = (text: string) => (output += text)
+    await child.execute(tests.join('\n'), { timeoutSeconds: TIMEOUT_SECONDS, signal, onOutput })
+    const gone = new Set(output.match(/^gone:\d+$/gm))
+    return this.seeded.filter((_, index) => gone.has(`gone:${index}`)).map((path) => ({ path, kind: 'absent' }))
+  }
+}
+
+async function* chain(first: Entry[], rest: AsyncIterable<Entry>): AsyncGenerator<Entry> {
+  yield* first
+  yield* rest
+}
+
+/** In the parent's sandbox, a link would lead to more than the child could reach. */
+async function* withoutLinks(entries: AsyncIterable<Entry>): AsyncGenerator<Entry> {
+  for await (const entry of entries) if (entry.kind !== 'symlink') yield entry
+}
