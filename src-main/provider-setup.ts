@@ -1,15 +1,19 @@
-import type { Config } from './contract/config.ts'
+import { isDeepStrictEqual } from 'node:util'
+import type { AuthMethod, Config, ModelConfig } from './contract/config.ts'
 import { InputError, toProblem } from './contract/errors.ts'
-import type { ModelList, ProviderSummary, PullProgress, Readiness } from './contract/ipc/models.ts'
+import type { ModelList, ModelSummary, ProviderSummary, PullProgress, Readiness } from './contract/ipc/models.ts'
 import { splitModelId } from './models/choose-model.ts'
 import { builtInProviders, canonicalName } from './models/known-providers.ts'
 import { listModels } from './models/list-models.ts'
+import { detailEdits, modelSummaries } from './models/model-details.ts'
 import {
   additionEdits,
   addressEdits,
   defaultModelEdits,
   isSignedInByConfig,
+  planAuth,
   removalEdits,
+  type TokenConsent,
 } from './models/provider-edits.ts'
 import { endpointOf, isKeyText, providerNames, settingsOf, type ProviderSettings } from './models/resolve-provider.ts'
 import type { Providers } from './providers.ts'
@@ -70,6 +74,33 @@ export class ProviderSetup {
     return this.workspace.editConfig((config) => addressEdits(config, name, address.trim()))
   }
 
+  /** False when the user did not agree. */
+  async setAuth(
+    name: string,
+    method: AuthMethod,
+    command: string | undefined,
+    ask: (consent: TokenConsent) => Promise<boolean>,
+  ): Promise<boolean> {
+    const plan = (config: Config) => planAuth(config, name, method, command?.trim())
+    const { consent } = plan(await this.workspace.config())
+    if (consent && !(await ask(consent))) return false
+    await this.workspace.editConfig((config) => {
+      const now = plan(config)
+      if (isDeepStrictEqual(now.consent, consent)) return now.edits
+      throw new InputError('provider-changed', `${name} was changed while you were being asked.`, 'Try again.')
+    })
+    return true
+  }
+
+  async summaries(): Promise<ModelSummary[]> {
+    const config = await this.workspace.config()
+    return modelSummaries(config, modelFor(config))
+  }
+
+  setDetails(model: string, details: ModelConfig): Promise<void> {
+    return this.workspace.editConfig((config) => detailEdits(config, model, details))
+  }
+
   async remove(name: string): Promise<void> {
     // A refusal must come before the key goes, and a locked vault before the section does.
     removalEdits(await this.workspace.config(), name)
@@ -123,7 +154,8 @@ export class ProviderSetup {
   private async checkModel(model: string, config: Config): Promise<void> {
     const { providerName, name } = splitModelId(model)
     const provider = await this.providers.signIn(providerName, config)
-    if (provider.protocol !== 'ollama') return
+    // This is asked every few seconds, which is too often to run a token command.
+    if (provider.protocol !== 'ollama' || provider.tokens) return
     const installed = (await listModels(provider)).map((tag) => tag.toLowerCase())
     if ([name, `${name}:latest`].some((tag) => installed.includes(tag.toLowerCase()))) return
     throw new InputError('model-unknown', `Ollama has no model "${name}".`, 'Download it, or choose another.')
@@ -131,7 +163,7 @@ export class ProviderSetup {
 }
 
 function summaryOf(settings: ProviderSettings, labels: Label[]): ProviderSummary {
-  const { name, facts, url, key, needsKey } = settings
+  const { name, facts, url, key, needsKey, auth, section } = settings
   const saved = labels.filter((label) => label.kind === 'provider').find((label) => label.name === name)
   let endpoint: string | undefined
   try {
@@ -147,6 +179,8 @@ function summaryOf(settings: ProviderSettings, labels: Label[]): ProviderSummary
     endpoint,
     addressPlace: url.value && url.place,
     addressIsFixed: isSignedInByConfig(settings),
+    auth,
+    hasTokenCommand: Boolean(section.token_command),
     needsKey,
     keySource,
     keyPlace: key.value && key.place,

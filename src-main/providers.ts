@@ -1,3 +1,4 @@
+import type { TokenProvider } from './agent/model.ts'
 import type { Config, Sampling } from './contract/config.ts'
 import { InputError } from './contract/errors.ts'
 import { chooseModel, splitModelId, type ChosenModel } from './models/choose-model.ts'
@@ -10,12 +11,17 @@ import {
   type Setting,
 } from './models/resolve-provider.ts'
 import type { Destination } from './contract/ipc/models.ts'
-import { isLoopback } from './models/endpoints.ts'
 import { isOllamaCloud } from './models/known-providers.ts'
+import { isLoopback } from './platform/network-settings.ts'
 import type { ProviderSetup } from './provider-setup.ts'
 import { modelFor } from './runs/plan.ts'
 import type { Label } from './workspace/vault.ts'
 import type { Workspace } from './workspace/workspace.ts'
+
+export interface SignInOptions {
+  /** With one, no key is needed or read. */
+  tokenProvider?: TokenProvider
+}
 
 /** Joins the providers in the config to their keys. */
 export class Providers {
@@ -43,22 +49,23 @@ export class Providers {
     return { model, provider: settings.name, host: new URL(endpoint).host, local: isLoopback(endpoint) }
   }
 
-  async choose(model: string, config: Config, sampling: Sampling): Promise<ChosenModel> {
-    return chooseModel(model, config, sampling, await this.signIn(splitModelId(model).providerName, config))
+  async choose(model: string, config: Config, sampling: Sampling, options?: SignInOptions): Promise<ChosenModel> {
+    return chooseModel(model, config, sampling, await this.signIn(splitModelId(model).providerName, config, options))
   }
 
   /** A key in the config comes first, then the one saved for this very endpoint, then one in a variable. */
-  async signIn(name: string, config: Config): Promise<Provider> {
+  async signIn(name: string, config: Config, { tokenProvider }: SignInOptions = {}): Promise<Provider> {
     const settings = settingsOf(name, config)
     const revealed: string[] = []
     const reveal = (text: string) => this.workspace.reveal(text, (secret) => revealed.push(secret))
-    const key =
+    const findKey = async () =>
       settings.key.source === 'config'
         ? { ...settings.key, value: (await reveal(settings.key.value ?? '')).trim() }
-        : ((await this.savedKey(settings)) ?? settings.key)
+        : this.savedKey(settings)
+    const key = settings.auth === 'api_key' && !tokenProvider ? await findKey() : undefined
     const headers: Record<string, string> = {}
     for (const [header, value] of Object.entries(settings.section.headers ?? {})) headers[header] = await reveal(value)
-    const provider = signIn(settings, { key, headers })
+    const provider = signIn(settings, { key, headers, tokenProvider })
     return { ...provider, secrets: [...new Set([...provider.secrets, ...revealed])] }
   }
 

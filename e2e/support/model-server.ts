@@ -52,6 +52,9 @@ export async function startModelServer(script: Script) {
   /** Every request for a list of models. */
   const listings: { url: string; headers: IncomingMessage['headers'] }[] = []
   const catalog = createCatalog()
+  /** Bearer tokens that every provider takes in place of its key. */
+  const tokens = new Set<string>()
+  const hasToken = (request: IncomingMessage) => [...tokens].some((token) => bearer(token)(request))
 
   async function answer(request: IncomingMessage, response: ServerResponse) {
     const url = new URL(request.url ?? '/', 'http://127.0.0.1')
@@ -62,7 +65,7 @@ export async function startModelServer(script: Script) {
     const listing = request.method === 'GET' && listingFor(url, request)
     if (listing) {
       listings.push({ url: url.pathname + url.search, headers: request.headers })
-      const admitted = listing.admits(request)
+      const admitted = listing.admits(request) || hasToken(request)
       const body = admitted
         ? listing.list(catalog, url)
         : listing.format.error(401, `Wrong key: ${presentedKey(request)}`)
@@ -76,7 +79,7 @@ export async function startModelServer(script: Script) {
     try {
       const body = await json(request).catch(() => demand(false, 'The body is not JSON.'))
       wire.push({ url: url.pathname + url.search, headers: request.headers, body })
-      if (!route.admits(request)) throw new Refusal(401, `Wrong key: ${presentedKey(request)}`)
+      if (!route.admits(request) && !hasToken(request)) throw new Refusal(401, `Wrong key: ${presentedKey(request)}`)
       checkAzureVersion(url)
       demand(body.model, 'A model is required.')
       const conversation = toConversation(format.read(body, request.headers))
@@ -113,6 +116,8 @@ export async function startModelServer(script: Script) {
     wire,
     listings,
     catalog,
+    tokens,
+    answer,
     env: {
       OPENAI_API_KEY: keys.openai,
       OPENAI_ENDPOINT: `${url}/v1`,

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { COMPANY_HOST, NO_PROXIES, startCompanyNetwork } from '../support/company-network.ts'
 import { startModelServer } from '../support/model-server.ts'
+import { answerQuestions } from '../support/native.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { botyard, openProvider, openSettings, saveAndTest } from '../support/settings-screen.ts'
 import { expect, needsDocker, test } from '../support/window.ts'
@@ -145,4 +147,46 @@ test("Docker's state and its cached images are shown", async ({ workspace, launc
   await images.getByRole('button', { name: /unused for 30 days/ }).click()
   await expect(images).toContainText(/nothing to remove|Removed \d/)
   await expect(images).toContainText('No tools')
+})
+
+test('behind a company proxy, a provider signs in by a command once that is allowed, and a model gets a price', async ({
+  workspace,
+  launch,
+}) => {
+  const server = await startModelServer(() => ({}))
+  server.tokens.add('from-the-command')
+  const network = await startCompanyNetwork(server.answer)
+  try {
+    await workspace.configure({ llm: { provider: 'openai', model: 'gpt-4o' } })
+    const behindProxy = { ...NO_PROXIES, HTTPS_PROXY: network.proxyUrl, NODE_EXTRA_CA_CERTS: network.caFile }
+    const { app, page } = await launch(undefined, behindProxy)
+    const form = await openProvider(page, 'OpenAI')
+    await form.getByLabel('Address').fill(`https://${COMPANY_HOST}/v1`)
+    await form.getByRole('combobox', { name: 'Sign in with' }).click()
+    await page.getByRole('option', { name: 'Token from a command' }).click()
+    await form.getByRole('textbox', { name: 'Command' }).fill('echo from-the-command')
+
+    const asked = await answerQuestions(app, 'cancel')
+    await form.getByRole('button', { name: 'Save', exact: true }).click()
+    await expect.poll(asked).toEqual([expect.stringMatching(/echo from-the-command[^]*https:\/\/inside.company.test/)])
+    await expect(form.locator('.rt-Spinner')).toBeHidden()
+    expect(configOf(workspace)).not.toContain('token_command')
+    await answerQuestions(app, 'yes')
+    await form.getByRole('button', { name: 'Save and test' }).click()
+    await expect(form).toContainText('Connected. It offers 3 models.')
+    await checkScreen(page, 'settings-token-command')
+
+    const prices = page.getByRole('region', { name: 'Prices and context sizes' })
+    await prices.getByRole('button', { name: 'openai/gpt-4o $2.5 in, $10 out' }).click()
+    await prices.getByLabel('Input').fill('0.5')
+    await prices.getByRole('button', { name: 'Save' }).click()
+    await expect(prices.getByRole('alert')).toContainText('needs both')
+    await prices.getByLabel('Output').fill('4')
+    await checkScreen(page, 'settings-prices')
+    await prices.getByRole('button', { name: 'Save' }).click()
+    await expect(prices.getByRole('button', { name: 'openai/gpt-4o $0.5 in, $4 out' })).toBeVisible()
+  } finally {
+    network.close()
+    await server.close()
+  }
 })

@@ -26,6 +26,8 @@ export interface SandboxSpec {
   installations: Installation[]
   network: Network
   installNetwork: InstallNetwork
+  /** A company CA to trust while installing. */
+  caFile?: string
   /** Without one, the default image is built on `baseImage`. */
   image?: string
   baseImage: string

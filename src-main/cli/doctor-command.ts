@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import { toProblem, type Problem } from '../contract/errors.ts'
 import type { VaultState } from '../contract/ipc/settings.ts'
 import type { Engine } from '../engine.ts'
+import { extraCertificates, proxiesInUse, proxyHosts } from '../platform/network-settings.ts'
 import { jsonOption } from './options.ts'
 import { print, printJson } from './output.ts'
 
@@ -19,7 +20,7 @@ const marks = { ok: '✓', warning: '!', failed: '✗' }
 export function addDoctorCommand(program: Command, engine: Engine): void {
   program
     .command('doctor')
-    .description('check the workspace, Docker, the vault and the model')
+    .description('check the workspace, Docker, the vault, the proxy and the model')
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
       const findings = await examine(engine)
@@ -53,7 +54,7 @@ async function examine(engine: Engine): Promise<Finding[]> {
   }
 
   findings.push(examineVault(await (await workspace.vault()).state()))
-  if (loaded) findings.push(await examineModel(engine))
+  if (loaded) findings.push(await examineNetwork(loaded.config.network.ca_file), await examineModel(engine))
   return findings
 }
 
@@ -65,6 +66,18 @@ function examineVault(state: VaultState): Finding {
   const message =
     state.lock === 'keyring' ? "Open, with its key in this computer's keyring." : 'Open, by its passphrase.'
   return { name, status: 'ok', message }
+}
+
+async function examineNetwork(caFile?: string): Promise<Finding> {
+  try {
+    const hosts = proxyHosts(await proxiesInUse())
+    const { length } = await extraCertificates(caFile)
+    const route = hosts.length > 0 ? `Through the proxy ${hosts.join(' and ')}` : 'No proxy'
+    const trust = length > 0 ? `, trusting ${length} extra certificate${length > 1 ? 's' : ''}` : ''
+    return { name: 'Network', status: 'ok', message: `${route}${trust}.` }
+  } catch (error) {
+    return failed('Network', toProblem(error))
+  }
 }
 
 async function examineModel(engine: Engine): Promise<Finding> {

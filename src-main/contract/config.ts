@@ -1,8 +1,14 @@
 import { z } from 'zod'
 import { installNetworkSchema, iterationsSchema, sandboxChoiceSchema, secondsSchema } from './settings.ts'
 
+export const authMethodSchema = z.enum(['api_key', 'azure_ad', 'token_command'])
+export type AuthMethod = z.infer<typeof authMethodSchema>
+
 export const providerConfigSchema = z.object({
   api_key: z.string().optional(),
+  auth_method: authMethodSchema.optional(),
+  token_command: z.string().optional(),
+  azure_scope: z.string().optional(),
   base_url: z.string().optional(),
   api_version: z.string().optional(),
   api_format: z.enum(['openai', 'openai_responses', 'openrouter', 'claude', 'google']).optional(),
@@ -75,6 +81,7 @@ export const configSchema = z.object({
     .prefault({}),
   providers: z.record(z.string(), providerConfigSchema).default({}),
   models: z.record(z.string(), modelConfigSchema).default({}),
+  network: z.object({ ca_file: z.string().min(1).optional() }).prefault({}),
   sandbox: z
     .object({
       kind: sandboxChoiceSchema.default('auto'),

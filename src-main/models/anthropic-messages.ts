@@ -8,7 +8,8 @@ import { FilteredReply, rejectsParameter, UnfinishedStream } from './failures.ts
 import type { ModelSettings } from './model-settings.ts'
 import { nativeContent, type NativeContent } from './native-content.ts'
 import { base64Of } from './pictures.ts'
-import { NO_REDIRECTS, requestHeaders } from './request-headers.ts'
+import { providerFetch } from './provider-fetch.ts'
+import { requestHeaders } from './request-headers.ts'
 import { argumentsObject, completeCall } from './tool-calls.ts'
 
 type Block = Anthropic.ContentBlockParam
@@ -37,7 +38,7 @@ export function anthropicClient(settings: ModelSettings): Anthropic {
     defaultQuery: provider.query,
     maxRetries: settings.retries,
     timeout: settings.timeoutMs,
-    fetchOptions: NO_REDIRECTS,
+    fetch: providerFetch(provider),
     logLevel: 'off',
   })
 }

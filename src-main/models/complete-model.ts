@@ -6,6 +6,7 @@ import { replyInJson } from './json-reply.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { hasPictures } from './pictures.ts'
 import { contextWindowOf, costOf } from './prices.ts'
+import { signedIn } from './tokens.ts'
 
 const USUAL_REPLY_TOKENS = 16_000
 
@@ -34,7 +35,7 @@ export function completeModel(bare: BareModel, settings: ModelSettings): Model {
 
   const guarded = <Result>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<Result>, pictures = false) =>
     abortable(signal, (own) =>
-      work(own).catch((error: unknown) => {
+      signedIn(settings.provider, own, () => work(own)).catch((error: unknown) => {
         throw explainFailure(error, settings, pictures)
       }),
     )
@@ -46,7 +47,7 @@ export function completeModel(bare: BareModel, settings: ModelSettings): Model {
     seesPictures: seesPictures && ((signal) => guarded(signal, seesPictures)),
     costOf: (usage) => costOf(usage, settings, facts),
     async contextTokens(signal) {
-      await guarded(signal, learnFacts)
+      if (bare.facts) await guarded(signal, learnFacts)
       const window = facts.contextWindow ?? contextWindowOf(settings)
       if (!window) return undefined
       const forReply = settings.sampling.max_new_tokens ?? Math.min(USUAL_REPLY_TOKENS, window / 4)

@@ -44,7 +44,3 @@ function azureEndpoint(origin: string, path: string, pasted: Record<string, stri
     query: classic || version === 'preview' ? { ...query, 'api-version': version } : query,
   }
 }
-
-export function isLoopback(endpoint: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(endpoint).hostname)
-}

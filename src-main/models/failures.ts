@@ -18,13 +18,14 @@ export class FilteredReply extends Error {}
 type Explanation = [code: string, message: string, hint: string]
 
 const DETAIL_LIMIT = 400
+const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/
 
 /** The SDK's error is not kept as the cause, because servers quote the key in theirs. */
 export function explainFailure(error: unknown, settings: ModelSettings, sentPictures = false): BotyardError {
   const causes = causesOf(error)
   const explained = causes.find((cause) => cause instanceof BotyardError)
   if (explained) return explained
-  const detail = presentable(serverWords(error) ?? messageOf(causes.at(-1)), settings.provider.secrets)
+  const detail = presentable(serverWords(error) ?? messageOf(causes.at(-1)), secretsOf(settings.provider))
   const status = statusOf(error)
   return new BotyardError(
     ...(explainContent(error, detail, settings, sentPictures) ??
@@ -79,6 +80,10 @@ function explainStatus(status: number, detail: string, { provider, name, retries
     const message = `${provider.name} at ${provider.endpoint} points to another address, which Botyard does not follow.`
     return ['model-redirected', message, `If you trust the new address, use it in ${provider.urlPlace}.`]
   }
+  if (provider.tokens && (status === 401 || status === 403)) {
+    const { title, remedy } = provider.tokens.source
+    return ['model-token-rejected', `${title} gave a token that ${provider.name} did not accept. ${said}`, remedy]
+  }
   // Gemini answers a wrong key with 400.
   if (status === 401 || (status === 400 && /valid api key|api key (not valid|expired)/i.test(detail))) {
     return provider.apiKey
@@ -124,9 +129,18 @@ function explainBreakdown(causes: unknown[], detail: string, { provider, name }:
     const hint = `Check that the server is up. If "${name}" is just slow, raise request_timeout_seconds under [llm] in config.toml.`
     return ['model-timeout', `${provider.name} did not answer in time at ${provider.endpoint}.`, hint]
   }
+  if (causes.some((cause) => UNTRUSTED.test(String((Object(cause) as { code?: unknown }).code)))) {
+    const message = `The certificate of ${provider.name} at ${provider.endpoint} is not trusted (${detail}).`
+    const hint =
+      'If your company has a CA of its own, set ca_file under [network] in config.toml, or NODE_EXTRA_CA_CERTS.'
+    return ['model-untrusted', message, hint]
+  }
   // Node's fetch says this only when no answer began.
   if (causes.some((cause) => messageOf(cause) === 'fetch failed')) {
-    const first = provider.protocol === 'ollama' ? 'Start it with "ollama serve"' : 'Check the network and the server'
+    const first =
+      provider.protocol === 'ollama'
+        ? 'Start it with "ollama serve"'
+        : 'Check the network, the server, and HTTPS_PROXY if you have a proxy'
     const message = `Cannot reach ${provider.name} at ${provider.endpoint} (${detail || 'no connection'}).`
     return ['model-unreachable', message, `${first}. The address comes from ${provider.urlPlace}.`]
   }
@@ -134,7 +148,7 @@ function explainBreakdown(causes: unknown[], detail: string, { provider, name }:
   return ['model-stream-broken', message, `Run again. If it keeps happening, check the server at ${provider.endpoint}.`]
 }
 
-function statusOf(error: unknown): number | undefined {
+export function statusOf(error: unknown): number | undefined {
   const { status, status_code } = Object(error) as { status?: unknown; status_code?: unknown }
   return [status, status_code].find((value) => typeof value === 'number')
 }
@@ -156,8 +170,15 @@ function causesOf(error: unknown): unknown[] {
   return inner ? [error, ...causesOf(inner)] : [error]
 }
 
-function presentable(text: string, secrets: string[]): string {
-  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
+export function secretsOf({ secrets, tokens }: ModelSettings['provider']): string[] {
+  return [...secrets, ...(tokens?.seen ?? [])]
+}
+
+export function presentable(text: string, secrets: string[]): string {
+  // One may be the start of another.
+  const masked = [...secrets]
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
   const line = masked.replace(/\s+/g, ' ').trim()
   return line.length > DETAIL_LIMIT ? `${line.slice(0, DETAIL_LIMIT)}…` : line
 }

@@ -2,6 +2,7 @@ import { BotyardError } from '../contract/errors.ts'
 import { explainFailure } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import type { Provider } from './resolve-provider.ts'
+import { signedIn } from './tokens.ts'
 
 const PATIENCE_MS = 15_000
 
@@ -10,7 +11,9 @@ export async function listModels(provider: Provider): Promise<string[]> {
   const settings: ModelSettings = { provider, name: 'its models', sampling: {}, retries: 0, timeoutMs: PATIENCE_MS }
   const signal = AbortSignal.timeout(PATIENCE_MS)
   try {
-    const names = (await namesAt(settings, signal)).filter((name) => typeof name === 'string')
+    const names = (await signedIn(provider, signal, () => namesAt(settings, signal))).filter(
+      (name) => typeof name === 'string',
+    )
     return [...new Set(names)].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
   } catch (error) {
     const { name, endpoint } = provider

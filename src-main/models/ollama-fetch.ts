@@ -1,18 +1,18 @@
 import withRetries from 'fetch-retry'
 import type { ModelSettings } from './model-settings.ts'
-import { NO_REDIRECTS } from './request-headers.ts'
+import { providerFetch } from './provider-fetch.ts'
 import { OVERFLOW } from './server-wording.ts'
 
 const FIRST_DELAY_MS = 500
 const LONGEST_DELAY_MS = 8000
 
 /** Adds what the other SDKs have and Ollama's lacks: retries, a timeout, and a stop before the first byte. */
-export function ollamaFetch({ retries, timeoutMs }: ModelSettings, stop: AbortSignal): typeof fetch {
+export function ollamaFetch({ provider, retries, timeoutMs }: ModelSettings, stop: AbortSignal): typeof fetch {
   const attempt: typeof fetch = async (url, init) => {
     const late = new AbortController()
     const timer = setTimeout(() => late.abort(new Error('Request timed out.')), timeoutMs)
     try {
-      return await fetch(url, { ...init, ...NO_REDIRECTS, signal: AbortSignal.any([stop, late.signal]) })
+      return await providerFetch(provider)(url, { ...init, signal: AbortSignal.any([stop, late.signal]) })
     } finally {
       clearTimeout(timer)
     }

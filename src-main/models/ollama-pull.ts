@@ -1,9 +1,10 @@
 import { BotyardError, messageOf } from '../contract/errors.ts'
 import type { PullProgress } from '../contract/ipc/models.ts'
-import { explainFailure } from './failures.ts'
+import { explainFailure, presentable, secretsOf } from './failures.ts'
 import type { ModelSettings } from './model-settings.ts'
 import { ollamaClient } from './ollama-chat.ts'
 import type { Provider } from './resolve-provider.ts'
+import { signedIn } from './tokens.ts'
 
 const PATIENCE_MS = 60_000
 
@@ -18,7 +19,7 @@ export async function pullModel(
   const layers = new Map<string, { completed: number; total: number }>()
   const sum = (field: 'completed' | 'total') => [...layers.values()].reduce((bytes, layer) => bytes + layer[field], 0)
   try {
-    const stream = await ollamaClient(settings, signal).pull({ model, stream: true })
+    const stream = await signedIn(provider, signal, () => ollamaClient(settings, signal).pull({ model, stream: true }))
     // Ollama leaves out a count that is zero.
     for await (const { digest, completed = 0, total = 0 } of stream) {
       if (digest) layers.set(digest, { completed, total })
@@ -28,8 +29,8 @@ export async function pullModel(
   } catch (error) {
     if (signal.aborted) return false
     const explained = explainFailure(error, settings)
-    if (/^model-(unreachable|key-|redirected)/.test(explained.code)) throw explained
-    const said = provider.secrets.reduce((text, secret) => text.replaceAll(secret, '***'), messageOf(error))
+    if (/^(model-(unreachable|untrusted|key-|token-|redirected)|proxy-|ca-)/.test(explained.code)) throw explained
+    const said = presentable(messageOf(error), secretsOf(provider))
     if (/does not exist|invalid model name/.test(said)) {
       throw new BotyardError(
         'model-unknown',

@@ -1,6 +1,7 @@
 import OpenAI, { type APIError } from 'openai'
 import type { ModelSettings } from './model-settings.ts'
-import { NO_REDIRECTS, requestHeaders, type RequestHeaders } from './request-headers.ts'
+import { providerFetch } from './provider-fetch.ts'
+import { requestHeaders, type RequestHeaders } from './request-headers.ts'
 
 /** The SDK drops an error body that is not `{error}`: Gemini's is a list, and vLLM's has its fields at the top. */
 class TolerantClient extends OpenAI {
@@ -32,7 +33,7 @@ export function openAiClient({ provider, retries, timeoutMs }: ModelSettings): O
     defaultQuery: provider.query,
     maxRetries: retries,
     timeout: timeoutMs,
-    fetchOptions: NO_REDIRECTS,
+    fetch: providerFetch(provider),
     logLevel: 'off',
   })
 }

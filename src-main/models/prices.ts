@@ -1,12 +1,15 @@
 import { createRequire } from 'node:module'
 import type * as Catalog from '@pydantic/genai-prices'
+import type { ModelConfig } from '../contract/config.ts'
 import type { Usage } from '../contract/run-events.ts'
+import { isLoopback } from '../platform/network-settings.ts'
 import type { ServerFacts } from './bare-model.ts'
-import { isLoopback } from './endpoints.ts'
 import { isOllamaCloud } from './known-providers.ts'
 import type { ModelSettings } from './model-settings.ts'
 
-type Subject = Pick<ModelSettings, 'provider' | 'name' | 'overrides'>
+interface Subject extends Pick<ModelSettings, 'name' | 'overrides'> {
+  provider: Pick<ModelSettings['provider'], 'name' | 'protocol' | 'endpoint'>
+}
 
 /** The catalogue's names for our providers and formats. These keep their vendor's prices behind a gateway. */
 const vendors = new Map([
@@ -55,4 +58,20 @@ export function costOf(usage: Usage, subject: Subject, facts: ServerFacts = {}):
 /** The prompt and the reply together, in tokens. */
 export function contextWindowOf(subject: Subject): number | undefined {
   return subject.overrides?.context_tokens ?? lookUp(subject, {})?.model.context_window
+}
+
+/** What holds for a model that the config says nothing of. */
+export function listedDetails({ provider, name }: Subject): ModelConfig {
+  // A small request, since some prices rise with the size of the prompt.
+  const priceOf = (usage: Partial<Usage>) => {
+    const cost = costOf({ inputTokens: 1000, outputTokens: 0, ...usage }, { provider, name })
+    return cost && Number((cost * 1000).toPrecision(6))
+  }
+  return {
+    input_price: priceOf({}),
+    output_price: priceOf({ inputTokens: 0, outputTokens: 1000 }),
+    cache_read_price: priceOf({ cacheReadTokens: 1000 }),
+    cache_write_price: priceOf({ cacheWriteTokens: 1000 }),
+    context_tokens: contextWindowOf({ provider, name }),
+  }
 }

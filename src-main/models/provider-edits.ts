@@ -1,10 +1,10 @@
-// The changes that the window may make to providers in the config. None of them takes a key to another address.
-import type { Config, ConfigEdit } from '../contract/config.ts'
+// The changes that the window may make to providers in the config. None of them takes a key or a token to another address.
+import type { AuthMethod, Config, ConfigEdit } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
 import { splitModelId } from './choose-model.ts'
 import { parseEndpoint } from './endpoints.ts'
 import { builtInProviders, canonicalName, isApiFormat, type Protocol } from './known-providers.ts'
-import { credentialsIn, settingsOf, type ProviderSettings } from './resolve-provider.ts'
+import { credentialsIn, endpointOf, settingsOf, type ProviderSettings } from './resolve-provider.ts'
 
 /** An empty address goes back to the one in the variables, or the vendor's. */
 export function addressEdits(config: Config, given: string, address: string): ConfigEdit[] {
@@ -12,12 +12,52 @@ export function addressEdits(config: Config, given: string, address: string): Co
   const { name } = settings
   refuseIfSignedInByConfig(settings)
   const inLlm = isDefault(config, name) ? [{ path: ['llm', 'base_url'] }] : []
+  // A token is sent to the new address only once the user has agreed to that.
+  const { auth_method, token_command } = settings.section
+  const sendsToken = settings.auth !== 'api_key' && (auth_method || token_command)
+  const signOut = sendsToken ? [{ path: [...sectionPath(config, name), 'auth_method'], value: 'api_key' }] : []
   if (address) {
     checkAddress(address, settings.facts.protocol)
-    return [...inLlm, ...newAddress(sectionPath(config, name), address)]
+    return [...inLlm, ...signOut, ...newAddress(sectionPath(config, name), address)]
   }
   const keys = ['base_url', 'keys_from_environment']
-  return [...inLlm, ...sectionsOf(config, name).flatMap((section) => keys.map((key) => ({ path: [...section, key] })))]
+  return [
+    ...inLlm,
+    ...signOut,
+    ...sectionsOf(config, name).flatMap((section) => keys.map((key) => ({ path: [...section, key] }))),
+  ]
+}
+
+/** What the user agrees to before a provider signs in with a token. */
+export interface TokenConsent {
+  endpoint: string
+  /** The command that would run on this computer. None for Entra ID. */
+  command?: string
+}
+
+const LONGEST_COMMAND = 500
+
+/** With no `command`, the one in the config stays. */
+export function planAuth(
+  config: Config,
+  given: string,
+  method: AuthMethod,
+  command?: string,
+): { edits: ConfigEdit[]; consent?: TokenConsent } {
+  const settings = settingsOf(given, config)
+  const section = sectionPath(config, settings.name)
+  const edits: ConfigEdit[] = [{ path: [...section, 'auth_method'], value: method }]
+  if (method === 'api_key') return { edits }
+  const { endpoint } = endpointOf(settings)
+  if (method === 'azure_ad') return { edits, consent: { endpoint } }
+  if (!command && settings.section.token_command)
+    return { edits, consent: { endpoint, command: settings.section.token_command } }
+  // The question must be able to show all of it, as it is.
+  if (!command || command.length > LONGEST_COMMAND || /[\p{C}\p{Zl}\p{Zp}]|\s{4}/u.test(command)) {
+    const message = `A token command is one line of at most ${LONGEST_COMMAND} characters, with no long gaps.`
+    throw new InputError('bad-token-command', message, 'Put a longer one in a script, and name the script.')
+  }
+  return { edits: [...edits, { path: [...section, 'token_command'], value: command }], consent: { endpoint, command } }
 }
 
 export function additionEdits(config: Config, name: string, address: string): ConfigEdit[] {

@@ -3,9 +3,6 @@ import type { Provider } from './resolve-provider.ts'
 /** To the OpenAI and Anthropic SDKs, null means "leave this header out". */
 export type RequestHeaders = Record<string, string | null>
 
-/** Across a redirect, fetch drops only `authorization`, and would take any other key and the conversation along. */
-export const NO_REDIRECTS = { redirect: 'manual' } as const
-
 /**
  * Both SDKs add the headers listed in `<VENDOR>_CUSTOM_HEADERS` to every request, and no option turns that off.
  * They often hold a gateway's key, so they are cancelled for any provider but the vendor's own.

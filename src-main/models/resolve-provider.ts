@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein'
-import type { Config, ProviderConfig } from '../contract/config.ts'
+import type { TokenProvider } from '../agent/model.ts'
+import type { AuthMethod, Config, ProviderConfig } from '../contract/config.ts'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import { parseEndpoint, type Endpoint } from './endpoints.ts'
 import {
@@ -11,6 +12,8 @@ import {
   type Protocol,
   type ProviderFacts,
 } from './known-providers.ts'
+import { callerSource, commandSource, entraSource } from './token-sources.ts'
+import { Tokens, type TokenSource } from './tokens.ts'
 
 /** Where a provider is and how to sign in to it. */
 export interface Provider extends Endpoint {
@@ -18,6 +21,9 @@ export interface Provider extends Endpoint {
   protocol: Protocol
   format?: ApiFormat
   apiKey?: string
+  /** In place of a key. */
+  tokens?: Tokens
+  caFile?: string
   headers: Record<string, string>
   keysFromEnvironment: boolean
   /** Every value above that must stay out of logs. */
@@ -37,6 +43,8 @@ export interface Setting {
 export interface Credentials {
   key: Setting
   headers: Record<string, string>
+  /** Comes before every other way to sign in. */
+  tokenProvider: TokenProvider
 }
 
 type Variables = Record<string, string | undefined>
@@ -74,15 +82,25 @@ export function settingsOf(given: string, config: Config, variables: Variables =
   const pairedKey = url.place === 'OPENAI_BASE_URL' ? ['OPENAI_API_KEY'] : []
   const keyVariables = [...(facts.keyVariable ? [facts.keyVariable] : []), ...pairedKey]
   const keysFromEnvironment = section.keys_from_environment ?? true
+  const key = find('api_key', keysFromEnvironment ? keyVariables : [])
+  const variableAsksForEntra =
+    facts.protocol === 'azure-responses' &&
+    keysFromEnvironment &&
+    key.source !== 'config' &&
+    variables.AZURE_AUTH_METHOD?.trim().toLowerCase() === 'azure_ad'
+  const auth: AuthMethod =
+    section.auth_method ?? (section.token_command ? 'token_command' : variableAsksForEntra ? 'azure_ad' : 'api_key')
   return {
     name,
     format,
     facts,
     section,
     url,
-    key: find('api_key', keysFromEnvironment ? keyVariables : []),
+    key,
+    auth,
+    caFile: config.network.ca_file,
     keysFromEnvironment,
-    needsKey: facts.key === 'required' || (facts.key === 'required-by-vendor' && !url.value),
+    needsKey: auth === 'api_key' && (facts.key === 'required' || (facts.key === 'required-by-vendor' && !url.value)),
     azureVersion: section.api_version ?? variables.AZURE_OPENAI_API_VERSION,
   }
 }
@@ -108,10 +126,12 @@ export function endpointOf({ name, url, facts, azureVersion }: ProviderSettings)
 
 /** `credentials` stand in for those in `settings` once the vault has had its say. */
 export function signIn(settings: ProviderSettings, credentials: Partial<Credentials> = {}): Provider {
-  const { name, facts, format, url, keysFromEnvironment } = settings
-  const { key = settings.key, headers = settings.section.headers ?? {} } = credentials
+  const { name, facts, format, url, keysFromEnvironment, caFile } = settings
+  const { headers = settings.section.headers ?? {}, tokenProvider } = credentials
   const endpoint = endpointOf(settings)
-  if (!key.value && settings.needsKey) {
+  const source = tokenProvider ? callerSource(tokenProvider) : tokenSourceOf(settings)
+  const key: Setting = source ? { place: settings.key.place } : (credentials.key ?? settings.key)
+  if (!source && !key.value && settings.needsKey) {
     const hint = `Add it in Settings, or set ${key.place}.`
     throw new BotyardError('model-key-missing', `There is no API key for ${name}.`, hint)
   }
@@ -128,12 +148,22 @@ export function signIn(settings: ProviderSettings, credentials: Partial<Credenti
     protocol: facts.protocol,
     format,
     apiKey: key.value,
+    tokens: source && new Tokens(source),
+    caFile,
     headers,
     keysFromEnvironment,
     secrets: [...(key.value ? [key.value] : []), ...credentialsIn(headers), ...credentialsIn(endpoint.query)],
     keyPlace: key.place,
     urlPlace: url.place,
   }
+}
+
+function tokenSourceOf({ name, auth, section, caFile }: ProviderSettings): TokenSource | undefined {
+  if (auth === 'api_key') return undefined
+  if (auth === 'azure_ad') return entraSource(section.azure_scope, caFile)
+  const place = `token_command under [providers.${name}] in config.toml`
+  if (section.token_command?.trim()) return commandSource(section.token_command, place)
+  throw new InputError('token-command-missing', `${name} signs in with a command, but has none.`, `Set ${place}.`)
 }
 
 export function resolveProvider(given: string, config: Config, variables: Variables = process.env): Provider {

@@ -99,13 +99,14 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
 
 /** A sandbox with no folder, tools or network. */
 export function specFrom(
-  { sandbox }: Config,
+  { sandbox, network }: Config,
   { image, installNetwork }: Pick<RunRequest, 'image' | 'installNetwork'>,
 ): SandboxSpec {
   return {
     installations: [],
     network: 'none',
     installNetwork: installNetwork ?? sandbox.install_network,
+    caFile: network.ca_file,
     image: image ?? sandbox.image,
     baseImage: sandbox.base_image,
     overlay: sandbox.overlay,

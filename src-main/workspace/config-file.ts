@@ -1,3 +1,5 @@
+import { homedir } from 'node:os'
+import { dirname, resolve } from 'node:path'
 import { parse, TomlError } from 'smol-toml'
 import { configSchema, type Config } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
@@ -52,6 +54,8 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     if (isCredential(path) || valueAt(checked.value, path) === undefined) continue
     fail(lineOf(text, path), `${keyName(path)} cannot hold a secret.`, 'Only api_key and headers can.')
   }
+  const { network } = checked.value
+  network.ca_file &&= resolve(dirname(file), network.ca_file.replace(/^~(?=[\\/])/, homedir))
   const ignored = droppedKeys(written, checked.value, []).map(keyName)
   return {
     config: checked.value,

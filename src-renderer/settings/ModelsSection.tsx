@@ -9,6 +9,7 @@ import { useProviders, useReadiness } from '../models/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { useDefaultModel } from '../workspace/store.ts'
 import { Form, Group, Input } from './controls.tsx'
+import { ModelDetails } from './ModelDetails.tsx'
 import { ProviderRow } from './ProviderRow.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
@@ -51,6 +52,7 @@ export function ModelsSection() {
           ))}
         </ul>
       </Group>
+      <ModelDetails />
     </>
   )
 }

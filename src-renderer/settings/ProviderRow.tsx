@@ -1,13 +1,14 @@
 import { Button, Flex, Spinner, Text } from '@radix-ui/themes'
 import { ChevronDown } from 'lucide-react'
 import { useState } from 'react'
+import type { AuthMethod } from '../../src-main/contract/config.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ProviderSummary } from '../../src-main/contract/ipc/models.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { OllamaDownload } from '../models/OllamaDownload.tsx'
 import { OLLAMA } from '../models/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Form, Input, RemoveButton } from './controls.tsx'
+import { Choice, Form, Input, RemoveButton } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 import { changing } from './vault-store.ts'
@@ -22,7 +23,7 @@ export function ProviderRow({ provider, isOpen, onToggle }: RowProps) {
   return (
     <li>
       <button className={styles.toggle} aria-expanded={isOpen} onClick={onToggle}>
-        <StatusMark tone={provider.ready && provider.keySource ? 'ready' : 'off'} />
+        <StatusMark tone={provider.ready && (provider.keySource || provider.auth !== 'api_key') ? 'ready' : 'off'} />
         <span className={styles.title}>{provider.title}</span>
         <Text size="1" color="gray" truncate className={styles.grow}>
           {provider.endpoint && new URL(provider.endpoint).host}
@@ -37,22 +38,30 @@ export function ProviderRow({ provider, isOpen, onToggle }: RowProps) {
   )
 }
 
-function standingOf({ name, endpoint, keySource, needsKey }: ProviderSummary): string {
+const METHODS = { api_key: 'API key', azure_ad: 'Microsoft Entra ID', token_command: 'Token from a command' }
+
+function standingOf({ name, endpoint, auth, keySource, needsKey }: ProviderSummary): string {
   if (!endpoint) return 'Needs an address'
+  if (auth !== 'api_key') return METHODS[auth]
   if (!keySource && name === OLLAMA) return 'Needs no key'
   if (!keySource) return needsKey ? 'Needs a key' : 'Key optional'
   return { vault: 'Key saved', config: 'Key from config.toml', variable: 'Key from the environment' }[keySource]
 }
 
-type Outcome = { problem?: Problem; success?: string; isPending?: boolean }
+type Outcome = { problem?: Problem; success?: string; isPending?: boolean; isDeclined?: boolean }
 
 function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
   const { name: provider, title, endpoint = '', keySource } = summary
   const [address, setAddress] = useState<string>()
   const [key, setKey] = useState('')
+  const [chosenAuth, setAuth] = useState<AuthMethod>()
+  const [command, setCommand] = useState('')
   const [outcome, setOutcome] = useState<Outcome>({})
   const isMoving = address !== undefined && address.trim() !== endpoint
-  const isEdited = isMoving || key.trim() !== ''
+  const auth = chosenAuth ?? summary.auth
+  const hasNewKey = auth === 'api_key' && key.trim() !== ''
+  const changesAuth = auth !== summary.auth || (auth === 'token_command' && command.trim() !== '')
+  const isEdited = isMoving || hasNewKey || changesAuth
 
   function attempt(work: () => Promise<Outcome>) {
     if (outcome.isPending) return
@@ -63,12 +72,19 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
     if (!isEdited) return {}
     if (isMoving) await changing(() => call('models.setAddress', { provider, address }))
     setAddress(undefined)
-    if (key.trim()) await changing(() => call('models.setKey', { provider, key }))
+    // A new address ends signing in by token, until the user agrees to it again.
+    if (changesAuth || (isMoving && auth !== 'api_key')) {
+      const agreed = await changing(() => call('models.setAuth', { provider, auth, command }))
+      if (!agreed) return { isDeclined: true }
+    }
+    setAuth(undefined)
+    setCommand('')
+    if (hasNewKey) await changing(() => call('models.setKey', { provider, key }))
     setKey('')
     return { success: 'Saved.' }
   }
   async function test(): Promise<Outcome> {
-    await save()
+    if ((await save()).isDeclined) return {}
     const { models, problem } = await call('models.list', { provider })
     const count = models.length === 1 ? '1 model' : `${models.length} models`
     return problem ? { problem } : { success: models.length > 0 ? `Connected. It offers ${count}.` : 'Connected.' }
@@ -86,16 +102,43 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
         onChange={setAddress}
         help={addressHelp(summary, isMoving)}
       />
-      <Input
-        label="API key"
-        type="password"
-        autoComplete="off"
-        disabled={keySource === 'config'}
-        placeholder={keyPlaceholder(summary, isMoving)}
-        value={key}
-        onChange={setKey}
-        help={keyHelp(summary)}
+      <Choice
+        label="Sign in with"
+        options={METHODS}
+        value={auth}
+        onChange={setAuth}
+        help={
+          auth === 'azure_ad'
+            ? 'Uses "az login", a managed identity or the AZURE_ variables. No key is needed.'
+            : undefined
+        }
       />
+      {auth === 'token_command' && (
+        <Input
+          label="Command"
+          autoComplete="off"
+          placeholder={
+            summary.hasTokenCommand
+              ? 'Saved in config.toml. Type another to replace it'
+              : 'A command that prints the token'
+          }
+          value={command}
+          onChange={setCommand}
+          help="It runs on this computer, outside the sandbox, and again when the token is a minute old."
+        />
+      )}
+      {auth === 'api_key' && (
+        <Input
+          label="API key"
+          type="password"
+          autoComplete="off"
+          disabled={keySource === 'config'}
+          placeholder={keyPlaceholder(summary, isMoving)}
+          value={key}
+          onChange={setKey}
+          help={keyHelp(summary)}
+        />
+      )}
       <ProblemNote problem={outcome.problem} />
       <Flex gap="2" align="center" wrap="wrap">
         <Button type="submit" disabled={!isEdited}>
@@ -131,7 +174,7 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
       </Flex>
       {provider === OLLAMA && (
         <div className={styles.labelled}>
-          <p className={styles.help}>Download a model by its name at ollama.com/library. It must support tools.</p>
+          <p className={styles.help}>Download a model by its name at ollama.com/library.</p>
           <OllamaDownload
             size="2"
             onDone={(model) => Promise.resolve(setOutcome({ success: `Downloaded ${model}.` }))}
@@ -142,8 +185,9 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
   )
 }
 
-function addressHelp({ addressIsFixed, addressPlace, keySource, builtIn }: ProviderSummary, isMoving: boolean) {
+function addressHelp({ addressIsFixed, addressPlace, keySource, builtIn, auth }: ProviderSummary, isMoving: boolean) {
   if (addressIsFixed) return 'config.toml holds a key or headers for it, so the address is changed there.'
+  if (isMoving && auth !== 'api_key') return 'You will be asked before a token is sent to the new address.'
   if (isMoving && keySource) return 'The present key will not be sent to a new address. Enter the key for it below.'
   if (!addressPlace || !builtIn) return undefined
   return addressPlace.includes('config.toml') ? 'Empty it to go back to the usual address.' : `From ${addressPlace}.`

@@ -1,4 +1,4 @@
-import { AlertDialog, Button, Flex, TextField } from '@radix-ui/themes'
+import { AlertDialog, Button, Flex, Select, TextField } from '@radix-ui/themes'
 import { useId, type ReactNode } from 'react'
 import styles from './Settings.module.css'
 
@@ -41,6 +41,36 @@ export function Input({ label, help, onChange, ...props }: InputProps) {
         onChange={(event) => onChange(event.target.value)}
         {...props}
       />
+      <p id={`${id}-help`} className={styles.help} hidden={!help}>
+        {help}
+      </p>
+    </div>
+  )
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string
+  options: Partial<Record<Value, string>>
+  value: Value
+  help?: string
+  onChange: (value: Value) => void
+}
+
+export function Choice<Value extends string>({ label, options, value, help, onChange }: ChoiceProps<Value>) {
+  const id = useId()
+  return (
+    <div className={styles.labelled}>
+      <label htmlFor={id}>{label}</label>
+      <Select.Root value={value} onValueChange={onChange}>
+        <Select.Trigger id={id} aria-describedby={`${id}-help`} />
+        <Select.Content position="popper" variant="soft">
+          {Object.entries<string | undefined>(options).map(([option, title]) => (
+            <Select.Item key={option} value={option}>
+              {title}
+            </Select.Item>
+          ))}
+        </Select.Content>
+      </Select.Root>
       <p id={`${id}-help`} className={styles.help} hidden={!help}>
         {help}
       </p>

@@ -7,9 +7,9 @@ export const useVault = createQuery(() => call('settings.vault'))
 export const useSecrets = createQuery(() => call('settings.secrets'), 'tools', 'config')
 
 /** Runs work that changes keys or providers, and then shows how things stand, whether or not it failed. */
-export async function changing(work: () => Promise<unknown>): Promise<void> {
+export async function changing<Result>(work: () => Promise<Result>): Promise<Result> {
   try {
-    await work()
+    return await work()
   } finally {
     void useVault.getState().refresh()
     await Promise.all([useSecrets.getState().refresh(), refreshModels()])

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { authMethodSchema, modelConfigSchema } from '../config.ts'
 import { problemSchema } from '../errors.ts'
 import { method } from './method.ts'
 
@@ -15,6 +16,9 @@ const providerSummarySchema = z.object({
   addressPlace: z.string().optional(),
   /** The config holds a key or headers, which would follow a new address. */
   addressIsFixed: z.boolean(),
+  auth: authMethodSchema,
+  /** The command itself may hold a secret. */
+  hasTokenCommand: z.boolean(),
   needsKey: z.boolean(),
   keySource: z.enum(['config', 'vault', 'variable']).optional(),
   /** The variable or config key that holds a key. */
@@ -24,6 +28,10 @@ const providerSummarySchema = z.object({
   ready: z.boolean(),
 })
 export type ProviderSummary = z.infer<typeof providerSummarySchema>
+
+/** `own` is what the config says, and `listed` what holds where it says nothing. */
+const modelSummarySchema = z.object({ model: z.string(), own: modelConfigSchema, listed: modelConfigSchema })
+export type ModelSummary = z.infer<typeof modelSummarySchema>
 
 const modelListSchema = z.object({ models: z.array(z.string()), problem: problemSchema.optional() })
 export type ModelList = z.infer<typeof modelListSchema>
@@ -54,6 +62,13 @@ export const modelMethods = {
   'models.setAddress': method(provider.extend({ address: z.string() }), z.void()),
   'models.setKey': method(provider.extend({ key: z.string() }), z.void()),
   'models.clearKey': method(provider, z.void()),
+  /** False when the user did not agree. */
+  'models.setAuth': method(provider.extend({ auth: authMethodSchema, command: z.string().optional() }), z.boolean()),
+  'models.summaries': method(z.void(), z.array(modelSummarySchema)),
+  'models.setDetails': method(
+    z.strictObject({ model: z.string(), details: z.strictObject(modelConfigSchema.shape) }),
+    z.void(),
+  ),
   /** False when it was cancelled. */
   'models.pull': method(z.strictObject({ model: z.string().trim().min(1) }), z.boolean()),
   'models.cancelPull': method(z.void(), z.void()),

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { Readable } from 'node:stream'
 import type Docker from 'dockerode'
-import { pack } from 'tar-stream'
 import type { SandboxSpec, Watch } from '../../agent/environment.ts'
 import { BotyardError, InputError } from '../../contract/errors.ts'
 import { packagePath } from '../../platform/package-path.ts'
 import { ifFound } from './failures.ts'
+import { InstallAccess } from './install-access.ts'
 
 export const CACHE_REPOSITORY = 'botyard-cache'
 export const CONTENTS_LABEL = 'botyard.contents'
@@ -45,15 +44,14 @@ export async function buildBaseImage(
     const hint = `Check its name, or fetch it first: docker pull ${spec.image}`
     throw new InputError('unknown-image', `Docker has no image "${spec.image}".`, hint)
   }
+  const access = await InstallAccess.for(spec, progress)
+  const masked = access.masking(progress)
   const finish = progress.begin({ stage: 'image', label: 'Build the sandbox image (first use only)' })
   const { name, dockerfile } = await defaultImage(spec)
-  const context = pack()
-  context.entry({ name: 'Dockerfile' }, dockerfile)
-  context.finalize()
 
-  const stream = await docker.buildImage(Readable.from(context), {
+  const stream = await docker.buildImage(access.archive({ Dockerfile: dockerfile }), {
     t: name,
-    buildargs: { BASE_IMAGE: spec.baseImage },
+    buildargs: { BASE_IMAGE: spec.baseImage, ...access.proxyVariables },
     labels: { [CONTENTS_LABEL]: `Default image on ${spec.baseImage}` },
     networkmode: spec.installNetwork === 'host' ? 'host' : undefined,
     forcerm: true,
@@ -63,7 +61,7 @@ export async function buildBaseImage(
   await new Promise((resolve) => {
     docker.modem.followProgress(stream, resolve, (message: BuildMessage) => {
       failure ??= message.error
-      progress.output(describe(message))
+      masked.output(describe(message))
     })
   })
   signal.throwIfAborted()

@@ -15,6 +15,7 @@ import {
 import { Container, label, labelsFor } from './container.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS } from './folder-mount.ts'
+import { InstallAccess } from './install-access.ts'
 import type { User } from './user.ts'
 
 /** Where an install list ended, so that its verify list carries on from there. */
@@ -113,13 +114,13 @@ async function buildLayer(
   const addsTool = layer.stage !== 'hand-over' && !followsInstall(spec, layer)
   const contents = addsTool ? `${inherited}${CONTENTS_SEPARATOR}${layer.tool}` : inherited
 
-  await afterRunning(request, parent, layer, watch, async ({ api, shell }) => {
+  await afterRunning(request, parent, layer, watch, async ({ api, shell }, access) => {
     const exported = await readExports((command) => runOwnCommand(shell, command, watch.signal))
     const unowned = Object.fromEntries(Object.values(label).map((name) => [name, '']))
     await api.commit({
       _query: { container: api.id, repo: CACHE_REPOSITORY, tag },
       _body: {
-        Env: exported.variables,
+        Env: exported.variables.filter((variable) => !access?.isLent(variable)),
         Labels: { ...unowned, [CONTENTS_LABEL]: contents, [DIRECTORY_LABEL]: exported.directory },
       },
     })
@@ -133,15 +134,16 @@ function followsInstall({ installations }: SandboxSpec, list: CommandList): bool
   return list.stage === 'verify' && installations.some(({ tool, install }) => tool === list.tool && install.length > 0)
 }
 
-/** As root with the engine's default capabilities, and with no folder, variable or file of the user's. */
+/** As root with the engine's default capabilities, and with nothing of the user's but their proxy and CA. */
 async function afterRunning(
   { docker, workspace, spec }: ImageRequest,
   image: Docker.ImageInspectInfo,
   layer: Layer,
   watch: Watch,
-  then: (container: Container) => Promise<void>,
+  then: (container: Container, access?: InstallAccess) => Promise<void>,
 ): Promise<void> {
   watch.signal.throwIfAborted()
+  const access = layer.stage === 'hand-over' ? undefined : await InstallAccess.for(spec, watch.progress)
   const container = await Container.create(docker, {
     image: image.Id,
     user: '0:0',
@@ -155,9 +157,17 @@ async function afterRunning(
       for (const command of layer.commands) await run(command)
     } else {
       if (followsInstall(spec, layer)) await run(`cd ${quote(labelsOf(image)[DIRECTORY_LABEL] ?? '/')} || :`)
-      await runToolCommands(container.shell, layer, watch)
+      if (access?.isNeeded) {
+        await container.api.putArchive(access.archive(), { path: '/' })
+        await run(access.enter)
+      }
+      await runToolCommands(container.shell, layer, {
+        ...watch,
+        progress: access?.masking(watch.progress) ?? watch.progress,
+      })
+      if (access?.isNeeded) await run(access.leave)
     }
-    await then(container)
+    await then(container, access)
   } finally {
     await container.remove()
   }

@@ -1,0 +1,126 @@
+// Lends the user's proxy and company CA to a container that installs, and to no image that comes of it.
+import { Readable } from 'node:stream'
+import { rootCertificates } from 'node:tls'
+import { pack } from 'tar-stream'
+import type { Progress, SandboxSpec } from '../../agent/environment.ts'
+import { Redactor } from '../../agent/redactor.ts'
+import { extraCertificates, isLoopback, proxiesInUse } from '../../platform/network-settings.ts'
+import { quote } from '../shell/scripts.ts'
+
+/** The Dockerfile names this folder and its script too. */
+const FOLDER = 'tmp/botyard-access'
+const BUNDLE = `/${FOLDER}/ca.pem`
+const SUDO_RULE = '/etc/sudoers.d/botyard-access'
+
+const CA_VARIABLES = {
+  APT_CONFIG: `/${FOLDER}/apt.conf`,
+  CURL_CA_BUNDLE: BUNDLE,
+  GIT_SSL_CAINFO: BUNDLE,
+  NODE_EXTRA_CA_CERTS: BUNDLE,
+  PIP_CERT: BUNDLE,
+  REQUESTS_CA_BUNDLE: BUNDLE,
+  SSL_CERT_FILE: BUNDLE,
+}
+
+type Variables = Record<string, string>
+
+const exportsOf = (variables: Variables) =>
+  Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)
+
+export class InstallAccess {
+  private constructor(
+    /** These may hold a password, so they are never in a file or in a container's own settings. */
+    readonly proxyVariables: Variables,
+    private readonly certificates: string[],
+  ) {}
+
+  static async for(spec: SandboxSpec, progress: Progress): Promise<InstallAccess> {
+    return new InstallAccess(await proxyVariablesFor(spec, progress), await extraCertificates(spec.caFile))
+  }
+
+  get isNeeded(): boolean {
+    return Object.keys(this.variables).length > 0
+  }
+
+  /** To unpack at the root, or to build from. */
+  archive(others: Variables = {}): Readable {
+    const trusting = [
+      // The image may trust authorities of its own.
+      `cat /etc/ssl/certs/ca-certificates.crt >>${BUNDLE} 2>/dev/null || :`,
+      ...exportsOf(CA_VARIABLES),
+    ]
+    const files = {
+      ...others,
+      [`${FOLDER}/ca.pem`]: `${[...new Set([...this.certificates, ...rootCertificates])].join('\n')}\n`,
+      [`${FOLDER}/apt.conf`]: `Acquire::https::CaInfo "${BUNDLE}";\n`,
+      [`${FOLDER}/trust.sh`]: this.certificates.length > 0 ? `${trusting.join('\n')}\n` : '',
+    }
+    const archive = pack()
+    for (const [name, content] of Object.entries(files)) archive.entry({ name }, content)
+    archive.finalize()
+    return Readable.from(archive)
+  }
+
+  /** For the shell of a container that has the archive. */
+  get enter(): string {
+    const rule = `Defaults env_keep += "${Object.keys(this.variables).join(' ')}"`
+    const forSudo = `{ echo ${quote(rule)} >${SUDO_RULE}; } 2>/dev/null || :`
+    return [`. /${FOLDER}/trust.sh`, ...exportsOf(this.proxyVariables), forSudo].join('\n')
+  }
+
+  readonly leave = `command -p rm -rf /${FOLDER} ${SUDO_RULE}`
+
+  /** Whether `NAME=value` is one that was lent, or a copy that an install made of one. */
+  isLent(variable: string): boolean {
+    const lent = Object.entries(this.variables).some(([name, value]) => variable === `${name}=${value}`)
+    return (
+      lent || variable.includes(`/${FOLDER}/`) || this.passwords.some((password) => variable.includes(`:${password}@`))
+    )
+  }
+
+  /** Installers print the proxy's address when it fails them. */
+  masking(progress: Progress): Progress {
+    const { text } = new Redactor(this.passwords.map((password) => `:${password}@`))
+    return {
+      notice: (level, words) => progress.notice(level, words),
+      begin: (preparation) => progress.begin(preparation),
+      output: (output) => progress.output(text(output)),
+    }
+  }
+
+  private get variables(): Variables {
+    return { ...this.proxyVariables, ...(this.certificates.length > 0 && CA_VARIABLES) }
+  }
+
+  private get passwords(): string[] {
+    return Object.values(this.proxyVariables).flatMap((value) => /:\/\/[^:/]*:(.+)@/.exec(value)?.[1] ?? [])
+  }
+}
+
+/** In both cases, since apt and curl read only the small letters, and some programs only the capitals. */
+async function proxyVariablesFor({ installNetwork }: SandboxSpec, progress: Progress): Promise<Variables> {
+  const { no_proxy, ...proxies } = await proxiesInUse()
+  const given = Object.entries(proxies).filter((entry): entry is [string, string] => Boolean(entry[1]))
+  const reachable = given.flatMap(([name, url]): [string, string][] => {
+    if (installNetwork === 'host' || !isLoopback(url)) return [[name, url]]
+    // Docker Desktop has a name for this computer. On Linux, a container cannot reach its loopback.
+    if (process.platform === 'linux') return []
+    return [[name, Object.assign(new URL(url), { hostname: 'host.docker.internal' }).href]]
+  })
+  if (reachable.length < given.length) {
+    const warning =
+      "Your proxy is on this computer's loopback, so installing goes without it. To use it, pass --install-network host."
+    progress.notice('warning', warning)
+  }
+  if (reachable.length === 0) return {}
+  const all: [string, string][] = [
+    ...reachable,
+    ['no_proxy', no_proxy === '*' ? '*' : ['localhost', '127.0.0.1', no_proxy].filter(Boolean).join()],
+  ]
+  return Object.fromEntries(
+    all.flatMap(([name, value]) => [
+      [name, value],
+      [name.toUpperCase(), value],
+    ]),
+  )
+}

@@ -1,0 +1,124 @@
+import { Button, Flex, Text } from '@radix-ui/themes'
+import { ChevronDown, Plus } from 'lucide-react'
+import { useState } from 'react'
+import type { ModelConfig } from '../../src-main/contract/config.ts'
+import type { ModelSummary } from '../../src-main/contract/ipc/models.ts'
+import { call } from '../ipc/client.ts'
+import { createQuery } from '../ipc/query.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { Choice, Form, Group, Input } from './controls.tsx'
+import styles from './Settings.module.css'
+
+const useSummaries = createQuery(() => call('models.summaries'), 'config')
+
+const PRICES = {
+  input_price: 'Input',
+  output_price: 'Output',
+  cache_read_price: 'Cache read',
+  cache_write_price: 'Cache write',
+} as const
+type NumberKey = keyof typeof PRICES | 'context_tokens'
+
+const TOOL_CALLING = { auto: 'Find out automatically', native: 'Tool calls', json: 'JSON replies' } as const
+
+export function ModelDetails() {
+  const summaries = useSummaries((state) => state.value) ?? []
+  const [open, setOpen] = useState<string>()
+  const [isAdding, setAdding] = useState(false)
+  const add = (
+    <Button size="1" variant="surface" color="gray" onClick={() => setAdding(true)}>
+      <Plus /> Add model
+    </Button>
+  )
+  return (
+    <Group
+      title="Prices and context sizes"
+      help="Well-known models are listed already. Set your own for any other."
+      action={add}
+    >
+      {isAdding && (
+        <div className={styles.card}>
+          <DetailsForm onDone={() => setAdding(false)} />
+        </div>
+      )}
+      <ul className={styles.card} hidden={summaries.length === 0}>
+        {summaries.map((summary) => (
+          <li key={summary.model}>
+            <button
+              className={styles.toggle}
+              aria-expanded={open === summary.model}
+              onClick={() => setOpen(open === summary.model ? undefined : summary.model)}
+            >
+              <span className={`${styles.title} ${styles.grow}`}>{summary.model}</span>
+              <Text size="1" color="gray">
+                {standingOf(summary)}
+              </Text>
+              <ChevronDown color="var(--gray-11)" />
+            </button>
+            {open === summary.model && (
+              <div>
+                <DetailsForm summary={summary} onDone={() => setOpen(undefined)} />
+              </div>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Group>
+  )
+}
+
+function standingOf({ listed, own }: ModelSummary): string {
+  const { input_price, output_price, context_tokens } = { ...listed, ...own }
+  const known = input_price || output_price ? `$${input_price} in, $${output_price} out` : 'Free'
+  const price = input_price === undefined ? 'Price unknown' : known
+  return context_tokens ? `${price} · ${context_tokens.toLocaleString('en')} tokens` : price
+}
+
+function DetailsForm({ summary, onDone }: { summary?: ModelSummary; onDone: () => void }) {
+  const [model, setModel] = useState(summary?.model ?? '')
+  const [own, setOwn] = useState<ModelConfig>(summary?.own ?? {})
+  const save = useAction(async () => {
+    await call('models.setDetails', { model, details: own })
+    await useSummaries.getState().refresh()
+    onDone()
+  })
+  const field = (key: NumberKey, label: string, limits: { min: number; step: string }) => (
+    <Input
+      key={key}
+      type="number"
+      label={label}
+      {...limits}
+      placeholder={summary?.listed[key]?.toString()}
+      defaultValue={summary?.own[key]}
+      onChange={(text) => setOwn({ ...own, [key]: text ? Number(text) : undefined })}
+    />
+  )
+  return (
+    <Form label={summary?.model ?? 'New model'} onSubmit={save.start}>
+      {!summary && <Input autoFocus label="Name" placeholder="provider/name" value={model} onChange={setModel} />}
+      <Flex gap="3">
+        {Object.entries(PRICES).map(([key, label]) => field(key as NumberKey, label, { min: 0, step: 'any' }))}
+      </Flex>
+      <p className={styles.help}>US dollars for a million tokens. Leave all four empty to use the listed prices.</p>
+      <Flex gap="3">
+        {field('context_tokens', 'Context size in tokens', { min: 1024, step: '1' })}
+        <Choice
+          label="How it asks for tools"
+          options={TOOL_CALLING}
+          value={own.tool_calling ?? 'auto'}
+          onChange={(value) => setOwn({ ...own, tool_calling: value === 'auto' ? undefined : value })}
+        />
+      </Flex>
+      <ProblemNote problem={save.problem} />
+      <Flex gap="2">
+        <Button type="submit" disabled={!model.trim()}>
+          Save
+        </Button>
+        <Button type="button" variant="surface" color="gray" onClick={onDone}>
+          Cancel
+        </Button>
+      </Flex>
+    </Form>
+  )
+}
