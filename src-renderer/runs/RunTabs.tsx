@@ -59,7 +59,7 @@ export function RunTabs({ conversation: { lastId, pending }, last, terminal, enl
       </div>
       {/* It stays laid out while hidden, so that its lines keep their width. */}
       <Tabs.Content className={styles.panel} value="terminal" tabIndex={-1} forceMount>
-        <TerminalPanel terminal={terminal} onUse={() => choose('terminal')} />
+        <TerminalPanel terminal={terminal} isHidden={!last || tab !== 'terminal'} onUse={() => choose('terminal')} />
       </Tabs.Content>
       <Tabs.Content className={styles.panel} value="changes" tabIndex={-1}>
         {last && <ChangesPanel turn={last} />}

@@ -10,11 +10,12 @@ const ghost = { size: '1', variant: 'ghost', color: 'gray' } as const
 
 interface TerminalPanelProps {
   terminal: RefObject<TerminalHandle | null>
+  isHidden: boolean
   /** So that it is not taken away from someone who is reading it. */
   onUse: () => void
 }
 
-export function TerminalPanel({ terminal, onUse }: TerminalPanelProps) {
+export function TerminalPanel({ terminal, isHidden, onUse }: TerminalPanelProps) {
   const [search, setSearch] = useState({ text: '', found: true })
   const [copied, setCopied] = useState(false)
   useEffect(() => {
@@ -57,7 +58,7 @@ export function TerminalPanel({ terminal, onUse }: TerminalPanelProps) {
           {copied ? <Check /> : <Copy />} {copied ? 'Copied' : 'Copy'}
         </Button>
       </div>
-      <Terminal ref={terminal} />
+      <Terminal ref={terminal} isHidden={isHidden} />
     </section>
   )
 }
