@@ -33,12 +33,16 @@ const deferDockerExtras: Plugin = {
 }
 
 /** Most of Radix's style sheet serves its responsive props, which the window does not use. */
-const dropBreakpoints: Plugin = {
-  name: 'drop-radix-breakpoints',
+const BREAKPOINTS = /^@media \(min-width: \d+px\) \{$[^]*?^\}$/gm
+/** These have the root styled again at every change to the page, for a colour scheme that index.html already sets. */
+const ROOT_HAS = /,\s*:root:where\(:has\(.*(?= \{$)/gm
+
+const trimRadixStyles: Plugin = {
+  name: 'trim-radix-styles',
   enforce: 'pre',
   transform: {
     filter: { id: /@radix-ui.themes.styles\.css$/ },
-    handler: (css) => css.replace(/^@media \(min-width: \d+px\) \{$[^]*?^\}$/gm, ''),
+    handler: (css) => css.replace(BREAKPOINTS, '').replace(ROOT_HAS, ''),
   },
 }
 
@@ -75,7 +79,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'src-renderer',
-    plugins: [react(), dropBreakpoints],
+    plugins: [react(), trimRadixStyles],
     build: { minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
   },
 })

@@ -1,5 +1,5 @@
 import type { Problem } from '../../src-main/contract/errors.ts'
-import type { Bridge, IpcInput, IpcMethod, IpcOutput } from '../../src-main/contract/ipc.ts'
+import type { Bridge, IpcInput, IpcMethod, IpcOutput, IpcPushes } from '../../src-main/contract/ipc.ts'
 import type { Dropped } from '../../src-main/contract/ipc/system.ts'
 
 declare global {
@@ -30,7 +30,17 @@ function valueOf<Value>(answer: { value: Value } | { problem: Problem }): Value 
   return answer.value
 }
 
-export const listen: Bridge['listen'] = (topic, listener) => window.botyard.listen(topic, listener)
+const audiences: { [Topic in keyof IpcPushes]?: Set<(message: IpcPushes[Topic]) => void> } = {}
+
+/** The bridge copies a message for each of its listeners, so it gets one for each topic. */
+export function listen<Topic extends keyof IpcPushes>(topic: Topic, listener: (message: IpcPushes[Topic]) => void) {
+  const audience: Set<typeof listener> = audiences[topic] ?? new Set()
+  if (!audiences[topic]) window.botyard.listen(topic, (message) => [...audience].forEach((hear) => hear(message)))
+  Object.assign(audiences, { [topic]: audience })
+  const own: typeof listener = (message) => listener(message)
+  audience.add(own)
+  return (): void => void audience.delete(own)
+}
 
 export function problemOf(error: unknown): Problem {
   if (error instanceof CallError) return error.problem

@@ -2,11 +2,14 @@ import { useEffect, useState, type RefObject } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { RunState } from '../../src-main/contract/run-state.ts'
 import { call, listen, problemOf } from '../ipc/client.ts'
+import { paced } from '../ui/paced.ts'
 import type { TerminalHandle } from '../ui/Terminal.tsx'
 import { RunFeed } from './run-feed.ts'
 
 const POLL_MS = 500
-/** xterm throws when far more than it can show is waiting to be drawn. */
+/** Events can come far faster than the steps can be drawn. */
+const REDRAW_MS = 50
+/** About as much as the terminal keeps. */
 const MAX_EARLIER_TERMINAL = 2_000_000
 
 /** One run of a conversation. */
@@ -27,13 +30,8 @@ export function useTurns(runIds: string[], terminal: RefObject<TerminalHandle | 
     const runId = ids.pop() ?? ''
     const earlier: Turn[] = []
     let open = true
-    let frame = 0
     const feed = new RunFeed({
-      // Events can come far faster than the steps can be drawn.
-      onState(run) {
-        cancelAnimationFrame(frame)
-        frame = requestAnimationFrame(() => setTurns([...earlier, { id: runId, run }]))
-      },
+      onState: paced(REDRAW_MS, (run) => open && setTurns([...earlier, { id: runId, run }])),
       onTerminal: (text) => terminal.current?.write(text),
     })
     const stopListening = listen('runs.update', (update) => update.runId === runId && feed.takeLive(update))
@@ -61,7 +59,6 @@ export function useTurns(runIds: string[], terminal: RefObject<TerminalHandle | 
     follow().catch((error) => open && setProblem(problemOf(error)))
     return () => {
       open = false
-      cancelAnimationFrame(frame)
       stopListening()
     }
   }, [joinedIds, terminal])
