@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs'
+import { chmodSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { storeRun } from '../../e2e/support/stored-runs.ts'
 import { Runs } from './runs.ts'
@@ -42,4 +42,19 @@ test("a transcript escapes a model's HTML and images, and leaves its code alone"
   expect(await new Runs(home).export(id, 'markdown')).toContain(
     '\\<b>hi\\</b> \\![chart](c.png) `a < b`\n\n```html\n<p>\n```',
   )
+})
+
+test('a run that another process adds to a long quiet history is listed', async () => {
+  const home = scratchFolder()
+  const first = storeRun(home, 0)
+  const runs = new Runs(home)
+  const now = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000)
+  onTestFinished(() => now.mockRestore())
+  expect(await runs.list()).toHaveLength(1)
+
+  // Until the folder's time has moved on, as it would have in a real minute.
+  const changedAt = () => statSync(join(home, 'runs')).ctimeMs
+  for (const before = changedAt(); changedAt() === before;) chmodSync(join(home, 'runs'), 0o700)
+  const second = storeRun(home, 1)
+  expect((await runs.list()).map(({ id }) => id)).toEqual([second, first])
 })

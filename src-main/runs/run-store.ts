@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { appendFile, mkdir, readdir, rename, rm } from 'node:fs/promises'
+import { appendFile, mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import { RUN_LOG_VERSION, runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
@@ -13,6 +13,9 @@ export const TERMINAL_FILE = 'terminal.log'
 const SUMMARY_FILE = 'summary.json'
 const SUMMARY_VERSION = 1
 
+/** A folder that changed more recently than this could change again and keep the same time. */
+const COARSEST_FILE_TIME_MS = 2000
+
 const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
 
 /** Sorts by time, in UTC. The first three digits of the last part are the milliseconds. */
@@ -23,6 +26,8 @@ export function newRunId(): string {
 
 /** The runs of a workspace as they are on disk, a folder each. */
 export class RunStore {
+  private listing?: { changedAt: number; ids: string[] }
+
   constructor(readonly root: string) {}
 
   folderOf(id: string): string {
@@ -57,12 +62,16 @@ export class RunStore {
   }
 
   /** Newest first. */
-  async ids(): Promise<string[]> {
+  async ids(): Promise<readonly string[]> {
+    const now = Date.now()
+    const changedAt = (await ifExists(stat(this.root)))?.ctimeMs
+    if (changedAt === undefined) return []
+    if (changedAt === this.listing?.changedAt) return this.listing.ids
     const names = (await ifExists(readdir(this.root))) ?? []
-    return names
-      .filter((name) => RUN_ID.test(name))
-      .sort()
-      .reverse()
+    const ids = names.filter((name) => RUN_ID.test(name))
+    ids.sort().reverse()
+    this.listing = now - changedAt > COARSEST_FILE_TIME_MS ? { changedAt, ids } : undefined
+    return ids
   }
 
   /** `undefined` for a run that cannot be read. */

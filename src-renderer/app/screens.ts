@@ -5,6 +5,8 @@ import { FormsScreen } from '../forms/FormsScreen.tsx'
 import { GoingCount } from '../runs/GoingCount.tsx'
 import { onDemand } from '../ui/on-demand.tsx'
 
+const PRELOAD_AFTER_MS = 500
+
 interface Screen {
   Icon: LucideIcon
   View: ComponentType
@@ -17,6 +19,9 @@ const BotsScreen = onDemand(async () => (await import('../bots/BotsScreen.tsx'))
 const ToolsScreen = onDemand(async () => (await import('../tools/ToolsScreen.tsx')).ToolsScreen)
 const RunsScreen = onDemand(async () => (await import('../runs/RunsScreen.tsx')).RunsScreen)
 const SettingsScreen = onDemand(async () => (await import('../settings/SettingsScreen.tsx')).SettingsScreen)
+
+// Runs is large, and is where starting any bot leads, so it loads once the start is over.
+setTimeout(() => requestIdleCallback(() => void RunsScreen.preload()), PRELOAD_AFTER_MS)
 
 export const screens: Record<ScreenName, Screen> = {
   Forms: { Icon: ScanText, View: FormsScreen },

@@ -1,13 +1,15 @@
 import { useEffect, useState, type ComponentType } from 'react'
 
 /** Loads a component when it is first shown. `lazy` would too, but React then holds it back for 300 ms. */
-export function onDemand<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
+export function onDemand<Props extends object>(load: () => Promise<ComponentType<Props>>) {
   let loaded: { View: ComponentType<Props> } | undefined
-  return function OnDemand(props: Props) {
+  const preload = () => load().then((View) => (loaded ??= { View }))
+  function OnDemand(props: Props) {
     const [shown, show] = useState(loaded)
     useEffect(() => {
-      if (!shown) void load().then((View) => show((loaded ??= { View })))
+      if (!shown) void preload().then(show)
     }, [shown])
     return shown && <shown.View {...props} />
   }
+  return Object.assign(OnDemand, { preload })
 }
