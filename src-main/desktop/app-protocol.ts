@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { extname, join } from 'node:path'
-import { app, protocol } from 'electron'
+import { app, protocol, type ProtocolResponse } from 'electron'
 
 /** The page has an origin of its own. Under file://, "self" would be every file on the computer. */
 const SCHEME = 'app'
@@ -34,18 +34,22 @@ export function registerAppScheme(): void {
 }
 
 export function serveApp(): void {
-  protocol.handle(SCHEME, async ({ url }) => {
-    // Parsing resolves every "..", and the path is never decoded, so it cannot leave the folder.
-    const { pathname } = new URL(url)
-    const file = join(app.getAppPath(), 'out', 'renderer', pathname === '/' ? 'index.html' : pathname)
-    const content = await readFile(file).catch(() => undefined)
-    if (!content) return new Response(null, { status: 404 })
-    return new Response(new Uint8Array(content), {
-      headers: {
-        'Content-Type': CONTENT_TYPES[extname(file)] ?? 'application/octet-stream',
-        'Content-Security-Policy': CONTENT_SECURITY_POLICY,
-        'X-Content-Type-Options': 'nosniff',
-      },
-    })
-  })
+  // `protocol.handle` is newer, but it loads Node's fetch, which delays the start by a tenth, and streams each file.
+  protocol.registerBufferProtocol(SCHEME, ({ url }, answer) => void responseTo(url).then(answer))
+}
+
+async function responseTo(url: string): Promise<ProtocolResponse> {
+  // Parsing resolves every "..", and the path is never decoded, so it cannot leave the folder.
+  const { pathname } = new URL(url)
+  const file = join(app.getAppPath(), 'out', 'renderer', pathname === '/' ? 'index.html' : pathname)
+  const data = await readFile(file).catch(() => undefined)
+  if (!data) return { statusCode: 404, data: Buffer.alloc(0) }
+  return {
+    data,
+    headers: {
+      'Content-Type': CONTENT_TYPES[extname(file)] ?? 'application/octet-stream',
+      'Content-Security-Policy': CONTENT_SECURITY_POLICY,
+      'X-Content-Type-Options': 'nosniff',
+    },
+  }
 }
