@@ -46,11 +46,13 @@ async function watchRun(script, watch: () => void) {
   const { page } = await open()
   await runsEntry(page).click()
   await page.getByText('Finished in').waitFor()
-  await page.evaluate(watch)
-  await page.getByRole('button', { name: 'Run again' }).click()
   // Playwright's own selectors would be the longest tasks in the page.
   const until = (text) =>
     page.waitForFunction((text) => document.body.textContent.includes(text), text, { ...PATIENCE, polling: 500 })
+  // The first wait loads Playwright's own script into the page.
+  await until('Finished in')
+  await page.evaluate(watch)
+  await page.getByRole('button', { name: 'Run again' }).click()
   await until('The end.')
   return page
 }
@@ -78,14 +80,27 @@ test('output on screen', async () => {
   report({ name: 'Output on screen, 95th percentile', value: delays[lines * 0.95 - 1], atMost: 50 })
 })
 
-/** The longest that a timer waited, which no task can have outlasted. The Long Tasks API sees none under 50 ms. */
+/** Keeps the longest that a timer waited, which can span many tasks, and in a page the tasks of 50 ms or more. */
 function watchTasks() {
   let last = performance.now()
-  globalThis.longest = 0
+  globalThis.longestWait = 0
   setInterval(() => {
-    globalThis.longest = Math.max(globalThis.longest, performance.now() - last)
+    globalThis.longestWait = Math.max(globalThis.longestWait, performance.now() - last)
     last = performance.now()
   }, 4)
+  if (!globalThis.document) return
+  const tasks = (globalThis.longTasks = [])
+  new PerformanceObserver((list) => tasks.push(...list.getEntries())).observe({ type: 'longtask' })
+}
+
+/** Ends with a long task of its own, so that an observer that sees nothing cannot pass. */
+async function tasksSoFar() {
+  const [end, longestWait] = [performance.now(), globalThis.longestWait]
+  await new Promise((later) => setTimeout(later, 20))
+  for (const start = performance.now(); performance.now() - start < 60;);
+  while (!globalThis.longTasks.some(({ startTime }) => startTime > end)) await new Promise(requestAnimationFrame)
+  const durations = globalThis.longTasks.filter(({ startTime }) => startTime <= end).map(({ duration }) => duration)
+  return { longestWait, durations }
 }
 
 const output = (bytes: number) =>
@@ -98,13 +113,14 @@ test.for([
 ])('the longest task, %s', async ([name, list, leastShown]) => {
   const page = await watchRun(thenEnd(list), watchTasks)
   await page.waitForFunction(() => new Promise((idle) => requestIdleCallback(() => idle(true))))
-  const value = await page.evaluate(() => globalThis.longest)
+  const { longestWait, durations } = await page.evaluate(tasksSoFar)
   const { terminal, terminalOffset } = await page.evaluate(async () => {
     const { value } = await botyard.call('runs.search', { limit: 1 })
     return (await botyard.call('runs.read', { runId: value.conversations[0].lastId })).value
   })
   expect(terminalOffset + terminal.length).toBeGreaterThan(leastShown)
-  report({ name: `Longest renderer task, ${name}`, value, atMost: 100 })
+  console.log(`Tasks of 50 ms or more: ${durations.length}. A timer waited up to ${Math.round(longestWait)} ms.`)
+  report({ name: `Longest renderer task, ${name}`, value: Math.max(50, ...durations), atMost: 100 })
 })
 
 test('a history of 10,000 runs', async () => {
@@ -131,7 +147,7 @@ test('a history of 10,000 runs', async () => {
     await app.evaluate(watchTasks)
     await page.getByRole('searchbox', { name: 'Search runs' }).fill('task 0. 20260105-0900')
     await page.getByRole('option', { name: 'Task 0.' }).waitFor()
-    samples.blocked.push(await app.evaluate(() => globalThis.longest))
+    samples.blocked.push(await app.evaluate(() => globalThis.longestWait))
     await app.close()
   }
   report({ name: 'A history of 10,000 runs opens, with the newest shown', value: median(samples.opening), atMost: 500 })
