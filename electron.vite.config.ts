@@ -66,6 +66,7 @@ export default defineConfig({
           index: 'src-main/index.ts',
           'forms-worker': 'src-main/forms/worker.ts',
           'language-worker': 'src-main/forms/language-worker.ts',
+          'picture-worker': 'src-main/forms/picture-worker.ts',
           'builtin-worker': 'src-main/environments/builtin/worker.ts',
         },
       },

@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
 import { describe, expect, test } from 'vitest'
+import { callOf, observationsOf, replies } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { baseImage, installNetwork, skipDocker } from './support/docker.ts'
 import { sampleForm } from './support/sample-form.ts'
 import { scratchFolder } from './support/scratch.ts'
 
+const config = `[sandbox]\nkind = "docker"\nbase_image = "${baseImage}"\ninstall_network = "${installNetwork}"`
+
 async function answer(tool: string, files, ...script: string[]) {
-  const config = `[sandbox]\nkind = "docker"\nbase_image = "${baseImage}"\ninstall_network = "${installNetwork}"`
   const { botyard } = await cliWith(commands(...script), { files: { 'config.toml': config } })
   const flags = ['--bot', 'reading', '--model', 'openai/scripted', '--tool', tool, '--folder', scratchFolder(files)]
   const { stdout, stderr, status } = await botyard('run', 'Go', ...flags)
@@ -29,5 +32,33 @@ describe.skipIf(skipDocker)('on the default image', { timeout: 420_000 }, () => 
   test('cscope finds a caller', async () => {
     const files = { 'src/main.c': 'int helper(void)\n{\n  return 1;\n}\n\nint main(void)\n{\n  return helper();\n}\n' }
     expect(await answer('cscope', files, 'cscope -d -f /tmp/cscope.out -L -3 helper')).toContain('src/main.c main 8')
+  })
+
+  test('the Browsing bot reads a scripted page, fills in a form and sees a screenshot', async () => {
+    const serve = 'python3 -m http.server 8000 -b 127.0.0.1 -d /site >/dev/null 2>&1 &'
+    const script = replies(
+      { command: `${serve} until curl -s 127.0.0.1:8000 >/dev/null; do sleep 0.1; done; browser click 1` },
+      { command: 'browser open http://127.0.0.1:8000/ && browser screenshot /tmp/page.png' },
+      callOf('view_image', { path: '/tmp/page.png' }),
+      { command: 'browser type 2 Huge; browser click 9; browser type 4 x' },
+      { command: "browser type 1 'Zoë K' && browser type 2 large && browser click 3 && browser click 4" },
+      { command: 'browser back >/dev/null && browser click 5' },
+      { command: 'browser open http://127.0.0.1:8000/gone; browser open http://127.0.0.1:8001/; env' },
+    )
+    const { botyard, server } = await cliWith(script, { files: { 'config.toml': config } })
+    const site = fileURLToPath(new URL('support/site', import.meta.url))
+    const flags = ['--model', 'openai/scripted', '--network', 'none', '--copy', `${site}:/site`]
+    const { stderr, status } = await botyard('run', 'Order tea', '--bot', 'browsing', ...flags)
+    expect(status, stderr.slice(-2000)).toBe(0)
+
+    const [unopened, page, , mistakes, order, tab, failures] = observationsOf(server)
+    expect(unopened).toContain('No page is open')
+    expect(page).toMatch(/Page: Café.*# Menu\nTea costs 42\n.*\[1 text: Name = "Old"\].*\[4 button: Order\]/s)
+    expect(page).not.toContain('Unseen')
+    expect(mistakes).toMatch(/It has: Small \| Large.*no element 9.*is not a field/s)
+    expect(order).toContain('Ordered: Zoë K, Large, on')
+    expect(tab).toMatch(/accepted: "Leave\?".*Ordered: Tab/s)
+    expect(failures).toMatch(/HTTP 404.*ERR_CONNECTION_REFUSED/s)
+    expect(failures).not.toContain('API_KEY')
   })
 })

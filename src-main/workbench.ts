@@ -1,18 +1,18 @@
 import type { Progress, Watch } from './agent/environment.ts'
 import { Redactor } from './agent/redactor.ts'
-import type { AskConsent } from './contract/consent.ts'
-import { BotyardError } from './contract/errors.ts'
+import type { AskConsent, HostToolFacts } from './contract/consent.ts'
+import { BotyardError, InputError } from './contract/errors.ts'
 import type { RunRequest } from './contract/run-request.ts'
 import type { ToolFile } from './contract/tool-definition.ts'
 import type { SessionEvent, TerminalSize, ToolDraft } from './contract/workbench.ts'
 import type { Sandboxes } from './environments/sandboxes.ts'
-import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
+import { confirmBroadFolders, confirmTools, hostToolFacts } from './runs/consents.ts'
 import { specFrom } from './runs/plan.ts'
 import { Terminal } from './runs/terminal.ts'
 import { resolveCopy } from './tools/copies.ts'
 import { needsOf } from './tools/tool-needs.ts'
 import { tryTool } from './tools/try-tool.ts'
-import { masking, verifyTool } from './tools/verify.ts'
+import { masking, verifyHostTool, verifyTool } from './tools/verify.ts'
 import { WorkbenchSession } from './tools/workbench-session.ts'
 import type { Workspace } from './workspace/workspace.ts'
 
@@ -31,7 +31,7 @@ export interface TryOptions {
   ask: AskConsent
 }
 
-/** Puts a tool in a sandbox of its own, with no bot. */
+/** Verifies, tries and trusts a tool, with no bot. */
 export class Workbench {
   private readonly sessions = new Map<string, WorkbenchSession>()
 
@@ -42,9 +42,21 @@ export class Workbench {
 
   async verify(tool: ToolFile, options: VerifyOptions): Promise<void> {
     const { config, needs, spec } = await this.prepare(tool, options)
+    if (needs.host) return verifyHostTool(needs, options)
     if (options.rebuild) await this.sandboxes.forgetTool(tool.definition.name)
     const { environment } = await this.sandboxes.open(options.sandbox ?? config.sandbox.kind, spec, options.progress)
     await verifyTool(environment, needs, options)
+  }
+
+  /** Lets an external tool, exactly as it is now, run on this computer. Resolves to what that allows. */
+  async trust(tool: ToolFile): Promise<HostToolFacts> {
+    const { name, tool_type } = tool.definition
+    if (tool_type !== 'external') {
+      throw new InputError('not-external', `The tool "${name}" runs in the sandbox.`, 'It needs no trust.')
+    }
+    const snapshot = await (await import('./tools/host/snapshot.ts')).snapshotOf(tool)
+    await this.workspace.grants.hostTools.add(tool.file, snapshot.fingerprint)
+    return hostToolFacts(tool, snapshot)
   }
 
   /** A draft that passes is remembered. */
@@ -61,6 +73,10 @@ export class Workbench {
   startTrying(draft: ToolDraft, { sample, size, ask }: TryOptions): WorkbenchSession {
     const tool = this.workspace.toolEditor.parse(draft)
     return this.start(async (session) => {
+      if (tool.definition.tool_type === 'external') {
+        const message = 'This tool runs on this computer, outside the sandbox, so there is no sandbox to try it in.'
+        throw new InputError('external-tool', message, 'Verify it, or give it to a bot.')
+      }
       const docker = await this.sandboxes.dockerState()
       if (!docker.ready) {
         throw new BotyardError('needs-docker', `Try it needs Docker. ${docker.problem.message}`, docker.problem.hint)
@@ -111,7 +127,7 @@ export class Workbench {
       workspace.config(),
       needsOf(tool, (name) => workspace.variable(name), options.progress),
     ])
-    if (options.ask) await confirmTools([needs], workspace.grants, options.ask)
+    await confirmTools([needs], workspace.grants, options.ask)
     return { config, needs, spec: { ...specFrom(config, options), installations: [needs.installation] } }
   }
 }

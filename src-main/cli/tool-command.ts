@@ -18,7 +18,7 @@ const progress: Progress = {
 }
 
 export function addToolCommand(program: Command, engine: Engine): void {
-  const command = program.command('tool').description('check tool definitions')
+  const command = program.command('tool').description('check, verify and trust tool definitions')
 
   command
     .command('check')
@@ -33,7 +33,7 @@ export function addToolCommand(program: Command, engine: Engine): void {
 
   command
     .command('verify')
-    .description('install, verify, set up and uninstall a tool in a clean sandbox')
+    .description('install, verify, set up and uninstall a tool in a clean sandbox, or an external one on this computer')
     .argument('<file>', "a tool's file, or its name")
     .addOption(sandboxOption())
     .addOption(imageOption())
@@ -45,5 +45,27 @@ export function addToolCommand(program: Command, engine: Engine): void {
       onInterrupt(() => controller.abort(new BotyardError('stopped', 'Stopped')))
       await engine.workbench.verify(tool, { ...flags, progress, signal: controller.signal })
       print(`${tool.definition.name} works.`)
+    })
+
+  command
+    .command('trust')
+    .description('let an external tool, exactly as it is now, run on this computer')
+    .argument('<file>', "a tool's file, or its name")
+    .action(async (file: string) => {
+      const facts = await engine.workbench.trust(await engine.workspace.toolCatalog.find(file))
+      print(`${facts.tool} may now run on this computer, outside the sandbox, until it or its files change.`)
+      for (const action of facts.actions) print(`  ${action}`)
+      for (const name of facts.variables) print(`  gets the secret: ${name}`)
+      for (const path of facts.companions) print(`  uses the file: ${path}`)
+    })
+
+  command
+    .command('untrust')
+    .description('take back your trust in an external tool')
+    .argument('<file>', "a tool's file, or its name")
+    .action(async (file: string) => {
+      const tool = await engine.workspace.toolCatalog.find(file)
+      await engine.workspace.grants.hostTools.remove(tool.file)
+      print(`${tool.definition.name} is not trusted.`)
     })
 }

@@ -65,9 +65,15 @@ export const shownBotSchema = botSchema.extend({
 })
 export type ShownBot = z.infer<typeof shownBotSchema>
 
+/** Kept by the memory tool. */
+export interface Note {
+  path: string
+  text: string
+}
+
 /** What a file would add to the workspace. */
 export interface ImportPreview {
   path: string
   bot: ShownBot
-  tools: { name: string; commands: string[]; secrets: string[]; outsideFiles: string[] }[]
+  tools: { name: string; isExternal: boolean; commands: string[]; secrets: string[]; outsideFiles: string[] }[]
 }

@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { secondsSchema } from './settings.ts'
+import { templateFaults } from './tool-template.ts'
 
 /** A key with nothing after it is YAML's null, and people leave such keys in their files. */
 function list<Item extends z.ZodType>(item: Item, description: string) {
@@ -22,14 +24,23 @@ const fileToCopySchema = z.strictObject({
     .describe('One digit: 4 to read, plus 2 to write, plus 1 to run.'),
 })
 
-export const toolDefinitionSchema = z.strictObject({
+const keysSchema = z.strictObject({
   name: z.string().trim().min(1).describe('How bots and commands name this tool.'),
   tool_type: z
     .enum(['internal', 'external'])
     .default('internal')
-    .describe('An internal tool runs in the sandbox; an external one runs on this computer.'),
+    .describe('An internal tool runs in the sandbox; an external one runs on this computer, once you trust it.'),
   description: z.string().nullish().describe('One line for people choosing a tool.'),
-  parameters: z.record(z.string(), z.unknown()).nullish().describe('Free-form notes about its parameters.'),
+  parameters: z
+    .record(z.string(), z.unknown())
+    .nullish()
+    .describe('What the model gives an external tool’s command: for each name, a description, a type and a default.'),
+  command: z
+    .array(z.string())
+    .nullish()
+    .describe('How the model calls an external tool: a program and its arguments, where "{name}" is a parameter.'),
+  timeout_seconds: secondsSchema.nullish().describe('How long one call of an external tool’s command may take.'),
+  provides: z.enum(['memory']).nullish().describe('Gives the bot one of Botyard’s own tools.'),
   usage_instructions_to_llm: z
     .string()
     .regex(/\S/, 'say how the model should use this tool')
@@ -45,14 +56,21 @@ export const toolDefinitionSchema = z.strictObject({
     'Copied into the sandbox for each run. A relative path starts beside the tool’s file.',
   ),
   setup_commands: list(command, 'Run in the bot’s folder at the start of each run.'),
-  uninstall_commands: list(
-    command,
-    'Undo the install. Only Verify runs these, because a bot’s sandbox is thrown away.',
-  ),
+  uninstall_commands: list(command, 'Undo the install. In a sandbox, which is thrown away, only Verify runs these.'),
+})
+
+export const toolDefinitionSchema = keysSchema.superRefine((tool, context) => {
+  for (const fault of templateFaults(tool)) context.addIssue({ code: 'custom', ...fault })
 })
 export type ToolDefinition = z.infer<typeof toolDefinitionSchema>
 
-export const toolFileSchema = z.object({ file: z.string(), builtIn: z.boolean(), definition: toolDefinitionSchema })
+export const toolFileSchema = z.object({
+  file: z.string(),
+  builtIn: z.boolean(),
+  definition: toolDefinitionSchema,
+  /** Of the text that was parsed. */
+  digest: z.string().optional(),
+})
 export type ToolFile = z.infer<typeof toolFileSchema>
 
 export const toolStageSchema = z.enum(['install', 'verify', 'files', 'setup', 'uninstall'])

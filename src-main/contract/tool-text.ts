@@ -94,3 +94,8 @@ export function nameIn(text: string): string | undefined {
   const document = readDocument(text)
   return (document && textAt(document, ['name'])?.trim()) || undefined
 }
+
+export function isExternalIn(text: string): boolean {
+  const document = readDocument(text)
+  return document !== undefined && textAt(document, ['tool_type']) === 'external'
+}

@@ -1,5 +1,9 @@
 import { dialog, type BrowserWindow, type MessageBoxOptions } from 'electron'
-import type { AskConsent, Consent } from '../contract/consent.ts'
+import type { AskConsent, Consent, HostToolFacts } from '../contract/consent.ts'
+
+/** A native dialog does not scroll. */
+const MAX_LINES = 30
+const LINE_WIDTH = 100
 
 interface Question {
   message: string
@@ -33,6 +37,7 @@ function questionFor(consent: Consent): Question {
       yes: 'Give it everything',
     }
   }
+  if (consent.kind === 'host-tool') return trustQuestion(consent)
   const wants = [
     ...consent.variables.map((name) => `• the secret ${name}`),
     ...consent.outsideFiles.map((path) => `• a copy of ${path}`),
@@ -41,5 +46,23 @@ function questionFor(consent: Consent): Question {
     message: `Allow the tool "${consent.tool}" to have these?`,
     detail: `${wants.join('\n')}\n\nA bot that uses this tool can read them. You will be asked again only if the tool changes.`,
     yes: 'Allow',
+  }
+}
+
+function trustQuestion({ tool, file, actions, variables, companions }: HostToolFacts): Question {
+  const all = [...actions, ...companions.map((path) => `uses the file: ${path}`)].map((action) => `• ${action}`)
+  const lines = all.join('\n').match(new RegExp(`.{1,${LINE_WIDTH}}`, 'gu')) ?? []
+  const hidden = lines.length - MAX_LINES
+  const parts = [
+    'It runs outside the sandbox, with all of your rights: it can read, change and send any of your files.',
+    hidden > 0 ? lines.slice(0, MAX_LINES).join('\n') : all.join('\n'),
+    hidden > 0 && `${hidden} MORE LINES DO NOT FIT HERE. Read the file before you trust it.`,
+    variables.length > 0 && `It gets these secrets: ${variables.join(', ')}.`,
+    `You will be asked again after any change to ${file} or its files.`,
+  ]
+  return {
+    message: `Trust the tool "${tool}" to run on this computer?`,
+    detail: parts.filter(Boolean).join('\n\n'),
+    yes: 'Trust and run',
   }
 }

@@ -1,19 +1,33 @@
 import { realpath } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { dirname } from 'node:path'
-import type { AskConsent } from '../contract/consent.ts'
+import { basename, dirname, join } from 'node:path'
+import type { AskConsent, HostToolFacts } from '../contract/consent.ts'
 import { InputError } from '../contract/errors.ts'
-import { ifExists, isWithin } from '../platform/files.ts'
+import { hostActionsOf, visible } from '../contract/tool-actions.ts'
+import type { ToolFile } from '../contract/tool-definition.ts'
+import { isWithin } from '../platform/files.ts'
+import { trustFolder } from '../platform/trust-folder.ts'
+import type { Snapshot } from '../tools/host/snapshot.ts'
 import type { ToolNeeds } from '../tools/tool-needs.ts'
 
 interface GrantStore {
   has(grant: object): boolean
   add(grant: object): Promise<void>
+  hostTools: {
+    has(file: string, fingerprint: string): Promise<boolean>
+    add(file: string, fingerprint: string): Promise<void>
+  }
 }
 
-/** The top of a disk, the home folder, or any folder that holds it. */
+async function realPathOf(path: string): Promise<string> {
+  const real = await realpath(path).catch(() => undefined)
+  return real ?? (dirname(path) === path ? path : join(await realPathOf(dirname(path)), basename(path)))
+}
+
+/** The top of a disk, or any folder that holds the home folder or the trust in external tools. */
 async function isBroad(path: string): Promise<boolean> {
-  return dirname(path) === path || isWithin(path, (await ifExists(realpath(homedir()))) ?? homedir())
+  const guarded = await Promise.all([homedir(), trustFolder()].map(realPathOf))
+  return dirname(path) === path || guarded.some((folder) => isWithin(path, folder))
 }
 
 /** With no one to ask, such a folder is refused. */
@@ -25,10 +39,40 @@ export async function confirmBroadFolders(paths: string[], ask?: AskConsent): Pr
   }
 }
 
-/** Asks once for each tool that reaches past its own folder, and again when what it runs or takes has changed. */
+export function hostToolFacts({ file, definition }: ToolFile, { companions }: Snapshot): HostToolFacts {
+  return {
+    tool: visible(definition.name),
+    file: visible(file),
+    actions: hostActionsOf(definition),
+    variables: definition.env_variables,
+    companions: companions.map(({ source }) => visible(source)),
+  }
+}
+
+/** Naming an external tool is never consent enough. */
+async function confirmHostTool(tool: ToolFile, host: Snapshot, grants: GrantStore, ask?: AskConsent): Promise<void> {
+  if (!(await grants.hostTools.has(tool.file, host.fingerprint))) {
+    if (!(await ask?.({ kind: 'host-tool', ...hostToolFacts(tool, host) }))) {
+      const message = `The tool "${tool.definition.name}" runs on this computer, outside the sandbox, and you have not trusted it as it is now.`
+      const file = /^[\w./-]+$/.test(tool.file) ? tool.file : `'${tool.file.replaceAll("'", `'\\''`)}'`
+      const hint = ask
+        ? 'Trust it when asked, or go without this tool.'
+        : `Read it, then run: botyard tool trust ${file}`
+      throw new InputError('tool-not-trusted', message, hint)
+    }
+    await grants.hostTools.add(tool.file, host.fingerprint)
+  }
+  host.isTrusted = true
+}
+
+/**
+ * Refuses an external tool that is not trusted. With `ask`, also asks once for each other tool that reaches past its
+ * own folder, and again when what it runs or takes has changed.
+ */
 export async function confirmTools(tools: ToolNeeds[], grants: GrantStore, ask?: AskConsent): Promise<void> {
-  if (!ask) return
-  for (const { tool, variables: values, copies } of tools) {
+  for (const { tool, variables: values, copies, host } of tools) {
+    if (host) await confirmHostTool(tool, host, grants, ask)
+    if (host || !ask) continue
     const { name, install_commands, verify_commands, setup_commands } = tool.definition
     const ownFolder = await realpath(dirname(tool.file))
     const variables = Object.keys(values)

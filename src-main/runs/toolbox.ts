@@ -1,9 +1,19 @@
 import type { Model } from '../agent/model.ts'
 import type { Tool } from '../agent/tool.ts'
+import { InputError, messageOf } from '../contract/errors.ts'
+import { callName } from '../contract/tool-template.ts'
+import { notesFolder } from '../platform/notes-folder.ts'
 import type { Sandbox } from '../tools/command-runner.ts'
+import { editFileTool } from '../tools/edit-file-tool.ts'
+import { leaseHostTool, type Lease } from '../tools/host/shared-tools.ts'
+import { templateTool } from '../tools/host/template-tool.ts'
+import { memoryTool } from '../tools/memory-tool.ts'
 import { readFormTool, type FormAccess } from '../tools/read-form-tool.ts'
 import { shellTool } from '../tools/shell-tool.ts'
+import { viewImageTool } from '../tools/view-image-tool.ts'
 import type { Plan } from './plan.ts'
+
+const VISION_PATIENCE_MS = 3000
 
 export interface ToolboxParts {
   plan: Plan
@@ -21,8 +31,42 @@ export interface Toolbox {
   close(): Promise<void>
 }
 
-/** The tools of one bot in a run. */
-export function toolboxFor({ plan, sandbox, forms }: ToolboxParts): Promise<Toolbox> {
-  const tools = [shellTool(sandbox, plan.shell), readFormTool(sandbox, forms)]
-  return Promise.resolve({ tools, close: () => Promise.resolve() })
+/** The tools of one bot in a run. Its external tools are installed here, and uninstalled again if this rejects. */
+export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: ToolboxParts): Promise<Toolbox> {
+  const { progress } = sandbox
+  const tools: Tool[] = [shellTool(sandbox, plan.shell), editFileTool(sandbox), readFormTool(sandbox, forms)]
+  if (await maySeePictures(model, signal)) tools.push(viewImageTool(sandbox))
+  if (plan.tools.some(({ tool }) => tool.definition.provides === 'memory')) {
+    tools.push(memoryTool(notesFolder(home, plan.bot.id), progress))
+  }
+
+  const leases: Lease[] = []
+  async function close(): Promise<void> {
+    for (const lease of leases.splice(0).reverse()) {
+      await lease.release().catch((error: unknown) => progress.notice('warning', messageOf(error)))
+    }
+  }
+  try {
+    for (const needs of plan.tools.filter(({ host }) => host)) {
+      const { definition } = needs.tool
+      const isCallable = Boolean(definition.command?.length)
+      if (isCallable && tools.some(({ name }) => name === callName(definition.name))) {
+        const message = `The model would know two tools as "${callName(definition.name)}".`
+        throw new InputError('tool-name-taken', message, `Rename "${definition.name}", with letters from A to Z.`)
+      }
+      const lease = await leaseHostTool(needs, { progress, signal })
+      leases.push(lease)
+      if (isCallable) tools.push(templateTool(definition, lease.tool, sandbox, plan.shell.defaultTimeoutSeconds))
+    }
+  } catch (error) {
+    await close()
+    throw error
+  }
+  return { tools, close }
+}
+
+/** Only a clear no withholds the tool, since the loop copes with a model that rejects a picture. */
+async function maySeePictures(model: Model, signal: AbortSignal): Promise<boolean> {
+  const patience = AbortSignal.any([signal, AbortSignal.timeout(VISION_PATIENCE_MS)])
+  return (await model.seesPictures?.(patience).catch(() => true)) ?? true
 }

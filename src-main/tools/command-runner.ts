@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import type { CommandResult, Environment, Progress } from '../agent/environment.ts'
 import { HeadAndTail } from '../agent/head-and-tail.ts'
 import type { Redactor } from '../agent/redactor.ts'
+import type { Observation } from '../contract/run-events.ts'
 
 const KEPT_AT_EACH_END = 8000
 
@@ -11,23 +12,28 @@ export interface Sandbox {
   redactor: Redactor
 }
 
-/** Runs a command with its output live in the terminal, and returns the start and the end of that output as plain text. */
-export async function runCommand(
-  { environment, progress, redactor }: Sandbox,
-  command: string,
-  limits: { timeoutSeconds: number; signal: AbortSignal },
-): Promise<CommandResult & { output: string }> {
+/** Runs a command with its output live in the terminal. The model gets its start and end as plain text, and how it ended. */
+export async function observe(
+  { progress, redactor }: Pick<Sandbox, 'progress' | 'redactor'>,
+  timeoutSeconds: number,
+  run: (onOutput: (text: string) => void) => Promise<CommandResult>,
+): Promise<Observation> {
   // Masking comes before cutting: half of a secret could no longer be recognised.
   const masked = redactor.stream()
   const ends = new HeadAndTail(KEPT_AT_EACH_END, KEPT_AT_EACH_END)
   let head = ''
-  const onOutput = (text: string) => {
+  const { exitCode, timedOut } = await run((text) => {
     progress.output(text)
     head += ends.push(masked.push(text))
-  }
-  const result = await environment.execute(command, { ...limits, onOutput })
+  })
   head += ends.push(masked.end())
-  return { ...result, output: plain(head + ends.end()) }
+  const output = plain(head + ends.end())
+
+  const followedBy = (note: string) => `${output}${output === '' || output.endsWith('\n') ? '' : '\n'}[${note}]`
+  if (timedOut)
+    return { status: 'timed-out', text: followedBy(`Timed out after ${timeoutSeconds} seconds and was ended`) }
+  if (exitCode !== 0) return { status: 'failed', exitCode, text: followedBy(`Exit code ${exitCode}`) }
+  return { status: 'ok', exitCode, text: output || '[No output]' }
 }
 
 /** Model APIs reject half of a surrogate pair, which a cut can leave. */

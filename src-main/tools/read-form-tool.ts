@@ -5,17 +5,11 @@ import type { Tool } from '../agent/tool.ts'
 import { BotyardError } from '../contract/errors.ts'
 import { DOUBTFUL_BELOW, type Field, type FormResult } from '../contract/forms.ts'
 import type { Sandbox } from './command-runner.ts'
+import { describeFault } from './file-faults.ts'
 
 const MAX_MEGABYTES = 50
 const MAX_OUTPUT = 16_000
 const MAX_TEXT = 1000
-
-const faults = {
-  missing: 'There is no such file. Check the path.',
-  folder: 'This is a folder. List it, and name its files.',
-  'too-large': `The file is larger than ${MAX_MEGABYTES} MB.`,
-  unreadable: 'The file cannot be read. Check its permissions, and end any background job that prints.',
-}
 
 const input = z.object({
   paths: z.array(z.string().min(1)).min(1).max(25).describe('Files, as you would name them in the shell.'),
@@ -35,7 +29,7 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
   /** Resolves to the cause when the file is at fault. */
   async function read(path: string, signal: AbortSignal): Promise<FormResult | string> {
     const found = await environment.readFile(path, { maxBytes: MAX_MEGABYTES * 1e6, signal })
-    if ('fault' in found) return faults[found.fault]
+    if ('fault' in found) return describeFault(found.fault, MAX_MEGABYTES)
     const folder = await mkdtemp(join(forms.scratchFolder, 'form-'))
     try {
       // The reader starts its messages with the name, and the bot's own name for it must not reach the host.

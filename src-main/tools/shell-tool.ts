@@ -3,7 +3,7 @@ import { checkCommand } from '../agent/guard/guard.ts'
 import type { Tool } from '../agent/tool.ts'
 import type { GuardRule } from '../contract/guard-rules.ts'
 import { secondsSchema } from '../contract/settings.ts'
-import { runCommand, type Sandbox } from './command-runner.ts'
+import { observe, type Sandbox } from './command-runner.ts'
 
 const input = z.object({
   command: z.string().describe('A bash command or script.'),
@@ -32,15 +32,12 @@ export function shellTool(
       const text = `This command was not run.\nREASON: ${refusal.reason}\nALTERNATIVE: ${refusal.alternative}`
       return { status: 'blocked', text }
     },
-    async run({ command, timeout_seconds }, signal) {
+    run({ command, timeout_seconds }, signal) {
       const timeoutSeconds = timeout_seconds ?? defaultTimeoutSeconds
-      const { output, exitCode, timedOut } = await runCommand(sandbox, command, { timeoutSeconds, signal })
-      const followedBy = (note: string) => `${output}${output === '' || output.endsWith('\n') ? '' : '\n'}[${note}]`
-      if (timedOut) {
-        return { status: 'timed-out', text: followedBy(`Timed out after ${timeoutSeconds} seconds and was ended`) }
-      }
-      if (exitCode !== 0) return { status: 'failed', exitCode, text: followedBy(`Exit code ${exitCode}`) }
-      return { status: 'ok', exitCode, text: output || '[No output]' }
+      const { environment } = sandbox
+      return observe(sandbox, timeoutSeconds, (onOutput) =>
+        environment.execute(command, { timeoutSeconds, signal, onOutput }),
+      )
     },
   }
 }

@@ -6,15 +6,20 @@ import type { Preparation } from '../contract/run-events.ts'
 import type { Copy } from '../contract/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { resolveCopy } from './copies.ts'
+import type { Snapshot } from './host/snapshot.ts'
 
-/** What a YAML tool asks of a sandbox. */
+/** What a YAML tool asks for. */
 export interface ToolNeeds {
   tool: ToolFile
   installation: Installation
   variables: Record<string, string>
   copies: FileCopy[]
   warnings: string[]
+  /** Only for an external tool, of which nothing enters the sandbox. */
+  host?: Snapshot
 }
+
+const inSandbox = (tools: ToolNeeds[]) => tools.filter(({ host }) => !host)
 
 /** `progress` is told which file to copy is at fault. */
 export async function needsOf(
@@ -23,17 +28,16 @@ export async function needsOf(
   progress?: Progress,
 ): Promise<ToolNeeds> {
   const { name, tool_type, install_commands, verify_commands, env_variables, files_to_copy } = tool.definition
-  if (tool_type === 'external') {
-    const hint = 'Botyard runs tools only in the sandbox. Set "tool_type: internal" if it can work there.'
-    throw new InputError('external-tool', `The tool "${name}" is external: it would run on this computer.`, hint)
-  }
+  const isExternal = tool_type === 'external'
 
   const variables: Record<string, string> = {}
   const warnings: string[] = []
   for (const variable of env_variables) {
     const value = await lookUp(variable)
-    if (value === undefined) warnings.push(`The tool "${name}" asks for ${variable}, which is not set.`)
-    else variables[variable] = value
+    const unset = `The tool "${name}" asks for ${variable}, which is not set.`
+    if (value !== undefined) variables[variable] = value
+    else if (!isExternal) warnings.push(unset)
+    else throw new InputError('missing-variable', unset, `Set it, or save it with "botyard secrets set ${variable}".`)
   }
 
   const copies: FileCopy[] = []
@@ -45,6 +49,10 @@ export async function needsOf(
       progress?.begin(copyStep(name, copy, index))('failed')
       throw error
     }
+  }
+  if (isExternal) {
+    const host = await (await import('./host/snapshot.ts')).snapshotOf(tool)
+    return { tool, installation: { tool: name, install: [], verify: [] }, variables, copies: [], warnings, host }
   }
   return {
     tool,
@@ -64,13 +72,13 @@ export function startOptionsFor(
   extra: FileCopy[] = [],
 ): Pick<StartOptions, 'variables' | 'copies'> {
   return {
-    variables: Object.fromEntries(tools.flatMap(({ variables }) => Object.entries(variables))),
+    variables: Object.fromEntries(inSandbox(tools).flatMap(({ variables }) => Object.entries(variables))),
     copies: [...tools.flatMap(({ copies }) => copies), ...extra],
   }
 }
 
 export async function setUpTools(environment: Environment, tools: ToolNeeds[], watch: Watch): Promise<void> {
-  for (const { name, setup_commands } of tools.map(({ tool }) => tool.definition)) {
+  for (const { name, setup_commands } of inSandbox(tools).map(({ tool }) => tool.definition)) {
     await runToolCommands(environment, { tool: name, stage: 'setup', commands: setup_commands }, watch)
   }
 }

@@ -23,6 +23,12 @@ export async function verifyTool(
   })
 }
 
+/** The same for an external tool, on this computer. */
+export async function verifyHostTool(needs: ToolNeeds, { progress, signal }: Watch): Promise<void> {
+  const { leaseHostTool } = await import('./host/shared-tools.ts')
+  await (await leaseHostTool(needs, { progress: masking(progress, needs), signal })).release()
+}
+
 export function masking(progress: Progress, { variables }: ToolNeeds): Progress {
   const redactor = new Redactor(Object.values(variables))
   const output = redactor.stream()

@@ -8,6 +8,7 @@ import { parse } from 'yaml'
 import { isToolPath } from '../contract/bot-changes.ts'
 import { botSettingsSchema, type Bot, type BotChanges, type ImportPreview } from '../contract/bot.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
+import { hostActionsOf } from '../contract/tool-actions.ts'
 import { readUserText, resolveUserPath } from '../platform/files.ts'
 import { readArchive, sizeLimit, textOf, writeArchive, type Entries } from './bot-archive.ts'
 import { contentOf, layOut, toolFromArchive, toolFromDisk, type PortableTool } from './bot-bundle-tools.ts'
@@ -81,7 +82,11 @@ export class BotBundles {
       bot: botEditor.shown({ ...parsed, file: join(botCatalog.userFolder, botName) }),
       tools: tools.map(({ definition, sources }) => ({
         name: definition.name,
-        commands: [...definition.install_commands, ...definition.verify_commands, ...definition.setup_commands],
+        isExternal: definition.tool_type === 'external',
+        commands:
+          definition.tool_type === 'external'
+            ? hostActionsOf(definition)
+            : [...definition.install_commands, ...definition.verify_commands, ...definition.setup_commands],
         secrets: definition.env_variables,
         outsideFiles: definition.files_to_copy.flatMap(({ src }, index) =>
           sources[index] ? [] : resolveUserPath(toolCatalog.userFolder, src),
@@ -129,6 +134,8 @@ export class BotBundles {
     const placesOf = (stem: string) => [join(folder, stem), join(folder, `${stem}.yaml`)]
     const stem = firstFree(fileNameFor(name), (stem) => taken.has(stem) || placesOf(stem).some(existsSync))
     written.push(...placesOf(stem))
+    // An earlier file of this name may have been trusted.
+    await this.workspace.grants.hostTools.remove(join(folder, `${stem}.yaml`))
     for (const [path, data] of layOut(tool, stem, name, 'keep')) {
       await mkdir(dirname(join(folder, path)), { recursive: true })
       await writeFile(join(folder, path), data, { flag: 'wx' })

@@ -79,6 +79,7 @@ export class BotEditor {
     return this.inTurn(async () => {
       const file = await this.freeFile(name, bot)
       await rename(bot.file, file)
+      await this.workspace.notes.move(bot.id, basename(file, extname(file)))
       return this.workspace.botCatalog.read(file)
     })
   }
@@ -91,10 +92,11 @@ export class BotEditor {
     throw new InputError('bot-not-listed', `${file} is not one of your bots.`, 'Choose a bot from the list.')
   }
 
-  /** Moves the file to the workspace's trash. */
+  /** Moves the file to the workspace's trash, with its notes, which a later bot of that name must not inherit. */
   async delete(file: string): Promise<void> {
     await this.requireOwnFile(file)
     await this.inTurn(() => this.workspace.files.discard(file))
+    await this.workspace.notes.clear(basename(file, extname(file)))
   }
 
   /** What a request can say of `changes` by itself. Its tools and copies are added to the bot's. */
@@ -123,8 +125,12 @@ export class BotEditor {
     if (!bot.builtIn) return { bot: (await this.save(bot, changes)).id }
     const request = await this.overrides(bot, changes)
     const { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort } = changes
+    const { max_cost_usd, max_total_tokens, delegates } = changes
+    const inFile = { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort }
+    // A request adds to the bot's tools, so it cannot take one away.
+    const tools = changes.tools === undefined || !bot.settings.tools ? undefined : changes.tools
     const raw = await rawText(bot.file)
-    const text = editBotText(raw, { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort }, bot.file)
+    const text = editBotText(raw, { ...inFile, max_cost_usd, max_total_tokens, delegates, tools }, bot.file)
     if (text === raw) return request
     const digest = createHash('sha256').update(text).digest('hex').slice(0, 16)
     const file = join(this.workspace.home, 'drafts', digest, basename(bot.file))

@@ -2,10 +2,14 @@ import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { ToolTrust } from './tool-trust.ts'
 
 /** What the user has agreed to, a file each. Deleting one makes the window ask again. */
 export class Grants {
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    readonly hostTools: ToolTrust,
+  ) {}
 
   has(grant: object): boolean {
     return existsSync(this.fileOf(grant))

@@ -4,7 +4,7 @@ import { basename, dirname, extname, join, resolve } from 'node:path'
 import { InputError, toProblem } from '../contract/errors.ts'
 import type { ToolTemplate } from '../contract/ipc/tools.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
-import { nameIn, setValue, sourcesIn } from '../contract/tool-text.ts'
+import { isExternalIn, nameIn, setValue, sourcesIn } from '../contract/tool-text.ts'
 import type { AddedTool, ToolDraft, ToolEntry } from '../contract/workbench.ts'
 import { ifExists, isWithin, readUserText, resolveUserPath } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
@@ -15,6 +15,7 @@ import { fileNameFor } from './user-files.ts'
 import type { Workspace } from './workspace.ts'
 
 const BUNDLED_FOLDER = packagePath('tools')
+const EXTERNAL_NOTE = 'It is not trusted yet. Of the files beside it, only those that it lists to copy came along.'
 const isToolFile = (file: string) => /^[^.].*\.ya?ml$/i.test(basename(file))
 const stemOf = (file: string) => basename(file, extname(file))
 
@@ -94,6 +95,7 @@ export class ToolEditor {
     await this.workspace.files.discard(file)
     if (users.length === 1 && users[0]?.file === file) await ifExists(this.workspace.files.discard(companions))
     await this.verifications.forget(file)
+    await this.workspace.grants.hostTools.remove(file)
   }
 
   requireListed(file: string): void {
@@ -127,6 +129,11 @@ export class ToolEditor {
       const { text, notes } = await bringCompanions(source, companions)
       if (name !== wanted) notes.unshift(`There is already a tool named ${wanted}, so this one is ${name}.`)
       await this.workspace.files.save(file, nameIn(text) === name ? text : setValue(text, ['name'], name))
+      if (isExternalIn(text)) {
+        // An earlier file of this name may have been trusted.
+        await this.workspace.grants.hostTools.remove(file)
+        notes.push(EXTERNAL_NOTE)
+      }
       return { file, notes }
     } catch (error) {
       await rm(companions, { recursive: true, force: true })

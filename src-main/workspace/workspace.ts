@@ -15,8 +15,10 @@ import { Catalog, type Listing } from './catalog.ts'
 import { parseConfig, SECRET_MARK, type LoadedConfig } from './config-file.ts'
 import type { FirstRun } from './first-run.ts'
 import { Grants } from './grants.ts'
+import { Notes } from './notes.ts'
 import { ToolEditor } from './tool-editor.ts'
 import { parseTool } from './tool-file.ts'
+import { ToolTrust } from './tool-trust.ts'
 import { UserFiles } from './user-files.ts'
 import type { Label, Vault } from './vault.ts'
 import type { Area } from './watch.ts'
@@ -29,6 +31,7 @@ export class Workspace {
   readonly botEditor = new BotEditor(this)
   readonly toolEditor = new ToolEditor(this)
   readonly grants: Grants
+  readonly notes: Notes
   readonly botCatalog: Catalog<Bot>
   readonly toolCatalog: Catalog<ToolFile>
   readonly #vaultFile: string
@@ -40,7 +43,8 @@ export class Workspace {
     this.configFile = join(this.home, 'config.toml')
     this.#vaultFile = join(this.home, 'vault.json')
     this.files = new UserFiles(join(this.home, 'trash'))
-    this.grants = new Grants(join(this.home, 'grants'))
+    this.grants = new Grants(join(this.home, 'grants'), new ToolTrust(this.home))
+    this.notes = new Notes(this.home, this.files)
     this.botCatalog = new Catalog({
       noun: 'bot',
       extensions: ['.md'],

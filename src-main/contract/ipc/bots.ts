@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { botChangesSchema, shownBotSchema, type ImportPreview } from '../bot.ts'
+import { botChangesSchema, shownBotSchema, type ImportPreview, type Note } from '../bot.ts'
 import type { GuardRule } from '../guard-rules.ts'
 import { runRequestSchema } from '../run-request.ts'
 import type { SandboxChoice } from '../settings.ts'
@@ -24,7 +24,7 @@ const changes = botChangesSchema.optional()
 /** Fields are let in one by one: others, such as `copy`, would reach files that the user never picked. */
 const windowRunRequest = runRequestSchema
   .required({ bot: true })
-  .pick({ task: true, bot: true, model: true, folder: true, tools: true })
+  .pick({ task: true, bot: true, model: true, folder: true, log: true, tools: true })
   .extend({ changes })
 
 export const botMethods = {
@@ -37,6 +37,8 @@ export const botMethods = {
   'bots.create': method(z.strictObject({ name, from: bot.optional(), changes }), shownBotSchema),
   'bots.save': method(z.strictObject({ bot, changes: botChangesSchema }), shownBotSchema),
   'bots.rename': method(z.strictObject({ bot, name }), shownBotSchema),
+  'bots.notes': method(z.strictObject({ bot }), z.array(z.custom<Note>())),
+  'bots.clearNotes': method(z.strictObject({ bot }), z.void()),
   /** These two take the file of a listed bot, which may be a broken one. */
   'bots.delete': method(z.strictObject({ file: z.string() }), z.void()),
   'bots.reveal': method(z.strictObject({ file: z.string() }), z.void()),

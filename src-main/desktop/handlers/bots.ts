@@ -42,13 +42,15 @@ export function botHandlers({ engine, picked }: Context): Handlers<'bots'> {
       }
     },
 
-    async 'bots.run'({ bot: id, changes = {}, task, model, folder, tools = [] }, window) {
+    async 'bots.run'({ bot: id, changes = {}, task, model, folder, log, tools = [] }, window) {
       const bot = await vetted(id, changes)
       await vet(undefined, { folder, tools })
+      if (log !== undefined) picked.require(log)
       const base = await editor.requestFor(bot, changes)
       const request = {
         ...base,
         task,
+        log,
         model: model ?? base.model,
         folder: folder ?? base.folder,
         tools: [...(base.tools ?? []), ...tools],
@@ -68,6 +70,8 @@ export function botHandlers({ engine, picked }: Context): Handlers<'bots'> {
     },
     'bots.save': async ({ bot, changes }) => editor.shown(await editor.save(await vetted(bot, changes), changes)),
     'bots.rename': async ({ bot, name }) => editor.shown(await editor.rename(await vetted(bot), name)),
+    'bots.notes': async ({ bot }) => workspace.notes.of((await editor.listed(bot)).id),
+    'bots.clearNotes': async ({ bot }) => workspace.notes.clear((await editor.listed(bot)).id),
     'bots.delete': ({ file }) => editor.delete(file),
     async 'bots.reveal'({ file }) {
       await editor.requireOwnFile(file)

@@ -1,0 +1,34 @@
+// Turns one image into a JPEG that every provider takes, for `view_image`.
+import { parentPort, workerData } from 'node:worker_threads'
+import { formLimits } from '../contract/forms.ts'
+import type { FittedPicture } from '../contract/picture.ts'
+import { loadVips, withImages } from './input/vips.ts'
+
+/** Providers scale down anything larger, or refuse it. */
+const LONGEST_SIDE = 1568
+const WRONG_TYPE = 'The file is not a PNG, JPEG, WebP, GIF or TIFF image.'
+
+async function fit(bytes: Uint8Array): Promise<FittedPicture> {
+  const vips = await loadVips()
+  try {
+    return withImages((own) => {
+      const header = own(vips.Image.newFromBuffer(bytes))
+      if (!/^(png|jpeg|webp|gif|tiff)load/.test(header.getString('vips-loader'))) return { fault: WRONG_TYPE }
+      const { width, height } = own(header.autorot())
+      if (width * height > formLimits.megapixels * 1e6) {
+        return { fault: `The image is ${width} × ${height} pixels, and the limit is ${formLimits.megapixels} million.` }
+      }
+      const options = { height: LONGEST_SIDE, size: 'down', option_string: 'fail_on=truncated' }
+      let image = own(own(vips.Image.thumbnailBuffer(bytes, LONGEST_SIDE, options)).colourspace('srgb'))
+      if (image.hasAlpha()) image = own(image.flatten({ background: 255 }))
+      // A photo's metadata says where it was taken.
+      const jpeg = image.jpegsaveBuffer({ Q: 85, keep: 'none' })
+      return { jpeg, original: { width, height }, shown: { width: image.width, height: image.height } }
+    })
+  } catch (error) {
+    const isUnknown = bytes.length === 0 || /not in a known format|blocked/.test(String((error as Error).message))
+    return { fault: isUnknown ? WRONG_TYPE : 'The image is damaged or cut short.' }
+  }
+}
+
+parentPort?.postMessage(await fit(workerData as Uint8Array))

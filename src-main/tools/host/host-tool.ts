@@ -1,0 +1,98 @@
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
+import type { CommandResult, ExecuteOptions, Progress, Watch } from '../../agent/environment.ts'
+import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
+import { BotyardError, messageOf } from '../../contract/errors.ts'
+import { ifExists, isWithin } from '../../platform/files.ts'
+import { loginShellAdopted } from '../../platform/login-shell.ts'
+import { copyStep, type ToolNeeds } from '../tool-needs.ts'
+import { HostShell } from './host-shell.ts'
+
+/** Uninstalling also follows Stop, which must not wait long. */
+const UNINSTALL_SECONDS = 60
+
+/** One external tool on this computer, from its install list to its uninstall list. */
+export class HostTool {
+  private shell?: HostShell
+  /** Its working folder, and the files that it put elsewhere. */
+  private readonly made: string[] = []
+
+  constructor(private readonly needs: ToolNeeds) {}
+
+  /** `stop` must be called even when this rejects. */
+  async start(watch: Watch): Promise<void> {
+    const { tool, host, variables } = this.needs
+    const { name, files_to_copy } = tool.definition
+    if (!host?.isTrusted) throw new BotyardError('tool-not-trusted', `The external tool "${name}" is not trusted.`)
+    await loginShellAdopted()
+    // Not the bot's folder, nor the tool's: a file that a bot wrote there must never run here.
+    const folder = await mkdtemp(join(tmpdir(), 'botyard-tool-'))
+    this.made.push(folder)
+    for (const { place, bytes, mode } of host.companions) {
+      if (place !== undefined) await this.put(resolve(folder, place), bytes, mode, folder)
+    }
+    for (const [index, copy] of files_to_copy.entries()) watch.progress.begin(copyStep(name, copy, index))('ok')
+    this.shell = new HostShell(folder, variables)
+    for (const stage of ['install', 'verify', 'setup'] as const) await this.runList(this.shell, stage, watch)
+  }
+
+  async call(argv: readonly string[], options: ExecuteOptions): Promise<CommandResult> {
+    if (!this.shell) throw new Error('The tool is not running.')
+    await this.checkScripts()
+    return this.shell.call(argv, options)
+  }
+
+  /** Rejects when the uninstall list fails, after it has removed all else. */
+  async stop(progress: Progress): Promise<void> {
+    const { shell } = this
+    this.shell = undefined
+    const signal = AbortSignal.timeout(UNINSTALL_SECONDS * 1000)
+    try {
+      if (shell) await this.runList(shell, 'uninstall', { progress, signal })
+    } catch (error) {
+      if (!signal.aborted) throw error
+      const message = `The tool "${this.needs.tool.definition.name}" did not uninstall within ${UNINSTALL_SECONDS} seconds.`
+      throw new BotyardError('tool-failed', message, 'Undo its install yourself.')
+    } finally {
+      shell?.close()
+      await Promise.all(this.made.splice(0).map((path) => rm(path, { recursive: true, force: true })))
+    }
+  }
+
+  private async runList(shell: HostShell, stage: CommandList['stage'], watch: Watch): Promise<void> {
+    const { definition } = this.needs.tool
+    const commands = definition[`${stage}_commands`]
+    // Verify carries on where install ended, as it does in a sandbox.
+    if (stage !== 'verify') shell.goHome()
+    if (commands.length > 0) await this.checkScripts()
+    await runToolCommands(shell, { tool: definition.name, stage, commands }, watch).catch((error: unknown) => {
+      if (!(error instanceof BotyardError) || error.code !== 'tool-failed') throw error
+      const hint = "It ran on this computer, and its output is in the terminal. Mend the command in the tool's file."
+      throw new BotyardError(error.code, error.message, hint)
+    })
+  }
+
+  /** Never replaces a file of the user's. */
+  private async put(file: string, bytes: Buffer, mode: number, folder: string): Promise<void> {
+    try {
+      if ((await ifExists(readFile(file)))?.equals(bytes)) return
+      await mkdir(dirname(file), { recursive: true })
+      await writeFile(file, bytes, { mode, flag: 'wx' })
+      if (!isWithin(folder, file)) this.made.push(file)
+    } catch (error) {
+      const message = `The tool "${this.needs.tool.definition.name}" cannot copy a file to ${file}: ${messageOf(error)}`
+      const hint = 'Move away what is there, or give a relative "dest", which is in the tool\'s own working folder.'
+      throw new BotyardError('copy-failed', message, hint)
+    }
+  }
+
+  /** A script that is named by its full path runs from there, and not from our copy. */
+  private async checkScripts(): Promise<void> {
+    for (const { source, place, bytes } of this.needs.host?.companions ?? []) {
+      if (place !== undefined || (await ifExists(readFile(source)))?.equals(bytes)) continue
+      const message = `${source} has changed since you trusted the tool "${this.needs.tool.definition.name}".`
+      throw new BotyardError('tool-not-trusted', message, 'Read it, and trust the tool again.')
+    }
+  }
+}
