@@ -6,6 +6,7 @@ import { openEngine } from '../engine.ts'
 import { addDoctorCommand } from './doctor-command.ts'
 import { addFormsCommand } from './forms-command.ts'
 import { addImagesCommand } from './images-command.ts'
+import { addMemoryCommand } from './memory-command.ts'
 import { reportProblem } from './output.ts'
 import { addRunCommand } from './run-command.ts'
 import { addRunsCommand } from './runs-command.ts'
@@ -28,6 +29,7 @@ addFormsCommand(program, engine)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
 addToolCommand(program, engine)
+addMemoryCommand(program, engine)
 addImagesCommand(program, engine)
 addSecretsCommand(program, engine)
 addDoctorCommand(program, engine)
