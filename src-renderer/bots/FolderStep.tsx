@@ -1,12 +1,11 @@
-import { Button, IconButton, RadioGroup } from '@radix-ui/themes'
-import { File, Folder, FolderOpen, Plus, X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { Button, RadioGroup } from '@radix-ui/themes'
+import { File, Folder, FolderOpen, Plus } from 'lucide-react'
 import type { Access, Copy } from '../../src-main/contract/settings.ts'
 import { admitDropped, call } from '../ipc/client.ts'
 import { baseName } from '../ui/format.ts'
 import { placeOf } from './abilities.ts'
 import styles from './Builder.module.css'
-import { Note, SelectRow, Step, type StepProps } from './controls.tsx'
+import { Note, PathLine, SelectRow, Step, type StepProps } from './controls.tsx'
 import { attempt } from './dialog-store.ts'
 import { useDrop } from '../ui/use-drop.ts'
 import { ACCESS, NETWORK } from './wording.ts'
@@ -98,20 +97,5 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         <Note>A network needs Docker. The built-in sandbox has none.</Note>
       )}
     </Step>
-  )
-}
-
-function PathLine({ icon, path, onRemove }: { icon: ReactNode; path: string; onRemove: () => void }) {
-  return (
-    <div className={styles.path}>
-      {icon}
-      <div title={path}>
-        <div className={styles.title}>{baseName(path)}</div>
-        <div className={styles.hint}>{path}</div>
-      </div>
-      <IconButton aria-label={`Remove ${baseName(path)}`} variant="ghost" color="gray" size="1" onClick={onRemove}>
-        <X />
-      </IconButton>
-    </div>
   )
 }

@@ -38,6 +38,21 @@ export function LimitsStep({ bot: { settings }, edit, around: { defaults } }: St
           max={10_000_000}
           onChange={(max_new_tokens) => edit({ max_new_tokens })}
         />
+        <NumberField
+          label="Tokens in all"
+          value={settings.max_total_tokens}
+          usual="No limit"
+          max={1_000_000_000_000}
+          onChange={(max_total_tokens) => edit({ max_total_tokens })}
+        />
+        <NumberField
+          label="US dollars"
+          value={settings.max_cost_usd}
+          usual="No limit"
+          max={1_000_000_000}
+          isMoney
+          onChange={(max_cost_usd) => edit({ max_cost_usd })}
+        />
       </div>
       <p className={styles.hint}>A step is one reply from the model. A token is about a word.</p>
 

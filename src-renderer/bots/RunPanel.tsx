@@ -9,7 +9,8 @@ import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { abilitiesOf, type Surroundings } from './abilities.ts'
 import styles from './Builder.module.css'
 import { UNFIT_NUMBER } from './controls.tsx'
-import { changesOf, saveDrafts, useBuilder } from './store.ts'
+import { LogPicker, useLogDrop } from './LogPicker.tsx'
+import { changesOf, logFor, saveDrafts, useBuilder } from './store.ts'
 import { Summary } from './Summary.tsx'
 import { nameOf } from './wording.ts'
 
@@ -20,12 +21,20 @@ async function startRun(id: string): Promise<void> {
   unfit?.focus()
   if (unfit) throw new Error('One of the limits is not a usable number. Correct it, or leave it empty.')
   await saveDrafts(id)
-  const { runId } = await call('bots.run', { bot: id, task: useBuilder.getState().task, changes: changesOf(id) })
+  const builder = useBuilder.getState()
+  const { runId } = await call('bots.run', {
+    bot: id,
+    task: builder.task,
+    log: logFor(builder, id),
+    changes: changesOf(id),
+  })
   await showRun(runId)
 }
 
 export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings }) {
   const task = useBuilder((builder) => builder.task)
+  const log = useBuilder((builder) => logFor(builder, bot.id))
+  const drop = useLogDrop(bot.id)
   const run = useAction(() => startRun(bot.id))
   const ready = task.trim() !== ''
 
@@ -42,9 +51,15 @@ export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings 
     <div className={styles.side}>
       {/* It may scroll, and holds nothing else that a keyboard could reach. */}
       <div className={styles.summary} tabIndex={0}>
-        <Summary abilities={abilitiesOf(bot, around)} />
+        <Summary abilities={abilitiesOf(bot, { ...around, log })} />
       </div>
-      <form className={styles.task} aria-label={`Run ${nameOf(bot)}`} onSubmit={submit} onKeyDown={submitOnShortcut}>
+      <form
+        className={styles.task}
+        aria-label={`Run ${nameOf(bot)}`}
+        onSubmit={submit}
+        onKeyDown={submitOnShortcut}
+        {...drop}
+      >
         <label htmlFor="task">Task</label>
         <TextArea
           id="task"
@@ -52,6 +67,7 @@ export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings 
           value={task}
           onChange={(event) => useBuilder.setState({ task: event.target.value })}
         />
+        <LogPicker bot={bot.id} log={log} />
         <ProblemNote problem={run.problem} />
         <div className={styles.go}>
           <span className={styles.hint}>{RUN_SHORTCUT}</span>

@@ -1,4 +1,15 @@
-import { Eye, Gauge, Globe, PencilLine, Send, TriangleAlert, Wrench, type LucideIcon } from 'lucide-react'
+import {
+  Eye,
+  Gauge,
+  Globe,
+  PencilLine,
+  Send,
+  SquareTerminal,
+  TriangleAlert,
+  Users,
+  Wrench,
+  type LucideIcon,
+} from 'lucide-react'
 import { useId } from 'react'
 import type { Ability, Verb } from './abilities.ts'
 import styles from './Summary.module.css'
@@ -7,6 +18,8 @@ const ICONS: Record<Verb, LucideIcon> = {
   Read: Eye,
   Change: PencilLine,
   Use: Wrench,
+  Run: SquareTerminal,
+  Delegate: Users,
   Contact: Globe,
   Send,
   Spend: Gauge,

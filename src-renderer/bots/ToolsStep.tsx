@@ -1,5 +1,7 @@
-import { Checkbox } from '@radix-ui/themes'
+import { Button, Checkbox } from '@radix-ui/themes'
+import { NotebookText } from 'lucide-react'
 import { isToolPath } from '../../src-main/contract/bot-changes.ts'
+import { call } from '../ipc/client.ts'
 import { useDockerState } from '../settings/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
@@ -7,6 +9,8 @@ import { useTools } from '../workspace/store.ts'
 import { toolNamed } from './abilities.ts'
 import styles from './Builder.module.css'
 import { Note, Step, type StepProps } from './controls.tsx'
+import { Delegation } from './Delegation.tsx'
+import { attempt, openDialog } from './dialog-store.ts'
 import { listOf } from './wording.ts'
 
 export function ToolsStep({ bot, edit, around }: StepProps) {
@@ -19,6 +23,7 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
     ...tools.map((tool) => ({
       name: tool.definition.name,
       detail: tool.definition.description,
+      isExternal: tool.definition.tool_type === 'external',
       entries: named.filter((entry) => toolNamed(entry, tools) === tool),
     })),
     ...[...new Set(listing ? named : [])]
@@ -26,10 +31,20 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
       .map((entry) => ({
         name: entry,
         detail: isToolPath(entry) ? 'A tool file that this bot names.' : 'Missing. Add it under Tools, or untick it.',
+        isExternal: false,
         entries: [entry],
       })),
   ]
-  const toInstall = named.filter((entry) => toolNamed(entry, tools)?.definition.install_commands.length)
+  const toInstall = named.filter((entry) => {
+    const definition = toolNamed(entry, tools)?.definition
+    return definition?.tool_type === 'internal' && definition.install_commands.length > 0
+  })
+  const hasMemory = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'memory')
+
+  const showNotes = () =>
+    attempt('The notes cannot be read', async () => {
+      openDialog({ kind: 'notes', bot, notes: await call('bots.notes', { bot: bot.id }) })
+    })
 
   function toggle({ name, entries }: (typeof rows)[number]) {
     const next = entries.length > 0 ? named.filter((entry) => !entries.includes(entry)) : [...named, name]
@@ -44,6 +59,9 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
             <Checkbox checked={row.entries.length > 0} onCheckedChange={() => toggle(row)} />
             <span className={styles.title}>{row.name}</span>
             <span className={styles.hint}>{row.detail}</span>
+            {row.isExternal && (
+              <span className={`${styles.hint} ${styles.caution}`}>Runs on this computer, outside the sandbox.</span>
+            )}
           </label>
         ))}
       </div>
@@ -53,6 +71,18 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
           {dockerIsDown ? 'It is not running: see Settings.' : 'Choose it as the sandbox, under Limits.'}
         </Note>
       )}
+      {hasMemory && (
+        <div className={styles.row}>
+          <span>Memory</span>
+          <div className={styles.inline}>
+            <Button variant="surface" color="gray" highContrast onClick={showNotes}>
+              <NotebookText /> Notes…
+            </Button>
+            <span className={styles.hint}>What it kept from earlier runs.</span>
+          </div>
+        </div>
+      )}
+      <Delegation bot={bot} edit={edit} />
       <ProblemNote problem={problem} />
       <BrokenFiles files={listing?.broken} />
     </Step>

@@ -4,9 +4,9 @@ import type { BotDefaults } from '../../src-main/contract/ipc/bots.ts'
 import type { Destination } from '../../src-main/contract/ipc/models.ts'
 import type { ToolFile } from '../../src-main/contract/tool-definition.ts'
 import { baseName } from '../ui/format.ts'
-import { countOf, lengthOfTime, listOf } from './wording.ts'
+import { countOf, lengthOfTime, listOf, nameOf } from './wording.ts'
 
-export type Verb = 'Read' | 'Change' | 'Use' | 'Contact' | 'Send' | 'Spend'
+export type Verb = 'Read' | 'Change' | 'Use' | 'Run' | 'Delegate' | 'Contact' | 'Send' | 'Spend'
 
 export interface Ability {
   verb: Verb
@@ -20,6 +20,12 @@ export interface Surroundings {
   /** `null` when no usable model is chosen, and nothing while that is being found out. */
   destination?: Destination | null
   tools: ToolFile[]
+  /** For the names of those that it may delegate to. */
+  bots?: ShownBot[]
+  /** The external tools that an import would add. */
+  bringsExternal?: string[]
+  /** Chosen for the next run. */
+  log?: string
   /** The run would be in the built-in sandbox. */
   withoutDocker?: boolean
   /** Give paths whole, where nothing else on the screen does. */
@@ -41,6 +47,7 @@ export function abilitiesOf(bot: ShownBot, around: Surroundings): Ability[] {
   const readable = [
     ...(folder ? [`everything in ${label(folder)}`] : []),
     ...(copy.length > 0 ? [`a copy of ${listOf(copy.map(({ src }) => label(src)))}`] : []),
+    ...(around.log ? [`a copy of the log ${label(around.log)}`] : []),
   ]
   const changes = {
     'read-only': 'none of your files.',
@@ -51,6 +58,8 @@ export function abilitiesOf(bot: ShownBot, around: Surroundings): Ability[] {
     { verb: 'Read', text: readable.length > 0 ? `${readable.join(', and ')}.` : 'none of your files yet.' },
     { verb: 'Change', text: changes[folder ? access : 'read-only'], risky: !!folder && access === 'read-write' },
     ...uses(bot, around),
+    ...outside(bot, around),
+    ...delegating(bot, around),
     contact(bot, around),
     ...sending(around),
     ...spending(bot, around),
@@ -60,12 +69,42 @@ export function abilitiesOf(bot: ShownBot, around: Surroundings): Ability[] {
 function uses({ settings }: ShownBot, { tools }: Surroundings): Ability[] {
   const { tools: named = [], guard_off = [], ask_before_commands, image } = settings
   const secrets = [...new Set(named.flatMap((entry) => toolNamed(entry, tools)?.definition.env_variables ?? []))]
+  const keepsNotes = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'memory')
   const sentences = [
     `${listOf([image ? `the programs in the image ${image}` : 'basic commands', ...named])}${ask_before_commands ? ', asking you before each command' : ''}.`,
+    keepsNotes && 'It keeps notes between runs.',
     secrets.length > 0 && `It gets the secret${secrets.length > 1 ? 's' : ''} ${listOf(secrets)}.`,
     guard_off.length > 0 && `${countOf(guard_off.length, 'safety rule')} ${guard_off.length > 1 ? 'are' : 'is'} off.`,
   ]
   return [{ verb: 'Use', text: sentences.filter(Boolean).join(' '), risky: secrets.length + guard_off.length > 0 }]
+}
+
+function externalTools({ settings }: ShownBot, { tools }: Surroundings): string[] {
+  return (settings.tools ?? []).filter((entry) => toolNamed(entry, tools)?.definition.tool_type === 'external')
+}
+
+function outside(bot: ShownBot, around: Surroundings): Ability[] {
+  const external = [...new Set([...externalTools(bot, around), ...(around.bringsExternal ?? [])])]
+  const unknown = (bot.settings.tools ?? []).filter((entry) => isToolPath(entry) && !toolNamed(entry, around.tools))
+  const sentences = [
+    external.length > 0 &&
+      `${listOf(external)} on this computer, outside the sandbox and with all of your rights, once you trust ${external.length > 1 ? 'them' : 'it'}. The limits on files and the network do not apply there.`,
+    unknown.length > 0 && `${listOf(unknown)} as the file says. You are asked first if that is outside the sandbox.`,
+  ].filter(Boolean)
+  return sentences.length > 0 ? [{ verb: 'Run', text: sentences.join(' '), risky: external.length > 0 }] : []
+}
+
+function delegating({ settings: { delegates } }: ShownBot, around: Surroundings): Ability[] {
+  if (!delegates) return []
+  const { bots = [] } = around
+  const isAny = delegates.includes('*')
+  const names = delegates.map((id) => bots.filter((bot) => bot.id === id).map(nameOf)[0] ?? id)
+  const whom = isAny ? 'any of your bots' : listOf(['helpers like itself', ...names])
+  const reached = bots.filter(({ id }) => isAny || delegates.includes(id))
+  const external = [...new Set(reached.flatMap((bot) => externalTools(bot, around)))]
+  const caution = external.length > 0 ? ` They can run ${listOf(external)} outside the sandbox.` : ''
+  const text = `to ${whom}, with no more access than its own and within its limits.${caution}`
+  return [{ verb: 'Delegate', text, risky: external.length > 0 }]
 }
 
 function contact({ settings: { network = 'none' } }: ShownBot, { withoutDocker }: Surroundings): Ability {
@@ -88,12 +127,17 @@ function sending({ destination }: Surroundings): Ability[] {
   ]
 }
 
+const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 6 })
+
 function spending({ settings }: ShownBot, { defaults, destination }: Surroundings): Ability[] {
   if (!defaults) return []
   const steps = countOf(settings.max_tool_iterations ?? defaults.maxIterations, 'step')
   const tokens = settings.max_new_tokens ?? defaults.maxNewTokens
   const each = tokens ? ` of ${countOf(tokens, 'token')}` : ''
   const time = lengthOfTime(settings.timeout_seconds ?? defaults.timeoutSeconds)
+  const { max_total_tokens, max_cost_usd } = settings
+  const caps = [max_total_tokens && countOf(max_total_tokens, 'token'), max_cost_usd && dollars.format(max_cost_usd)]
+  const stops = caps.some(Boolean) ? ` It stops at ${caps.filter(Boolean).join(' or ')} in all.` : ''
   const cost = destination && !destination.local ? ` ${destination.provider} may charge for each step.` : ''
-  return [{ verb: 'Spend', text: `up to ${steps}${each} and ${time} on a run.${cost}` }]
+  return [{ verb: 'Spend', text: `up to ${steps}${each} and ${time} on a run.${stops}${cost}` }]
 }

@@ -1,7 +1,8 @@
-import { Select, TextField } from '@radix-ui/themes'
-import { Info } from 'lucide-react'
+import { IconButton, Select, TextField } from '@radix-ui/themes'
+import { Info, X } from 'lucide-react'
 import { useId, useState, type ReactNode } from 'react'
 import type { BotChanges, ShownBot } from '../../src-main/contract/bot.ts'
+import { baseName } from '../ui/format.ts'
 import type { Surroundings } from './abilities.ts'
 import styles from './Builder.module.css'
 
@@ -63,20 +64,25 @@ interface NumberFieldProps {
   label: string
   value?: number
   /** What applies while it is empty. */
-  usual?: number
+  usual?: number | 'No limit'
+  /** Takes cents too. */
+  isMoney?: boolean
   max: number
   onChange: (value: number | null) => void
 }
 
 export const UNFIT_NUMBER = '[data-unfit]'
 
-export function NumberField({ label, value, usual, max, onChange }: NumberFieldProps) {
+export function NumberField({ label, value, usual, max, isMoney, onChange }: NumberFieldProps) {
   const id = useId()
   const [unfit, setUnfit] = useState<string>()
+  // "0.50" is shown as it was typed, and not as the 0.5 that it means.
+  const [typed, setTyped] = useState('')
 
   function type(text: string) {
     const number = Number(text)
-    const fits = text === '' || (/^\d+$/.test(text) && number >= 1 && number <= max)
+    const fits = text === '' || ((isMoney ? /^\d*\.?\d*$/ : /^\d+$/).test(text) && number > 0 && number <= max)
+    setTyped(text)
     setUnfit(fits ? undefined : text)
     if (fits) onChange(text === '' ? null : number)
   }
@@ -86,9 +92,9 @@ export function NumberField({ label, value, usual, max, onChange }: NumberFieldP
       <label htmlFor={id}>{label}</label>
       <TextField.Root
         id={id}
-        inputMode="numeric"
+        inputMode={isMoney ? 'decimal' : 'numeric'}
         placeholder={usual === undefined ? 'Usual' : String(usual)}
-        value={unfit ?? value ?? ''}
+        value={unfit ?? (Number(typed) === value ? typed : (value ?? ''))}
         color={unfit ? 'red' : undefined}
         data-unfit={unfit}
         aria-invalid={unfit !== undefined}
@@ -97,9 +103,33 @@ export function NumberField({ label, value, usual, max, onChange }: NumberFieldP
       />
       {unfit && (
         <span id={`${id}-fault`} className={styles.fault}>
-          Use a whole number from 1 to {max.toLocaleString('en')}.
+          {isMoney
+            ? 'Use an amount above 0, such as 0.50.'
+            : `Use a whole number from 1 to ${max.toLocaleString('en')}.`}
         </span>
       )}
+    </div>
+  )
+}
+
+export function PathLine({ icon, path, onRemove }: { icon: ReactNode; path: string; onRemove: () => void }) {
+  return (
+    <div className={styles.path}>
+      {icon}
+      <div title={path}>
+        <div className={styles.title}>{baseName(path)}</div>
+        <div className={styles.hint}>{path}</div>
+      </div>
+      <IconButton
+        type="button"
+        aria-label={`Remove ${baseName(path)}`}
+        variant="ghost"
+        color="gray"
+        size="1"
+        onClick={onRemove}
+      >
+        <X />
+      </IconButton>
     </div>
   )
 }

@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { ImportPreview, ShownBot } from '../../src-main/contract/bot.ts'
+import type { ImportPreview, Note, ShownBot } from '../../src-main/contract/bot.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { changesOf, saveDrafts } from './store.ts'
@@ -9,6 +9,7 @@ export type BotDialog =
   | { kind: 'copy' | 'rename'; bot: ShownBot }
   | { kind: 'delete'; id: string; name: string; file: string }
   | { kind: 'import'; preview: ImportPreview }
+  | { kind: 'notes'; bot: ShownBot; notes: Note[] }
   | { kind: 'exported'; path: string; leftOut: string[] }
   | { kind: 'failed'; title: string; problem: Problem }
 

@@ -21,6 +21,8 @@ interface Builder {
   selected?: string
   drafts: Record<string, Draft>
   task: string
+  /** The log that was chosen for the next run of one bot. */
+  log?: { bot: string; path: string }
 }
 
 export const useBuilder = createLastingStore<Builder>('bot-builder', { drafts: {}, task: '' })
@@ -42,6 +44,8 @@ function setDraft(id: string, draft?: Draft): void {
 export function discardDraft(id: string): void {
   setDraft(id)
 }
+
+export const logFor = ({ log }: Builder, id: string) => (log?.bot === id ? log.path : undefined)
 
 export function selectBot(id: string | undefined): void {
   useBuilder.setState({ selected: id })

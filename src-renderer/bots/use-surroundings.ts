@@ -3,7 +3,7 @@ import { modelOf } from '../../src-main/contract/bot-changes.ts'
 import type { BotSettings } from '../../src-main/contract/bot.ts'
 import { call } from '../ipc/client.ts'
 import { useDockerState } from '../settings/store.ts'
-import { useTools } from '../workspace/store.ts'
+import { useBots, useTools } from '../workspace/store.ts'
 import type { Surroundings } from './abilities.ts'
 import { useBotDefaults } from './store.ts'
 
@@ -11,6 +11,7 @@ import { useBotDefaults } from './store.ts'
 export function useSurroundings(settings: BotSettings): Surroundings {
   const defaults = useBotDefaults((query) => query.value)
   const tools = useTools((query) => query.value?.items)
+  const bots = useBots((query) => query.value?.items)
   const docker = useDockerState((query) => query.value)
   const [destination, setDestination] = useState<Surroundings['destination']>()
   const model = modelOf(settings, defaults ?? {})
@@ -26,5 +27,5 @@ export function useSurroundings(settings: BotSettings): Surroundings {
 
   const sandbox = settings.sandbox ?? defaults?.sandbox
   const withoutDocker = sandbox === 'builtin' || (sandbox === 'auto' && docker?.ready === false)
-  return { defaults, destination, tools: tools ?? [], withoutDocker }
+  return { defaults, destination, tools: tools ?? [], bots, withoutDocker }
 }

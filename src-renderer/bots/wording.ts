@@ -23,7 +23,7 @@ export const NETWORK: Record<Network, string> = {
 export const SANDBOX: Record<SandboxChoice, string> = {
   auto: 'Docker if running, else built-in',
   docker: 'Docker only',
-  builtin: 'Built-in: no tools or network',
+  builtin: 'Built-in: no installs or network',
 }
 
 export function countOf(count: number, noun: string): string {

@@ -22,7 +22,15 @@ export const Form = createContext<FormState>({
   change: () => {},
 })
 
-export function Row({ name, label, children }: { name: string; label: string; children: ReactNode }) {
+interface RowProps {
+  name: string
+  label: string
+  /** In place of what the schema says. */
+  help?: string
+  children: ReactNode
+}
+
+export function Row({ name, label, help, children }: RowProps) {
   const id = useId()
   const problems = use(Form).problems.filter(({ path }) => path?.[0] === name)
   return (
@@ -37,7 +45,7 @@ export function Row({ name, label, children }: { name: string; label: string; ch
             {message}
           </div>
         ))}
-        <div className={styles.help}>{helpFor(name)}</div>
+        <div className={styles.help}>{help ?? helpFor(name)}</div>
       </div>
     </div>
   )
@@ -67,7 +75,34 @@ export function Input({ path, label, value, placeholder, kind = 'text' }: InputP
   return kind === 'command' || kind === 'prose' ? <TextArea {...props} /> : <TextField.Root {...props} />
 }
 
-export function FileInputs({ file, path, label }: { file: FileValues; path: YamlPath; label: string }) {
+export function PlaceSelect({ value }: { value: string }) {
+  const { readOnly, change } = use(Form)
+  return (
+    <Select.Root
+      value={value || 'internal'}
+      disabled={readOnly}
+      onValueChange={(type) => change((text) => setValue(text, ['tool_type'], type))}
+    >
+      <Select.Trigger aria-label="Where it runs" />
+      <Select.Content position="popper">
+        <Select.Item value="internal">In the sandbox</Select.Item>
+        <Select.Item value="external">On this computer, outside the sandbox</Select.Item>
+      </Select.Content>
+    </Select.Root>
+  )
+}
+
+export function FileInputs({
+  file,
+  path,
+  label,
+  isExternal,
+}: {
+  file: FileValues
+  path: YamlPath
+  label: string
+  isExternal: boolean
+}) {
   const { readOnly, change } = use(Form)
   const permissions = file.permissions || '7'
   return (
@@ -83,7 +118,7 @@ export function FileInputs({ file, path, label }: { file: FileValues; path: Yaml
         path={[...path, 'dest']}
         label={`${label}, to`}
         value={file.dest}
-        placeholder="To, in the sandbox"
+        placeholder={isExternal ? 'To, in its working folder' : 'To, in the sandbox'}
         kind="code"
       />
       <Select.Root

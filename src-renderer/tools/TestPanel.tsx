@@ -17,6 +17,8 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
   const isTrying = useTrials((trials) => (trials[tool.file]?.phase ?? 'ended') !== 'ended')
   const isGoing = test === 'verify' ? verification?.going : isTrying
 
+  const isExternal = definition?.tool_type === 'external'
+
   const stop = () => (test === 'verify' ? stopVerifying(tool.file) : endTrial(tool.file))
   useMenuCommand('stop', stop)
   function start() {
@@ -48,7 +50,7 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
         <Button
           size="1"
           {...(isGoing && { variant: 'soft', color: 'gray', highContrast: true })}
-          disabled={!isGoing && !definition}
+          disabled={!isGoing && (!definition || (test === 'try' && isExternal))}
           onClick={isGoing ? stop : start}
         >
           {action.icon}
@@ -68,7 +70,7 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
         {testsOpen && <VerifyView tool={tool} definition={definition} />}
       </Tabs.Content>
       <Tabs.Content value="try" className={bench.content} tabIndex={-1}>
-        {testsOpen && <TryView tool={tool} />}
+        {testsOpen && <TryView tool={tool} isExternal={isExternal} />}
       </Tabs.Content>
     </Tabs.Root>
   )

@@ -3,9 +3,18 @@ import { FileWarning } from 'lucide-react'
 import type { YamlProblem } from '../../src-main/contract/yaml-check.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { formValuesOf, type ListKey } from './form-values.ts'
-import { FileInputs, Form, Input, List, Row } from './FormControls.tsx'
+import { FileInputs, Form, Input, List, PlaceSelect, Row } from './FormControls.tsx'
 import { edit, useBench, type OpenTool } from './store.ts'
 import styles from './ToolForm.module.css'
+
+const EXTERNAL_HELP: Record<string, string> = {
+  command: 'The program, then one argument a row. {name} stands for a parameter, which you declare in the YAML.',
+  install_commands: 'Run on this computer, as you, at the start of each run.',
+  files_to_copy: 'Copied for each run to the tool’s own working folder, or to a full path on this computer.',
+  env_variables: 'Only names, such as API_TOKEN. The tool gets them, and the sandbox does not.',
+  setup_commands: 'Run on this computer, in the tool’s own working folder.',
+  uninstall_commands: 'Run on this computer at the end of each run, also after a failure.',
+}
 
 export function ToolForm({ tool, problems }: { tool: OpenTool; problems: YamlProblem[] }) {
   const values = formValuesOf(tool.text)
@@ -20,8 +29,10 @@ export function ToolForm({ tool, problems }: { tool: OpenTool; problems: YamlPro
       />
     )
   }
+  const isExternal = values.tool_type === 'external'
+  const helpOn = (key: string) => (isExternal ? EXTERNAL_HELP[key] : undefined)
   const list = (key: ListKey, label: string, noun = `${label.toLowerCase()} command`) => (
-    <Row name={key} label={label}>
+    <Row name={key} label={label} help={helpOn(key)}>
       <List name={key} noun={noun} blank="" items={values[key]}>
         {(value, path, label) => (
           <Input {...{ value, path, label }} kind={key === 'env_variables' ? 'code' : 'command'} />
@@ -47,11 +58,15 @@ export function ToolForm({ tool, problems }: { tool: OpenTool; problems: YamlPro
               kind="command"
             />
           </Row>
+          <Row name="tool_type" label="Runs">
+            <PlaceSelect value={values.tool_type} />
+          </Row>
+          {(isExternal || values.command.length > 0) && list('command', 'Command', 'argument')}
           {list('install_commands', 'Install')}
           {list('verify_commands', 'Verify')}
-          <Row name="files_to_copy" label="Files">
+          <Row name="files_to_copy" label="Files" help={helpOn('files_to_copy')}>
             <List name="files_to_copy" noun="file" blank={{ src: '', dest: '' }} items={values.files_to_copy}>
-              {(file, path, label) => <FileInputs {...{ file, path, label }} />}
+              {(file, path, label) => <FileInputs {...{ file, path, label, isExternal }} />}
             </List>
           </Row>
           {list('env_variables', 'Secrets', 'secret')}

@@ -53,6 +53,15 @@ export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?:
           </Button>
         </Warning>
       )}
+      {definition?.tool_type === 'external' && (
+        <div className={styles.notice} role="note">
+          <TriangleAlert />
+          <span>
+            This tool runs on this computer, outside the sandbox, with all of your rights. You are asked to trust it
+            before it runs, and again after any change.
+          </span>
+        </div>
+      )}
       {tool.isGone && <Warning text="Another program deleted this file. Save to bring it back with your edits." />}
       {tool.hiddenBy && (
         <Warning text={`Bots get ${baseName(tool.hiddenBy)} from your workspace instead, which has the same name.`} />

@@ -9,9 +9,19 @@ import { attempt, type OpenTool } from './store.ts'
 import styles from './TestPanel.module.css'
 import { useSample, useTrials, type Trial } from './trials.ts'
 
-export function TryView({ tool }: { tool: OpenTool }) {
+export function TryView({ tool, isExternal }: { tool: OpenTool; isExternal: boolean }) {
   const trial = useTrials((trials) => trials[tool.file])
   const isGoing = trial !== undefined && trial.phase !== 'ended'
+  if (isExternal && !isGoing) {
+    return (
+      <Flex m="auto" p="4" maxWidth="440px">
+        <Text color="gray" align="center">
+          This tool runs on this computer, outside the sandbox, so there is no sandbox to try it in. Verify it, or give
+          it to a bot.
+        </Text>
+      </Flex>
+    )
+  }
   return (
     <DropArea className={styles.try} onDrop={isGoing ? undefined : (path) => useSample.setState({ path })}>
       {trial ? (

@@ -53,7 +53,11 @@ export function VerifyView({ tool, definition }: { tool: OpenTool; definition?: 
         </section>
       ) : (
         <div className={styles.output}>
-          <p>Verify runs each step in a clean sandbox, and shows its output here. It uses none of your folders.</p>
+          <p>
+            {definition?.tool_type === 'external'
+              ? 'Verify runs each step on this computer, outside the sandbox, once you trust the tool.'
+              : 'Verify runs each step in a clean sandbox, and shows its output here. It uses none of your folders.'}
+          </p>
         </div>
       )}
     </div>

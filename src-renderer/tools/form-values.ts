@@ -1,8 +1,9 @@
 import { isMap } from 'yaml'
 import { itemsAt, readDocument, textAt, type YamlPath } from '../../src-main/contract/tool-text.ts'
 
-export const TEXT_KEYS = ['name', 'description', 'usage_instructions_to_llm'] as const
+export const TEXT_KEYS = ['name', 'tool_type', 'description', 'usage_instructions_to_llm'] as const
 export const LIST_KEYS = [
+  'command',
   'install_commands',
   'verify_commands',
   'env_variables',

@@ -8,6 +8,7 @@ import { discardDraft, saveDrafts, selectBot } from '../store.ts'
 import { FormDialog } from './FormDialog.tsx'
 import { ImportDialog } from './ImportDialog.tsx'
 import { CopyDialog, NewBotDialog, RenameDialog } from './NameDialogs.tsx'
+import { NotesDialog } from './NotesDialog.tsx'
 
 export function BotDialogs({ dialog }: { dialog: BotDialog }) {
   switch (dialog.kind) {
@@ -21,6 +22,8 @@ export function BotDialogs({ dialog }: { dialog: BotDialog }) {
       return <DeleteDialog {...dialog} />
     case 'import':
       return <ImportDialog preview={dialog.preview} />
+    case 'notes':
+      return <NotesDialog {...dialog} />
     case 'exported':
       return <ExportedDialog {...dialog} />
     case 'failed':

@@ -11,8 +11,9 @@ import styles from './ImportDialog.module.css'
 import { show } from './NameDialogs.tsx'
 
 export function ImportDialog({ preview: { path, bot, tools } }: { preview: ImportPreview }) {
+  const bringsExternal = tools.filter(({ isExternal }) => isExternal).map(({ name }) => name)
   // What it asks for counts here, even where today's sandbox could not give it.
-  const around = { ...useSurroundings(bot.settings), withoutDocker: false, wholePaths: true }
+  const around = { ...useSurroundings(bot.settings), withoutDocker: false, wholePaths: true, bringsExternal }
 
   async function run() {
     const imported = await call('bots.import', { path })
@@ -32,7 +33,7 @@ export function ImportDialog({ preview: { path, bot, tools } }: { preview: Impor
       {!bot.settings.folder && bot.settings.access === 'read-write' && (
         <Note>Once you give it a folder, it can change and delete the files there with no undo.</Note>
       )}
-      {tools.map(({ name, commands, secrets, outsideFiles }) => {
+      {tools.map(({ name, isExternal, commands, secrets, outsideFiles }) => {
         const wants = [
           ...secrets.map((secret) => `the secret ${secret}`),
           ...outsideFiles.map((file) => `a copy of ${file}`),
@@ -41,9 +42,15 @@ export function ImportDialog({ preview: { path, bot, tools } }: { preview: Impor
           <section key={name} className={styles.tool} aria-label={name}>
             <span>
               It brings the tool <strong>{name}</strong>
-              {commands.length > 0 ? ', which runs this in the sandbox:' : '.'}
+              {commands.length > 0 ? `, which runs this ${isExternal ? 'on this computer' : 'in the sandbox'}:` : '.'}
             </span>
             {commands.length > 0 && <pre>{commands.join('\n')}</pre>}
+            {isExternal && (
+              <Note>
+                This tool runs outside the sandbox, with all of your rights. Importing does not trust it: you are asked
+                before it first runs.
+              </Note>
+            )}
             {wants.length > 0 && <Note>This tool asks for {listOf(wants)}.</Note>}
           </section>
         )
