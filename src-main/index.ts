@@ -5,6 +5,7 @@ export { extractFormFields } from './library/extract-form-fields.ts'
 export { MicroBot } from './library/micro-bot.ts'
 export { Mount } from './library/mount.ts'
 export { parseToolDefinition } from './library/tool-definition.ts'
+export { trustTool } from './library/trust-tool.ts'
 
 export type { Field, FormResult } from './contract/forms.ts'
 export type { RunEvent } from './contract/run-events.ts'
