@@ -70,6 +70,8 @@ test('view_image scales a large image down, and says what is wrong with another 
     expect.stringContaining('damaged'),
     expect.stringContaining('4000 × 1000 pixels, and is shown at 1568 × 392'),
   ])
+  const pictures = server.requests.at(-1).messages.flatMap(({ pictures = [] }) => pictures)
+  expect(pictures.map((jpeg) => vips.Image.newFromBuffer(jpeg).width)).toEqual([1568])
 })
 
 test('a model that is known not to see is not offered view_image', async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { describe, expect, test } from 'vitest'
+import { loadVips } from '../src-main/forms/input/vips.ts'
 import { callOf, observationsOf, replies } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { baseImage, installNetwork, skipDocker } from './support/docker.ts'
@@ -60,5 +61,9 @@ describe.skipIf(skipDocker)('on the default image', { timeout: 420_000 }, () => 
     expect(tab).toMatch(/accepted: "Leave\?".*Ordered: Tab/s)
     expect(failures).toMatch(/HTTP 404.*ERR_CONNECTION_REFUSED/s)
     expect(failures).not.toContain('API_KEY')
+
+    const [jpeg] = server.requests.at(-1).messages.flatMap(({ pictures = [] }) => pictures)
+    const [red, , blue] = (await loadVips()).Image.newFromBuffer(jpeg).getpoint(600, 500)
+    expect(blue - red).toBeGreaterThan(200)
   })
 })

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { Tool, ToolResult } from '../agent/tool.ts'
+import { quote } from '../platform/quote.ts'
 import type { Sandbox } from './command-runner.ts'
 import { describeFault } from './file-faults.ts'
 import { planEdit, type Splice } from './text-edit.ts'
@@ -16,8 +17,6 @@ const input = z.object({
   old_text: z.string().min(1).describe('Text that is in the file exactly once, with its spaces and tabs.'),
   new_text: z.string().describe('What takes its place. Empty to delete it.'),
 })
-
-const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`
 
 /** It works through the bot's own shell, so it can change only what a command could. */
 export function editFileTool({ environment, progress, redactor }: Sandbox): Tool<z.infer<typeof input>> {

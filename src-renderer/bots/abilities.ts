@@ -94,17 +94,12 @@ function outside(bot: ShownBot, around: Surroundings): Ability[] {
   return sentences.length > 0 ? [{ verb: 'Run', text: sentences.join(' '), risky: external.length > 0 }] : []
 }
 
-function delegating({ settings: { delegates } }: ShownBot, around: Surroundings): Ability[] {
+function delegating({ settings: { delegates } }: ShownBot, { bots = [] }: Surroundings): Ability[] {
   if (!delegates) return []
-  const { bots = [] } = around
   const isAny = delegates.includes('*')
   const names = delegates.map((id) => bots.filter((bot) => bot.id === id).map(nameOf)[0] ?? id)
   const whom = isAny ? 'any of your bots' : listOf(['helpers like itself', ...names])
-  const reached = bots.filter(({ id }) => isAny || delegates.includes(id))
-  const external = [...new Set(reached.flatMap((bot) => externalTools(bot, around)))]
-  const caution = external.length > 0 ? ` They can run ${listOf(external)} outside the sandbox.` : ''
-  const text = `to ${whom}, with no more access than its own and within its limits.${caution}`
-  return [{ verb: 'Delegate', text, risky: external.length > 0 }]
+  return [{ verb: 'Delegate', text: `to ${whom}, with no more access than its own and within its limits.` }]
 }
 
 function contact({ settings: { network = 'none' } }: ShownBot, { withoutDocker }: Surroundings): Ability {
