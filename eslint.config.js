@@ -5,7 +5,7 @@ import globals from 'globals'
 import tseslint from 'typescript-eslint'
 
 const features = ['models', 'environments', 'tools', 'changes', 'forms', 'runs', 'workspace']
-const fronts = ['cli', 'desktop']
+const fronts = ['cli', 'desktop', 'library']
 const wiring = {
   regex: '^(\\.\\./)+(engine|index|planner|workbench|providers|form-desk)\\.ts$',
   message: 'Only the fronts import the wiring.',
@@ -58,6 +58,7 @@ export default defineConfig(
   feature('runs', 'changes', 'tools'),
   forbid('src-main/cli/**', electron, folders([...features, 'agent', 'desktop'])),
   forbid('src-main/desktop/**', folders([...features, 'agent', 'cli'])),
+  forbid('src-main/library/**', electron, folders(['cli', 'desktop'])),
   forbid('src-preload/**', node, onlyContract),
   forbid('src-renderer/**', electron, node, onlyContract),
 )
