@@ -66,5 +66,6 @@ export function formatCost({ cost, unpriced, estimated }: Tally): string {
 /** "3 steps, 1,200 tokens, cost $0.012" */
 export function describeTally(tally: Tally): string {
   const steps = `${tally.iterations} step${tally.iterations === 1 ? '' : 's'}`
+  if (tokensOf(tally) === 0) return steps
   return `${steps}, ${tally.estimated ? 'about ' : ''}${tokensOf(tally).toLocaleString('en-US')} tokens, cost ${formatCost(tally)}`
 }
