@@ -15,7 +15,7 @@ async function setUp(script) {
 
 test('exports no more than is promised', () => {
   expect(Object.keys(botyard).sort().join(' ')).toBe(
-    'AgentBoss BotyardError BrowsingBot LogAnalysisBot MicroBot Mount ReadingBot WritingBot extractFormFields parseToolDefinition',
+    'AgentBoss BotyardError BrowsingBot LogAnalysisBot MicroBot Mount ReadingBot WritingBot extractFormFields parseToolDefinition trustTool',
   )
 })
 
@@ -35,7 +35,10 @@ test('a signal stops a run, and resume goes on with it', async () => {
   const folderToMount = scratchFolder()
   const bot = new WritingBot({ home, folderToMount })
   const stop = new AbortController()
-  const stopped = await bot.run('Go', { signal: stop.signal, onEvent: ({ type }) => type === 'call.started' && stop.abort() })
+  const stopped = await bot.run('Go', {
+    signal: stop.signal,
+    onEvent: ({ type }) => type === 'call.started' && stop.abort(),
+  })
   expect(stopped).toMatchObject({ status: false, error: 'Stopped' })
   expect(await bot.resume(stopped.runId)).toMatchObject({ status: true, spent: { iterations: 3 } })
   expect(readFileSync(join(folderToMount, 'after.txt'), 'utf8')).toBe('after\n')

@@ -41,14 +41,14 @@ export class Planner {
     return { plan, config }
   }
 
-  async model({ setup, sampling }: Plan, config: Config, { model }: ModelAccess): Promise<RunModel> {
+  async model({ setup, sampling }: Plan, config: Config, { model, tokenProvider }: ModelAccess): Promise<RunModel> {
     if (model) return { id: setup.model, secrets: [], load: () => Promise.resolve(model) }
     if (!setup.model) {
       const hint =
         'Name one as PROVIDER/NAME, such as ollama/qwen3, or set a default in Settings or under [llm] in config.toml.'
       throw new InputError('no-model', 'No model is chosen.', hint)
     }
-    const chosen = await this.providers.choose(setup.model, config, sampling)
+    const chosen = await this.providers.choose(setup.model, config, sampling, { tokenProvider })
     let loaded: Promise<Model> | undefined
     return { id: setup.model, secrets: chosen.secrets, load: () => (loaded ??= chosen.load()) }
   }

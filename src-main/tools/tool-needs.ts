@@ -56,7 +56,12 @@ export async function needsOf(
   }
   return {
     tool,
-    installation: { tool: name, install: install_commands, verify: verify_commands },
+    installation: {
+      tool: name,
+      install: install_commands,
+      verify: verify_commands,
+      uninstall: tool.definition.uninstall_commands,
+    },
     variables,
     copies,
     warnings,
