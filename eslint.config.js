@@ -4,10 +4,21 @@ import { defineConfig } from 'eslint/config'
 import globals from 'globals'
 import tseslint from 'typescript-eslint'
 
-const features = ['models', 'environments', 'tools', 'changes', 'forms', 'runs', 'workspace']
+const features = [
+  'models',
+  'environments',
+  'tools',
+  'changes',
+  'forms',
+  'runs',
+  'workspace',
+  'mcp',
+  'extensions',
+  'scheduler',
+]
 const fronts = ['cli', 'desktop', 'library']
 const wiring = {
-  regex: '^(\\.\\./)+(engine|index|planner|workbench|providers|form-desk)\\.ts$',
+  regex: '^(\\.\\./)+(engine|index|planner|chats|workbench|providers|form-desk)\\.ts$',
   message: 'Only the fronts import the wiring.',
 }
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }
@@ -55,6 +66,9 @@ export default defineConfig(
   feature('changes'),
   feature('forms'),
   feature('workspace'),
+  feature('mcp'),
+  feature('extensions'),
+  feature('scheduler'),
   feature('runs', 'changes', 'tools'),
   forbid('src-main/cli/**', electron, folders([...features, 'agent', 'desktop'])),
   forbid('src-main/desktop/**', folders([...features, 'agent', 'cli'])),

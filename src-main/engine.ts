@@ -1,5 +1,7 @@
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
+import type { Supplier } from './agent/supplier.ts'
+import type { Chats } from './chats.ts'
 import type { AskConsent } from './contract/consent.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
 import { Sandboxes } from './environments/sandboxes.ts'
@@ -40,6 +42,7 @@ export class Engine {
   readonly workbench: Workbench
   private readonly planner: Planner
   private readonly closing = new AbortController()
+  private conversations?: Promise<Chats>
   private formDesk?: Promise<FormDesk>
   private formInbox?: Promise<Inbox>
   private tidying: Promise<unknown> = Promise.resolve()
@@ -74,6 +77,16 @@ export class Engine {
     return (this.formInbox ??= import('./forms/inbox.ts').then(({ Inbox }) => Inbox.open(join(home, 'forms'), needs)))
   }
 
+  chats(): Promise<Chats> {
+    return (this.conversations ??= import('./chats.ts').then(({ Chats }) => new Chats(this)))
+  }
+
+  /** Each loads its code only when the config calls for it, so that a plain run starts as fast as ever. */
+  async suppliers(): Promise<Supplier[]> {
+    const wanted: (Promise<Supplier> | false)[] = []
+    return Promise.all(wanted.filter((supplier) => supplier !== false))
+  }
+
   async defaultModel(): Promise<string | undefined> {
     return modelFor(await this.workspace.config())
   }
@@ -97,6 +110,7 @@ export class Engine {
       plan,
       model,
       specialists,
+      suppliers: await this.suppliers(),
       home: this.workspace.home,
       openSandbox: brought.openSandbox ?? ((...wanted) => this.sandboxes.open(...wanted)),
       readForm: async (file, signal) => (await this.forms()).read(file, { signal }),

@@ -67,6 +67,7 @@ export class Planner {
     const { items, broken } = await botCatalog.list()
     for (const { problem } of broken) main.warnings.push(`A bot is left out. ${problem.message}`)
     for (const bot of items.filter(({ id }) => id !== main.bot.id && !found.has(id))) {
+      if (bot.settings.enabled === false || (bot.builtIn && bot.settings.delegates)) continue
       // It would be of no use, and its tools are slow to install.
       if (bot.builtIn && (bot.settings.network ?? 'none') !== 'none' && main.spec.network === 'none') continue
       await this.specialist(bot, main, config, access).then(

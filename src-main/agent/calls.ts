@@ -18,10 +18,9 @@ export interface PreparedCall {
   run: () => Promise<ToolResult>
 }
 
-export function specOf({ name, description, input }: Tool): ToolSpec {
-  const parameters = z.toJSONSchema(input, { io: 'input' })
-  delete parameters.$schema
-  return { name, description, parameters: { ...parameters } }
+export function specOf({ name, description, input, parameters: given }: Tool): ToolSpec {
+  const { $schema, ...parameters } = given ?? z.toJSONSchema(input, { io: 'input' })
+  return { name, description, parameters }
 }
 
 export function prepareCall({ tools, signal, approve }: Agent, call: ToolCall, cutOff: boolean): PreparedCall {

@@ -10,14 +10,18 @@ export interface RedactingStream {
 }
 
 export class Redactor {
-  private readonly secrets: string[]
-  private readonly pattern?: RegExp
+  private secrets: string[] = []
+  private pattern?: RegExp
 
   constructor(values: readonly string[]) {
+    this.add(values)
+  }
+
+  add(values: readonly string[]): void {
     const secrets = values.map((value) => value.trim()).filter((value) => value.length >= MIN_SECRET_LENGTH)
     // Tool calls carry their arguments as JSON, where a secret appears escaped.
     const spellings = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
-    this.secrets = [...new Set(spellings)].sort((a, b) => b.length - a.length)
+    this.secrets = [...new Set([...this.secrets, ...spellings])].sort((a, b) => b.length - a.length)
     const escaped = this.secrets.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
     this.pattern = escaped.length > 0 ? new RegExp(escaped.join('|'), 'g') : undefined
   }

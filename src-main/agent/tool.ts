@@ -11,6 +11,8 @@ export interface Tool<Input = unknown> {
   description: string
   /** Arguments that do not fit are answered by the loop and never reach `run`. */
   input: z.ZodType<Input>
+  /** JSON Schema for the model, where that cannot be had from `input`. */
+  parameters?: Record<string, unknown>
   /** The call in a line or so, for people. */
   summarize(input: Input): string
   /** Answers a call that must not run, before the user is asked about it. */

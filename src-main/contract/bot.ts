@@ -34,6 +34,14 @@ export const botSettingsSchema = z.object({
   max_cost_usd: dollarsSchema.optional(),
   /** Gives the bot `delegate`, for helpers like itself and for these bots. `*` names every bot. */
   delegates: z.array(z.string()).optional(),
+  /** Names or globs. Left out, the bot has every skill. */
+  skills: z.array(z.string()).optional(),
+  /** Names or globs. Left out, the bot has none. */
+  mcp_servers: z.array(z.string()).optional(),
+  tools_allow: z.array(z.string()).optional(),
+  tools_deny: z.array(z.string()).optional(),
+  /** `false` keeps other bots from delegating to it. */
+  enabled: z.boolean().optional(),
 })
 export type BotSettings = z.infer<typeof botSettingsSchema>
 

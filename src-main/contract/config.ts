@@ -1,4 +1,7 @@
 import { z } from 'zod'
+import { channelsConfigSchema, extensionsConfigSchema } from './config-extensions.ts'
+import { schedulerConfigSchema } from './config-scheduler.ts'
+import { orchestrationConfigSchema, toolsConfigSchema } from './config-tools.ts'
 import { installNetworkSchema, iterationsSchema, sandboxChoiceSchema, secondsSchema } from './settings.ts'
 
 export const authMethodSchema = z.enum(['api_key', 'azure_ad', 'token_command'])
@@ -56,7 +59,7 @@ export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>
 /** Sets a key to `value`, or to what is written at `from`. With neither, removes it. */
 export interface ConfigEdit {
   path: string[]
-  value?: string | number | boolean
+  value?: string | number | boolean | string[]
   from?: string[]
 }
 
@@ -77,6 +80,9 @@ export const configSchema = z.object({
       max_tool_iterations: iterationsSchema.default(20),
       request_timeout_seconds: secondsSchema.optional(),
       retry_attempts: z.int().min(0).default(3),
+      system_prompt: z.string().optional(),
+      system_prompt_file: z.string().optional(),
+      prompts_dir: z.string().default('./prompts'),
     })
     .prefault({}),
   providers: z.record(z.string(), providerConfigSchema).default({}),
@@ -94,6 +100,11 @@ export const configSchema = z.object({
       processes: sandboxLimits.processes.default(512),
     })
     .prefault({}),
+  orchestration: orchestrationConfigSchema,
+  tools: toolsConfigSchema,
+  extensions: extensionsConfigSchema,
+  channels: channelsConfigSchema,
+  scheduler: schedulerConfigSchema,
   forms: z
     .object({
       languages_url: z.string().default('https://raw.githubusercontent.com/tesseract-ocr/tessdata_fast/4.1.0'),

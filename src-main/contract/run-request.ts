@@ -11,6 +11,10 @@ import {
   tokensSchema,
 } from './settings.ts'
 
+/** Where a message came from, and where its answer goes. `channel` is `console`, or the name of an extension's. */
+export const chatSchema = z.strictObject({ channel: z.string().regex(/^[\w-]+$/), id: z.string() })
+export type Chat = z.infer<typeof chatSchema>
+
 /** A task for a bot. Each optional field overrides the bot's file, except that `tools` and `copy` add to it. */
 export const runRequestSchema = z.strictObject({
   task: z.string().regex(/\S/, 'say what the bot should do'),
@@ -41,6 +45,7 @@ export const runRequestSchema = z.strictObject({
   /** Confirms a folder as broad as `/` or the home folder. */
   allowBroadFolder: z.boolean().optional(),
   askBeforeCommands: z.boolean().optional(),
+  chat: chatSchema.optional(),
   /** An earlier run, whose conversation this one carries on, starting from its changes that are still under review. */
   follows: z.string().optional(),
   /** With `follows`: goes on with that run's task, and with what is left of its limits. */

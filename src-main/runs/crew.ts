@@ -4,6 +4,7 @@ import type { Budget } from '../agent/budget.ts'
 import { runAgent, type Start } from '../agent/loop.ts'
 import { assemblePrompt } from '../agent/prompt.ts'
 import type { Redactor } from '../agent/redactor.ts'
+import type { Supplier } from '../agent/supplier.ts'
 import { shorten } from '../agent/summary.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import type { Observation, ToolCall } from '../contract/run-events.ts'
@@ -24,6 +25,8 @@ const MAX_REPORT = 16_000
 
 /** What all the bots of a run have in common. */
 export interface Shared {
+  runId: string
+  suppliers: Supplier[]
   home: string
   log: RunLog
   redactor: Redactor
@@ -69,7 +72,22 @@ export class Crew {
     const toolbox = job.borrowed ?? (await toolboxFor({ plan, model, sandbox, forms, home, signal }))
     try {
       const approve = plan.setup.askBeforeCommands ? (call: ToolCall) => approvals.ask(call, budget) : undefined
-      const agent = { ...this.equip({ ...job, toolbox }), model, budget, signal, approve }
+      const { runId, suppliers } = this.shared
+      const hide = (secrets: string[]) => redactor.add(secrets)
+      const order = {
+        runId,
+        bot: plan.bot,
+        setup: plan.setup,
+        isChild: job.depth > 0,
+        progress: log.progress,
+        signal,
+        hide,
+      }
+      const supplied = await Promise.all(suppliers.map((supplier) => supplier.tools(order)))
+      const fragments = await Promise.all(suppliers.map(async (supplier) => (await supplier.prompt?.(plan.bot)) ?? []))
+      const own = this.equip({ ...job, toolbox })
+      const [system, tools] = [[own.system, ...fragments.flat()].join('\n\n'), [...own.tools, ...supplied.flat()]]
+      const agent = { system, tools, model, budget, signal, approve }
       job.onReady()
       budget.startClock()
       return await runAgent({ ...agent, emit: log.emit, redact: redactor.text }, job.task, job)

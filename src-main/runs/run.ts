@@ -2,6 +2,7 @@ import { Budget } from '../agent/budget.ts'
 import type { Entry, Remains } from '../agent/environment.ts'
 import type { Message } from '../agent/model.ts'
 import { Redactor } from '../agent/redactor.ts'
+import type { Supplier } from '../agent/supplier.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import { RUN_LOG_VERSION, type NewRunEvent, type Outcome, type RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
@@ -21,6 +22,7 @@ export interface RunParts {
   home: string
   model: RunModel
   specialists: Specialist[]
+  suppliers: Supplier[]
   openSandbox: OpenSandbox
   readForm: FormAccess['read']
 }
@@ -104,7 +106,7 @@ export class Run {
   }
 
   private async work(): Promise<string> {
-    const { plan, model, specialists: reach, home, openSandbox, readForm } = this.parts
+    const { plan, model, specialists: reach, suppliers, home, openSandbox, readForm } = this.parts
     const { stateFolder, seed, history, held } = this.place
     const { log, redactor, approvals, budget } = this
     const { signal } = this.controller
@@ -123,7 +125,7 @@ export class Run {
       this.botHasWorked = true
       emit({ type: 'sandbox.ready' })
     }
-    const crew = new Crew({ home, log, redactor, approvals, held, openSandbox, readForm })
+    const crew = new Crew({ runId: this.id, suppliers, home, log, redactor, approvals, held, openSandbox, readForm })
     const start = { task: plan.setup.request.task, opening: openingOf(plan.setup), history }
     return crew.work({ ...start, plan: workplace.plan, model, reach, workplace, budget, signal, depth: 0, onReady })
   }

@@ -20,9 +20,9 @@ export function withAbsolutePaths(request: RunRequest): RunRequest {
   }
 }
 
-/** Consent to a broad folder was for one run. */
+/** Consent to a broad folder was for one run, and a chat gets answers only to its own messages. */
 export function repeatedRequest({ request, folder, access }: RunSetup): RunRequest {
-  const { allowBroadFolder, follows, resume, ...kept } = request
+  const { allowBroadFolder, follows, resume, chat, ...kept } = request
   return { ...kept, folder, access }
 }
 

@@ -26,8 +26,8 @@ const HELPER_PROMPT = [
 
 /** A child that is not a specialist has its parent's tools and access, and a prompt for doing one part. */
 export function helperOf(parent: Plan): Plan {
-  const { delegates } = parent.bot.settings
-  const bot: Bot = { ...parent.bot, settings: { delegates }, prompt: HELPER_PROMPT }
+  const { max_tool_iterations, timeout_seconds, max_total_tokens, max_cost_usd, ...settings } = parent.bot.settings
+  const bot: Bot = { ...parent.bot, settings, prompt: HELPER_PROMPT }
   return { ...parent, bot, setup: { ...parent.setup, botName: 'Helper' } }
 }
 

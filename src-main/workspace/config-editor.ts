@@ -39,7 +39,8 @@ export function applyEdits(text: string, edits: ConfigEdit[]): string {
 }
 
 function edited(root: Table, { path, value, from }: ConfigEdit): Table {
-  const literal = typeof value === 'string' ? value.replaceAll('${', () => '$${') : value
+  const escape = (text: string) => text.replaceAll('${', () => '$${')
+  const literal = typeof value === 'string' ? escape(value) : Array.isArray(value) ? value.map(escape) : value
   const next = from ? valueAt(root, from) : literal
   const key = path.at(-1) ?? ''
   if (next === undefined) Reflect.deleteProperty(valueAt(root, path.slice(0, -1)) ?? {}, key)

@@ -52,7 +52,11 @@ export function parseConfig(text: string, file: string): LoadedConfig {
   for (const { path } of secrets) {
     // Any other setting may be shown in the window or written to a log.
     if (isCredential(path) || valueAt(checked.value, path) === undefined) continue
-    fail(lineOf(text, path), `${keyName(path)} cannot hold a secret.`, 'Only api_key and headers can.')
+    fail(
+      lineOf(text, path),
+      `${keyName(path)} cannot hold a secret.`,
+      'Only api_key, headers, an MCP server’s env, and the settings of extensions and channels can.',
+    )
   }
   const { network } = checked.value
   network.ca_file &&= resolve(dirname(file), network.ca_file.replace(/^~(?=[\\/])/, homedir))
@@ -64,10 +68,15 @@ export function parseConfig(text: string, file: string): LoadedConfig {
   }
 }
 
-function isCredential([table, ...rest]: Path): boolean {
-  return table === 'llm'
-    ? rest[0] === 'api_key'
-    : table === 'providers' && (rest[1] === 'api_key' || rest[1] === 'headers')
+const CREDENTIALS = [
+  /^llm\0api_key$/,
+  /^providers\0[^\0]*\0(api_key$|headers\0)/,
+  /^tools\0mcp\0servers\0\d+\0(auth_secret$|env\0|headers\0)/,
+  /^(channels|extensions\0config)\0/,
+]
+
+function isCredential(path: Path): boolean {
+  return CREDENTIALS.some((pattern) => pattern.test(path.join('\0')))
 }
 
 function valueAt(root: unknown, path: Path): unknown {

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import type { Bot } from '../contract/bot.ts'
 import type { Config, ConfigEdit } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
 import type { SecretSummary } from '../contract/ipc/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
-import { readUserText } from '../platform/files.ts'
+import { readUserText, resolveUserPath } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { BotEditor } from './bot-editor.ts'
 import { parseBot } from './bot-file.ts'
@@ -61,6 +61,11 @@ export class Workspace {
       parse: parseTool,
       nameOf: (tool) => tool.definition.name,
     })
+  }
+
+  /** Where a path in the config leads. */
+  besideConfig(path: string): string {
+    return resolveUserPath(dirname(this.configFile), path)
   }
 
   async loadConfig(): Promise<LoadedConfig> {

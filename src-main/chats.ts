@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto'
+import { mkdir, readFile, rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import writeFile from 'write-file-atomic'
+import { toProblem } from './contract/errors.ts'
+import type { Chat, RunRequest } from './contract/run-request.ts'
+import type { Engine, StartedRun } from './engine.ts'
+import { ifExists } from './platform/files.ts'
+
+/** The earlier run is deleted, still going in another process, or was on another folder. */
+const CANNOT_FOLLOW = ['unknown-run', 'run-going', 'bad-follow-up']
+
+/** The conversations of the console and the channels. Each message is a run that follows its chat's last one. */
+export class Chats {
+  private readonly turns = new Map<string, Promise<unknown>>()
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Starts once the chat's earlier messages are answered. The bot is the Assistant unless `message` names another. */
+  say(chat: Chat, message: Omit<RunRequest, 'chat' | 'follows'>): Promise<StartedRun> {
+    const file = this.fileOf(chat)
+    const started = (this.turns.get(file) ?? Promise.resolve()).then(async () => {
+      const request = { ...message, bot: message.bot ?? 'assistant', chat }
+      const follows = (await ifExists(readFile(file, 'utf8')))?.trim()
+      const run = await this.engine.startRun({ ...request, follows }).catch((error: unknown) => {
+        if (!follows || !CANNOT_FOLLOW.includes(toProblem(error).code)) throw error
+        return this.engine.startRun(request)
+      })
+      await mkdir(dirname(file), { recursive: true })
+      await writeFile(file, `${run.id}\n`)
+      return run
+    })
+    const over = started.then(({ finished }) => finished).catch(() => {})
+    this.turns.set(file, over)
+    void over.then(() => this.turns.get(file) === over && this.turns.delete(file))
+    return started
+  }
+
+  /** Its next message starts a new conversation. The runs stay in the history. */
+  forget(chat: Chat): Promise<void> {
+    return rm(this.fileOf(chat), { force: true })
+  }
+
+  private fileOf({ channel, id }: Chat): string {
+    const name = createHash('sha256').update(`${channel}\0${id}`).digest('hex').slice(0, 32)
+    return join(this.engine.workspace.home, 'chats', name)
+  }
+}

@@ -1,0 +1,4 @@
+import { z } from 'zod'
+
+/** `[tools.mcp]` */
+export const mcpConfigSchema = z.object({}).prefault({})

@@ -1,0 +1,4 @@
+import { z } from 'zod'
+
+/** `[scheduler]` */
+export const schedulerConfigSchema = z.object({}).prefault({})
