@@ -22,7 +22,7 @@ export const description = [
   'awk, sort, uniq, cut, tr, wc, diff, xargs, cp, mv, tar, gzip, jq, yq, xan (CSV), sqlite3 and more (see ls /usr/bin).',
   'They lack some rarer options, and --help lists those they have. There is no python, node, perl, git, patch, trap,',
   'compiler, package manager or network, and nothing can be installed. Nothing runs in the background. A function lasts for one',
-  `call. Only head, tail, cp and mv take a file over ${MAX_DATA_MB} MB.`,
+  `call. Only grep, wc -l, wc -c, head, tail, cp and mv take a file over ${MAX_DATA_MB} MB, one at a time and by name.`,
 ].join(' ')
 
 /** What a run left when its process was killed, or nothing if the folder holds no built-in sandbox. */

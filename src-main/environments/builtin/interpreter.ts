@@ -47,7 +47,7 @@ export class Interpreter {
       listener.keep(stateOf(context))
       return Promise.resolve({ stdout: '', stderr: '', exitCode: Number(status) })
     })
-    this.commands = [checkpoint, ...fileCommands, ...endCommands(tree), ...textCommands, decodeCommand]
+    this.commands = [checkpoint, ...fileCommands, ...endCommands(tree), ...textCommands(tree), decodeCommand]
   }
 
   async run(command: string, { directory, exported, unexported }: ShellState): Promise<number> {

@@ -208,7 +208,7 @@ export class SandboxFs implements IFileSystem {
     if (!file.stats.isFile()) throw fsError(file.stats.isDirectory() ? 'EISDIR' : 'EPERM', path)
     if (file.stats.size > MAX_DATA_BYTES) {
       // Said here, because most commands report any failure to read as a missing file.
-      const advice = 'head, tail, cp and mv take a file of any size'
+      const advice = 'grep, wc -l, wc -c, head, tail, cp and mv take one file of any size, given by name'
       this.show(toBytes(`bash: ${path} is too large to read whole: the limit is ${MAX_DATA_MB} MB (${advice})\n`))
       throw fsError('EFBIG', path)
     }

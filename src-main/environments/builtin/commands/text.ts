@@ -1,5 +1,7 @@
+import type { FileTree } from '../file-tree.ts'
 import { toText } from '../lossless-text.ts'
 import { COLOUR, ifPossible, mend, pathOf } from './command.ts'
+import { grepLargeFile, wcCommand } from './large-files.ts'
 
 const HIGH_ESCAPES = /\\\\|(?:\\x[89a-f][\da-f]|\\0?[23][0-7]{2})+/gi
 
@@ -32,7 +34,7 @@ const sed = mend('sed', async (args, original, context) => {
 const GREP_VALUE_FOLLOWS = /^(-[a-zA-Z]*[efmABC]|--(include|exclude|exclude-dir|regexp|file|max-count))$/
 
 /** With -r and no file, just-bash's finds nothing where GNU's searches the current folder. */
-const grep = mend('grep', (args, original) => {
+const grepIn = (tree: FileTree) => mend('grep', async (args, original, context) => {
   const isValue = (index: number) => GREP_VALUE_FOLLOWS.test(args[index - 1] ?? '')
   const isOption = (arg: string, index: number) =>
     /^-./.test(arg) && !isValue(index) && !args.slice(0, index).includes('--')
@@ -41,6 +43,8 @@ const grep = mend('grep', (args, original) => {
   const isRecursive = options.some((option) => /^(-[a-zA-Z]*[rR]|--recursive)/.test(option))
   const hasPattern = options.some((option) => /^(-[a-zA-Z]*[ef]$|--regexp|--file(=|$))/.test(option))
   const known = args.filter((arg, index) => !(isOption(arg, index) && COLOUR.test(arg)))
+  const streamed = await grepLargeFile(tree, known, context)
+  if (streamed) return streamed
   return original(isRecursive && operands.length === (hasPattern ? 0 : 1) ? [...known, '.'] : known)
 })
 
@@ -49,4 +53,4 @@ const wordy = ['awk', 'cut', 'find', 'jq', 'rg', 'seq', 'sort', 'tr', 'uniq', 'y
   mend(name, (args, original) => original(args)),
 )
 
-export const textCommands = [printf, echo, sed, grep, ...wordy]
+export const textCommands = (tree: FileTree) => [printf, echo, sed, grepIn(tree), wcCommand(tree), ...wordy]
