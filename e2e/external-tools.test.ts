@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { stringify } from 'yaml'
 import { leaseHostTool } from '../src-main/tools/host/shared-tools.ts'
 import { needsOf } from '../src-main/tools/tool-needs.ts'
@@ -74,6 +74,19 @@ test('an external tool runs only as it was trusted, and gets each value as one a
   appendFileSync(file, '# A remark\n')
   expect((await run()).status).toBe(2)
   expect(stages()).toEqual([...ALL, ...ALL])
+})
+
+test('the library trusts a tool only when it is told to', async () => {
+  const { file, home, outside, stages } = await withTool(() => ({ env_variables: [] }))
+  vi.stubEnv('XDG_CONFIG_HOME', join(outside, 'config'))
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const { parseToolDefinition, ReadingBot, trustTool } = await import('../out/main/index.js')
+  const model = { ask: () => ({ task_done: true, thoughts: 'Done.', command: '' }), clearHistory() {} }
+  const bot = new ReadingBot({ home, model, additionalTools: [parseToolDefinition(file)] })
+  await expect(bot.run('Look')).rejects.toMatchObject({ code: 'tool-not-trusted' })
+  await trustTool(file, { home })
+  expect(await bot.run('Look')).toMatchObject({ status: true })
+  expect(stages()).toEqual(ALL)
 })
 
 test('a script that is named in full is not run once the bot has changed it', async () => {

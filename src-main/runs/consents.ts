@@ -57,7 +57,7 @@ async function confirmHostTool(tool: ToolFile, host: Snapshot, grants: GrantStor
       const file = /^[\w./-]+$/.test(tool.file) ? tool.file : `'${tool.file.replaceAll("'", `'\\''`)}'`
       const hint = ask
         ? 'Trust it when asked, or go without this tool.'
-        : `Read it, then run: botyard tool trust ${file}`
+        : `Read it, then run: botyard tool trust ${file}\nA program can call trustTool instead.`
       throw new InputError('tool-not-trusted', message, hint)
     }
     await grants.hostTools.add(tool.file, host.fingerprint)

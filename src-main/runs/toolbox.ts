@@ -7,6 +7,7 @@ import type { Sandbox } from '../tools/command-runner.ts'
 import { editFileTool } from '../tools/edit-file-tool.ts'
 import { leaseHostTool, type Lease } from '../tools/host/shared-tools.ts'
 import { templateTool } from '../tools/host/template-tool.ts'
+import { withMemoryCommand } from '../tools/memory-in-shell.ts'
 import { memoryTool } from '../tools/memory-tool.ts'
 import { readFormTool, type FormAccess } from '../tools/read-form-tool.ts'
 import { shellTool } from '../tools/shell-tool.ts'
@@ -34,11 +35,12 @@ export interface Toolbox {
 /** The tools of one bot in a run. Its external tools are installed here, and uninstalled again if this rejects. */
 export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: ToolboxParts): Promise<Toolbox> {
   const { progress } = sandbox
-  const tools: Tool[] = [shellTool(sandbox, plan.shell), editFileTool(sandbox), readFormTool(sandbox, forms)]
+  const shell = shellTool(sandbox, plan.shell)
+  const keepsNotes = plan.tools.some(({ tool }) => tool.definition.provides === 'memory')
+  const memory = keepsNotes ? memoryTool(notesFolder(home, plan.bot.id), progress) : undefined
+  const tools: Tool[] = [memory ? withMemoryCommand(shell, memory) : shell, editFileTool(sandbox), readFormTool(sandbox, forms)]
   if (await maySeePictures(model, signal)) tools.push(viewImageTool(sandbox))
-  if (plan.tools.some(({ tool }) => tool.definition.provides === 'memory')) {
-    tools.push(memoryTool(notesFolder(home, plan.bot.id), progress))
-  }
+  if (memory) tools.push(memory)
 
   const leases: Lease[] = []
   async function close(): Promise<void> {

@@ -3,13 +3,14 @@ import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { notesFolder } from '../platform/notes-folder.ts'
+import { withMemoryCommand } from './memory-in-shell.ts'
 import { memoryTool } from './memory-tool.ts'
 
 function memoryIn(files = {}) {
   const home = scratchFolder(files)
   const tool = memoryTool(join(home, 'bot'), { output() {} })
   const call = (command: string, input = {}) => tool.run(tool.input.parse({ command, ...input }), undefined)
-  return { home, call, text: async (command: string, input = {}) => (await call(command, input)).text }
+  return { home, tool, call, text: async (command: string, input = {}) => (await call(command, input)).text }
 }
 
 test('notes are made, changed, moved and removed', async () => {
@@ -45,6 +46,19 @@ test.each(['/memories/../other/a', '../other/a', '/memories-x/a', '/other/a', '.
     expect(readdirSync(home)).toEqual(['bot', 'other'])
   },
 )
+
+test("Microbots' shell commands reach the notes", async () => {
+  const shell = withMemoryCommand({ run: async () => ({ text: 'The shell' }) }, memoryIn().tool)
+  const run = async (command: string) => (await shell.run({ command })).text
+  await run(`memory create /memories/a.md '- costs $5\n- two'`)
+  await run('memory str_replace /memories/a.md --old "- two" --new "- 2"')
+  await run('memory insert /memories/a.md --line 0 --text "# Top"')
+  await run('memory rename /memories/a.md /memories/b.md')
+  expect(await run('memory clear && ls')).toMatch(/no pipe, variable or second command/)
+  expect(await run('memory create /memories/b.md "$HOME"')).toMatch(/single quotes/)
+  expect(await run('memory view /memories/b.md --start 2 --end -1')).toBe('2\t- costs $5\n3\t- 2')
+  expect(await run('echo memory view')).toBe('The shell')
+})
 
 test('a full memory takes no more, but a note can still be shortened', async () => {
   const { text } = memoryIn({ 'bot/large': 'x'.repeat(990_000) })
