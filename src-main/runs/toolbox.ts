@@ -38,7 +38,11 @@ export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: 
   const shell = shellTool(sandbox, plan.shell)
   const keepsNotes = plan.tools.some(({ tool }) => tool.definition.provides === 'memory')
   const memory = keepsNotes ? memoryTool(notesFolder(home, plan.bot.id), progress) : undefined
-  const tools: Tool[] = [memory ? withMemoryCommand(shell, memory) : shell, editFileTool(sandbox), readFormTool(sandbox, forms)]
+  const tools: Tool[] = [
+    memory ? withMemoryCommand(shell, memory) : shell,
+    editFileTool(sandbox),
+    readFormTool(sandbox, forms),
+  ]
   if (await maySeePictures(model, signal)) tools.push(viewImageTool(sandbox))
   if (memory) tools.push(memory)
 

@@ -107,7 +107,8 @@ function search(file: Found, patterns: string[], given: NonNullable<ReturnType<t
     if (found < most && pattern.test(line) !== Boolean(given['invert-match'])) {
       found++
       if (!showsLines) continue
-      for (let at = Math.max(lastShown + 1, number - before); at < number; at++) show(recent[at % before] ?? '', at, '-')
+      for (let at = Math.max(lastShown + 1, number - before); at < number; at++)
+        show(recent[at % before] ?? '', at, '-')
       const parts = given['only-matching'] ? (line.match(everyMatch)?.filter(Boolean) ?? []) : [line]
       for (const part of parts) show(part, number, ':')
       showUntil = number + after

@@ -34,19 +34,20 @@ const sed = mend('sed', async (args, original, context) => {
 const GREP_VALUE_FOLLOWS = /^(-[a-zA-Z]*[efmABC]|--(include|exclude|exclude-dir|regexp|file|max-count))$/
 
 /** With -r and no file, just-bash's finds nothing where GNU's searches the current folder. */
-const grepIn = (tree: FileTree) => mend('grep', async (args, original, context) => {
-  const isValue = (index: number) => GREP_VALUE_FOLLOWS.test(args[index - 1] ?? '')
-  const isOption = (arg: string, index: number) =>
-    /^-./.test(arg) && !isValue(index) && !args.slice(0, index).includes('--')
-  const options = args.filter(isOption)
-  const operands = args.filter((arg, index) => !isOption(arg, index) && !isValue(index))
-  const isRecursive = options.some((option) => /^(-[a-zA-Z]*[rR]|--recursive)/.test(option))
-  const hasPattern = options.some((option) => /^(-[a-zA-Z]*[ef]$|--regexp|--file(=|$))/.test(option))
-  const known = args.filter((arg, index) => !(isOption(arg, index) && COLOUR.test(arg)))
-  const streamed = await grepLargeFile(tree, known, context)
-  if (streamed) return streamed
-  return original(isRecursive && operands.length === (hasPattern ? 0 : 1) ? [...known, '.'] : known)
-})
+const grepIn = (tree: FileTree) =>
+  mend('grep', async (args, original, context) => {
+    const isValue = (index: number) => GREP_VALUE_FOLLOWS.test(args[index - 1] ?? '')
+    const isOption = (arg: string, index: number) =>
+      /^-./.test(arg) && !isValue(index) && !args.slice(0, index).includes('--')
+    const options = args.filter(isOption)
+    const operands = args.filter((arg, index) => !isOption(arg, index) && !isValue(index))
+    const isRecursive = options.some((option) => /^(-[a-zA-Z]*[rR]|--recursive)/.test(option))
+    const hasPattern = options.some((option) => /^(-[a-zA-Z]*[ef]$|--regexp|--file(=|$))/.test(option))
+    const known = args.filter((arg, index) => !(isOption(arg, index) && COLOUR.test(arg)))
+    const streamed = await grepLargeFile(tree, known, context)
+    if (streamed) return streamed
+    return original(isRecursive && operands.length === (hasPattern ? 0 : 1) ? [...known, '.'] : known)
+  })
 
 /** Nothing is wrong with these but the cost of piping their output, which `mend` takes care of. */
 const wordy = ['awk', 'cut', 'find', 'jq', 'rg', 'seq', 'sort', 'tr', 'uniq', 'yes'].map((name) =>
