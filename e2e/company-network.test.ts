@@ -14,7 +14,7 @@ const tool = {
   tool_type: 'internal',
   usage_instructions_to_llm: 'None.',
   install_commands: [
-    `: ${randomUUID()}`,
+    `rm -rf /tmp/* # ${randomUUID()}`,
     `curl -fsS ${site}/curl >/opt/fetched`,
     `sudo /usr/lib/apt/apt-helper download-file ${site}/apt /tmp/from-apt`,
     `pip index versions --disable-pip-version-check --index-url ${site}/pip thing`,
@@ -27,9 +27,9 @@ const tool = {
 test.skipIf(skipDocker || process.platform !== 'linux')(
   'a run calls its model and installs its tool through the proxy, and the sandbox keeps nothing of it',
   async () => {
-    const search = `grep -rsl 'pr0xy[-]s3cret' /etc /root /tmp /opt /proc/[0-9]*/environ`
+    const search = `grep -rsl 'pr0xy[-]s3cret' /etc /root /run /tmp /opt /proc/[0-9]*/environ`
     const model = await startModelServer(
-      commands(`cat /opt/fetched; env; ls /tmp /etc/sudoers.d; ${search} || echo CLEAN`),
+      commands(`cat /opt/fetched; env; ls /run /etc/sudoers.d; ${search} || echo CLEAN`),
     )
     const fetched = []
     const network = await startCompanyNetwork((request, response) => {

@@ -6,11 +6,11 @@ FROM ${BASE_IMAGE}
 ENV LANG=C.UTF-8 PIP_BREAK_SYSTEM_PACKAGES=1 PIP_ROOT_USER_ACTION=ignore
 
 # The user's company CA, if there is one. The proxy comes as build arguments, which Docker keeps out of the image.
-COPY tmp/botyard-access /tmp/botyard-access
+COPY run/botyard-access /run/botyard-access
 
-RUN . /tmp/botyard-access/trust.sh \
+RUN . /run/botyard-access/trust.sh \
  && apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       ca-certificates curl file git jq procps python-is-python3 python3 python3-pip python3-venv ripgrep sudo tree unzip \
  && apt-get clean \
- && rm -r /tmp/botyard-access
+ && rm -r /run/botyard-access

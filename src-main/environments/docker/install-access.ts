@@ -7,8 +7,8 @@ import { Redactor } from '../../agent/redactor.ts'
 import { extraCertificates, isLoopback, proxiesInUse } from '../../platform/network-settings.ts'
 import { quote } from '../shell/scripts.ts'
 
-/** The Dockerfile names this folder and its script too. */
-const FOLDER = 'tmp/botyard-access'
+/** Not in /tmp, which installs often empty. The Dockerfile names this folder and its script too. */
+const FOLDER = 'run/botyard-access'
 const BUNDLE = `/${FOLDER}/ca.pem`
 const SUDO_RULE = '/etc/sudoers.d/botyard-access'
 
