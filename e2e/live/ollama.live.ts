@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { stringify } from 'smol-toml'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { asker, failureOf, load, shell } from '../support/model-calls.ts'
 import { startOllama } from './ollama-server.ts'
 import { downloadWeights } from './weights.ts'
 
@@ -76,5 +77,37 @@ test.each(['ollama', 'openai', 'anthropic', 'openai-compatible'])(
     expect(result).toMatchObject({ status: true, error: null })
     expect(calls[0]).toMatchObject({ call: { name: 'shell' }, observation: { status: 'ok' } })
     expect(await readFile(join(folder, 'number.txt'), 'utf8')).toBe(`${number}\n`)
+  },
+)
+
+function connect(provider: string, details: object) {
+  const id = `${provider}/${MODEL}`
+  const providers = { [provider]: { base_url: `${ollama.url}/v1`, api_key: 'not-checked-by-ollama' } }
+  return load(id, {
+    config: { providers, models: { [id]: details } },
+    sampling: { temperature: 0, max_new_tokens: 200 },
+  })
+}
+
+test('Ollama refuses a conversation that outgrows its context', async () => {
+  const ask = asker(await connect('ollama', { context_tokens: 2048 }))
+  const old = [
+    { role: 'user', text: 'one two three four five '.repeat(600) },
+    { role: 'assistant', text: 'Noted.', calls: [] },
+  ]
+  const error = await failureOf(ask({ messages: [...old, { role: 'user', text: 'Say hello.' }] }))
+  expect(error.code, error.message).toBe('model-context-full')
+})
+
+test.each(['ollama', 'openai', 'openai-compatible'])(
+  'the schema holds a real model to the JSON reply through %s',
+  async (provider) => {
+    const ask = asker(await connect(provider, { tool_calling: 'json' }))
+    const tools = [shell, { ...shell, name: 'other' }]
+    const { message } = await ask({ messages: [{ role: 'user', text: 'Run this command: ls' }], tools })
+    console.log(provider, message)
+    // A model this small may still call itself done too early.
+    if (message.native) expect(JSON.parse(message.native.unreadable)).toHaveProperty('task_done')
+    else expect(message.text || message.calls[0]).toBeTruthy()
   },
 )

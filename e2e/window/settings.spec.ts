@@ -177,14 +177,15 @@ test('behind a company proxy, a provider signs in by a command once that is allo
     await checkScreen(page, 'settings-token-command')
 
     const prices = page.getByRole('region', { name: 'Prices and context sizes' })
-    await prices.getByRole('button', { name: 'openai/gpt-4o $2.5 in, $10 out' }).click()
+    await prices.getByRole('button', { name: 'openai/gpt-4o $2.50 in, $10.00 out' }).click()
     await prices.getByLabel('Input').fill('0.5')
     await prices.getByRole('button', { name: 'Save' }).click()
     await expect(prices.getByRole('alert')).toContainText('needs both')
     await prices.getByLabel('Output').fill('4')
+    await prices.getByRole('button', { name: 'Save' }).scrollIntoViewIfNeeded()
     await checkScreen(page, 'settings-prices')
     await prices.getByRole('button', { name: 'Save' }).click()
-    await expect(prices.getByRole('button', { name: 'openai/gpt-4o $0.5 in, $4 out' })).toBeVisible()
+    await expect(prices.getByRole('button', { name: 'openai/gpt-4o $0.50 in, $4.00 out' })).toBeVisible()
   } finally {
     network.close()
     await server.close()

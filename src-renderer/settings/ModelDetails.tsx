@@ -68,9 +68,12 @@ export function ModelDetails() {
   )
 }
 
+const dollars = (price = 0) =>
+  price.toLocaleString('en', { style: 'currency', currency: 'USD', maximumFractionDigits: 4 })
+
 function standingOf({ listed, own }: ModelSummary): string {
   const { input_price, output_price, context_tokens } = { ...listed, ...own }
-  const known = input_price || output_price ? `$${input_price} in, $${output_price} out` : 'Free'
+  const known = input_price || output_price ? `${dollars(input_price)} in, ${dollars(output_price)} out` : 'Free'
   const price = input_price === undefined ? 'Price unknown' : known
   return context_tokens ? `${price} · ${context_tokens.toLocaleString('en')} tokens` : price
 }
@@ -89,7 +92,7 @@ function DetailsForm({ summary, onDone }: { summary?: ModelSummary; onDone: () =
       type="number"
       label={label}
       {...limits}
-      placeholder={summary?.listed[key]?.toString()}
+      placeholder={((key.startsWith('cache_') ? own.input_price : undefined) ?? summary?.listed[key])?.toString()}
       defaultValue={summary?.own[key]}
       onChange={(text) => setOwn({ ...own, [key]: text ? Number(text) : undefined })}
     />
