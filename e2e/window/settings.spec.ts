@@ -183,6 +183,7 @@ test('behind a company proxy, a provider signs in by a command once that is allo
     await expect(prices.getByRole('alert')).toContainText('needs both')
     await prices.getByLabel('Output').fill('4')
     await prices.getByRole('button', { name: 'Save' }).scrollIntoViewIfNeeded()
+    await page.mouse.move(0, 0)
     await checkScreen(page, 'settings-prices')
     await prices.getByRole('button', { name: 'Save' }).click()
     await expect(prices.getByRole('button', { name: 'openai/gpt-4o $0.50 in, $4.00 out' })).toBeVisible()
