@@ -33,7 +33,9 @@ async function withTool(keys: (folder: string) => object, ...script) {
     ...keys(folder),
   }
   writeFiles(folder, { 'tickets.yaml': stringify(definition) })
-  const env = { TICKET_TOKEN: TOKEN, XDG_CONFIG_HOME: join(outside, 'config') }
+  vi.stubEnv('XDG_CONFIG_HOME', join(outside, 'config'))
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const env = { TICKET_TOKEN: TOKEN }
   const cli = await cliWith(replies(...script), { env, sandbox: 'kind = "builtin"' })
   const args = ['run', 'Look', '--bot', 'writing', '--folder', folder, '--tool', file]
   const stages = () => (existsSync(diary) ? readFileSync(diary, 'utf8').trim().split('\n') : [])
@@ -77,9 +79,7 @@ test('an external tool runs only as it was trusted, and gets each value as one a
 })
 
 test('the library trusts a tool only when it is told to', async () => {
-  const { file, home, outside, stages } = await withTool(() => ({ env_variables: [] }))
-  vi.stubEnv('XDG_CONFIG_HOME', join(outside, 'config'))
-  onTestFinished(() => void vi.unstubAllEnvs())
+  const { file, home, stages } = await withTool(() => ({ env_variables: [] }))
   const { parseToolDefinition, ReadingBot, trustTool } = await import('../out/main/index.js')
   const model = { ask: () => ({ task_done: true, thoughts: 'Done.', command: '' }), clearHistory() {} }
   const bot = new ReadingBot({ home, model, additionalTools: [parseToolDefinition(file)] })

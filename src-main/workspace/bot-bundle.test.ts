@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { BotBundles } from './bot-bundle.ts'
 import { Workspace } from './workspace.ts'
@@ -24,6 +24,28 @@ function zipOf(files: Record<string, string | Uint8Array>) {
   writeFileSync(path, zipSync(Object.fromEntries(entries)))
   return path
 }
+
+test('an import shows that a tool is external, and never trusts it', async () => {
+  vi.stubEnv('XDG_CONFIG_HOME', scratchFolder())
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const home = scratchFolder({
+    'agents/clerk.md': '---\ntools: [say]\n---\nJob.',
+    'tools/say.yaml': 'name: say\ntool_type: external\nusage_instructions_to_llm: Say.\ncommand: [echo, "a\\u202Eb"]',
+  })
+  const workspace = new Workspace(home)
+  const [file, zip] = [join(home, 'tools', 'say.yaml'), join(home, 'clerk.zip')]
+  const bundles = await workspace.botEditor.bundles()
+  await bundles.export(await workspace.botCatalog.find('clerk'), {}, zip)
+  await workspace.grants.hostTools.add(file, 'earlier')
+  await workspace.files.discard(file)
+
+  const offer = await bundles.open(zip)
+  const commands = [String.raw`when the bot calls it: echo "a\u{202e}b"`]
+  expect(offer.preview.tools).toMatchObject([{ isExternal: true, commands }])
+  await offer.accept()
+  expect((await workspace.toolCatalog.find('say')).file).toBe(file)
+  expect(await workspace.grants.hostTools.has(file, 'earlier')).toBe(false)
+})
 
 test("an export holds the bot's own tools, and nothing of this computer", async () => {
   const outside = scratchFolder({ 'private.txt': 'PRIVATE' })

@@ -1,11 +1,11 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import type { CommandResult, ExecuteOptions, Progress, Watch } from '../../agent/environment.ts'
 import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { ifExists, isWithin } from '../../platform/files.ts'
 import { loginShellAdopted } from '../../platform/login-shell.ts'
+import { trustFolder } from '../../platform/trust-folder.ts'
 import { copyStep, type ToolNeeds } from '../tool-needs.ts'
 import { HostShell } from './host-shell.ts'
 
@@ -26,8 +26,9 @@ export class HostTool {
     const { name, files_to_copy } = tool.definition
     if (!host?.isTrusted) throw new BotyardError('tool-not-trusted', `The external tool "${name}" is not trusted.`)
     await loginShellAdopted()
-    // Not the bot's folder, nor the tool's: a file that a bot wrote there must never run here.
-    const folder = await mkdtemp(join(tmpdir(), 'botyard-tool-'))
+    // A bot's folder may be the tool's own, or all of /tmp, and a file that a bot wrote must never run here.
+    await mkdir(trustFolder(), { recursive: true, mode: 0o700 })
+    const folder = await mkdtemp(join(trustFolder(), 'running-'))
     this.made.push(folder)
     for (const { place, bytes, mode } of host.companions) {
       if (place !== undefined) await this.put(resolve(folder, place), bytes, mode, folder)
