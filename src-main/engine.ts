@@ -117,6 +117,20 @@ export class Engine {
     })
   }
 
+  /** The system prompt that a run of this request would begin with. */
+  async systemPrompt(request: Omit<RunRequest, 'task'>): Promise<string> {
+    const { plan, config } = await this.planner.plan({ ...request, task: 'None yet' })
+    const [{ systemPromptFor }, reach, sandbox, suppliers] = await Promise.all([
+      import('./runs/system-prompt.ts'),
+      this.planner.specialists(plan, config, {}),
+      this.sandboxes.describe(plan.sandbox),
+      this.suppliers(),
+    ])
+    const placed = sandbox.kind === 'builtin' ? { ...plan, sandbox: sandbox.kind } : plan
+    const iterations = plan.setup.maxIterations
+    return systemPromptFor({ plan: placed, reach, sandbox, suppliers, iterations, depth: 0, followsUp: false })
+  }
+
   /** Gets a sandbox ready for a run that is likely to come. Never rejects: what is wrong shows when it starts. */
   async warm(request: Omit<RunRequest, 'task'>): Promise<void> {
     try {

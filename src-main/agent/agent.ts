@@ -8,6 +8,8 @@ export interface Agent {
   model: Model
   tools: Tool[]
   system: string
+  /** Takes the place of the usual instructions for a summary. */
+  summaryInstructions?: string
   budget: Budget
   signal: AbortSignal
   emit: (event: NewRunEvent) => void

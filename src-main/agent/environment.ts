@@ -144,7 +144,7 @@ export interface Environment {
   /** What `halt` would hand over, while the sandbox goes on. Only between commands. */
   peek?(): Remains
   /** Lays entries over a folder in the sandbox, with no more rights than the bot has. */
-  receive?(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void>
+  receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void>
   /** Ends every process, and hands over what is left. Valid between a successful `start` and `stop`. */
   halt?(): Promise<Remains>
   /** Removes all that `start` made. Safe to call at any moment, and more than once. */

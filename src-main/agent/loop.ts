@@ -103,7 +103,8 @@ class Loop {
     const room = Math.min(this.contextLimit, conversation.tokens) / 2 ** Math.max(0, this.overflows - 1)
     const { older, keptReplies } = conversation.split(room)
     const messages: Message[] = [{ role: 'user', text: summaryRequest(older, room) }]
-    const request = { system: SUMMARY_INSTRUCTIONS, messages, tools: [], onDelta: () => {} }
+    const system = this.agent.summaryInstructions ?? SUMMARY_INSTRUCTIONS
+    const request = { system, messages, tools: [], onDelta: () => {} }
     const { reply, charge } = await this.ask('summary.started', request, sizeOf(messages))
     const text = summaryFrom(reply.message.text, older, room)
     this.agent.emit({ type: 'summary.finished', text, keptReplies, ...charge })

@@ -1,19 +1,20 @@
-import { createInterface } from 'node:readline'
 import type { Engine } from '../engine.ts'
+import { Lines } from './lines.ts'
 import { report } from './output.ts'
 
 /** Puts each question of a run to standard input. When that has ended, the answer is no. */
-export function askOnTerminal({ runs }: Engine): void {
-  let input: ReturnType<typeof createInterface> | undefined
-  let lines: AsyncIterator<string, undefined> | undefined
+export function askOnTerminal({ runs }: Engine, shared?: Lines): void {
+  let lines = shared
   runs.subscribe((update) => {
     if (update.kind !== 'event') return
     const { runId, event } = update
-    if (event.type === 'run.finished') input?.close()
+    if (event.type === 'approval.resolved' && event.timedOut) report('\nNo answer came in time.\n')
+    if (event.type === 'approval.resolved' || event.type === 'run.finished') lines?.withdraw()
+    if (event.type === 'run.finished' && !shared) lines?.reader.close()
     if (event.type !== 'approval.requested') return
-    input ??= createInterface({ input: process.stdin })
-    lines ??= input[Symbol.asyncIterator]()
-    report('Run this? [y/N] ')
-    void lines.next().then(({ value = '' }) => runs.answer(runId, event.callId, /^\s*y(es)?\s*$/i.test(value)))
+    lines ??= new Lines()
+    lines.dropTypedAhead()
+    const answer = (line = '') => runs.answer(runId, event.callId, /^\s*y(es)?\s*$/i.test(line))
+    void lines.next('Run this? [y/N] ').then(answer)
   })
 }

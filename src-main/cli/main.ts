@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
+import { addConsoleCommand } from './console-command.ts'
 import { addDoctorCommand } from './doctor-command.ts'
 import { addFormsCommand } from './forms-command.ts'
 import { addImagesCommand } from './images-command.ts'
@@ -28,6 +29,7 @@ const program = new Command('botyard').description(description).version(version)
 addFormsCommand(program, engine)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
+addConsoleCommand(program, engine)
 addToolCommand(program, engine)
 addMemoryCommand(program, engine)
 addImagesCommand(program, engine)

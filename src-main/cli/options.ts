@@ -1,9 +1,11 @@
 import { InvalidArgumentError, Option } from 'commander'
-import { installNetworkSchema, sandboxChoiceSchema, type Copy } from '../contract/settings.ts'
+import { accessSchema, installNetworkSchema, sandboxChoiceSchema, type Copy } from '../contract/settings.ts'
 
 export const jsonOption = () => new Option('--json', 'print the result as JSON')
 export const sandboxOption = () =>
   new Option('--sandbox <kind>', 'where commands run').choices(sandboxChoiceSchema.options)
+export const accessOption = () =>
+  new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options)
 export const broadFolderOption = () =>
   new Option('--allow-broad-folder', 'confirm a folder as broad as / or your home folder')
 export const imageOption = () => new Option('--image <image>', 'a local image that has bash and coreutils')

@@ -2,11 +2,12 @@ import { Option, type Command } from 'commander'
 import { toProblem } from '../contract/errors.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { isResumable } from '../contract/run-state.ts'
-import { accessSchema, networkSchema } from '../contract/settings.ts'
+import { networkSchema } from '../contract/settings.ts'
 import { describeTally } from '../contract/spending.ts'
 import type { Engine } from '../engine.ts'
 import { askOnTerminal } from './approvals.ts'
 import {
+  accessOption,
   broadFolderOption,
   imageOption,
   installNetworkOption,
@@ -37,7 +38,7 @@ export function addRunCommand(program: Command, engine: Engine): void {
     )
     .option('--model <provider/name>', "default: the bot's, then the config's")
     .option('--folder <dir>', 'the folder to work in')
-    .addOption(new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options))
+    .addOption(accessOption())
     .option('--copy <src:dest>', 'copy a file or folder into the sandbox (repeatable)', repeated(parseCopy))
     .option('--log <file>', 'copy a log file to /var/log in the sandbox')
     .option('--tool <name|file>', 'add a tool (repeatable)', repeated(String))
@@ -70,17 +71,21 @@ export async function runInTerminal(engine: Engine, request: () => RunRequest, j
   onInterrupt(() => run.stop())
 
   const result = await run.finished
-  reportEnding(engine, run.id)
+  reportSpending(engine, run.id)
+  reportSavedWork(engine, run.id)
   if (json) printJson(result)
   else if (result.result !== null) print(result.result)
   process.exitCode = result.status ? 0 : 1
 }
 
-function reportEnding({ runs }: Engine, id: string): void {
+function reportSpending({ runs }: Engine, id: string): void {
   const state = runs.state(id)
-  const { changes = 0, outputs = 0 } = state.saved ?? {}
   if (state.iterations > 0) report(`Used ${describeTally(state)}.\n`)
   if (state.iterations > 0 && isResumable(state)) report(`To go on: botyard runs resume ${id}\n`)
+}
+
+export function reportSavedWork({ runs }: Engine, id: string): void {
+  const { changes = 0, outputs = 0 } = runs.state(id).saved ?? {}
   if (changes > 0)
     report(`Changes to review: ${changes}. See "botyard runs changes ${id}", then "botyard runs apply ${id}".\n`)
   if (outputs > 0) report(`Files left for you: ${outputs}, in ${runs.work.outputsFolder(id)}\n`)

@@ -40,6 +40,8 @@ export const botSettingsSchema = z.object({
   mcp_servers: z.array(z.string()).optional(),
   tools_allow: z.array(z.string()).optional(),
   tools_deny: z.array(z.string()).optional(),
+  /** MiniBot's, where every agent is what a bot is here. */
+  mode: z.string().optional(),
   /** `false` keeps other bots from delegating to it. */
   enabled: z.boolean().optional(),
 })

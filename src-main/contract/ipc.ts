@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import type { Problem } from './errors.ts'
 import { botMethods, type BotPushes } from './ipc/bots.ts'
+import { contentMethods } from './ipc/content.ts'
 import { formMethods, type FormPushes } from './ipc/forms.ts'
 import { modelMethods, type ModelPushes } from './ipc/models.ts'
 import { runMethods, type RunPushes } from './ipc/runs.ts'
@@ -11,6 +12,7 @@ import { toolMethods, type ToolPushes } from './ipc/tools.ts'
 /** All that the window can ask of the main process. */
 export const ipcTable = {
   ...botMethods,
+  ...contentMethods,
   ...formMethods,
   ...modelMethods,
   ...runMethods,

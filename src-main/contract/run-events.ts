@@ -98,7 +98,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('call.started', { call: toolCallSchema, summary: z.string() }),
   /** The call that has just started waits for the user. The time limit does not count until they answer. */
   event('approval.requested', { callId: z.string() }),
-  event('approval.resolved', { callId: z.string(), allowed: z.boolean() }),
+  event('approval.resolved', { callId: z.string(), allowed: z.boolean(), timedOut: z.boolean().optional() }),
   event('call.finished', { callId: z.string(), observation: observationSchema }),
   /** How many changes wait for review, and how many files were left in `/outputs`. */
   event('work.saved', { changes: z.number(), outputs: z.number() }),

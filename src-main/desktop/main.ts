@@ -30,6 +30,7 @@ async function start(): Promise<void> {
 
   // A terminal sets TERM, and has read the profile already.
   if (!process.env.TERM) adoptLoginShell()
+  engine.workspace.keepsLastGoodConfig = true
   void engine.recover()
   await engine.workspace.watch((area) => push('workspace.changed', { area }))
 }

@@ -35,6 +35,13 @@ export class Sandboxes {
     return { kind: 'builtin', environment: new BuiltinEnvironment(spec), description }
   }
 
+  /** What `open` would choose now. */
+  async describe(choice: SandboxChoice): Promise<Pick<OpenedSandbox, 'kind' | 'description'>> {
+    const isDocker = choice === 'docker' || (choice !== 'builtin' && (await this.dockerState()).ready)
+    if (isDocker) return { kind: 'docker', description: DOCKER_DESCRIPTION }
+    return { kind: 'builtin', description: (await loadBuiltin()).description }
+  }
+
   /** Starts a container for the next run with this spec, in place of any earlier one. Never rejects. */
   async warm(spec: SandboxSpec): Promise<void> {
     const key = JSON.stringify(spec)

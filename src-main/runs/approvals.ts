@@ -12,16 +12,20 @@ export class Approvals {
     signal.addEventListener('abort', () => this.waiting?.answer(false))
   }
 
-  async ask({ id: callId }: ToolCall, budget: Budget): Promise<boolean> {
+  async ask({ id: callId }: ToolCall, budget: Budget, timeoutSeconds?: number): Promise<boolean> {
     this.signal.throwIfAborted()
     const goOn = budget.pause()
-    const allowed = await new Promise<boolean>((answer) => {
+    let timer: NodeJS.Timeout | undefined
+    const answered = await new Promise<boolean | undefined>((answer) => {
       this.waiting = { callId, answer }
+      if (timeoutSeconds) timer = setTimeout(() => answer(undefined), timeoutSeconds * 1000)
       this.emit({ type: 'approval.requested', callId })
     })
+    clearTimeout(timer)
     this.waiting = undefined
+    const allowed = answered ?? false
     this.signal.throwIfAborted()
-    this.emit({ type: 'approval.resolved', callId, allowed })
+    this.emit({ type: 'approval.resolved', callId, allowed, timedOut: answered === undefined || undefined })
     goOn()
     return allowed
   }

@@ -2,25 +2,26 @@ import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Budget } from '../agent/budget.ts'
 import { runAgent, type Start } from '../agent/loop.ts'
-import { assemblePrompt } from '../agent/prompt.ts'
 import type { Redactor } from '../agent/redactor.ts'
 import type { Supplier } from '../agent/supplier.ts'
 import { shorten } from '../agent/summary.ts'
+import type { Tool } from '../agent/tool.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import type { Observation, ToolCall } from '../contract/run-events.ts'
 import { quote } from '../platform/quote.ts'
 import type { FormAccess } from '../tools/read-form-tool.ts'
 import type { Approvals } from './approvals.ts'
-import { delegateTool, rosterOf, type Delegation } from './delegate-tool.ts'
+import { delegateTool, type Delegation } from './delegate-tool.ts'
+import { mayUse, needsApproval } from './guidance.ts'
 import { HandOver, type HeldChanges } from './hand-over.ts'
 import type { Plan } from './plan.ts'
 import { requirePrice } from './price.ts'
 import type { RunLog } from './run-log.ts'
-import { helperOf, reachOf, within, type RunModel, type Specialist } from './team.ts'
+import { systemPromptFor } from './system-prompt.ts'
+import { helperOf, mayDelegate, reachOf, within, type RunModel, type Specialist } from './team.ts'
 import { toolboxFor, type Toolbox } from './toolbox.ts'
 import { Workplace, type OpenSandbox } from './workplace.ts'
 
-const MAX_DEPTH = 3
 const MAX_REPORT = 16_000
 
 /** What all the bots of a run have in common. */
@@ -63,7 +64,7 @@ export class Crew {
   constructor(private readonly shared: Shared) {}
 
   async work(job: Job): Promise<string> {
-    const { home, log, redactor, approvals, readForm } = this.shared
+    const { home, log, redactor, readForm } = this.shared
     const { plan, workplace, budget, signal } = job
     const model = await job.model.load()
     if (budget.limitsCost) requirePrice(model, job.model.id)
@@ -71,23 +72,8 @@ export class Crew {
     const forms = { read: readForm, scratchFolder: workplace.stateFolder }
     const toolbox = job.borrowed ?? (await toolboxFor({ plan, model, sandbox, forms, home, signal }))
     try {
-      const approve = plan.setup.askBeforeCommands ? (call: ToolCall) => approvals.ask(call, budget) : undefined
-      const { runId, suppliers } = this.shared
-      const hide = (secrets: string[]) => redactor.add(secrets)
-      const order = {
-        runId,
-        bot: plan.bot,
-        setup: plan.setup,
-        isChild: job.depth > 0,
-        progress: log.progress,
-        signal,
-        hide,
-      }
-      const supplied = await Promise.all(suppliers.map((supplier) => supplier.tools(order)))
-      const fragments = await Promise.all(suppliers.map(async (supplier) => (await supplier.prompt?.(plan.bot)) ?? []))
-      const own = this.equip({ ...job, toolbox })
-      const [system, tools] = [[own.system, ...fragments.flat()].join('\n\n'), [...own.tools, ...supplied.flat()]]
-      const agent = { system, tools, model, budget, signal, approve }
+      const approve = (call: ToolCall) => this.approve(call, job)
+      const agent = { ...(await this.equip({ ...job, toolbox })), model, budget, signal, approve }
       job.onReady()
       budget.startClock()
       return await runAgent({ ...agent, emit: log.emit, redact: redactor.text }, job.task, job)
@@ -97,24 +83,31 @@ export class Crew {
     }
   }
 
-  private equip(job: Parent) {
-    const { plan, reach, workplace, toolbox, budget, depth, history = [] } = job
-    const { kind, description } = workplace.sandbox
-    const system = assemblePrompt({
-      botPrompt: plan.bot.prompt,
-      sandbox: description,
-      mount: plan.spec.mount,
-      copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
-      network: kind === 'custom' ? undefined : kind === 'builtin' ? 'none' : plan.spec.network,
-      tools: plan.tools.map(({ tool }) => tool.definition),
-      followsUp: history.length > 0,
-      isChild: depth > 0,
-    })
-    if (!plan.bot.settings.delegates || depth >= MAX_DEPTH) return { system, tools: toolbox.tools }
-    return {
-      system: `${system}\n\n${rosterOf(plan, reach, budget.iterationsLeft)}`,
-      tools: [...toolbox.tools, delegateTool(reach, (delegation) => this.delegate(job, delegation))],
+  private async equip(job: Parent) {
+    const { runId, suppliers, log, redactor } = this.shared
+    const { plan, reach, workplace, toolbox, budget, depth, signal, history = [] } = job
+    const { bot, setup, guidance } = plan
+    const hide = (secrets: string[]) => redactor.add(secrets)
+    const order = { runId, bot, setup, isChild: depth > 0, progress: log.progress, signal, hide }
+    const supplied = await Promise.all(suppliers.map((supplier) => supplier.tools(order)))
+    const delegating = mayDelegate(plan, depth) ? [delegateTool(reach, (wanted) => this.delegate(job, wanted))] : []
+
+    const tools: Tool[] = []
+    for (const tool of [...toolbox.tools, ...delegating, ...supplied.flat()]) {
+      const isTaken = tools.some(({ name }) => name === tool.name)
+      if (isTaken) log.progress.notice('warning', `Two tools are named "${tool.name}". The bot has only the first.`)
+      else if (mayUse(guidance, tool.name)) tools.push(tool)
     }
+    const facts = { sandbox: workplace.sandbox, iterations: budget.iterationsLeft, followsUp: history.length > 0 }
+    const system = await systemPromptFor({ plan, reach, suppliers, depth, ...facts })
+    return { tools, system, summaryInstructions: guidance.compact }
+  }
+
+  /** A bot that always asks is being watched, so only the config's rules come with a deadline. */
+  private async approve(call: ToolCall, { plan: { guidance, setup }, budget }: Job): Promise<boolean> {
+    const { approvals } = this.shared
+    if (needsApproval(guidance, call.name)) return approvals.ask(call, budget, guidance.tools.approval.timeout_seconds)
+    return !setup.askBeforeCommands || approvals.ask(call, budget)
   }
 
   /** However the child ends, its parent is told and goes on, unless it has been stopped itself. */

@@ -47,8 +47,8 @@ export class HandOver {
 
     let heldCount = 0
     if (keepsChanges && this.parentWritesDirectly) heldCount = await this.held.replace(remains.folder(), this.since)
-    else if (keepsChanges) await to.receive?.(mount.sandboxPath, chain(removed, remains.folder()), signal)
-    await to.receive?.(OUTPUTS_FOLDER, withoutLinks(remains.outputs()), signal)
+    else if (keepsChanges) await to.receive(mount.sandboxPath, chain(removed, remains.folder()), signal)
+    await to.receive(OUTPUTS_FOLDER, withoutLinks(remains.outputs()), signal)
     if (heldCount > 0) return 'Its changes wait for the user to review them, so they are not in your folder.'
     return mount?.access === 'read-only'
       ? `It could not change the folder, only leave files in ${OUTPUTS_FOLDER}.`

@@ -3,6 +3,7 @@ import { basename, dirname, posix, resolve } from 'node:path'
 import type { FileCopy, Mount, SandboxSpec } from '../agent/environment.ts'
 import type { Bot } from '../contract/bot.ts'
 import type { Config, Sampling } from '../contract/config.ts'
+import type { Content } from '../contract/content.ts'
 import { InputError } from '../contract/errors.ts'
 import type { RunSetup } from '../contract/run-events.ts'
 import type { RunRequest } from '../contract/run-request.ts'
@@ -12,6 +13,7 @@ import { ifExists, resolveUserPath } from '../platform/files.ts'
 import { resolveCopy } from '../tools/copies.ts'
 import type { ShellSettings } from '../tools/shell-tool.ts'
 import { needsOf, type ToolNeeds } from '../tools/tool-needs.ts'
+import { guidanceFor, promptOf, type Guidance } from './guidance.ts'
 import { withAbsolutePaths } from './stored-request.ts'
 
 const SANDBOX_OWN =
@@ -22,6 +24,7 @@ export interface PlanInput {
   bot: Bot
   tools: ToolFile[]
   config: Config
+  content: Content
   lookUpVariable: (name: string) => Promise<string | undefined>
 }
 
@@ -29,6 +32,7 @@ export interface PlanInput {
 export interface Plan {
   setup: RunSetup
   bot: Bot
+  guidance: Guidance
   sampling: Sampling
   sandbox: SandboxChoice
   spec: SandboxSpec
@@ -45,7 +49,7 @@ export function modelFor({ llm }: Config, settings: Bot['settings'] = {}): strin
   return model && provider ? `${provider}/${model}` : model
 }
 
-export async function planRun({ request, bot, tools, config, lookUpVariable }: PlanInput): Promise<Plan> {
+export async function planRun({ request, bot, tools, config, content, lookUpVariable }: PlanInput): Promise<Plan> {
   const { settings } = bot
   const beside = dirname(bot.file)
   const access = request.access ?? settings.access ?? 'review'
@@ -77,7 +81,8 @@ export async function planRun({ request, bot, tools, config, lookUpVariable }: P
       maxTokens: request.maxTokens ?? settings.max_total_tokens,
       maxCost: request.maxCost ?? settings.max_cost_usd,
     },
-    bot,
+    bot: { ...bot, prompt: request.systemPrompt ?? promptOf(bot, content, config) },
+    guidance: guidanceFor(bot, request, content, config),
     sampling: {
       temperature: settings.temperature ?? llm.temperature,
       max_new_tokens: settings.max_new_tokens ?? llm.max_new_tokens,

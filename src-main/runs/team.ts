@@ -1,10 +1,13 @@
 import type { Model } from '../agent/model.ts'
 import type { Bot } from '../contract/bot.ts'
+import { matchesAny } from '../contract/globs.ts'
 import { accessSchema, networkSchema } from '../contract/settings.ts'
 import type { ToolNeeds } from '../tools/tool-needs.ts'
+import { mayUse } from './guidance.ts'
 import type { Plan } from './plan.ts'
 
 export const EVERY_BOT = '*'
+const MAX_DEPTH = 3
 
 export interface RunModel {
   /** `provider/name` */
@@ -41,6 +44,11 @@ export function within(parent: Plan, own: Plan): Plan {
   const isBuiltin = parent.sandbox === 'builtin' || (request.sandbox ?? settings.sandbox) === 'builtin'
   return {
     ...own,
+    bot: {
+      ...own.bot,
+      settings: { ...settings, mcp_servers: common(parent.bot.settings.mcp_servers, settings.mcp_servers) },
+    },
+    guidance: { ...own.guidance, denied: [...parent.guidance.denied, ...own.guidance.denied] },
     setup: {
       ...own.setup,
       request,
@@ -64,6 +72,17 @@ export function within(parent: Plan, own: Plan): Plan {
 
 function least<Level>(ascending: readonly Level[], first: Level, second: Level): Level {
   return ascending.indexOf(first) <= ascending.indexOf(second) ? first : second
+}
+
+/** The names and globs of each list that the other covers. */
+function common(first: string[] = [], second: string[] = []): string[] {
+  const coveredBy = (globs: string[]) => (entry: string) =>
+    matchesAny(entry.includes('*') ? globs.filter((glob) => !glob.includes('?')) : globs, entry)
+  return [...new Set([...first.filter(coveredBy(second)), ...second.filter(coveredBy(first))])]
+}
+
+export function mayDelegate({ bot, guidance }: Plan, depth: number): boolean {
+  return bot.settings.delegates !== undefined && depth < MAX_DEPTH && mayUse(guidance, 'delegate')
 }
 
 export function hasSameRights(parent: Plan, child: Plan): boolean {

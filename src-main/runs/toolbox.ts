@@ -11,6 +11,7 @@ import { withMemoryCommand } from '../tools/memory-in-shell.ts'
 import { memoryTool } from '../tools/memory-tool.ts'
 import { readFormTool, type FormAccess } from '../tools/read-form-tool.ts'
 import { shellTool } from '../tools/shell-tool.ts'
+import { skillTool } from '../tools/skill-tool.ts'
 import { viewImageTool } from '../tools/view-image-tool.ts'
 import type { Plan } from './plan.ts'
 
@@ -45,6 +46,7 @@ export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: 
   ]
   if (await maySeePictures(model, signal)) tools.push(viewImageTool(sandbox))
   if (memory) tools.push(memory)
+  if (plan.guidance.skills.length > 0) tools.push(skillTool(sandbox, plan.guidance.skills))
 
   const leases: Lease[] = []
   async function close(): Promise<void> {

@@ -126,7 +126,7 @@ export class BotEditor {
     const request = await this.overrides(bot, changes)
     const { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort } = changes
     const { max_cost_usd, max_total_tokens, delegates } = changes
-    const inFile = { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort }
+    const inFile = { name, prompt, skills: changes.skills, guard_off, temperature, max_new_tokens, reasoning_effort }
     // A request adds to the bot's tools, so it cannot take one away.
     const tools = changes.tools === undefined || !bot.settings.tools ? undefined : changes.tools
     const raw = await rawText(bot.file)

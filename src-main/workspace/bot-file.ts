@@ -32,8 +32,8 @@ export function parseBot(text: string, file: string, builtIn: boolean): Bot {
   if (checked.problems) throw yamlError(file, checked.problems, linesAbove)
 
   const known = Object.keys(botSettingsSchema.shape)
-  const warnings = checked.keys
-    .filter((key) => !known.includes(key))
-    .map((key) => `${file}: Botyard does not act on "${key}". ${suggest(key, known)}`)
+  const unknown = checked.keys.filter((key) => !known.includes(key))
+  const named = unknown.map((key) => `"${key}"`).join(', ')
+  const warnings = unknown.slice(0, 1).map((key) => `${file}: Botyard does not act on ${named}. ${suggest(key, known)}`)
   return { id: basename(file, extname(file)), file, builtIn, settings: checked.value, prompt: body.trim(), warnings }
 }

@@ -12,7 +12,9 @@ export interface Listing<Item> {
 interface Shelf<Item> {
   noun: string
   extensions: string[]
-  userFolder: string
+  userFolder(): string
+  /** Settles where `userFolder` is. */
+  locate?(): Promise<unknown>
   builtInFolder: string
   parse(text: string, file: string, builtIn: boolean): Item
   nameOf(item: Item): string
@@ -25,14 +27,15 @@ export class Catalog<Item extends { file: string }> {
   constructor(private readonly shelf: Shelf<Item>) {}
 
   get userFolder(): string {
-    return this.shelf.userFolder
+    return this.shelf.userFolder()
   }
 
   /** A broken file is reported and the rest load. The first of a name wins. */
   async list(): Promise<Listing<Item>> {
     const items = new Map<string, Item>()
     const broken: Listing<Item>['broken'] = []
-    for (const folder of [this.shelf.userFolder, this.shelf.builtInFolder]) {
+    await this.shelf.locate?.()
+    for (const folder of [this.userFolder, this.shelf.builtInFolder]) {
       const names = (await ifExists(readdir(folder))) ?? []
       for (const name of names.filter((name) => !name.startsWith('.') && this.hasExtension(name)).sort()) {
         const file = join(folder, name)

@@ -4,6 +4,7 @@ import { parse, TomlError } from 'smol-toml'
 import { configSchema, type Config } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
 import { checkValue, keyName } from '../contract/schema-issues.ts'
+import { isOwnTool } from '../contract/tool-rules.ts'
 
 type Path = readonly PropertyKey[]
 
@@ -12,6 +13,8 @@ export interface LoadedConfig {
   warnings: string[]
   /** Those that the file names with `${secret:NAME}`. */
   secretNames: string[]
+  /** What is wrong with the file now, when this is its last good state. */
+  mistake?: InputError
 }
 
 /** Stands for a secret until a request needs it, so that reading the config never opens the vault. */
@@ -60,7 +63,11 @@ export function parseConfig(text: string, file: string): LoadedConfig {
   }
   const { network } = checked.value
   network.ca_file &&= resolve(dirname(file), network.ca_file.replace(/^~(?=[\\/])/, homedir))
-  const ignored = droppedKeys(written, checked.value, []).map(keyName)
+  // Any tool can be switched off, but switching on one that Botyard lacks does nothing.
+  const lacking = Object.entries(checked.value.tools).flatMap(([name, table]) =>
+    'enabled' in table && table.enabled && name !== 'mcp' && !isOwnTool(name) ? [['tools', name, 'enabled']] : [],
+  )
+  const ignored = [...droppedKeys(written, checked.value, []), ...lacking].map(keyName)
   return {
     config: checked.value,
     secretNames: secrets.filter(({ path }) => isCredential(path)).map(({ name }) => name),

@@ -4,15 +4,17 @@ import { watch } from 'chokidar'
 const AREAS = new Map([
   ['agents', 'bots'],
   ['tools', 'tools'],
+  ['skills', 'content'],
+  ['prompts', 'content'],
   ['config.toml', 'config'],
 ] as const)
-export type Area = 'bots' | 'tools' | 'config'
+export type Area = 'bots' | 'tools' | 'config' | 'content'
 
 /** Returns the way to stop watching. */
 export function watchWorkspace(home: string, onChange: (area: Area) => void): () => Promise<void> {
   const areaOf = (path: string) => AREAS.get(relative(home, path).split(sep)[0] as 'agents')
   const watcher = watch(home, {
-    depth: 1,
+    depth: 2,
     ignoreInitial: true,
     ignored: (path) => relative(home, path) !== '' && !areaOf(path),
     // An editor may empty a file before it writes it.

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import type { Bot } from '../contract/bot.ts'
 import type { Config, ConfigEdit } from '../contract/config.ts'
+import type { Content } from '../contract/content.ts'
 import { InputError } from '../contract/errors.ts'
 import type { SecretSummary } from '../contract/ipc/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
@@ -16,6 +17,8 @@ import { parseConfig, SECRET_MARK, type LoadedConfig } from './config-file.ts'
 import type { FirstRun } from './first-run.ts'
 import { Grants } from './grants.ts'
 import { Notes } from './notes.ts'
+import { Prompts } from './prompts.ts'
+import { Skills } from './skills.ts'
 import { ToolEditor } from './tool-editor.ts'
 import { parseTool } from './tool-file.ts'
 import { ToolTrust } from './tool-trust.ts'
@@ -26,7 +29,11 @@ import type { Area } from './watch.ts'
 /** The one folder that holds all that a user has set up. */
 export class Workspace {
   readonly home: string
-  readonly configFile: string
+  configFile: string
+  /** For a process that stays open: while the file has a mistake, the last good config is in force. */
+  keepsLastGoodConfig = false
+  readonly prompts = new Prompts(this)
+  readonly skills = new Skills(this)
   readonly files: UserFiles
   readonly botEditor = new BotEditor(this)
   readonly toolEditor = new ToolEditor(this)
@@ -35,6 +42,7 @@ export class Workspace {
   readonly botCatalog: Catalog<Bot>
   readonly toolCatalog: Catalog<ToolFile>
   readonly #vaultFile: string
+  #lastGood?: LoadedConfig
   #vault?: Promise<Vault>
   #editing: Promise<unknown> = Promise.resolve()
 
@@ -48,7 +56,8 @@ export class Workspace {
     this.botCatalog = new Catalog({
       noun: 'bot',
       extensions: ['.md'],
-      userFolder: join(this.home, 'agents'),
+      userFolder: () => this.besideConfig(this.#lastGood?.config.orchestration.directory ?? 'agents'),
+      locate: () => this.loadConfig().catch(() => {}),
       builtInFolder: packagePath('resources', 'bots'),
       parse: parseBot,
       nameOf: (bot) => bot.id,
@@ -56,7 +65,7 @@ export class Workspace {
     this.toolCatalog = new Catalog({
       noun: 'tool',
       extensions: ['.yaml', '.yml'],
-      userFolder: join(this.home, 'tools'),
+      userFolder: () => join(this.home, 'tools'),
       builtInFolder: packagePath('tools'),
       parse: parseTool,
       nameOf: (tool) => tool.definition.name,
@@ -69,7 +78,28 @@ export class Workspace {
   }
 
   async loadConfig(): Promise<LoadedConfig> {
-    return parseConfig(existsSync(this.configFile) ? await readUserText(this.configFile) : '', this.configFile)
+    try {
+      const text = existsSync(this.configFile) ? await readUserText(this.configFile) : ''
+      return (this.#lastGood = parseConfig(text, this.configFile))
+    } catch (error) {
+      if (!this.keepsLastGoodConfig || !this.#lastGood || !(error instanceof InputError)) throw error
+      return {
+        ...this.#lastGood,
+        mistake: error,
+        warnings: [`${error.message} The last good config is still in force.`],
+      }
+    }
+  }
+
+  /** Takes settings, bots, prompts and skills from elsewhere. Runs and keys stay in the workspace. */
+  async useConfig(file: string): Promise<void> {
+    await readUserText(resolve(file))
+    this.configFile = resolve(file)
+  }
+
+  async content(config: Config): Promise<Content> {
+    const [prompts, skills] = await Promise.all([this.prompts.list(config), this.skills.list(config)])
+    return { prompts: prompts.items, skills: skills.items, broken: [...prompts.broken, ...skills.broken] }
   }
 
   async config(): Promise<Config> {

@@ -1,11 +1,20 @@
-import { TextArea, TextField } from '@radix-ui/themes'
+import { Button, TextArea, TextField } from '@radix-ui/themes'
+import { ScrollText } from 'lucide-react'
 import { useState } from 'react'
+import { call } from '../ipc/client.ts'
 import styles from './Builder.module.css'
 import { Step, type StepProps } from './controls.tsx'
+import { attempt, openDialog } from './dialog-store.ts'
+import { changesOf, saveDrafts } from './store.ts'
 
 export function JobStep({ bot, edit }: StepProps) {
   // The file drops the spaces at the end, which the user may be about to type after.
   const [typed, setTyped] = useState('')
+  const showPrompt = () =>
+    attempt('The prompt cannot be shown', async () => {
+      await saveDrafts()
+      openDialog({ kind: 'prompt', text: await call('bots.prompt', { bot: bot.id, changes: changesOf(bot.id) }) })
+    })
   return (
     <Step number={1} title="Job">
       <TextArea
@@ -26,6 +35,16 @@ export function JobStep({ bot, edit }: StepProps) {
           onChange={(event) => edit({ description: event.target.value || null })}
         />
       )}
+      <Button
+        size="1"
+        variant="ghost"
+        color="gray"
+        highContrast
+        style={{ justifySelf: 'start', alignSelf: 'start' }}
+        onClick={showPrompt}
+      >
+        <ScrollText /> Whole prompt…
+      </Button>
     </Step>
   )
 }

@@ -11,6 +11,7 @@ import styles from './Builder.module.css'
 import { Note, Step, type StepProps } from './controls.tsx'
 import { Delegation } from './Delegation.tsx'
 import { attempt, openDialog } from './dialog-store.ts'
+import { SkillChoices } from './SkillChoices.tsx'
 import { listOf } from './wording.ts'
 
 export function ToolsStep({ bot, edit, around }: StepProps) {
@@ -82,6 +83,7 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
           </div>
         </div>
       )}
+      <SkillChoices bot={bot} edit={edit} />
       <Delegation bot={bot} edit={edit} />
       <ProblemNote problem={problem} />
       <BrokenFiles files={listing?.broken} />

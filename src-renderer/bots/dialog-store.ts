@@ -10,6 +10,7 @@ export type BotDialog =
   | { kind: 'delete'; id: string; name: string; file: string }
   | { kind: 'import'; preview: ImportPreview }
   | { kind: 'notes'; bot: ShownBot; notes: Note[] }
+  | { kind: 'prompt'; text: string }
   | { kind: 'exported'; path: string; leftOut: string[] }
   | { kind: 'failed'; title: string; problem: Problem }
 

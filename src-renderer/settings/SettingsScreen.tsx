@@ -1,19 +1,25 @@
 import { Button } from '@radix-ui/themes'
-import { Box, FileCog, KeyRound, Languages, Sparkles } from 'lucide-react'
+import { Box, FileCog, KeyRound, Languages, Sparkles, BookOpen, ListChecks, ScrollText } from 'lucide-react'
 import { call } from '../ipc/client.ts'
 import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { LanguagesSection } from './LanguagesSection.tsx'
 import { ModelsSection } from './ModelsSection.tsx'
+import { PromptsSection } from './PromptsSection.tsx'
+import { RulesSection } from './RulesSection.tsx'
 import { SandboxSection } from './SandboxSection.tsx'
 import { SecretsSection } from './SecretsSection.tsx'
 import styles from './Settings.module.css'
+import { SkillsSection } from './SkillsSection.tsx'
 import { useConfig, useSection, type Section } from './store.ts'
 
 const sections = {
   Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
   Secrets: { Icon: KeyRound, detail: 'The vault and tool secrets', View: SecretsSection },
   Sandbox: { Icon: Box, detail: 'Docker, limits and images', View: SandboxSection },
+  Rules: { Icon: ListChecks, detail: 'Limits, tools and approvals', View: RulesSection },
+  Prompts: { Icon: ScrollText, detail: 'What every bot is told', View: PromptsSection },
+  Skills: { Icon: BookOpen, detail: 'Instructions that bots load', View: SkillsSection },
   Languages: { Icon: Languages, detail: 'For reading forms', View: LanguagesSection },
 }
 

@@ -31,6 +31,7 @@ export const botMethods = {
   'bots.run': method(windowRunRequest, z.object({ runId: z.string() })),
   /** Names the bot on screen, for which a sandbox is kept ready. */
   'bots.warm': method(z.strictObject({ bot: bot.optional(), changes }), z.void()),
+  'bots.prompt': method(z.strictObject({ bot, changes }), z.string()),
   'bots.list': method(z.void(), listing(shownBotSchema)),
   'bots.defaults': method(z.void(), z.custom<BotDefaults>()),
   /** Blank without `from`. */

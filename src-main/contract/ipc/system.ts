@@ -36,5 +36,5 @@ export interface SystemPushes {
   /** The screen comes first, and then gets the command. */
   'system.menu': { screen?: ScreenName; command?: MenuCommand }
   /** Whoever changed the file: the app or another program. */
-  'workspace.changed': { area: 'bots' | 'tools' | 'config' }
+  'workspace.changed': { area: 'bots' | 'tools' | 'config' | 'content' }
 }

@@ -58,6 +58,9 @@ export function botHandlers({ engine, picked }: Context): Handlers<'bots'> {
       return { runId: (await engine.startRun(request, askConsentIn(window))).id }
     },
 
+    'bots.prompt': async ({ bot, changes = {} }) =>
+      engine.systemPrompt(await editor.requestFor(await vetted(bot, changes), changes)),
+
     'bots.warm'({ bot, changes = {} }) {
       const request = bot ? vetted(bot, changes).then((bot) => editor.overrides(bot, changes)) : undefined
       return keepWarm(request)

@@ -2,6 +2,7 @@ import type { Engine } from '../../engine.ts'
 import type { Handlers } from '../ipc.ts'
 import { PickedPaths } from '../picked-paths.ts'
 import { botHandlers } from './bots.ts'
+import { contentHandlers } from './content.ts'
 import { formHandlers } from './forms.ts'
 import { formExportHandlers } from './forms-export.ts'
 import { formLanguageHandlers } from './forms-languages.ts'
@@ -16,6 +17,7 @@ export function createHandlers(engine: Engine): Handlers {
   const context = { engine, picked: new PickedPaths() }
   return {
     ...botHandlers(context),
+    ...contentHandlers(context),
     ...formHandlers(context),
     ...formExportHandlers(context),
     ...formLanguageHandlers(context),

@@ -8,7 +8,8 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
   const { workspace, sandboxes } = engine
   return {
     async 'settings.config'() {
-      const { config, warnings } = await workspace.loadConfig()
+      const { config, warnings, mistake } = await workspace.loadConfig()
+      if (mistake) throw mistake
       const { kind, memory_mb, cpus, processes } = config.sandbox
       return { sandbox: { kind, memory_mb, cpus, processes }, warnings }
     },

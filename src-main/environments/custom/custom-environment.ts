@@ -1,7 +1,9 @@
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { join, posix } from 'node:path'
+import { buffer } from 'node:stream/consumers'
 import type {
   CommandResult,
+  Entry,
   Environment,
   ExecuteOptions,
   FileCopy,
@@ -122,37 +124,39 @@ class Adapter implements Environment {
     await this.custom.stop()
   }
 
-  private async copy({ hostPath, sandboxPath, mode }: FileCopy, signal: AbortSignal): Promise<void> {
-    const fail = (why: string, hint: string) =>
-      new BotyardError('copy-failed', `${hostPath} was not copied: ${why}`, hint)
-    const run = async (command: string) => {
-      let output = ''
-      const { exitCode } = await this.execute(command, {
-        timeoutSeconds: 60,
-        signal,
-        onOutput: (text) => (output += text),
-      })
-      if (exitCode !== 0) throw fail(output.trim(), 'The environment needs base64, and the right to write there.')
+  /** No child hands back its work here, so only a skill's files arrive. */
+  async receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void> {
+    for await (const entry of entries) {
+      if (entry.kind !== 'file') throw new Error(`A custom environment takes only files, and ${entry.path} is none.`)
+      await this.write(posix.join(folder, entry.path), await buffer(entry.content), entry.mode, signal)
     }
+  }
+
+  private async copy({ hostPath, sandboxPath, mode }: FileCopy, signal: AbortSignal): Promise<void> {
     const info = await stat(hostPath)
-    const target = quote(sandboxPath)
     if (info.isDirectory()) {
-      await run(`mkdir -p ${target}`)
       // A link could lead out of what the user named.
       for (const entry of await readdir(hostPath, { withFileTypes: true })) {
         const inner = { hostPath: join(hostPath, entry.name), sandboxPath: posix.join(sandboxPath, entry.name), mode }
         if (entry.isFile() || entry.isDirectory()) await this.copy(inner, signal)
       }
-      return
-    }
-    if (info.size > MAX_COPY_MB * 2 ** 20)
-      throw fail(`it is over ${MAX_COPY_MB} MB.`, 'Put it there in your own start.')
-    const bytes = await readFile(hostPath)
-    await run(`mkdir -p ${quote(posix.dirname(sandboxPath))} && : > ${target}`)
+    } else if (info.size > MAX_COPY_MB * 2 ** 20) {
+      throw new BotyardError('copy-failed', `${hostPath} is over ${MAX_COPY_MB} MB.`, 'Put it there in your own start.')
+    } else await this.write(sandboxPath, await readFile(hostPath), mode ?? info.mode & 0o777, signal)
+  }
+
+  private async write(path: string, bytes: Buffer, mode: number, signal: AbortSignal): Promise<void> {
+    const commands = [`mkdir -p ${quote(posix.dirname(path))} && : > ${quote(path)}`]
     for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-      await run(`printf %s ${bytes.toString('base64', start, start + PIECE_BYTES)} | base64 -d >> ${target}`)
+      commands.push(`printf %s ${bytes.toString('base64', start, start + PIECE_BYTES)} | base64 -d >> ${quote(path)}`)
     }
-    await run(`chmod ${(mode ?? info.mode & 0o777).toString(8)} ${target}`)
+    for (const command of [...commands, `chmod ${mode.toString(8)} ${quote(path)}`]) {
+      let output = ''
+      const onOutput = (text: string) => (output += text)
+      if ((await this.execute(command, { timeoutSeconds: 60, signal, onOutput })).exitCode === 0) continue
+      const hint = 'The environment needs base64, and the right to write there.'
+      throw new BotyardError('copy-failed', `${path} could not be written: ${output.trim()}`, hint)
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-import { AlertDialog, Button, Flex, Text } from '@radix-ui/themes'
+import { AlertDialog, Button, Flex, Text, TextArea } from '@radix-ui/themes'
 import { call } from '../../ipc/client.ts'
 import { useAction } from '../../ipc/use-action.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
@@ -24,6 +24,12 @@ export function BotDialogs({ dialog }: { dialog: BotDialog }) {
       return <ImportDialog preview={dialog.preview} />
     case 'notes':
       return <NotesDialog {...dialog} />
+    case 'prompt':
+      return (
+        <FormDialog title="Whole prompt" description="All that the model is told before your task." width="720px">
+          <TextArea aria-label="Prompt" readOnly size="1" value={dialog.text} style={{ height: '55vh' }} />
+        </FormDialog>
+      )
     case 'exported':
       return <ExportedDialog {...dialog} />
     case 'failed':

@@ -49,7 +49,12 @@ export function NewBotDialog() {
       <NameField name={name} onChange={setName} />
       <div className={styles.limit}>
         <span>Start from</span>
-        <RadioGroup.Root aria-label="Start from" className={styles.choices} value={from} onValueChange={setFrom}>
+        <RadioGroup.Root
+          aria-label="Start from"
+          className={`${styles.choices} ${styles.starts}`}
+          value={from}
+          onValueChange={setFrom}
+        >
           {starts.map(({ id, title, detail }) => (
             <label key={id} className={styles.choice}>
               <RadioGroup.Item value={id} />

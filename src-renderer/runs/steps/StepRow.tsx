@@ -194,7 +194,7 @@ function Fold({ heading, isUnfolded, onFold, children }: FoldProps) {
 }
 
 function Outcome({ observation: { status, text } }: { observation: Observation }) {
-  if (status === 'denied') return <div className={styles.refusal}>You did not allow this, and the bot was told so.</div>
+  if (status === 'denied') return <div className={styles.refusal}>This was not allowed, and the bot was told so.</div>
   if (status !== 'blocked') return <pre tabIndex={0}>{text}</pre>
   return <div className={styles.refusal}>{/^REASON: (.*)/m.exec(text)?.[1] ?? text}</div>
 }

@@ -40,7 +40,7 @@ export function Steps({ turns }: { turns: Turn[] }) {
     estimateSize: () => 36,
     paddingStart: 12,
     paddingEnd: 4,
-    overscan: 20,
+    overscan: 8,
     useFlushSync: false,
   })
   const height = virtual.getTotalSize()

@@ -1,0 +1,64 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { button, runTask, setUpBot } from '../support/run-view.ts'
+import { checkScreen } from '../support/screen-check.ts'
+import { expect, openScreen, test } from '../support/window.ts'
+
+test.use({ startOn: 'Settings' })
+
+test('rules, a policy and skills are set up by pointing, and outlast a mistake in the config', async ({
+  workspace,
+  launch,
+}) => {
+  await setUpBot(workspace)
+  await workspace.write('skills/poems/SKILL.md', '---\nname: poems\ndescription: Use for verse.\n---\nRhyme.')
+  const launched = await launch(() => ({ text: 'Done.' }))
+  const { page, model } = launched
+  const section = (name: string) => page.getByRole('main').getByText(name, { exact: true }).first().click()
+  const config = () => readFile(join(workspace.home, 'config.toml'), 'utf8')
+
+  await section('Rules')
+  await page.getByRole('switch', { name: 'Look at a picture' }).click()
+  await expect.poll(config).toMatch(/view_image]\nenabled = false/)
+  await page.getByRole('listitem', { name: 'Edit a file' }).getByRole('checkbox').click()
+  await expect.poll(config).toMatch(/require_approval = \[ ?"edit_file"/)
+  await page.getByLabel('Steps in a run').fill('7')
+  await page.keyboard.press('Enter')
+  await expect.poll(config).toContain('max_tool_iterations = 7')
+  await checkScreen(page, 'settings-rules')
+
+  await section('Prompts')
+  await button(page, 'New policy').click()
+  await page.getByLabel('Name').fill('Dates')
+  await page.getByLabel('Text').fill('Write dates as year-month-day.')
+  await section('Skills')
+  await button(page, 'New skill').click()
+  await page.getByLabel('Name').fill('Invoices')
+  await page.getByLabel('When to use it').fill('Use when: an invoice is wanted.')
+  await page.getByLabel('Instructions').fill('Number them.')
+  await checkScreen(page, 'settings-skills')
+  await button(page, 'Save').click()
+  await expect(page.getByRole('button', { name: /^invoices/ })).toBeVisible()
+  await section('Prompts')
+  await button(page, 'Save').click()
+  await expect(page.getByRole('button', { name: /^Dates/ })).toBeVisible()
+  await checkScreen(page, 'settings-prompts')
+
+  await workspace.write('config.toml', `${await config()}\n[runtime]\nagent_timeout_seconds = "soon"\n`)
+  await expect(page.getByRole('main')).toContainText(/config.toml:\d+: .*agent_timeout_seconds/)
+  await openScreen(page, 'Bots')
+  await page.getByRole('main').getByText('Writing', { exact: true }).first().click()
+  await page.getByRole('group', { name: 'Skills' }).getByRole('checkbox', { name: /poems/ }).uncheck()
+  await button(page, 'Whole prompt…').click()
+  const prompt = page.getByRole('textbox', { name: 'Prompt' })
+  await expect(prompt).toHaveValue(/^Do as you are asked.*year-month-day.*invoices: Use when: an/s)
+  expect(await prompt.inputValue()).not.toContain('poems')
+  await checkScreen(page, 'bots-prompt')
+  await button(page, 'Close').click()
+
+  await runTask(launched, workspace, 'Say when')
+  await expect(page.getByRole('main')).toContainText('The last good config is still in force')
+  await expect(page.getByRole('meter', { name: 'Steps' })).toHaveAttribute('aria-valuemax', '7')
+  expect(model.requests[0].system).toContain('year-month-day')
+  expect(model.requests[0].tools).not.toContain('view_image')
+})

@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs'
+import { cp, readdir } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { basename, dirname, join } from 'node:path'
+import { z } from 'zod'
+import type { Config } from '../contract/config.ts'
+import type { Skill } from '../contract/content.ts'
+import { InputError, toProblem } from '../contract/errors.ts'
+import { checkYaml, yamlError } from '../contract/yaml-check.ts'
+import { ifExists, readUserText } from '../platform/files.ts'
+import { companionsOf } from '../platform/skill-files.ts'
+import { splitBotText } from './bot-file.ts'
+import { editBotText } from './bot-text.ts'
+import type { Listing } from './catalog.ts'
+import { fileNameFor } from './user-files.ts'
+import type { Workspace } from './workspace.ts'
+
+const SKILL_FILE = 'SKILL.md'
+const SHARED_FOLDERS = ['.minibot/skills', '.agents/skills']
+
+const frontMatterSchema = z.object({
+  name: z.string().trim().nullish(),
+  description: z.string().trim().min(1, 'say what the skill does and when to use it').max(2000),
+})
+
+export async function readSkill(file: string): Promise<Skill> {
+  const { frontMatter, linesAbove, body } = splitBotText(await readUserText(file), file)
+  const checked = checkYaml(frontMatter, frontMatterSchema)
+  if (checked.problems) throw yamlError(file, checked.problems, linesAbove)
+  const { name, description } = checked.value
+  return { name: name || basename(dirname(file)), description, body: body.trim(), file }
+}
+
+/** Every call reads the disk, so edits apply at once. */
+export class Skills {
+  constructor(private readonly workspace: Workspace) {}
+
+  /** The only skills that Botyard changes. */
+  get ownFolder(): string {
+    return this.workspace.besideConfig('skills')
+  }
+
+  /** A broken one is reported and the rest load. The first of a name wins. */
+  async list({ tools }: Config): Promise<Listing<Skill>> {
+    const named = ['skills', ...tools.skills.paths, ...SHARED_FOLDERS].map((path) => this.workspace.besideConfig(path))
+    const items = new Map<string, Skill>()
+    const broken: Listing<Skill>['broken'] = []
+    const report = (file: string) => (error: unknown) => void broken.push({ file, problem: toProblem(error) })
+    for (const folder of new Set([...named, ...SHARED_FOLDERS.map((path) => join(homedir(), path))])) {
+      const names = (await ifExists(readdir(folder)).catch(report(folder))) ?? []
+      for (const file of names.sort().map((name) => join(folder, name, SKILL_FILE))) {
+        const skill = existsSync(file) ? await readSkill(file).catch(report(file)) : undefined
+        if (skill && !items.has(skill.name)) items.set(skill.name, skill)
+      }
+    }
+    return { items: [...items.values()], broken }
+  }
+
+  async create(name: string, description: string, body: string): Promise<void> {
+    const file = join(await this.freeFolder(fileNameFor(name)), SKILL_FILE)
+    await this.workspace.files.save(file, editBotText('', { name: fileNameFor(name), description, prompt: body }, file))
+  }
+
+  /** Keeps the file's comments and other keys. Refuses when it no longer holds what was `shown`. */
+  async save(shown: Omit<Skill, 'name'>, description: string, body: string): Promise<void> {
+    const file = await this.requireOwn(shown.file)
+    const now = await readSkill(file)
+    if (now.description !== shown.description || now.body !== shown.body) {
+      throw new InputError(
+        'changed-outside',
+        `${file} was changed by another program.`,
+        'Discard your edits to see it.',
+      )
+    }
+    await this.workspace.files.save(file, editBotText(await readUserText(file), { description, prompt: body }, file))
+  }
+
+  async import(folder: string): Promise<void> {
+    const { name } = await readSkill(join(folder, SKILL_FILE))
+    const companions = await companionsOf(folder)
+    const target = await this.freeFolder(name)
+    for (const path of [...companions.map(({ path }) => path), SKILL_FILE])
+      await cp(join(folder, path), join(target, path), { dereference: true })
+  }
+
+  async remove(file: string): Promise<void> {
+    await this.workspace.files.discard(dirname(await this.requireOwn(file)))
+  }
+
+  private async freeFolder(name: string): Promise<string> {
+    const { items } = await this.list(await this.workspace.config())
+    if (!items.some((skill) => skill.name === name)) return this.workspace.files.freePath(this.ownFolder, name, '')
+    throw new InputError('skill-exists', `There is a skill named "${name}" already.`, 'Remove it, or use another name.')
+  }
+
+  private async requireOwn(file: string): Promise<string> {
+    const names = (await ifExists(readdir(this.ownFolder))) ?? []
+    if (names.some((name) => join(this.ownFolder, name, SKILL_FILE) === file)) return file
+    throw new InputError('skill-not-own', `${file} is not in the workspace's skills.`, 'Change it where it is kept.')
+  }
+}

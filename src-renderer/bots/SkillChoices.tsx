@@ -1,0 +1,31 @@
+import { Checkbox } from '@radix-ui/themes'
+import { matchesAny } from '../../src-main/contract/globs.ts'
+import { useContent } from '../workspace/content.ts'
+import styles from './Builder.module.css'
+import type { StepProps } from './controls.tsx'
+
+export function SkillChoices({ bot, edit }: Pick<StepProps, 'bot' | 'edit'>) {
+  const skills = useContent((query) => query.value?.skills) ?? []
+  if (skills.length === 0) return null
+  const ticked = skills.map(({ name }) => name).filter((name) => matchesAny(bot.settings.skills ?? ['*'], name))
+
+  function tick(name: string, isTicked: boolean) {
+    const next = isTicked ? [...ticked, name] : ticked.filter((other) => other !== name)
+    // With no list, it gets later skills too.
+    edit({ skills: next.length === skills.length ? null : next })
+  }
+  return (
+    <>
+      <span>Skills</span>
+      <div role="group" aria-label="Skills" className={styles.choices}>
+        {skills.map(({ name, description }) => (
+          <label key={name} className={styles.choice}>
+            <Checkbox checked={ticked.includes(name)} onCheckedChange={(checked) => tick(name, checked === true)} />
+            <span className={styles.title}>{name}</span>
+            <span className={styles.hint}>{description}</span>
+          </label>
+        ))}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,95 @@
+import { Button, Flex, Text, TextArea } from '@radix-ui/themes'
+import { ChevronDown } from 'lucide-react'
+import { useId, useState, type ReactNode } from 'react'
+import { useAction } from '../ipc/use-action.ts'
+import { createLastingStore } from '../ui/lasting-store.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { useContent } from '../workspace/content.ts'
+import { Form } from './controls.tsx'
+import styles from './Settings.module.css'
+
+type Fields = Record<string, string>
+
+/** Typed text outlives its row, its screen and a reload. */
+const useDrafts = createLastingStore<Record<string, { typed: Fields; basedOn: Fields } | undefined>>(
+  'content-drafts',
+  {},
+)
+
+interface EditableProps<Value extends Fields> {
+  id: string
+  icon: ReactNode
+  title: string
+  standing?: string
+  saved: Value
+  /** Without one, it can only be read. */
+  onSave?: (typed: Value, basedOn: Value) => Promise<void>
+  actions?: ReactNode
+  children: (shown: Value, type: (change: Partial<Value>) => void) => ReactNode
+}
+
+/** A row that unfolds to the text of a prompt or a skill. */
+export function Editable<Value extends Fields>(props: EditableProps<Value>) {
+  const { id, icon, title, standing, saved, onSave, actions, children } = props
+  const draft = useDrafts((drafts) => drafts[id]) as { typed: Value; basedOn: Value } | undefined
+  const [isOpen, setOpen] = useState(draft !== undefined)
+  const { typed, basedOn } = draft ?? { typed: saved, basedOn: saved }
+  const discard = () => useDrafts.setState({ [id]: undefined })
+  const save = useAction(async () => {
+    await onSave?.(typed, basedOn)
+    await useContent.getState().refresh()
+    discard()
+    setOpen(false)
+  })
+  return (
+    <li>
+      <button className={styles.toggle} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        {icon}
+        <span className={`${styles.title} ${styles.grow}`}>{title}</span>
+        <Text size="1" color="gray" truncate style={{ maxWidth: '60%' }}>
+          {draft ? 'Not saved' : standing}
+        </Text>
+        <ChevronDown color="var(--gray-11)" />
+      </button>
+      {isOpen && (
+        <Form label={title} onSubmit={save.start}>
+          {children(typed, (change) => useDrafts.setState({ [id]: { typed: { ...typed, ...change }, basedOn } }))}
+          <ProblemNote problem={save.problem} />
+          {onSave && (
+            <Flex gap="2">
+              <Button type="submit" disabled={!draft} loading={save.pending}>
+                Save
+              </Button>
+              {draft && (
+                <Button type="button" variant="surface" color="gray" highContrast onClick={discard}>
+                  Discard my edits
+                </Button>
+              )}
+              <div className={styles.grow} />
+              {actions}
+            </Flex>
+          )}
+        </Form>
+      )}
+    </li>
+  )
+}
+
+interface LongTextProps {
+  label: string
+  value: string
+  help?: string
+  readOnly?: boolean
+  onChange: (text: string) => void
+}
+
+export function LongText({ label, help, onChange, ...props }: LongTextProps) {
+  const id = useId()
+  return (
+    <div className={styles.labelled}>
+      <label htmlFor={id}>{label}</label>
+      <TextArea id={id} rows={8} resize="vertical" onChange={(event) => onChange(event.target.value)} {...props} />
+      {help && <p className={styles.help}>{help}</p>}
+    </div>
+  )
+}
