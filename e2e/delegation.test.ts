@@ -113,6 +113,19 @@ describe.each(skipDocker ? ['builtin'] : ['builtin', 'docker'])('in the %s sandb
     if (sandbox === 'docker') expect(await leftovers(home)).toEqual([])
   })
 
+  test('a child loads a skill, whose script runs and whose hidden files stay behind', async () => {
+    const files = {
+      'skills/count/SKILL.md': '---\nname: count\ndescription: Counts.\n---\nRun the script.',
+      'skills/count/scripts/to two.sh': 'echo 1 2',
+      'skills/count/.env': 'KEY=1',
+    }
+    const load = { calls: [{ name: 'activate_skill', arguments: { name: 'count' } }] }
+    const Count = [load, load, { command: 'cd /tmp/skills/count; ls -A; bash scripts/*.sh' }, done]
+    const { boss, told } = await bossWith({ Go: [delegate('Count'), done], Count }, { files })
+    await boss('--sandbox', sandbox)
+    expect(told('Count').slice(1)).toEqual([expect.stringContaining('count/scripts/to two.sh'), 'scripts\n1 2\n'])
+  })
+
   test('changes by children under review wait for the user, though the Boss writes directly', async () => {
     const replies = {
       Go: [delegate('One', { bot: 'careful' }), delegate('Two', { bot: 'careful' }), done],

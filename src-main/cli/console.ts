@@ -31,9 +31,13 @@ async function converse(engine: Engine, settings: Settings): Promise<void> {
   const chat = { channel: 'console', id: place.filter(Boolean).join(' ') }
   const historyFile = join(workspace.home, 'chats', 'console-history')
   const lines = new Lines((await ifExists(readFile(historyFile, 'utf8')))?.split('\n').filter(Boolean) ?? [])
-  lines.reader.on('history', (typed) => void workspace.files.save(historyFile, typed.join('\n')).catch(() => {}))
 
   let run: StartedRun | undefined
+  lines.reader.on('history', (typed) => {
+    // An answer to a question is not worth recalling.
+    if (run && /^(y|yes|n|no)$/i.test(typed[0] ?? '')) typed.shift()
+    else void workspace.files.save(historyFile, typed.join('\n')).catch(() => {})
+  })
   let isLeaving = false
   const leave = () => {
     isLeaving = true
@@ -56,6 +60,7 @@ async function converse(engine: Engine, settings: Settings): Promise<void> {
 
   while (!isLeaving) {
     const task = (await lines.next(process.stdin.isTTY ? '> ' : ''))?.trim()
+    if (task === undefined && process.stdin.isTTY) report('\n')
     if (task === undefined || task === '/exit') break
     if (task === '/new') await chats.forget(chat)
     else if (task === '/help') report(HELP)

@@ -73,3 +73,9 @@ function describe(issue: z.core.$ZodIssue): SchemaIssue {
   }
   return { path, kind: 'other', message: `${key}: ${issue.message}.` }
 }
+
+/** A parser's own words for this slip point at something else. */
+export function pastedSpaceHint(text: string, line: number): string | undefined {
+  if (!text.split('\n')[line - 1]?.includes('\u00A0')) return undefined
+  return 'This line has a no-break space, as pasted text may. Type its spaces again.'
+}

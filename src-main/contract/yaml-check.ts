@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document, type YAMLError } from 'yaml'
 import type { z } from 'zod'
 import { InputError } from './errors.ts'
-import { checkValue, type SchemaIssue } from './schema-issues.ts'
+import { checkValue, pastedSpaceHint, type SchemaIssue } from './schema-issues.ts'
 
 export interface YamlProblem {
   line: number
@@ -36,7 +36,8 @@ export function checkYaml<Value>(text: string, schema: z.ZodType<Value>): YamlCh
   // One slip in syntax sets off more errors below it, and those only mislead.
   const [syntax] = document.errors
   if (syntax) {
-    const hint = syntaxHints[syntax.code] ?? 'Check the indentation and the quotes on this line.'
+    const usual = syntaxHints[syntax.code] ?? 'Check the indentation and the quotes on this line.'
+    const hint = pastedSpaceHint(text, lineCounter.linePos(syntax.pos[0]).line) ?? usual
     return { problems: [at(syntax.pos[0], `${syntax.message}.`, hint)] }
   }
 

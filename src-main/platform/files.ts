@@ -62,7 +62,7 @@ function checkUserFile(file: string, info: Stats | undefined, maxMegabytes: numb
 
 function decodeUserText(file: string, bytes: Uint8Array): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replaceAll('\r\n', '\n')
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')
   } catch {
     throw new InputError('not-utf-8', `${file} is not UTF-8 text.`, 'Save it again with the encoding UTF-8.')
   }

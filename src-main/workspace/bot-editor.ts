@@ -67,7 +67,7 @@ export class BotEditor {
       const { file } = requireOwn(bot)
       const raw = await rawText(file)
       const edited = editBotText(raw, changes, file)
-      const basedOn = raw.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
+      const basedOn = raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
       if (edited !== raw) await this.workspace.files.save(file, edited, basedOn)
       return this.workspace.botCatalog.read(file)
     })

@@ -11,7 +11,7 @@ const STYLE = { lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: 
 /** A bot file's text with `changes` made. Lines that hold no changed key stay as they are. */
 export function editBotText(raw: string, changes: BotChanges, file: string): string {
   const mark = raw.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : ''
-  const text = raw.slice(mark.length).replaceAll('\r\n', '\n')
+  const text = raw.slice(mark.length).replace(/\r\n?/g, '\n')
   const before = parseBot(text, file, false)
   const { prompt, ...settings } = changes
 

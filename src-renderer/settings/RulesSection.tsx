@@ -15,7 +15,7 @@ const setRules = (rules: Partial<Rules>) => call('content.setRules', rules).then
 
 const limits = {
   maxIterations: 'Steps in a run',
-  timeoutSeconds: 'Seconds for a run',
+  timeoutSeconds: 'Time for a run',
   commandTimeoutSeconds: 'For a command',
   approvalTimeoutSeconds: 'For your answer',
 } as const
@@ -41,7 +41,7 @@ function Limits({ rules }: { rules: Rules }) {
     setTyped({})
   })
   return (
-    <Group title="Usual limits" help="For a bot that sets none of its own.">
+    <Group title="Usual limits" help="For a bot that sets none of its own. Times are in seconds.">
       <Flex gap="2" align="end">
         {keys.map((key) => (
           <Input

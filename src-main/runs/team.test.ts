@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { Planner } from '../planner.ts'
+import { Workspace } from '../workspace/workspace.ts'
+import { mayUse } from './guidance.ts'
+import { within } from './team.ts'
+
+async function childOf(parent: string, own: string) {
+  const files = { 'agents/parent.md': `---\n${parent}\n---\n`, 'agents/own.md': `---\n${own}\n---\n` }
+  const planner = new Planner(new Workspace(scratchFolder(files)), undefined)
+  const [above, below] = await Promise.all(['parent', 'own'].map((bot) => planner.plan({ bot, task: 'Go' })))
+  return within(above.plan, below.plan)
+}
+
+test.each([
+  ['[]', '["*"]', []],
+  ['["*"]', '[mail]', ['mail']],
+  ['[mail, docs]', '["m*", files]', ['mail']],
+  ['["a?"]', '["a*"]', ['a?']],
+])('with the servers %s above it and %s of its own, a child has %j', async (parent, own, expected) => {
+  const child = await childOf(`mcp_servers: ${parent}`, `mcp_servers: ${own}`)
+  expect(child.bot.settings.mcp_servers).toEqual(expected)
+})
+
+test('a child lacks what its parent is denied, and asks when its parent does', async () => {
+  const parent = 'tools_allow: [delegate]\ntools_deny: [bash]\nask_before_commands: true\nnetwork: bridge'
+  const { guidance, setup } = await childOf(parent, 'network: host')
+  expect(['shell', 'edit_file'].map((tool) => mayUse(guidance, tool))).toEqual([false, true])
+  expect(setup).toMatchObject({ askBeforeCommands: true, network: 'bridge' })
+})
