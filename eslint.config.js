@@ -18,7 +18,8 @@ const features = [
 ]
 const fronts = ['cli', 'desktop', 'library']
 const wiring = {
-  regex: '^(\\.\\./)+(engine|index|planner|chats|workbench|providers|form-desk)\\.ts$',
+  regex:
+    '^(\\.\\./)+(engine|index|planner|chats|workbench|providers|form-desk|extensions|extension-loader|switchboard)\\.ts$',
   message: 'Only the fronts import the wiring.',
 }
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }
@@ -70,6 +71,12 @@ export default defineConfig(
   feature('extensions'),
   feature('scheduler'),
   feature('runs', 'changes', 'tools'),
+  forbid(
+    'src-main/telegram/**',
+    electron,
+    { regex: '(^|/)\\.\\./|^botyard/', message: 'A bundled extension has only the public API.' },
+    { regex: '^botyard$', allowTypeImports: true, message: 'A bundled extension imports only types.' },
+  ),
   forbid('src-main/cli/**', electron, folders([...features, 'agent', 'desktop'])),
   forbid('src-main/desktop/**', folders([...features, 'agent', 'cli'])),
   forbid('src-main/library/**', electron, folders(['cli', 'desktop'])),

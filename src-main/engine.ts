@@ -4,7 +4,8 @@ import type { Supplier } from './agent/supplier.ts'
 import type { Chats } from './chats.ts'
 import type { AskConsent } from './contract/consent.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
-import { Sandboxes } from './environments/sandboxes.ts'
+import { requireSandbox, Sandboxes } from './environments/sandboxes.ts'
+import type { Extensions } from './extensions.ts'
 import type { FormDesk } from './form-desk.ts'
 import type { Inbox } from './forms/inbox.ts'
 import { Planner, type ModelAccess } from './planner.ts'
@@ -43,13 +44,14 @@ export class Engine {
   private readonly planner: Planner
   private readonly closing = new AbortController()
   private conversations?: Promise<Chats>
+  private loadedExtensions?: Promise<Extensions>
   private formDesk?: Promise<FormDesk>
   private formInbox?: Promise<Inbox>
   private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
     this.providers = new Providers(workspace)
-    this.planner = new Planner(workspace, this.providers)
+    this.planner = new Planner(workspace, this.providers, async (id) => (await this.namedExtensions())?.model(id))
     this.runs = new Runs(workspace.home)
     this.sandboxes = new Sandboxes(workspace.home)
     this.workbench = new Workbench(workspace, this.sandboxes)
@@ -81,9 +83,19 @@ export class Engine {
     return (this.conversations ??= import('./chats.ts').then(({ Chats }) => new Chats(this)))
   }
 
+  extensions(): Promise<Extensions> {
+    return (this.loadedExtensions ??= import('./extensions.ts').then(({ Extensions }) => new Extensions(this)))
+  }
+
+  private async namedExtensions(): Promise<Extensions | undefined> {
+    return (await this.workspace.config()).extensions.modules.length > 0 ? this.extensions() : undefined
+  }
+
   /** Each loads its code only when the config calls for it, so that a plain run starts as fast as ever. */
   async suppliers(): Promise<Supplier[]> {
     const wanted: (Promise<Supplier> | false)[] = []
+    const extensions = await this.namedExtensions()
+    if (extensions) wanted.push(Promise.resolve(extensions.supplier))
     return Promise.all(wanted.filter((supplier) => supplier !== false))
   }
 
@@ -93,6 +105,7 @@ export class Engine {
 
   /** Rejects when a run could not call this model, as far as that can be told without the network. */
   async checkModel(model: string): Promise<{ endpoint: string }> {
+    if (await (await this.namedExtensions())?.model(model)) return { endpoint: 'an extension' }
     const { endpoint } = await this.providers.choose(model, await this.workspace.config(), {})
     return { endpoint }
   }
@@ -100,6 +113,9 @@ export class Engine {
   /** Rejects, with nothing stored, when the request or a file that it names is wrong. */
   async startRun(request: RunRequest, ask?: AskConsent, brought: Brought = {}): Promise<StartedRun> {
     const { plan, config } = await this.planner.plan(request)
+    const extensions = await this.namedExtensions()
+    const extensionsOwn = await extensions?.admit(plan, config)
+    if (!extensions) requireSandbox(plan.sandbox)
     const model = await this.planner.model(plan, config, brought)
     if (plan.setup.maxCost !== undefined) requirePrice(await model.load(), model.id)
     const specialists = await this.planner.specialists(plan, config, brought)
@@ -112,7 +128,7 @@ export class Engine {
       specialists,
       suppliers: await this.suppliers(),
       home: this.workspace.home,
-      openSandbox: brought.openSandbox ?? ((...wanted) => this.sandboxes.open(...wanted)),
+      openSandbox: brought.openSandbox ?? extensionsOwn ?? ((...wanted) => this.sandboxes.open(...wanted)),
       readForm: async (file, signal) => (await this.forms()).read(file, { signal }),
     })
   }
@@ -136,7 +152,7 @@ export class Engine {
     try {
       const { plan } = await this.planner.plan({ ...request, task: 'None yet' })
       await confirmBroadFolders(pathsIn(plan))
-      await (plan.sandbox === 'builtin' ? this.sandboxes.cool() : this.sandboxes.warm(plan.spec))
+      await (['auto', 'docker'].includes(plan.sandbox) ? this.sandboxes.warm(plan.spec) : this.sandboxes.cool())
     } catch {
       await this.sandboxes.cool()
     }
@@ -149,6 +165,7 @@ export class Engine {
     await this.formInbox?.then((inbox) => inbox.close(), warn)
     await Promise.all([
       this.runs.stopAll(),
+      this.loadedExtensions?.then((extensions) => extensions.close()),
       this.workbench.close(),
       this.formDesk?.then((desk) => desk.close()),
       this.providers.close(),

@@ -10,6 +10,15 @@ export { trustTool } from './library/trust-tool.ts'
 export type { Field, FormResult } from './contract/forms.ts'
 export type { RunEvent } from './contract/run-events.ts'
 export type { CommandReturn, CustomEnvironment } from './environments/custom/custom-environment.ts'
+export type {
+  Channel,
+  ChannelHost,
+  ChannelMessage,
+  ExtensionContext,
+  ExtensionEvent,
+  Service,
+  ToolContext,
+} from './extension-api.ts'
 export type { BotOptions, RunOptions } from './library/micro-bot.ts'
 export type { BotResult } from './library/run.ts'
 export type { AskModel as CustomModel, AskReply as ModelReply } from './models/json-reply.ts'

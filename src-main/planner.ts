@@ -29,6 +29,7 @@ export class Planner {
   constructor(
     private readonly workspace: Workspace,
     private readonly providers: Providers,
+    private readonly fromExtension: (model: string) => Promise<RunModel | undefined>,
   ) {}
 
   async plan(given: RunRequest): Promise<{ plan: Plan; config: Config }> {
@@ -54,6 +55,8 @@ export class Planner {
         'Name one as PROVIDER/NAME, such as ollama/qwen3, or set a default in Settings or under [llm] in config.toml.'
       throw new InputError('no-model', 'No model is chosen.', hint)
     }
+    const extensionsOwn = await this.fromExtension(setup.model)
+    if (extensionsOwn) return extensionsOwn
     const chosen = await this.providers.choose(setup.model, config, sampling, { tokenProvider })
     let loaded: Promise<Model> | undefined
     return { id: setup.model, secrets: chosen.secrets, load: () => (loaded ??= chosen.load()) }

@@ -3,7 +3,7 @@ import { accessSchema, installNetworkSchema, sandboxChoiceSchema, type Copy } fr
 
 export const jsonOption = () => new Option('--json', 'print the result as JSON')
 export const sandboxOption = () =>
-  new Option('--sandbox <kind>', 'where commands run').choices(sandboxChoiceSchema.options)
+  new Option('--sandbox <kind>', `where commands run: ${sandboxChoiceSchema.options.join(', ')} or an extension's`)
 export const accessOption = () =>
   new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options)
 export const broadFolderOption = () =>

@@ -7,7 +7,7 @@ import {
   dollarsSchema,
   iterationsSchema,
   networkSchema,
-  sandboxChoiceSchema,
+  sandboxNameSchema,
   secondsSchema,
   tokensSchema,
 } from './settings.ts'
@@ -24,7 +24,7 @@ export const botSettingsSchema = z.object({
   copy: z.array(copySchema).optional(),
   tools: z.array(z.string()).optional(),
   network: networkSchema.optional(),
-  sandbox: sandboxChoiceSchema.optional(),
+  sandbox: sandboxNameSchema.optional(),
   image: z.string().optional(),
   guard_off: z.array(guardRuleSchema).optional(),
   ask_before_commands: z.boolean().optional(),

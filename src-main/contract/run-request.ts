@@ -6,7 +6,7 @@ import {
   installNetworkSchema,
   iterationsSchema,
   networkSchema,
-  sandboxChoiceSchema,
+  sandboxNameSchema,
   secondsSchema,
   tokensSchema,
 } from './settings.ts'
@@ -33,7 +33,7 @@ export const runRequestSchema = z.strictObject({
   log: z.string().optional(),
   /** Names of tools, or paths of their files. */
   tools: z.array(z.string()).optional(),
-  sandbox: sandboxChoiceSchema.optional(),
+  sandbox: sandboxNameSchema.optional(),
   image: z.string().optional(),
   network: networkSchema.optional(),
   installNetwork: installNetworkSchema.optional(),

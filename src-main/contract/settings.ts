@@ -19,6 +19,9 @@ export type SandboxInUse = z.infer<typeof sandboxInUseSchema>
 export const sandboxChoiceSchema = z.enum(['auto', ...sandboxKindSchema.options])
 export type SandboxChoice = z.infer<typeof sandboxChoiceSchema>
 
+/** One of those choices, or an extension's environment. Which exist is known only when a run starts. */
+export const sandboxNameSchema = z.string().regex(/^[A-Za-z][\w-]*$/, 'give auto, docker, builtin or an extension’s')
+
 export const copySchema = z.strictObject({ src: z.string().min(1), dest: z.string().min(1) })
 export type Copy = z.infer<typeof copySchema>
 

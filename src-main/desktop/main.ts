@@ -32,6 +32,11 @@ async function start(): Promise<void> {
   if (!process.env.TERM) adoptLoginShell()
   engine.workspace.keepsLastGoodConfig = true
   void engine.recover()
+  // Settings tells of a mistake in the config, and extensions start once that is corrected.
+  engine
+    .extensions()
+    .then((extensions) => extensions.start('daemon'))
+    .catch(() => {})
   await engine.workspace.watch((area) => push('workspace.changed', { area }))
 }
 

@@ -1,7 +1,7 @@
 import type { OpenedSandbox, Progress, SandboxSpec, Wreck } from '../agent/environment.ts'
-import { messageOf, toProblem } from '../contract/errors.ts'
+import { InputError, messageOf, toProblem } from '../contract/errors.ts'
 import type { CachedImage, DockerState } from '../contract/sandbox-state.ts'
-import type { SandboxChoice } from '../contract/settings.ts'
+import { sandboxChoiceSchema } from '../contract/settings.ts'
 import type { DockerEngine } from './docker/connect.ts'
 import type { DockerEnvironment } from './docker/docker-environment.ts'
 import { readRecord } from './docker/record.ts'
@@ -12,6 +12,13 @@ const loadBuiltin = () => import('./builtin/builtin-environment.ts')
 const DOCKER_DESCRIPTION = 'You work in a Linux container, without the rights to install system packages.'
 const DAY_MS = 86_400_000
 
+/** `others` are the extensions' environments, for the remedy. */
+export function requireSandbox(name: string, others: string[] = []): void {
+  if (sandboxChoiceSchema.safeParse(name).success) return
+  const hint = `Choose one of ${[...sandboxChoiceSchema.options, ...others].join(', ')}.`
+  throw new InputError('unknown-sandbox', `There is no sandbox "${name}".`, hint)
+}
+
 /** Picks, opens and clears up environments. Each kind's code loads only when it is used. */
 export class Sandboxes {
   private warmed?: { key: string; environment: Promise<DockerEnvironment | undefined> }
@@ -20,7 +27,8 @@ export class Sandboxes {
   constructor(private readonly workspace: string) {}
 
   /** `auto` falls back to the built-in sandbox and says so. Nothing falls back to the host. */
-  async open(choice: SandboxChoice, spec: SandboxSpec, progress: Progress): Promise<OpenedSandbox> {
+  async open(choice: string, spec: SandboxSpec, progress: Progress): Promise<OpenedSandbox> {
+    requireSandbox(choice)
     if (choice !== 'builtin') {
       try {
         const environment = (await this.takeWarm(spec)) ?? (await this.newDocker(spec))
@@ -36,7 +44,10 @@ export class Sandboxes {
   }
 
   /** What `open` would choose now. */
-  async describe(choice: SandboxChoice): Promise<Pick<OpenedSandbox, 'kind' | 'description'>> {
+  async describe(choice: string): Promise<Pick<OpenedSandbox, 'kind' | 'description'>> {
+    if (!sandboxChoiceSchema.safeParse(choice).success) {
+      return { kind: 'custom', description: (await import('./custom/custom-environment.ts')).description }
+    }
     const isDocker = choice === 'docker' || (choice !== 'builtin' && (await this.dockerState()).ready)
     if (isDocker) return { kind: 'docker', description: DOCKER_DESCRIPTION }
     return { kind: 'builtin', description: (await loadBuiltin()).description }

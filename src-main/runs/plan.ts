@@ -7,7 +7,7 @@ import type { Content } from '../contract/content.ts'
 import { InputError } from '../contract/errors.ts'
 import type { RunSetup } from '../contract/run-events.ts'
 import type { RunRequest } from '../contract/run-request.ts'
-import type { Access, SandboxChoice } from '../contract/settings.ts'
+import type { Access } from '../contract/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { ifExists, resolveUserPath } from '../platform/files.ts'
 import { resolveCopy } from '../tools/copies.ts'
@@ -34,7 +34,7 @@ export interface Plan {
   bot: Bot
   guidance: Guidance
   sampling: Sampling
-  sandbox: SandboxChoice
+  sandbox: string
   spec: SandboxSpec
   tools: ToolNeeds[]
   copies: FileCopy[]

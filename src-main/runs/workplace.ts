@@ -1,11 +1,10 @@
 import type { Entry, OpenedSandbox, Progress, SandboxSpec, Watch } from '../agent/environment.ts'
 import { messageOf } from '../contract/errors.ts'
-import type { SandboxChoice } from '../contract/settings.ts'
 import { setUpTools, startOptionsFor, type ToolNeeds } from '../tools/tool-needs.ts'
 import type { Plan } from './plan.ts'
 import { hasSameRights, within, type Specialist } from './team.ts'
 
-export type OpenSandbox = (choice: SandboxChoice, spec: SandboxSpec, progress: Progress) => Promise<OpenedSandbox>
+export type OpenSandbox = (choice: string, spec: SandboxSpec, progress: Progress) => Promise<OpenedSandbox>
 
 const nameOf = ({ tool }: ToolNeeds) => tool.definition.name
 

@@ -59,7 +59,11 @@ export function LimitsStep({ bot: { settings }, edit, around: { defaults } }: St
       <SelectRow
         label="Sandbox"
         value={settings.sandbox ?? 'usual'}
-        options={{ usual: 'As in Settings', ...SANDBOX }}
+        options={{
+          usual: 'As in Settings',
+          ...(settings.sandbox && { [settings.sandbox]: settings.sandbox }),
+          ...SANDBOX,
+        }}
         onChange={(sandbox) => edit({ sandbox: sandbox === 'usual' ? null : sandbox })}
       />
 

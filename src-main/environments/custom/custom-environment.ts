@@ -42,8 +42,9 @@ export interface CommandReturn {
   returnCode: number
 }
 
+export const description = 'You work in a shell that the user has provided.'
+
 export function openCustom(custom: CustomEnvironment, spec: SandboxSpec): OpenedSandbox {
-  const description = 'You work in a shell that the user has provided.'
   return { kind: 'custom', environment: new Adapter(custom, spec), description }
 }
 

@@ -1,0 +1,88 @@
+import { mkdir } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import type { ChannelHost } from 'botyard'
+import { GrammyError } from 'grammy'
+import type { Update } from 'grammy/types'
+import lockfile from 'proper-lockfile'
+import { forGrammy, type Client } from './client.ts'
+
+const POLL_SECONDS = 30
+const MAX_PAUSE_SECONDS = 30
+const LOCK_RETRY_MS = 1000
+/** After this long, the lock of a process that has died is free. */
+const STALE_MS = 10_000
+
+export interface Polling {
+  client: Client
+  host: ChannelHost
+  lockFile: string
+  /** Must not reject. */
+  handle: (update: Update, botName: string) => Promise<void>
+}
+
+const pause = (ms: number, signal: AbortSignal) => setTimeout(ms, undefined, { signal }).catch(() => {})
+
+/** Telegram serves one poller of a bot, so each process waits for a lock. Ends when `stopped` aborts. */
+export async function pollInTurn(polling: Polling, stopped: AbortSignal): Promise<void> {
+  await mkdir(dirname(polling.lockFile), { recursive: true })
+  while (!stopped.aborted) {
+    // A lock goes stale while the computer sleeps, and another process may have it on waking.
+    const lost = new AbortController()
+    const release = await lockfile
+      .lock(polling.lockFile, { realpath: false, stale: STALE_MS, onCompromised: () => lost.abort() })
+      .catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== 'ELOCKED') throw error
+      })
+    if (release) {
+      await poll(polling, AbortSignal.any([stopped, lost.signal]))
+      await release().catch(() => {})
+    } else {
+      polling.host.setStatus(
+        'waiting',
+        'Another Botyard process receives the messages. This one takes over when it ends.',
+      )
+      await pause(LOCK_RETRY_MS, stopped)
+    }
+  }
+}
+
+async function poll({ client, host, handle }: Polling, signal: AbortSignal): Promise<void> {
+  const api = client.once
+  const allowed_updates = ['message', 'callback_query'] as const
+  /** Set while there are updates that Telegram does not know to be handled. */
+  let offset: number | undefined
+  let botName: string | undefined
+  let failures = 0
+  let timeout = 0
+  while (!signal.aborted) {
+    try {
+      botName ??= (await api.getMe(forGrammy(signal))).username
+      const updates = await api.getUpdates({ offset, timeout, allowed_updates }, forGrammy(signal))
+      host.setStatus('ready', `Connected as @${botName}.`)
+      offset = undefined
+      failures = 0
+      timeout = POLL_SECONDS
+      for (const update of updates) {
+        if (signal.aborted) break
+        await handle(update, botName)
+        offset = update.update_id + 1
+      }
+    } catch (error) {
+      if (signal.aborted) break
+      const refusal = error instanceof GrammyError ? error : undefined
+      if (refusal?.error_code !== 429) host.setStatus('failed', describe(refusal?.error_code, client.explain(error)))
+      // The next poll returns at once, so that the status is soon true again.
+      timeout = 0
+      await pause(1000 * (refusal?.parameters.retry_after ?? Math.min(2 ** failures++ / 2, MAX_PAUSE_SECONDS)), signal)
+    }
+  }
+  // Or the process that takes over would answer them again.
+  if (offset) await api.getUpdates({ offset, limit: 1 }, forGrammy(AbortSignal.timeout(2000))).catch(() => {})
+}
+
+function describe(status: number | undefined, why: string): string {
+  if (status === 401 || status === 404) return 'Telegram does not know this token. Copy it again from @BotFather.'
+  if (status === 409) return `Another program receives this bot's messages. Stop it, or make another bot. (${why})`
+  return `Telegram cannot be reached (${why}). Botyard keeps trying.`
+}
