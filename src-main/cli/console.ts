@@ -18,7 +18,8 @@ const HELP = 'Type a message. /new starts a new conversation, /exit or Ctrl+D le
 
 export async function openConsole(engine: Engine, { once, config, ...settings }: ConsoleFlags): Promise<void> {
   if (config !== undefined) await engine.workspace.useConfig(config)
-  await engine.workspace.config()
+  const { extensions } = await engine.workspace.config()
+  if (extensions.modules.length > 0) await (await engine.extensions()).start('console')
   if (once === undefined) return converse(engine, settings)
   const task = once === '-' ? (await readAll(process.stdin)).trim() : once
   await runInTerminal(engine, () => ({ ...settings, task, chat: { channel: 'console', id: 'once' } }))
