@@ -1,0 +1,28 @@
+import type { Command } from 'commander'
+import type { Engine } from '../engine.ts'
+import { report } from './output.ts'
+
+export function addDaemonCommand(program: Command, engine: Engine): void {
+  program
+    .command('daemon')
+    .description('run schedules, watched folders and channels, without a window')
+    .action(async () => {
+      const log = (line: string) => report(`${new Date().toISOString()} ${line.replace(/\s*[\r\n]\s*/g, ' ')}\n`)
+      // With these listeners gone, a second signal ends the process at once.
+      const stopped = new Promise<void>((resolve) => {
+        const stop = () => {
+          process.off('SIGINT', stop).off('SIGTERM', stop)
+          resolve()
+        }
+        process.on('SIGINT', stop).on('SIGTERM', stop)
+      })
+      const { config, warnings } = await engine.workspace.loadConfig()
+      for (const warning of warnings) log(`Warning: ${warning}`)
+      if (!config.scheduler.prompts.enabled) log('Warning: schedules are turned off under [scheduler.prompts].')
+      await (await engine.automations()).start({ canAsk: false, log })
+      await (await engine.extensions()).start('daemon')
+      log(`Running on ${engine.workspace.home}. Stop with Ctrl+C.`)
+      await stopped
+      log('Stopping.')
+    })
+}

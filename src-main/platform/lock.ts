@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto'
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { isAlive, thisOwner } from './owner.ts'
+
+/**
+ * One holder at a time, in this process or another. Each announces itself and then looks for rivals, so two cannot both
+ * miss each other. A dead holder is known by its process, so nobody waits for a lock to grow stale.
+ * Resolves to nothing when the lock stays taken for `patienceMs`.
+ */
+export async function tryLocked<Value>(
+  locks: string,
+  patienceMs: number,
+  work: () => Promise<Value>,
+): Promise<{ value: Value } | undefined> {
+  const name = `${thisOwner}@${randomUUID()}`
+  const deadline = performance.now() + patienceMs
+  await mkdir(locks, { recursive: true, mode: 0o700 })
+  for (;;) {
+    await writeFile(join(locks, name), '')
+    try {
+      const rivals = (await readdir(locks)).filter((other) => other !== name)
+      if (!rivals.some((rival) => isAlive(rival.split('@')[0] ?? ''))) {
+        for (const dead of rivals) await rm(join(locks, dead), { force: true })
+        return { value: await work() }
+      }
+    } finally {
+      await rm(join(locks, name), { force: true })
+    }
+    if (performance.now() >= deadline) return undefined
+    await setTimeout(10 + Math.random() * 90)
+  }
+}

@@ -1,0 +1,27 @@
+import { dirname } from 'node:path'
+import { isWithin } from '../platform/files.ts'
+import type { Plan } from './plan.ts'
+
+/** All that a run would get beyond an empty sandbox, in words that can be stored, compared and shown. */
+export function reachOfRun({ spec, copies, tools }: Plan, specialists: { plan: Plan }[]): string[] {
+  const { mount, network } = spec
+  const ofTools = [...tools, ...specialists.flatMap(({ plan }) => plan.tools)].flatMap((needs) => {
+    const { definition, file } = needs.tool
+    const outside = needs.copies.filter(({ hostPath }) => !isWithin(dirname(file), hostPath))
+    return [
+      ...(needs.host ? [`the external tool ${file}`] : []),
+      ...Object.keys(needs.variables).map((name) => `the secret ${name} for ${definition.name}`),
+      ...outside.map(({ hostPath }) => `a copy of ${hostPath}`),
+    ]
+  })
+  return [
+    ...new Set([
+      ...(mount ? [`the folder ${mount.hostPath}`] : []),
+      ...(mount?.access === 'read-write' ? ['leave to change files directly'] : []),
+      ...(network === 'none' ? [] : ['the network']),
+      ...(network === 'host' ? ["this computer's own network"] : []),
+      ...copies.map(({ hostPath }) => `a copy of ${hostPath}`),
+      ...ofTools,
+    ]),
+  ]
+}

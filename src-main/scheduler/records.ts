@@ -1,0 +1,113 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import type { z } from 'zod'
+import { AUTOMATION_VERSION } from '../contract/automations.ts'
+import { BotyardError, InputError, messageOf, toProblem } from '../contract/errors.ts'
+import type { BrokenFile } from '../contract/ipc/method.ts'
+import { checkValue } from '../contract/schema-issues.ts'
+import { readUserText } from '../platform/files.ts'
+import { tryLocked } from '../platform/lock.ts'
+import { jsonFilesIn } from './places.ts'
+
+const PATIENCE_MS = 30_000
+
+export type Discard = (path: string) => Promise<unknown>
+type Named<Value> = Value & { id: string }
+
+export async function readRecord<Value>(file: string, schema: z.ZodType<Value>, maxMegabytes = 1): Promise<Value> {
+  const damaged = (why: string) => new InputError('bad-automation', `${file} is damaged: ${why}`, 'Mend or delete it.')
+  const text = await readUserText(file, maxMegabytes)
+  try {
+    const written = JSON.parse(text) as { version?: number } | null
+    if (Number(written?.version) > AUTOMATION_VERSION) {
+      throw new InputError('newer-automation', `${file} was saved by a newer Botyard.`, 'Update Botyard to use it.')
+    }
+    const checked = checkValue(schema, written)
+    if (checked.issues) throw new Error(checked.issues[0]?.message)
+    return checked.value
+  } catch (error) {
+    throw toProblem(error).code === 'newer-automation' ? error : damaged(messageOf(error))
+  }
+}
+
+/** A folder of JSON files that several processes share. A change holds its lock, and a reader needs none. */
+export class Records<Value extends { createdAt: number }> {
+  private turn: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    private readonly folder: string,
+    private readonly noun: string,
+    private readonly schema: z.ZodType<Value>,
+    private readonly discard: Discard,
+  ) {}
+
+  /** Oldest first. */
+  async list(): Promise<{ items: Named<Value>[]; broken: BrokenFile[] }> {
+    const [items, broken]: [Named<Value>[], BrokenFile[]] = [[], []]
+    for (const name of await jsonFilesIn(this.folder)) {
+      const file = join(this.folder, name)
+      await readRecord(file, this.schema).then(
+        (value) => items.push({ ...value, id: name.slice(0, -'.json'.length) }),
+        (error: unknown) => existsSync(file) && broken.push({ file, problem: toProblem(error) }),
+      )
+    }
+    return { items: items.sort((a, b) => a.createdAt - b.createdAt), broken }
+  }
+
+  async get(id: string): Promise<Named<Value>> {
+    return { ...(await readRecord(this.existing(id), this.schema)), id }
+  }
+
+  /** `admit` sees the others under the lock, and may refuse by throwing. */
+  add(value: Value, admit?: (others: Named<Value>[]) => void): Promise<Named<Value>> {
+    return this.locked(async () => {
+      admit?.((await this.list()).items)
+      const added = { ...value, id: randomBytes(5).toString('hex') }
+      await this.write(added)
+      return added
+    })
+  }
+
+  /** `edit` gets the file as it is under the lock, and returns nothing to leave it so. */
+  change(id: string, edit: (value: Named<Value>) => Named<Value> | undefined): Promise<Named<Value> | undefined> {
+    return this.locked(async () => {
+      const edited = edit(await this.get(id))
+      if (edited) await this.write(edited)
+      return edited
+    })
+  }
+
+  /** A damaged one too. */
+  async remove(id: string): Promise<void> {
+    await this.locked(() => this.discard(this.existing(id)))
+  }
+
+  private existing(id: string): string {
+    const file = join(this.folder, `${id}.json`)
+    if (!/[\\/\0]/.test(id) && existsSync(file)) return file
+    throw new InputError('unknown-automation', `There is no ${this.noun} "${id}".`, 'List them to see their ids.')
+  }
+
+  private async write({ id, ...value }: Named<Value>): Promise<void> {
+    const text = `${JSON.stringify(value, null, 2)}\n`
+    // Half of what can be read back, which leaves room for its outcomes.
+    if (!existsSync(join(this.folder, `${id}.json`)) && Buffer.byteLength(text) > 500_000) {
+      throw new InputError('file-too-large', `The ${this.noun} is too large to keep.`, 'Shorten it.')
+    }
+    await writeFileAtomic(join(this.folder, `${id}.json`), text, { mode: 0o600 })
+  }
+
+  private locked<Result>(work: () => Promise<Result>): Promise<Result> {
+    const locks = join(this.folder, '.locks')
+    const result = this.turn.then(async () => {
+      const done = await tryLocked(locks, PATIENCE_MS, work)
+      if (done) return done.value
+      const hint = `Try again. If no other Botyard is running, delete ${locks}.`
+      throw new BotyardError('automations-busy', `Another process is changing a ${this.noun}.`, hint)
+    })
+    this.turn = result.catch(() => {})
+    return result
+  }
+}
