@@ -24,8 +24,6 @@ export interface Host {
   /** Whether a person can answer an approval. */
   canAsk: boolean
   log?: (line: string) => void
-  /** After each look at the schedules. */
-  onLook?: () => Promise<void>
 }
 
 /** Wires schedules and watched folders to the engine. It is loaded on first use, and fires nothing until `start`. */
@@ -94,7 +92,6 @@ export class Automations {
     const complain = (error: unknown) => this.complain(toProblem(error))
     const fire = async () => {
       const due = (await this.scheduler.tick().catch(complain)) ?? Infinity
-      await host.onLook?.().catch(complain)
       return Math.max(0, Math.min(LOOK_EVERY_MS, due - Date.now()))
     }
     const scan = async () => {
@@ -114,7 +111,7 @@ export class Automations {
   async isActive(): Promise<boolean> {
     const [jobs, watches] = await Promise.all([this.jobs.records.list(), this.watches.records.list()])
     if (watches.items.some(({ paused }) => !paused)) return true
-    return jobs.items.some((job) => !job.paused && !isOver(job)) && (await this.settings()).enabled
+    return jobs.items.some((job) => !job.paused && !isOver(job)) && (await this.settings().then(({ enabled }) => enabled, () => true))
   }
 
   /** Makes a schedule, or with `id` changes one. Every consent that its runs need is asked for now. */

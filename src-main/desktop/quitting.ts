@@ -1,9 +1,10 @@
 import { app, BrowserWindow } from 'electron'
 import type { Engine } from '../engine.ts'
+import type { Background } from './background.ts'
 import { confirm } from './questions.ts'
 
 /** Quitting asks first when runs are going, then waits until their work is saved and their sandboxes are gone. */
-export function manageQuitting(engine: Engine, onFailure: (error: unknown) => void): void {
+export function manageQuitting(engine: Engine, background: Background, onFailure: (error: unknown) => void): void {
   let agreed = false
   let asking = false
   const mustAsk = () => !agreed && engine.runs.goingIds.length > 0
@@ -30,7 +31,7 @@ export function manageQuitting(engine: Engine, onFailure: (error: unknown) => vo
     // On macOS the app, and its runs, outlive the window.
     if (process.platform !== 'darwin') {
       window.on('close', (event) => {
-        if (!mustAsk()) return
+        if (!mustAsk() || background.isNeeded) return
         event.preventDefault()
         app.quit()
       })
@@ -40,7 +41,8 @@ export function manageQuitting(engine: Engine, onFailure: (error: unknown) => vo
   })
 
   app.on('window-all-closed', () => {
-    if (process.platform !== 'darwin') app.quit()
+    if (background.isNeeded) background.showTray()
+    else if (process.platform !== 'darwin') app.quit()
   })
 
   let closing: Promise<void> | undefined

@@ -3,16 +3,14 @@ import { join, parse } from 'node:path'
 import { dialog, shell, type BrowserWindow } from 'electron'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { exportExtensions, type ExportFormat, type FormResult } from '../../contract/forms.ts'
+import type { Engine } from '../../engine.ts'
 import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
 import { confirm } from '../questions.ts'
 
 const NAMES: Record<ExportFormat, string> = { xlsx: 'Excel workbook', csv: 'CSV', json: 'JSON', schema: 'JSON Schema' }
 
-export function formExportHandlers({ engine }: Context): Handlers<'formExport'> {
-  let last: string | undefined
-
-  async function write(path: string, results: FormResult[], format: ExportFormat): Promise<void> {
+  async function write(engine: Engine, path: string, results: FormResult[], format: ExportFormat): Promise<void> {
     const bytes = await (await engine.forms()).export(results, format)
     const { default: writeFileAtomic } = await import('write-file-atomic')
     await writeFileAtomic(path, Buffer.from(bytes)).catch((error: unknown) => {
@@ -21,7 +19,8 @@ export function formExportHandlers({ engine }: Context): Handlers<'formExport'> 
     })
   }
 
-  async function toFile(window: BrowserWindow, results: FormResult[], format: ExportFormat) {
+  /** Asks where to. Resolves to nothing when the user cancels. */
+export async function exportToFile(engine: Engine, window: BrowserWindow, results: FormResult[], format: ExportFormat) {
     const [name, extension] = [NAMES[format], exportExtensions[format]]
     const stem = results.length === 1 && results[0] ? parse(results[0].source).name : 'forms'
     const { canceled, filePath } = await dialog.showSaveDialog(window, {
@@ -31,9 +30,12 @@ export function formExportHandlers({ engine }: Context): Handlers<'formExport'> 
       properties: ['createDirectory', 'showOverwriteConfirmation'],
     })
     if (canceled) return undefined
-    await write(filePath, results, format)
+    await write(engine, filePath, results, format)
     return filePath
   }
+
+export function formExportHandlers({ engine }: Context): Handlers<'formExport'> {
+  let last: string | undefined
 
   /** A JSON file for each form, as on the command line. */
   async function toFolder(window: BrowserWindow, results: FormResult[], originals: string[]) {
@@ -53,7 +55,7 @@ export function formExportHandlers({ engine }: Context): Handlers<'formExport'> 
     }
     if (taken.length > 0 && !(await confirm(window, question))) return undefined
     for (const [index, name] of names.entries())
-      await write(join(folder, name), results.slice(index, index + 1), 'json')
+      await write(engine, join(folder, name), results.slice(index, index + 1), 'json')
     return folder
   }
 
@@ -63,7 +65,7 @@ export function formExportHandlers({ engine }: Context): Handlers<'formExport'> 
       const results = ids.map((id) => inbox.readingOf(id).result)
       const originals = ids.map((id) => inbox.pathOf(id))
       const isFileEach = format === 'json' && ids.length > 1
-      const path = await (isFileEach ? toFolder(window, results, originals) : toFile(window, results, format))
+      const path = await (isFileEach ? toFolder(window, results, originals) : exportToFile(engine, window, results, format))
       last = path ?? last
       return path
     },

@@ -1,0 +1,122 @@
+import { Button, DropdownMenu, Flex, Text } from '@radix-ui/themes'
+import { Download, ScanText } from 'lucide-react'
+import { useEffect, useState } from 'react'
+import type { ShownWatch, WatchedTable } from '../../src-main/contract/automations.ts'
+import type { Problem } from '../../src-main/contract/errors.ts'
+import { call, problemOf } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { EmptyState } from '../ui/EmptyState.tsx'
+import { baseName, formatCount } from '../ui/format.ts'
+import { DetailPane } from '../ui/Pane.tsx'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import styles from './Automations.module.css'
+import { DeleteButton, EditButton, PauseButton, quiet, usePausing } from './controls.tsx'
+import { openDialog, refresh } from './store.ts'
+
+const FORMATS = [
+  ['xlsx', 'Excel workbook…'],
+  ['csv', 'CSV…'],
+  ['json', 'JSON…'],
+] as const
+
+export function FolderDetail({ watch }: { watch: ShownWatch }) {
+  const { id, folder, template, paused, read, failed } = watch
+  const [table, setTable] = useState<WatchedTable>()
+  const [outcome, setOutcome] = useState<{ savedAs?: string; problem?: Problem }>({})
+  const pausing = usePausing('folder', watch)
+  const retry = useAction(() => call('automations.retry', { id }).then(refresh))
+
+  useEffect(() => {
+    let isCurrent = true
+    call('automations.table', { id }).then(
+      (table) => isCurrent && setTable(table),
+      (error) => isCurrent && setOutcome({ problem: problemOf(error) }),
+    )
+    return () => void (isCurrent = false)
+  }, [id, read, failed])
+
+  function exportAs(format: (typeof FORMATS)[number][0]) {
+    call('automations.export', { id, format }).then(
+      (path) => setOutcome({ savedAs: path && baseName(path) }),
+      (error) => setOutcome({ problem: problemOf(error) }),
+    )
+  }
+
+  const actions = (
+    <>
+      <DeleteButton kind="folder" id={id} />
+      <EditButton onClick={() => openDialog({ form: 'folder', watch })} />
+      <PauseButton paused={paused} onClick={pausing.start} />
+      <DropdownMenu.Root modal={false}>
+        <DropdownMenu.Trigger disabled={read === 0}>
+          <Button size="1">
+            <Download /> Export
+          </Button>
+        </DropdownMenu.Trigger>
+        <DropdownMenu.Content variant="soft" color="gray" align="end">
+          {FORMATS.map(([format, name]) => (
+            <DropdownMenu.Item key={format} onSelect={() => exportAs(format)}>
+              {name}
+            </DropdownMenu.Item>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Root>
+    </>
+  )
+  const summary = [
+    `${formatCount(read, 'scan')} read with the template “${template}”.`,
+    table && table.rows.length > 0 && table.rows.length < read && `The latest ${table.rows.length} are shown.`,
+    paused && 'New ones wait while it is paused.',
+    outcome.savedAs && `Saved as ${outcome.savedAs}.`,
+  ]
+  return (
+    <DetailPane title={folder} actions={actions}>
+      <div className={styles.remarks}>
+        <Text color="gray" role="status">
+          {summary.filter(Boolean).join(' ')}
+        </Text>
+        <ProblemNote problem={outcome.problem ?? pausing.problem ?? retry.problem ?? watch.problem} />
+        {table?.failures.map(({ file, problem }, index) => (
+          <ProblemNote key={index} title={`${file} was not read`} problem={problem} />
+        ))}
+        {failed > 0 && (
+          <Flex>
+            <Button size="1" {...quiet} onClick={retry.start}>
+              Try {failed === 1 ? 'it' : 'them'} again
+            </Button>
+          </Flex>
+        )}
+      </div>
+      {read === 0 ? (
+        <EmptyState icon={<ScanText />} title="No rows yet" advice="Put a scan in the folder. It is read a few seconds after it has arrived whole." />
+      ) : (
+        table && <Rows table={table} />
+      )}
+    </DetailPane>
+  )
+}
+
+function Rows({ table: { columns, rows } }: { table: WatchedTable }) {
+  return (
+    <section className={styles.table} aria-label="Table of results" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column, index) => (
+              <th key={index}>{column}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              {row.map((cell, index) => (
+                <td key={index}>{typeof cell === 'boolean' ? (cell ? 'Yes' : 'No') : cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  )
+}

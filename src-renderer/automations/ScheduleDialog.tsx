@@ -1,0 +1,66 @@
+import { Flex, TextArea } from '@radix-ui/themes'
+import { useState } from 'react'
+import type { Job } from '../../src-main/contract/automations.ts'
+import { ACCESS, nameOf } from '../bots/wording.ts'
+import { call } from '../ipc/client.ts'
+import { ActionDialog } from '../ui/ActionDialog.tsx'
+import { Field } from '../ui/Field.tsx'
+import { useBots } from '../workspace/store.ts'
+import { Choice, FolderChoice } from './controls.tsx'
+import { closing, finish } from './store.ts'
+import { formOf, timingOf } from './timing-form.ts'
+import { TimingFields } from './TimingFields.tsx'
+
+const ACCESS_TITLES = Object.fromEntries(Object.entries(ACCESS).map(([level, { title }]) => [level, title]))
+
+export function ScheduleDialog({ job }: { job?: Job }) {
+  const bots = useBots((query) => query.value?.items) ?? []
+  const [task, setTask] = useState(job?.request.task ?? '')
+  const [botId, setBotId] = useState(job?.request.bot ?? 'assistant')
+  const [folder, setFolder] = useState(job?.request.folder)
+  const [chosenAccess, setAccess] = useState(job?.request.access)
+  const [untouched] = useState(() => formOf(job?.timing, Date.now()))
+  const [form, setForm] = useState(untouched)
+
+  const bot = bots.find(({ id }) => id === botId)
+  const botsFolder = bot?.settings.folder && bot.places[bot.settings.folder]
+  const access = chosenAccess ?? bot?.settings.access ?? 'review'
+  const names = { [botId]: botId, ...Object.fromEntries(bots.map((bot) => [bot.id, nameOf(bot)])) }
+  // The form drops seconds, and when an interval began.
+  const timing = job && form === untouched ? job.timing : timingOf(form)
+
+  async function run() {
+    if (typeof timing === 'string') return
+    await finish(await call('automations.saveSchedule', { id: job?.id, task, bot: botId, folder, access, timing }))
+  }
+
+  return (
+    <ActionDialog
+      {...closing}
+      title={job ? 'Edit the schedule' : 'New schedule'}
+      description="The bot starts afresh each time, whether or not you are there."
+      width="620px"
+      action={{ label: 'Save', disabled: !task.trim() || typeof timing === 'string', run }}
+    >
+      <div>
+        <Field label="Task">
+          <TextArea
+            aria-label="Task"
+            rows={3}
+            placeholder="Sum up what is new in this folder"
+            value={task}
+            onChange={({ target }) => setTask(target.value)}
+          />
+        </Field>
+        <Field label="Bot">
+          <Flex gap="2" wrap="wrap">
+            <Choice label="Bot" value={botId} options={names} onChange={setBotId} />
+            {(folder ?? botsFolder) && <Choice label="Access" value={access} options={ACCESS_TITLES} onChange={setAccess} />}
+          </Flex>
+          <FolderChoice folder={folder} fallback={botsFolder ? `Its own: ${botsFolder}` : 'No folder'} onChange={setFolder} />
+        </Field>
+        <TimingFields form={form} onChange={setForm} />
+      </div>
+    </ActionDialog>
+  )
+}

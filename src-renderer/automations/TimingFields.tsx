@@ -1,0 +1,99 @@
+import { Button, Flex, Text, TextField } from '@radix-ui/themes'
+import { useEffect, useId, useState } from 'react'
+import { WEEKDAYS } from '../../src-main/contract/timing-words.ts'
+import { call, problemOf } from '../ipc/client.ts'
+import { Field } from '../ui/Field.tsx'
+import styles from './Automations.module.css'
+import { Choice, quiet } from './controls.tsx'
+import { formatSlot, REPEATS, timingOf, type TimingForm } from './timing-form.ts'
+
+const ZONES = Intl.supportedValuesOf('timeZone')
+const UNIT_NAMES = { minute: 'minutes', hour: 'hours', day: 'days' }
+
+type TextKey = 'at' | 'time' | 'dayOfMonth' | 'count' | 'expression' | 'timeZone' | 'end'
+
+export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (form: TimingForm) => void }) {
+  const { repeat, weekdays, unit } = form
+  const zones = useId()
+  const edit = (change: Partial<TimingForm>) => onChange({ ...form, ...change })
+  const input = (key: TextKey, label: string, more: TextField.RootProps = {}) => (
+    <TextField.Root aria-label={label} value={form[key]} onChange={({ target }) => edit({ [key]: target.value })} {...more} />
+  )
+  const short = { type: 'number', min: 1, className: styles.number } as const
+  const toggle = (day: number) =>
+    edit({ weekdays: weekdays.includes(day) ? weekdays.filter((other) => other !== day) : [...weekdays, day] })
+
+  return (
+    <>
+      <Field label="When" help={<NextTimes form={form} />}>
+        <Flex align="center" gap="2" wrap="wrap">
+          <Choice label="Repeat" value={repeat} options={REPEATS} onChange={(repeat) => edit({ repeat })} />
+          {repeat === 'once' && input('at', 'Day and time', { type: 'datetime-local' })}
+          {repeat === 'cron' && input('expression', 'Cron expression')}
+          {repeat === 'monthly' && <>on day {input('dayOfMonth', 'Day of the month', { ...short, max: 31 })}</>}
+          {['daily', 'weekly', 'monthly'].includes(repeat) && <>at {input('time', 'Time', { type: 'time' })}</>}
+          {repeat === 'interval' && (
+            <>
+              of {input('count', 'Interval', short)}
+              <Choice
+                label="Unit"
+                value={unit}
+                options={unit === 'second' ? { second: 'seconds', ...UNIT_NAMES } : UNIT_NAMES}
+                onChange={(unit) => edit({ unit })}
+              />
+            </>
+          )}
+        </Flex>
+        {repeat === 'weekly' && (
+          <Flex gap="1" role="group" aria-label="Days">
+            {[1, 2, 3, 4, 5, 6, 0].map((day) => (
+              <Button
+                key={day}
+                size="1"
+                {...(weekdays.includes(day) ? { type: 'button' } : quiet)}
+                aria-label={WEEKDAYS[day]}
+                aria-pressed={weekdays.includes(day)}
+                onClick={() => toggle(day)}
+              >
+                {WEEKDAYS[day]?.slice(0, 3)}
+              </Button>
+            ))}
+          </Flex>
+        )}
+      </Field>
+      <Field label="Time zone">
+        <Flex align="center" gap="2" wrap="wrap">
+          {input('timeZone', 'Time zone', { list: zones })}
+          {repeat !== 'once' && <>until {input('end', 'End, if any', { type: 'datetime-local' })}</>}
+        </Flex>
+        <datalist id={zones}>
+          {ZONES.map((zone) => (
+            <option key={zone} value={zone} />
+          ))}
+        </datalist>
+      </Field>
+    </>
+  )
+}
+
+function NextTimes({ form }: { form: TimingForm }) {
+  const [answer, setAnswer] = useState({ text: '', isFault: false })
+  useEffect(() => {
+    let isCurrent = true
+    const timing = timingOf(form)
+    const asking = typeof timing === 'string' ? Promise.reject(new Error(timing)) : call('automations.preview', timing)
+    void asking
+      .then((times) => ({ text: `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}`, isFault: false }))
+      .catch((error: unknown) => {
+        const { message, hint = '' } = problemOf(error)
+        return { text: `${message} ${hint}`, isFault: true }
+      })
+      .then((answer) => isCurrent && setAnswer(answer))
+    return () => void (isCurrent = false)
+  }, [form])
+  return (
+    <Text as="p" role="status" className={styles.preview} color={answer.isFault ? 'red' : undefined}>
+      {answer.text}
+    </Text>
+  )
+}
