@@ -4,11 +4,11 @@ import type { AskConsent } from './contract/consent.ts'
 import { toProblem, type Problem } from './contract/errors.ts'
 import type { Engine } from './engine.ts'
 import { findInputs } from './forms/find-inputs.ts'
+import { announceHost, hasHost } from './platform/automation-places.ts'
 import { withAbsolutePaths } from './runs/stored-request.ts'
 import { ScheduledRuns } from './scheduled-runs.ts'
 import { FolderReader } from './scheduler/folder-reader.ts'
 import { isOver, Jobs, type Draft } from './scheduler/jobs.ts'
-import { announceHost, hasHost } from './scheduler/places.ts'
 import { Repeat } from './scheduler/repeat.ts'
 import { scheduleTool } from './scheduler/schedule-tool.ts'
 import { Scheduler } from './scheduler/scheduler.ts'
@@ -67,7 +67,7 @@ export class Automations {
         setup,
         startedBy: () => this.runs.jobOf(runId),
         add: (draft) => this.save(draft),
-        hasHost: () => this.hasHost(),
+        hasHost: () => hasHost(this.engine.workspace.home),
       })
       return [tool]
     },
@@ -101,10 +101,6 @@ export class Automations {
     this.loops = [new Repeat(fire), new Repeat(scan)]
     for (const loop of this.loops) loop.poke()
     await announceHost(this.engine.workspace.home)
-  }
-
-  hasHost(): Promise<boolean> {
-    return hasHost(this.engine.workspace.home)
   }
 
   /** Whether anything is still to come. */
@@ -166,7 +162,9 @@ export class Automations {
 
   private async tellEnd({ id, last, madeBy }: Job): Promise<void> {
     this.host?.log?.(`Schedule ${id}: ${last?.outcome}.${last?.problem ? ` ${last.problem.message}` : ''}`)
-    if (madeBy?.chat && last?.runId) await (await this.engine.extensions()).deliver(madeBy.chat, last.runId)
+    if (!madeBy?.chat || !last?.runId) return
+    const isDelivered = await (await this.engine.extensions()).deliver(madeBy.chat, last.runId)
+    if (!isDelivered) this.host?.log?.(`The answer was not sent to ${madeBy.chat.channel}. It is in run ${last.runId}.`)
   }
 
   /** Each look finds the same damaged file. */

@@ -14,7 +14,7 @@ const closeWindow = (app) => app.evaluate(({ BrowserWindow }) => BrowserWindow.g
 test('the menus, and the keyboard alone, reach each screen', async ({ launch }) => {
   const { app, page } = await launch()
   const current = page.getByRole('navigation').locator('[aria-current=page]')
-  for (const screen of ['Bots', 'Tools', 'Runs', 'Settings', 'Forms']) {
+  for (const screen of ['Bots', 'Tools', 'Runs', 'Automations', 'Settings', 'Forms']) {
     await chooseMenuItem(app, screen)
     await expect(current).toHaveText(screen)
   }

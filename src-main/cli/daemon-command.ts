@@ -19,8 +19,9 @@ export function addDaemonCommand(program: Command, engine: Engine): void {
       const { config, warnings } = await engine.workspace.loadConfig()
       for (const warning of warnings) log(`Warning: ${warning}`)
       if (!config.scheduler.prompts.enabled) log('Warning: schedules are turned off under [scheduler.prompts].')
-      await (await engine.automations()).start({ canAsk: false, log })
+      // First, so that a job that was missed finds its chat's channel open.
       await (await engine.extensions()).start('daemon')
+      await (await engine.automations()).start({ canAsk: false, log })
       log(`Running on ${engine.workspace.home}. Stop with Ctrl+C.`)
       await stopped
       log('Stopping.')

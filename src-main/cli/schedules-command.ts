@@ -5,6 +5,7 @@ import type { RunRequest } from '../contract/run-request.ts'
 import { accessSchema } from '../contract/settings.ts'
 import { describeTiming, localTimeZone, wallClock } from '../contract/timing-words.ts'
 import type { Engine } from '../engine.ts'
+import { hasHost, NO_HOST } from '../platform/automation-places.ts'
 import { broadFolderOption, jsonOption, sandboxOption, wholeNumber } from './options.ts'
 import { print, printJson, printTable, report, reportProblem } from './output.ts'
 
@@ -18,8 +19,7 @@ interface AddOptions extends Pick<RunRequest, 'bot' | 'model' | 'folder' | 'acce
 }
 
 export async function warnIfUnattended(engine: Engine): Promise<void> {
-  if (await (await engine.automations()).hasHost()) return
-  report('Nothing is running that would start it. Open the Botyard app, or run "botyard daemon".\n')
+  if (!(await hasHost(engine.workspace.home))) report(`${NO_HOST}\n`)
 }
 
 export function addSchedulesCommand(program: Command, engine: Engine): void {

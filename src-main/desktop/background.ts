@@ -1,13 +1,26 @@
 import { BrowserWindow, type Tray } from 'electron'
+import type { Config } from '../contract/config.ts'
 import type { Engine } from '../engine.ts'
+import { announceHost, hasAutomations } from '../platform/automation-places.ts'
 import { push } from './ipc.ts'
 import { openTray } from './tray.ts'
 
 const LOOK_EVERY_MS = 2500
 
+const warn = (error: unknown) => process.emitWarning(error as Error)
+
+/** Telegram must be turned on, and an extension's channel is on unless it is turned off. */
+function opensChannel({ channels: { telegram, ...others }, extensions }: Config): boolean {
+  const isAnyOn = Object.values(others).some(({ enabled }) => enabled !== false)
+  return telegram?.enabled === true || (extensions.modules.length > 0 && isAnyOn)
+}
+
 /** What the app does unasked, with or without its window. */
 export class Background {
   private hasWork = false
+  private hasChannel = false
+  private isLoaded = false
+  private isStopped = false
   private lastSeen?: string
   private tray?: Tray
 
@@ -15,28 +28,36 @@ export class Background {
 
   /** Whether closing the window must leave the app running. */
   get isNeeded(): boolean {
-    return this.hasWork
+    return this.hasWork || this.hasChannel
   }
 
   /** Another process may add the first automation at any time, so this goes on looking. */
   async start(): Promise<void> {
     const look = async () => {
-      await this.refresh().catch((error: unknown) => process.emitWarning(error as Error))
+      await this.refresh().catch(warn)
       setTimeout(() => void look(), LOOK_EVERY_MS)
     }
     await look()
-    await this.engine.standBy()
+    await announceHost(this.engine.workspace.home).catch(warn)
   }
 
   async refresh(): Promise<void> {
-    const automations = await this.engine.automationsIfAny()
-    if (!automations) return
+    // With a mistake in the config, channels stay as they were.
+    this.hasChannel = await this.engine.workspace.config().then(opensChannel, () => this.hasChannel)
+    this.isLoaded ||= await hasAutomations(this.engine.workspace.home)
+    if (!this.isLoaded || this.isStopped) return
+    const automations = await this.engine.automations()
     await automations.start({ canAsk: true })
     this.hasWork = await automations.isActive()
     if (BrowserWindow.getAllWindows().length === 0) return
     const seen = JSON.stringify(await automations.list())
     if (seen !== this.lastSeen) push('automations.changed', undefined)
     this.lastSeen = seen
+  }
+
+  /** Before the engine closes, so that nothing starts it again. */
+  stop(): void {
+    this.isStopped = true
   }
 
   showTray(): void {

@@ -48,6 +48,7 @@ export function manageQuitting(engine: Engine, background: Background, onFailure
   let closing: Promise<void> | undefined
   app.on('will-quit', (event) => {
     event.preventDefault()
+    background.stop()
     closing ??= engine.close().then(() => app.exit(), onFailure)
   })
 }

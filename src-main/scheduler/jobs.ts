@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { AUTOMATION_VERSION, jobSchema, type Job, type Timing } from '../contract/automations.ts'
 import type { SchedulerSettings } from '../contract/config-scheduler.ts'
 import { InputError } from '../contract/errors.ts'
-import { placeOf } from './places.ts'
+import { placeOf } from '../platform/automation-places.ts'
 import { Records, type Discard } from './records.ts'
 import { newTiming, normalTiming, slotAfter, slotsAfter } from './timing.ts'
 

@@ -9,7 +9,7 @@ import type { BrokenFile } from '../contract/ipc/method.ts'
 import { checkValue } from '../contract/schema-issues.ts'
 import { readUserText } from '../platform/files.ts'
 import { tryLocked } from '../platform/lock.ts'
-import { jsonFilesIn } from './places.ts'
+import { jsonFilesIn } from '../platform/automation-places.ts'
 
 const PATIENCE_MS = 30_000
 

@@ -6,7 +6,7 @@ import type { RunSetup } from '../contract/run-events.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { describeTiming, localTimeZone, wallClock } from '../contract/timing-words.ts'
 import { isMadeBy, isOver, type Draft, type Jobs } from './jobs.ts'
-import { NO_HOST } from './places.ts'
+import { NO_HOST } from '../platform/automation-places.ts'
 
 const seconds = z.int().positive().max(300_000_000)
 
@@ -56,7 +56,9 @@ export function scheduleTool(needs: ScheduleToolNeeds): Tool<ScheduleInput> {
       if (!input.content?.trim()) throw refuse('Give content: the task to run.')
       const request = { ...pinnedRequest(setup), task: input.content }
       const job = await needs.add({ request, timing: timingFrom(input, now()), madeBy: maker() })
-      return [`Scheduled ${line(job)}`, ...(await warning())]
+      const isHeard = (job.madeBy?.chat?.channel ?? 'console') !== 'console'
+      const where = isHeard ? 'Its answer comes to this chat.' : 'Its answer will be under Runs, not here.'
+      return [`Scheduled ${line(job)}`, where, ...(await warning())]
     },
     async list() {
       const lines = (await own()).filter((job) => !isOver(job)).map(line)

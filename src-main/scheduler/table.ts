@@ -6,7 +6,7 @@ import { z } from 'zod'
 import { AUTOMATION_VERSION } from '../contract/automations.ts'
 import { problemSchema, toProblem } from '../contract/errors.ts'
 import { formResultSchema } from '../contract/forms.ts'
-import { jsonFilesIn } from './places.ts'
+import { jsonFilesIn } from '../platform/automation-places.ts'
 import { readRecord } from './records.ts'
 
 const MAX_MEGABYTES = 32

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path'
 import { AUTOMATION_VERSION, watchSchema, type ShownWatch, type Watch } from '../contract/automations.ts'
 import { InputError, toProblem } from '../contract/errors.ts'
 import type { FormResult } from '../contract/forms.ts'
-import { placeOf } from './places.ts'
+import { placeOf } from '../platform/automation-places.ts'
 import { Records, type Discard } from './records.ts'
 import { Table } from './table.ts'
 

@@ -70,9 +70,11 @@ function uses({ settings }: ShownBot, { tools }: Surroundings): Ability[] {
   const { tools: named = [], guard_off = [], ask_before_commands, image } = settings
   const secrets = [...new Set(named.flatMap((entry) => toolNamed(entry, tools)?.definition.env_variables ?? []))]
   const keepsNotes = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'memory')
+  const schedules = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'schedule')
   const sentences = [
     `${listOf([image ? `the programs in the image ${image}` : 'basic commands', ...named])}${ask_before_commands ? ', asking you before each command' : ''}.`,
     keepsNotes && 'It keeps notes between runs.',
+    schedules && 'It can schedule itself to run later.',
     secrets.length > 0 && `It gets the secret${secrets.length > 1 ? 's' : ''} ${listOf(secrets)}.`,
     guard_off.length > 0 && `${countOf(guard_off.length, 'safety rule')} ${guard_off.length > 1 ? 'are' : 'is'} off.`,
   ]

@@ -1,13 +1,13 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { ifExists } from '../platform/files.ts'
-import { isAlive, thisOwner } from '../platform/owner.ts'
+import { ifExists } from './files.ts'
+import { isAlive, thisOwner } from './owner.ts'
 
 export function placeOf(home: string, part: 'schedules' | 'folders' | 'tables' | 'hosts'): string {
   return join(home, 'automations', part)
 }
 
-export async function namesIn(folder: string): Promise<string[]> {
+async function namesIn(folder: string): Promise<string[]> {
   return (await ifExists(readdir(folder))) ?? []
 }
 
