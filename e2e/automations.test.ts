@@ -19,14 +19,17 @@ async function workspace(script: Script, files = clerk()) {
   /** As if nothing had run for days. No slot comes during a test. */
   function missSlots() {
     const timing = { kind: 'interval', seconds: 86_400, from: new Date(Date.now() - 3.5 * 86_400_000), timeZone: 'UTC' }
-    stored().forEach((job, n) => writeFileSync(join(folder, names()[n]), JSON.stringify({ ...job, timing, spentUntil: 0 })))
+    stored().forEach((job, n) =>
+      writeFileSync(join(folder, names()[n]), JSON.stringify({ ...job, timing, spentUntil: 0 })),
+    )
   }
   async function daemon() {
     const started = cli.start('daemon')
     await expect.poll(() => started.output.stderr, PATIENCE).toContain('Running on')
     return started
   }
-  const add = (...more: string[]) => cli.botyard('schedules', 'add', 'Go', '--bot', 'clerk', '--every', '86400', ...more)
+  const add = (...more: string[]) =>
+    cli.botyard('schedules', 'add', 'Go', '--bot', 'clerk', '--every', '86400', ...more)
   const untilLast = (outcome: string) => expect.poll(() => stored()[0].last?.outcome, PATIENCE).toBe(outcome)
   return { ...cli, stored, missSlots, daemon, add, untilLast }
 }
@@ -42,7 +45,9 @@ test('two daemons fire missed slots once in all, and the changes wait for review
   daemons[1].child.kill('SIGTERM')
   expect(await Promise.all(daemons.map(({ done }) => done))).toMatchObject(Array(2).fill({ status: 0, stdout: '' }))
 
-  expect(readdirSync(join(home, 'runs')).filter((name) => existsSync(join(home, 'runs', name, 'events.jsonl')))).toHaveLength(1)
+  expect(
+    readdirSync(join(home, 'runs')).filter((name) => existsSync(join(home, 'runs', name, 'events.jsonl'))),
+  ).toHaveLength(1)
   const [job] = (await botyard('schedules', 'list', '--json')).json()
   expect(job.waiting).toMatchObject([{ runId: job.last.runId, changes: 1 }])
   expect(readdirSync(folder)).toEqual([])

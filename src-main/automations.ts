@@ -39,7 +39,12 @@ export class Automations {
 
   constructor(private readonly engine: Engine) {
     const { home, files } = engine.workspace
-    const basics = { home, now: Date.now, settings: () => this.settings(), discard: (path: string) => files.discard(path) }
+    const basics = {
+      home,
+      now: Date.now,
+      settings: () => this.settings(),
+      discard: (path: string) => files.discard(path),
+    }
     this.jobs = new Jobs(basics)
     this.watches = new Watches({ ...basics, loadTemplate: async (name) => (await engine.forms()).templates.load(name) })
     this.runs = new ScheduledRuns(engine)
@@ -86,7 +91,8 @@ export class Automations {
       elapsed: () => performance.now(),
       findForms: (folder) => findInputs([folder]),
       read: async (file, template, signal) => (await this.engine.forms()).read(file, { template, signal }),
-      onRow: ({ file, problem }) => host.log?.(problem ? `Could not read ${file}: ${problem.message}` : `Read ${file}.`),
+      onRow: ({ file, problem }) =>
+        host.log?.(problem ? `Could not read ${file}: ${problem.message}` : `Read ${file}.`),
       onProblem: (problem) => this.complain(problem),
     })
     const complain = (error: unknown) => this.complain(toProblem(error))
@@ -107,7 +113,13 @@ export class Automations {
   async isActive(): Promise<boolean> {
     const [jobs, watches] = await Promise.all([this.jobs.records.list(), this.watches.records.list()])
     if (watches.items.some(({ paused }) => !paused)) return true
-    return jobs.items.some((job) => !job.paused && !isOver(job)) && (await this.settings().then(({ enabled }) => enabled, () => true))
+    return (
+      jobs.items.some((job) => !job.paused && !isOver(job)) &&
+      (await this.settings().then(
+        ({ enabled }) => enabled,
+        () => true,
+      ))
+    )
   }
 
   /** Makes a schedule, or with `id` changes one. Every consent that its runs need is asked for now. */

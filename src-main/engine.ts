@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import type { Supplier } from './agent/supplier.ts'
+import type { Automations } from './automations.ts'
 import type { Chats } from './chats.ts'
 import type { AskConsent } from './contract/consent.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
@@ -13,6 +14,7 @@ import { Providers } from './providers.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
 import { modelFor, type Plan } from './runs/plan.ts'
 import { requirePrice } from './runs/price.ts'
+import { reachOfRun } from './runs/reach.ts'
 import { Runs } from './runs/runs.ts'
 import type { OpenSandbox } from './runs/workplace.ts'
 import { Workbench } from './workbench.ts'
@@ -43,6 +45,7 @@ export class Engine {
   readonly workbench: Workbench
   private readonly planner: Planner
   private readonly closing = new AbortController()
+  private automated?: Promise<Automations>
   private conversations?: Promise<Chats>
   private loadedExtensions?: Promise<Extensions>
   private formDesk?: Promise<FormDesk>
@@ -79,6 +82,10 @@ export class Engine {
     return (this.formInbox ??= import('./forms/inbox.ts').then(({ Inbox }) => Inbox.open(join(home, 'forms'), needs)))
   }
 
+  automations(): Promise<Automations> {
+    return (this.automated ??= import('./automations.ts').then(({ Automations }) => new Automations(this)))
+  }
+
   chats(): Promise<Chats> {
     return (this.conversations ??= import('./chats.ts').then(({ Chats }) => new Chats(this)))
   }
@@ -92,10 +99,12 @@ export class Engine {
   }
 
   /** Each loads its code only when the config calls for it, so that a plain run starts as fast as ever. */
-  async suppliers(): Promise<Supplier[]> {
+  async suppliers(plan?: Plan): Promise<Supplier[]> {
     const wanted: (Promise<Supplier> | false)[] = []
     const extensions = await this.namedExtensions()
     if (extensions) wanted.push(Promise.resolve(extensions.supplier))
+    const schedules = plan?.tools.some(({ tool }) => tool.definition.provides === 'schedule')
+    if (schedules) wanted.push(this.automations().then(({ supplier }) => supplier))
     return Promise.all(wanted.filter((supplier) => supplier !== false))
   }
 
@@ -126,11 +135,22 @@ export class Engine {
       plan,
       model,
       specialists,
-      suppliers: await this.suppliers(),
+      suppliers: await this.suppliers(plan),
       home: this.workspace.home,
       openSandbox: brought.openSandbox ?? extensionsOwn ?? ((...wanted) => this.sandboxes.open(...wanted)),
       readForm: async (file, signal) => (await this.forms()).read(file, { signal }),
     })
+  }
+
+  /** Checks a request and asks for its consents, as starting it would. Resolves to what its run would reach. */
+  async rehearse(request: RunRequest, ask?: AskConsent): Promise<string[]> {
+    const { plan, config } = await this.planner.plan(request)
+    await this.planner.model(plan, config, {})
+    const specialists = await this.planner.specialists(plan, config, {})
+    if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
+    const tools = [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)
+    await confirmTools(tools, this.workspace.grants, ask)
+    return reachOfRun(plan, specialists)
   }
 
   /** The system prompt that a run of this request would begin with. */
@@ -163,6 +183,7 @@ export class Engine {
     this.closing.abort()
     // Before the reader, whose end would count as the failure of the files that it is reading.
     await this.formInbox?.then((inbox) => inbox.close(), warn)
+    await this.automated?.then((automations) => automations.close(), warn)
     await Promise.all([
       this.runs.stopAll(),
       this.loadedExtensions?.then((extensions) => extensions.close()),

@@ -21,7 +21,10 @@ async function choose(page, label: string, option: string) {
   await page.getByRole('option', { name: option, exact: true }).click()
 }
 
-test('a schedule is made in plain words, keeps the app open, and leaves changes to review', async ({ workspace, launch }) => {
+test('a schedule is made in plain words, keeps the app open, and leaves changes to review', async ({
+  workspace,
+  launch,
+}) => {
   await workspace.configure({ llm: { provider: 'openai', model: 'scripted' }, sandbox: { kind: 'builtin' } })
   const script = ({ turn }) => (turn === 0 ? { command: 'echo 1 > count.txt' } : { text: 'Counted.' })
   const { app, page: first } = await launch(script, { XDG_CONFIG_HOME: join(workspace.home, 'xdg') })
@@ -49,7 +52,10 @@ test('a schedule is made in plain words, keeps the app open, and leaves changes 
   }
 
   await Promise.all([first.waitForEvent('close'), closeWindow(app)])
-  const [page] = await Promise.all([app.waitForEvent('window'), app.evaluate(({ app }) => app.emit('second-instance'))])
+  const [page] = await Promise.all([
+    app.waitForEvent('window'),
+    app.evaluate(({ app }) => app.emit('second-instance', {}, [])),
+  ])
   await openScreen(page, 'Automations')
   await button(page, 'Run now').click()
   await expect(button(page, 'Review 1 change')).toBeVisible(PATIENCE)

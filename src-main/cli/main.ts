@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
 import { addConsoleCommand } from './console-command.ts'
+import { addDaemonCommand } from './daemon-command.ts'
 import { addDoctorCommand } from './doctor-command.ts'
 import { addFormsCommand } from './forms-command.ts'
 import { addImagesCommand } from './images-command.ts'
@@ -11,8 +12,10 @@ import { addMemoryCommand } from './memory-command.ts'
 import { reportProblem } from './output.ts'
 import { addRunCommand } from './run-command.ts'
 import { addRunsCommand } from './runs-command.ts'
+import { addSchedulesCommand } from './schedules-command.ts'
 import { addSecretsCommand } from './secrets-command.ts'
 import { addToolCommand } from './tool-command.ts'
+import { addWatchCommand } from './watch-command.ts'
 
 const WORK_FAILED = 1
 const CALL_IS_WRONG = 2
@@ -30,6 +33,9 @@ addFormsCommand(program, engine)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
 addConsoleCommand(program, engine)
+addSchedulesCommand(program, engine)
+addWatchCommand(program, engine)
+addDaemonCommand(program, engine)
 addToolCommand(program, engine)
 addMemoryCommand(program, engine)
 addImagesCommand(program, engine)

@@ -50,7 +50,11 @@ export function addWatchCommand(program: Command, engine: Engine): void {
       const bytes = await (await engine.forms()).export(results, format)
       const { default: writeFile } = await import('write-file-atomic')
       await writeFile(file, Buffer.from(bytes)).catch((error: unknown) => {
-        throw new InputError('not-exported', `${file} could not be written: ${messageOf(error)}`, 'Choose another place.')
+        throw new InputError(
+          'not-exported',
+          `${file} could not be written: ${messageOf(error)}`,
+          'Choose another place.',
+        )
       })
     })
 

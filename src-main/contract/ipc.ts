@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import type { Problem } from './errors.ts'
+import { automationMethods, type AutomationPushes } from './ipc/automations.ts'
 import { botMethods, type BotPushes } from './ipc/bots.ts'
 import { contentMethods } from './ipc/content.ts'
 import { formMethods, type FormPushes } from './ipc/forms.ts'
@@ -11,6 +12,7 @@ import { toolMethods, type ToolPushes } from './ipc/tools.ts'
 
 /** All that the window can ask of the main process. */
 export const ipcTable = {
+  ...automationMethods,
   ...botMethods,
   ...contentMethods,
   ...formMethods,
@@ -22,7 +24,14 @@ export const ipcTable = {
 }
 
 /** All that the main process tells the window unasked. */
-export type IpcPushes = BotPushes & FormPushes & ModelPushes & RunPushes & SettingsPushes & SystemPushes & ToolPushes
+export type IpcPushes = AutomationPushes &
+  BotPushes &
+  FormPushes &
+  ModelPushes &
+  RunPushes &
+  SettingsPushes &
+  SystemPushes &
+  ToolPushes
 
 export type IpcMethod = keyof typeof ipcTable
 export type IpcInput<Method extends IpcMethod> = z.infer<(typeof ipcTable)[Method]['input']>

@@ -40,7 +40,7 @@ const keysSchema = z.strictObject({
     .nullish()
     .describe('How the model calls an external tool: a program and its arguments, where "{name}" is a parameter.'),
   timeout_seconds: secondsSchema.nullish().describe('How long one call of an external tool’s command may take.'),
-  provides: z.enum(['memory']).nullish().describe('Gives the bot one of Botyard’s own tools.'),
+  provides: z.enum(['memory', 'schedule']).nullish().describe('Gives the bot one of Botyard’s own tools.'),
   usage_instructions_to_llm: z
     .string()
     .regex(/\S/, 'say how the model should use this tool')

@@ -41,6 +41,11 @@ export class Background {
     await announceHost(this.engine.workspace.home).catch(warn)
   }
 
+  startWithoutWindow(): void {
+    this.showTray()
+    void this.start()
+  }
+
   async refresh(): Promise<void> {
     // With a mistake in the config, channels stay as they were.
     this.hasChannel = await this.engine.workspace.config().then(opensChannel, () => this.hasChannel)

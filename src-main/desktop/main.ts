@@ -4,9 +4,11 @@ import { toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
 import { adoptLoginShell } from '../platform/login-shell.ts'
 import { registerAppScheme, serveApp } from './app-protocol.ts'
+import { Background } from './background.ts'
 import { createHandlers } from './handlers/index.ts'
 import { push, registerIpc } from './ipc.ts'
 import { lockDown } from './lock-down.ts'
+import { BACKGROUND_FLAG, isBackgroundStart } from './login-item.ts'
 import { installMenu } from './menu.ts'
 import { manageQuitting } from './quitting.ts'
 import { showWindow } from './window.ts'
@@ -17,16 +19,20 @@ async function start(): Promise<void> {
   if (process.env.BOTYARD_HOME) app.setPath('userData', join(engine.workspace.home, 'window'))
   if (!app.requestSingleInstanceLock()) return app.exit()
   registerAppScheme()
-  manageQuitting(engine, exitWith('Botyard could not clean up'))
+  const background = new Background(engine)
+  manageQuitting(engine, background, exitWith('Botyard could not clean up'))
 
   await app.whenReady()
   lockDown()
   serveApp()
-  registerIpc(createHandlers(engine))
+  registerIpc(createHandlers(engine, background))
   engine.runs.subscribe((update) => push('runs.update', update))
   installMenu(engine.workspace.home)
-  showWindow()
-  app.on('activate', showWindow).on('second-instance', showWindow)
+  if (isBackgroundStart()) background.startWithoutWindow()
+  else showWindow().webContents.once('did-stop-loading', () => void background.start())
+  app.on('activate', showWindow).on('second-instance', (_event, argv) => {
+    if (!argv.includes(BACKGROUND_FLAG)) showWindow()
+  })
 
   // A terminal sets TERM, and has read the profile already.
   if (!process.env.TERM) adoptLoginShell()

@@ -63,7 +63,8 @@ export class FolderReader {
       const done = await tryLocked(join(table.folder, '.locks'), 0, async () => {
         const path = join(watch.folder, file)
         // What cannot be opened is left for the reader to explain.
-        const digest = (sighting.digest ??= await digestOf(path).catch(() => undefined)) ?? digestOfText(path + sighting.stamp)
+        const digest =
+          (sighting.digest ??= await digestOf(path).catch(() => undefined)) ?? digestOfText(path + sighting.stamp)
         if (table.has(digest) || (await stampOf(path)) !== sighting.stamp) return
         const outcome = await this.read(path, file, template, signal)
         if ((await stampOf(path)) !== sighting.stamp) return

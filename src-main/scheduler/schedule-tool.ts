@@ -77,7 +77,8 @@ export function scheduleTool(needs: ScheduleToolNeeds): Tool<ScheduleInput> {
 
   return {
     name: 'schedule',
-    description: 'Runs a task later, once or again and again. Also lists your schedules with the time now, or cancels one.',
+    description:
+      'Runs a task later, once or again and again. Also lists your schedules with the time now, or cancels one.',
     input: inputSchema,
     summarize: ({ action, content, job_id }) => `schedule ${action} ${content ?? job_id ?? ''}`.trim(),
     async run(input) {

@@ -105,7 +105,10 @@ test('only a failure before any work is tried again, up to max_attempts', async 
   state.ending = () => ({ outcome: 'failed', didWork: false })
   for (const time of [HOUR, 29_000, 1000, MINUTE, 20 * MINUTE]) await pass(time)
   expect(fired.map((at) => (at - fired[0]) / 1000)).toEqual([0, 30, 90])
-  for (const ending of [{ outcome: 'failed', didWork: true }, { outcome: 'stopped', didWork: false }] as const) {
+  for (const ending of [
+    { outcome: 'failed', didWork: true },
+    { outcome: 'stopped', didWork: false },
+  ] as const) {
     state.ending = () => ending
     for (const time of [HOUR, 5 * MINUTE]) await pass(time)
   }

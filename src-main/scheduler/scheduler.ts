@@ -114,7 +114,10 @@ export class Scheduler {
     const { didWork, leftChanges, ...ending } = await start(job, this.closing.signal).then(
       async (run) => {
         runId = run.runId
-        const noted = jobs.records.change(job.id, (job) => ({ ...job, running: { owner: thisOwner, since: at, runId } }))
+        const noted = jobs.records.change(job.id, (job) => ({
+          ...job,
+          running: { owner: thisOwner, since: at, runId },
+        }))
         await noted.catch((error: unknown) => this.complain(error))
         return run.ended
       },

@@ -32,7 +32,11 @@ export class Watches {
   /** Resolves to the template, or rejects with why nothing can be read. */
   async ready({ folder, template }: Pick<Watch, 'folder' | 'template'>): Promise<FormResult> {
     if (!(await stat(folder).catch(() => undefined))?.isDirectory()) {
-      throw new InputError('missing-folder', `There is no folder at ${folder}.`, 'Check the path, or connect its drive.')
+      throw new InputError(
+        'missing-folder',
+        `There is no folder at ${folder}.`,
+        'Check the path, or connect its drive.',
+      )
     }
     return this.needs.loadTemplate(template)
   }
@@ -74,7 +78,12 @@ export class Watches {
   async shown(watch: Watch): Promise<ShownWatch> {
     const rows = await this.tableOf(watch).rows()
     const read = rows.filter(({ result }) => result).length
-    return { ...watch, read, failed: rows.length - read, problem: await this.ready(watch).then(() => undefined, toProblem) }
+    return {
+      ...watch,
+      read,
+      failed: rows.length - read,
+      problem: await this.ready(watch).then(() => undefined, toProblem),
+    }
   }
 
   async contents(id: string) {

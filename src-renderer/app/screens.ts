@@ -1,4 +1,4 @@
-import { Activity, Bot, ScanText, Settings, Wrench, type LucideIcon } from 'lucide-react'
+import { Activity, Bot, CalendarClock, ScanText, Settings, Wrench, type LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
 import type { ScreenName } from '../../src-main/contract/ipc/system.ts'
 import { FormsScreen } from '../forms/FormsScreen.tsx'
@@ -18,6 +18,7 @@ interface Screen {
 const BotsScreen = onDemand(async () => (await import('../bots/BotsScreen.tsx')).BotsScreen)
 const ToolsScreen = onDemand(async () => (await import('../tools/ToolsScreen.tsx')).ToolsScreen)
 const RunsScreen = onDemand(async () => (await import('../runs/RunsScreen.tsx')).RunsScreen)
+const AutomationsScreen = onDemand(async () => (await import('../automations/AutomationsScreen.tsx')).AutomationsScreen)
 const SettingsScreen = onDemand(async () => (await import('../settings/SettingsScreen.tsx')).SettingsScreen)
 
 // Runs is large, and is where starting any bot leads, so it loads once the start is over.
@@ -28,5 +29,6 @@ export const screens: Record<ScreenName, Screen> = {
   Bots: { Icon: Bot, View: BotsScreen },
   Tools: { Icon: Wrench, View: ToolsScreen },
   Runs: { Icon: Activity, View: RunsScreen, Badge: GoingCount },
+  Automations: { Icon: CalendarClock, View: AutomationsScreen },
   Settings: { Icon: Settings, View: SettingsScreen },
 }

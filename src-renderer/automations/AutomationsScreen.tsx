@@ -18,7 +18,17 @@ import { FolderDetail } from './FolderDetail.tsx'
 import { FolderDialog } from './FolderDialog.tsx'
 import { ScheduleDetail } from './ScheduleDetail.tsx'
 import { ScheduleDialog } from './ScheduleDialog.tsx'
-import { closing, finish, openDialog, refresh, select, useAutomations, useDialog, useSelected, type Kind } from './store.ts'
+import {
+  closing,
+  finish,
+  openDialog,
+  refresh,
+  select,
+  useAutomations,
+  useDialog,
+  useSelected,
+  type Kind,
+} from './store.ts'
 
 const newSchedule = () => openDialog({ form: 'schedule' })
 const newFolder = () => openDialog({ form: 'folder' })

@@ -88,7 +88,11 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
         )}
       </div>
       {read === 0 ? (
-        <EmptyState icon={<ScanText />} title="No rows yet" advice="Put a scan in the folder. It is read a few seconds after it has arrived whole." />
+        <EmptyState
+          icon={<ScanText />}
+          title="No rows yet"
+          advice="Put a scan in the folder. It is read a few seconds after it has arrived whole."
+        />
       ) : (
         table && <Rows table={table} />
       )}

@@ -97,7 +97,9 @@ function LastRun({ job: { running, last, retry, timing } }: { job: ShownJob }) {
         )}
       </Flex>
       {outcome === 'failed' && <ProblemNote problem={problem} />}
-      {retry && <Text color="gray">It did no work, so it is tried again at {formatSlot(retry.at, timing.timeZone)}.</Text>}
+      {retry && (
+        <Text color="gray">It did no work, so it is tried again at {formatSlot(retry.at, timing.timeZone)}.</Text>
+      )}
     </>
   )
 }

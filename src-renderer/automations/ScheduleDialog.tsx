@@ -55,9 +55,15 @@ export function ScheduleDialog({ job }: { job?: Job }) {
         <Field label="Bot">
           <Flex gap="2" wrap="wrap">
             <Choice label="Bot" value={botId} options={names} onChange={setBotId} />
-            {(folder ?? botsFolder) && <Choice label="Access" value={access} options={ACCESS_TITLES} onChange={setAccess} />}
+            {(folder ?? botsFolder) && (
+              <Choice label="Access" value={access} options={ACCESS_TITLES} onChange={setAccess} />
+            )}
           </Flex>
-          <FolderChoice folder={folder} fallback={botsFolder ? `Its own: ${botsFolder}` : 'No folder'} onChange={setFolder} />
+          <FolderChoice
+            folder={folder}
+            fallback={botsFolder ? `Its own: ${botsFolder}` : 'No folder'}
+            onChange={setFolder}
+          />
         </Field>
         <TimingFields form={form} onChange={setForm} />
       </div>

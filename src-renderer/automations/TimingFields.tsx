@@ -17,7 +17,12 @@ export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (
   const zones = useId()
   const edit = (change: Partial<TimingForm>) => onChange({ ...form, ...change })
   const input = (key: TextKey, label: string, more: TextField.RootProps = {}) => (
-    <TextField.Root aria-label={label} value={form[key]} onChange={({ target }) => edit({ [key]: target.value })} {...more} />
+    <TextField.Root
+      aria-label={label}
+      value={form[key]}
+      onChange={({ target }) => edit({ [key]: target.value })}
+      {...more}
+    />
   )
   const short = { type: 'number', min: 1, className: styles.number } as const
   const toggle = (day: number) =>
@@ -83,7 +88,10 @@ function NextTimes({ form }: { form: TimingForm }) {
     const timing = timingOf(form)
     const asking = typeof timing === 'string' ? Promise.reject(new Error(timing)) : call('automations.preview', timing)
     void asking
-      .then((times) => ({ text: `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}`, isFault: false }))
+      .then((times) => ({
+        text: `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}`,
+        isFault: false,
+      }))
       .catch((error: unknown) => {
         const { message, hint = '' } = problemOf(error)
         return { text: `${message} ${hint}`, isFault: true }

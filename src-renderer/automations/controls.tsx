@@ -45,7 +45,14 @@ export function FolderChoice({ folder, fallback, onChange }: FolderChoiceProps) 
           {folder ?? fallback}
         </Text>
         {folder && (
-          <IconButton type="button" size="1" variant="ghost" color="gray" aria-label="Clear the folder" onClick={() => onChange(undefined)}>
+          <IconButton
+            type="button"
+            size="1"
+            variant="ghost"
+            color="gray"
+            aria-label="Clear the folder"
+            onClick={() => onChange(undefined)}
+          >
             <X />
           </IconButton>
         )}
@@ -81,7 +88,13 @@ export function EditButton({ onClick }: { onClick: () => void }) {
 export function DeleteButton({ kind, id }: { kind: Kind; id: string }) {
   return (
     <Tooltip content="Delete">
-      <IconButton size="1" variant="ghost" color="gray" aria-label="Delete" onClick={() => openDialog({ form: 'delete', kind, id })}>
+      <IconButton
+        size="1"
+        variant="ghost"
+        color="gray"
+        aria-label="Delete"
+        onClick={() => openDialog({ form: 'delete', kind, id })}
+      >
         <Trash2 />
       </IconButton>
     </Tooltip>

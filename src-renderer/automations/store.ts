@@ -16,9 +16,7 @@ export const useSelected = createLastingStore<{ id?: string }>('selected-automat
 export const select = (id: string) => useSelected.setState({ id })
 
 type OpenDialog =
-  | { form: 'schedule'; job?: Job }
-  | { form: 'folder'; watch?: Watch }
-  | { form: 'delete'; kind: Kind; id: string }
+  { form: 'schedule'; job?: Job } | { form: 'folder'; watch?: Watch } | { form: 'delete'; kind: Kind; id: string }
 
 export const useDialog = create<{ open?: OpenDialog; opener?: Element | null }>(() => ({}))
 

@@ -86,5 +86,11 @@ export function timingOf(form: TimingForm): Timing | string {
 export function formatSlot(at: number, timeZone?: string): string {
   const year = new Date(at).getFullYear() === new Date().getFullYear() ? undefined : 'numeric'
   const day = { weekday: 'short', day: 'numeric', month: 'short', year } as const
-  return new Date(at).toLocaleString(undefined, { ...day, hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZone })
+  return new Date(at).toLocaleString(undefined, {
+    ...day,
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+    timeZone,
+  })
 }

@@ -17,7 +17,7 @@ export const systemMethods = {
   'system.copy': method(z.strictObject({ text: z.string() }), z.void()),
 }
 
-export const screenNames = ['Forms', 'Bots', 'Tools', 'Runs', 'Settings'] as const
+export const screenNames = ['Forms', 'Bots', 'Tools', 'Runs', 'Automations', 'Settings'] as const
 export type ScreenName = (typeof screenNames)[number]
 
 export type MenuCommand =

@@ -10,29 +10,29 @@ import { confirm } from '../questions.ts'
 
 const NAMES: Record<ExportFormat, string> = { xlsx: 'Excel workbook', csv: 'CSV', json: 'JSON', schema: 'JSON Schema' }
 
-  async function write(engine: Engine, path: string, results: FormResult[], format: ExportFormat): Promise<void> {
-    const bytes = await (await engine.forms()).export(results, format)
-    const { default: writeFileAtomic } = await import('write-file-atomic')
-    await writeFileAtomic(path, Buffer.from(bytes)).catch((error: unknown) => {
-      const hint = 'Close it in other programs, or choose another place.'
-      throw new BotyardError('not-exported', `${path} could not be written: ${messageOf(error)}`, hint)
-    })
-  }
+async function write(engine: Engine, path: string, results: FormResult[], format: ExportFormat): Promise<void> {
+  const bytes = await (await engine.forms()).export(results, format)
+  const { default: writeFileAtomic } = await import('write-file-atomic')
+  await writeFileAtomic(path, Buffer.from(bytes)).catch((error: unknown) => {
+    const hint = 'Close it in other programs, or choose another place.'
+    throw new BotyardError('not-exported', `${path} could not be written: ${messageOf(error)}`, hint)
+  })
+}
 
-  /** Asks where to. Resolves to nothing when the user cancels. */
+/** Asks where to. Resolves to nothing when the user cancels. */
 export async function exportToFile(engine: Engine, window: BrowserWindow, results: FormResult[], format: ExportFormat) {
-    const [name, extension] = [NAMES[format], exportExtensions[format]]
-    const stem = results.length === 1 && results[0] ? parse(results[0].source).name : 'forms'
-    const { canceled, filePath } = await dialog.showSaveDialog(window, {
-      title: `Export as ${name}`,
-      defaultPath: stem + extension,
-      filters: [{ name, extensions: [extension.replace(/.*\./, '')] }],
-      properties: ['createDirectory', 'showOverwriteConfirmation'],
-    })
-    if (canceled) return undefined
-    await write(engine, filePath, results, format)
-    return filePath
-  }
+  const [name, extension] = [NAMES[format], exportExtensions[format]]
+  const stem = results.length === 1 && results[0] ? parse(results[0].source).name : 'forms'
+  const { canceled, filePath } = await dialog.showSaveDialog(window, {
+    title: `Export as ${name}`,
+    defaultPath: stem + extension,
+    filters: [{ name, extensions: [extension.replace(/.*\./, '')] }],
+    properties: ['createDirectory', 'showOverwriteConfirmation'],
+  })
+  if (canceled) return undefined
+  await write(engine, filePath, results, format)
+  return filePath
+}
 
 export function formExportHandlers({ engine }: Context): Handlers<'formExport'> {
   let last: string | undefined
@@ -65,7 +65,9 @@ export function formExportHandlers({ engine }: Context): Handlers<'formExport'> 
       const results = ids.map((id) => inbox.readingOf(id).result)
       const originals = ids.map((id) => inbox.pathOf(id))
       const isFileEach = format === 'json' && ids.length > 1
-      const path = await (isFileEach ? toFolder(window, results, originals) : exportToFile(engine, window, results, format))
+      const path = await (isFileEach
+        ? toFolder(window, results, originals)
+        : exportToFile(engine, window, results, format))
       last = path ?? last
       return path
     },

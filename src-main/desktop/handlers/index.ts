@@ -1,6 +1,8 @@
 import type { Engine } from '../../engine.ts'
+import type { Background } from '../background.ts'
 import type { Handlers } from '../ipc.ts'
 import { PickedPaths } from '../picked-paths.ts'
+import { automationHandlers } from './automations.ts'
 import { botHandlers } from './bots.ts'
 import { contentHandlers } from './content.ts'
 import { formHandlers } from './forms.ts'
@@ -13,9 +15,10 @@ import { settingsHandlers } from './settings.ts'
 import { systemHandlers } from './system.ts'
 import { toolHandlers } from './tools.ts'
 
-export function createHandlers(engine: Engine): Handlers {
-  const context = { engine, picked: new PickedPaths() }
+export function createHandlers(engine: Engine, background: Background): Handlers {
+  const context = { engine, picked: new PickedPaths(), background }
   return {
+    ...automationHandlers(context),
     ...botHandlers(context),
     ...contentHandlers(context),
     ...formHandlers(context),
