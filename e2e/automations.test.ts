@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { cliWith, commands } from './support/cli.ts'
 import { answers, drawOrderForm } from './support/drawn-form.ts'
 import type { Script } from './support/model-server.ts'
+import { delegate, repliesTo } from './support/replies.ts'
 import { scratchFolder, writeFiles } from './support/scratch.ts'
 
 const PATIENCE = { timeout: 90_000, interval: 100 }
@@ -11,7 +12,7 @@ const SLOW = { timeout: 180_000 }
 const clerk = (settings = '') => ({ 'agents/clerk.md': `---\ntools: [schedule]\n${settings}\n---\nYou are a clerk.` })
 const schedule = (input: object) => ({ calls: [{ name: 'schedule', arguments: input }] })
 
-async function workspace(script: Script, files = clerk()) {
+async function workspace(script: Script, files: Record<string, string> = clerk()) {
   const cli = await cliWith(script, { files, sandbox: 'kind = "builtin"' })
   const folder = join(cli.home, 'automations', 'schedules')
   const names = () => readdirSync(folder).filter((name) => name.endsWith('.json'))
@@ -115,6 +116,33 @@ test("a bot's job has its limits, is hidden from other bots, and cannot multiply
   expect((await botyard('run', 'Cancel', '--bot', 'assistant')).stdout).toContain('You have no schedule')
   expect((await botyard('run', 'Cancel', '--bot', 'clerk')).stdout).toContain('Cancelled')
   expect(stored()).toEqual([])
+})
+
+test('a job made in a chat answers there, and a child has no schedule tool', SLOW, async () => {
+  const channel = `export function register(mb) {
+    mb.addChannel('pager', (host) => ({
+      start: () => void host.publish({ chatId: '7', text: 'Remind me' }),
+      stop() {},
+      deliver: ({ chatId, text }) => mb.logger.info('To', chatId, text),
+    }))
+  }`
+  const script = repliesTo({
+    'Remind me': [
+      delegate('Help'),
+      schedule({ action: 'create', content: 'Ring', delay_seconds: 1 }),
+      { text: 'Set.' },
+    ],
+    Help: [{ text: 'Helped.' }],
+    Ring: [{ text: 'It is time.' }],
+  })
+  const { home, server, stored, daemon } = await workspace(script, { 'pager.mjs': channel })
+  appendFileSync(join(home, 'config.toml'), '[extensions]\nmodules = ["./pager.mjs"]\n[channels.pager]\n')
+  const running = await daemon()
+  await expect.poll(() => running.output.stderr, PATIENCE).toContain('To 7 It is time.')
+  running.child.kill()
+  await running.done
+  expect(stored()[0].madeBy.chat).toEqual({ channel: 'pager', id: '7' })
+  expect(server.requests.slice(0, 2).map(({ tools }) => tools.includes('schedule'))).toEqual([true, false])
 })
 
 test("the daemon reads a watched folder into its template's table", SLOW, async () => {

@@ -124,6 +124,7 @@ export class Automations {
 
   /** Makes a schedule, or with `id` changes one. Every consent that its runs need is asked for now. */
   async save(given: Omit<Draft, 'allowed'>, { id, ask }: { id?: string; ask?: AskConsent } = {}): Promise<Job> {
+    const askedAt = Date.now()
     const request = withAbsolutePaths(given.request)
     const noting: AskConsent = async (consent) => {
       const agreed = (await ask?.(consent)) ?? false
@@ -131,7 +132,7 @@ export class Automations {
       return agreed
     }
     const draft = { ...given, request, allowed: await this.engine.rehearse(request, ask && noting) }
-    if (id === undefined) return this.jobs.add(draft)
+    if (id === undefined) return this.jobs.add(draft, askedAt)
     await this.jobs.edit(id, draft)
     return this.jobs.records.get(id)
   }

@@ -1,10 +1,10 @@
+import { execFile } from 'node:child_process'
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { answerOpenDialog, answerSaveDialog } from '../support/native.ts'
-import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { root } from '../../scripts/setup/shell.js'
 import { answers, drawOrderForm } from '../support/drawn-form.ts'
+import { answerOpenDialog, answerSaveDialog } from '../support/native.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { variablesFor } from '../support/test-workspace.ts'
 import { expect, openScreen, test } from '../support/window.ts'
@@ -51,7 +51,8 @@ test('a schedule is made in plain words, keeps the app open, and leaves changes 
     expect(entry).toMatch(/^Exec=.*BOTYARD_HOME=.*"--background"/m)
   }
 
-  await Promise.all([first.waitForEvent('close'), closeWindow(app)])
+  await closeWindow(app)
+  await expect.poll(() => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length), PATIENCE).toBe(0)
   const [page] = await Promise.all([
     app.waitForEvent('window'),
     app.evaluate(({ app }) => app.emit('second-instance', {}, [])),

@@ -16,6 +16,7 @@ export function addDaemonCommand(program: Command, engine: Engine): void {
         }
         process.on('SIGINT', stop).on('SIGTERM', stop)
       })
+      engine.workspace.keepsLastGoodConfig = true
       const { config, warnings } = await engine.workspace.loadConfig()
       for (const warning of warnings) log(`Warning: ${warning}`)
       if (!config.scheduler.prompts.enabled) log('Warning: schedules are turned off under [scheduler.prompts].')

@@ -21,6 +21,7 @@ export class Background {
   private hasChannel = false
   private isLoaded = false
   private isStopped = false
+  private refreshing = Promise.resolve()
   private lastSeen?: string
   private tray?: Tray
 
@@ -33,11 +34,11 @@ export class Background {
 
   /** Another process may add the first automation at any time, so this goes on looking. */
   async start(): Promise<void> {
-    const look = async () => {
-      await this.refresh().catch(warn)
-      setTimeout(() => void look(), LOOK_EVERY_MS)
+    const again = async () => {
+      await this.refresh()
+      setTimeout(() => void again(), LOOK_EVERY_MS)
     }
-    await look()
+    await again()
     await announceHost(this.engine.workspace.home).catch(warn)
   }
 
@@ -46,7 +47,12 @@ export class Background {
     void this.start()
   }
 
-  async refresh(): Promise<void> {
+  /** One at a time, so that an older answer cannot replace a newer one. Never rejects. */
+  refresh(): Promise<void> {
+    return (this.refreshing = this.refreshing.then(() => this.look()).catch(warn))
+  }
+
+  private async look(): Promise<void> {
     // With a mistake in the config, channels stay as they were.
     this.hasChannel = await this.engine.workspace.config().then(opensChannel, () => this.hasChannel)
     this.isLoaded ||= await hasAutomations(this.engine.workspace.home)
@@ -66,6 +72,6 @@ export class Background {
   }
 
   showTray(): void {
-    if (this.tray?.isDestroyed() ?? true) this.tray = openTray()
+    this.tray ??= openTray()
   }
 }

@@ -32,10 +32,10 @@ function icon(): NativeImage {
   return image
 }
 
-/** It stands in for the window, and goes when one opens. */
+/** It stays until the app quits: destroying a tray that is still being set up can crash Electron on Linux. */
 export function openTray(): Tray {
   const tray = new Tray(icon())
-  tray.setToolTip('Botyard is running your automations')
+  tray.setToolTip('Botyard')
   tray.setContextMenu(
     Menu.buildFromTemplate([
       { label: 'Open Botyard', click: () => void showWindow() },
@@ -44,6 +44,5 @@ export function openTray(): Tray {
   )
   // On macOS a click opens the menu.
   if (process.platform !== 'darwin') tray.on('click', () => void showWindow())
-  app.once('browser-window-created', () => tray.destroy())
   return tray
 }

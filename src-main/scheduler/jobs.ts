@@ -37,8 +37,8 @@ export class Jobs {
     this.records = new Records(placeOf(needs.home, 'schedules'), 'schedule', storedJobSchema, needs.discard)
   }
 
-  async checked(timing: Timing): Promise<Timing> {
-    return newTiming(timing, this.needs.now(), (await this.needs.settings()).min_recurrence_interval_seconds)
+  async checked(timing: Timing, now = this.needs.now()): Promise<Timing> {
+    return newTiming(timing, now, (await this.needs.settings()).min_recurrence_interval_seconds)
   }
 
   /** A slot that was missed comes first, since it is about to fire. */
@@ -47,9 +47,9 @@ export class Jobs {
     return first === undefined ? [] : [first, ...slotsAfter(timing, Math.max(first, this.needs.now()), count - 1)]
   }
 
-  async add(draft: Draft): Promise<Job> {
-    const now = this.needs.now()
-    const timing = await this.checked(draft.timing)
+  /** `now` is when it was asked for, so that a short delay has not passed by the time it is stored. */
+  async add(draft: Draft, now = this.needs.now()): Promise<Job> {
+    const timing = await this.checked(draft.timing, now)
     const fresh = { createdAt: now, spentUntil: now, paused: false, toReview: [] }
     const { madeBy } = draft
     let stale: Job[] = []

@@ -69,7 +69,11 @@ export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (
       <Field label="Time zone">
         <Flex align="center" gap="2" wrap="wrap">
           {input('timeZone', 'Time zone', { list: zones })}
-          {repeat !== 'once' && <>until {input('end', 'End, if any', { type: 'datetime-local' })}</>}
+          {repeat !== 'once' && (
+            <Flex align="center" gap="2" ml="auto">
+              Ends, if ever {input('end', 'Ends, if ever', { type: 'datetime-local' })}
+            </Flex>
+          )}
         </Flex>
         <datalist id={zones}>
           {ZONES.map((zone) => (
