@@ -19,7 +19,7 @@ const features = [
 const fronts = ['cli', 'desktop', 'library']
 const wiring = {
   regex:
-    '^(\\.\\./)+(engine|index|planner|chats|workbench|providers|form-desk|extensions|extension-loader|switchboard|automations|scheduled-runs)\\.ts$',
+    '^(\\.\\./)+(engine|index|planner|chats|workbench|mcp-setup|providers|form-desk|extensions|extension-loader|switchboard|automations|scheduled-runs)\\.ts$',
   message: 'Only the fronts import the wiring.',
 }
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }

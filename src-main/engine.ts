@@ -4,11 +4,14 @@ import type { Supplier } from './agent/supplier.ts'
 import type { Automations } from './automations.ts'
 import type { Chats } from './chats.ts'
 import type { AskConsent } from './contract/consent.ts'
+import { unknownServerWarnings } from './contract/mcp.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
 import { requireSandbox, Sandboxes } from './environments/sandboxes.ts'
 import type { Extensions } from './extensions.ts'
 import type { FormDesk } from './form-desk.ts'
 import type { Inbox } from './forms/inbox.ts'
+import type { McpSetup } from './mcp-setup.ts'
+import type { McpSupplier } from './mcp/supplier.ts'
 import { Planner, type ModelAccess } from './planner.ts'
 import { Providers } from './providers.ts'
 import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
@@ -50,6 +53,8 @@ export class Engine {
   private loadedExtensions?: Promise<Extensions>
   private formDesk?: Promise<FormDesk>
   private formInbox?: Promise<Inbox>
+  private mcpSupplier?: Promise<McpSupplier>
+  private mcpEditor?: Promise<McpSetup>
   private tidying: Promise<unknown> = Promise.resolve()
 
   constructor(readonly workspace: Workspace) {
@@ -98,6 +103,15 @@ export class Engine {
     return (await this.workspace.config()).extensions.modules.length > 0 ? this.extensions() : undefined
   }
 
+  mcp(): Promise<McpSupplier> {
+    return (this.mcpSupplier ??= import('./mcp/supplier.ts').then(({ McpSupplier }) => new McpSupplier(this.workspace)))
+  }
+
+  mcpSetup(): Promise<McpSetup> {
+    const open = async () => new (await import('./mcp-setup.ts')).McpSetup(this.workspace, (await this.mcp()).servers)
+    return (this.mcpEditor ??= open())
+  }
+
   /** Each loads its code only when the config calls for it, so that a plain run starts as fast as ever. */
   async suppliers(plan?: Plan): Promise<Supplier[]> {
     const wanted: (Promise<Supplier> | false)[] = []
@@ -105,6 +119,8 @@ export class Engine {
     if (extensions) wanted.push(Promise.resolve(extensions.supplier))
     const schedules = plan?.tools.some(({ tool }) => tool.definition.provides === 'schedule')
     if (schedules) wanted.push(this.automations().then(({ supplier }) => supplier))
+    // Once loaded, it must also see the last server go.
+    if (this.mcpSupplier || (await this.workspace.config()).tools.mcp.servers.length > 0) wanted.push(this.mcp())
     return Promise.all(wanted.filter((supplier) => supplier !== false))
   }
 
@@ -128,6 +144,9 @@ export class Engine {
     const model = await this.planner.model(plan, config, brought)
     if (plan.setup.maxCost !== undefined) requirePrice(await model.load(), model.id)
     const specialists = await this.planner.specialists(plan, config, brought)
+    for (const { bot } of [plan, ...specialists.map(({ plan }) => plan)]) {
+      plan.warnings.push(...unknownServerWarnings(bot, config.tools.mcp.servers))
+    }
     if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
     const tools = [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)
     await confirmTools(tools, this.workspace.grants, ask)
@@ -189,6 +208,7 @@ export class Engine {
       this.loadedExtensions?.then((extensions) => extensions.close()),
       this.workbench.close(),
       this.formDesk?.then((desk) => desk.close()),
+      this.mcpSupplier?.then(({ servers }) => servers.close()),
       this.providers.close(),
       this.sandboxes.cool(),
       this.tidying,

@@ -8,6 +8,7 @@ import { addDaemonCommand } from './daemon-command.ts'
 import { addDoctorCommand } from './doctor-command.ts'
 import { addFormsCommand } from './forms-command.ts'
 import { addImagesCommand } from './images-command.ts'
+import { addMcpCommand } from './mcp-command.ts'
 import { addMemoryCommand } from './memory-command.ts'
 import { reportProblem } from './output.ts'
 import { addRunCommand } from './run-command.ts'
@@ -37,6 +38,7 @@ addSchedulesCommand(program, engine)
 addWatchCommand(program, engine)
 addDaemonCommand(program, engine)
 addToolCommand(program, engine)
+addMcpCommand(program, engine)
 addMemoryCommand(program, engine)
 addImagesCommand(program, engine)
 addSecretsCommand(program, engine)

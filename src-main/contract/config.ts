@@ -63,6 +63,9 @@ export interface ConfigEdit {
   from?: string[]
 }
 
+/** An edit, or a change to the text itself for what an edit cannot say. */
+export type ConfigStep = ConfigEdit | ((text: string) => string)
+
 export const configSchema = z.object({
   runtime: z
     .object({

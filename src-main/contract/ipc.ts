@@ -4,6 +4,7 @@ import { automationMethods, type AutomationPushes } from './ipc/automations.ts'
 import { botMethods, type BotPushes } from './ipc/bots.ts'
 import { contentMethods } from './ipc/content.ts'
 import { formMethods, type FormPushes } from './ipc/forms.ts'
+import { mcpMethods, type McpPushes } from './ipc/mcp.ts'
 import { modelMethods, type ModelPushes } from './ipc/models.ts'
 import { runMethods, type RunPushes } from './ipc/runs.ts'
 import { settingsMethods, type SettingsPushes } from './ipc/settings.ts'
@@ -16,6 +17,7 @@ export const ipcTable = {
   ...botMethods,
   ...contentMethods,
   ...formMethods,
+  ...mcpMethods,
   ...modelMethods,
   ...runMethods,
   ...settingsMethods,
@@ -27,6 +29,7 @@ export const ipcTable = {
 export type IpcPushes = AutomationPushes &
   BotPushes &
   FormPushes &
+  McpPushes &
   ModelPushes &
   RunPushes &
   SettingsPushes &

@@ -125,12 +125,16 @@ export class BotEditor {
     if (!bot.builtIn) return { bot: (await this.save(bot, changes)).id }
     const request = await this.overrides(bot, changes)
     const { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort } = changes
-    const { max_cost_usd, max_total_tokens, delegates } = changes
+    const { max_cost_usd, max_total_tokens, delegates, mcp_servers } = changes
     const inFile = { name, prompt, skills: changes.skills, guard_off, temperature, max_new_tokens, reasoning_effort }
     // A request adds to the bot's tools, so it cannot take one away.
     const tools = changes.tools === undefined || !bot.settings.tools ? undefined : changes.tools
     const raw = await rawText(bot.file)
-    const text = editBotText(raw, { ...inFile, max_cost_usd, max_total_tokens, delegates, tools }, bot.file)
+    const text = editBotText(
+      raw,
+      { ...inFile, max_cost_usd, max_total_tokens, delegates, mcp_servers, tools },
+      bot.file,
+    )
     if (text === raw) return request
     const digest = createHash('sha256').update(text).digest('hex').slice(0, 16)
     const file = join(this.workspace.home, 'drafts', digest, basename(bot.file))

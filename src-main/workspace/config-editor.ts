@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { parse as parseForPatch, patch } from '@decimalturn/toml-patch'
 import { parse } from 'smol-toml'
-import type { Config, ConfigEdit } from '../contract/config.ts'
+import type { Config, ConfigEdit, ConfigStep } from '../contract/config.ts'
 import { BotyardError } from '../contract/errors.ts'
 import { ifExists, readUserText } from '../platform/files.ts'
 import { parseConfig } from './config-file.ts'
@@ -14,7 +14,7 @@ type Table = Record<string, unknown>
 export async function editConfig(
   file: string,
   files: UserFiles,
-  plan: (config: Config) => ConfigEdit[],
+  plan: (config: Config) => ConfigStep[],
 ): Promise<void> {
   const raw = await ifExists(readFile(file, 'utf8'))
   const before = raw === undefined ? '' : await readUserText(file)
@@ -24,8 +24,9 @@ export async function editConfig(
   await files.save(file, raw?.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after, before)
 }
 
-export function applyEdits(text: string, edits: ConfigEdit[]): string {
-  return edits.reduce((soFar, edit) => {
+export function applyEdits(text: string, edits: ConfigStep[]): string {
+  return edits.reduce((soFar: string, edit) => {
+    if (typeof edit === 'function') return edit(soFar)
     const source = edit.value === undefined && !edit.from ? soFar : withTable(soFar, edit.path.slice(0, -1))
     const patched = patch(source, edited(parseForPatch(source) as Table, edit))
     const result = withLostComments(soFar, patched.replace(/([^\n])$/, '$1\n'))
@@ -67,7 +68,7 @@ function withTable(text: string, path: string[]): string {
 }
 
 /** The library removes the comments around a key along with it. They are the user's, so they go to the end. */
-function withLostComments(before: string, after: string): string {
+export function withLostComments(before: string, after: string): string {
   const comments = [...before.matchAll(/"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(#.*)/g)]
   const lost = comments.flatMap(([, comment]) => (comment && !after.includes(comment.trimEnd()) ? [comment] : []))
   return lost.length > 0 ? `${after.trimEnd()}\n\n${lost.join('\n')}\n` : after

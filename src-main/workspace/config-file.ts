@@ -61,6 +61,9 @@ export function parseConfig(text: string, file: string): LoadedConfig {
       'Only api_key, headers, an MCP server’s env, and the settings of extensions and channels can.',
     )
   }
+  checked.value.tools.mcp.servers.forEach(({ auth_secret: name }, index) => {
+    if (name && !name.startsWith('\0')) secrets.push({ name, path: ['tools', 'mcp', 'servers', index, 'auth_secret'] })
+  })
   const { network } = checked.value
   network.ca_file &&= resolve(dirname(file), network.ca_file.replace(/^~(?=[\\/])/, homedir))
   // Any tool can be switched off, but switching on one that Botyard lacks does nothing.

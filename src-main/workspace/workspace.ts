@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import type { Bot } from '../contract/bot.ts'
-import type { Config, ConfigEdit } from '../contract/config.ts'
+import type { Config, ConfigStep } from '../contract/config.ts'
 import type { Content } from '../contract/content.ts'
 import { InputError } from '../contract/errors.ts'
 import type { SecretSummary } from '../contract/ipc/settings.ts'
@@ -107,7 +107,7 @@ export class Workspace {
   }
 
   /** One at a time, each planned from the config as it then is. */
-  editConfig(plan: (config: Config) => ConfigEdit[]): Promise<void> {
+  editConfig(plan: (config: Config) => ConfigStep[]): Promise<void> {
     const edit = async () => (await import('./config-editor.ts')).editConfig(this.configFile, this.files, plan)
     const edited = this.#editing.then(edit)
     this.#editing = edited.catch(() => {})

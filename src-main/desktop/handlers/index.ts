@@ -9,6 +9,7 @@ import { formHandlers } from './forms.ts'
 import { formExportHandlers } from './forms-export.ts'
 import { formLanguageHandlers } from './forms-languages.ts'
 import { formModelHandlers } from './forms-model.ts'
+import { mcpHandlers } from './mcp.ts'
 import { modelHandlers } from './models.ts'
 import { runHandlers } from './runs.ts'
 import { settingsHandlers } from './settings.ts'
@@ -25,6 +26,7 @@ export function createHandlers(engine: Engine, background: Background): Handlers
     ...formExportHandlers(context),
     ...formLanguageHandlers(context),
     ...formModelHandlers(context),
+    ...mcpHandlers(context),
     ...modelHandlers(context),
     ...runHandlers(context),
     ...settingsHandlers(context),

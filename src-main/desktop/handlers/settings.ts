@@ -3,6 +3,7 @@ import { shell } from 'electron'
 import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
 import { askConsentIn, confirm } from '../questions.ts'
+import { confirmSecret } from './mcp.ts'
 
 export function settingsHandlers({ engine, picked }: Context): Handlers<'settings'> {
   const { workspace, sandboxes } = engine
@@ -36,7 +37,10 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
       if (agreed) await (await workspace.vault()).reset()
     },
     'settings.secrets': () => workspace.secrets(),
-    'settings.setSecret': async ({ name, value }) => (await workspace.vault()).set({ kind: 'secret', name }, value),
+    async 'settings.setSecret'({ name, value }, window) {
+      await confirmSecret(engine, window, name)
+      await (await workspace.vault()).set({ kind: 'secret', name }, value)
+    },
     'settings.clearSecret': async ({ name }) => void (await (await workspace.vault()).clear({ kind: 'secret', name })),
 
     'settings.firstRunIsDismissed': async () => (await workspace.firstRun()).isDismissed(),

@@ -1,0 +1,82 @@
+import type { McpServerConfig } from '../contract/config-mcp.ts'
+import type { Config } from '../contract/config.ts'
+import { InputError } from '../contract/errors.ts'
+import { soundsSecret } from '../contract/mcp.ts'
+
+/** The part of the workspace that servers need. */
+export interface ConfigSource {
+  config(): Promise<Config>
+  reveal(text: string, onSecret: (secret: string) => void): Promise<string>
+  besideConfig(path: string): string
+}
+
+export interface Program {
+  command: string
+  args: string[]
+  cwd: string
+  env: Record<string, string>
+}
+
+export interface Endpoint {
+  url: string
+  headers: Record<string, string>
+  caFile?: string
+}
+
+/** All that a connection is made from, with its secrets filled in. When any of it changes, a new one is made. */
+export interface Launch {
+  name: string
+  target: Program | Endpoint
+  secrets: string[]
+  startupSeconds: number
+}
+
+export async function launchOf(server: McpServerConfig, config: Config, source: ConfigSource): Promise<Launch> {
+  const { name, command, args, url, auth_secret } = server
+  const secrets: string[] = []
+
+  async function reveal(table: Record<string, string>): Promise<Record<string, string>> {
+    const entries: [string, string][] = []
+    for (const [key, written] of Object.entries(table)) {
+      const value = await source.reveal(written, (secret) => secrets.push(secret))
+      // A server that echoes a token leaves out the "Bearer".
+      if (soundsSecret(key)) secrets.push(value, value.trim().replace(/^\w+ +/, ''))
+      entries.push([key, value])
+    }
+    return Object.fromEntries(entries)
+  }
+
+  async function program(): Promise<Program> {
+    return {
+      command: /[\\/]/.test(command) ? source.besideConfig(command) : command,
+      args,
+      // Never the current folder, which a bot may have written to: npx would run what it finds there.
+      cwd: source.besideConfig(server.cwd ?? '.'),
+      env: await reveal(server.env),
+    }
+  }
+
+  async function endpoint(): Promise<Endpoint> {
+    const token = auth_secret?.startsWith('\0') ? auth_secret : `\0secret:${auth_secret}\0`
+    const others = Object.entries(server.headers).filter(([key]) => !/^authorization$/i.test(key))
+    const headers = await reveal(
+      auth_secret ? { ...Object.fromEntries(others), Authorization: `Bearer ${token}` } : server.headers,
+    )
+    for (const [key, value] of Object.entries(headers)) requireHeader(key, value)
+    for (const [key, value] of new URL(url).searchParams) if (soundsSecret(key)) secrets.push(value)
+    return { url, headers, caFile: config.network.ca_file }
+  }
+
+  const target = await (server.transport === 'stdio' ? program() : endpoint())
+  return { name, target, secrets, startupSeconds: config.tools.mcp.startup_timeout_seconds }
+}
+
+/** Node's own error would quote the value. */
+function requireHeader(key: string, value: string): void {
+  try {
+    new Headers([[key, value]])
+  } catch {
+    const hint = 'A name has no spaces or colon, and a value is one line of plain letters.'
+    throw new InputError('mcp-bad-header', `The header "${key}" cannot be sent.`, hint)
+  }
+}

@@ -1,0 +1,123 @@
+import { addAbortListener } from 'node:events'
+import { z } from 'zod'
+import { shorten } from '../agent/summary.ts'
+import type { Order, Supplier } from '../agent/supplier.ts'
+import type { Tool, ToolResult } from '../agent/tool.ts'
+import { messageOf, toProblem } from '../contract/errors.ts'
+import { matchesAny } from '../contract/globs.ts'
+import { catalogOf, isEnabled, type OfferedTool } from './catalog.ts'
+import type { ConfigSource } from './launch.ts'
+import { toResult } from './results.ts'
+import { CallTimeout, ServerFailure } from './server.ts'
+import { Servers, serversInUse, type Reached } from './servers.ts'
+
+const SHOWN_STDERR_LINES = 15
+const LONGEST_SUMMARY = 2000
+
+/** The server checks the rest, against its own schema. */
+const input = z.record(z.string(), z.unknown())
+type Input = z.infer<typeof input>
+
+/** Gives a bot the tools of the servers that it names. */
+export class McpSupplier implements Supplier {
+  readonly servers: Servers
+  private readonly reported = new WeakSet<ServerFailure>()
+
+  constructor(source: ConfigSource) {
+    this.servers = new Servers(source)
+  }
+
+  async tools(order: Order): Promise<Tool[]> {
+    const { mcp } = (await this.servers.follow()).tools
+    const named = serversInUse(mcp).filter(({ name }) => matchesAny(order.bot.settings.mcp_servers ?? [], name))
+    return (await Promise.all(named.map(({ name }) => this.toolsOf(name, order)))).flat()
+  }
+
+  private async toolsOf(name: string, order: Order): Promise<Tool<Input>[]> {
+    const { progress, signal } = order
+    try {
+      const { server, entry, settings } = await this.reach(name, order)
+      if (server.state !== 'ready') progress.notice('info', `Connecting to the MCP server "${name}".`)
+      const connection = await unlessStopped(server.refresh(settings.timeout_seconds), signal)
+      if (server.failure && !this.reported.has(server.failure)) {
+        this.warn(order, `The MCP server "${name}" is back, after this:`, server.failure)
+      }
+      const offered = catalogOf(connection.tools, entry, settings.name_prefix)
+      for (const pattern of entry.enabled_tools) {
+        if (offered.some((tool) => matchesAny([pattern], tool.name))) continue
+        progress.notice('warning', `The MCP server "${name}" has no tool "${pattern}", which enabled_tools names.`)
+      }
+      return offered.filter(({ enabled }) => enabled).map((tool) => this.toolFor(name, tool, order, connection.redact))
+    } catch (error) {
+      signal.throwIfAborted()
+      this.warn(order, `The MCP server "${name}" is left out.`, error)
+      return []
+    }
+  }
+
+  private toolFor(name: string, tool: OfferedTool, order: Order, redact: (text: string) => string): Tool<Input> {
+    return {
+      name: tool.fullName,
+      description: redact(tool.description),
+      input,
+      parameters: tool.parameters,
+      summarize: (given) => `${tool.fullName} ${shorten(JSON.stringify(given), LONGEST_SUMMARY)}`,
+      run: async (given, signal) => {
+        const result = await this.call(name, tool.name, given, { ...order, signal }).catch((error: unknown) => {
+          signal.throwIfAborted()
+          if (error instanceof ServerFailure) this.warn(order, `The MCP server "${name}" is not available.`, error)
+          return { status: 'failed', text: `The call was not made. ${messageOf(error)}` } as const
+        })
+        order.progress.output(`${result.text}\n`)
+        return result
+      },
+    }
+  }
+
+  /** The server is looked up again, so that an edit also reaches a run that is going. */
+  private async call(name: string, tool: string, given: Input, order: Order): Promise<ToolResult> {
+    const { signal } = order
+    const { server, entry, settings } = await this.reach(name, order)
+    if (!isEnabled(entry, tool)) return { status: 'failed', text: 'The user has switched this tool off.' }
+    const connection = await unlessStopped(server.connect(), signal)
+    const timeoutSeconds = settings.timeout_seconds
+    const unsure = 'The call was not repeated. It may have had its effect, so check before you repeat it.'
+    try {
+      const result = await server.call(connection, { name: tool, input: given, timeoutSeconds }, signal)
+      return await toResult(result, connection.redact, signal)
+    } catch (error) {
+      signal.throwIfAborted()
+      if (error instanceof CallTimeout) {
+        return { status: 'timed-out', text: `No answer came within ${timeoutSeconds} seconds. ${unsure}` }
+      }
+      if (!(error instanceof ServerFailure)) return { status: 'failed', text: messageOf(error) }
+      if (server.failure) this.reported.add(server.failure)
+      const text = this.warn(order, `The MCP server "${name}" stopped during a call.`, error)
+      return { status: 'failed', text: `${text}\n${unsure}` }
+    }
+  }
+
+  private async reach(name: string, order: Order): Promise<Reached> {
+    const reached = await unlessStopped(this.servers.reach(name), order.signal)
+    order.hide(reached.server.launch.secrets)
+    return reached
+  }
+
+  private warn({ progress }: Order, lead: string, error: unknown): string {
+    const { message, hint } = toProblem(error)
+    const stderr = error instanceof ServerFailure ? error.stderr.trim().split('\n').slice(-SHOWN_STDERR_LINES) : []
+    if (error instanceof ServerFailure) this.reported.add(error)
+    const sentences = [lead, message, hint].filter(Boolean).join(' ')
+    const text = stderr.join('') ? `${sentences}\nIts standard error ends with:\n${stderr.join('\n')}` : sentences
+    progress.notice('warning', text)
+    return text
+  }
+}
+
+/** The work goes on, since other runs may be waiting for it too. */
+function unlessStopped<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const listening = addAbortListener(signal, () => reject(signal.reason as Error))
+    void work.then(resolve, reject).finally(() => listening[Symbol.dispose]())
+  })
+}

@@ -1,0 +1,18 @@
+import { once } from 'node:events'
+import { Worker } from 'node:worker_threads'
+import { messageOf } from '../contract/errors.ts'
+import type { FittedPicture } from '../contract/picture.ts'
+import { packagePath } from './package-path.ts'
+
+/** A worker for each image, since the image library never gives memory back. */
+export async function fitPicture(bytes: Uint8Array, signal: AbortSignal): Promise<FittedPicture> {
+  const worker = new Worker(packagePath('out', 'main', 'picture-worker.js'), { workerData: bytes, execArgv: [] })
+  try {
+    return ((await once(worker, 'message', { signal })) as [FittedPicture])[0]
+  } catch (error) {
+    signal.throwIfAborted()
+    return { fault: `The image could not be opened: ${messageOf(error)}` }
+  } finally {
+    void worker.on('error', () => {}).terminate()
+  }
+}
