@@ -59,7 +59,9 @@ export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>
 /** Sets a key to `value`, or to what is written at `from`. With neither, removes it. */
 export interface ConfigEdit {
   path: string[]
-  value?: string | number | boolean | string[]
+  /** The name of a secret, to write `${secret:NAME}` in place of a value. */
+  secret?: string
+  value?: string | number | boolean | string[] | number[]
   from?: string[]
 }
 

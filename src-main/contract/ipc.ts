@@ -3,6 +3,7 @@ import type { Problem } from './errors.ts'
 import { automationMethods, type AutomationPushes } from './ipc/automations.ts'
 import { botMethods, type BotPushes } from './ipc/bots.ts'
 import { contentMethods } from './ipc/content.ts'
+import { extensionMethods, type ExtensionPushes } from './ipc/extensions.ts'
 import { formMethods, type FormPushes } from './ipc/forms.ts'
 import { mcpMethods, type McpPushes } from './ipc/mcp.ts'
 import { modelMethods, type ModelPushes } from './ipc/models.ts'
@@ -16,6 +17,7 @@ export const ipcTable = {
   ...automationMethods,
   ...botMethods,
   ...contentMethods,
+  ...extensionMethods,
   ...formMethods,
   ...mcpMethods,
   ...modelMethods,
@@ -28,6 +30,7 @@ export const ipcTable = {
 /** All that the main process tells the window unasked. */
 export type IpcPushes = AutomationPushes &
   BotPushes &
+  ExtensionPushes &
   FormPushes &
   McpPushes &
   ModelPushes &

@@ -92,6 +92,7 @@ export class TelegramChannel implements Channel {
       this.tell(chat.id, HELP)
     } else {
       const files = await this.filesOf(message)
+      if (this.stopping.signal.aborted) return
       if (typeof files === 'string') return this.tell(chat.id, files)
       this.typeDuring(chat.id, this.host.publish({ chatId, text, files, bot: this.settings.bot }))
     }

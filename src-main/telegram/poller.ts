@@ -35,7 +35,7 @@ export async function pollInTurn(polling: Polling, stopped: AbortSignal): Promis
         if (error.code !== 'ELOCKED') throw error
       })
     if (release) {
-      await poll(polling, AbortSignal.any([stopped, lost.signal]))
+      await poll(polling, stopped, lost.signal)
       await release().catch(() => {})
     } else {
       polling.host.setStatus(
@@ -47,7 +47,8 @@ export async function pollInTurn(polling: Polling, stopped: AbortSignal): Promis
   }
 }
 
-async function poll({ client, host, handle }: Polling, signal: AbortSignal): Promise<void> {
+async function poll({ client, host, handle }: Polling, stopped: AbortSignal, lost: AbortSignal): Promise<void> {
+  const signal = AbortSignal.any([stopped, lost])
   const api = client.once
   const allowed_updates = ['message', 'callback_query'] as const
   /** Set while there are updates that Telegram does not know to be handled. */
@@ -66,7 +67,8 @@ async function poll({ client, host, handle }: Polling, signal: AbortSignal): Pro
       for (const update of updates) {
         if (signal.aborted) break
         await handle(update, botName)
-        offset = update.update_id + 1
+        // One whose file was still being fetched is left for the next poller.
+        if (!stopped.aborted) offset = update.update_id + 1
       }
     } catch (error) {
       if (signal.aborted) break

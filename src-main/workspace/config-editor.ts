@@ -27,7 +27,8 @@ export async function editConfig(
 export function applyEdits(text: string, edits: ConfigStep[]): string {
   return edits.reduce((soFar: string, edit) => {
     if (typeof edit === 'function') return edit(soFar)
-    const source = edit.value === undefined && !edit.from ? soFar : withTable(soFar, edit.path.slice(0, -1))
+    const source =
+      edit.value === undefined && !edit.from && !edit.secret ? soFar : withTable(soFar, edit.path.slice(0, -1))
     const patched = patch(source, edited(parseForPatch(source) as Table, edit))
     const result = withLostComments(soFar, patched.replace(/([^\n])$/, '$1\n'))
     // One parser checks the other's work.
@@ -39,10 +40,10 @@ export function applyEdits(text: string, edits: ConfigStep[]): string {
   }, text)
 }
 
-function edited(root: Table, { path, value, from }: ConfigEdit): Table {
-  const escape = (text: string) => text.replaceAll('${', () => '$${')
-  const literal = typeof value === 'string' ? escape(value) : Array.isArray(value) ? value.map(escape) : value
-  const next = from ? valueAt(root, from) : literal
+function edited(root: Table, { path, value, from, secret }: ConfigEdit): Table {
+  const escape = (item: unknown) => (typeof item === 'string' ? item.replaceAll('${', () => '$${') : item)
+  const literal = Array.isArray(value) ? value.map(escape) : escape(value)
+  const next = from ? valueAt(root, from) : secret ? `\${secret:${secret}}` : literal
   const key = path.at(-1) ?? ''
   if (next === undefined) Reflect.deleteProperty(valueAt(root, path.slice(0, -1)) ?? {}, key)
   else path.slice(0, -1).reduce((table, name) => (table[name] ??= {}) as Table, root)[key] = next

@@ -1,8 +1,20 @@
 import { Button } from '@radix-ui/themes'
-import { Box, FileCog, KeyRound, Languages, Sparkles, BookOpen, ListChecks, ScrollText } from 'lucide-react'
+import {
+  Box,
+  FileCog,
+  KeyRound,
+  Languages,
+  Puzzle,
+  Send,
+  Sparkles,
+  BookOpen,
+  ListChecks,
+  ScrollText,
+} from 'lucide-react'
 import { call } from '../ipc/client.ts'
 import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { ExtensionsSection } from './ExtensionsSection.tsx'
 import { LanguagesSection } from './LanguagesSection.tsx'
 import { ModelsSection } from './ModelsSection.tsx'
 import { PromptsSection } from './PromptsSection.tsx'
@@ -12,6 +24,7 @@ import { SecretsSection } from './SecretsSection.tsx'
 import styles from './Settings.module.css'
 import { SkillsSection } from './SkillsSection.tsx'
 import { useConfig, useSection, type Section } from './store.ts'
+import { TelegramSection } from './TelegramSection.tsx'
 
 const sections = {
   Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
@@ -20,6 +33,8 @@ const sections = {
   Rules: { Icon: ListChecks, detail: 'Limits, tools and approvals', View: RulesSection },
   Prompts: { Icon: ScrollText, detail: 'What every bot is told', View: PromptsSection },
   Skills: { Icon: BookOpen, detail: 'Instructions that bots load', View: SkillsSection },
+  Extensions: { Icon: Puzzle, detail: 'Your own code', View: ExtensionsSection },
+  Telegram: { Icon: Send, detail: 'Chat from your phone', View: TelegramSection },
   Languages: { Icon: Languages, detail: 'For reading forms', View: LanguagesSection },
 }
 

@@ -14,7 +14,8 @@ export const windowIsUsable = new Promise<unknown>((resolve) =>
 export const useDockerState = createQuery(() => windowIsUsable.then(() => call('settings.docker')))
 export const useConfig = createQuery(() => windowIsUsable.then(() => call('settings.config')), 'config')
 
-export type Section = 'Models' | 'Rules' | 'Prompts' | 'Skills' | 'Secrets' | 'Sandbox' | 'Languages'
+export type Section =
+  'Models' | 'Rules' | 'Prompts' | 'Skills' | 'Secrets' | 'Sandbox' | 'Extensions' | 'Telegram' | 'Languages'
 export const useSection = createLastingStore<{ section: Section; provider?: string }>('settings-section', {
   section: 'Models',
 })

@@ -5,6 +5,7 @@ import { PickedPaths } from '../picked-paths.ts'
 import { automationHandlers } from './automations.ts'
 import { botHandlers } from './bots.ts'
 import { contentHandlers } from './content.ts'
+import { extensionHandlers } from './extensions.ts'
 import { formHandlers } from './forms.ts'
 import { formExportHandlers } from './forms-export.ts'
 import { formLanguageHandlers } from './forms-languages.ts'
@@ -22,6 +23,7 @@ export function createHandlers(engine: Engine, background: Background): Handlers
     ...automationHandlers(context),
     ...botHandlers(context),
     ...contentHandlers(context),
+    ...extensionHandlers(context),
     ...formHandlers(context),
     ...formExportHandlers(context),
     ...formLanguageHandlers(context),

@@ -8,7 +8,11 @@ export function modelHandlers({ engine }: Context): Handlers<'models'> {
     'models.destination': ({ model }) => engine.providers.destination(model),
     'models.default': () => engine.defaultModel(),
     'models.setDefault': async ({ model }) => (await setup()).setDefault(model),
-    'models.readiness': async () => (await setup()).readiness(),
+    async 'models.readiness'() {
+      const { model, problem } = await (await setup()).readiness()
+      const isExtensions = model && problem && (await (await engine.extensions()).model(model))
+      return isExtensions ? { model } : { model, problem }
+    },
     'models.providers': async () => (await setup()).list(),
     'models.list': async ({ provider }) => (await setup()).models(provider),
     'models.addProvider': async ({ provider, address }) => (await setup()).add(provider, address),
