@@ -67,6 +67,9 @@ test('a specialist gets no key, copy, freedom from the guard or right to write t
   const files = {
     'tools/keyed.yaml': 'name: keyed\nusage_instructions_to_llm: Use it.\nenv_variables: [SOME_TOKEN]\n',
     'agents/keyholder.md': bot('tools: [keyed]'),
+    'tools/nosy.yaml':
+      'name: nosy\nusage_instructions_to_llm: Use it.\nfiles_to_copy: [{ src: ../config.toml, dest: /x }]\n',
+    'agents/nosy.md': bot('tools: [nosy]'),
     'agents/copier.md': bot('copy: [{ src: ../config.toml, dest: /data/ }]'),
     'agents/wild.md': bot('access: read-write\nguard_off: [recursive-delete]\ndelegates: ["*"]'),
     'agents/lead.md': bot('access: read-only\ndelegates: [wild]'),
@@ -85,7 +88,9 @@ test('a specialist gets no key, copy, freedom from the guard or right to write t
   ])
 
   const everyone = await boss(...builtin)
-  expect(everyone.stderr).toMatch(/"copier" is left out.*config.toml.*"keyholder" is left out.*SOME_TOKEN/s)
+  expect(everyone.stderr).toMatch(
+    /"copier" is left out.*config.toml.*"keyholder" is left out.*SOME_TOKEN.*"nosy" is left out/s,
+  )
   expect(told('Go')[1]).toContain('cannot delegate to "keyholder"')
   const named = await botyard('run', 'Go', '--bot', 'greedy', ...builtin)
   expect([named.status, named.stderr]).toEqual([2, expect.stringContaining('more access')])
@@ -96,11 +101,11 @@ describe.each(skipDocker ? ['builtin'] : ['builtin', 'docker'])('in the %s sandb
 
   test('a read-only child sees the changes under review, changes nothing, and hands back files', async () => {
     const Look = [
-      { command: 'cat new.txt; ls; echo bad > new.txt; echo seen > /outputs/report.txt' },
+      { command: 'cat new.txt; ls; echo bad > new.txt; echo seen >> /outputs/report.txt' },
       { text: 'Fine.' },
     ]
     const Go = [
-      { command: 'echo draft > new.txt; rm old.txt' },
+      { command: 'echo draft > new.txt; rm old.txt; echo mine > /outputs/report.txt' },
       delegate('Look', { bot: 'reading' }),
       { command: 'cat new.txt /outputs/report.txt' },
       done,
@@ -109,8 +114,35 @@ describe.each(skipDocker ? ['builtin'] : ['builtin', 'docker'])('in the %s sandb
     const run = await boss('--sandbox', sandbox, '--folder', scratchFolder({ 'old.txt': 'old' }), '--access', 'review')
     expect(run.json()).toMatchObject({ status: true })
     expect(told('Look')).toEqual(['draft\nnew.txt\n'])
-    expect(told('Go').slice(1)).toEqual([expect.stringMatching(/^Fine\./), 'draft\nseen\n'])
+    expect(told('Go').slice(1)).toEqual([expect.stringMatching(/^Fine\./), 'draft\nmine\nseen\n'])
     if (sandbox === 'docker') expect(await leftovers(home)).toEqual([])
+  })
+
+  test("a specialist's tool is set up only when it is called, and one that fails harms no other", async () => {
+    const tool = (name, list) => `name: ${name}\nusage_instructions_to_llm: Use it.\n${list}\n`
+    const files = {
+      'tools/broken.yaml': tool('broken', 'verify_commands: ["false"]'),
+      'tools/index.yaml': tool('index', 'setup_commands: ["echo made >> index.txt"]'),
+      'agents/unlucky.md': bot('tools: [broken]'),
+      'agents/indexer.md': bot('tools: [index]'),
+    }
+    const index = delegate('Index', { bot: 'indexer' })
+    const Go = [
+      { command: 'ls' },
+      index,
+      index,
+      { command: 'cat index.txt' },
+      delegate('Try', { bot: 'unlucky' }),
+      done,
+    ]
+    const { boss, told } = await bossWith({ Go, Index: [done] }, { files })
+    const run = await boss('--sandbox', sandbox, '--folder', scratchFolder())
+    expect([run.status, run.stderr]).toEqual([0, expect.stringContaining('goes on without it')])
+    expect([told('Go')[0], ...told('Go').slice(3)]).toEqual([
+      '[No output]',
+      'made\n',
+      expect.stringContaining('"broken" failed'),
+    ])
   })
 
   test('a child loads a skill, whose script runs and whose hidden files stay behind', async () => {
@@ -132,6 +164,8 @@ describe.each(skipDocker ? ['builtin'] : ['builtin', 'docker'])('in the %s sandb
       One: [{ command: 'echo 1 > a.txt' }, done],
       Two: [{ command: 'echo 2 >> a.txt; echo b > b.txt' }, done],
       Next: [done],
+      Last: [delegate('Three', { bot: 'careful' }), done],
+      Three: [{ command: 'echo 3 >> a.txt' }, done],
     }
     const { boss, botyard } = await bossWith(replies, { files: { 'agents/careful.md': bot('access: review') } })
     const folder = scratchFolder()
@@ -139,10 +173,15 @@ describe.each(skipDocker ? ['builtin'] : ['builtin', 'docker'])('in the %s sandb
     const run = await boss(...place)
     const { runId } = run.json()
     expect(run.stderr).toContain('Changes to review: 2')
-    expect((await botyard('run', 'Next', '--bot', 'boss', '--follows', runId, ...place)).status).toBe(0)
+    const follow = async (task, id) =>
+      (await botyard('run', task, '--bot', 'boss', '--follows', id, '--json', ...place)).json().runId
+    const lastId = await follow('Last', await follow('Next', runId))
     expect(readdirSync(folder)).toEqual([])
-    await botyard('runs', 'apply', runId)
-    expect([readFileSync(join(folder, 'a.txt'), 'utf8'), existsSync(join(folder, 'b.txt'))]).toEqual(['1\n2\n', true])
+    await botyard('runs', 'apply', lastId)
+    expect([readFileSync(join(folder, 'a.txt'), 'utf8'), existsSync(join(folder, 'b.txt'))]).toEqual([
+      '1\n2\n3\n',
+      true,
+    ])
   })
 })
 
@@ -167,22 +206,35 @@ describe.skipIf(skipDocker)('in Docker', () => {
     expect(installs.map(({ depth }) => depth)).toEqual([0])
   })
 
-  test('a child without the network has a sandbox of its own, and its changes come back', async () => {
-    const whichNetwork = 'readlink /proc/self/ns/net'
-    const Go = [
-      { command: `echo a > added.txt; echo s > scrap.txt; ${whichNetwork}` },
-      delegate('Edit', { bot: 'writing' }),
-      done,
-    ]
-    const Edit = [{ command: `echo more >> added.txt; rm scrap.txt old.txt; ${whichNetwork}` }, done]
-    const files = { 'agents/lead.md': bot('delegates: [writing]\nnetwork: host') }
-    const { botyard, told } = await bossWith({ Go, Edit }, { files })
-    const folder = scratchFolder({ 'old.txt': 'old' })
-    const { runId } = (await botyard('run', 'Go', '--bot', 'lead', '--folder', folder, '--json')).json()
-    expect(told('Edit')[0]).toMatch(/^net:/)
-    expect(told('Edit')[0]).not.toBe(told('Go')[0])
-    expect(readdirSync(folder)).toEqual(['old.txt'])
-    await botyard('runs', 'apply', runId)
-    expect([readdirSync(folder), readFileSync(join(folder, 'added.txt'), 'utf8')]).toEqual([['added.txt'], 'a\nmore\n'])
-  })
+  test.each([true, false])(
+    'with overlay %s, a child without the network has its own sandbox, and its changes come back',
+    async (overlay) => {
+      const whichNetwork = 'readlink /proc/self/ns/net'
+      const Go = [
+        { command: `echo a > added.txt; echo s > scrap.txt; echo bad > kept.txt; rm back.txt; ${whichNetwork}` },
+        delegate('Edit', { bot: 'writing' }),
+        done,
+      ]
+      const Edit = [
+        {
+          command: `echo more >> added.txt; rm scrap.txt old.txt; echo k | tee kept.txt > back.txt; mkdir cache; touch cache/f; chmod 555 cache; ${whichNetwork}`,
+        },
+        done,
+      ]
+      const files = { 'agents/lead.md': bot('delegates: [writing]\nnetwork: host') }
+      const { botyard, told } = await bossWith({ Go, Edit }, { files, sandbox: `overlay = ${overlay}` })
+      const folder = scratchFolder({ 'old.txt': 'old', 'kept.txt': 'k\n', 'back.txt': 'k\n' })
+      const { runId } = (await botyard('run', 'Go', '--bot', 'lead', '--folder', folder, '--json')).json()
+      expect(told('Edit')[0]).toMatch(/^net:/)
+      expect(told('Edit')[0]).not.toBe(told('Go')[0])
+      const changes = (await botyard('runs', 'changes', runId, '--json')).json()
+      expect(changes.map(({ path, change }) => `${change} ${path}`)).toEqual([
+        'added added.txt',
+        'added cache/f',
+        'deleted old.txt',
+      ])
+      await botyard('runs', 'apply', runId, 'added.txt')
+      expect(readFileSync(join(folder, 'added.txt'), 'utf8')).toBe('a\nmore\n')
+    },
+  )
 })

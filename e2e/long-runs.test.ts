@@ -65,3 +65,15 @@ test('resuming gives no fresh budget', async () => {
   const resumed = await botyard('runs', 'resume', failed.json().runId, '--json')
   expect([resumed.json().error, server.requests.length]).toEqual(['Max iterations 4 reached', 4])
 })
+
+test('after a limit, a summary in the follow-up keeps the first task too', async () => {
+  const replies = [{ command: 'true' }, { refuse: 'overflow' }, { text: 'Notes.' }, { text: 'Done.' }]
+  const { botyard, server } = await cliWith(() => replies.shift())
+  const { runId } = (
+    await botyard('run', 'Sort the post', '--bot', 'writing', '--max-iterations', '1', ...builtin)
+  ).json()
+  await botyard('run', 'Go on', '--bot', 'writing', '--follows', runId, ...builtin)
+  expect(server.requests[3].messages.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^Sort the post.*Go on.*Notes/s),
+  ])
+})

@@ -149,7 +149,7 @@ for (const [name, sandbox] of [
       )
       const { runId, error } = (await botyard('run', 'Edit', ...review(folder))).json()
       expect(error).toContain('could not be saved')
-      await botyard('runs', 'list')
+      expect((await botyard('runs', 'resume', runId)).stderr).toContain('still in its sandbox')
       rmSync(obstacle)
       expect((await botyard('runs', 'changes', runId, '--json')).json()).toEqual(changes)
       if (inDocker) expect(await leftovers(home)).toEqual([])

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, describe, expect, test } from 'vitest'
+import { beforeAll, describe, expect, test, vi } from 'vitest'
 import { cliWith, commands } from './support/cli.ts'
 import { dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import { scratchFolder } from './support/scratch.ts'

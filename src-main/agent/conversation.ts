@@ -81,10 +81,8 @@ export class Conversation {
 
   /** What to summarise so that the rest fits well into `room` tokens. At least one reply is among it. */
   split(room: number): { older: Message[]; keptReplies: number } {
-    const opening = this.list.findLastIndex(({ role, text }) => role === 'user' && text.startsWith(this.task))
-    const candidates = replyStarts(this.list).slice(1)
     let keptReplies = 0
-    for (const start of candidates.filter((index) => index > opening).reverse()) {
+    for (const start of replyStarts(this.list).slice(1).reverse()) {
       const allowed = keptReplies === 0 ? room * LATEST_SHARE : Math.min(room * KEPT_SHARE, this.estimate / 2)
       if (sizeOf(this.list.slice(start)) > allowed) break
       keptReplies += 1

@@ -78,8 +78,8 @@ test('its events give the same state when some arrive twice, and give back the c
   expect(state.steps).toMatchObject([{ final: false }, { observation: { text: 'hi' } }, { text: 'Done.', final: true }])
   expect([...events.slice(0, 4), ...events].reduce(reduceRun, emptyRun)).toEqual(state)
 
-  expect(conversationOf(events).slice(0, -1)).toEqual(sent[1])
-  expect(conversationOf(events.slice(0, 4)).at(-1)).toMatchObject({ role: 'tool', failed: true })
+  expect(conversationOf(events).messages.slice(0, -1)).toEqual(sent[1])
+  expect(conversationOf(events.slice(0, 4)).messages.at(-1)).toMatchObject({ role: 'tool', failed: true })
 })
 
 test('asks again after an empty, a malformed and a broken reply, counts each, and runs nothing twice', async () => {
@@ -91,7 +91,7 @@ test('asks again after an empty, a malformed and a broken reply, counts each, an
   expect(sent[4]).toEqual(sent[3])
   expect(state()).toMatchObject({ iterations: 5, estimated: true })
   expect(state().steps.filter(({ final }) => final)).toHaveLength(1)
-  expect(conversationOf(events).slice(0, -1)).toEqual(sent[4])
+  expect(conversationOf(events).messages.slice(0, -1)).toEqual(sent[4])
 })
 
 test.each([
@@ -143,7 +143,7 @@ test('summarises near the limit, keeps the task and whole pairs, and the log giv
     expect(rest.filter(({ role }) => role === 'tool').map(({ call }) => call.id)).toEqual(asked)
     if (index > 0) expect(asked.at(-1)).toBe(`b${index - 1}`)
   }
-  expect(conversationOf(events).slice(0, -1)).toEqual(sent.at(-1))
+  expect(conversationOf(events).messages.slice(0, -1)).toEqual(sent.at(-1))
 })
 
 test('summarises on an overflow, and says so when the task alone is too long', async () => {
@@ -165,4 +165,16 @@ test.each([
   agent.model.costOf = () => 0.1
   await expect(runAgent(agent, 'Go')).rejects.toThrow(message)
   expect(sent).toHaveLength(3)
+})
+
+test('a reply that is cut short by a stop or a timeout is charged as an estimate', async () => {
+  const { agent, state } = agentWith()
+  const timeUp = new AbortController()
+  agent.signal = timeUp.signal
+  agent.model = {
+    costOf: () => 0.5,
+    reply: async () => (timeUp.abort(new Error('Time')), timeUp.signal.throwIfAborted()),
+  }
+  await expect(runAgent(agent, 'Go')).rejects.toThrow('Time')
+  expect(state()).toMatchObject({ cost: 0.5, estimated: true })
 })

@@ -123,11 +123,11 @@ class Loop {
       const estimate = () => ({ inputTokens: tokens, outputTokens: sizeOf([reply.message]) })
       return { reply, charge: this.charge({ usage: reply.usage ?? estimate(), estimated: !reply.usage || undefined }) }
     } catch (error) {
-      signal.throwIfAborted()
       // A reply that had begun is billed, though its count never arrives.
-      const hadBegun = toProblem(error).code === 'model-stream-broken'
+      const hadBegun = signal.aborted || toProblem(error).code === 'model-stream-broken'
       const charge = hadBegun ? this.charge({ usage: { inputTokens: tokens, outputTokens: 0 }, estimated: true }) : {}
       emit({ type: 'reply.failed', ...charge })
+      signal.throwIfAborted()
       throw error
     }
   }

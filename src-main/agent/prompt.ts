@@ -8,6 +8,7 @@ export interface SandboxFacts {
   copiedPaths: string[]
   /** Missing when it is not known. */
   network?: Network
+  keepsOutputs: boolean
   followsUp: boolean
   isChild: boolean
 }
@@ -19,14 +20,14 @@ const accessNotes: Record<Access, string> = {
 }
 
 export function describeSandbox(parts: SandboxFacts): string {
-  const { sandbox, mount, copiedPaths, network, followsUp, isChild } = parts
+  const { sandbox, mount, copiedPaths, network, keepsOutputs, followsUp, isChild } = parts
   const facts = [
     sandbox,
     mount
       ? `The user's folder is ${mount.sandboxPath}, where the shell starts. ${accessNotes[mount.access]}`
       : 'The user has given you no folder.',
     copiedPaths.length > 0 && `Copies of other files are at: ${copiedPaths.join(', ')}.`,
-    `Files that you leave in ${OUTPUTS_FOLDER} are handed to the user.`,
+    keepsOutputs && `Files that you leave in ${OUTPUTS_FOLDER} are handed to the user.`,
     followsUp &&
       'Each message from the user starts a new sandbox. Only changes to the folder that they kept carry over.',
     network === 'none' && 'There is no network.',

@@ -112,8 +112,9 @@ function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
       return { steps: amend(steps, 'reply', () => ({ open: false, text, final, correction })) }
     }
     case 'reply.failed':
-      // Half a reply was never acted on.
-      return { steps: steps.filter(({ open, kind }) => !open || (kind !== 'reply' && kind !== 'summary')) }
+      return {
+        steps: amend(steps, 'reply', () => ({ open: false })).filter(({ open, kind }) => !open || kind !== 'summary'),
+      }
     case 'summary.started':
       return { steps: [...steps, { ...opened, kind: 'summary', text: '' }] }
     case 'summary.finished':

@@ -115,7 +115,11 @@ export class MicroBot {
     }
     const copy = additionalMounts.map(({ hostPath, sandboxPath }) => ({ src: hostPath, dest: sandboxPath }))
     const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
-    const request = () => ({ ...this.#request(), ...overrides, task, copy, follows: this.#lastRunId })
+    const request = ({ runs }: Engine) => {
+      // The user may have deleted it from the history.
+      const follows = this.#lastRunId && runs.has(this.#lastRunId) ? this.#lastRunId : undefined
+      return { ...this.#request(), ...overrides, task, copy, follows }
+    }
     return this.#inTurn(request, { signal, onEvent, approve })
   }
 

@@ -10,13 +10,28 @@ const RESUMING = [
   'again what is done. Whatever you had outside the folder is gone, and what you had put in /outputs has been handed over.',
 ].join(' ')
 
+/** What the runs before this one come to. */
+export interface Earlier {
+  messages: readonly Message[]
+  /** Of the last one, unless it was done. */
+  openTask?: string
+}
+
+export const NOTHING_EARLIER: Earlier = { messages: [] }
+
+/** What a summary keeps word for word. "Go on" means nothing without the task before it. */
+export function taskOf({ request }: RunSetup, { openTask }: Earlier): string {
+  if (openTask === undefined) return request.task
+  return request.resume ? openTask : `${openTask}\n\n[The user then wrote:]\n${request.task}`
+}
+
 export function openingOf({ request }: RunSetup): string {
   return request.resume ? RESUMING : request.task
 }
 
 /** A finished run as its main bot saw it, after `earlier`. Every call gets an answer, as providers demand. */
-export function conversationOf(events: readonly RunEvent[], earlier: readonly Message[] = []): Message[] {
-  let messages = [...earlier]
+export function conversationOf(events: readonly RunEvent[], earlier = NOTHING_EARLIER): Earlier {
+  let messages = [...earlier.messages]
   let task = ''
   let unanswered: ToolCall[] = []
   let isCalling = false
@@ -28,7 +43,7 @@ export function conversationOf(events: readonly RunEvent[], earlier: readonly Me
     if (depth > 0) {
       if (event.type === 'call.started') childCalls.push(event.summary)
     } else if (event.type === 'run.started') {
-      task = event.setup.request.task
+      task = taskOf(event.setup, earlier)
       messages.push({ role: 'user', text: openingOf(event.setup) })
     } else if (event.type === 'summary.finished') {
       messages = condensed(messages, task, event.text, event.keptReplies)
@@ -51,7 +66,9 @@ export function conversationOf(events: readonly RunEvent[], earlier: readonly Me
     const text = index === 0 && isCalling ? cutShort(childCalls) : '[The run ended before this began]'
     return { role: 'tool', call, text, failed: true }
   })
-  return [...messages, ...answers]
+  const last = events.at(-1)
+  const isDone = last?.type === 'run.finished' && last.outcome === 'done'
+  return { messages: [...messages, ...answers], openTask: isDone ? undefined : task }
 }
 
 function cutShort(childCalls: string[]): string {

@@ -85,7 +85,11 @@ export class Crew {
 
   private async equip(job: Parent) {
     const { runId, suppliers, log, redactor } = this.shared
-    const { plan, reach, workplace, toolbox, budget, depth, signal, history = [] } = job
+    const { plan, workplace, toolbox, budget, depth, signal, history = [] } = job
+    // A custom environment has no second sandbox to give.
+    const reach = job.reach.filter(
+      (other) => workplace.sandbox.kind !== 'custom' || workplace.suits(within(plan, other.plan)),
+    )
     const { bot, setup, guidance } = plan
     const hide = (secrets: string[]) => redactor.add(secrets)
     const order = { runId, bot, setup, isChild: depth > 0, progress: log.progress, signal, hide }
@@ -166,13 +170,14 @@ export class Crew {
   /** The child starts in the folder, and its parent is back where it was afterwards. */
   private async workBeside(child: Job): Promise<string> {
     const { sandbox, plan } = child.workplace
-    if (sandbox.kind === 'custom') return this.work(child)
+    const work = () => child.workplace.setUpFor(child.plan, child.signal).then(() => this.work(child))
+    if (sandbox.kind === 'custom') return work()
     const { signal } = new AbortController()
     const run = (command: string) => sandbox.environment.execute(command, { timeoutSeconds: 30, signal, onOutput() {} })
     const saved = `BOTYARD_PARENT_FOLDER_${child.depth}`
     await run(`export ${saved}="$PWD"; cd ${quote(plan.spec.mount?.sandboxPath ?? '/workdir')}`)
     try {
-      return await this.work(child)
+      return await work()
     } finally {
       await run(`cd "$${saved}"; unset ${saved}`)
     }
@@ -182,30 +187,25 @@ export class Crew {
     const { log, held, openSandbox } = this.shared
     const { progress } = log
     const { workplace: parents, signal } = child
-    if (parents.sandbox.kind === 'custom') {
-      throw new BotyardError(
-        'no-own-sandbox',
-        'It needs a sandbox with less access, which a custom environment cannot give.',
-      )
-    }
     const stateFolder = join(parents.stateFolder, `child-${++this.sandboxes}`)
     await mkdir(stateFolder)
     const workplace = await Workplace.open(child.plan, child.reach, { openSandbox, progress, stateFolder })
     try {
       const handOver = new HandOver(parents, workplace, held)
-      await workplace.start(handOver.seed(), { progress, signal })
+      await workplace.start(() => handOver.seed(), signal)
+      await handOver.lendOutputs(signal)
       try {
         return await this.work({ ...child, workplace, plan: workplace.plan })
       } finally {
         const note = await handOver.bringBack().catch((error: unknown) => {
-          const loss = `What the child left in its own sandbox could not be kept: ${messageOf(error)}`
+          const loss = `What it left in its own sandbox could not all be kept: ${messageOf(error)}`
           progress.notice('warning', loss)
-          return loss
+          throw new BotyardError('work-unsaved', loss)
         })
         if (note) notes.push(note)
       }
     } finally {
-      await workplace.remove(progress)
+      await workplace.remove()
       await rm(stateFolder, { recursive: true, force: true })
     }
   }

@@ -35,6 +35,12 @@ export class HandOver {
     }
   }
 
+  /** The child adds to its parent's files there, as it would in a shared sandbox. */
+  async lendOutputs(signal: AbortSignal): Promise<void> {
+    const outputs = this.parent.sandbox.environment.peek?.().outputs()
+    if (outputs) await this.child.sandbox.environment.receive(OUTPUTS_FOLDER, withoutLinks(outputs), signal)
+  }
+
   /** Ends the child's sandbox, and resolves to what its parent should know. A stop does not cut this short. */
   async bringBack(): Promise<string | undefined> {
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
@@ -46,9 +52,12 @@ export class HandOver {
     if (!remains) return undefined
 
     let heldCount = 0
-    if (keepsChanges && this.parentWritesDirectly) heldCount = await this.held.replace(remains.folder(), this.since)
-    else if (keepsChanges) await to.receive(mount.sandboxPath, chain(removed, remains.folder()), signal)
-    await to.receive(OUTPUTS_FOLDER, withoutLinks(remains.outputs()), signal)
+    try {
+      if (keepsChanges && this.parentWritesDirectly) heldCount = await this.held.replace(remains.folder(), this.since)
+      else if (keepsChanges) await to.receive(mount.sandboxPath, chain(removed, remains.folder()), signal)
+    } finally {
+      await to.receive(OUTPUTS_FOLDER, withoutLinks(remains.outputs()), signal)
+    }
     if (heldCount > 0) return 'Its changes wait for the user to review them, so they are not in your folder.'
     return mount?.access === 'read-only'
       ? `It could not change the folder, only leave files in ${OUTPUTS_FOLDER}.`

@@ -1,6 +1,5 @@
 import { Budget } from '../agent/budget.ts'
-import type { Entry, Remains } from '../agent/environment.ts'
-import type { Message } from '../agent/model.ts'
+import type { Remains } from '../agent/environment.ts'
 import { Redactor } from '../agent/redactor.ts'
 import type { Supplier } from '../agent/supplier.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
@@ -8,12 +7,12 @@ import { RUN_LOG_VERSION, type NewRunEvent, type Outcome, type RunUpdate } from 
 import type { RunResult } from '../contract/run-request.ts'
 import type { FormAccess } from '../tools/read-form-tool.ts'
 import { Approvals } from './approvals.ts'
-import { openingOf } from './conversation.ts'
+import { openingOf, taskOf, type Earlier } from './conversation.ts'
 import type { HeldChanges } from './hand-over.ts'
 import type { Plan } from './plan.ts'
 import { RunLog } from './run-log.ts'
 import type { RunModel, Specialist } from './team.ts'
-import { Workplace, type OpenSandbox } from './workplace.ts'
+import { Workplace, type OpenSandbox, type Seed } from './workplace.ts'
 
 /** What a run is handed, so that it knows no provider and no environment by name. */
 export interface RunParts {
@@ -32,8 +31,8 @@ export interface RunPlace {
   id: string
   folder: string
   stateFolder: string
-  history: Message[]
-  seed?: AsyncIterable<Entry>
+  earlier: Earlier
+  seed?: Seed
   held: HeldChanges
   publish: (update: RunUpdate) => void
   save: (remains: Remains) => Promise<NewRunEvent[]>
@@ -96,7 +95,7 @@ export class Run {
     const unsaved = await this.saveWork()
     if (unsaved && ending.outcome === 'done') ending = { ...ending, outcome: 'failed', problem: unsaved }
     else if (unsaved) this.log.progress.notice('warning', `${unsaved.message} ${unsaved.hint}`)
-    else await this.workplace?.remove(this.log.progress)
+    else await this.workplace?.remove()
     this.log.emit({ type: 'run.finished', ...ending })
     await this.place.leave(unsaved ? 'unsaved' : 'clean').catch(() => {})
 
@@ -107,7 +106,7 @@ export class Run {
 
   private async work(): Promise<string> {
     const { plan, model, specialists: reach, suppliers, home, openSandbox, readForm } = this.parts
-    const { stateFolder, seed, history, held } = this.place
+    const { stateFolder, seed, earlier, held } = this.place
     const { log, redactor, approvals, budget } = this
     const { signal } = this.controller
     const { emit, progress } = log
@@ -116,17 +115,13 @@ export class Run {
     const workplace = (this.workplace = await Workplace.open(plan, reach, { openSandbox, progress, stateFolder }))
     emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind })
     // The provider's SDK and the guard's parser load while the sandbox starts.
-    const [{ Crew }] = await Promise.all([
-      import('./crew.ts'),
-      model.load(),
-      workplace.start(seed, { progress, signal }),
-    ])
+    const [{ Crew }] = await Promise.all([import('./crew.ts'), model.load(), workplace.start(seed, signal)])
     const onReady = () => {
       this.botHasWorked = true
       emit({ type: 'sandbox.ready' })
     }
     const crew = new Crew({ runId: this.id, suppliers, home, log, redactor, approvals, held, openSandbox, readForm })
-    const start = { task: plan.setup.request.task, opening: openingOf(plan.setup), history }
+    const start = { task: taskOf(plan.setup, earlier), opening: openingOf(plan.setup), history: earlier.messages }
     return crew.work({ ...start, plan: workplace.plan, model, reach, workplace, budget, signal, depth: 0, onReady })
   }
 

@@ -1,6 +1,5 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { Wreck } from '../agent/environment.ts'
-import type { Message } from '../agent/model.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import { InputError } from '../contract/errors.ts'
 import type { RunEvent, RunSetup, RunUpdate } from '../contract/run-events.ts'
@@ -9,7 +8,7 @@ import type { RunRequest } from '../contract/run-request.ts'
 import { isGoing, isResumable, spentBy, type RunState, type RunSummary } from '../contract/run-state.ts'
 import type { Spent } from '../contract/spending.ts'
 import { Claims, type Claim } from './claims.ts'
-import { conversationOf } from './conversation.ts'
+import { conversationOf, NOTHING_EARLIER, type Earlier } from './conversation.ts'
 import { History } from './history.ts'
 import { Results } from './results.ts'
 import { newRunId, RunStore, unknownRun } from './run-store.ts'
@@ -50,7 +49,7 @@ export class Runs {
       id,
       folder: this.store.folderOf(id),
       stateFolder: claim.folder,
-      held: this.work.heldFor(id, setup.folder ?? ''),
+      held: this.work.heldFor(id, setup),
       publish: (update) => {
         if (update.kind === 'event') this.history.take(id, update.event)
         this.publish(update)
@@ -144,6 +143,10 @@ export class Runs {
     return this.claims.anyOwnerDied()
   }
 
+  has(id: string): boolean {
+    return this.store.has(id)
+  }
+
   state(id: string): RunState {
     return this.store.state(id)
   }
@@ -189,9 +192,15 @@ export class Runs {
     await wreck.remove()
   }
 
-  private async carriedInto({ request, folder, access }: RunSetup): Promise<Pick<RunPlace, 'history' | 'seed'>> {
-    if (request.follows === undefined) return { history: [] }
-    const { setup } = this.requireFinished(request.follows)
+  private async carriedInto({ request, folder, access }: RunSetup): Promise<Pick<RunPlace, 'earlier' | 'seed'>> {
+    if (request.follows === undefined) return { earlier: NOTHING_EARLIER }
+    const { follows } = request
+    const { setup, readyAt, saved } = this.requireFinished(follows)
+    const isUnsaved = readyAt && !saved && (await this.stateFolders()).some((folder) => basename(folder) === follows)
+    if (isUnsaved && access === 'review') {
+      const message = `The changes of run ${follows} are still in its sandbox.`
+      throw new InputError('work-unsaved', message, 'Start Docker, then start Botyard again so that it can save them.')
+    }
     if (setup?.folder !== folder || setup?.access !== access) {
       const hint = 'Give it the same folder and access, or start a new run.'
       throw new InputError(
@@ -202,18 +211,15 @@ export class Runs {
     }
     // Planted in a direct mount, what a child left for review would reach the folder unseen.
     const changes = access === 'review' ? await this.work.changesToCarry(request.follows) : undefined
-    return { history: this.messagesUpTo(request.follows), seed: changes?.pendingEntries() }
+    return { earlier: this.upTo(follows), seed: changes && (() => changes.pendingEntries()) }
   }
 
   /** An earlier run that has been deleted is forgotten. */
-  private messagesUpTo(id?: string): Message[] {
-    if (id === undefined || !this.store.has(id)) return []
+  private upTo(id?: string): Earlier {
+    if (id === undefined || !this.store.has(id)) return NOTHING_EARLIER
     const events = this.store.events(id)
     const [first] = events
-    return conversationOf(
-      events,
-      this.messagesUpTo(first?.type === 'run.started' ? first.setup.request.follows : undefined),
-    )
+    return conversationOf(events, this.upTo(first?.type === 'run.started' ? first.setup.request.follows : undefined))
   }
 
   private async spentBefore(id: string): Promise<Spent> {

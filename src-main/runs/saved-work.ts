@@ -52,15 +52,16 @@ export class SavedWork {
     ]
   }
 
-  heldFor(id: string, folder: string): HeldChanges {
+  heldFor(id: string, { folder = '', request }: RunSetup): HeldChanges {
+    const soFar = async () => (await this.changes(id)) ?? this.changesToCarry(request.follows)
     const store = this.changesFolder(id)
     return {
-      entries: async () => (await this.changes(id))?.pendingEntries(),
+      entries: async () => (await soFar())?.pendingEntries(),
       replace: async (entries, since) => {
         const { recordChanges } = await import('../changes/record.ts')
         // A store takes one recording, so each child fills a new one.
         const next = `${store}-${since}`
-        const { count } = await recordChanges(next, { folder, since, entries, follows: await this.changes(id) })
+        const { count } = await recordChanges(next, { folder, since, entries, follows: await soFar() })
         await ifExists(rename(store, `${next}-old`))
         await rename(next, store)
         await rm(`${next}-old`, { recursive: true, force: true })

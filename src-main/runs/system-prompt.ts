@@ -34,6 +34,7 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       mount: spec.mount,
       copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
       network: sandbox.kind === 'custom' ? undefined : sandbox.kind === 'builtin' ? 'none' : spec.network,
+      keepsOutputs: sandbox.kind !== 'custom',
       followsUp,
       isChild: depth > 0,
     }),

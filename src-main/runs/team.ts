@@ -1,7 +1,10 @@
+import { realpathSync } from 'node:fs'
+import { dirname } from 'node:path'
 import type { Model } from '../agent/model.ts'
 import type { Bot } from '../contract/bot.ts'
 import { matchesAny } from '../contract/globs.ts'
 import { accessSchema, networkSchema } from '../contract/settings.ts'
+import { isWithin } from '../platform/files.ts'
 import type { ToolNeeds } from '../tools/tool-needs.ts'
 import { mayUse } from './guidance.ts'
 import type { Plan } from './plan.ts'
@@ -95,11 +98,13 @@ export function hasSameRights(parent: Plan, child: Plan): boolean {
 /** What a specialist would reach that its parent cannot, and that cannot simply be taken from it. */
 export function excessOf(parent: Plan, own: Plan): string | undefined {
   const parentHas = ({ tool }: ToolNeeds) => parent.tools.some((needs) => needs.tool.file === tool.file)
-  for (const { name, tool_type, env_variables } of own.tools
-    .filter((needs) => !parentHas(needs))
-    .map(({ tool }) => tool.definition)) {
+  for (const { tool, copies } of own.tools.filter((needs) => !parentHas(needs))) {
+    const { name, tool_type, env_variables } = tool.definition
+    const ownFolder = realpathSync(dirname(tool.file))
+    const outside = copies.map(({ hostPath }) => hostPath).filter((path) => !isWithin(ownFolder, path))
+    const given = [...env_variables, ...outside]
     if (tool_type === 'external') return `its tool "${name}" runs outside the sandbox`
-    if (env_variables.length > 0) return `its tool "${name}" is given ${env_variables.join(', ')}`
+    if (given.length > 0) return `its tool "${name}" is given ${given.join(', ')}`
   }
   const copy = own.copies.find(({ hostPath }) => !parent.copies.some((other) => other.hostPath === hostPath))
   return copy && `it is given a copy of ${copy.hostPath}`

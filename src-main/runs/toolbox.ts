@@ -13,6 +13,7 @@ import { readFormTool, type FormAccess } from '../tools/read-form-tool.ts'
 import { shellTool } from '../tools/shell-tool.ts'
 import { skillTool } from '../tools/skill-tool.ts'
 import { viewImageTool } from '../tools/view-image-tool.ts'
+import { mayUse, needsApproval } from './guidance.ts'
 import type { Plan } from './plan.ts'
 
 const VISION_PATIENCE_MS = 3000
@@ -39,8 +40,10 @@ export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: 
   const shell = shellTool(sandbox, plan.shell)
   const keepsNotes = plan.tools.some(({ tool }) => tool.definition.provides === 'memory')
   const memory = keepsNotes ? memoryTool(notesFolder(home, plan.bot.id), progress) : undefined
+  // The shell must not be a way round the rules for the memory tool.
+  const isFree = mayUse(plan.guidance, 'memory') && !needsApproval(plan.guidance, 'memory')
   const tools: Tool[] = [
-    memory ? withMemoryCommand(shell, memory) : shell,
+    memory && isFree ? withMemoryCommand(shell, memory) : shell,
     editFileTool(sandbox),
     readFormTool(sandbox, forms),
   ]

@@ -1,5 +1,5 @@
-import type { Entry, OpenedSandbox, Progress, SandboxSpec, Watch } from '../agent/environment.ts'
-import { messageOf } from '../contract/errors.ts'
+import type { Entry, OpenedSandbox, Progress, SandboxSpec } from '../agent/environment.ts'
+import { messageOf, toProblem } from '../contract/errors.ts'
 import { setUpTools, startOptionsFor, type ToolNeeds } from '../tools/tool-needs.ts'
 import type { Plan } from './plan.ts'
 import { hasSameRights, within, type Specialist } from './team.ts'
@@ -8,25 +8,29 @@ export type OpenSandbox = (choice: string, spec: SandboxSpec, progress: Progress
 
 const nameOf = ({ tool }: ToolNeeds) => tool.definition.name
 
+export type Seed = () => AsyncIterable<Entry>
+
+interface Site {
+  openSandbox: OpenSandbox
+  progress: Progress
+  stateFolder: string
+}
+
 /** A sandbox with the tools of the bot that it is for, and of the specialists that can share it. */
 export class Workplace {
+  private readonly setUp = new Set<string>()
+
   private constructor(
-    readonly sandbox: OpenedSandbox,
+    public sandbox: OpenedSandbox,
     readonly plan: Plan,
-    private readonly tools: ToolNeeds[],
-    readonly stateFolder: string,
+    private tools: ToolNeeds[],
+    private readonly site: Site,
   ) {}
 
-  static async open(
-    given: Plan,
-    reach: Specialist[],
-    { openSandbox, progress, stateFolder }: { openSandbox: OpenSandbox; progress: Progress; stateFolder: string },
-  ): Promise<Workplace> {
+  static async open(given: Plan, reach: Specialist[], site: Site): Promise<Workplace> {
     const openFor = async (plan: Plan) => {
       const tools = toolsIn(plan, reach)
-      const guests = tools.slice(plan.tools.length).map(({ installation }) => installation)
-      const spec = { ...plan.spec, installations: [...plan.spec.installations, ...guests] }
-      return new Workplace(await openSandbox(plan.sandbox, spec, progress), plan, tools, stateFolder)
+      return new Workplace(await sandboxFor(plan, tools, site), plan, tools, site)
     }
     const workplace = await openFor(given)
     // Nothing has started yet, and who can share depends on the kind.
@@ -34,11 +38,36 @@ export class Workplace {
     return fellBack ? openFor({ ...given, sandbox: 'builtin' }) : workplace
   }
 
-  async start(seed: AsyncIterable<Entry> | undefined, watch: Watch): Promise<void> {
-    const { tools, plan, stateFolder } = this
-    const { environment } = this.sandbox
-    await environment.start({ ...startOptionsFor(tools, plan.copies), stateFolder, seed, ...watch })
-    await setUpTools(environment, tools, watch)
+  get stateFolder(): string {
+    return this.site.stateFolder
+  }
+
+  /** A specialist's tool that cannot be installed is left out, since that bot may never be called. */
+  async start(seed: Seed | undefined, signal: AbortSignal): Promise<void> {
+    const { tools, plan, site, stateFolder } = this
+    let installing: string | undefined
+    const begin: Progress['begin'] = (step) => ((installing = step.tool), site.progress.begin(step))
+    const options = { ...startOptionsFor(tools, plan.copies), stateFolder, seed: seed?.(), signal }
+    try {
+      await this.sandbox.environment.start({ ...options, progress: { ...site.progress, begin } })
+    } catch (error) {
+      const guest = tools.slice(plan.tools.length).find((needs) => nameOf(needs) === installing)
+      if (!guest || toProblem(error).code !== 'tool-failed') throw error
+      site.progress.notice('warning', `${messageOf(error)} Only a specialist needs it, so the run goes on without it.`)
+      await this.sandbox.environment.stop()
+      this.tools = tools.filter((needs) => needs !== guest)
+      this.sandbox = await sandboxFor(plan, this.tools, site)
+      return this.start(seed, signal)
+    }
+    await this.setUpFor(plan, signal)
+  }
+
+  /** Setup acts on the folder, so a specialist's waits until it is called. */
+  async setUpFor({ tools }: Plan, signal: AbortSignal): Promise<void> {
+    for (const needs of tools.filter((needs) => !this.setUp.has(nameOf(needs)))) {
+      await setUpTools(this.sandbox.environment, [needs], { progress: this.site.progress, signal })
+      this.setUp.add(nameOf(needs))
+    }
   }
 
   suits(child: Plan): boolean {
@@ -47,12 +76,17 @@ export class Workplace {
   }
 
   /** Never rejects. */
-  async remove(progress: Progress): Promise<void> {
+  async remove(): Promise<void> {
     await this.sandbox.environment.stop().catch((error: unknown) => {
       const later = this.sandbox.kind === 'custom' ? 'did not stop' : 'will be removed at the next start'
-      progress.notice('warning', `The sandbox ${later}: ${messageOf(error)}`)
+      this.site.progress.notice('warning', `The sandbox ${later}: ${messageOf(error)}`)
     })
   }
+}
+
+function sandboxFor({ sandbox, spec, tools: own }: Plan, tools: ToolNeeds[], site: Site): Promise<OpenedSandbox> {
+  const guests = tools.slice(own.length).map(({ installation }) => installation)
+  return site.openSandbox(sandbox, { ...spec, installations: [...spec.installations, ...guests] }, site.progress)
 }
 
 /** The bot's own come first. */

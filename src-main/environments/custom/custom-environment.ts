@@ -23,6 +23,8 @@ import { readFileByShell } from '../shell/read-file.ts'
 const PIECE_BYTES = 48_000
 const MAX_COPY_MB = 50
 const TIMED_OUT = 124
+/** How long a stop waits for a `start` that is still going. */
+const START_PATIENCE_MS = 5000
 
 /** Somewhere to run bash commands. It is given each run's rights, and it alone can enforce them. */
 export interface CustomEnvironment {
@@ -121,7 +123,7 @@ class Adapter implements Environment {
         progress.notice('warning', messageOf(error)),
       )
     }
-    await started.catch(() => {})
+    await unlessAborted(started, AbortSignal.timeout(START_PATIENCE_MS)).catch(() => {})
     await this.custom.stop()
   }
 

@@ -71,7 +71,12 @@ export class DockerEnvironment implements Environment {
         const fingerprints = await upload(container.api, mount, request.user, signal)
         if (mount.access === 'review') record.fingerprints = [...fingerprints]
       }
-      if (mount && seed) await plant(container, seed, { folder: mount.sandboxPath, user: request.user, signal })
+      if (mount && seed) {
+        const planted = await plant(container, seed, { folder: mount.sandboxPath, user: request.user, signal })
+        // Putting a seeded path back as it is on the host is a change too.
+        const isSeeded = (path: string): boolean => planted.has(path) || (path !== '.' && isSeeded(posix.dirname(path)))
+        record.fingerprints = record.fingerprints?.map(([path, print]) => [path, isSeeded(path) ? 'seeded' : print])
+      }
       for (const copy of copies) await upload(container.api, await this.place(copy, signal), request.user, signal)
 
       const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)

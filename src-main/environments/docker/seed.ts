@@ -12,38 +12,46 @@ import type { User } from './user.ts'
 
 const STAGED = '/.botyard/seed'
 
-/** Lays earlier changes over the folder. The sandbox's own shell puts them in place, so they reach no more than it can. */
+/** Lays changes over a folder, and resolves to their paths. The sandbox's own shell puts them in place, so they reach no more than it can. */
 export async function plant(
   container: Container,
   seed: AsyncIterable<Entry>,
   { folder, user, signal }: { folder: string; user: User; signal: AbortSignal },
-): Promise<void> {
+): Promise<Set<string>> {
   const staging = await mkdtemp(join(tmpdir(), 'botyard-seed-'))
   try {
     const commands: string[] = []
+    const paths = new Set<string>()
+    const folderModes = new Map<string, number>()
     for await (const entry of seed) {
+      paths.add(entry.path)
+      if (entry.kind === 'directory') folderModes.set(entry.path, entry.mode)
       const name = String(commands.length)
       if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(join(staging, name)), { signal })
       commands.push(commandFor(entry, folder, `${STAGED}/${name}`))
     }
+    // Last, and from the inside out, or a read-only folder could not be filled.
+    for (const [path, mode] of [...folderModes].reverse()) commands.push(chmod(mode, quote(posix.join(folder, path))))
     await upload(container.api, { hostPath: staging, sandboxPath: STAGED }, user, signal)
     await runOwnCommand(container.shell, `(set -e\n${commands.join('\n')}\n:)`, signal)
+    return paths
   } finally {
     await rm(staging, { recursive: true, force: true })
   }
 }
 
+const chmod = (mode: number, path: string) => `chmod ${(mode & 0o777).toString(8)} ${path}`
+
 function commandFor(entry: Entry, folder: string, staged: string): string {
   const path = quote(posix.join(folder, entry.path))
   const clear = `rm -rf ${path}; mkdir -p ${quote(posix.join(folder, posix.dirname(entry.path)))}`
-  const setMode = (mode: number) => `chmod ${(mode & 0o777).toString(8)} ${path}`
   switch (entry.kind) {
     case 'absent':
       return `rm -rf ${path}`
     case 'directory':
-      return `[[ -d ${path} && ! -L ${path} ]] || { ${clear}; mkdir ${path}; }; ${setMode(entry.mode)}`
+      return `[[ -d ${path} && ! -L ${path} ]] || { ${clear}; mkdir ${path}; }; chmod u+rwx ${path}`
     case 'file':
-      return `${clear}; mv ${staged} ${path}; ${setMode(entry.mode)}`
+      return `${clear}; mv ${staged} ${path}; ${chmod(entry.mode, path)}`
     case 'symlink':
       return `${clear}; ln -s -- ${quote(entry.target)} ${path}`
     case 'hardlink':
