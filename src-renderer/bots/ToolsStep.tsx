@@ -11,6 +11,7 @@ import styles from './Builder.module.css'
 import { Note, Step, type StepProps } from './controls.tsx'
 import { Delegation } from './Delegation.tsx'
 import { attempt, openDialog } from './dialog-store.ts'
+import { ServerChoices } from './ServerChoices.tsx'
 import { SkillChoices } from './SkillChoices.tsx'
 import { listOf } from './wording.ts'
 
@@ -84,6 +85,7 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
         </div>
       )}
       <SkillChoices bot={bot} edit={edit} />
+      <ServerChoices bot={bot} edit={edit} around={around} />
       <Delegation bot={bot} edit={edit} />
       <ProblemNote problem={problem} />
       <BrokenFiles files={listing?.broken} />

@@ -1,12 +1,13 @@
 import { isToolPath } from '../../src-main/contract/bot-changes.ts'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
+import { matchesAny } from '../../src-main/contract/globs.ts'
 import type { BotDefaults } from '../../src-main/contract/ipc/bots.ts'
 import type { Destination } from '../../src-main/contract/ipc/models.ts'
 import type { ToolFile } from '../../src-main/contract/tool-definition.ts'
 import { baseName } from '../ui/format.ts'
 import { countOf, lengthOfTime, listOf, nameOf } from './wording.ts'
 
-export type Verb = 'Read' | 'Change' | 'Use' | 'Run' | 'Delegate' | 'Contact' | 'Send' | 'Spend'
+export type Verb = 'Read' | 'Change' | 'Use' | 'Run' | 'Call' | 'Delegate' | 'Contact' | 'Send' | 'Spend'
 
 export interface Ability {
   verb: Verb
@@ -22,6 +23,7 @@ export interface Surroundings {
   tools: ToolFile[]
   /** For the names of those that it may delegate to. */
   bots?: ShownBot[]
+  servers?: { name: string; enabled: boolean }[]
   /** The external tools that an import would add. */
   bringsExternal?: string[]
   /** Chosen for the next run. */
@@ -59,6 +61,7 @@ export function abilitiesOf(bot: ShownBot, around: Surroundings): Ability[] {
     { verb: 'Change', text: changes[folder ? access : 'read-only'], risky: !!folder && access === 'read-write' },
     ...uses(bot, around),
     ...outside(bot, around),
+    ...calling(bot, around),
     ...delegating(bot, around),
     contact(bot, around),
     ...sending(around),
@@ -94,6 +97,17 @@ function outside(bot: ShownBot, around: Surroundings): Ability[] {
     unknown.length > 0 && `${listOf(unknown)} as the file says. You are asked first if that is outside the sandbox.`,
   ].filter(Boolean)
   return sentences.length > 0 ? [{ verb: 'Run', text: sentences.join(' '), risky: external.length > 0 }] : []
+}
+
+function calling({ settings: { mcp_servers: named = [] } }: ShownBot, { servers = [] }: Surroundings): Ability[] {
+  if (named.length === 0) return []
+  const names = servers.filter(({ name, enabled }) => enabled && matchesAny(named, name)).map(({ name }) => name)
+  if (names.length === 0) {
+    const which = named.includes('*') ? '' : ` as ${listOf(named)}`
+    return [{ verb: 'Call', text: `any MCP server that you set up${which}. None is on now.` }]
+  }
+  const text = `the MCP server${names.length > 1 ? 's' : ''} ${listOf(names)}, outside the sandbox. The limits on files and the network do not apply there.`
+  return [{ verb: 'Call', text, risky: true }]
 }
 
 function delegating({ settings: { delegates } }: ShownBot, { bots = [] }: Surroundings): Ability[] {

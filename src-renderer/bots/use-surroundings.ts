@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react'
 import { modelOf } from '../../src-main/contract/bot-changes.ts'
 import type { BotSettings } from '../../src-main/contract/bot.ts'
 import { call } from '../ipc/client.ts'
+import { useServerNames } from '../mcp/store.ts'
 import { useDockerState } from '../settings/store.ts'
 import { useBots, useTools } from '../workspace/store.ts'
 import type { Surroundings } from './abilities.ts'
@@ -12,6 +13,7 @@ export function useSurroundings(settings: BotSettings): Surroundings {
   const defaults = useBotDefaults((query) => query.value)
   const tools = useTools((query) => query.value?.items)
   const bots = useBots((query) => query.value?.items)
+  const servers = useServerNames((query) => query.value)
   const docker = useDockerState((query) => query.value)
   const [destination, setDestination] = useState<Surroundings['destination']>()
   const model = modelOf(settings, defaults ?? {})
@@ -27,5 +29,5 @@ export function useSurroundings(settings: BotSettings): Surroundings {
 
   const sandbox = settings.sandbox ?? defaults?.sandbox
   const withoutDocker = sandbox === 'builtin' || (sandbox === 'auto' && docker?.ready === false)
-  return { defaults, destination, tools: tools ?? [], bots, withoutDocker }
+  return { defaults, destination, tools: tools ?? [], bots, servers, withoutDocker }
 }

@@ -4,6 +4,7 @@ import {
   FileCog,
   KeyRound,
   Languages,
+  Plug,
   Puzzle,
   Send,
   Sparkles,
@@ -12,6 +13,7 @@ import {
   ScrollText,
 } from 'lucide-react'
 import { call } from '../ipc/client.ts'
+import { onDemand } from '../ui/on-demand.tsx'
 import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { ExtensionsSection } from './ExtensionsSection.tsx'
@@ -26,6 +28,9 @@ import { SkillsSection } from './SkillsSection.tsx'
 import { useConfig, useSection, type Section } from './store.ts'
 import { TelegramSection } from './TelegramSection.tsx'
 
+// Its list has the main process load the MCP client.
+const McpSection = onDemand(async () => (await import('../mcp/ServerList.tsx')).ServerList)
+
 const sections = {
   Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
   Secrets: { Icon: KeyRound, detail: 'The vault and tool secrets', View: SecretsSection },
@@ -33,6 +38,7 @@ const sections = {
   Rules: { Icon: ListChecks, detail: 'Limits, tools and approvals', View: RulesSection },
   Prompts: { Icon: ScrollText, detail: 'What every bot is told', View: PromptsSection },
   Skills: { Icon: BookOpen, detail: 'Instructions that bots load', View: SkillsSection },
+  'MCP servers': { Icon: Plug, detail: 'Tools from other programs', View: McpSection },
   Extensions: { Icon: Puzzle, detail: 'Your own code', View: ExtensionsSection },
   Telegram: { Icon: Send, detail: 'Chat from your phone', View: TelegramSection },
   Languages: { Icon: Languages, detail: 'For reading forms', View: LanguagesSection },

@@ -15,7 +15,16 @@ export const useDockerState = createQuery(() => windowIsUsable.then(() => call('
 export const useConfig = createQuery(() => windowIsUsable.then(() => call('settings.config')), 'config')
 
 export type Section =
-  'Models' | 'Rules' | 'Prompts' | 'Skills' | 'Secrets' | 'Sandbox' | 'Extensions' | 'Telegram' | 'Languages'
+  | 'Models'
+  | 'Rules'
+  | 'Prompts'
+  | 'Skills'
+  | 'MCP servers'
+  | 'Secrets'
+  | 'Sandbox'
+  | 'Extensions'
+  | 'Telegram'
+  | 'Languages'
 export const useSection = createLastingStore<{ section: Section; provider?: string }>('settings-section', {
   section: 'Models',
 })

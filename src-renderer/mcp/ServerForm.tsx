@@ -1,0 +1,143 @@
+import { Button, Flex, IconButton, TextArea, TextField } from '@radix-ui/themes'
+import { Plus, X } from 'lucide-react'
+import { useId, useState } from 'react'
+import type { McpDraft } from '../../src-main/contract/ipc/mcp.ts'
+import { soundsSecret } from '../../src-main/contract/mcp.ts'
+import { call } from '../ipc/client.ts'
+import { useAction } from '../ipc/use-action.ts'
+import { Choice, Form, Input } from '../settings/controls.tsx'
+import settings from '../settings/Settings.module.css'
+import { changing } from '../settings/vault-store.ts'
+import { ProblemNote } from '../ui/ProblemNote.tsx'
+import styles from './Mcp.module.css'
+import { withSplitCommand } from './paste.ts'
+import { changingServers } from './server-list.ts'
+
+const KINDS = { stdio: 'A program on this computer', http: 'An address (streamable HTTP)' }
+
+interface ServerFormProps {
+  initial: McpDraft
+  isNew: boolean
+  /** With the server's name, if it was saved. */
+  onDone: (saved?: string) => void
+}
+
+export function ServerForm({ initial, isNew, onDone }: ServerFormProps) {
+  const [draft, setDraft] = useState(initial)
+  const edit = (changes: Partial<McpDraft>) => setDraft({ ...draft, ...changes })
+  const argsId = useId()
+  const field = draft.transport === 'http' ? 'headers' : 'env'
+
+  const save = useAction(async () => {
+    // Blank lines are dropped only from what was typed: an empty argument can be meant.
+    const args = draft.args === initial.args ? draft.args : draft.args.map((line) => line.trim()).filter(Boolean)
+    const pairs = draft[field].filter(({ key, value }) => key.trim() || value)
+    const sent = withSplitCommand({ ...draft, args, [field]: pairs })
+    if (await changingServers(() => changing(() => call('mcp.save', { draft: sent, isNew })))) onDone(draft.name.trim())
+  })
+
+  return (
+    <Form label={isNew ? `New server ${initial.name}`.trim() : `Edit ${initial.name}`} onSubmit={save.start}>
+      <Flex gap="3">
+        {isNew && <Input autoFocus label="Name" value={draft.name} onChange={(name) => edit({ name })} />}
+        <Choice label="Kind" options={KINDS} value={draft.transport} onChange={(transport) => edit({ transport })} />
+      </Flex>
+      {draft.transport === 'http' ? (
+        <Input
+          label="Address"
+          placeholder="https://example.com/mcp"
+          value={draft.url}
+          onChange={(url) => edit({ url })}
+        />
+      ) : (
+        <>
+          <Flex gap="3">
+            <Input label="Command" placeholder="npx" value={draft.command} onChange={(command) => edit({ command })} />
+            <Input
+              label="Start in folder"
+              placeholder="The workspace"
+              value={draft.cwd}
+              onChange={(cwd) => edit({ cwd })}
+            />
+          </Flex>
+          <div className={settings.labelled}>
+            <label htmlFor={argsId}>Arguments, one a line</label>
+            <TextArea
+              id={argsId}
+              className={styles.code}
+              spellCheck={false}
+              value={draft.args.join('\n')}
+              onChange={(event) => edit({ args: event.target.value.split('\n') })}
+            />
+          </div>
+        </>
+      )}
+      <Pairs
+        noun={field === 'env' ? 'Variable' : 'Header'}
+        pairs={draft[field]}
+        saved={isNew ? [] : initial[field].map(({ key }) => key)}
+        onChange={(pairs) => edit({ [field]: pairs })}
+      />
+      <ProblemNote problem={save.problem} />
+      <Flex gap="2">
+        <Button type="submit" disabled={!draft.name.trim()} loading={save.pending}>
+          Save and test
+        </Button>
+        <Button type="button" variant="surface" color="gray" onClick={() => onDone()}>
+          Cancel
+        </Button>
+      </Flex>
+    </Form>
+  )
+}
+
+interface PairsProps {
+  noun: 'Variable' | 'Header'
+  pairs: McpDraft['env']
+  /** The keys that have a value already. */
+  saved: string[]
+  onChange: (pairs: McpDraft['env']) => void
+}
+
+function Pairs({ noun, pairs, saved, onChange }: PairsProps) {
+  const example = noun === 'Header' ? 'Authorization' : 'API_KEY'
+  return (
+    <Flex direction="column" gap="2" role="group" aria-label={`${noun}s`}>
+      {pairs.map(({ key, value }, index) => (
+        <Flex key={index} gap="2" align="center">
+          <TextField.Root
+            aria-label={`${noun} ${index + 1}`}
+            className={settings.grow}
+            placeholder={example}
+            value={key}
+            onChange={(event) => onChange(pairs.with(index, { key: event.target.value, value }))}
+          />
+          <TextField.Root
+            aria-label={`Value of ${key || `${noun.toLowerCase()} ${index + 1}`}`}
+            className={settings.grow}
+            type={soundsSecret(key) ? 'password' : 'text'}
+            placeholder={saved.includes(key) ? 'Saved' : key === 'Authorization' ? 'Bearer, then your token' : 'Value'}
+            value={value ?? ''}
+            onChange={(event) => onChange(pairs.with(index, { key, value: event.target.value || undefined }))}
+          />
+          <IconButton
+            type="button"
+            size="1"
+            variant="ghost"
+            color="gray"
+            aria-label={`Remove ${key || noun.toLowerCase()}`}
+            onClick={() => onChange(pairs.toSpliced(index, 1))}
+          >
+            <X />
+          </IconButton>
+        </Flex>
+      ))}
+      <Flex gap="3" align="center">
+        <Button type="button" size="1" variant="surface" color="gray" onClick={() => onChange([...pairs, { key: '' }])}>
+          <Plus /> Add {noun.toLowerCase()}
+        </Button>
+        <p className={settings.help}>Values are kept in the vault, and never shown again.</p>
+      </Flex>
+    </Flex>
+  )
+}
