@@ -38,8 +38,13 @@ export class Background {
       await this.refresh()
       setTimeout(() => void again(), LOOK_EVERY_MS)
     }
-    await again()
+    await Promise.all([again(), this.followConfig()])
     await announceHost(this.engine.workspace.home).catch(warn)
+  }
+
+  /** With a mistake in the config, channels stay as they were. */
+  async followConfig(): Promise<void> {
+    this.hasChannel = await this.engine.workspace.config().then(opensChannel, () => this.hasChannel)
   }
 
   startWithoutWindow(): void {
@@ -53,8 +58,6 @@ export class Background {
   }
 
   private async look(): Promise<void> {
-    // With a mistake in the config, channels stay as they were.
-    this.hasChannel = await this.engine.workspace.config().then(opensChannel, () => this.hasChannel)
     this.isLoaded ||= await hasAutomations(this.engine.workspace.home)
     if (!this.isLoaded || this.isStopped) return
     const automations = await this.engine.automations()

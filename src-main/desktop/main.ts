@@ -43,7 +43,10 @@ async function start(): Promise<void> {
     .extensions()
     .then((extensions) => extensions.start('daemon'))
     .catch(() => {})
-  await engine.workspace.watch((area) => push('workspace.changed', { area }))
+  await engine.workspace.watch((area) => {
+    push('workspace.changed', { area })
+    if (area === 'config') void background.followConfig()
+  })
 }
 
 function exitWith(title: string): (error: unknown) => void {

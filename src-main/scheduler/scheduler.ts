@@ -40,10 +40,9 @@ export class Scheduler {
 
   /** Resolves to the next moment at which something is due, without waiting for the runs that it starts. */
   async tick(): Promise<number> {
-    const { jobs, settings, onProblem } = this.needs
+    const { jobs, onProblem } = this.needs
     const { items, broken } = await jobs.records.list()
     for (const { problem } of broken) onProblem(problem)
-    if (!(await settings()).enabled) return Infinity
     for (const job of items) await this.tend(job).catch((error: unknown) => this.complain(error))
     return Math.min(...items.map(dueAt).filter((at) => at > this.needs.now()))
   }
@@ -70,7 +69,7 @@ export class Scheduler {
   private async tend(seen: Job): Promise<void> {
     await this.mournIfDead(seen)
     if (seen.running && isAlive(seen.running.owner)) return
-    if (dueAt(seen) > this.needs.now()) return
+    if (dueAt(seen) > this.needs.now() || !(await this.needs.settings()).enabled) return
     await this.launch(seen.id, (job) => {
       const now = this.needs.now()
       if (job.running || dueAt(job) > now) return undefined
