@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { cliWith } from './support/cli.ts'
+import { startTelegramServer, TOKEN } from './support/telegram-server.ts'
 
 const example = readFileSync(new URL('../examples/word-count.ts', import.meta.url), 'utf8')
 const named = (...modules: string[]) => `kind = "builtin"\n[extensions]\nmodules = ${JSON.stringify(modules)}`
@@ -29,4 +30,21 @@ test('a sandbox that does not exist is a wrong call', async () => {
   const { status, stderr } = await botyard('run', 'Hello', '--bot', 'assistant', '--sandbox', 'cloud')
   expect(status).toBe(2)
   expect(stderr).toContain('There is no sandbox "cloud"')
+})
+
+test('the daemon serves Telegram, and when it is ended in a turn it tells the chat and exits', async () => {
+  const telegram = await startTelegramServer()
+  onTestFinished(() => telegram.close())
+  const channel = `enabled = true\nbot_token = "${TOKEN}"\napi_url = "${telegram.url}"\nallowed_user_ids = [7]`
+  const sandbox = `kind = "builtin"\n[channels.telegram]\n${channel}`
+  const { start, server } = await cliWith(() => ({ hang: true }), { sandbox })
+  const { child, done } = start('daemon')
+  telegram.write(7, 'Think for ever')
+  await expect.poll(() => server.requests.length, { timeout: 50_000 }).toBe(1)
+  child.kill('SIGTERM')
+  const { status, stderr } = await done
+  expect(status).toBe(0)
+  expect(stderr).toContain('Connected as @test_bot')
+  expect(stderr).not.toContain(TOKEN)
+  expect((await telegram.next()).text).toBe('Stopped')
 })

@@ -101,8 +101,9 @@ export class Extensions {
   }
 
   readonly supplier: Supplier = {
-    tools: ({ runId, setup, isChild, progress, hide }) => {
-      hide([...this.loader.secrets])
+    tools: (order) => {
+      const { runId, setup, isChild, progress } = order
+      order.hide([...this.loader.secrets])
       for (const [module, { problem }] of isChild ? [] : this.loaded) {
         if (problem) progress.notice('warning', `The extension ${nameOf(module)} is left out. ${problem.message}`)
       }
