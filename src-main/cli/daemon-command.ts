@@ -11,7 +11,8 @@ export function addDaemonCommand(program: Command, engine: Engine): void {
       // With these listeners gone, a second signal ends the process at once.
       const stopped = new Promise<void>((resolve) => {
         const stop = () => {
-          process.off('SIGINT', stop).off('SIGTERM', stop)
+          // Not yet: the exit hook of a file lock kills the process when it finds itself the only listener.
+          setImmediate(() => process.off('SIGINT', stop).off('SIGTERM', stop))
           resolve()
         }
         process.on('SIGINT', stop).on('SIGTERM', stop)
