@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process'
-import { readFile, writeFile } from 'node:fs/promises'
+import { readdir, readFile, rename, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { root } from '../../scripts/setup/shell.js'
 import { answers, drawOrderForm } from '../support/drawn-form.ts'
 import { answerOpenDialog, answerSaveDialog } from '../support/native.ts'
+import { startBotyard } from '../support/run-view.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { variablesFor } from '../support/test-workspace.ts'
 import { expect, openScreen, test } from '../support/window.ts'
@@ -71,6 +72,32 @@ test('a schedule is made in plain words, keeps the app open, and leaves changes 
 
   // With nothing active, closing the window quits.
   if (process.platform !== 'darwin') await Promise.all([app.waitForEvent('close'), closeWindow(app).catch(() => {})])
+})
+
+test('with the app and the daemon both running, missed slots fire once in all', async ({ workspace, launch }) => {
+  await workspace.configure({ llm: { provider: 'openai', model: 'scripted' }, sandbox: { kind: 'builtin' } })
+  const launched = await launch(() => ({ text: 'Done.' }))
+  const botyard = (...args: string[]) => startBotyard(launched, workspace, ...args)
+  const place = (...parts: string[]) => join(workspace.home, 'automations', ...parts)
+  expect(await botyard('schedules', 'add', 'Go', '--bot', 'reading', '--every', '86400').done).toBe(0)
+  const daemon = botyard('daemon')
+  try {
+    await expect.poll(() => readdir(place('hosts')).catch(() => []), PATIENCE).toHaveLength(2)
+    const file = place(
+      'schedules',
+      (await readdir(place('schedules'))).find((name) => name.endsWith('.json')),
+    )
+    const stored = async () => JSON.parse(await readFile(file, 'utf8'))
+    const timing = { kind: 'interval', seconds: 86_400, from: new Date(Date.now() - 3.5 * 86_400_000), timeZone: 'UTC' }
+    await writeFile(place('edited'), JSON.stringify({ ...(await stored()), timing, spentUntil: 0 }))
+    await rename(place('edited'), file)
+    await expect.poll(async () => (await stored()).last?.outcome, PATIENCE).toBe('done')
+    await expect(launched.page.getByRole('region', { name: 'Schedule' })).toContainText('Done')
+  } finally {
+    daemon.child.kill()
+    await daemon.done
+  }
+  expect(launched.model.requests).toHaveLength(1)
 })
 
 test('a watched folder fills a table, which can be exported', async ({ workspace, launch }) => {
