@@ -109,3 +109,13 @@ kind = "builtin"`,
   expect(tools.filter((name) => ['shell', 'read_form', 'edit_file'].includes(name))).toEqual(['edit_file'])
   expect((await typing('', '--once', 'Hi', '--config', join(folder, 'none.toml'))).status).toBe(2)
 })
+
+test('direct changes to the folder that holds the config need confirming', async () => {
+  const { typing, home } = await consoleWith(commands())
+  const args = ['--once', 'Hi', '--folder', home, '--access', 'read-write']
+  expect(await typing('', ...args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--allow-broad-folder'),
+  })
+  expect((await typing('', ...args, '--allow-broad-folder')).status).toBe(0)
+})

@@ -19,6 +19,7 @@ import { modelFor, type Plan } from './runs/plan.ts'
 import { requirePrice } from './runs/price.ts'
 import { reachOfRun } from './runs/reach.ts'
 import { Runs } from './runs/runs.ts'
+import type { Specialist } from './runs/team.ts'
 import type { OpenSandbox } from './runs/workplace.ts'
 import { Workbench } from './workbench.ts'
 import { Workspace } from './workspace/workspace.ts'
@@ -147,9 +148,7 @@ export class Engine {
     for (const { bot } of [plan, ...specialists.map(({ plan }) => plan)]) {
       plan.warnings.push(...unknownServerWarnings(bot, config.tools.mcp.servers))
     }
-    if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
-    const tools = [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)
-    await confirmTools(tools, this.workspace.grants, ask)
+    await this.confirm(plan, specialists, ask)
     return this.runs.start({
       plan,
       model,
@@ -166,9 +165,7 @@ export class Engine {
     const { plan, config } = await this.planner.plan(request)
     await this.planner.model(plan, config, {})
     const specialists = await this.planner.specialists(plan, config, {})
-    if (!request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask)
-    const tools = [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)
-    await confirmTools(tools, this.workspace.grants, ask)
+    await this.confirm(plan, specialists, ask)
     return reachOfRun(plan, specialists)
   }
 
@@ -213,6 +210,15 @@ export class Engine {
       this.sandboxes.cool(),
       this.tidying,
     ])
+  }
+
+  private async confirm(plan: Plan, specialists: Specialist[], ask?: AskConsent): Promise<void> {
+    const { configFile, grants } = this.workspace
+    // Whoever can write the config can name a program for Botyard to run outside the sandbox.
+    const guarded = plan.spec.mount?.access === 'read-write' ? [configFile] : []
+    if (!plan.setup.request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask, guarded)
+    const tools = [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)
+    await confirmTools(tools, grants, ask)
   }
 }
 

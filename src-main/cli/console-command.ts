@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { Engine } from '../engine.ts'
 import type { ConsoleFlags } from './console.ts'
-import { accessOption, imageOption, sandboxOption } from './options.ts'
+import { accessOption, broadFolderOption, imageOption, sandboxOption } from './options.ts'
 
 export function addConsoleCommand(program: Command, engine: Engine): void {
   program
@@ -13,6 +13,7 @@ export function addConsoleCommand(program: Command, engine: Engine): void {
     .option('--model <provider/name>', "default: the bot's, then the config's")
     .option('--folder <dir>', 'the folder to work in')
     .addOption(accessOption())
+    .addOption(broadFolderOption())
     .addOption(sandboxOption())
     .addOption(imageOption())
     .action(async (flags: ConsoleFlags) => (await import('./console.ts')).openConsole(engine, flags))

@@ -11,7 +11,7 @@ import { print, report, reportProblem } from './output.ts'
 import { showProgress } from './progress.ts'
 import { reportSavedWork, runInTerminal } from './run-command.ts'
 
-type Settings = Pick<RunRequest, 'bot' | 'model' | 'folder' | 'access' | 'sandbox' | 'image'>
+type Settings = Pick<RunRequest, 'bot' | 'model' | 'folder' | 'access' | 'sandbox' | 'image' | 'allowBroadFolder'>
 export type ConsoleFlags = Settings & { once?: string; config?: string }
 
 const HELP = 'Type a message. /new starts a new conversation, /exit or Ctrl+D leaves, and Ctrl+C stops an answer.\n'

@@ -17,10 +17,10 @@ function opensChannel({ channels: { telegram, ...others }, extensions }: Config)
 
 /** What the app does unasked, with or without its window. */
 export class Background {
+  isStopped = false
   private hasWork = false
   private hasChannel = false
   private isLoaded = false
-  private isStopped = false
   private refreshing = Promise.resolve()
   private lastSeen?: string
   private tray?: Tray

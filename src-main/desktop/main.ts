@@ -13,6 +13,9 @@ import { installMenu } from './menu.ts'
 import { manageQuitting } from './quitting.ts'
 import { showWindow } from './window.ts'
 
+/** Until about then, the first screen needs the processor more than extensions do. */
+const FIRST_PAINT_MS = 500
+
 async function start(): Promise<void> {
   const engine = openEngine()
   // Electron takes these only before it is ready. The lock is in the data folder, so there is one for each workspace.
@@ -28,8 +31,21 @@ async function start(): Promise<void> {
   registerIpc(createHandlers(engine, background))
   engine.runs.subscribe((update) => push('runs.update', update))
   installMenu(engine.workspace.home)
-  if (isBackgroundStart()) background.startWithoutWindow()
-  else showWindow().webContents.once('did-stop-loading', () => void background.start())
+  // Settings tells of a mistake in the config, and extensions start once that is corrected.
+  const startExtensions = () =>
+    void engine
+      .extensions()
+      .then((extensions) => extensions.start('daemon'))
+      .catch(() => {})
+  if (isBackgroundStart()) {
+    background.startWithoutWindow()
+    startExtensions()
+  } else {
+    showWindow().webContents.once('did-stop-loading', () => {
+      void background.start()
+      setTimeout(() => background.isStopped || startExtensions(), FIRST_PAINT_MS)
+    })
+  }
   app.on('activate', showWindow).on('second-instance', (_event, argv) => {
     if (!argv.includes(BACKGROUND_FLAG)) showWindow()
   })
@@ -38,11 +54,6 @@ async function start(): Promise<void> {
   if (!process.env.TERM) adoptLoginShell()
   engine.workspace.keepsLastGoodConfig = true
   void engine.recover()
-  // Settings tells of a mistake in the config, and extensions start once that is corrected.
-  engine
-    .extensions()
-    .then((extensions) => extensions.start('daemon'))
-    .catch(() => {})
   await engine.workspace.watch((area) => {
     push('workspace.changed', { area })
     if (area === 'config') void background.followConfig()

@@ -24,18 +24,22 @@ async function realPathOf(path: string): Promise<string> {
   return real ?? (dirname(path) === path ? path : join(await realPathOf(dirname(path)), basename(path)))
 }
 
-/** The top of a disk, or any folder that holds the home folder or the trust in external tools. */
-async function isBroad(path: string): Promise<boolean> {
-  const guarded = await Promise.all([homedir(), trustFolder()].map(realPathOf))
+/** The top of a disk, or any folder that holds the home folder, the trust in external tools, or one of `more`. */
+async function isBroad(path: string, more: string[]): Promise<boolean> {
+  const guarded = await Promise.all([homedir(), trustFolder(), ...more].map(realPathOf))
   return dirname(path) === path || guarded.some((folder) => isWithin(path, folder))
 }
 
 /** With no one to ask, such a folder is refused. */
-export async function confirmBroadFolders(paths: string[], ask?: AskConsent): Promise<void> {
+export async function confirmBroadFolders(paths: string[], ask?: AskConsent, guarded: string[] = []): Promise<void> {
   for (const path of paths) {
-    if (!(await isBroad(path)) || (await ask?.({ kind: 'broad-folder', path }))) continue
+    if (!(await isBroad(path, guarded)) || (await ask?.({ kind: 'broad-folder', path }))) continue
     const hint = ask ? 'Choose a folder inside it.' : 'Name a folder inside it, or confirm with --allow-broad-folder.'
-    throw new InputError('broad-folder', `${path} holds far more than a bot needs, such as your saved keys.`, hint)
+    throw new InputError(
+      'broad-folder',
+      `${path} holds far more than a bot needs, such as your saved keys or settings.`,
+      hint,
+    )
   }
 }
 
