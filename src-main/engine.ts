@@ -142,6 +142,10 @@ export class Engine {
     const extensions = await this.namedExtensions()
     const extensionsOwn = await extensions?.admit(plan, config)
     if (!extensions) requireSandbox(plan.sandbox)
+    if (config.tools.mcp.servers.length > 0) {
+      const { refuseWritableServers } = await import('./mcp-trust.ts')
+      refuseWritableServers(plan.setup, config.tools.mcp, this.workspace)
+    }
     const model = await this.planner.model(plan, config, brought)
     if (plan.setup.maxCost !== undefined) requirePrice(await model.load(), model.id)
     const specialists = await this.planner.specialists(plan, config, brought)
