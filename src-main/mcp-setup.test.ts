@@ -69,7 +69,7 @@ test('the window is told no value, and no tool gets the secret of a server', asy
   expect(await workspace.variable('FAR')).toBeUndefined()
 })
 
-test('a new server needs consent, its values go to the vault, and removing it leaves nothing', async () => {
+test('a new server needs consent, its credentials go to the vault, and removing it leaves nothing', async () => {
   const { setup, yes, text, saved, workspace } = await setUp()
   await (await workspace.vault()).set({ kind: 'secret', name: 'MCP_NEW_TOKEN' }, 'of something else')
   const env = [
@@ -97,6 +97,21 @@ test('a new server needs consent, its values go to the vault, and removing it le
   expect([text().trim(), await saved()]).toEqual([CONFIG.trim(), ['MCP_NEW_TOKEN']])
 })
 
+test('other variables are shown for consent and written as they are, and headers are not', async () => {
+  const { setup, yes, servers, saved } = await setUp('')
+  const plain = { NODE_ENV: 'production', GIT_ASKPASS: '/tmp/helper.sh', FORMAT: '${1} $${a}' }
+  const env = Object.entries({ ...plain, DB: 'postgres://me:pw@db/app' }).map(([key, value]) => ({ key, value }))
+  await setup.save({ ...blank, name: 'a', command: 'x', env }, true, yes)
+  const headers = [{ key: 'X-Team', value: 'ours' }]
+  await setup.save({ ...blank, name: 'b', transport: 'http', url: 'https://one.example', headers }, true, yes)
+  expect(yes.mock.calls.map(([{ values }]) => values.map(({ shown }) => shown))).toEqual([
+    [...Object.values(plain), 'postgres://me:[secret]@db/app'],
+    ['the value that you entered'],
+  ])
+  expect((await servers())[0].env).toEqual({ ...plain, DB: '\0secret:MCP_A_DB\0' })
+  expect((await saved()).toSorted()).toEqual(['MCP_A_DB', 'MCP_B_X_TEAM'])
+})
+
 test('edits keep comments, unknown keys, variables and saved values', async () => {
   const { setup, draft, yes, text, servers } = await setUp()
   await setup.save(await draft(0), false, yes)
@@ -110,7 +125,7 @@ test('edits keep comments, unknown keys, variables and saved values', async () =
   expect(await servers()).toMatchObject([
     {
       command: 'bunx',
-      env: { PLAIN: 'written-by-hand', MORE: '\0secret:MCP_FILES_MORE\0' },
+      env: { PLAIN: 'written-by-hand', MORE: 'more' },
       disabled_tools: ['delete'],
     },
     { enabled: false },

@@ -4,6 +4,10 @@ import type { Problem } from './errors.ts'
 import { matchesAny } from './globs.ts'
 
 const LONGEST_SERVER_PART = 24
+const CREDENTIAL_WORD = /(^|[_.-])(key|token|secret|pass|passwd|passphrase|pat|credentials?|authorization|cookie)$/i
+/** As in PGPASSWORD. No harmless word ends in these. */
+const CREDENTIAL_ENDING = /(password|(api|access|secret|private)key|(api|access|auth)token|clientsecret)$/i
+const URL_PASSWORD = /^(\s*[a-z][\w+.:-]*:\/\/[^\s/:]*:)[^\s/]+@/i
 
 export interface McpToolSummary {
   /** As the server names it. */
@@ -68,9 +72,18 @@ export function isWebAddress(text: string): boolean {
   return url !== null && /^https?:$/.test(url.protocol) && !url.username && !url.password
 }
 
-/** Whether a variable or header of this name is likely to hold a credential. */
+/** Whether a variable or header of this name is likely to hold a credential. GIT_ASKPASS and AUTH_MODE are not. */
 export function soundsSecret(key: string): boolean {
-  return /key|token|secret|pass|auth|credential|cookie|(^|_)pat$/i.test(key)
+  return CREDENTIAL_WORD.test(key) || CREDENTIAL_ENDING.test(key)
+}
+
+/** A secret is masked wherever it occurs, so a value such as "production" must not count as one. */
+export function isSecretVariable(key: string, value: string): boolean {
+  return soundsSecret(key) || URL_PASSWORD.test(value)
+}
+
+export function withoutPassword(url: string): string {
+  return url.replace(URL_PASSWORD, '$1[secret]@')
 }
 
 export function unknownServerWarnings({ id, settings }: Bot, servers: readonly { name: string }[]): string[] {

@@ -2,7 +2,14 @@
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../contract/errors.ts'
 import type { McpDraft } from '../contract/ipc/mcp.ts'
-import { isWebAddress, soundsSecret, type McpConsent, type WrittenServer } from '../contract/mcp.ts'
+import {
+  isSecretVariable,
+  isWebAddress,
+  soundsSecret,
+  withoutPassword,
+  type McpConsent,
+  type WrittenServer,
+} from '../contract/mcp.ts'
 
 const REFERENCE = /(?<!\$)\$\{((?:secret:)?[A-Za-z_]\w*)\}/g
 const OWN_SECRETS = 'MCP_'
@@ -53,6 +60,7 @@ export function planSaving(draft: McpDraft, before: WrittenServer | undefined, t
       throw new InputError('mcp-value-needed', message, 'Enter its value, or remove it.')
     }
     if (value.trim() === '' || referencesIn(value).length > 0) return value
+    if (!isHttp && !isSecretVariable(key, value)) return value.replaceAll('${', () => '$${')
     const base = `${OWN_SECRETS}${draft.name}_${key}`.toUpperCase().replace(/\W+/g, '_')
     let name = base
     for (let count = 2; taken.includes(name) || secrets.has(name); count++) name = `${base}_${count}`
@@ -87,7 +95,8 @@ export function consentFor({ name, transport, command, args, cwd, url, env, head
   const shown = (key: string, value?: string) => {
     if (value === undefined) return 'the value that is saved'
     // A variable such as NODE_OPTIONS is as good as a command, so it must be seen.
-    return (isHttp || soundsSecret(key)) && referencesIn(value).length === 0 ? 'the value that you entered' : value
+    if (referencesIn(value).length > 0) return value
+    return isHttp || soundsSecret(key) ? 'the value that you entered' : withoutPassword(value)
   }
   const texts = [...(isHttp ? [url] : [command, ...args, cwd]), ...pairs.map(({ value = '' }) => value)]
   return {

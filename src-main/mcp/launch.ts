@@ -1,7 +1,7 @@
 import type { McpServerConfig } from '../contract/config-mcp.ts'
 import type { Config } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
-import { soundsSecret } from '../contract/mcp.ts'
+import { isSecretVariable } from '../contract/mcp.ts'
 
 /** The part of the workspace that servers need. */
 export interface ConfigSource {
@@ -31,16 +31,22 @@ export interface Launch {
   startupSeconds: number
 }
 
+/** Wider than the rule for variables, since the names of headers and query parameters follow no custom. */
+const isSecretField = (key: string) => /key|token|secret|pass|auth|credential|cookie|(^|_)pat$/i.test(key)
+
 export async function launchOf(server: McpServerConfig, config: Config, source: ConfigSource): Promise<Launch> {
   const { name, command, args, url, auth_secret } = server
   const secrets: string[] = []
 
-  async function reveal(table: Record<string, string>): Promise<Record<string, string>> {
+  async function reveal(
+    table: Record<string, string>,
+    isSecret: (key: string, value: string) => boolean,
+  ): Promise<Record<string, string>> {
     const entries: [string, string][] = []
     for (const [key, written] of Object.entries(table)) {
       const value = await source.reveal(written, (secret) => secrets.push(secret))
       // A server that echoes a token leaves out the "Bearer".
-      if (soundsSecret(key)) secrets.push(value, value.trim().replace(/^\w+ +/, ''))
+      if (isSecret(key, value)) secrets.push(value, value.trim().replace(/^\w+ +/, ''))
       entries.push([key, value])
     }
     return Object.fromEntries(entries)
@@ -52,7 +58,7 @@ export async function launchOf(server: McpServerConfig, config: Config, source: 
       args,
       // Never the current folder, which a bot may have written to: npx would run what it finds there.
       cwd: source.besideConfig(server.cwd ?? '.'),
-      env: await reveal(server.env),
+      env: await reveal(server.env, isSecretVariable),
     }
   }
 
@@ -61,9 +67,10 @@ export async function launchOf(server: McpServerConfig, config: Config, source: 
     const others = Object.entries(server.headers).filter(([key]) => !/^authorization$/i.test(key))
     const headers = await reveal(
       auth_secret ? { ...Object.fromEntries(others), Authorization: `Bearer ${token}` } : server.headers,
+      isSecretField,
     )
     for (const [key, value] of Object.entries(headers)) requireHeader(key, value)
-    for (const [key, value] of new URL(url).searchParams) if (soundsSecret(key)) secrets.push(value)
+    for (const [key, value] of new URL(url).searchParams) if (isSecretField(key)) secrets.push(value)
     return { url, headers, caFile: config.network.ca_file }
   }
 

@@ -23,6 +23,8 @@ export class Server {
   state: Exclude<McpStatus['state'], 'off'> = 'idle'
   /** The latest, which stays after a restart. */
   failure?: ServerFailure
+  /** Set while the last start to end is one that ran out of time. */
+  hungStart?: ServerFailure
   latest?: Connection
   private opening?: Promise<Connection>
   /** Since the last call that it answered. */
@@ -111,8 +113,11 @@ export class Server {
       await this.endings
       await connection.open()
     } catch (error) {
-      throw this.fail(connection, connection.explain(error))
+      const failure = this.fail(connection, connection.explain(error))
+      this.hungStart = isTimeout(error) ? failure : undefined
+      throw failure
     }
+    this.hungStart = undefined
     connection.onLost = (problem) => this.lose(connection, problem)
     this.become('ready')
     return connection

@@ -3,11 +3,13 @@ import { once } from 'node:events'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer, request } from 'node:http'
 import { join } from 'node:path'
+import { SdkError, SdkErrorCode } from '@modelcontextprotocol/client'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { everything, everythingScript, small } from '../../e2e/support/mcp.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { Workspace } from '../workspace/workspace.ts'
+import { Connection } from './connection.ts'
 import { McpSupplier } from './supplier.ts'
 
 const PATIENTLY = { timeout: 30_000 }
@@ -148,6 +150,33 @@ test('a server that never starts holds up neither Stop nor, past its limit, a ru
   configure([stuck], { startup_timeout_seconds: 0.1 })
   expect((await begin()).names).toEqual([])
   expect(warnings).toEqual([expect.stringContaining('raise startup_timeout_seconds')])
+  await begin()
+  expect(warnings[1]).toContain('in the background')
+})
+
+test('after one start that ran out of time, runs do not wait for the server until it is back', async () => {
+  const { supplier, configure, begin, path, warnings } = setUp()
+  const open = vi.spyOn(Connection.prototype, 'open')
+  onTestFinished(() => open.mockRestore())
+  open.mockRejectedValueOnce(new SdkError(SdkErrorCode.RequestTimeout, 'Timed out'))
+  configure([small('s', { WAIT_FOR: path('go') })])
+  for (let run = 0; run < 3; run++) expect((await begin()).names).toEqual([])
+  expect(warnings.map((text) => text.includes('in the background'))).toEqual([false, true, true])
+
+  writeFileSync(path('go'), '')
+  const { server } = await supplier.servers.reach('s')
+  await expect.poll(() => server.state, PATIENTLY).toBe('ready')
+  expect((await begin()).names).toContain('mcp_s__pid')
+  expect(open).toHaveBeenCalledTimes(2)
+})
+
+test('of the variables in the config, only credentials are masked', async () => {
+  const { supplier, configure } = setUp()
+  const secret = { API_KEY: 'one', PGPASSWORD: 'two', MY_APIKEY: 'three', DATABASE: 'postgres://me:four@db/app' }
+  const plain = { AUTH_MODE: 'disabled', MAX_TOKENS: '100000', MONKEY: 'capuchin', SITE: 'https://a.example:8/@me' }
+  configure([small('s', { ...secret, ...plain })])
+  const { server } = await supplier.servers.reach('s')
+  expect(new Set(server.launch.secrets)).toEqual(new Set(Object.values(secret)))
 })
 
 test('a timeout and Stop each cancel the call, and the server goes on', async () => {

@@ -37,6 +37,16 @@ export class McpSupplier implements Supplier {
     const { progress, signal } = order
     try {
       const { server, entry, settings } = await this.reach(name, order)
+      if (server.hungStart) {
+        // Waiting for it again would cost every turn the whole limit.
+        server.connect().catch(() => {})
+        this.warn(
+          order,
+          `The MCP server "${name}" is left out while it is retried in the background.`,
+          server.hungStart,
+        )
+        return []
+      }
       if (server.state !== 'ready') progress.notice('info', `Connecting to the MCP server "${name}".`)
       const connection = await unlessStopped(server.refresh(settings.timeout_seconds), signal)
       if (server.failure && !this.reported.has(server.failure)) {
