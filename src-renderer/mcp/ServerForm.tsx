@@ -136,7 +136,9 @@ function Pairs({ noun, pairs, saved, onChange }: PairsProps) {
         <Button type="button" size="1" variant="surface" color="gray" onClick={() => onChange([...pairs, { key: '' }])}>
           <Plus /> Add {noun.toLowerCase()}
         </Button>
-        <p className={settings.help}>Values are kept in the vault, and never shown again.</p>
+        <p className={settings.help}>
+          Headers, and variables such as API_KEY, are kept in the vault. Other variables are written to config.toml.
+        </p>
       </Flex>
     </Flex>
   )
