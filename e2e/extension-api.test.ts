@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { openEngine } from '../src-main/engine.ts'
+import { ExtensionLoader } from '../src-main/extension-loader.ts'
 import { Subscriber } from '../src-main/extensions/subscriber.ts'
 import { startModelServer, type Script } from './support/model-server.ts'
 import { scratchFolder, writeFiles } from './support/scratch.ts'
@@ -246,4 +247,15 @@ test('a channel gets its table, and one that cannot ask has its approvals denied
   ])
   expect(replies.map(({ text }) => text)).toEqual(['Done', expect.stringContaining('nobody')])
   expect(observations()).toEqual([expect.not.stringContaining('42')])
+})
+
+test('an import that stalls runs out of time, and the host program keeps its own rule for rejections', async () => {
+  const { engine } = await extended(undefined)
+  const listeners = process.listenerCount('unhandledRejection')
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  const loader = new ExtensionLoader(engine.workspace, () => {})
+  const loading = loader.load('slow', { config: {} }, () => new Promise(() => {}), [], undefined)
+  vi.advanceTimersByTime(30_000).useRealTimers()
+  expect((await loading).problem.message).toContain('30 seconds')
+  expect(process.listenerCount('unhandledRejection')).toBe(listeners)
 })

@@ -48,3 +48,18 @@ test('the daemon serves Telegram, and when it is ended in a turn it tells the ch
   expect(stderr).not.toContain(TOKEN)
   expect((await telegram.next()).text).toBe('Stopped')
 })
+
+test('a stray rejection is logged, and a timer neither holds the command nor cuts its output', async () => {
+  const untidy = `exports.register = (mb) => {
+    setInterval(() => {}, 1000)
+    mb.on('turn.started', () => { Promise.reject(new Error('Stray')) })
+    mb.addService({ start() {}, stop: () => void process.stdout.write('x'.repeat(900_000)) })
+  }`
+  const { botyard } = await cliWith(() => ({ text: 'Done' }), {
+    sandbox: named('untidy'),
+    files: { 'untidy.cjs': untidy },
+  })
+  const { status, stdout, stderr } = await botyard('console', '--once', 'Go')
+  expect({ status, length: stdout.length }).toEqual({ status: 0, length: 'Done\n'.length + 900_000 })
+  expect(stderr).toContain('Nothing handled a rejected promise: Error: Stray')
+})

@@ -168,3 +168,55 @@ test('a wrong token or setting is named, and the token is not', async () => {
   await expect.poll(async () => (await status())?.text, PATIENT).toMatch(/bot_token: give the token.*allowed_user_ids/)
   expect(log()).not.toContain('wrong-token')
 })
+
+test('/stop and /new also end messages whose runs have not begun', async () => {
+  const { telegram, model } = await connected(() => ({ hang: true }))
+  for (const text of ['Straight away', '/stop']) telegram.write(OWNER, text)
+  expect((await telegram.next()).text).toBe('Stopped')
+  for (const text of ['First', 'Queued', '/new']) telegram.write(OWNER, text)
+  for (const text of ['Stopped', 'Stopped', 'This is a new conversation.'])
+    expect((await telegram.next()).text).toBe(text)
+  expect(JSON.stringify(model.requests)).not.toContain('Queued')
+  telegram.write(OWNER, '/stop')
+  expect((await telegram.next()).text).toBe('Nothing is going on.')
+})
+
+test('a reply outlasts many 429s, and a change of the settings while it waits', async () => {
+  const { telegram, configure, status } = await connected(counting)
+  telegram.faults.sendMessage = Array(10).fill('blip')
+  telegram.write(OWNER, 'One')
+  expect((await telegram.next()).text).toBe('1')
+
+  telegram.faults.sendMessage = Array(100).fill('busy')
+  telegram.write(OWNER, 'Two')
+  await expect.poll(() => telegram.faults.sendMessage.length, PATIENT).toBeLessThan(100)
+  configure({ allowed_user_ids: [OWNER, 8] })
+  await status()
+  telegram.faults.sendMessage = []
+  expect((await telegram.next()).text).toBe('2')
+})
+
+test('an approval is asked for again when the settings change', async () => {
+  const { telegram, configure, status } = await connected(
+    obeying,
+    {},
+    { tools: { approval: { require_approval: ['shell'] } } },
+  )
+  telegram.write(OWNER, 'run: echo $((6 * 7))')
+  await telegram.next()
+  configure({ allowed_user_ids: [OWNER, 8] })
+  await status()
+  telegram.press(OWNER, (await telegram.next()).reply_markup.inline_keyboard[0][0].callback_data)
+  expect((await telegram.next()).text).toContain('42')
+})
+
+test('an album is one turn with all of its files', async () => {
+  const { telegram, status } = await connected(obeying)
+  await expect.poll(status, PATIENT).toMatchObject({ state: 'ready' })
+  for (const [content, caption] of [['a'], ['b', 'run: cat /data/received/* | wc -c | sed s/^/bytes=/'], ['c']]) {
+    telegram.write(OWNER, { media_group_id: 'album', photo: [telegram.upload(content)], caption })
+  }
+  expect((await telegram.next()).text).toMatch(/bytes= *3/)
+  telegram.write(OWNER, 'run: echo afterwards')
+  expect((await telegram.next()).text).toContain('afterwards')
+})

@@ -110,7 +110,7 @@ export interface ChannelHost {
   readonly config: Record<string, unknown>
   /** A chat's messages take turns. Resolves when this one's reply has been delivered, and never rejects. */
   publish(message: ChannelMessage): Promise<void>
-  /** Stops the chat's turn. False when none was going. */
+  /** Stops the chat's turn and those that wait. False when there was none. */
   interrupt(chatId: string): boolean
   /** Messages that are published after this start a new conversation. */
   forget(chatId: string): Promise<void>

@@ -7,6 +7,7 @@ import { sandboxChoiceSchema } from './contract/settings.ts'
 import type { ExtensionContext } from './extension-api.ts'
 import { Extension, type Settings } from './extensions/extension.ts'
 import type { Register } from './extensions/import-module.ts'
+import { surviveRejections } from './platform/leftovers.ts'
 import { Additions, collect, type NamedKind } from './extensions/registration.ts'
 import { builtInProviders, canonicalName } from './models/known-providers.ts'
 import type { Workspace } from './workspace/workspace.ts'
@@ -42,8 +43,10 @@ export class ExtensionLoader {
       return new Extension(key, new Additions(), reporting, { code, message: this.mask(message), hint })
     }
     if (settings.problem) return failed(settings.problem)
+    surviveRejections((reason) => this.loggerFor('extensions').error('Nothing handled a rejected promise:', reason))
     try {
-      const added = await collect(await find(), {
+      // The import counts towards the time limit, since a top-level await may stall.
+      const added = await collect(async (mb) => (await find())(mb), {
         config: settings.config,
         logger,
         dataFolder: join(this.workspace.home, 'extension-data', encodeURIComponent(name)),

@@ -224,10 +224,23 @@ export class Extensions {
     await this.refresh()
   }
 
-  private lineTo(name: string): Line | undefined {
+  /** Waits for a channel that is being opened afresh. */
+  private async lineTo(name: string): Promise<Line | undefined> {
+    const line = this.openLine(name)
+    if (line) return line
+    await this.refreshing
+    await settlesWithin(
+      START_MS,
+      Promise.all(this.all().flatMap((extension) => extension.channel(name)?.started ?? [])),
+    )
+    return this.openLine(name)
+  }
+
+  private openLine(name: string): Line | undefined {
     for (const extension of this.all()) {
-      const channel = extension.channel(name)?.service
-      if (channel) return { channel, logger: extension.reporting.logger }
+      const running = extension.channel(name)
+      if (!running?.service || running.stopping.aborted) continue
+      return { channel: running.service, stopping: running.stopping, logger: extension.reporting.logger }
     }
     return undefined
   }

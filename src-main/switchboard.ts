@@ -8,7 +8,16 @@ import { ReceivedFiles } from './extensions/received-files.ts'
 
 export interface Line {
   channel: Channel
+  /** Aborts when the channel is told to stop. */
+  stopping: AbortSignal
   logger: ExtensionContext['logger']
+}
+
+/** A message whose run is going, or still to come. */
+interface Pending {
+  key: string
+  isStopped?: boolean
+  run?: StartedRun
 }
 
 const SHUTTING_DOWN = 'Botyard is shutting down. Send your message again when it is back.'
@@ -19,24 +28,34 @@ const inWords = ({ message, hint }: Problem) => [message, hint].filter(Boolean).
 /** Carries messages from channels to runs, and replies and approvals back. */
 export class Switchboard {
   private readonly turns = new Map<string, Promise<void>>()
-  private readonly going = new Map<string, StartedRun>()
+  private readonly pending = new Set<Pending>()
   private readonly questions = new Map<string, AbortController>()
   private isClosed = false
 
   /** `lineTo` is asked each time, because a channel may be restarted during a turn. */
   constructor(
     private readonly engine: Engine,
-    private readonly lineTo: (channel: string) => Line | undefined,
+    private readonly lineTo: (channel: string) => Promise<Line | undefined>,
   ) {}
 
   hostFor(channel: string): Omit<ChannelHost, 'config' | 'setStatus'> {
     const chatOf = (id: string): Chat => ({ channel, id: String(id) })
     return {
-      publish: (message) => this.inTurn(chatOf(message.chatId), (chat) => this.answer(chat, message)),
+      publish: (message) => {
+        const pending = { key: keyOf(chatOf(message.chatId)) }
+        this.pending.add(pending)
+        return this.inTurn(chatOf(message.chatId), async (chat) => {
+          const outcome = await this.run(chat, message, pending).finally(() => this.pending.delete(pending))
+          return typeof outcome === 'string' ? this.send(chat, outcome) : this.deliver(chat, outcome.id)
+        })
+      },
       interrupt: (chatId) => {
-        const run = this.going.get(keyOf(chatOf(chatId)))
-        run?.stop()
-        return run !== undefined
+        const all = [...this.pending].filter(({ key }) => key === keyOf(chatOf(chatId)))
+        for (const pending of all) {
+          pending.isStopped = true
+          pending.run?.stop()
+        }
+        return all.length > 0
       },
       forget: (chatId) =>
         this.inTurn(chatOf(chatId), async (chat) => {
@@ -47,7 +66,7 @@ export class Switchboard {
   }
 
   async deliver(chat: Chat, runId: string): Promise<boolean> {
-    if (!this.lineTo(chat.channel)) return false
+    if (!(await this.lineTo(chat.channel))) return false
     const last = this.engine.runs.read(runId).events.at(-1)
     if (last?.type !== 'run.finished') return false
     const text = last.problem ? inWords(last.problem) : (last.result ?? '')
@@ -67,15 +86,16 @@ export class Switchboard {
       this.questions.get(runId)?.abort()
       this.questions.delete(runId)
     }
-    const line = chat && this.lineTo(chat.channel)
-    if (event.type !== 'approval.requested' || !chat || !line) return
+    if (event.type !== 'approval.requested' || !chat) return
     const question = new AbortController()
     this.questions.set(runId, question)
     const request = { chatId: chat.id, callId: event.callId, tool: event.tool, arguments: event.arguments }
-    void Promise.resolve()
-      .then(() => line.channel.approve?.(request, question.signal))
-      .catch((error: unknown) => line.logger.error('An approval could not be asked for:', error))
-      .then((allowed) => question.signal.aborted || this.engine.runs.answer(runId, event.callId, allowed === true))
+    void this.onLine(chat, 'An approval could not be asked for:', async ({ channel, stopping }) => {
+      if (question.signal.aborted) return false
+      return (await channel.approve?.(request, AbortSignal.any([question.signal, stopping]))) === true
+    }).then((allowed) => {
+      if (allowed !== undefined && !question.signal.aborted) this.engine.runs.answer(runId, event.callId, allowed)
+    })
   }
 
   /** Starts no more runs. Resolves when every chat has been told how its turn ended. */
@@ -94,26 +114,40 @@ export class Switchboard {
     return over
   }
 
-  private async answer(chat: Chat, { text, files = [], bot }: ChannelMessage): Promise<unknown> {
-    if (this.isClosed) return this.send(chat, SHUTTING_DOWN)
+  /** Resolves to the finished run, or to why there was none. */
+  private async run(chat: Chat, { text, files = [], bot }: ChannelMessage, pending: Pending) {
+    if (this.isClosed) return SHUTTING_DOWN
     const { paths, copy } = await new ReceivedFiles(this.engine.workspace.home, chat).add(files)
     const task = [text, ...paths.map((path) => `[The user sent the file ${path}]`)].filter(Boolean).join('\n\n')
-    const run = await (await this.engine.chats()).say(chat, { task, copy, bot })
-    if (this.isClosed) run.stop()
-    this.going.set(keyOf(chat), run)
+    const chats = await this.engine.chats()
+    if (pending.isStopped) return 'Stopped'
+    const run = (pending.run = await chats.say(chat, { task, copy, bot }))
+    if (this.isClosed || pending.isStopped) run.stop()
     await run.finished
-    this.going.delete(keyOf(chat))
-    return this.deliver(chat, run.id)
+    return run
   }
 
   private async send(chat: Chat, text: string, files: OutputFile[] = []): Promise<boolean> {
-    const line = this.lineTo(chat.channel)
-    try {
-      await line?.channel.deliver({ chatId: chat.id, text, files })
-      return line !== undefined
-    } catch (error) {
-      line?.logger.error(`A reply did not reach the chat ${chat.id}:`, toProblem(error).message)
-      return false
+    const sent = await this.onLine(chat, `A reply did not reach the chat ${chat.id}:`, async ({ channel }) => {
+      await channel.deliver({ chatId: chat.id, text, files })
+      return true
+    })
+    return sent === true
+  }
+
+  /** An attempt that the channel's stop cut short is repeated on its successor. Unset when there is no such channel. */
+  private async onLine(chat: Chat, failure: string, attempt: (line: Line) => Promise<boolean>) {
+    let line = await this.lineTo(chat.channel)
+    while (line) {
+      const outcome = await attempt(line).catch(toProblem)
+      if (outcome === true) return true
+      const successor = line.stopping.aborted ? await this.lineTo(chat.channel) : undefined
+      if (!successor) {
+        if (outcome) line.logger.error(failure, outcome.message)
+        return false
+      }
+      line = successor
     }
+    return undefined
   }
 }

@@ -5,8 +5,8 @@ import { buffer } from 'node:stream/consumers'
 
 export const TOKEN = '4242:test-token-9f3c_Ab'
 
-/** A 429, or a connection that is cut before any answer. */
-type Fault = 'busy' | 'drop'
+/** A 429 for a second or for no time, or a connection that is cut before any answer. */
+type Fault = 'busy' | 'blip' | 'drop'
 
 /** The Bot API on the loopback, with its offsets, long polls, limits and refusals. */
 export async function startTelegramServer() {
@@ -47,6 +47,7 @@ export async function startTelegramServer() {
     const fault = faults[method]?.shift()
     if (fault === 'drop') return void response.destroy()
     if (fault === 'busy') return refuse(response, 429, 'Too Many Requests: retry after 1', { retry_after: 1 })
+    if (fault === 'blip') return refuse(response, 429, 'Too Many Requests: retry after 0', { retry_after: 0 })
     if (isFile) return void response.end(files.get(rest.replace('documents/', '')))
     if (method === 'getUpdates') return getUpdates(body, response)
     if (method === 'sendMessage' && !body.text.trim()) return refuse(response, 400, 'Bad Request: text is empty')

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
+import { exitPastExtensions, ownProcess } from '../platform/leftovers.ts'
 import { addConsoleCommand } from './console-command.ts'
 import { addDaemonCommand } from './daemon-command.ts'
 import { addDoctorCommand } from './doctor-command.ts'
@@ -28,6 +29,7 @@ const { version, description } = createRequire(import.meta.url)('botyard/package
   'version' | 'description',
   string
 >
+ownProcess()
 const engine = openEngine()
 const program = new Command('botyard').description(description).version(version).exitOverride()
 addFormsCommand(program, engine)
@@ -60,3 +62,4 @@ try {
 } finally {
   await engine.close()
 }
+await exitPastExtensions()

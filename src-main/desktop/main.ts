@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { app, dialog } from 'electron'
 import { toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
+import { ownProcess } from '../platform/leftovers.ts'
 import { adoptLoginShell } from '../platform/login-shell.ts'
 import { registerAppScheme, serveApp } from './app-protocol.ts'
 import { Background } from './background.ts'
@@ -17,6 +18,7 @@ import { showWindow } from './window.ts'
 const FIRST_PAINT_MS = 500
 
 async function start(): Promise<void> {
+  ownProcess()
   const engine = openEngine()
   // Electron takes these only before it is ready. The lock is in the data folder, so there is one for each workspace.
   if (process.env.BOTYARD_HOME) app.setPath('userData', join(engine.workspace.home, 'window'))

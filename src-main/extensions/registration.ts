@@ -104,7 +104,7 @@ export async function collect(register: Register, { isTaken, ...givens }: Givens
   try {
     if (await settlesWithin(REGISTER_SECONDS * 1000, Promise.resolve(register(mb)))) return added
     const hint = 'Move slow work into a service, with mb.addService.'
-    throw new InputError('bad-extension', `Its register did not end in ${REGISTER_SECONDS} seconds.`, hint)
+    throw new InputError('bad-extension', `Its import and register did not end in ${REGISTER_SECONDS} seconds.`, hint)
   } finally {
     isOpen = false
   }

@@ -18,6 +18,8 @@ export class RunningService<Kind extends Service = Service> {
   status?: ServiceStatus
   /** Unset when it has failed to start. */
   service?: Kind
+  private readonly stopper = new AbortController()
+  readonly stopping = this.stopper.signal
 
   constructor(
     private readonly label: string,
@@ -35,6 +37,7 @@ export class RunningService<Kind extends Service = Service> {
 
   async stop(): Promise<void> {
     const { logger } = this.reporting
+    this.stopper.abort()
     // A `start` that never returns may be waiting for this very `stop`.
     await settlesWithin(STOP_MS / 5, this.started)
     const stopped = Promise.resolve()

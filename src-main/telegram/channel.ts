@@ -15,7 +15,7 @@ const REFUSE_EVERY_MS = 60_000
 const HELP = `Send a message, a document or a photo of up to ${MAX_IN_MB} MB.
 
 /new starts a new conversation.
-/stop stops the work on your last message.`
+/stop stops the work on your messages.`
 
 export class TelegramChannel implements Channel {
   private readonly settings: Settings
@@ -38,7 +38,7 @@ export class TelegramChannel implements Channel {
   start(): void {
     const { client, host, mb } = this
     const lockFile = join(mb.dataFolder, `poller-${parseInt(this.settings.bot_token)}`)
-    const handle = (update: Update, botName: string) => this.logged(this.handle(update, botName))
+    const handle = (update: Update, botName: string, rest: Message[]) => this.logged(this.handle(update, botName, rest))
     this.polling = pollInTurn({ client, host, lockFile, handle }, this.stopping.signal).catch((error: unknown) =>
       host.setStatus('failed', `Messages cannot be received: ${client.explain(error)}`),
     )
@@ -65,16 +65,18 @@ export class TelegramChannel implements Channel {
   }
 
   approve: Channel['approve'] = ({ chatId, tool, arguments: given }, signal) => {
+    if (!mayHear(this.settings, Number(chatId))) return Promise.resolve(false)
     const question = `The bot wants to use ${tool} with:\n\n${given}`
     return this.plainly(this.approvals.ask(Number(chatId), question, AbortSignal.any([signal, this.stopping.signal])))
   }
 
   /** Waits for no reply, so that a busy chat holds up no other. */
-  private async handle({ message, callback_query }: Update, botName: string): Promise<void> {
+  private async handle({ message, callback_query }: Update, botName: string, rest: Message[]): Promise<void> {
     if (callback_query) return this.onPress(callback_query)
     if (!message?.from) return
     const { chat, from } = message
-    const text = message.text ?? message.caption ?? ''
+    const parts = [message, ...rest]
+    const text = parts.flatMap((part) => part.text ?? part.caption ?? []).join('\n\n')
     const [, command, addressee = botName] = /^\/(start|help|new|stop)(?:@(\w+))?(?:\s|$)/.exec(text) ?? []
     if (addressee.toLowerCase() !== botName.toLowerCase()) return
     const isUsable = Boolean(text || message.document || message.photo)
@@ -91,9 +93,11 @@ export class TelegramChannel implements Channel {
     } else if (command || !isUsable) {
       this.tell(chat.id, HELP)
     } else {
-      const files = await this.filesOf(message)
+      const fetched = await Promise.all(parts.map((part) => this.filesOf(part)))
       if (this.stopping.signal.aborted) return
-      if (typeof files === 'string') return this.tell(chat.id, files)
+      const failure = fetched.find((result) => typeof result === 'string')
+      if (failure) return this.tell(chat.id, rest.length > 0 ? `The album was not read. ${failure}` : failure)
+      const files = fetched.flatMap((result) => (typeof result === 'object' ? result : []))
       this.typeDuring(chat.id, this.host.publish({ chatId, text, files, bot: this.settings.bot }))
     }
   }

@@ -38,7 +38,7 @@ export class Client {
     const options = { apiRoot: settings.api_url, fetch: fetch as never }
     this.once = new Api(settings.bot_token, { ...options, timeoutSeconds: 60 })
     this.api = new Api(settings.bot_token, options)
-    this.api.config.use(autoRetry({ maxRetryAttempts: 5 }), async (call, method, payload) => {
+    this.api.config.use(autoRetry(), async (call, method, payload) => {
       const timeUp = new AbortController()
       const timer = globalThis.setTimeout(() => timeUp.abort(), GIVE_UP_MS).unref()
       const signal = forGrammy(AbortSignal.any([stopped, timeUp.signal]))

@@ -3,12 +3,14 @@ import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import type { ChannelHost } from 'botyard'
 import { GrammyError } from 'grammy'
-import type { Update } from 'grammy/types'
+import type { Message, Update } from 'grammy/types'
 import lockfile from 'proper-lockfile'
 import { forGrammy, type Client } from './client.ts'
 
 const POLL_SECONDS = 30
 const MAX_PAUSE_SECONDS = 30
+/** The parts of an album come as separate messages, and nothing marks the last. */
+const ALBUM_MS = 1000
 const LOCK_RETRY_MS = 1000
 /** After this long, the lock of a process that has died is free. */
 const STALE_MS = 10_000
@@ -17,11 +19,12 @@ export interface Polling {
   client: Client
   host: ChannelHost
   lockFile: string
-  /** Must not reject. */
-  handle: (update: Update, botName: string) => Promise<void>
+  /** Must not reject. An album comes once, as its first update with the `rest` of its messages. */
+  handle: (update: Update, botName: string, rest: Message[]) => Promise<void>
 }
 
 const pause = (ms: number, signal: AbortSignal) => setTimeout(ms, undefined, { signal }).catch(() => {})
+const albumOf = ({ message }: Update) => message?.media_group_id && `${message.chat.id} ${message.media_group_id}`
 
 /** Telegram serves one poller of a bot, so each process waits for a lock. Ends when `stopped` aborts. */
 export async function pollInTurn(polling: Polling, stopped: AbortSignal): Promise<void> {
@@ -56,6 +59,7 @@ async function poll({ client, host, handle }: Polling, stopped: AbortSignal, los
   let botName: string | undefined
   let failures = 0
   let timeout = 0
+  let partsSeen = 0
   while (!signal.aborted) {
     try {
       botName ??= (await api.getMe(forGrammy(signal))).username
@@ -64,9 +68,19 @@ async function poll({ client, host, handle }: Polling, stopped: AbortSignal, los
       offset = undefined
       failures = 0
       timeout = POLL_SECONDS
+      const parts = updates.filter(albumOf)
+      if (parts.length > partsSeen) {
+        // They stay with Telegram until no more come, so that a stop meanwhile loses none.
+        partsSeen = parts.length
+        await pause(ALBUM_MS, signal)
+        continue
+      }
+      partsSeen = 0
       for (const update of updates) {
         if (signal.aborted) break
-        await handle(update, botName)
+        const [first = update, ...later] = parts.filter((part) => albumOf(part) === albumOf(update))
+        const rest = later.flatMap(({ message }) => message ?? [])
+        if (first === update) await handle(update, botName, rest)
         // One whose file was still being fetched is left for the next poller.
         if (!stopped.aborted) offset = update.update_id + 1
       }
