@@ -33,6 +33,8 @@ export interface SandboxSpec {
   baseImage: string
   overlay: boolean
   limits: { memoryMb: number; cpus: number; processes: number }
+  /** The run's time limit, for a place that can end an orphan by itself. */
+  timeoutSeconds?: number
 }
 
 export interface FileCopy {
@@ -100,7 +102,9 @@ export type Entry = { path: string } & (
 
 /** What a bot left behind. Read each file's content before asking for the next entry. */
 export interface Remains {
-  /** Under `review`: every path in the mounted folder that the bot may have touched, as it is now. */
+  /** The bot had `read-write` access to a copy of the folder, so its changes have yet to be applied. */
+  awaitsApply?: boolean
+  /** Under `review`, or with `awaitsApply`: every path in the folder that the bot may have touched, as it is now. */
   folder(): AsyncIterable<Entry>
   /** All that is under `/outputs`. */
   outputs(): AsyncIterable<Entry>
@@ -128,6 +132,8 @@ export interface InteractiveShell {
 }
 
 export interface Environment {
+  /** Even under `read-write`, the bot's changes reach the folder only when the run ends. */
+  readonly appliesLater?: boolean
   /** Resolves once a command can run, in the mounted folder. `stop` must be called even when this rejects. */
   start(options: StartOptions): Promise<void>
   /**
@@ -137,6 +143,8 @@ export interface Environment {
   execute(command: string, options: ExecuteOptions): Promise<CommandResult>
   /** The file as the next command would see it, from the shell's directory. No path or link leads out of the sandbox. */
   readFile(path: string, options: ReadFileOptions): Promise<SandboxFile>
+  /** Where Botyard's own paths, such as `/outputs`, cannot be had: puts the real ones into a text. Valid after `start`. */
+  relocate?(text: string): string
   /** Where installing has other rights than a run: runs a tool's uninstall list with those, on a throwaway copy. */
   uninstall?(tool: string, commands: readonly string[], watch: Watch): Promise<void>
   /** With the rights, directory and exported variables that the next command would have. */
@@ -147,6 +155,8 @@ export interface Environment {
   receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void>
   /** Ends every process, and hands over what is left. Valid between a successful `start` and `stop`. */
   halt?(): Promise<Remains>
+  /** Lets go of a sandbox whose work could not be saved, and leaves it to a later recovery. */
+  abandon?(): void
   /** Removes all that `start` made. Safe to call at any moment, and more than once. */
   stop(): Promise<void>
 }

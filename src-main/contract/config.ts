@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { channelsConfigSchema, extensionsConfigSchema } from './config-extensions.ts'
+import { sandboxConfigSchema } from './config-sandbox.ts'
 import { schedulerConfigSchema } from './config-scheduler.ts'
 import { orchestrationConfigSchema, toolsConfigSchema } from './config-tools.ts'
-import { installNetworkSchema, iterationsSchema, sandboxChoiceSchema, secondsSchema } from './settings.ts'
+import { iterationsSchema, secondsSchema } from './settings.ts'
 
 export const authMethodSchema = z.enum(['api_key', 'azure_ad', 'token_command'])
 export type AuthMethod = z.infer<typeof authMethodSchema>
@@ -50,12 +51,6 @@ export const samplingSchema = z.object({
 })
 export type Sampling = z.infer<typeof samplingSchema>
 
-const sandboxLimits = { memory_mb: z.int().min(64), cpus: z.number().positive(), processes: z.int().min(16) }
-
-/** The part of `[sandbox]` that the window shows and changes. */
-export const sandboxSettingsSchema = z.strictObject({ kind: sandboxChoiceSchema, ...sandboxLimits })
-export type SandboxSettings = z.infer<typeof sandboxSettingsSchema>
-
 /** Sets a key to `value`, or to what is written at `from`. With neither, removes it. */
 export interface ConfigEdit {
   path: string[]
@@ -93,18 +88,7 @@ export const configSchema = z.object({
   providers: z.record(z.string(), providerConfigSchema).default({}),
   models: z.record(z.string(), modelConfigSchema).default({}),
   network: z.object({ ca_file: z.string().min(1).optional() }).prefault({}),
-  sandbox: z
-    .object({
-      kind: sandboxChoiceSchema.default('auto'),
-      image: z.string().optional(),
-      base_image: z.string().default('debian:bookworm-slim'),
-      install_network: installNetworkSchema.default('bridge'),
-      overlay: z.boolean().default(true),
-      memory_mb: sandboxLimits.memory_mb.default(4096),
-      cpus: sandboxLimits.cpus.default(2),
-      processes: sandboxLimits.processes.default(512),
-    })
-    .prefault({}),
+  sandbox: sandboxConfigSchema,
   orchestration: orchestrationConfigSchema,
   tools: toolsConfigSchema,
   extensions: extensionsConfigSchema,

@@ -9,7 +9,7 @@ export type Network = z.infer<typeof networkSchema>
 export const installNetworkSchema = networkSchema.exclude(['none'])
 export type InstallNetwork = z.infer<typeof installNetworkSchema>
 
-export const sandboxKindSchema = z.enum(['docker', 'builtin'])
+export const sandboxKindSchema = z.enum(['docker', 'builtin', 'ssh', 'kubernetes', 'local'])
 export type SandboxKind = z.infer<typeof sandboxKindSchema>
 
 /** `custom` is an environment that a program passed to the library. */
@@ -20,7 +20,9 @@ export const sandboxChoiceSchema = z.enum(['auto', ...sandboxKindSchema.options]
 export type SandboxChoice = z.infer<typeof sandboxChoiceSchema>
 
 /** One of those choices, or an extension's environment. Which exist is known only when a run starts. */
-export const sandboxNameSchema = z.string().regex(/^[A-Za-z][\w-]*$/, 'give auto, docker, builtin or an extension’s')
+export const sandboxNameSchema = z
+  .string()
+  .regex(/^[A-Za-z][\w-]*$/, `give ${sandboxChoiceSchema.options.join(', ')} or an extension’s`)
 
 export const copySchema = z.strictObject({ src: z.string().min(1), dest: z.string().min(1) })
 export type Copy = z.infer<typeof copySchema>

@@ -1,6 +1,6 @@
 import { Button, Flex, RadioCards, Spinner, Text } from '@radix-ui/themes'
 import { useState } from 'react'
-import type { SandboxSettings } from '../../src-main/contract/config.ts'
+import type { SandboxSettings } from '../../src-main/contract/config-sandbox.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { SandboxChoice } from '../../src-main/contract/settings.ts'
 import { call, problemOf } from '../ipc/client.ts'

@@ -1,4 +1,4 @@
-import type { SandboxSettings } from '../../src-main/contract/config.ts'
+import type { SandboxSettings } from '../../src-main/contract/config-sandbox.ts'
 import { goTo } from '../app/navigation.ts'
 import { call } from '../ipc/client.ts'
 import { createQuery } from '../ipc/query.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { sandboxSettingsSchema } from '../config.ts'
+import { sandboxSettingsSchema } from '../config-sandbox.ts'
 import { problemSchema } from '../errors.ts'
 import { cachedImageSchema, dockerStateSchema } from '../sandbox-state.ts'
 import { method } from './method.ts'
