@@ -48,7 +48,15 @@ export async function started(open: OpenEnvironment, { variables = {}, copies = 
     })
     return { ...result, output }
   }
-  return { environment, workspace, notices, run, outputOf: async (command: string) => (await run(command)).output }
+  const real = (text: string) => environment.relocate?.(text) ?? text
+  return {
+    environment,
+    workspace,
+    notices,
+    run,
+    real,
+    outputOf: async (command: string) => (await run(command)).output,
+  }
 }
 
 /** Path to content for a file, and to a word for anything else. Folders are left out. */

@@ -17,6 +17,8 @@ import type {
 } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
+import { withSeeded } from '../copy/fingerprints.ts'
+import { plant } from '../copy/plant.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { readFileByShell } from '../shell/read-file.ts'
 import { quote } from '../shell/scripts.ts'
@@ -26,7 +28,6 @@ import { causeOf, explain, statusOf } from './failures.ts'
 import { anyEntryOf, dismantle, firstMethod, identityOf, launch, type Launched } from './launch.ts'
 import { writeRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
-import { plant } from './seed.ts'
 import { openTerminal } from './terminal.ts'
 import { cachedImage, ensureImage, tryOn, type ImageRequest } from './tool-images.ts'
 import { sandboxUser } from './user.ts'
@@ -69,13 +70,10 @@ export class DockerEnvironment implements Environment {
       const { container, record } = launched
       if (mount && record.method === 'copy') {
         const fingerprints = await upload(container.api, mount, request.user, signal)
-        if (mount.access === 'review') record.fingerprints = [...fingerprints]
+        if (mount.access === 'review') record.fingerprints = fingerprints
       }
       if (mount && seed) {
-        const planted = await plant(container, seed, { folder: mount.sandboxPath, user: request.user, signal })
-        // Putting a seeded path back as it is on the host is a change too.
-        const isSeeded = (path: string): boolean => planted.has(path) || (path !== '.' && isSeeded(posix.dirname(path)))
-        record.fingerprints = record.fingerprints?.map(([path, print]) => [path, isSeeded(path) ? 'seeded' : print])
+        record.fingerprints = withSeeded(record.fingerprints, await this.plant(mount.sandboxPath, seed, signal))
       }
       for (const copy of copies) await upload(container.api, await this.place(copy, signal), request.user, signal)
 
@@ -125,7 +123,7 @@ export class DockerEnvironment implements Environment {
 
   async receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void> {
     try {
-      await plant(this.started.container, entries, { folder, user: (await this.imageRequest()).user, signal })
+      await this.plant(folder, entries, signal)
     } catch (error) {
       throw explain(error)
     }
@@ -159,6 +157,12 @@ export class DockerEnvironment implements Environment {
   private async imageRequest(): Promise<ImageRequest> {
     const { engine, workspace, spec } = this
     return { docker: engine.docker, workspace, spec, user: await sandboxUser(engine, spec.mount) }
+  }
+
+  private async plant(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<Set<string>> {
+    const { api, shell } = this.started.container
+    const { user } = await this.imageRequest()
+    return plant(folder, entries, { shell, signal, upload: (copy) => upload(api, copy, user, signal) })
   }
 
   private async discard(): Promise<void> {

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Mount } from '../../agent/environment.ts'
 import { ifExists } from '../../platform/files.ts'
+import type { Fingerprints } from '../copy/fingerprints.ts'
 import type { MountMethod } from './folder-mount.ts'
 
 /** All that another process needs to read and remove a sandbox whose owner died. */
@@ -14,7 +15,7 @@ export interface SandboxRecord {
   workspace: string
   mount?: Mount
   method?: MountMethod
-  fingerprints?: [string, string][]
+  fingerprints?: Fingerprints
 }
 
 const fileIn = (stateFolder: string) => join(stateFolder, 'docker.json')

@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto'
 import { lstat, readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import type Docker from 'dockerode'
 import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environment.ts'
 import { ifExists } from '../../platform/files.ts'
+import { changesIn } from '../copy/fingerprints.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { quote } from '../shell/scripts.ts'
-import { download, fingerprint } from './archive.ts'
+import { download } from './archive.ts'
 import { Container, labelsFor, type ContainerOptions } from './container.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS, layersMount, mergedMount } from './folder-mount.ts'
@@ -20,7 +20,8 @@ export function remainsOf(docker: Docker, record: SandboxRecord): Remains {
   return {
     async *folder() {
       if (record.method === 'overlay') yield* overlayChanges(docker, record)
-      if (record.method === 'copy') yield* copyChanges(container, record)
+      if (record.method === 'copy')
+        yield* changesIn(() => download(container, record.mount?.sandboxPath ?? ''), record.fingerprints)
     },
     async *outputs() {
       const entries = download(container, OUTPUTS_FOLDER)
@@ -91,28 +92,4 @@ function inspector({ id, image, workspace }: SandboxRecord, Mounts: Docker.Mount
     Mounts,
   }
   return { image, user: '0:0', labels: labelsFor(workspace, id), host }
-}
-
-/** Two passes: a file's content has gone by before its fingerprint is known. */
-async function* copyChanges(container: Docker.Container, record: SandboxRecord): AsyncGenerator<Entry> {
-  const folder = record.mount?.sandboxPath ?? ''
-  const unseen = new Map(record.fingerprints)
-  const touched = new Set<string>()
-  for await (const entry of download(container, folder)) {
-    if (entry.kind === 'hardlink') touched.add(entry.target)
-    if ((await fingerprintOf(entry)) !== (unseen.get(entry.path) ?? 'new')) touched.add(entry.path)
-    unseen.delete(entry.path)
-  }
-  for (const path of unseen.keys()) if (!unseen.has(posix.dirname(path))) yield { path, kind: 'absent' }
-  if (touched.size === 0) return
-  for await (const entry of download(container, folder)) if (touched.has(entry.path)) yield entry
-}
-
-async function fingerprintOf(entry: Entry): Promise<string | undefined> {
-  if (entry.kind === 'directory') return fingerprint.directory(entry.mode)
-  if (entry.kind === 'symlink') return fingerprint.symlink(entry.target)
-  if (entry.kind !== 'file') return undefined
-  const hash = createHash('sha256')
-  for await (const chunk of entry.content) hash.update(chunk as Buffer)
-  return fingerprint.file(entry.mode, hash.digest('hex'))
 }

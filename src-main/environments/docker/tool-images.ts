@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type Docker from 'dockerode'
 import { OUTPUTS_FOLDER, type SandboxSpec, type StartOptions, type Watch } from '../../agent/environment.ts'
 import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
+import type { User } from '../copy/archive.ts'
 import { quote } from '../shell/scripts.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import {
@@ -16,7 +17,6 @@ import { Container, label, labelsFor } from './container.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS } from './folder-mount.ts'
 import { InstallAccess } from './install-access.ts'
-import type { User } from './user.ts'
 
 /** Where an install list ended, so that its verify list carries on from there. */
 const DIRECTORY_LABEL = 'botyard.directory'

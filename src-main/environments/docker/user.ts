@@ -1,11 +1,7 @@
 import { stat } from 'node:fs/promises'
 import type { Mount } from '../../agent/environment.ts'
+import type { User } from '../copy/archive.ts'
 import type { DockerEngine } from './connect.ts'
-
-export interface User {
-  uid: number
-  gid: number
-}
 
 /** The ids under which what the bot creates belongs to the user. */
 export async function sandboxUser({ rootless }: DockerEngine, mount?: Mount): Promise<User> {

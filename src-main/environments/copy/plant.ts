@@ -3,21 +3,24 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join, posix } from 'node:path'
 import { pipeline } from 'node:stream/promises'
-import type { Entry } from '../../agent/environment.ts'
+import type { Entry, FileCopy } from '../../agent/environment.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { quote } from '../shell/scripts.ts'
-import { upload } from './archive.ts'
-import type { Container } from './container.ts'
-import type { User } from './user.ts'
+import type { ShellSession } from '../shell/shell-session.ts'
 
 const STAGED = '/.botyard/seed'
 
+export interface Ground {
+  shell: ShellSession
+  /** What lies above the paths that `upload` is given. */
+  root?: string
+  upload(copy: FileCopy): Promise<unknown>
+  signal: AbortSignal
+}
+
 /** Lays changes over a folder, and resolves to their paths. The sandbox's own shell puts them in place, so they reach no more than it can. */
-export async function plant(
-  container: Container,
-  seed: AsyncIterable<Entry>,
-  { folder, user, signal }: { folder: string; user: User; signal: AbortSignal },
-): Promise<Set<string>> {
+export async function plant(folder: string, seed: AsyncIterable<Entry>, ground: Ground): Promise<Set<string>> {
+  const { shell, root = '', signal } = ground
   const staging = await mkdtemp(join(tmpdir(), 'botyard-seed-'))
   try {
     const commands: string[] = []
@@ -28,12 +31,12 @@ export async function plant(
       if (entry.kind === 'directory') folderModes.set(entry.path, entry.mode)
       const name = String(commands.length)
       if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(join(staging, name)), { signal })
-      commands.push(commandFor(entry, folder, `${STAGED}/${name}`))
+      commands.push(commandFor(entry, folder, `${root}${STAGED}/${name}`))
     }
     // Last, and from the inside out, or a read-only folder could not be filled.
     for (const [path, mode] of [...folderModes].reverse()) commands.push(chmod(mode, quote(posix.join(folder, path))))
-    await upload(container.api, { hostPath: staging, sandboxPath: STAGED }, user, signal)
-    await runOwnCommand(container.shell, `(set -e\n${commands.join('\n')}\n:)`, signal)
+    await ground.upload({ hostPath: staging, sandboxPath: STAGED })
+    await runOwnCommand(shell, `(set -e\n${commands.join('\n')}\n:)`, signal)
     return paths
   } finally {
     await rm(staging, { recursive: true, force: true })
