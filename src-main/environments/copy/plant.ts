@@ -8,10 +8,10 @@ import { runOwnCommand } from '../shell/own-command.ts'
 import { quote } from '../shell/scripts.ts'
 import type { ShellSession } from '../shell/shell-session.ts'
 
-const STAGED = '/.botyard/seed'
-
 export interface Ground {
   shell: ShellSession
+  /** Where the files wait, as `upload` names it. */
+  staged: string
   /** What lies above the paths that `upload` is given. */
   root?: string
   upload(copy: FileCopy): Promise<unknown>
@@ -20,7 +20,7 @@ export interface Ground {
 
 /** Lays changes over a folder, and resolves to their paths. The sandbox's own shell puts them in place, so they reach no more than it can. */
 export async function plant(folder: string, seed: AsyncIterable<Entry>, ground: Ground): Promise<Set<string>> {
-  const { shell, root = '', signal } = ground
+  const { shell, staged, root = '', signal } = ground
   const staging = await mkdtemp(join(tmpdir(), 'botyard-seed-'))
   try {
     const commands: string[] = []
@@ -31,11 +31,11 @@ export async function plant(folder: string, seed: AsyncIterable<Entry>, ground: 
       if (entry.kind === 'directory') folderModes.set(entry.path, entry.mode)
       const name = String(commands.length)
       if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(join(staging, name)), { signal })
-      commands.push(commandFor(entry, folder, `${root}${STAGED}/${name}`))
+      commands.push(commandFor(entry, folder, `${root}${staged}/${name}`))
     }
     // Last, and from the inside out, or a read-only folder could not be filled.
     for (const [path, mode] of [...folderModes].reverse()) commands.push(chmod(mode, quote(posix.join(folder, path))))
-    await ground.upload({ hostPath: staging, sandboxPath: STAGED })
+    await ground.upload({ hostPath: staging, sandboxPath: staged })
     await runOwnCommand(shell, `(set -e\n${commands.join('\n')}\n:)`, signal)
     return paths
   } finally {

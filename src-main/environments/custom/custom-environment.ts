@@ -17,6 +17,7 @@ import type {
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { quote } from '../../platform/quote.ts'
+import { unlessAborted } from '../../platform/unless-aborted.ts'
 import { readFileByShell } from '../shell/read-file.ts'
 
 /** As base64, a piece still fits into one argument on Linux. */
@@ -161,14 +162,4 @@ class Adapter implements Environment {
       throw new BotyardError('copy-failed', `${path} could not be written: ${output.trim()}`, hint)
     }
   }
-}
-
-/** Code from elsewhere may ignore its signal. */
-function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason as Error)
-    if (signal.aborted) abort()
-    signal.addEventListener('abort', abort)
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
-  })
 }

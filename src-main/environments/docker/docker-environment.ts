@@ -1,11 +1,9 @@
-import { stat } from 'node:fs/promises'
-import { basename, posix } from 'node:path'
+import { posix } from 'node:path'
 import type {
   CommandResult,
   Entry,
   Environment,
   ExecuteOptions,
-  FileCopy,
   InteractiveShell,
   Mount,
   ReadFileOptions,
@@ -18,7 +16,9 @@ import type {
 import { BotyardError } from '../../contract/errors.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
 import { withSeeded } from '../copy/fingerprints.ts'
+import { placeCopy } from '../copy/place.ts'
 import { plant } from '../copy/plant.ts'
+import { exportCommands } from '../shell/exports.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { readFileByShell } from '../shell/read-file.ts'
 import { quote } from '../shell/scripts.ts'
@@ -75,12 +75,13 @@ export class DockerEnvironment implements Environment {
       if (mount && seed) {
         record.fingerprints = withSeeded(record.fingerprints, await this.plant(mount.sandboxPath, seed, signal))
       }
-      for (const copy of copies) await upload(container.api, await this.place(copy, signal), request.user, signal)
+      for (const copy of copies) {
+        await upload(container.api, await placeCopy(copy, (test) => this.succeeds(test, signal)), request.user, signal)
+      }
 
-      const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)
       await runOwnCommand(
         container.shell,
-        [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exports].join(' && '),
+        [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exportCommands(variables)].join(' && '),
         signal,
       )
       writeRecord(stateFolder, record)
@@ -162,7 +163,12 @@ export class DockerEnvironment implements Environment {
   private async plant(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<Set<string>> {
     const { api, shell } = this.started.container
     const { user } = await this.imageRequest()
-    return plant(folder, entries, { shell, signal, upload: (copy) => upload(api, copy, user, signal) })
+    return plant(folder, entries, {
+      shell,
+      staged: '/.botyard/seed',
+      signal,
+      upload: (copy) => upload(api, copy, user, signal),
+    })
   }
 
   private async discard(): Promise<void> {
@@ -207,14 +213,6 @@ export class DockerEnvironment implements Environment {
     if (await this.succeeds(`[[ -e ${path} || -L ${path} ]]`, signal)) return
     const hint = 'Share the folder with Docker in its settings, and check that you can open it.'
     throw new BotyardError('mount-failed', `Docker cannot see the files in ${mount.hostPath}.`, hint)
-  }
-
-  /** As with `cp`, a file copied to a folder goes inside it. Folders above it are made as the user where they can be. */
-  private async place(copy: FileCopy, signal: AbortSignal): Promise<FileCopy> {
-    const { hostPath, sandboxPath } = copy
-    const test = `mkdir -p -- ${quote(posix.dirname(sandboxPath))}; [[ -d ${quote(sandboxPath)} ]]`
-    const goesInside = (await this.succeeds(test, signal)) && !(await stat(hostPath)).isDirectory()
-    return goesInside ? { ...copy, sandboxPath: posix.join(sandboxPath, basename(hostPath)) } : copy
   }
 
   private async succeeds(command: string, signal: AbortSignal): Promise<boolean> {

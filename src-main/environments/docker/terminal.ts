@@ -1,8 +1,8 @@
 import type { InteractiveShell } from '../../agent/environment.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
+import { readExports } from '../shell/exports.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import type { Container } from './container.ts'
-import { readExports } from './tool-images.ts'
 
 const FOR_A_PERSON = ['TERM=xterm-256color', String.raw`PS1=\[\e[1;34m\]\w\[\e[0m\] $ `]
 

@@ -3,6 +3,7 @@ import type Docker from 'dockerode'
 import { OUTPUTS_FOLDER, type SandboxSpec, type StartOptions, type Watch } from '../../agent/environment.ts'
 import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
 import type { User } from '../copy/archive.ts'
+import { readExports } from '../shell/exports.ts'
 import { quote } from '../shell/scripts.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import {
@@ -20,7 +21,6 @@ import { InstallAccess } from './install-access.ts'
 
 /** Where an install list ended, so that its verify list carries on from there. */
 const DIRECTORY_LABEL = 'botyard.directory'
-const SHELL_OWN_VARIABLES = /^(PWD|OLDPWD|SHLVL|HOSTNAME|_)=/
 
 /** An image is a chain of cached layers: each tool's install list, its verify list, and last the hand-over to the user. */
 type Layer = CommandList | { stage: 'hand-over'; commands: string[] }
@@ -171,16 +171,4 @@ async function afterRunning(
   } finally {
     await container.remove()
   }
-}
-
-/** Fenced, because a job that an install left running may still be printing. */
-export async function readExports(
-  run: (command: string) => Promise<string>,
-): Promise<{ directory: string; variables: string[] }> {
-  const output = await run(
-    `printf '<exports>%s</exports>' "$({ printf '%s\\0' "$PWD"; command -p env -0; } | command -p base64 -w0)"`,
-  )
-  const encoded = /<exports>(.*)<\/exports>/.exec(output)?.[1] ?? ''
-  const [directory = '/', ...variables] = Buffer.from(encoded, 'base64').toString().split('\0')
-  return { directory, variables: variables.filter((variable) => variable && !SHELL_OWN_VARIABLES.test(variable)) }
 }
