@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { Supplier } from './agent/supplier.ts'
 import type { Automations } from './automations.ts'
 import type { Chats } from './chats.ts'
+import type { Config } from './contract/config.ts'
 import type { AskConsent } from './contract/consent.ts'
 import { unknownServerWarnings } from './contract/mcp.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
@@ -14,7 +15,7 @@ import type { McpSetup } from './mcp-setup.ts'
 import type { McpSupplier } from './mcp/supplier.ts'
 import { Planner, type ModelAccess } from './planner.ts'
 import { Providers } from './providers.ts'
-import { confirmBroadFolders, confirmTools } from './runs/consents.ts'
+import { confirmBroadFolders, confirmPlace, confirmTools } from './runs/consents.ts'
 import { modelFor, type Plan } from './runs/plan.ts'
 import { requirePrice } from './runs/price.ts'
 import { reachOfRun } from './runs/reach.ts'
@@ -152,7 +153,7 @@ export class Engine {
     for (const { bot } of [plan, ...specialists.map(({ plan }) => plan)]) {
       plan.warnings.push(...unknownServerWarnings(bot, config.tools.mcp.servers))
     }
-    await this.confirm(plan, specialists, ask)
+    await this.confirm(plan, specialists, config, ask)
     return this.runs.start({
       plan,
       model,
@@ -169,8 +170,8 @@ export class Engine {
     const { plan, config } = await this.planner.plan(request)
     await this.planner.model(plan, config, {})
     const specialists = await this.planner.specialists(plan, config, {})
-    await this.confirm(plan, specialists, ask)
-    return reachOfRun(plan, specialists)
+    await this.confirm(plan, specialists, config, ask)
+    return reachOfRun(plan, specialists, config)
   }
 
   /** The system prompt that a run of this request would begin with. */
@@ -216,8 +217,9 @@ export class Engine {
     ])
   }
 
-  private async confirm(plan: Plan, specialists: Specialist[], ask?: AskConsent): Promise<void> {
+  private async confirm(plan: Plan, specialists: Specialist[], config: Config, ask?: AskConsent): Promise<void> {
     const { configFile, grants } = this.workspace
+    await confirmPlace([plan, ...specialists.map(({ plan }) => plan)], config, grants, ask)
     // Whoever can write the config can name a program for Botyard to run outside the sandbox.
     const guarded = plan.spec.mount?.access === 'read-write' ? [configFile] : []
     if (!plan.setup.request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask, guarded)

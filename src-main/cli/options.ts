@@ -2,8 +2,10 @@ import { InvalidArgumentError, Option } from 'commander'
 import { accessSchema, installNetworkSchema, sandboxChoiceSchema, type Copy } from '../contract/settings.ts'
 
 export const jsonOption = () => new Option('--json', 'print the result as JSON')
-export const sandboxOption = () =>
-  new Option('--sandbox <kind>', `where commands run: ${sandboxChoiceSchema.options.join(', ')} or an extension's`)
+export function sandboxOption(): Option {
+  const kinds = sandboxChoiceSchema.options.map((kind) => (kind === 'local' ? 'local (no sandbox)' : kind))
+  return new Option('--sandbox <kind>', `where commands run: ${kinds.join(', ')} or an extension's`)
+}
 export const accessOption = () =>
   new Option('--access <level>', 'what the bot can do to the folder').choices(accessSchema.options)
 export const broadFolderOption = () =>

@@ -3,6 +3,7 @@ import type { Command } from 'commander'
 import { InputError } from '../contract/errors.ts'
 import { lossesOf } from '../contract/run-history.ts'
 import type { RunState, Step } from '../contract/run-state.ts'
+import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import { describeTally } from '../contract/spending.ts'
 import type { Engine } from '../engine.ts'
 import { addChangesCommands } from './changes-command.ts'
@@ -91,11 +92,12 @@ export function addRunsCommand(program: Command, engine: Engine): void {
 }
 
 function describeRun(id: string, state: RunState): string {
-  const { setup, status, steps, problem } = state
+  const { setup, status, sandbox, steps, problem } = state
   const heading = [
     `Run ${id}: ${status}`,
     `${setup?.botName} on ${setup?.model}, ${describeTally(state)}`,
     setup?.folder && `Folder: ${setup.folder} (${setup.access})`,
+    sandbox && `Where it ran: ${SANDBOX_LABELS[sandbox]}`,
     `Task: ${setup?.request.task}`,
   ]
   const blocks = [

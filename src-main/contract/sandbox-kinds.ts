@@ -1,3 +1,4 @@
+import type { SshConfig } from './config-sandbox.ts'
 import type { Access, Network, SandboxInUse } from './settings.ts'
 
 /** As every front names them. */
@@ -8,6 +9,15 @@ export const SANDBOX_LABELS: Record<SandboxInUse, string> = {
   ssh: 'SSH host',
   local: 'This computer (no sandbox)',
   custom: 'Custom environment',
+}
+
+/** Where commands run as one of the user's own accounts, with nothing around them. */
+export type Unconfined = 'local' | 'ssh'
+export const isUnconfined = (kind?: string): kind is Unconfined => kind === 'local' || kind === 'ssh'
+
+/** `user@host:port`, as far as the config gives them. */
+export function sshAddress({ host, user, port }: Pick<SshConfig, 'host' | 'user' | 'port'>): string | undefined {
+  return host && `${user ? `${user}@` : ''}${host}${port ? `:${port}` : ''}`
 }
 
 interface Rights {

@@ -1,5 +1,6 @@
 import { dialog, type BrowserWindow, type MessageBoxOptions } from 'electron'
-import type { AskConsent, Consent, HostToolFacts } from '../contract/consent.ts'
+import type { AskConsent, Consent, HostToolFacts, UnconfinedFacts } from '../contract/consent.ts'
+import { unenforced, type Unconfined } from '../contract/sandbox-kinds.ts'
 
 /** A native dialog does not scroll. */
 const MAX_LINES = 30
@@ -38,6 +39,7 @@ function questionFor(consent: Consent): Question {
     }
   }
   if (consent.kind === 'host-tool') return trustQuestion(consent)
+  if (consent.kind === 'unconfined') return unconfinedQuestion(consent)
   const wants = [
     ...consent.variables.map((name) => `• the secret ${name}`),
     ...consent.outsideFiles.map((path) => `• a copy of ${path}`),
@@ -46,6 +48,30 @@ function questionFor(consent: Consent): Question {
     message: `Allow the tool "${consent.tool}" to have these?`,
     detail: `${wants.join('\n')}\n\nA bot that uses this tool can read them. You will be asked again only if the tool changes.`,
     yes: 'Allow',
+  }
+}
+
+function unconfinedQuestion({ bot, host, unenforced, tools }: UnconfinedFacts): Question {
+  const parts = [
+    unenforced.map((sentence) => `• ${sentence}`).join('\n'),
+    tools.length > 0 && `These tools are installed or set up there too: ${tools.join(', ')}.`,
+    'A file or page that the bot reads can steer it, so do this only for work that you trust.',
+    `You will be asked again after a change to its job${host ? ', its tools or the host' : ' or its tools'}.`,
+  ]
+  return {
+    message: `Let "${bot}" run commands on ${host ? `the SSH host ${host}` : 'this computer, with no sandbox'}?`,
+    detail: parts.filter(Boolean).join('\n\n'),
+    yes: host ? 'Run on that host' : 'Run with no sandbox',
+  }
+}
+
+/** The command line takes the config's word for it, so the page must not be able to write this unseen. */
+export function defaultPlaceQuestion(kind: Unconfined): Question {
+  const place = kind === 'local' ? 'this computer, with no sandbox,' : 'the SSH host'
+  return {
+    message: `Make ${place} the place where bots work?`,
+    detail: `${unenforced(kind, { network: 'none' }).join(' ')}\n\nThis window asks again for each bot. The command line and the library do not.`,
+    yes: 'Make it the default',
   }
 }
 

@@ -1,14 +1,18 @@
 import { realpath } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
+import type { Config } from '../contract/config.ts'
 import type { AskConsent, HostToolFacts } from '../contract/consent.ts'
 import { InputError } from '../contract/errors.ts'
+import { isUnconfined, sshAddress, unenforced, type Unconfined } from '../contract/sandbox-kinds.ts'
 import { hostActionsOf, visible } from '../contract/tool-actions.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { isWithin } from '../platform/files.ts'
 import { trustFolder } from '../platform/trust-folder.ts'
 import type { Snapshot } from '../tools/host/snapshot.ts'
 import type { ToolNeeds } from '../tools/tool-needs.ts'
+import type { Plan } from './plan.ts'
+import { placeInWords } from './reach.ts'
 
 interface GrantStore {
   has(grant: object): boolean
@@ -42,6 +46,63 @@ export async function confirmBroadFolders(paths: string[], ask?: AskConsent, gua
     )
   }
 }
+
+/** No one at this computer starts such a run, so neither a default nor a bot's file is consent enough. */
+function requireChannelMay(channel: string, kind: Unconfined, config: Config): void {
+  if (channel === 'console' || [config.channels[channel]?.may_run_on].flat().includes(kind)) return
+  const where = kind === 'local' ? placeInWords(kind, config) : 'the SSH host'
+  const hint = `Give the bot a sandbox, or set may_run_on = ["${kind}"] under [channels.${channel}] in config.toml.`
+  throw new InputError('place-not-allowed', `A message from ${channel} may not start a bot on ${where}.`, hint)
+}
+
+/**
+ * With `ask`, asks before a bot first works without a sandbox. The answer holds for that job and those tools, so that
+ * another bot cannot inherit it by taking the name. `crew` starts with the run's own plan.
+ */
+export async function confirmPlace(
+  crew: [Plan, ...Plan[]],
+  config: Config,
+  grants: GrantStore,
+  ask?: AskConsent,
+): Promise<void> {
+  const [{ sandbox, bot, setup, spec }] = crew
+  if (!isUnconfined(sandbox)) return
+  if (setup.request.chat) requireChannelMay(setup.request.chat.channel, sandbox, config)
+  if (!ask) return
+  const host = sandbox === 'ssh' ? sshAddress(config.sandbox.ssh) : undefined
+  if (sandbox === 'ssh' && !host) {
+    throw new InputError('no-ssh-host', 'No SSH host is set up.', 'Add one in Settings, under Sandbox.')
+  }
+
+  const tools = crew
+    .flatMap((plan) => plan.tools)
+    .filter((needs) => !needs.host)
+    .map(({ tool: { definition: tool } }) => ({
+      name: tool.name,
+      commands: [...tool.install_commands, ...tool.verify_commands, ...tool.setup_commands, ...tool.uninstall_commands],
+    }))
+  const grant = { bot: bot.id, sandbox, host, job: bot.prompt, tools }
+  if (grants.has(grant)) return
+  const agreed = await ask({
+    kind: 'unconfined',
+    bot: oneLine(setup.botName),
+    host: host && oneLine(host),
+    unenforced: unenforced(sandbox, { access: spec.mount?.access, network: spec.network }),
+    tools: [...new Set(tools.filter(({ commands }) => commands.length > 0).map(({ name }) => oneLine(name)))],
+  })
+  if (!agreed) {
+    const message = `"${setup.botName}" was not allowed to run on ${placeInWords(sandbox, config)}.`
+    throw new InputError(
+      'place-not-allowed',
+      message,
+      'Allow it when asked, or choose a sandbox under “Where it runs”.',
+    )
+  }
+  await grants.add(grant)
+}
+
+/** A name must not push the rest of a question out of sight. */
+const oneLine = (name: string) => visible(name.replace(/\s+/g, ' ')).slice(0, 100)
 
 export function hostToolFacts({ file, definition }: ToolFile, { companions }: Snapshot): HostToolFacts {
   return {

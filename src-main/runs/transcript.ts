@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import type { Change, OutputFile } from '../contract/changes.ts'
 import type { Observation, RunEvent } from '../contract/run-events.ts'
 import { emptyRun, reduceRun, timeWorked, type RunState, type Step } from '../contract/run-state.ts'
+import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import { describeTally } from '../contract/spending.ts'
 
 interface ExportedRun {
@@ -19,8 +20,6 @@ const VERDICTS: Record<Observation['status'], string> = {
   blocked: 'It was blocked:',
   denied: 'You did not allow it:',
 }
-
-const SANDBOXES = { docker: 'Docker', builtin: 'built-in', custom: 'a custom environment' }
 
 export function asJson(runs: ExportedRun[]): string {
   return `${JSON.stringify({ version: 1, runs }, null, 2)}\n`
@@ -55,7 +54,7 @@ function facts(id: string, state: RunState): string {
     `- Run: ${id}, started ${new Date(startedAt).toISOString()}, ${status}`,
     setup && `- Bot: ${prose(setup.botName)}, on ${code(setup.model)}`,
     setup?.folder && `- Folder: ${code(setup.folder)} (${setup.access})`,
-    sandbox && `- Sandbox: ${SANDBOXES[sandbox]}`,
+    sandbox && `- Where it ran: ${SANDBOX_LABELS[sandbox]}`,
     `- Used: ${seconds} seconds, ${describeTally(state)}`,
   ]
     .filter(Boolean)

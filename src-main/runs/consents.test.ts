@@ -1,0 +1,63 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { openEngine } from '../engine.ts'
+
+const request = { bot: 'clerk', task: 'File them.', model: 'ollama/unused' }
+
+/** Rehearsing starts no run, so no host is contacted. */
+function engineWith(config: string) {
+  const home = scratchFolder({ 'config.toml': config, 'agents/clerk.md': 'You file letters.' })
+  const engine = openEngine(home)
+  onTestFinished(() => engine.close())
+  return { engine, write: (path: string, text: string) => writeFileSync(join(home, path), text) }
+}
+
+const onHost = (host: string) => `[sandbox]\nkind = "ssh"\nssh = { host = "${host}", user = "bot" }\n`
+
+test('leaving the sandbox is agreed to for one bot, job, set of tools and host', async () => {
+  const { engine, write } = engineWith(onHost('one.invalid'))
+  const ask = vi.fn(async () => true)
+  const questionsFor = async (changes = {}) => {
+    ask.mockClear()
+    await engine.rehearse({ ...request, ...changes }, ask)
+    return ask.mock.calls.flat()
+  }
+
+  await expect(engine.rehearse(request, async () => false)).rejects.toMatchObject({ code: 'place-not-allowed' })
+  expect(await questionsFor()).toMatchObject([{ kind: 'unconfined', bot: 'clerk', host: 'bot@one.invalid' }])
+  expect(await questionsFor({ task: 'Another task.' })).toEqual([])
+  expect(await questionsFor({ bot: 'reading' })).toHaveLength(1)
+  expect(await questionsFor({ sandbox: 'local' })).toMatchObject([{ host: undefined }])
+  expect(await questionsFor({ sandbox: 'builtin' })).toEqual([])
+  expect(await questionsFor({ tools: ['tesseract_ocr'] })).toMatchObject([{ tools: ['tesseract_ocr'] }])
+  write('agents/clerk.md', 'You are another bot of the same name.')
+  expect(await questionsFor()).toHaveLength(1)
+  write('config.toml', onHost('second.invalid'))
+  expect(await questionsFor()).toMatchObject([{ host: 'bot@second.invalid' }])
+})
+
+test('a schedule does not follow a changed default out of the sandbox', async () => {
+  const { engine, write } = engineWith('[sandbox]\nkind = "builtin"\n')
+  const automations = await engine.automations()
+  const { id } = await automations.save({ request, timing: { kind: 'cron', expression: '0 9 * * *', timeZone: 'UTC' } })
+  write('config.toml', '[sandbox]\nkind = "local"\n')
+
+  await automations.runNow(id)
+  await expect
+    .poll(async () => (await automations.jobs.records.get(id)).last?.problem?.message, { timeout: 20_000 })
+    .toContain('would now get a shell on this computer, with no sandbox')
+  expect(await engine.runs.list()).toEqual([])
+})
+
+test("a channel's message leaves the sandbox only where that channel's table allows it", async () => {
+  const { engine } = engineWith(`${onHost('one.invalid')}[channels.telegram]\nmay_run_on = ["ssh"]\n`)
+  const from = (channel: string, sandbox?: string) =>
+    engine.rehearse({ ...request, sandbox, chat: { channel, id: '1' } })
+
+  expect(await from('telegram')).toEqual(['a shell on the SSH host bot@one.invalid'])
+  await expect(from('telegram', 'local')).rejects.toThrow('may not start a bot on this computer')
+  await expect(from('mail')).rejects.toThrow('may not start a bot on the SSH host')
+  expect(await from('console', 'local')).toEqual(['a shell on this computer, with no sandbox'])
+})
