@@ -63,7 +63,7 @@ export class Engine {
     this.providers = new Providers(workspace)
     this.planner = new Planner(workspace, this.providers, async (id) => (await this.namedExtensions())?.model(id))
     this.runs = new Runs(workspace.home)
-    this.sandboxes = new Sandboxes(workspace.home)
+    this.sandboxes = new Sandboxes(workspace)
     this.workbench = new Workbench(workspace, this.sandboxes)
   }
 

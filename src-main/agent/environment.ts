@@ -121,6 +121,8 @@ export interface OpenedSandbox {
 export interface Wreck {
   remains: Remains
   remove(): Promise<void>
+  /** Lets go of it, when its work could not be saved. */
+  abandon?(): void
 }
 
 /** A shell on a terminal, for a person. It lasts until they leave it or its environment stops. */

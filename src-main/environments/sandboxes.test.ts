@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { baseImage, dockerClient, ensureBaseImage, leftovers, skipDocker } from '../../e2e/support/docker.ts'
 import { specWith, started } from '../../e2e/support/environments.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
+import { Workspace } from '../workspace/workspace.ts'
 import { Sandboxes } from './sandboxes.ts'
 
 describe.skipIf(skipDocker)('a warm sandbox', () => {
@@ -11,7 +12,7 @@ describe.skipIf(skipDocker)('a warm sandbox', () => {
 
   async function warmed(settings) {
     const workspace = scratchFolder({}, 'workspace')
-    const sandboxes = new Sandboxes(workspace)
+    const sandboxes = new Sandboxes(new Workspace(workspace))
     onTestFinished(() => sandboxes.cool())
     const open = async (spec) => (await sandboxes.open('docker', spec, undefined)).environment
     const start = (overrides = {}) => started(open, { ...settings, image: baseImage, ...overrides })

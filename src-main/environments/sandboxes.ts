@@ -1,10 +1,13 @@
 import type { OpenedSandbox, Progress, SandboxSpec, Wreck } from '../agent/environment.ts'
 import { InputError, messageOf, toProblem } from '../contract/errors.ts'
-import type { CachedImage, DockerState } from '../contract/sandbox-state.ts'
+import { unenforced } from '../contract/sandbox-kinds.ts'
+import type { CachedImage, DockerState, HostState } from '../contract/sandbox-state.ts'
 import { sandboxChoiceSchema } from '../contract/settings.ts'
 import type { DockerEngine } from './docker/connect.ts'
 import type { DockerEnvironment } from './docker/docker-environment.ts'
 import { readRecord } from './docker/record.ts'
+import { hostKinds, isHostKind, type Settings } from './hosted/hosts.ts'
+import { hostedRecord } from './hosted/record.ts'
 
 const loadDocker = () => import('./docker/index.ts')
 const loadBuiltin = () => import('./builtin/builtin-environment.ts')
@@ -24,11 +27,21 @@ export class Sandboxes {
   private warmed?: { key: string; environment: Promise<DockerEnvironment | undefined> }
   private cooling: Promise<unknown> = Promise.resolve()
 
-  constructor(private readonly workspace: string) {}
+  private readonly workspace: string
+
+  constructor(private readonly settings: Settings) {
+    this.workspace = settings.home
+  }
 
   /** `auto` falls back to the built-in sandbox and says so. Nothing falls back to the host. */
   async open(choice: string, spec: SandboxSpec, progress: Progress): Promise<OpenedSandbox> {
     requireSandbox(choice)
+    if (isHostKind(choice)) {
+      const { HostedEnvironment } = await import('./hosted/hosted-environment.ts')
+      const environment = new HostedEnvironment(await hostKinds[choice].host(this.settings), spec)
+      progress.notice('warning', unenforced(choice, { access: spec.mount?.access, network: spec.network }).join(' '))
+      return { kind: choice, environment, description: hostKinds[choice].description }
+    }
     if (choice !== 'builtin') {
       try {
         const environment = (await this.takeWarm(spec)) ?? (await this.newDocker(spec))
@@ -48,6 +61,7 @@ export class Sandboxes {
     if (!sandboxChoiceSchema.safeParse(choice).success) {
       return { kind: 'custom', description: (await import('./custom/custom-environment.ts')).description }
     }
+    if (isHostKind(choice)) return { kind: choice, description: hostKinds[choice].description }
     const isDocker = choice === 'docker' || (choice !== 'builtin' && (await this.dockerState()).ready)
     if (isDocker) return { kind: 'docker', description: DOCKER_DESCRIPTION }
     return { kind: 'builtin', description: (await loadBuiltin()).description }
@@ -83,6 +97,16 @@ export class Sandboxes {
     }
   }
 
+  /** Connects, with the saved config. Never rejects. */
+  async hostState(kind: 'ssh' | 'kubernetes'): Promise<HostState> {
+    try {
+      if (!isHostKind(kind)) throw new InputError('unknown-sandbox', `There is no sandbox "${kind}".`)
+      return { ready: true, detail: await hostKinds[kind].check(this.settings) }
+    } catch (error) {
+      return { ready: false, problem: toProblem(error) }
+    }
+  }
+
   /** Most recently used first. */
   images(): Promise<CachedImage[]> {
     return withDocker(({ listCachedImages }, { docker }) => listCachedImages(docker))
@@ -103,6 +127,11 @@ export class Sandboxes {
   async wreckIn(stateFolder: string): Promise<Wreck | undefined> {
     const record = await readRecord(stateFolder)
     if (record) return withDocker(({ wreckOf }, { docker }) => wreckOf(docker, record))
+    const hosted = await hostedRecord.read(stateFolder)
+    if (hosted && isHostKind(hosted.kind)) {
+      const host = await hostKinds[hosted.kind].host(this.settings, hosted.address)
+      return (await import('./hosted/wreck.ts')).wreckOn(host, hosted)
+    }
     const remains = await (await loadBuiltin()).salvageBuiltin(stateFolder)
     return remains && { remains, remove: () => Promise.resolve() }
   }

@@ -55,6 +55,13 @@ export class Claims {
     return (await this.names()).filter((name) => !name.includes('@')).map((name) => join(this.root, name))
   }
 
+  /** The state folders of the children that have sandboxes of their own, at any depth. */
+  async childFoldersIn(folder: string): Promise<string[]> {
+    const names = (await ifExists(readdir(folder))) ?? []
+    const children = names.filter((name) => /^child-\d+$/.test(name)).map((name) => join(folder, name))
+    return [...(await Promise.all(children.map((child) => this.childFoldersIn(child)))).flat(), ...children]
+  }
+
   private async names(): Promise<string[]> {
     return (await ifExists(readdir(this.root))) ?? []
   }

@@ -169,13 +169,13 @@ export class Crew {
 
   /** The child starts in the folder, and its parent is back where it was afterwards. */
   private async workBeside(child: Job): Promise<string> {
-    const { sandbox, plan } = child.workplace
+    const { sandbox } = child.workplace
     const work = () => child.workplace.setUpFor(child.plan, child.signal).then(() => this.work(child))
     if (sandbox.kind === 'custom') return work()
     const { signal } = new AbortController()
     const run = (command: string) => sandbox.environment.execute(command, { timeoutSeconds: 30, signal, onOutput() {} })
     const saved = `BOTYARD_PARENT_FOLDER_${child.depth}`
-    await run(`export ${saved}="$PWD"; cd ${quote(plan.spec.mount?.sandboxPath ?? '/workdir')}`)
+    await run(`export ${saved}="$PWD"; cd ${quote(child.workplace.startFolder)}`)
     try {
       return await work()
     } finally {

@@ -1,4 +1,5 @@
-import { OUTPUTS_FOLDER, type Entry, type Environment, type Mount } from '../agent/environment.ts'
+import { OUTPUTS_FOLDER, type Entry } from '../agent/environment.ts'
+import { BotyardError } from '../contract/errors.ts'
 import { quote } from '../platform/quote.ts'
 import type { Workplace } from './workplace.ts'
 
@@ -20,13 +21,20 @@ export class HandOver {
     private readonly parent: Workplace,
     private readonly child: Workplace,
     private readonly held: HeldChanges,
-  ) {}
+  ) {
+    if (child.plan.setup.access === 'review' && parent.sandbox.environment.appliesLater) {
+      const message =
+        "Its changes must wait for the user's review, which cannot be kept apart from yours in this sandbox."
+      throw new BotyardError('access-unsupported', message, 'Give both bots the same access.')
+    }
+  }
 
   /** What the child needs to see the folder as its parent does. */
   async *seed(): AsyncGenerator<Entry> {
     // Whatever is planted in a direct mount reaches the user's files.
-    if (this.child.plan.setup.access === 'read-write') return
-    const entries = this.parentWritesDirectly
+    if (this.child.writesDirectly) return
+    if (this.parent.writesDirectly && this.child.sandbox.environment.appliesLater) return
+    const entries = this.parent.writesDirectly
       ? await this.held.entries()
       : this.parent.sandbox.environment.peek?.().folder()
     for await (const entry of entries ?? []) {
@@ -46,14 +54,15 @@ export class HandOver {
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
     const [from, to] = [this.child.sandbox.environment, this.parent.sandbox.environment]
     const { mount } = this.child.plan.spec
-    const keepsChanges = mount?.access === 'review'
-    const removed = keepsChanges && !this.parentWritesDirectly ? await this.removedSeeds(from, mount, signal) : []
+    const keepsChanges = mount && (mount.access === 'review' || from.appliesLater)
+    const isHeld = mount?.access === 'review' && this.parent.writesDirectly
+    const removed = keepsChanges && !isHeld ? await this.removedSeeds(signal) : []
     const remains = await from.halt?.()
     if (!remains) return undefined
 
     let heldCount = 0
     try {
-      if (keepsChanges && this.parentWritesDirectly) heldCount = await this.held.replace(remains.folder(), this.since)
+      if (isHeld) heldCount = await this.held.replace(remains.folder(), this.since)
       else if (keepsChanges) await to.receive(mount.sandboxPath, chain(removed, remains.folder()), signal)
     } finally {
       await to.receive(OUTPUTS_FOLDER, withoutLinks(remains.outputs()), signal)
@@ -64,20 +73,20 @@ export class HandOver {
       : undefined
   }
 
-  private get parentWritesDirectly(): boolean {
-    return this.parent.plan.setup.access === 'read-write'
-  }
-
   /** A file that the parent added and the child removed leaves no trace among the child's changes. */
-  private async removedSeeds(child: Environment, { sandboxPath }: Mount, signal: AbortSignal): Promise<Entry[]> {
+  private async removedSeeds(signal: AbortSignal): Promise<Entry[]> {
     if (this.seeded.length === 0) return []
     const tests = this.seeded.map((path, index) => {
-      const file = quote(`${sandboxPath}/${path}`)
+      const file = quote(`${this.child.startFolder}/${path}`)
       return `[[ -e ${file} || -L ${file} ]] || echo gone:${index}`
     })
     let output = ''
     const onOutput = (text: string) => (output += text)
-    await child.execute(tests.join('\n'), { timeoutSeconds: TIMEOUT_SECONDS, signal, onOutput })
+    await this.child.sandbox.environment.execute(tests.join('\n'), {
+      timeoutSeconds: TIMEOUT_SECONDS,
+      signal,
+      onOutput,
+    })
     const gone = new Set(output.match(/^gone:\d+$/gm))
     return this.seeded.filter((_, index) => gone.has(`gone:${index}`)).map((path) => ({ path, kind: 'absent' }))
   }

@@ -66,6 +66,7 @@ export async function planRun({ request, bot, tools, config, content, lookUpVari
   for (const copy of [...copies, ...needs.flatMap((tool) => tool.copies)]) refuseCopyIntoMount(copy, mount)
 
   const { llm, runtime, sandbox } = config
+  const timeoutSeconds = request.timeoutSeconds ?? settings.timeout_seconds ?? runtime.agent_timeout_seconds
   return {
     setup: {
       request: withAbsolutePaths(request),
@@ -77,7 +78,7 @@ export async function planRun({ request, bot, tools, config, content, lookUpVari
       tools: tools.map(({ definition }) => definition.name),
       askBeforeCommands: request.askBeforeCommands ?? settings.ask_before_commands ?? false,
       maxIterations: request.maxIterations ?? settings.max_tool_iterations ?? llm.max_tool_iterations,
-      timeoutSeconds: request.timeoutSeconds ?? settings.timeout_seconds ?? runtime.agent_timeout_seconds,
+      timeoutSeconds,
       maxTokens: request.maxTokens ?? settings.max_total_tokens,
       maxCost: request.maxCost ?? settings.max_cost_usd,
     },
@@ -93,6 +94,7 @@ export async function planRun({ request, bot, tools, config, content, lookUpVari
       ...specFrom(config, { image: request.image ?? settings.image, installNetwork: request.installNetwork }),
       mount,
       network,
+      timeoutSeconds,
       installations: needs.map(({ installation }) => installation),
     },
     tools: needs,

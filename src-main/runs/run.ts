@@ -95,9 +95,11 @@ export class Run {
     const unsaved = await this.saveWork()
     if (unsaved && ending.outcome === 'done') ending = { ...ending, outcome: 'failed', problem: unsaved }
     else if (unsaved) this.log.progress.notice('warning', `${unsaved.message} ${unsaved.hint}`)
-    else await this.workplace?.remove()
+    const isKept = unsaved?.code === 'work-unsaved'
+    if (isKept) this.workplace?.sandbox.environment.abandon?.()
+    const isGone = !isKept && ((await this.workplace?.remove()) ?? true)
     this.log.emit({ type: 'run.finished', ...ending })
-    await this.place.leave(unsaved ? 'unsaved' : 'clean').catch(() => {})
+    await this.place.leave(isGone ? 'clean' : 'unsaved').catch(() => {})
 
     const masked = (text?: string) => (text === undefined ? null : this.redactor.text(text))
     const { outcome, result, problem } = ending
@@ -132,6 +134,7 @@ export class Run {
       for (const event of remains ? await this.place.save(remains) : []) this.log.emit(event)
       return undefined
     } catch (error) {
+      if (toProblem(error).code === 'work-lost') return toProblem(error)
       const message = `What the bot left in its sandbox could not be saved: ${messageOf(error)}`
       return { code: 'work-unsaved', message, hint: 'The sandbox is kept, and Botyard tries again at its next start.' }
     }

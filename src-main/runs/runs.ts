@@ -18,6 +18,7 @@ import { followUpRequest, repeatedRequest, resumedRequest, type FollowUp } from 
 import { watchFolders } from './watch-folders.ts'
 
 const MAX_TERMINAL_READ = 4_000_000
+const REACH_SANDBOX = 'Start Docker, or connect to where it ran, then start Botyard again'
 
 /** The runs of a workspace: those that this process has going, and all the stored ones. */
 export class Runs {
@@ -183,10 +184,19 @@ export class Runs {
 
   private async salvage({ runId, folder }: Claim, wreckIn: (stateFolder: string) => Promise<Wreck | undefined>) {
     const state = this.store.has(runId) ? this.store.state(runId) : undefined
-    if (!state?.setup || !state.startedAt || !state.readyAt || state.saved) return
+    // One try is enough where no work is at stake: a host may never come back.
+    const discard = (stateFolder: string) =>
+      wreckIn(stateFolder)
+        .then((wreck) => wreck?.remove())
+        .catch(() => {})
+    for (const child of await this.claims.childFoldersIn(folder)) await discard(child)
+    if (!state?.setup || !state.startedAt || !state.readyAt || state.saved) return discard(folder)
     const wreck = await wreckIn(folder)
     if (!wreck) return
-    const events = await this.work.save(runId, state.setup, state.startedAt, wreck.remains)
+    const events = await this.work.save(runId, state.setup, state.startedAt, wreck.remains).catch((error: unknown) => {
+      wreck.abandon?.()
+      throw error
+    })
     // A closed log stays closed, and its changes are found without it.
     if (isGoing(state.status)) for (const event of events) this.tell(runId, await this.store.append(runId, event))
     await wreck.remove()
@@ -197,9 +207,9 @@ export class Runs {
     const { follows } = request
     const { setup, readyAt, saved } = this.requireFinished(follows)
     const isUnsaved = readyAt && !saved && (await this.stateFolders()).some((folder) => basename(folder) === follows)
-    if (isUnsaved && access === 'review') {
+    if (isUnsaved && access !== 'read-only') {
       const message = `The changes of run ${follows} are still in its sandbox.`
-      throw new InputError('work-unsaved', message, 'Start Docker, then start Botyard again so that it can save them.')
+      throw new InputError('work-unsaved', message, `${REACH_SANDBOX} so that it can save them.`)
     }
     if (setup?.folder !== folder || setup?.access !== access) {
       const hint = 'Give it the same folder and access, or start a new run.'
@@ -261,7 +271,5 @@ function whyNoChanges({ setup, readyAt }: RunState): string {
   if (!setup?.folder) return 'It had no folder.'
   if (setup.access === 'read-only') return 'It could only read. Give the bot review access to keep its changes.'
   if (setup.access === 'read-write') return 'It changed the folder directly.'
-  return readyAt
-    ? 'They have not been saved. If Docker stopped during the run, start it.'
-    : 'It ended before the bot began.'
+  return readyAt ? `They have not been saved. ${REACH_SANDBOX}.` : 'It ended before the bot began.'
 }

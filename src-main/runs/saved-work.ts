@@ -3,7 +3,8 @@ import { rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Remains } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
-import type { ChangeState, OutputFile } from '../contract/changes.ts'
+import type { ChangeState, OutputFile, Skipped } from '../contract/changes.ts'
+import { messageOf } from '../contract/errors.ts'
 import type { NewRunEvent, RunSetup } from '../contract/run-events.ts'
 import type { ChangeTally } from '../contract/run-history.ts'
 import { ifExists } from '../platform/files.ts'
@@ -24,9 +25,9 @@ export class SavedWork {
   async save(id: string, setup: RunSetup, startedAt: number, remains: Remains): Promise<NewRunEvent[]> {
     const { folder, access, request } = setup
     let changes = { count: 0, skipped: [] as { path: string; reason: string }[] }
-    if (folder && access === 'review') {
+    if (folder && (access === 'review' || remains.awaitsApply)) {
       const { recordChanges } = await import('../changes/record.ts')
-      const follows = await this.changesToCarry(request.follows)
+      const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
       changes = await recordChanges(this.changesFolder(id), {
         folder,
         since: startedAt,
@@ -34,6 +35,7 @@ export class SavedWork {
         follows,
       })
     }
+    const unapplied = remains.awaitsApply ? await this.applyAll(id) : []
     if (folder && access === 'read-write') {
       await recordTouched(this.store.folderOf(id), folder, startedAt)
       changes.count = (await this.tally(id)).pending
@@ -41,11 +43,12 @@ export class SavedWork {
     const { saveOutputs } = await import('../changes/outputs.ts')
     const outputs = await saveOutputs(this.outputsFolder(id), remains.outputs())
 
-    const skipped = [...changes.skipped, ...outputs.skipped].map(
-      ({ path, reason }) => `${path} was not kept: ${reason}`,
-    )
+    const skipped = [
+      ...unapplied.map(({ path, reason }) => `${path} was not applied, and waits for review: ${reason}`),
+      ...[...changes.skipped, ...outputs.skipped].map(({ path, reason }) => `${path} was not kept: ${reason}`),
+    ]
     if (skipped.length > MAX_NAMED)
-      skipped.splice(MAX_NAMED, Infinity, `${skipped.length - MAX_NAMED} more were not kept.`)
+      skipped.splice(MAX_NAMED, Infinity, `${skipped.length - MAX_NAMED} more were left out.`)
     return [
       ...skipped.map((text): NewRunEvent => ({ type: 'notice', level: 'warning', text })),
       { type: 'work.saved', changes: changes.count, outputs: outputs.count },
@@ -102,6 +105,17 @@ export class SavedWork {
 
   outputsFolder(id: string): string {
     return join(this.store.folderOf(id), 'outputs')
+  }
+
+  /** The changes are stored by now, so one that cannot be applied is not lost. */
+  private async applyAll(id: string): Promise<Skipped[]> {
+    const applying = (await this.changes(id))?.apply()
+    return (
+      (await applying?.then(
+        ({ skipped }) => skipped,
+        (error: unknown) => [{ path: 'The work', reason: messageOf(error) }],
+      )) ?? []
+    )
   }
 
   private changesFolder(id: string): string {

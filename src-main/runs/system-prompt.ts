@@ -11,7 +11,7 @@ import { mayDelegate, type Specialist } from './team.ts'
 export interface Situation {
   plan: Plan
   reach: Specialist[]
-  sandbox: Pick<OpenedSandbox, 'kind' | 'description'>
+  sandbox: Pick<OpenedSandbox, 'kind' | 'description'> & Partial<OpenedSandbox>
   suppliers: Supplier[]
   iterations: number
   depth: number
@@ -34,6 +34,8 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       mount: spec.mount,
       copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
       network: sandbox.kind === 'custom' ? undefined : sandbox.kind === 'builtin' ? 'none' : spec.network,
+      networkIsOpen: sandbox.kind === 'local' || sandbox.kind === 'ssh',
+      appliesLater: sandbox.environment?.appliesLater,
       keepsOutputs: sandbox.kind !== 'custom',
       followsUp,
       isChild: depth > 0,
@@ -44,7 +46,8 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       .map(toolPrompt),
     ...fragments.flat(),
   ]
-  return parts.filter(Boolean).join('\n\n')
+  const prompt = parts.filter(Boolean).join('\n\n')
+  return sandbox.environment?.relocate?.(prompt) ?? prompt
 }
 
 function catalogueOf(skills: Skill[]): string {

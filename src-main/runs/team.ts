@@ -44,7 +44,6 @@ export function within(parent: Plan, own: Plan): Plan {
   const access = least(accessSchema.options, parent.setup.access, (mount && settings.access) ?? parent.setup.access)
   const network = least(networkSchema.options, parent.spec.network, settings.network ?? 'none')
   const { request, askBeforeCommands } = parent.setup
-  const isBuiltin = parent.sandbox === 'builtin' || (request.sandbox ?? settings.sandbox) === 'builtin'
   return {
     ...own,
     bot: {
@@ -60,7 +59,7 @@ export function within(parent: Plan, own: Plan): Plan {
       network,
       askBeforeCommands: askBeforeCommands || settings.ask_before_commands,
     },
-    sandbox: isBuiltin ? 'builtin' : parent.sandbox,
+    sandbox: sandboxOfChild(parent.sandbox, request.sandbox ?? settings.sandbox),
     spec: {
       ...parent.spec,
       mount: mount && { ...mount, access },
@@ -71,6 +70,13 @@ export function within(parent: Plan, own: Plan): Plan {
     copies: parent.copies,
     shell: { ...own.shell, guardOff: own.shell.guardOff.filter((rule) => parent.shell.guardOff.includes(rule)) },
   }
+}
+
+/** Its parent's, unless it asks for a tighter one. A bot that asks for a sandbox never runs without. */
+function sandboxOfChild(parents: string, own = parents): string {
+  const isNoSandbox = (kind: string) => kind === 'local' || kind === 'ssh'
+  const isTighter = own === 'builtin' || (isNoSandbox(parents) && ['auto', 'docker', 'kubernetes'].includes(own))
+  return isTighter ? own : parents
 }
 
 function least<Level>(ascending: readonly Level[], first: Level, second: Level): Level {

@@ -42,6 +42,17 @@ export class Workplace {
     return this.site.stateFolder
   }
 
+  /** Where the shell starts, as the shell knows it. */
+  get startFolder(): string {
+    const folder = this.plan.spec.mount?.sandboxPath ?? '/workdir'
+    return this.sandbox.environment.relocate?.(folder) ?? folder
+  }
+
+  /** Whether the bot's changes are in the user's folder as soon as it makes them. */
+  get writesDirectly(): boolean {
+    return this.plan.setup.access === 'read-write' && !this.sandbox.environment.appliesLater
+  }
+
   /** A specialist's tool that cannot be installed is left out, since that bot may never be called. */
   async start(seed: Seed | undefined, signal: AbortSignal): Promise<void> {
     const { tools, plan, site, stateFolder } = this
@@ -75,12 +86,16 @@ export class Workplace {
     return hasSameRights(this.plan, child) && child.tools.every(isHere)
   }
 
-  /** Never rejects. */
-  async remove(): Promise<void> {
-    await this.sandbox.environment.stop().catch((error: unknown) => {
+  /** Never rejects. False when something is left. */
+  async remove(): Promise<boolean> {
+    try {
+      await this.sandbox.environment.stop()
+      return true
+    } catch (error) {
       const later = this.sandbox.kind === 'custom' ? 'did not stop' : 'will be removed at the next start'
       this.site.progress.notice('warning', `The sandbox ${later}: ${messageOf(error)}`)
-    })
+      return false
+    }
   }
 }
 

@@ -16,8 +16,9 @@ export function skillTool({ environment }: Sandbox, skills: Skill[]): Tool<z.inf
   async function copyIn({ name, file }: Skill, signal: AbortSignal): Promise<string> {
     const companions = await companionsOf(dirname(file))
     if (companions.length === 0) return ''
-    const place = `/tmp/skills/${name.replace(/[^\p{L}\p{N}_-]/gu, '-')}`
-    await environment.receive(place, entriesOf(dirname(file), companions), signal)
+    const wanted = `/tmp/skills/${name.replace(/[^\p{L}\p{N}_-]/gu, '-')}`
+    await environment.receive(wanted, entriesOf(dirname(file), companions), signal)
+    const place = environment.relocate?.(wanted) ?? wanted
     const named = companions.slice(0, MAX_NAMED).map(({ path }) => `${place}/${path}`)
     return `\n\nPaths in this skill start at ${place}. Its ${companions.length} files are there:\n${named.join('\n')}`
   }

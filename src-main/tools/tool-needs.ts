@@ -84,6 +84,7 @@ export function startOptionsFor(
 
 export async function setUpTools(environment: Environment, tools: ToolNeeds[], watch: Watch): Promise<void> {
   for (const { name, setup_commands } of inSandbox(tools).map(({ tool }) => tool.definition)) {
-    await runToolCommands(environment, { tool: name, stage: 'setup', commands: setup_commands }, watch)
+    const commands = setup_commands.map((command) => environment.relocate?.(command) ?? command)
+    await runToolCommands(environment, { tool: name, stage: 'setup', commands }, watch)
   }
 }

@@ -58,7 +58,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     fail(
       lineOf(text, path),
       `${keyName(path)} cannot hold a secret.`,
-      'Only api_key, headers, an MCP server’s env, and the settings of extensions and channels can.',
+      'Only api_key, headers, passphrase, an MCP server’s env, and the settings of extensions and channels can.',
     )
   }
   checked.value.tools.mcp.servers.forEach(({ auth_secret: name }, index) => {
@@ -80,6 +80,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
 
 const CREDENTIALS = [
   /^llm\0api_key$/,
+  /^sandbox\0ssh\0passphrase$/,
   /^providers\0[^\0]*\0(api_key$|headers\0)/,
   /^tools\0mcp\0servers\0\d+\0(auth_secret$|env\0|headers\0)/,
   /^(channels|extensions\0config)\0/,

@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 STATE = Path("/tmp/.browser/session.json")
-OUTLINE = Path("/usr/local/share/browser/outline.js")
+OUTLINE = Path(__file__).resolve().parents[1] / "share/browser/outline.js"
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 ENTER, SELECT_ALL, BACKSPACE = "\ue007", "\ue009a\ue000", "\ue003"
 PART_SIZE = 8000

@@ -6,7 +6,7 @@ import { commandLines, killCommand, markerFor, prelude, record, supervisor } fro
 
 const KILL_GRACE_MS = 1000
 const START_TIMEOUT_SECONDS = 30
-const KILLED = 137
+export const KILLED = 137
 const TIMED_OUT = 124
 
 export interface ChannelListener {

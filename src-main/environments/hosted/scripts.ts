@@ -1,0 +1,40 @@
+import { quote } from '../shell/scripts.ts'
+
+/** Every process that a run starts inherits this variable, which is how they are all found again. */
+const markOf = (id: string) => `BOTYARD_SANDBOX=${id}`
+
+const QUIET = 'TERM=dumb PAGER=cat GIT_PAGER=cat DEBIAN_FRONTEND=noninteractive'
+
+/** Once this file is in a scratch folder, the folder may hold work, and outlives a crash. */
+export const keepFile = (root: string) => quote(`${root}/.keep`)
+
+export const marked = (id: string, script: string, home?: string) =>
+  `export ${markOf(id)} ${QUIET} ${home ? `HOME=${home}` : ''}; exec bash --norc -c ${quote(script)}`
+
+export const endProcesses = (id: string) => `
+for _ in {1..50}; do
+  found=$(grep -las ${markOf(id)} /proc/[0-9]*/environ)
+  [[ $found ]] || break
+  kill -KILL \${found//[^0-9$'\\n']/} 2>/dev/null
+done; :`
+
+export const removeScratch = (root: string) =>
+  `rm -rf -- ${quote(root)} 2>/dev/null || { chmod -R u+rwx -- ${quote(root)}; rm -rf -- ${quote(root)}; }`
+
+/** Prints where the scratch folder will be. */
+export function survey(id: string, scratchParent?: string): string {
+  const parent = scratchParent ? quote(scratchParent.replace(/^~(\/|$)/, './')) : '"${TMPDIR:-/var/tmp}"'
+  return `cd ~ 2>/dev/null; mkdir -p -- ${parent} && cd -P -- ${parent} && echo "\${PWD%/}/botyard-${id}"`
+}
+
+/**
+ * Runs the lines that we send it, and so can kill a stuck command without a fork. When its input ends, however that
+ * came about, it ends the run's processes, and removes a scratch folder that holds no work yet.
+ */
+export const keeper = (id: string, root: string) => `
+trap : HUP INT TERM PIPE
+exec >/dev/null 2>&1
+cd /
+while IFS= read -r __line; do eval "$__line"; done
+${endProcesses(id)}
+${root && `[[ -e ${keepFile(root)} ]] || { ${removeScratch(root)}; }`}`
