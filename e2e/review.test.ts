@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { beforeAll, describe, expect, test, vi } from 'vitest'
 import { cliWith, commands } from './support/cli.ts'
 import { baseImage, dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
-import { scratchFolder } from './support/scratch.ts'
+import { contentOf, scratchFolder } from './support/scratch.ts'
 
 const original = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\n' }
 const edit = 'echo more >>a.txt; rm gone.txt; mv d e; mkdir d; echo report >/outputs/report.md'
@@ -13,12 +13,6 @@ const changes = [
   { path: 'e/inner.txt', change: 'added' },
   { path: 'gone.txt', change: 'deleted' },
 ]
-
-function contentOf(folder: string) {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
-  const paths = files.map(({ parentPath, name }) => join(parentPath, name))
-  return Object.fromEntries(paths.map((path) => [path.slice(folder.length + 1), readFileSync(path, 'utf8')]))
-}
 
 for (const [name, sandbox] of [
   ['Docker', 'kind = "docker"'],
