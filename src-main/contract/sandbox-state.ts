@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { problemSchema } from './errors.ts'
 
 export const dockerStateSchema = z.discriminatedUnion('ready', [
-  z.object({ ready: z.literal(true), host: z.string(), version: z.string() }),
+  z.object({ ready: z.literal(true), host: z.string(), product: z.enum(['Docker', 'Podman']), version: z.string() }),
   z.object({ ready: z.literal(false), problem: problemSchema }),
 ])
 export type DockerState = z.infer<typeof dockerStateSchema>

@@ -90,8 +90,8 @@ export class Sandboxes {
 
   async dockerState(): Promise<DockerState> {
     try {
-      const { host, version } = await (await loadDocker()).connectDocker()
-      return { ready: true, host, version }
+      const { host, product, version } = await (await loadDocker()).connectDocker()
+      return { ready: true, host, product, version }
     } catch (error) {
       return { ready: false, problem: toProblem(error) }
     }
@@ -126,7 +126,7 @@ export class Sandboxes {
   /** `undefined` when nothing is left to save. Rejects when something is, and cannot be reached now. */
   async wreckIn(stateFolder: string): Promise<Wreck | undefined> {
     const record = await readRecord(stateFolder)
-    if (record) return withDocker(({ wreckOf }, { docker }) => wreckOf(docker, record))
+    if (record) return withDocker(({ wreckOf }, engine) => wreckOf(engine, record))
     const hosted = await hostedRecord.read(stateFolder)
     if (hosted && isHostKind(hosted.kind)) {
       const host = await hostKinds[hosted.kind].host(this.settings, hosted.address)

@@ -68,7 +68,7 @@ function DockerCard({ isNeeded }: { isNeeded: boolean }) {
         <StatusMark tone={docker.ready ? 'ready' : isNeeded ? 'failed' : 'off'} />
         <div className={styles.grow}>
           <Text as="div" className={styles.title}>
-            {docker.ready ? 'Docker is running' : docker.problem.message}
+            {docker.ready ? `${docker.product} is running` : docker.problem.message}
           </Text>
           <p className={styles.help}>
             {docker.ready ? `Version ${docker.version} at ${docker.host}` : docker.problem.hint}

@@ -17,7 +17,7 @@ export function useSandboxStatus(): Status {
   if (config.problem) return { tone: 'failed', text: 'config.toml has a mistake', problem: config.problem }
   if (kind === 'builtin') return { tone: 'ready', text: 'Built-in sandbox' }
   if (!kind || !docker) return { tone: 'checking', text: 'Checking the sandbox…' }
-  if (docker.ready) return { tone: 'ready', text: `Docker ${docker.version.replace(/\+.*/, '')}` }
+  if (docker.ready) return { tone: 'ready', text: `${docker.product} ${docker.version.replace(/\+.*/, '')}` }
   if (kind === 'docker') return { tone: 'failed', text: 'Docker is not available', problem: docker.problem }
   return { tone: 'limited', text: 'Built-in sandbox, without Docker', problem: docker.problem }
 }

@@ -1,6 +1,9 @@
+import { hostname } from 'node:os'
 import type Docker from 'dockerode'
 import type { Wreck } from '../../agent/environment.ts'
+import { BotyardError } from '../../contract/errors.ts'
 import { isAlive } from '../../platform/owner.ts'
+import type { DockerEngine } from './connect.ts'
 import { Container, label } from './container.ts'
 import { ifFound } from './failures.ts'
 import { removeOverlay } from './folder-mount.ts'
@@ -8,9 +11,14 @@ import type { SandboxRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
 
 /** `undefined` when the container has been removed by hand. */
-export async function wreckOf(docker: Docker, record: SandboxRecord): Promise<Wreck | undefined> {
+export async function wreckOf({ docker, host }: DockerEngine, record: SandboxRecord): Promise<Wreck | undefined> {
   const container = new Container(docker.getContainer(record.containerId))
-  if (!(await ifFound(container.api.inspect()))) return undefined
+  if (!(await ifFound(container.api.inspect()))) {
+    const { engineHost = host } = record
+    if (engineHost === host) return undefined
+    const hint = `Start Botyard once with DOCKER_HOST=${engineHost} to save it.`
+    throw new BotyardError('docker-elsewhere', `An interrupted run left its work on the engine at ${engineHost}.`, hint)
+  }
   await container.kill()
   return {
     remains: remainsOf(docker, record),
@@ -19,6 +27,11 @@ export async function wreckOf(docker: Docker, record: SandboxRecord): Promise<Wr
       if (record.method === 'overlay') await removeOverlay(docker, record.id)
     },
   }
+}
+
+/** Computers that share an engine may use the same workspace path, and cannot see each other's processes. */
+function isAbandoned(labels: Record<string, string>): boolean {
+  return (labels[label.machine] ?? hostname()) === hostname() && !isAlive(labels[label.owner] ?? '')
 }
 
 /** Removes what dead processes left for this workspace, but no sandbox whose work is still to be saved. */
@@ -33,7 +46,7 @@ export async function sweep(docker: Docker, workspace: string, unsaved: () => Pr
   const abandoned = [
     ...containers.map(({ Id, Labels }) => ({ Labels, remove: () => new Container(docker.getContainer(Id)).remove() })),
     ...volumes.map(({ Name, Labels }) => ({ Labels, remove: () => docker.getVolume(Name).remove() })),
-  ].filter(({ Labels }) => !isAlive(Labels[label.owner] ?? ''))
+  ].filter(({ Labels }) => isAbandoned(Labels))
   if (abandoned.length === 0) return
 
   // Asked only now that the owners are known to be dead, so none of them can still add to it.

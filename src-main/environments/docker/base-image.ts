@@ -13,6 +13,11 @@ export const CONTENTS_LABEL = 'botyard.contents'
 /** The label names the base image, then each tool. */
 export const CONTENTS_SEPARATOR = ' + '
 
+/** Podman puts `localhost/` or a registry before a name. */
+export function cacheNamesOf({ RepoTags }: Docker.ImageInspectInfo): string[] {
+  return RepoTags.filter((name) => name.replace(/^(localhost|docker\.io\/library)\//, '').startsWith(`${CACHE_REPOSITORY}:`))
+}
+
 export function cacheTag(...inputs: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 24)
 }

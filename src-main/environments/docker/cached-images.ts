@@ -1,8 +1,8 @@
 import type Docker from 'dockerode'
 import type { CachedImage } from '../../contract/sandbox-state.ts'
-import { CACHE_REPOSITORY, CONTENTS_LABEL, CONTENTS_SEPARATOR } from './base-image.ts'
+import { cacheNamesOf, CONTENTS_LABEL, CONTENTS_SEPARATOR } from './base-image.ts'
 import { ifFound, statusOf } from './failures.ts'
-import { lastUsed } from './tool-images.ts'
+import { lastUsed } from './last-used.ts'
 
 const CONFLICT = 409
 
@@ -19,7 +19,7 @@ async function ourLayers(docker: Docker): Promise<Layer[]> {
   const layers: Layer[] = []
   for (const { Id, Labels } of await docker.listImages({ filters: { label: [CONTENTS_LABEL] } })) {
     const image = await ifFound(docker.getImage(Id).inspect())
-    const names = image?.RepoTags.filter((name) => name.startsWith(`${CACHE_REPOSITORY}:`)) ?? []
+    const names = image ? cacheNamesOf(image) : []
     if (!image || names.length === 0) continue
     const contents = Labels[CONTENTS_LABEL] ?? ''
     layers.push({

@@ -1,19 +1,23 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import Docker from 'dockerode'
+import type Docker from 'dockerode'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { errorCode } from '../../platform/files.ts'
 import { loginShellAdopted } from '../../platform/login-shell.ts'
-import { dockerEndpoints, thisMachine, type Endpoint, type Machine } from './endpoints.ts'
+import { clientFor } from './client.ts'
+import { dockerEndpoints, socketPathOf, thisMachine, type Endpoint, type Machine } from './endpoints.ts'
+import { factsOf, type EngineFacts } from './engine-facts.ts'
+import { causeOf } from './failures.ts'
+import { SSH_CONNECTS_WITHIN_SECONDS, SshFailure } from './ssh-agent.ts'
 
 const ANSWER_WITHIN_MS = 5000
+const REMOTE_ANSWER_WITHIN_MS = SSH_CONNECTS_WITHIN_SECONDS * 1000 + ANSWER_WITHIN_MS
 
-export interface DockerEngine {
+export interface DockerEngine extends EngineFacts {
   docker: Docker
   host: string
-  version: string
-  /** Such an engine maps a container's root to the user who runs it. */
-  rootless: boolean
+  /** Reached over the network, so its files are not this computer's, even at the same paths. */
+  remote: boolean
 }
 
 interface Failure {
@@ -26,14 +30,10 @@ export async function connectDocker(machine = thisMachine()): Promise<DockerEngi
   const failures: Failure[] = []
   for (const endpoint of await dockerEndpoints(machine)) {
     try {
-      const docker = clientFor(endpoint.host)
-      // dockerode takes options here, though its types do not say so.
-      const info = docker.info.bind(docker) as (
-        options: object,
-      ) => Promise<{ ServerVersion: string; SecurityOptions?: string[] }>
-      const { ServerVersion, SecurityOptions } = await info({ abortSignal: AbortSignal.timeout(ANSWER_WITHIN_MS) })
-      const rootless = SecurityOptions?.some((option) => option.includes('rootless')) ?? false
-      return { docker, host: endpoint.host, version: ServerVersion, rootless }
+      const docker = await clientFor(endpoint)
+      const remote = !socketPathOf(endpoint.host)
+      const facts = await factsOf(docker, AbortSignal.timeout(remote ? REMOTE_ANSWER_WITHIN_MS : ANSWER_WITHIN_MS))
+      return { docker, host: endpoint.host, remote, ...facts }
     } catch (error) {
       failures.push({ endpoint, error })
     }
@@ -41,15 +41,10 @@ export async function connectDocker(machine = thisMachine()): Promise<DockerEngi
   throw diagnose(failures, machine)
 }
 
-function clientFor(host: string): Docker {
-  const socketPath = /^(?:unix|npipe):\/\/(.+)/.exec(host)?.[1]
-  if (socketPath) return new Docker({ socketPath, host: undefined })
-  // dockerode reads DOCKER_HOST itself, with the TLS variables that go with it.
-  if (host === process.env.DOCKER_HOST) return new Docker()
-  throw new Error('set DOCKER_HOST to use an engine that has no local socket')
-}
-
 function diagnose(failures: Failure[], machine: Machine): BotyardError {
+  const remote = failures.find(({ endpoint }) => !socketPathOf(endpoint.host))
+  if (remote) return diagnoseRemote(remote)
+
   const denied = failures.find(({ error }) => errorCode(error) === 'EACCES' || errorCode(error) === 'EPERM')
   if (denied) {
     const hint =
@@ -74,6 +69,16 @@ function diagnose(failures: Failure[], machine: Machine): BotyardError {
     return new BotyardError('docker-stopped', 'Docker is installed, but not running.', `${start}.`)
   const hint = 'Install Docker Desktop or Docker Engine from https://docs.docker.com/get-docker/ and start it.'
   return new BotyardError('docker-missing', 'Docker is not installed.', hint)
+}
+
+function diagnoseRemote({ endpoint: { host, namedBy }, error }: Failure): BotyardError {
+  const cause = errorCode(error) === 'ABORT_ERR' ? 'it took too long' : causeOf(error) || errorCode(error)
+  const check =
+    error instanceof SshFailure
+      ? 'Check that ssh logs in there without a question, which takes a known host key and a key or agent, and that "docker version" works there'
+      : 'Check that the engine listens there, and that its certificates are the ones you have if it uses TLS'
+  const message = `Docker is not answering at ${host.replace(/(\/\/[^:/]*):.*@/, '$1@')}: ${cause}.`
+  return new BotyardError('docker-stopped', message, `${check}, or correct ${namedBy}.`)
 }
 
 function isInstalled({ env }: Machine): boolean {

@@ -1,11 +1,9 @@
-import { posix } from 'node:path'
 import type {
   CommandResult,
   Entry,
   Environment,
   ExecuteOptions,
   InteractiveShell,
-  Mount,
   ReadFileOptions,
   Remains,
   SandboxFile,
@@ -13,7 +11,6 @@ import type {
   StartOptions,
   Watch,
 } from '../../agent/environment.ts'
-import { BotyardError } from '../../contract/errors.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
 import { withSeeded } from '../copy/fingerprints.ts'
 import { placeCopy } from '../copy/place.ts'
@@ -24,10 +21,12 @@ import { readFileByShell } from '../shell/read-file.ts'
 import { quote } from '../shell/scripts.ts'
 import { upload } from './archive.ts'
 import type { DockerEngine } from './connect.ts'
+import { unenforcedWarning } from './engine-facts.ts'
 import { causeOf, explain, statusOf } from './failures.ts'
-import { anyEntryOf, dismantle, firstMethod, identityOf, launch, type Launched } from './launch.ts'
-import { writeRecord } from './record.ts'
+import { dismantle, firstMethod, identityOf, launch, reasonToCopy, type Launched } from './launch.ts'
+import { awaitsApply, writeRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
+import { showsFolder } from './same-folder.ts'
 import { openTerminal } from './terminal.ts'
 import { cachedImage, ensureImage, tryOn, type ImageRequest } from './tool-images.ts'
 import { sandboxUser } from './user.ts'
@@ -49,8 +48,13 @@ export class DockerEnvironment implements Environment {
       if (this.launched) return
       const request = await this.imageRequest()
       const image = await cachedImage(request)
-      if (image) this.launched = await launch(request, image, firstMethod(this.spec), new AbortController().signal)
+      if (image) this.launched = await launch(request, image, firstMethod(this.engine, this.spec), new AbortController().signal)
     }).catch(() => {})
+  }
+
+  /** Before the start, it cannot know of an engine that turns out not to see the folder. */
+  get appliesLater(): boolean {
+    return awaitsApply(this.launched?.record ?? { mount: this.spec.mount, method: firstMethod(this.engine, this.spec) })
   }
 
   /** Its warm container has stopped, as when Docker was restarted. */
@@ -66,11 +70,13 @@ export class DockerEnvironment implements Environment {
       const image = await ensureImage(request, options)
       if (this.launched && !(await this.isFresh(this.launched, image))) await this.discard()
 
+      const warning = unenforcedWarning(this.engine)
+      if (warning) options.progress.notice('warning', warning)
       const launched = await this.launchWithFolder(request, image, options)
       const { container, record } = launched
       if (mount && record.method === 'copy') {
         const fingerprints = await upload(container.api, mount, request.user, signal)
-        if (mount.access === 'review') record.fingerprints = fingerprints
+        if (mount.access !== 'read-only') record.fingerprints = fingerprints
       }
       if (mount && seed) {
         record.fingerprints = withSeeded(record.fingerprints, await this.plant(mount.sandboxPath, seed, signal))
@@ -84,7 +90,7 @@ export class DockerEnvironment implements Environment {
         [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exportCommands(variables)].join(' && '),
         signal,
       )
-      writeRecord(stateFolder, record)
+      writeRecord(stateFolder, { ...record, engineHost: this.engine.host })
     }).catch((error: unknown) => {
       options.signal.throwIfAborted()
       throw explain(error)
@@ -157,7 +163,7 @@ export class DockerEnvironment implements Environment {
 
   private async imageRequest(): Promise<ImageRequest> {
     const { engine, workspace, spec } = this
-    return { docker: engine.docker, workspace, spec, user: await sandboxUser(engine, spec.mount) }
+    return { docker: engine.docker, facts: engine, workspace, spec, user: await sandboxUser(engine, spec.mount) }
   }
 
   private async plant(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<Set<string>> {
@@ -186,36 +192,31 @@ export class DockerEnvironment implements Environment {
     image: string,
     { progress, signal }: StartOptions,
   ): Promise<Launched> {
-    const { mount } = this.spec
-    const method = firstMethod(this.spec)
-    let reason = this.spec.overlay ? 'Docker runs in a virtual machine here' : 'overlay is off in config.toml'
-    try {
-      this.launched ??= await launch(request, image, method, signal)
-      if (mount && method !== 'copy') await this.checkSameFolder(mount, signal)
-      if (method !== 'copy') return this.launched
-    } catch (error) {
-      const isRefusal =
-        statusOf(error) !== undefined || (error instanceof BotyardError && error.code === 'mount-failed')
-      if (method !== 'overlay' || !isRefusal) throw error
+    const { engine, spec } = this
+    const method = firstMethod(engine, spec)
+    let reason = reasonToCopy(engine, spec)
+    if (method !== 'copy') {
+      try {
+        this.launched ??= await launch(request, image, method, signal)
+        if (!spec.mount || (await showsFolder(this.launched.container.shell, spec.mount, signal))) return this.launched
+        reason = `${engine.product} sees another folder at that path`
+      } catch (error) {
+        if (!spec.mount || statusOf(error) === undefined) throw error
+        const failed = method === 'overlay' ? 'lay an overlay on' : 'mount'
+        reason = `${engine.product} could not ${failed} it: ${refusalIn(causeOf(error))}`
+      }
       await this.discard()
-      reason = `Docker could not lay an overlay on it: ${causeOf(error).split(': ').at(-1)}`
     }
     this.launched ??= await launch(request, image, 'copy', signal)
-    progress.notice('info', `The bot works on a copy of the folder, which is slower to start (${reason}).`)
+    const later = this.appliesLater ? ' Its changes reach the folder when the run ends.' : ''
+    progress.notice('info', `The bot works on a copy of the folder, which is slower to start (${reason}).${later}`)
     return this.launched
-  }
-
-  /** An engine on another machine may have some other folder at the same path. */
-  private async checkSameFolder(mount: Mount, signal: AbortSignal): Promise<void> {
-    const name = await anyEntryOf(mount)
-    if (name === undefined) return
-    const path = quote(posix.join(mount.sandboxPath, name))
-    if (await this.succeeds(`[[ -e ${path} || -L ${path} ]]`, signal)) return
-    const hint = 'Share the folder with Docker in its settings, and check that you can open it.'
-    throw new BotyardError('mount-failed', `Docker cannot see the files in ${mount.hostPath}.`, hint)
   }
 
   private async succeeds(command: string, signal: AbortSignal): Promise<boolean> {
     return (await this.execute(command, { timeoutSeconds: 30, signal, onOutput: () => {} })).exitCode === 0
   }
 }
+
+/** The last of an engine's chain of causes that is not just a path. */
+const refusalIn = (cause: string) => cause.split(': ').findLast((part) => !part.startsWith('/'))

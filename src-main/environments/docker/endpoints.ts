@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
@@ -13,28 +14,48 @@ export interface Machine {
 
 export const thisMachine = (): Machine => ({ env: process.env, home: homedir(), platform: process.platform, root: '/' })
 
+export interface Tls {
+  /** Holds `ca.pem`, `cert.pem` and `key.pem`, or some of them. */
+  folder: string
+}
+
 export interface Endpoint {
   /** As in `DOCKER_HOST`. */
   host: string
   /** Set when the user named it, in which case it should be there. */
   namedBy?: string
+  tls?: Tls
 }
 
-/** Where an engine may be, best first. `DOCKER_HOST` stands alone: quietly using another engine would surprise. */
+/** Where an engine may be, best first. `DOCKER_HOST` or a remote context stands alone: quietly using another engine would surprise. */
 export async function dockerEndpoints(machine: Machine): Promise<Endpoint[]> {
-  if (machine.env.DOCKER_HOST) return [{ host: machine.env.DOCKER_HOST, namedBy: 'DOCKER_HOST' }]
+  const { DOCKER_HOST, DOCKER_TLS_VERIFY, DOCKER_TLS, DOCKER_CERT_PATH } = machine.env
+  if (DOCKER_HOST) {
+    const usesTls = DOCKER_TLS_VERIFY || DOCKER_TLS || DOCKER_CERT_PATH
+    const tls = usesTls ? { folder: DOCKER_CERT_PATH || configFolder(machine) } : undefined
+    return [{ host: DOCKER_HOST, namedBy: 'DOCKER_HOST', tls }]
+  }
   const context = await activeContext(machine)
+  if (context && !socketPathOf(context.host)) return [context]
   return [...(context ? [context] : []), ...usualHosts(machine).map((host) => ({ host }))]
 }
 
-async function activeContext({ env, home }: Machine): Promise<Endpoint | undefined> {
-  const folder = env.DOCKER_CONFIG || join(home, '.docker')
+/** `undefined` for an address on the network. */
+export const socketPathOf = (host: string) => /^(?:unix|npipe):\/\/(.+)/.exec(host)?.[1]
+
+const configFolder = ({ env, home }: Machine) => env.DOCKER_CONFIG || join(home, '.docker')
+
+async function activeContext(machine: Machine): Promise<Endpoint | undefined> {
+  const { env } = machine
+  const folder = configFolder(machine)
   const read = async <Shape>(...path: string[]) => JSON.parse(await readFile(join(folder, ...path), 'utf8')) as Shape
   try {
     const name = env.DOCKER_CONTEXT || (await read<{ currentContext: string }>('config.json')).currentContext
     const id = createHash('sha256').update(name).digest('hex')
     const meta = await read<{ Endpoints: { docker: { Host: string } } }>('contexts', 'meta', id, 'meta.json')
-    return { host: meta.Endpoints.docker.Host, namedBy: `the Docker context "${name}"` }
+    const tlsFolder = join(folder, 'contexts', 'tls', id, 'docker')
+    const tls = existsSync(tlsFolder) ? { folder: tlsFolder } : undefined
+    return { host: meta.Endpoints.docker.Host, namedBy: `the Docker context "${name}"`, tls }
   } catch {
     // No context is set, or it is the default one, which has no file.
     return undefined

@@ -1,5 +1,6 @@
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { errorCode } from '../../platform/files.ts'
+import { SshFailure } from './ssh-agent.ts'
 
 const NOT_FOUND = 404
 
@@ -27,6 +28,10 @@ export function causeOf(error: unknown): string {
 /** Turns what dockerode throws into an error with a remedy. Anything else passes through. */
 export function explain(error: unknown): unknown {
   if (error instanceof BotyardError) return error
+  if (error instanceof SshFailure) {
+    const message = `The SSH connection to Docker failed: ${error.message}.`
+    return new BotyardError('docker-stopped', message, 'Check the connection, then run again.', { cause: error })
+  }
   const { syscall } = error as NodeJS.ErrnoException
   if (syscall === 'connect' || errorCode(error) === 'ECONNRESET' || errorCode(error) === 'EPIPE') {
     return new BotyardError('docker-stopped', 'Docker stopped answering.', 'Start Docker, then run again.', {

@@ -29,7 +29,19 @@ export class FirstProcess {
   ) {}
 
   static async attach(api: Docker.Container): Promise<FirstProcess> {
-    const stream = (await api.attach({ stream: true, hijack: true, stdin: true, stdout: true, stderr: true })) as Duplex
+    const request = {
+      path: `/containers/${api.id}/attach?`,
+      method: 'POST',
+      options: { stream: true, stdin: true, stdout: true, stderr: true },
+      // dockerode's own attach repeats the options as a body, which Podman passes on as input.
+      file: Buffer.alloc(0),
+      hijack: true,
+      isStream: true,
+      statusCodes: { 200: true },
+    }
+    const stream = await new Promise<Duplex>((resolve, reject) => {
+      ;(api.modem as Docker['modem']).dial(request, (error, socket) => (error ? reject(error) : resolve(socket as Duplex)))
+    })
     return new FirstProcess(api, stream.on('error', () => stream.destroy()).resume())
   }
 

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { opendir, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import type Docker from 'dockerode'
 import type { Mount, SandboxSpec } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import { ifExists } from '../../platform/files.ts'
+import type { DockerEngine } from './connect.ts'
 import { Container, labelsFor } from './container.ts'
 import { bindMount, createOverlay, layersMount, mergedMount, removeOverlay, type MountMethod } from './folder-mount.ts'
 import type { SandboxRecord } from './record.ts'
@@ -19,11 +20,23 @@ export interface Launched {
   folderIdentity?: string
 }
 
-export function firstMethod({ mount, overlay }: SandboxSpec): MountMethod | undefined {
-  if (!mount) return undefined
-  if (mount.access === 'read-write') return 'bind'
-  // Elsewhere the engine lives in a virtual machine, where the folder has another path.
-  return overlay && process.platform === 'linux' ? 'overlay' : 'copy'
+/** Why the folder is copied without trying to mount it. */
+export function reasonToCopy({ product, host, remote }: DockerEngine, { mount, overlay }: SandboxSpec): string | undefined {
+  if (remote) return `${product} at ${host} is remote, and cannot see the folder`
+  // It joins a mount's fields with commas, unquoted, so part of a name could be taken for an option.
+  if (product === 'Podman' && /[,"\r\n]/.test(`${mount?.hostPath}${mount?.sandboxPath}`)) {
+    return 'Podman cannot mount a path with a comma, a double quote or a line break'
+  }
+  if (mount?.access === 'read-write') return undefined
+  if (!overlay) return 'overlay is off in config.toml'
+  // The folder has another path there.
+  return process.platform === 'linux' ? undefined : `${product} runs in a virtual machine here`
+}
+
+export function firstMethod(engine: DockerEngine, spec: SandboxSpec): MountMethod | undefined {
+  if (!spec.mount) return undefined
+  if (reasonToCopy(engine, spec)) return 'copy'
+  return spec.mount.access === 'read-write' ? 'bind' : 'overlay'
 }
 
 export async function identityOf({ hostPath }: Mount): Promise<string> {
@@ -32,19 +45,15 @@ export async function identityOf({ hostPath }: Mount): Promise<string> {
   throw new BotyardError('folder-gone', `The folder ${hostPath} is no longer there.`, 'Put it back, or choose another.')
 }
 
-export async function anyEntryOf({ hostPath }: Mount): Promise<string | undefined> {
-  for await (const entry of await opendir(hostPath, { bufferSize: 1 })) return entry.name
-  return undefined
-}
-
 /** Leaves nothing behind when it fails. */
 export async function launch(
-  { docker, workspace, spec, user }: ImageRequest,
+  { docker, facts: { unenforced }, workspace, spec, user }: ImageRequest,
   image: string,
   method: MountMethod | undefined,
   signal: AbortSignal,
 ): Promise<Launched> {
   const { mount, network, limits } = spec
+  const memory = limits.memoryMb * 2 ** 20
   const id = randomBytes(8).toString('hex')
   const labels = labelsFor(workspace, id)
   const folderIdentity = mount && (await identityOf(mount))
@@ -65,11 +74,10 @@ export async function launch(
         NetworkMode: network,
         CapDrop: ['ALL'],
         SecurityOpt: ['no-new-privileges'],
-        Memory: limits.memoryMb * 2 ** 20,
-        MemorySwap: limits.memoryMb * 2 ** 20,
-        CpuPeriod: CPU_PERIOD,
-        CpuQuota: Math.round(limits.cpus * CPU_PERIOD),
-        PidsLimit: limits.processes,
+        // An engine may refuse a container for a limit that it cannot enforce.
+        ...(!unenforced.includes('memoryMb') && { Memory: memory, MemorySwap: memory }),
+        ...(!unenforced.includes('cpus') && { CpuPeriod: CPU_PERIOD, CpuQuota: Math.round(limits.cpus * CPU_PERIOD) }),
+        ...(!unenforced.includes('processes') && { PidsLimit: limits.processes }),
       },
     })
     await container.start(signal)

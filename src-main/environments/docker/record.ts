@@ -11,12 +11,16 @@ export interface SandboxRecord {
   version: 1
   id: string
   containerId: string
+  engineHost?: string
   image: string
   workspace: string
   mount?: Mount
   method?: MountMethod
   fingerprints?: Fingerprints
 }
+
+export const awaitsApply = ({ method, mount }: Pick<SandboxRecord, 'method' | 'mount'>) =>
+  method === 'copy' && mount?.access === 'read-write'
 
 const fileIn = (stateFolder: string) => join(stateFolder, 'docker.json')
 

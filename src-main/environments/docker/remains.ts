@@ -10,7 +10,7 @@ import { download } from './archive.ts'
 import { Container, labelsFor, type ContainerOptions } from './container.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS, layersMount, mergedMount } from './folder-mount.ts'
-import type { SandboxRecord } from './record.ts'
+import { awaitsApply, type SandboxRecord } from './record.ts'
 
 const MERGED = '/.botyard/merged'
 
@@ -18,6 +18,7 @@ const MERGED = '/.botyard/merged'
 export function remainsOf(docker: Docker, record: SandboxRecord): Remains {
   const container = docker.getContainer(record.containerId)
   return {
+    awaitsApply: awaitsApply(record),
     async *folder() {
       if (record.method === 'overlay') yield* overlayChanges(docker, record)
       if (record.method === 'copy')

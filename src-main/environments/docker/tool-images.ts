@@ -15,9 +15,11 @@ import {
   findBaseImage,
 } from './base-image.ts'
 import { Container, label, labelsFor } from './container.ts'
+import type { EngineFacts } from './engine-facts.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS } from './folder-mount.ts'
 import { InstallAccess } from './install-access.ts'
+import { markUsed } from './last-used.ts'
 
 /** Where an install list ended, so that its verify list carries on from there. */
 const DIRECTORY_LABEL = 'botyard.directory'
@@ -27,6 +29,7 @@ type Layer = CommandList | { stage: 'hand-over'; commands: string[] }
 
 export interface ImageRequest {
   docker: Docker
+  facts: EngineFacts
   workspace: string
   spec: SandboxSpec
   user: User
@@ -77,19 +80,8 @@ export async function ensureImage(request: ImageRequest, watch: StartOptions): P
     image = cached ?? (await buildLayer(request, image, layer, watch))
     chain.push(image)
   }
-  await Promise.all(chain.map((used) => markUsed(docker, used)))
+  await Promise.all(chain.map((used) => markUsed(request, used)))
   return image.Id
-}
-
-/** The engine records when an image was last tagged, and pruning goes by that. To the hour is close enough. */
-async function markUsed(docker: Docker, image: Docker.ImageInspectInfo): Promise<void> {
-  const [repo, tag] = image.RepoTags.find((name) => name.startsWith(`${CACHE_REPOSITORY}:`))?.split(':') ?? []
-  if (tag && Date.now() - lastUsed(image) > 3_600_000) await docker.getImage(image.Id).tag({ repo: repo ?? '', tag })
-}
-
-export function lastUsed(image: Docker.ImageInspectInfo): number {
-  const { Metadata } = image as { Metadata?: { LastTagTime?: string } }
-  return Math.max(Date.parse(Metadata?.LastTagTime ?? '') || 0, Date.parse(image.Created))
 }
 
 /** Runs a list as an install would, and keeps nothing of it. */
@@ -117,15 +109,32 @@ async function buildLayer(
   await afterRunning(request, parent, layer, watch, async ({ api, shell }, access) => {
     const exported = await readExports((command) => runOwnCommand(shell, command, watch.signal))
     const unowned = Object.fromEntries(Object.values(label).map((name) => [name, '']))
-    await api.commit({
-      _query: { container: api.id, repo: CACHE_REPOSITORY, tag },
-      _body: {
-        Env: exported.variables.filter((variable) => !access?.isLent(variable)),
-        Labels: { ...unowned, [CONTENTS_LABEL]: contents, [DIRECTORY_LABEL]: exported.directory },
-      },
+    await commit(request, api, tag, {
+      Env: exported.variables.filter((variable) => !access?.isLent(variable)),
+      Labels: { ...unowned, [CONTENTS_LABEL]: contents, [DIRECTORY_LABEL]: exported.directory },
     })
   })
   return docker.getImage(`${CACHE_REPOSITORY}:${tag}`).inspect()
+}
+
+async function commit(
+  { docker, facts }: ImageRequest,
+  container: Docker.Container,
+  tag: string,
+  settings: Pick<Docker.ContainerCreateOptions, 'Env' | 'Labels'>,
+): Promise<void> {
+  const save = ({ id }: Docker.Container, name?: object) =>
+    container.commit({ _query: { container: id, ...name }, _body: settings }) as Promise<{ Id: string }>
+  const name = { repo: CACHE_REPOSITORY, tag }
+  if (facts.product === 'Docker') return void (await save(container, name))
+
+  // Podman ignores the settings of a commit, and keeps those of the container. This one never runs.
+  const carrier = await docker.createContainer({ Image: (await save(container)).Id, NetworkDisabled: true, ...settings })
+  try {
+    await save(carrier, name)
+  } finally {
+    await carrier.remove({ v: true })
+  }
 }
 
 const labelsOf = (image: Docker.ImageInspectInfo) => (image.Config.Labels as Record<string, string> | null) ?? {}
