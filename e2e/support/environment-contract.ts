@@ -21,7 +21,13 @@ function snapshot(folder: string) {
  * What every environment must do. Call it inside a `describe`.
  * One that `seesThisComputer` is no sandbox here, and says so, so the checks of isolation do not apply to it.
  */
-export function environmentContract({ open, hasProcesses = true, seesThisComputer = false, foldersOnly = false, copiesOddPaths = false }) {
+export function environmentContract({
+  open,
+  hasProcesses = true,
+  seesThisComputer = false,
+  foldersOnly = false,
+  copiesOddPaths = false,
+}) {
   const files = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\n', 'same/kept.txt': 'four\n' }
   const rampage = 'echo more >>a.txt && rm gone.txt && mv d e && mkdir d && echo new >same/new.txt && chmod 700 a.txt'
 

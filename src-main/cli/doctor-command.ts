@@ -46,7 +46,8 @@ async function examine(engine: Engine): Promise<Finding[]> {
 
   const docker = await sandboxes.dockerState()
   const choice = loaded?.config.sandbox.kind ?? 'auto'
-  if (docker.ready) findings.push({ name: docker.product, status: 'ok', message: `${docker.version} at ${docker.host}` })
+  if (docker.ready)
+    findings.push({ name: docker.product, status: 'ok', message: `${docker.version} at ${docker.host}` })
   else findings.push({ name: 'Docker', status: choice === 'docker' ? 'failed' : 'warning', ...docker.problem })
   if (choice === 'builtin' || (choice === 'auto' && !docker.ready)) {
     const message = 'Runs use the built-in sandbox, which has no network and cannot install tools.'

@@ -15,7 +15,9 @@ export const CONTENTS_SEPARATOR = ' + '
 
 /** Podman puts `localhost/` or a registry before a name. */
 export function cacheNamesOf({ RepoTags }: Docker.ImageInspectInfo): string[] {
-  return RepoTags.filter((name) => name.replace(/^(localhost|docker\.io\/library)\//, '').startsWith(`${CACHE_REPOSITORY}:`))
+  return RepoTags.filter((name) =>
+    name.replace(/^(localhost|docker\.io\/library)\//, '').startsWith(`${CACHE_REPOSITORY}:`),
+  )
 }
 
 export function cacheTag(...inputs: unknown[]): string {

@@ -20,7 +20,7 @@ export async function clientFor({ host, tls }: Endpoint): Promise<Docker> {
   }
   if (url.protocol === 'ssh:') return through(sshAgentFor(url), { protocol: 'http', host: 'docker' })
 
-  const address = { host: url.hostname.replace(/^\[|]$/g, "") }
+  const address = { host: url.hostname.replace(/^\[|]$/g, '') }
   // Probes tell a dead connection from a quiet command.
   const probing = { keepAlive: true, keepAliveInitialDelay: 30_000, timeout: 5000 }
   if (!tls && url.protocol !== 'https:' && url.port !== '2376') {

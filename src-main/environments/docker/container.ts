@@ -5,10 +5,20 @@ import { ShellSession, type ShellTransport } from '../shell/shell-session.ts'
 import { ifFound, statusOf } from './failures.ts'
 import { demux, FIRST_PROCESS, FirstProcess } from './first-process.ts'
 
-export const label = { machine: 'botyard.machine', owner: 'botyard.owner', workspace: 'botyard.workspace', sandbox: 'botyard.sandbox' } as const
+export const label = {
+  machine: 'botyard.machine',
+  owner: 'botyard.owner',
+  workspace: 'botyard.workspace',
+  sandbox: 'botyard.sandbox',
+} as const
 
 export function labelsFor(workspace: string, sandboxId: string): Record<string, string> {
-  return { [label.machine]: hostname(), [label.owner]: thisOwner, [label.workspace]: workspace, [label.sandbox]: sandboxId }
+  return {
+    [label.machine]: hostname(),
+    [label.owner]: thisOwner,
+    [label.workspace]: workspace,
+    [label.sandbox]: sandboxId,
+  }
 }
 
 const QUIET_SHELL = ['HOME=/root', 'TERM=dumb', 'PAGER=cat', 'GIT_PAGER=cat', 'DEBIAN_FRONTEND=noninteractive']

@@ -48,7 +48,8 @@ export class DockerEnvironment implements Environment {
       if (this.launched) return
       const request = await this.imageRequest()
       const image = await cachedImage(request)
-      if (image) this.launched = await launch(request, image, firstMethod(this.engine, this.spec), new AbortController().signal)
+      if (image)
+        this.launched = await launch(request, image, firstMethod(this.engine, this.spec), new AbortController().signal)
     }).catch(() => {})
   }
 

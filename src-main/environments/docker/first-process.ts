@@ -40,7 +40,9 @@ export class FirstProcess {
       statusCodes: { 200: true },
     }
     const stream = await new Promise<Duplex>((resolve, reject) => {
-      ;(api.modem as Docker['modem']).dial(request, (error, socket) => (error ? reject(error) : resolve(socket as Duplex)))
+      ;(api.modem as Docker['modem']).dial(request, (error, socket) =>
+        error ? reject(error) : resolve(socket as Duplex),
+      )
     })
     return new FirstProcess(api, stream.on('error', () => stream.destroy()).resume())
   }

@@ -21,7 +21,10 @@ export interface Launched {
 }
 
 /** Why the folder is copied without trying to mount it. */
-export function reasonToCopy({ product, host, remote }: DockerEngine, { mount, overlay }: SandboxSpec): string | undefined {
+export function reasonToCopy(
+  { product, host, remote }: DockerEngine,
+  { mount, overlay }: SandboxSpec,
+): string | undefined {
   if (remote) return `${product} at ${host} is remote, and cannot see the folder`
   // It joins a mount's fields with commas, unquoted, so part of a name could be taken for an option.
   if (product === 'Podman' && /[,"\r\n]/.test(`${mount?.hostPath}${mount?.sandboxPath}`)) {

@@ -128,10 +128,4 @@ class SshConnection extends Duplex {
   }
 }
 
-const lastWords = (text: string) =>
-  text
-    .trim()
-    .split(/\s*\n/)
-    .slice(-2)
-    .join(' ')
-    .replace(/\.$/, '')
+const lastWords = (text: string) => text.trim().split(/\s*\n/).slice(-2).join(' ').replace(/\.$/, '')

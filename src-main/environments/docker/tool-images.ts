@@ -129,7 +129,11 @@ async function commit(
   if (facts.product === 'Docker') return void (await save(container, name))
 
   // Podman ignores the settings of a commit, and keeps those of the container. This one never runs.
-  const carrier = await docker.createContainer({ Image: (await save(container)).Id, NetworkDisabled: true, ...settings })
+  const carrier = await docker.createContainer({
+    Image: (await save(container)).Id,
+    NetworkDisabled: true,
+    ...settings,
+  })
   try {
     await save(carrier, name)
   } finally {
