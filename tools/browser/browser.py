@@ -11,10 +11,11 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-STATE = Path("/tmp/.browser/session.json")
+STATE = Path(tempfile.gettempdir()) / ".browser/session.json"
 OUTLINE = Path(__file__).resolve().parents[1] / "share/browser/outline.js"
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 ENTER, SELECT_ALL, BACKSPACE = "\ue007", "\ue009a\ue000", "\ue003"

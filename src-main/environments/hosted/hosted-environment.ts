@@ -136,7 +136,8 @@ export class HostedEnvironment implements Environment {
 
     const findPrograms = programFolders.map((programs) => `export PATH=${quote(programs)}:"$PATH"`)
     const enter = [`cd ${quote(folder)}`, ...exportCommands({ ...exported, ...variables }), ...findPrograms]
-    if (site.record.root) enter.push(`: >${keepFile(site.record.root)}`)
+    const { root } = site.record
+    if (root) enter.push(`export TMPDIR=${root}/tmp`, `: >${keepFile(root)}`)
     await runOwnCommand(this.shell, enter.join(' && '), signal)
     save()
   }
@@ -159,7 +160,7 @@ export class HostedEnvironment implements Environment {
   private async makeFolders(signal: AbortSignal): Promise<void> {
     const { root, mount } = this.site.record
     const { uid, gid } = this.user
-    const wanted = ['/workdir', OUTPUTS_FOLDER, ...(mount ? [mount.sandboxPath] : []), ...(root ? [] : ['/root'])]
+    const wanted = ['/workdir', OUTPUTS_FOLDER, ...(mount ? [mount.sandboxPath] : []), root ? '/tmp' : '/root']
     const folders = wanted.map((path) => quote(root + path)).join(' ')
     const script = `mkdir -p ${folders} && { ((EUID == ${uid})) || chown -hR ${uid}:${gid} ${folders}; }`
     await this.site.run(script, { role: 'installer', signal })

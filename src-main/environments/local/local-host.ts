@@ -3,10 +3,12 @@ import { once } from 'node:events'
 import { tmpdir } from 'node:os'
 import { BotyardError, InputError, messageOf } from '../../contract/errors.ts'
 import { loginShellAdopted } from '../../platform/login-shell.ts'
-import type { Host, HostProcess } from '../hosted/host.ts'
+import type { Host, HostProcess, Role } from '../hosted/host.ts'
 
 /** All of Botyard's variables that a command sees. Any other may be a key. */
 const PASSED_ON = /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_\w+|SSL_CERT_(FILE|DIR))$/
+/** Only for installing, since a proxy's address may hold a password. */
+const PROXIES = /^(https?|no)_proxy$/i
 
 /** This computer. It is no sandbox, so nothing but the user's own word may lead here. */
 export class LocalHost implements Host {
@@ -30,8 +32,9 @@ export class LocalHost implements Host {
     return Promise.resolve(true)
   }
 
-  async spawn(script: string): Promise<HostProcess> {
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name)))
+  async spawn(script: string, role: Role): Promise<HostProcess> {
+    const isPassedOn = (name: string) => PASSED_ON.test(name) || (role === 'installer' && PROXIES.test(name))
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => isPassedOn(name)))
     // Given a socket as its input, bash would read ~/.bashrc.
     const child = spawn('bash', ['--norc', '-c', script], { cwd: '/', env, detached: true })
     const exit = new Promise<number | undefined>((resolve) => {
