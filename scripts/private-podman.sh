@@ -75,6 +75,8 @@ start_service() {
   local prepare='for folder in /run /var/lib /dev/shm; do mount -t tmpfs tmpfs $folder; done
     mount -t overlay -o "lowerdir=$0/etc:/etc" overlay /etc
     exec "$@"'
+  # conmon leaves a file in its directory when a container runs out of memory.
+  cd "$dir"
   setsid unshare --mount sh -ec "$prepare" "$programs" "${podman[@]}" system service --time 0 "$host" \
     </dev/null >"$dir/engine.log" 2>&1 &
   echo $! >"$dir/pid"

@@ -1,5 +1,6 @@
 import type Docker from 'dockerode'
 import type { SandboxSpec } from '../../agent/environment.ts'
+import { PODMAN_API, request } from './request.ts'
 
 export type Limit = keyof SandboxSpec['limits']
 
@@ -23,20 +24,24 @@ interface Info {
   PidsLimit?: boolean
 }
 
+interface PodmanInfo {
+  host: { cgroupControllers: string[] | null }
+}
+
 const LIMITS = {
   memoryMb: { controller: 'memory', flag: 'MemoryLimit', words: 'memory' },
   cpus: { controller: 'cpu', flag: 'CpuCfsQuota', words: 'CPU use' },
   processes: { controller: 'pids', flag: 'PidsLimit', words: 'the number of processes' },
 } as const
 
-export async function factsOf(docker: Docker, signal: AbortSignal): Promise<EngineFacts> {
-  const info = await get<Info>(docker, '/info', signal)
+export async function factsOf(docker: Docker, abortSignal: AbortSignal): Promise<EngineFacts> {
+  const info = await request<Info>(docker, { path: '/info', abortSignal })
   const product = info.BuildahVersion ? 'Podman' : 'Docker'
   const rootless = info.SecurityOptions?.some((option) => option.includes('rootless')) ?? false
   let unenforced = Object.keys(LIMITS) as Limit[]
   if (product === 'Podman' && info.CgroupVersion === '2') {
     // Its flags do not say which controllers its user has been given.
-    const { host } = await get<{ host: { cgroupControllers: string[] | null } }>(docker, '/v4.0.0/libpod/info', signal)
+    const { host } = await request<PodmanInfo>(docker, { path: `${PODMAN_API}/info`, abortSignal })
     unenforced = unenforced.filter((limit) => !host.cgroupControllers?.includes(LIMITS[limit].controller))
   } else if (info.CgroupDriver !== 'none' && !(rootless && info.CgroupVersion === '1')) {
     unenforced = unenforced.filter((limit) => info[LIMITS[limit].flag] === false)
@@ -48,11 +53,4 @@ export function unenforcedWarning({ product, unenforced }: EngineFacts): string 
   if (unenforced.length === 0) return undefined
   const limits = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(unenforced.map((l) => LIMITS[l].words))
   return `${product} cannot limit ${limits} here, so the bot runs without ${unenforced.length > 1 ? 'those limits' : 'that limit'}.`
-}
-
-function get<Answer>(docker: Docker, path: string, abortSignal: AbortSignal): Promise<Answer> {
-  return new Promise((resolve, reject) => {
-    const request = { path, method: 'GET', statusCodes: { 200: true }, abortSignal }
-    docker.modem.dial(request, (error, answer) => (error ? reject(error) : resolve(answer as Answer)))
-  })
 }

@@ -2,6 +2,7 @@ import type { Duplex, Writable } from 'node:stream'
 import type Docker from 'dockerode'
 import { quote, record } from '../shell/scripts.ts'
 import type { Channel, ChannelListener } from '../shell/shell-session.ts'
+import { request } from './request.ts'
 
 const CHECK_EVERY_MS = 500
 
@@ -29,7 +30,7 @@ export class FirstProcess {
   ) {}
 
   static async attach(api: Docker.Container): Promise<FirstProcess> {
-    const request = {
+    const stream = await request<Duplex>(api, {
       path: `/containers/${api.id}/attach?`,
       method: 'POST',
       options: { stream: true, stdin: true, stdout: true, stderr: true },
@@ -37,12 +38,6 @@ export class FirstProcess {
       file: Buffer.alloc(0),
       hijack: true,
       isStream: true,
-      statusCodes: { 200: true },
-    }
-    const stream = await new Promise<Duplex>((resolve, reject) => {
-      ;(api.modem as Docker['modem']).dial(request, (error, socket) =>
-        error ? reject(error) : resolve(socket as Duplex),
-      )
     })
     return new FirstProcess(api, stream.on('error', () => stream.destroy()).resume())
   }

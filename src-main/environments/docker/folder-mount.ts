@@ -1,6 +1,7 @@
 import type Docker from 'dockerode'
 import type { Mount } from '../../agent/environment.ts'
 import { ifFound } from './failures.ts'
+import { PODMAN_API, request } from './request.ts'
 
 /** Holds `upper` and `work` in the image. A new volume mounted here inherits both, with their owners. */
 export const LAYERS = '/.botyard/layers'
@@ -12,6 +13,21 @@ const mergedVolume = (sandboxId: string) => `botyard-${sandboxId}-merged`
 
 export function bindMount({ hostPath, sandboxPath }: Mount): Docker.MountSettings {
   return { Type: 'bind', Source: hostPath, Target: sandboxPath }
+}
+
+/** Podman makes a missing folder when asked to bind it in Docker's words, and refuses when asked in its own. */
+export async function requirePodmanHas(
+  docker: Docker,
+  { hostPath }: Mount,
+  container: { image: string; labels: Record<string, string> },
+): Promise<void> {
+  const mounts = [{ type: 'bind', source: hostPath, destination: '/mnt', options: ['ro'] }]
+  const { Id } = await request<{ Id: string }>(docker, {
+    method: 'POST',
+    path: `${PODMAN_API}/containers/create`,
+    options: { ...container, mounts, command: ['true'], netns: { nsmode: 'none' } },
+  })
+  await docker.getContainer(Id).remove({ v: true })
 }
 
 export function layersMount(sandboxId: string): Docker.MountSettings {

@@ -6,7 +6,15 @@ import { BotyardError } from '../../contract/errors.ts'
 import { ifExists } from '../../platform/files.ts'
 import type { DockerEngine } from './connect.ts'
 import { Container, labelsFor } from './container.ts'
-import { bindMount, createOverlay, layersMount, mergedMount, removeOverlay, type MountMethod } from './folder-mount.ts'
+import {
+  bindMount,
+  createOverlay,
+  layersMount,
+  mergedMount,
+  removeOverlay,
+  requirePodmanHas,
+  type MountMethod,
+} from './folder-mount.ts'
 import type { SandboxRecord } from './record.ts'
 import type { ImageRequest } from './tool-images.ts'
 
@@ -50,7 +58,7 @@ export async function identityOf({ hostPath }: Mount): Promise<string> {
 
 /** Leaves nothing behind when it fails. */
 export async function launch(
-  { docker, facts: { unenforced }, workspace, spec, user }: ImageRequest,
+  { docker, facts: { product, unenforced }, workspace, spec, user }: ImageRequest,
   image: string,
   method: MountMethod | undefined,
   signal: AbortSignal,
@@ -63,7 +71,10 @@ export async function launch(
   let container: Container | undefined
   try {
     const Mounts: Docker.MountSettings[] = []
-    if (mount && method === 'bind') Mounts.push(bindMount(mount))
+    if (mount && method === 'bind') {
+      if (product === 'Podman') await requirePodmanHas(docker, mount, { image, labels })
+      Mounts.push(bindMount(mount))
+    }
     if (mount && method === 'overlay') {
       await createOverlay(docker, id, mount, labels)
       Mounts.push(layersMount(id), mergedMount(id, mount.sandboxPath))
