@@ -15,11 +15,12 @@ const features = [
   'mcp',
   'extensions',
   'scheduler',
+  'batches',
 ]
 const fronts = ['cli', 'desktop', 'library']
 const wiring = {
   regex:
-    '^(\\.\\./)+(engine|index|planner|chats|workbench|mcp-setup|providers|form-desk|extensions|extension-loader|switchboard|automations|scheduled-runs)\\.ts$',
+    '^(\\.\\./)+(engine|index|planner|chats|workbench|mcp-setup|providers|form-desk|extensions|extension-loader|switchboard|automations|batches|scheduled-runs)\\.ts$',
   message: 'Only the fronts import the wiring.',
 }
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }
@@ -70,6 +71,7 @@ export default defineConfig(
   feature('mcp'),
   feature('extensions'),
   feature('scheduler'),
+  feature('batches'),
   feature('runs', 'changes', 'tools'),
   forbid(
     'src-main/telegram/**',

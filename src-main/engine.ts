@@ -1,7 +1,9 @@
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
+import type { SharedBudget } from './agent/budget.ts'
 import type { Supplier } from './agent/supplier.ts'
 import type { Automations } from './automations.ts'
+import type { Batches } from './batches.ts'
 import type { Chats } from './chats.ts'
 import type { Config } from './contract/config.ts'
 import type { AskConsent } from './contract/consent.ts'
@@ -37,6 +39,7 @@ export interface StartedRun {
 /** What a program brings to a run, besides its request. */
 export interface Brought extends ModelAccess {
   openSandbox?: OpenSandbox
+  sharedBudget?: SharedBudget
 }
 
 /**
@@ -51,6 +54,7 @@ export class Engine {
   private readonly planner: Planner
   private readonly closing = new AbortController()
   private automated?: Promise<Automations>
+  private batched?: Promise<Batches>
   private conversations?: Promise<Chats>
   private loadedExtensions?: Promise<Extensions>
   private formDesk?: Promise<FormDesk>
@@ -91,6 +95,10 @@ export class Engine {
 
   automations(): Promise<Automations> {
     return (this.automated ??= import('./automations.ts').then(({ Automations }) => new Automations(this)))
+  }
+
+  batches(): Promise<Batches> {
+    return (this.batched ??= import('./batches.ts').then(({ Batches }) => new Batches(this, this.planner)))
   }
 
   chats(): Promise<Chats> {
@@ -148,7 +156,7 @@ export class Engine {
       refuseWritableServers(plan.setup, config.tools.mcp, this.workspace)
     }
     const model = await this.planner.model(plan, config, brought)
-    if (plan.setup.maxCost !== undefined) requirePrice(await model.load(), model.id)
+    if (plan.setup.maxCost !== undefined || brought.sharedBudget?.limitsCost) requirePrice(await model.load(), model.id)
     const specialists = await this.planner.specialists(plan, config, brought)
     for (const { bot } of [plan, ...specialists.map(({ plan }) => plan)]) {
       plan.warnings.push(...unknownServerWarnings(bot, config.tools.mcp.servers))
@@ -160,6 +168,7 @@ export class Engine {
       specialists,
       suppliers: await this.suppliers(plan),
       home: this.workspace.home,
+      sharedBudget: brought.sharedBudget,
       openSandbox: brought.openSandbox ?? extensionsOwn ?? ((...wanted) => this.sandboxes.open(...wanted)),
       readForm: async (file, signal) => (await this.forms()).read(file, { signal }),
     })
@@ -204,6 +213,7 @@ export class Engine {
     this.closing.abort()
     // Before the reader, whose end would count as the failure of the files that it is reading.
     await this.formInbox?.then((inbox) => inbox.close(), warn)
+    await this.batched?.then((batches) => batches.close(), warn)
     await this.automated?.then((automations) => automations.close(), warn)
     await Promise.all([
       this.runs.stopAll(),

@@ -1,5 +1,6 @@
 // All that is exported here is promised to keep working, so it stays small.
 export { BotyardError } from './contract/errors.ts'
+export { resumeBatch, retryBatch, runBatch } from './library/batch.ts'
 export { AgentBoss, BrowsingBot, LogAnalysisBot, ReadingBot, WritingBot } from './library/bots.ts'
 export { extractFormFields } from './library/extract-form-fields.ts'
 export { MicroBot } from './library/micro-bot.ts'
@@ -7,6 +8,7 @@ export { Mount } from './library/mount.ts'
 export { parseToolDefinition } from './library/tool-definition.ts'
 export { trustTool } from './library/trust-tool.ts'
 
+export type { BatchResult } from './contract/batches.ts'
 export type { Field, FormResult } from './contract/forms.ts'
 export type { RunEvent } from './contract/run-events.ts'
 export type { CommandReturn, CustomEnvironment } from './environments/custom/custom-environment.ts'
@@ -19,6 +21,7 @@ export type {
   Service,
   ToolContext,
 } from './extension-api.ts'
+export type { BatchOptions, ResumeBatchOptions } from './library/batch.ts'
 export type { BotOptions, RunOptions } from './library/micro-bot.ts'
 export type { BotResult } from './library/run.ts'
 export type { AskModel as CustomModel, AskReply as ModelReply } from './models/json-reply.ts'

@@ -15,14 +15,16 @@ export class Budget {
   private cost: number
   private millisecondsLeft: number
   private clock?: { timer: NodeJS.Timeout; since: number }
-  /** This budget and those above it, the run's first. */
+  /** This budget and those above it, the run's first and then any that it shares. */
   private line: Budget[] = [this]
 
   constructor(
     private readonly limits: Limits,
     private readonly onTimeUp: (reason: BotyardError) => void,
     spent?: Spent,
+    shared?: SharedBudget,
   ) {
+    if (shared) this.line.push(shared)
     this.iterations = spent?.iterations ?? 0
     this.tokens = spent ? spent.usage.inputTokens + spent.usage.outputTokens : 0
     this.cost = spent?.cost ?? 0
@@ -83,7 +85,7 @@ export class Budget {
     return () => running.splice(0).forEach((budget) => budget.startClock())
   }
 
-  private ownLimitReached(): BotyardError | undefined {
+  protected ownLimitReached(): BotyardError | undefined {
     const { maxIterations = Infinity, maxTokens = Infinity, maxCost = Infinity } = this.limits
     const reached = (code: string, message: string, more: string) =>
       new BotyardError(code, message, `Allow the bot ${more}, or give it a smaller task.`)
@@ -93,5 +95,20 @@ export class Budget {
       return reached('max-tokens', `Max tokens ${maxTokens} reached`, 'more tokens (--max-tokens)')
     if (this.cost >= maxCost) return reached('max-cost', `Max cost $${maxCost} reached`, 'more money (--max-cost)')
     return undefined
+  }
+}
+
+/** What several runs draw on at once. It has no clock, since one run's pause is not a pause for the others. */
+export class SharedBudget extends Budget {
+  constructor(
+    limits: Omit<Limits, 'timeoutSeconds'>,
+    spent: Spent,
+    private readonly usedUp: BotyardError,
+  ) {
+    super(limits, () => {}, spent)
+  }
+
+  protected override ownLimitReached(): BotyardError | undefined {
+    return super.ownLimitReached() && this.usedUp
   }
 }

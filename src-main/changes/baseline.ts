@@ -19,6 +19,7 @@ export interface Seed {
 export interface Original {
   before: Version | null
   conflict: boolean
+  unseen?: boolean
 }
 
 /** What the bot's work is measured against: the user's folder, read without following a link. */
@@ -30,6 +31,7 @@ export class Baseline {
     private readonly since: number,
     private readonly content: ContentStore,
     private readonly seed?: Seed,
+    private readonly onlyFile?: string,
   ) {}
 
   /** A file's content is stored on the way, for comparing and undoing. */
@@ -45,13 +47,15 @@ export class Baseline {
     const before = await inspect(file, stats, (chunks) => this.content.add(chunks))
     if (seeded) return { before, conflict: !sameVersion(before, seeded.after) }
     if (!stats) return { before, conflict: false }
+    if (this.onlyFile !== undefined && this.isUnseen(path)) return { before, conflict: true, unseen: true }
     // Looked at again, in case it was written while it was read.
-    return { before, conflict: this.hiddenBySeed(path) || this.changedMeanwhile(await lstat(file)) }
+    return { before, conflict: this.isUnseen(path) || this.changedMeanwhile(await lstat(file)) }
   }
 
-  /** The seed removed a folder and with it this path, which is the user's own: the bot never saw it. */
-  hiddenBySeed(path: string): boolean {
+  /** The bot never saw this path of the user's: it was given one other file, or the seed removed a folder above. */
+  isUnseen(path: string): boolean {
     const changes = this.seed?.changes
+    if (this.onlyFile !== undefined) return path !== this.onlyFile && !changes?.has(path)
     if (!changes || changes.has(path)) return false
     return parentsOf(path).some((parent) => changes.has(parent) && !isDirectory(changes.get(parent)?.after))
   }

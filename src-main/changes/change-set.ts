@@ -185,6 +185,7 @@ function describe(change: StoredChange, journal: Journal): Change {
     modeBefore: modeOf(before),
     modeAfter: modeOf(after),
     conflict,
+    ...(change.unseen && { unseen: true }),
     pointsOutside: pointsOutside(change),
   }
 }

@@ -36,6 +36,8 @@ const storedChangeSchema = z.object({
   after: versionSchema.nullable(),
   /** `before` is the user's newer version, not the one that the bot saw. */
   conflict: z.boolean().optional(),
+  /** The conflict is with a file that the bot was never shown. */
+  unseen: z.boolean().optional(),
   /** A folder that comes or goes with the changes below it. It is not listed. */
   implied: z.boolean().optional(),
 })

@@ -31,6 +31,8 @@ export interface Recording {
   entries: AsyncIterable<Entry>
   /** The set whose pending changes the sandbox was seeded with. Give it only if seeding succeeded. */
   follows?: ChangeSet
+  /** The sandbox held this file, and nothing else of the folder. */
+  onlyFile?: string
 }
 
 /** Stores all or nothing. Once a store holds a recording, a repeat reports that one and reads no entries. */
@@ -46,13 +48,16 @@ export async function recordChanges(
   return { count: changes.filter(({ implied }) => !implied).length, skipped }
 }
 
-async function record(store: string, { folder: given, since, entries, follows }: Recording): Promise<Manifest> {
+async function record(
+  store: string,
+  { folder: given, since, entries, follows, onlyFile }: Recording,
+): Promise<Manifest> {
   const folder = (await ifExists(realpath(given))) ?? resolve(given)
   const content = new ContentStore(store)
   await content.create()
 
   const tree = await readBotTree(entries, content)
-  const baseline = new Baseline(folder, since, content, await follows?.seedAt(since))
+  const baseline = new Baseline(folder, since, content, await follows?.seedAt(since), onlyFile)
   const changes = await new Differences(tree, baseline).find()
 
   const versions = changes.flatMap(({ before, after }) => [before, after])
@@ -86,8 +91,9 @@ class Differences {
     await inParallel(new Set([...versions.keys(), ...this.removed]), (path) =>
       this.orSkip(path, async () => {
         const after = versions.get(path) ?? null
-        const { before, conflict } = await this.baseline.at(path)
-        if (!sameVersion(before, after)) changes.push({ path, before, after, ...(conflict && { conflict }) })
+        const { before, conflict, unseen } = await this.baseline.at(path)
+        if (!sameVersion(before, after))
+          changes.push({ path, before, after, ...(conflict && { conflict }), ...(unseen && { unseen }) })
       }),
     )
 
@@ -113,7 +119,7 @@ class Differences {
   }
 
   private async addRemoved(path: string): Promise<void> {
-    if (this.removed.has(path) || this.baseline.hiddenBySeed(path)) return
+    if (this.removed.has(path) || this.baseline.isUnseen(path)) return
     await this.orSkip(path, async () => {
       const problem = pathProblem(path)
       if (problem) throw new Obstacle(problem)

@@ -97,6 +97,7 @@ export class Writer {
     if (step.implied && to && stats) throw new Obstacle(`${path} is not a folder.`)
     const current = await inspect(this.folder.fileAt(path), stats)
     if (sameVersion(current, to)) return true
+    if (step.unseen && direction === 'apply') throw new Obstacle('It would replace a file that the bot never saw.')
     if (step.conflict && direction === 'apply') throw new Obstacle('It was changed in the folder during the run.')
     const isFolderThatGoes = isDirectory(current) && isDirectory(from) && !isDirectory(to)
     if (!isFolderThatGoes && !sameVersion(current, from)) throw new Obstacle(CHANGED_SINCE[direction])

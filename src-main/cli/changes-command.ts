@@ -63,17 +63,18 @@ function reportNoChanges(error: unknown): undefined {
   report(`${message} ${hint}\n`)
 }
 
-function reportSkipped({ skipped }: ApplyReport): void {
+export function reportSkipped({ skipped }: ApplyReport): void {
   for (const { path, reason } of skipped) report(`Skipped ${oneLine(path)}: ${oneLine(reason)}\n`)
   if (skipped.length > 0) process.exitCode = 1
 }
 
-function describe({ path, kind, state, conflict, pointsOutside }: Change): string {
+function describe({ path, kind, state, conflict, unseen, pointsOutside }: Change): string {
   const name = oneLine(kind === 'directory' ? `${path}/` : path)
+  if (unseen && state === 'pending') return `${name}  (would replace a file that the bot never saw)`
   if (conflict && state === 'pending') return `${name}  (also changed in the folder during the run)`
   return pointsOutside ? `${name}  (a link that leads out of the folder)` : name
 }
 
 const orAll = (paths: string[]) => (paths.length > 0 ? paths : undefined)
 const escaped = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
-const oneLine = (text: string) => text.replace(/\p{Cc}/gu, escaped)
+export const oneLine = (text: string) => text.replace(/\p{Cc}/gu, escaped)

@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
 import { exitPastExtensions, ownProcess } from '../platform/leftovers.ts'
+import { addBatchCommand } from './batch-command.ts'
 import { addConsoleCommand } from './console-command.ts'
 import { addDaemonCommand } from './daemon-command.ts'
 import { addDoctorCommand } from './doctor-command.ts'
@@ -35,6 +36,7 @@ const program = new Command('botyard').description(description).version(version)
 addFormsCommand(program, engine)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
+addBatchCommand(program, engine)
 addConsoleCommand(program, engine)
 addSchedulesCommand(program, engine)
 addWatchCommand(program, engine)

@@ -21,23 +21,21 @@ import {
 import { print, printJson, report } from './output.ts'
 import { onInterrupt, showProgress } from './progress.ts'
 
-type Flags = Omit<RunRequest, 'task' | 'tools' | 'timeoutSeconds'> & {
-  tool?: string[]
-  timeout?: number
-  json?: boolean
+export type RunFlags = Omit<RunRequest, 'task' | 'tools' | 'timeoutSeconds'> & { tool?: string[]; timeout?: number }
+
+export function requestFrom(task: string, { tool, timeout, ...rest }: RunFlags): RunRequest {
+  return { ...rest, task, tools: tool, timeoutSeconds: timeout }
 }
 
-export function addRunCommand(program: Command, engine: Engine): void {
-  program
-    .command('run')
-    .description('give a bot a task')
-    .argument('<task>', 'what the bot should do')
+/** All that describes one run, which a batch takes for each of its items. */
+export function withRunOptions(command: Command, folder: Option): Command {
+  return command
     .requiredOption(
       '--bot <name|file>',
       'reading, writing, log-analysis, browsing, boss, form-reader, your own, or a file',
     )
     .option('--model <provider/name>', "default: the bot's, then the config's")
-    .option('--folder <dir>', 'the folder to work in')
+    .addOption(folder)
     .addOption(accessOption())
     .option('--copy <src:dest>', 'copy a file or folder into the sandbox (repeatable)', repeated(parseCopy))
     .option('--log <file>', 'copy a log file to /var/log in the sandbox')
@@ -52,10 +50,15 @@ export function addRunCommand(program: Command, engine: Engine): void {
     .option('--max-cost <usd>', 'the most that the model may cost, in US dollars', positiveNumber)
     .addOption(broadFolderOption())
     .option('--ask-before-commands', 'wait for a y on standard input before each command')
+}
+
+export function addRunCommand(program: Command, engine: Engine): void {
+  const command = program.command('run').description('give a bot a task').argument('<task>', 'what the bot should do')
+  withRunOptions(command, new Option('--folder <dir>', 'the folder to work in'))
     .option('--follows <id>', "carry on an earlier run's conversation, from its changes under review")
     .addOption(jsonOption())
-    .action((task: string, { tool, timeout, json, ...rest }: Flags) =>
-      runInTerminal(engine, () => ({ ...rest, task, tools: tool, timeoutSeconds: timeout }), json),
+    .action((task: string, { json, ...flags }: RunFlags & { json?: boolean }) =>
+      runInTerminal(engine, () => requestFrom(task, flags), json),
     )
 }
 

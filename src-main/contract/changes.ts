@@ -16,6 +16,8 @@ export const changeSchema = z.object({
   modeAfter: z.number().optional(),
   /** The user changed this path while the bot worked, so it will not be applied. */
   conflict: z.boolean(),
+  /** The conflict is with a file that the bot was never shown. */
+  unseen: z.boolean().optional(),
   /** A link that may lead out of the folder. It is applied only when named. */
   pointsOutside: z.boolean(),
 })

@@ -25,6 +25,11 @@ export const runRequestSchema = z.strictObject({
   /** `provider/name` */
   model: z.string().optional(),
   folder: z.string().optional(),
+  /** The name of one file in the folder. The bot sees nothing else there. */
+  onlyFile: z
+    .string()
+    .regex(/^(?!\.\.?$)[^/\0]+$/, 'give the name of a file, with no folder')
+    .optional(),
   /** Where the folder appears in the sandbox. A trailing slash appends its name. Default: `/workdir/`. */
   mountAt: z.string().startsWith('/', 'give a path that starts with a slash').optional(),
   access: accessSchema.optional(),
@@ -46,6 +51,8 @@ export const runRequestSchema = z.strictObject({
   allowBroadFolder: z.boolean().optional(),
   askBeforeCommands: z.boolean().optional(),
   chat: chatSchema.optional(),
+  /** The batch that this run is an item of. */
+  batch: z.string().optional(),
   /** An earlier run, whose conversation this one carries on, starting from its changes that are still under review. */
   follows: z.string().optional(),
   /** With `follows`: goes on with that run's task, and with what is left of its limits. */

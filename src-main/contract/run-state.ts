@@ -192,6 +192,7 @@ export interface RunSummary {
   folder?: string
   access?: Access
   follows?: string
+  batch?: string
   waiting?: true
   startedAt: number
   finishedAt?: number
@@ -213,6 +214,7 @@ export function summarize(id: string, state: RunState): RunSummary {
     folder,
     access,
     follows: request?.follows,
+    batch: request?.batch,
     waiting: waitingSince !== undefined || undefined,
     startedAt,
     finishedAt,

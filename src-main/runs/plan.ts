@@ -14,6 +14,7 @@ import { resolveCopy } from '../tools/copies.ts'
 import type { ShellSettings } from '../tools/shell-tool.ts'
 import { needsOf, type ToolNeeds } from '../tools/tool-needs.ts'
 import { guidanceFor, promptOf, type Guidance } from './guidance.ts'
+import { checkOnlyFile } from './only-file.ts'
 import { withAbsolutePaths } from './stored-request.ts'
 
 const SANDBOX_OWN =
@@ -56,6 +57,7 @@ export async function planRun({ request, bot, tools, config, content, lookUpVari
   const network = request.network ?? settings.network ?? 'none'
   const folder = request.folder ? resolve(request.folder) : settings.folder && resolveUserPath(beside, settings.folder)
   const mount = folder ? await mountOf(folder, access, request.mountAt) : undefined
+  if (request.onlyFile !== undefined) await checkOnlyFile(request.onlyFile, mount)
 
   const needs = await Promise.all(tools.map((tool) => needsOf(tool, lookUpVariable)))
   const copies = await Promise.all([

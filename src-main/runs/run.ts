@@ -1,4 +1,4 @@
-import { Budget } from '../agent/budget.ts'
+import { Budget, type SharedBudget } from '../agent/budget.ts'
 import type { Remains } from '../agent/environment.ts'
 import { Redactor } from '../agent/redactor.ts'
 import type { Supplier } from '../agent/supplier.ts'
@@ -9,6 +9,7 @@ import type { FormAccess } from '../tools/read-form-tool.ts'
 import { Approvals } from './approvals.ts'
 import { openingOf, taskOf, type Earlier } from './conversation.ts'
 import type { HeldChanges } from './hand-over.ts'
+import { narrowToFile } from './only-file.ts'
 import type { Plan } from './plan.ts'
 import { RunLog } from './run-log.ts'
 import type { RunModel, Specialist } from './team.ts'
@@ -24,6 +25,7 @@ export interface RunParts {
   suppliers: Supplier[]
   openSandbox: OpenSandbox
   readForm: FormAccess['read']
+  sharedBudget?: SharedBudget
 }
 
 /** Where a run lives in the workspace, and what it carries on from. */
@@ -67,7 +69,12 @@ export class Run {
     const { id, folder, publish } = place
     this.id = id
     this.redactor = new Redactor([parts, ...specialists].flatMap(secretsOf))
-    this.budget = new Budget(plan.setup, (reason) => this.controller.abort(reason), plan.setup.spent)
+    this.budget = new Budget(
+      plan.setup,
+      (reason) => this.controller.abort(reason),
+      plan.setup.spent,
+      parts.sharedBudget,
+    )
     const onWriteError = (error: unknown) => {
       const message = `The run could not be saved: ${messageOf(error)}`
       this.controller.abort(new BotyardError('disk-failed', message, 'Free some disk space, then run again.'))
@@ -114,7 +121,8 @@ export class Run {
     const { emit, progress } = log
     for (const warning of plan.warnings) progress.notice('warning', warning)
 
-    const workplace = (this.workplace = await Workplace.open(plan, reach, { openSandbox, progress, stateFolder }))
+    const placed = await narrowToFile(plan, stateFolder)
+    const workplace = (this.workplace = await Workplace.open(placed, reach, { openSandbox, progress, stateFolder }))
     emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind })
     // The provider's SDK and the guard's parser load while the sandbox starts.
     const [{ Crew }] = await Promise.all([import('./crew.ts'), model.load(), workplace.start(seed, signal)])

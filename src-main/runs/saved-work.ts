@@ -32,6 +32,7 @@ export class SavedWork {
         folder,
         since: startedAt,
         entries: remains.folder(),
+        onlyFile: request.onlyFile,
         follows,
       })
     }
@@ -64,7 +65,13 @@ export class SavedWork {
         const { recordChanges } = await import('../changes/record.ts')
         // A store takes one recording, so each child fills a new one.
         const next = `${store}-${since}`
-        const { count } = await recordChanges(next, { folder, since, entries, follows: await soFar() })
+        const { count } = await recordChanges(next, {
+          folder,
+          since,
+          entries,
+          onlyFile: request.onlyFile,
+          follows: await soFar(),
+        })
         await ifExists(rename(store, `${next}-old`))
         await rename(next, store)
         await rm(`${next}-old`, { recursive: true, force: true })

@@ -20,9 +20,9 @@ export function withAbsolutePaths(request: RunRequest): RunRequest {
   }
 }
 
-/** Consent to a broad folder was for one run, and a chat gets answers only to its own messages. */
+/** Consent to a broad folder was for one run, a chat gets answers only to its own messages, and a batch starts its own runs. */
 export function repeatedRequest({ request, folder, access }: RunSetup): RunRequest {
-  const { allowBroadFolder, follows, resume, chat, ...kept } = request
+  const { allowBroadFolder, follows, resume, chat, batch, ...kept } = request
   return { ...kept, folder, access }
 }
 

@@ -95,7 +95,7 @@ export function scheduleTool(needs: ScheduleToolNeeds): Tool<ScheduleInput> {
 /** All is spelled out, so that a later edit to the bot or the config cannot widen it. */
 function pinnedRequest(setup: RunSetup): RunRequest {
   // Consent to a broad folder was for one run, and what a chat sent along was for one message.
-  const { allowBroadFolder, follows, resume, chat, copy, ...kept } = setup.request
+  const { allowBroadFolder, follows, resume, chat, batch, copy, ...kept } = setup.request
   const { model, folder, access, network, askBeforeCommands, maxIterations, timeoutSeconds, maxTokens, maxCost } = setup
   const limits = { maxIterations, timeoutSeconds, maxTokens, maxCost }
   return { ...kept, copy: chat ? undefined : copy, model, folder, access, network, askBeforeCommands, ...limits }

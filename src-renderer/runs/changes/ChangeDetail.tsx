@@ -50,8 +50,9 @@ export function ChangeDetail({ change, onAct }: { change: RunChange; onAct: (act
   )
 }
 
-function warningFor({ state, conflict, pointsOutside }: RunChange): string | undefined {
+function warningFor({ state, conflict, unseen, pointsOutside }: RunChange): string | undefined {
   if (state === 'applied') return undefined
+  if (unseen) return 'The bot never saw your file of this name, so yours is kept. You can copy what you want from here.'
   if (conflict) return 'You changed this while the bot worked, so yours is kept. You can copy what you want from here.'
   if (pointsOutside)
     return 'This link leads out of your folder, so “Apply all” leaves it out. Apply it here if you want it.'

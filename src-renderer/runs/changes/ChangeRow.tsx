@@ -10,9 +10,10 @@ const MARKS = {
   deleted: <SquareMinus role="img" aria-label="Deleted" color="var(--red-11)" />,
 }
 
-function badgeOf({ state, conflict, pointsOutside }: RunChange) {
+function badgeOf({ state, conflict, unseen, pointsOutside }: RunChange) {
   if (state === 'applied') return { label: 'Applied', color: 'green' } as const
   if (state === 'discarded') return { label: 'Discarded', color: 'gray' } as const
+  if (unseen) return { label: 'Name is taken', color: 'amber' } as const
   if (conflict) return { label: 'You changed it too', color: 'amber' } as const
   return pointsOutside ? ({ label: 'Link to outside', color: 'amber' } as const) : undefined
 }

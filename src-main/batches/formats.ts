@@ -1,0 +1,89 @@
+import { stringify } from 'csv-stringify/sync'
+import {
+  describeCounts,
+  type BatchFormat,
+  type BatchItemResult,
+  type BatchResult,
+  type BatchSpending,
+} from '../contract/batches.ts'
+import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
+import { formatDollars } from '../contract/spending.ts'
+
+const COLUMNS = [
+  'item',
+  'status',
+  'result',
+  'error',
+  'run_id',
+  'iterations',
+  'tokens',
+  'cost',
+  'seconds',
+  'changes',
+  'outputs',
+]
+
+export function formatResult(result: BatchResult, format: BatchFormat): string {
+  if (format === 'json') return `${JSON.stringify(result)}\n`
+  return format === 'csv' ? asCsv(result) : asMarkdown(result)
+}
+
+/** Excel needs the byte-order mark to take it for UTF-8. */
+function asCsv({ items }: BatchResult): string {
+  const rows = items.map(({ item, status, result, error, runId, spent, changes, outputs }) => [
+    ...[item, status, result, error, runId, spent.iterations, spent.tokens, spent.cost, spent.seconds],
+    changes.map(({ change, path }) => `${change} ${path}`).join('\n'),
+    outputs.join('\n'),
+  ])
+  return stringify([COLUMNS, ...rows], {
+    bom: true,
+    record_delimiter: 'windows',
+    quoted_match: /[\r\n;]/,
+    escape_formulas: true,
+  })
+}
+
+function asMarkdown({ batchId, status, error, task, bot, model, folder, sandbox, spent, counts, items }: BatchResult) {
+  const facts = [
+    `- Status: ${status} (${describeCounts(counts)})`,
+    error && `- Error: ${code(error)}`,
+    `- Bot: ${code(bot)} on ${code(model)}`,
+    `- Folder: ${code(folder)}`,
+    sandbox && `- Ran in: ${SANDBOX_LABELS[sandbox]}`,
+    `- Used: ${describeSpending(spent)}`,
+  ]
+  return `${[`# Batch ${batchId}`, fenced(task), facts.filter(Boolean).join('\n'), ...items.map(section)].join('\n\n')}\n`
+}
+
+function section({ item, status, result, error, runId, spent, changes, outputs }: BatchItemResult): string {
+  const facts = [
+    runId && `- Run ${runId}: ${describeSpending(spent)}`,
+    error && `- Error: ${code(error)}`,
+    ...changes.map(({ path, change, state }) => `- Change: ${change} ${code(path)} (${state})`),
+    ...outputs.map((file) => `- Output: ${code(file)}`),
+  ]
+  return [`## ${code(item)}: ${status}`, result && fenced(result), facts.filter(Boolean).join('\n')]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+function describeSpending({ iterations, tokens, cost, seconds }: BatchSpending): string {
+  const steps = `${iterations} step${iterations === 1 ? '' : 's'}`
+  return `${steps}, ${tokens.toLocaleString('en-US')} tokens, cost ${cost === null ? 'unknown' : formatDollars(cost)}, ${seconds.toFixed(1)} s`
+}
+
+/** More backticks than any run of them in the text, so that nothing in it can pass for markup. */
+function ticksFor(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least))
+}
+
+function code(text: string): string {
+  const ticks = ticksFor(text, 1)
+  const line = text.replace(/\p{Cc}+/gu, ' ')
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`
+}
+
+function fenced(text: string): string {
+  const ticks = ticksFor(text, 3)
+  return `${ticks}\n${text.trimEnd()}\n${ticks}`
+}

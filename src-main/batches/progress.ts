@@ -1,0 +1,110 @@
+import { z } from 'zod'
+import {
+  batchBudgetSchema,
+  DEFAULT_CONCURRENCY,
+  type BatchBudget,
+  type BatchLimits,
+  type ItemStatus,
+} from '../contract/batches.ts'
+import { problemSchema, type Problem } from '../contract/errors.ts'
+import { sandboxInUseSchema, type SandboxInUse } from '../contract/settings.ts'
+import { addCharge, emptyTally, spentSchema, type Spent } from '../contract/spending.ts'
+
+export const NOTHING_SPENT: Spent = { ...emptyTally, milliseconds: 0 }
+
+const itemEndSchema = z.object({
+  /** `waiting`: it was cut short through no fault of its own. */
+  status: z.enum(['waiting', 'done', 'failed']),
+  /** By this run alone. */
+  spent: spentSchema,
+  result: z.string().optional(),
+  error: z.string().optional(),
+  sandbox: sandboxInUseSchema.optional(),
+})
+export type ItemEnd = z.infer<typeof itemEndSchema>
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), at: z.number(), ...shape })
+
+export const batchEventSchema = z.discriminatedUnion('type', [
+  event('batch.started', { owner: z.string(), concurrency: z.number(), budget: batchBudgetSchema }),
+  /** `item` is a place in the batch's list. */
+  event('item.started', { item: z.int(), runId: z.string() }),
+  /** Without a `runId`, it could not be started. */
+  event('item.ended', { item: z.int(), runId: z.string().optional(), ...itemEndSchema.shape }),
+  /** A failed item is to be tried afresh. */
+  event('item.reset', { item: z.int() }),
+  event('batch.ended', { problem: problemSchema.optional() }),
+])
+export type BatchEvent = z.infer<typeof batchEventSchema>
+
+export interface ItemProgress {
+  name: string
+  /** `running` until its end is noted, even when its process has died. */
+  status: ItemStatus
+  /** The run that holds its work so far. */
+  runId?: string
+  /** By its runs that have ended. */
+  spent: Spent
+  result?: string
+  error?: string
+}
+
+export function addSpent(first: Spent, second: Spent): Spent {
+  const charged = addCharge(first, second)
+  return {
+    ...charged,
+    unpriced: first.unpriced || second.unpriced,
+    iterations: first.iterations + second.iterations,
+    milliseconds: first.milliseconds + second.milliseconds,
+  }
+}
+
+/** What a batch's events add up to. Each takes the same time however many came before it. */
+export class Progress {
+  readonly items: ItemProgress[]
+  readonly runIds: string[] = []
+  concurrency: number
+  budget: BatchBudget
+  sandbox?: SandboxInUse
+  /** The process that last started it, until that notes the end. */
+  owner?: string
+  problem?: Problem
+  /** For how long it had run at `lastAt`. */
+  milliseconds = 0
+  lastAt = 0
+
+  constructor(names: string[], { concurrency = DEFAULT_CONCURRENCY, budget = {} }: BatchLimits) {
+    this.concurrency = concurrency
+    this.budget = budget
+    this.items = names.map((name) => ({ name, status: 'waiting', spent: NOTHING_SPENT }))
+  }
+
+  take(event: BatchEvent): void {
+    if (event.type !== 'batch.started' && this.owner) this.milliseconds += Math.max(0, event.at - this.lastAt)
+    this.lastAt = event.type === 'batch.started' ? event.at : Math.max(this.lastAt, event.at)
+    if (event.type === 'batch.started') {
+      const { owner, concurrency, budget } = event
+      Object.assign(this, { owner, concurrency, budget, problem: undefined })
+    } else if (event.type === 'batch.ended') {
+      Object.assign(this, { owner: undefined, problem: event.problem })
+    } else {
+      const before = this.items[event.item]
+      if (before) this.items[event.item] = this.after(before, event)
+    }
+  }
+
+  private after(item: ItemProgress, event: Extract<BatchEvent, { item: number }>): ItemProgress {
+    const { name, spent } = item
+    if (event.type === 'item.reset') return { name, spent, status: 'waiting' }
+    if (event.type === 'item.started') {
+      this.runIds.push(event.runId)
+      return { name, spent, status: 'running', runId: event.runId }
+    }
+    // An end that lacked only its line break is noted again by the next process.
+    if (event.runId !== undefined && item.status !== 'running') return item
+    this.sandbox = event.sandbox ?? this.sandbox
+    const { status, runId, result, error } = event
+    return { name, status, runId, result, error, spent: addSpent(spent, event.spent) }
+  }
+}

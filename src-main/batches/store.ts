@@ -1,0 +1,143 @@
+import { appendFileSync, closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { batchLimitsSchema, batchSetupSchema, type BatchSetup } from '../contract/batches.ts'
+import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
+import { errorCode, ifExists } from '../platform/files.ts'
+import { tryLocked } from '../platform/lock.ts'
+import { batchEventSchema, Progress, type BatchEvent } from './progress.ts'
+
+const VERSION = 1
+const SETUP_FILE = 'batch.json'
+const EVENTS_FILE = 'events.jsonl'
+const BATCH_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
+/** Long enough for a holder that has just noted its end to let go. */
+const LOCK_PATIENCE_MS = 500
+
+const fileSchema = z.object({
+  version: z.literal(VERSION),
+  setup: batchSetupSchema,
+  limits: batchLimitsSchema,
+  items: z.array(z.string()),
+})
+type NewBatch = Omit<z.infer<typeof fileSchema>, 'version'>
+
+/** One batch on disk: what was asked, written once, and a log that only grows. */
+export class StoredBatch {
+  readonly setup: BatchSetup
+  private readonly known: Progress
+  private bytesRead = 0
+
+  constructor(
+    readonly id: string,
+    private readonly folder: string,
+    { setup, limits, items }: NewBatch,
+  ) {
+    this.setup = setup
+    this.known = new Progress(items, limits)
+  }
+
+  /** Reads only what has been added since, by any process. */
+  progress(): Progress {
+    const file = ifThere(this.id, () => openSync(join(this.folder, EVENTS_FILE), 'r'))
+    try {
+      const added = Buffer.alloc(Math.max(0, fstatSync(file).size - this.bytesRead))
+      readSync(file, added, 0, added.length, this.bytesRead)
+      const wholeLines = added.subarray(0, added.lastIndexOf('\n') + 1)
+      this.bytesRead += wholeLines.length
+      for (const line of wholeLines.toString().split('\n').filter(Boolean)) {
+        const event = batchEventSchema.safeParse(parseJson(line)).data
+        if (event) this.known.take(event)
+      }
+      return this.known
+    } finally {
+      closeSync(file)
+    }
+  }
+
+  /** Needs the lock. The first line break ends any half line that a crash has left. */
+  note(event: BatchEvent): void {
+    try {
+      appendFileSync(join(this.folder, EVENTS_FILE), `\n${JSON.stringify(event)}\n`)
+    } catch (error) {
+      const message = `The batch could not be saved: ${messageOf(error)}`
+      throw new BotyardError('disk-failed', message, 'Free some disk space, then resume it.')
+    }
+  }
+
+  async exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
+    const held = await tryLocked(join(this.folder, 'locks'), LOCK_PATIENCE_MS, work)
+    if (held) return held.value
+    throw new InputError('batch-going', `Batch ${this.id} is still going.`, 'Wait for it, or stop it where it runs.')
+  }
+}
+
+export class BatchStore {
+  private readonly opened = new Map<string, StoredBatch>()
+
+  constructor(readonly root: string) {}
+
+  async create(id: string, batch: NewBatch): Promise<StoredBatch> {
+    const folder = join(this.root, id)
+    await mkdir(folder, { recursive: true, mode: 0o700 })
+    await writeFile(join(folder, EVENTS_FILE), '', { flag: 'wx' })
+    await writeFileAtomic(join(folder, SETUP_FILE), JSON.stringify({ version: VERSION, ...batch }))
+    return this.open(id)
+  }
+
+  open(id: string): StoredBatch {
+    const batch = this.opened.get(id) ?? this.read(id)
+    this.opened.set(id, batch)
+    return batch
+  }
+
+  /** Newest first. */
+  async ids(): Promise<string[]> {
+    const names = (await ifExists(readdir(this.root))) ?? []
+    return names
+      .filter((name) => BATCH_ID.test(name))
+      .sort()
+      .reverse()
+  }
+
+  /** Without its first file it is no batch, so it goes all at once. */
+  async remove({ id }: StoredBatch): Promise<void> {
+    await rm(join(this.root, id, SETUP_FILE), { force: true })
+    this.opened.delete(id)
+    await rm(join(this.root, id), { recursive: true, force: true })
+  }
+
+  private read(id: string): StoredBatch {
+    if (!BATCH_ID.test(id)) throw unknownBatch(id)
+    const file = join(this.root, id, SETUP_FILE)
+    const data = parseJson(ifThere(id, () => readFileSync(file, 'utf8')))
+    if (z.object({ version: z.number().gt(VERSION) }).safeParse(data).success) {
+      throw new BotyardError('newer-format', `A newer Botyard wrote the batch ${id}.`, 'Update Botyard to open it.')
+    }
+    const stored = fileSchema.safeParse(data).data
+    if (stored) return new StoredBatch(id, join(this.root, id), stored)
+    throw new BotyardError('damaged-batch', `${file} is damaged.`, 'Restore it from a backup. Its runs are unharmed.')
+  }
+}
+
+function ifThere<Value>(id: string, read: () => Value): Value {
+  try {
+    return read()
+  } catch (error) {
+    throw errorCode(error) === 'ENOENT' ? unknownBatch(id) : error
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+function unknownBatch(id: string): InputError {
+  return new InputError('unknown-batch', `There is no batch "${id}".`, 'See the batches with "botyard batch list".')
+}
