@@ -3,12 +3,13 @@ import { join } from 'node:path'
 import { retryBatch, runBatch } from 'botyard'
 import papa from 'papaparse'
 import { expect, test, vi } from 'vitest'
+import { quote } from '../src-main/platform/quote.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import type { Conversation, Script } from './support/model-server.ts'
 import { scratchFolder } from './support/scratch.ts'
 
-const PATIENCE = { timeout: 100_000 }
+const PATIENCE = { timeout: 60_000 }
 /** Each scripted reply then costs two cents. */
 const PRICES = '[models."openai/scripted"]\ninput_price = 1000\noutput_price = 2000'
 
@@ -42,14 +43,17 @@ test('a bot sees only its file, and the changes of all are reported, applied and
     'keep.md': 'mine',
     'sub.txt/x': '',
   }
-  const work = 'ls -A | grep -c txt; for f in ./*; do echo new > "$f"; echo n > "$f.note"; done; echo o > /outputs/o'
-  const { botyard, batch, folder, server } = await batchWith(
-    (conversation) => commands(itemOf(conversation) === 'a2.txt' ? `${work}; echo lost > keep.md` : work)(conversation),
-    files,
-  )
+  const script: Script = (conversation) => {
+    const file = quote(`./${itemOf(conversation)}`)
+    const stray = itemOf(conversation) === 'a2.txt' ? 'echo lost > keep.md' : ''
+    return commands(`ls -A | grep -c txt; echo new > ${file}; echo n > ${file}.note; echo o > /outputs/o; ${stray}`)(
+      conversation,
+    )
+  }
+  const { botyard, batch, folder, server } = await batchWith(script, files)
   symlinkSync('keep.md', join(folder, 'link.txt'))
   const out = join(scratchFolder(), 'result.csv')
-  const ran = await batch('--match', '*.txt', '--out', out)
+  const ran = await batch('--match', '*.txt', '--access', 'review', '--out', out)
   const { batchId, items, spent } = ran.json()
   expect(ran.status).toBe(0)
   expect(items.map(({ item }) => item).toSorted()).toEqual(odd.toSorted())
@@ -118,8 +122,8 @@ test('after kill -9, no finished item is done again, and what was spent still co
   const script: Script = (conversation) =>
     hangs && itemOf(conversation) === '3' && conversation.turn === 1
       ? { hang: true }
-      : commands('echo hi > $RANDOM')(conversation)
-  const { start, botyard, args, server, home, latestId } = await batchWith(script, numbered(4))
+      : commands('echo hi > $(ls).new')(conversation)
+  const { start, botyard, args, server, home, folder, latestId } = await batchWith(script, numbered(4))
   const killed = start(...args('--concurrency', '1'))
   await vi.waitFor(() => expect(server.requests).toHaveLength(6), PATIENCE)
   const id = await latestId()
@@ -143,6 +147,8 @@ test('after kill -9, no finished item is done again, and what was spent still co
   expect([resumed.status, resumed.json().spent.cost]).toEqual([0, 0.16])
   expect(server.requests.slice(6).map(itemOf)).toEqual(['3', '4', '4'])
   expect(resumed.json().items.map(({ changes }) => changes.length)).toEqual([1, 1, 1, 1])
+  // The writing bot's changes need no review.
+  expect(readdirSync(folder).filter((name) => name.endsWith('.new'))).toHaveLength(4)
 
   const file = join(home, 'batches', id, 'batch.json')
   writeFileSync(file, '{"version":2}')
@@ -157,7 +163,6 @@ test('a mistake that would fail every item is met once, and leaves them waiting'
   for (const [flags, complaint] of [
     [['--bot', 'nobody'], 'nobody'],
     [['--match', '*.pdf'], 'no files that match'],
-    [['--access', 'read-write'], 'review access'],
     [['--model', 'openai/home-made', '--total-cost', '1'], 'price of openai/home-made is unknown'],
     [['--out', join(home, 'none', 'result.csv')], 'cannot be written'],
     [['--folder', scratchFolder(numbered(5001))], 'more than 5,000 files'],
@@ -223,7 +228,7 @@ test.skipIf(skipDocker)('on Docker, a tool is installed once, and Ctrl+C leaves 
     tool,
     `name: stamp\ntool_type: internal\ndescription: A stamp\nusage_instructions_to_llm: None\ninstall_commands: ["${install}"]\n`,
   )
-  const stopped = start(...args('--sandbox', 'docker', '--tool', tool))
+  const stopped = start(...args('--sandbox', 'docker', '--tool', tool, '--access', 'review'))
   await vi.waitFor(() => expect(server.requests).toHaveLength(6), PATIENCE)
   stopped.child.kill('SIGINT')
   expect(await stopped.done).toMatchObject({ status: 1, stdout: expect.stringContaining('Status: stopped') })

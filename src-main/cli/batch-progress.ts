@@ -84,8 +84,8 @@ export class BatchProgress {
 
   private describeSandbox(kind: keyof typeof SANDBOX_LABELS): void {
     report(`Runs in: ${SANDBOX_LABELS[kind]}\n`)
-    for (const gap of unenforced(kind, this.batches.read(this.id ?? '')))
-      this.once(gap, () => reportNotice('warning', gap))
+    const gaps = unenforced(kind, this.batches.read(this.id ?? '')).join(' ')
+    if (gaps) this.once(gaps, () => reportNotice('warning', gaps))
   }
 
   /** What every item would say is said for the first. */

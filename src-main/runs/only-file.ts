@@ -1,32 +1,34 @@
 import { constants } from 'node:fs'
 import { copyFile, lstat, mkdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import type { Mount } from '../agent/environment.ts'
+import type { Mount, Progress } from '../agent/environment.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { ifExists } from '../platform/files.ts'
 import type { Plan } from './plan.ts'
+import type { Specialist } from './team.ts'
+
+interface Team {
+  plan: Plan
+  reach: Specialist[]
+}
 
 export async function checkOnlyFile(name: string, mount?: Mount): Promise<void> {
   if (!mount) throw new InputError('bad-request', `No folder is named for the file ${name}.`, 'Name its folder.')
-  if (mount.access === 'read-write') {
-    const message = 'A bot that is given one file works on a copy of it, so it cannot change the folder directly.'
-    throw new InputError(
-      'access-unsupported',
-      message,
-      'Give it review access (--access review), then apply its changes.',
-    )
-  }
   const file = join(mount.hostPath, name)
   if (basename(file) !== name || !(await ifExists(lstat(file)))?.isFile()) {
     throw new InputError('missing-item', `There is no file at ${file}.`, 'It may have been moved or renamed.')
   }
 }
 
-/** Gives the sandbox a folder that holds only a copy of the file. Changes are still recorded against the real one. */
-export async function narrowToFile(plan: Plan, stateFolder: string): Promise<Plan> {
+/**
+ * Gives the sandbox a folder that holds only a copy of the file. Changes are recorded against the real one, and under
+ * `read-write` they are applied when the run ends.
+ */
+export async function narrowToFile(team: Team, stateFolder: string, progress: Progress): Promise<Team> {
+  const { plan, reach } = team
   const { onlyFile } = plan.setup.request
   const { mount } = plan.spec
-  if (onlyFile === undefined || !mount) return plan
+  if (onlyFile === undefined || !mount) return team
   const hostPath = join(stateFolder, 'only-file')
   await mkdir(hostPath)
   await copyFile(join(mount.hostPath, onlyFile), join(hostPath, onlyFile), constants.COPYFILE_FICLONE).catch(
@@ -38,5 +40,18 @@ export async function narrowToFile(plan: Plan, stateFolder: string): Promise<Pla
       )
     },
   )
-  return { ...plan, spec: { ...plan.spec, mount: { ...mount, hostPath } } }
+  const appliesLater = mount.access === 'read-write'
+  const access = appliesLater ? 'review' : mount.access
+  const leftOut = reach.filter(({ plan }) => appliesLater && plan.bot.settings.access === 'review')
+  for (const { plan } of leftOut) {
+    progress.notice(
+      'warning',
+      `The bot "${plan.bot.id}" is left out, since its changes would be applied without review.`,
+    )
+  }
+  const spec = { ...plan.spec, mount: { ...mount, hostPath, access } }
+  return {
+    plan: { ...plan, setup: { ...plan.setup, access }, spec, appliesLater },
+    reach: reach.filter((specialist) => !leftOut.includes(specialist)),
+  }
 }

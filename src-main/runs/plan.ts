@@ -41,6 +41,8 @@ export interface Plan {
   copies: FileCopy[]
   shell: ShellSettings
   warnings: string[]
+  /** What the sandbox holds for review is applied when the run ends. */
+  appliesLater?: boolean
 }
 
 export function modelFor({ llm }: Config, settings: Bot['settings'] = {}): string | undefined {

@@ -114,14 +114,14 @@ export class Run {
   }
 
   private async work(): Promise<string> {
-    const { plan, model, specialists: reach, suppliers, home, openSandbox, readForm } = this.parts
+    const { plan, model, specialists, suppliers, home, openSandbox, readForm } = this.parts
     const { stateFolder, seed, earlier, held } = this.place
     const { log, redactor, approvals, budget } = this
     const { signal } = this.controller
     const { emit, progress } = log
     for (const warning of plan.warnings) progress.notice('warning', warning)
 
-    const placed = await narrowToFile(plan, stateFolder)
+    const { plan: placed, reach } = await narrowToFile({ plan, reach: specialists }, stateFolder, progress)
     const workplace = (this.workplace = await Workplace.open(placed, reach, { openSandbox, progress, stateFolder }))
     emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind })
     // The provider's SDK and the guard's parser load while the sandbox starts.

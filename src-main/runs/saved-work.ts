@@ -25,7 +25,9 @@ export class SavedWork {
   async save(id: string, setup: RunSetup, startedAt: number, remains: Remains): Promise<NewRunEvent[]> {
     const { folder, access, request } = setup
     let changes = { count: 0, skipped: [] as { path: string; reason: string }[] }
-    if (folder && (access === 'review' || remains.awaitsApply)) {
+    const isOneFile = request.onlyFile !== undefined
+    const awaitsApply = remains.awaitsApply || (isOneFile && access === 'read-write')
+    if (folder && (access === 'review' || awaitsApply)) {
       const { recordChanges } = await import('../changes/record.ts')
       const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
       changes = await recordChanges(this.changesFolder(id), {
@@ -36,9 +38,10 @@ export class SavedWork {
         follows,
       })
     }
-    const unapplied = remains.awaitsApply ? await this.applyAll(id) : []
+    const unapplied = awaitsApply ? await this.applyAll(id) : []
     if (folder && access === 'read-write') {
-      await recordTouched(this.store.folderOf(id), folder, startedAt)
+      // Other runs may be writing beside that one file.
+      if (!isOneFile) await recordTouched(this.store.folderOf(id), folder, startedAt)
       changes.count = (await this.tally(id)).pending
     }
     const { saveOutputs } = await import('../changes/outputs.ts')

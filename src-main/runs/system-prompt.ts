@@ -35,7 +35,7 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
       network: sandbox.kind === 'custom' ? undefined : sandbox.kind === 'builtin' ? 'none' : spec.network,
       networkIsOpen: sandbox.kind === 'local' || sandbox.kind === 'ssh',
-      appliesLater: sandbox.environment?.appliesLater,
+      appliesLater: plan.appliesLater || sandbox.environment?.appliesLater,
       keepsOutputs: sandbox.kind !== 'custom',
       followsUp,
       isChild: depth > 0,
