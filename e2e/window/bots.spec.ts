@@ -92,7 +92,7 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
       guard_off: ['find-delete'],
     })
 
-  await page.getByRole('combobox', { name: 'Sandbox' }).click()
+  await page.getByRole('combobox', { name: 'Where it runs' }).click()
   await page.getByRole('option', { name: /^Built-in/ }).click()
   await expect(page.getByText('tesseract_ocr needs Docker')).toBeVisible()
   await expect(summary).toContainText('the built-in sandbox has no network')

@@ -1,6 +1,8 @@
 import type { Command } from 'commander'
+import type { Config } from '../contract/config.ts'
 import { toProblem, type Problem } from '../contract/errors.ts'
 import type { VaultState } from '../contract/ipc/settings.ts'
+import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import type { Engine } from '../engine.ts'
 import { extraCertificates, proxiesInUse, proxyHosts } from '../platform/network-settings.ts'
 import { jsonOption } from './options.ts'
@@ -20,7 +22,7 @@ const marks = { ok: '✓', warning: '!', failed: '✗' }
 export function addDoctorCommand(program: Command, engine: Engine): void {
   program
     .command('doctor')
-    .description('check the workspace, Docker, the vault, the proxy and the model')
+    .description('check the workspace, the sandboxes, the vault, the proxy and the model')
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
       const findings = await examine(engine)
@@ -53,10 +55,30 @@ async function examine(engine: Engine): Promise<Finding[]> {
     const message = 'Runs use the built-in sandbox, which has no network and cannot install tools.'
     findings.push({ name: 'Sandbox', status: 'ok', message })
   }
+  if (choice === 'local') {
+    const message = 'Runs use this computer, with no sandbox: a bot can reach all your files and keys.'
+    const hint = 'Set kind = "auto" under [sandbox] in config.toml, and name local only for the bots that need it.'
+    findings.push({ name: 'Sandbox', status: 'warning', message, hint })
+  }
+  if (loaded) findings.push(...(await examineHosts(engine, loaded.config)))
 
   findings.push(examineVault(await (await workspace.vault()).state()))
   if (loaded) findings.push(await examineNetwork(loaded.config.network.ca_file), await examineModel(engine))
   return findings
+}
+
+/** Connects only to what the config names. One that is not the default limits Botyard, and does not break it. */
+function examineHosts({ sandboxes }: Engine, { sandbox }: Config): Promise<Finding[]> {
+  const isNamed = { ssh: sandbox.ssh.host !== undefined, kubernetes: Object.keys(sandbox.kubernetes).length > 0 }
+  const kinds = (['ssh', 'kubernetes'] as const).filter((kind) => isNamed[kind] || kind === sandbox.kind)
+  return Promise.all(
+    kinds.map(async (kind): Promise<Finding> => {
+      const name = SANDBOX_LABELS[kind]
+      const state = await sandboxes.hostState(kind)
+      if (state.ready) return { name, status: 'ok', message: state.detail }
+      return { name, status: kind === sandbox.kind ? 'failed' : 'warning', ...state.problem }
+    }),
+  )
 }
 
 function examineVault(state: VaultState): Finding {

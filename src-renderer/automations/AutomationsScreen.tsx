@@ -16,6 +16,7 @@ import styles from './Automations.module.css'
 import { DeleteButton, quiet } from './controls.tsx'
 import { FolderDetail } from './FolderDetail.tsx'
 import { FolderDialog } from './FolderDialog.tsx'
+import { usePlaceOf, type PlaceOf } from './place.tsx'
 import { ScheduleDetail } from './ScheduleDetail.tsx'
 import { ScheduleDialog } from './ScheduleDialog.tsx'
 import {
@@ -37,7 +38,8 @@ const alarm = <CircleAlert color="var(--red-11)" role="img" aria-label="Has a pr
 export function AutomationsScreen() {
   const { value: list, problem } = useAutomations()
   const id = useSelected((state) => state.id)
-  const entries = list ? entriesOf(list) : []
+  const placeOf = usePlaceOf()
+  const entries = list ? entriesOf(list, placeOf) : []
   const selected = entries.find((entry) => entry.id === id) ?? entries[0]
   // Changes may have been applied on the Runs screen meanwhile.
   useEffect(() => void refresh(), [])
@@ -85,7 +87,7 @@ interface Entry {
   view: ReactNode
 }
 
-function entriesOf({ jobs, watches, brokenJobs, brokenWatches, enabled }: AutomationList): Entry[] {
+function entriesOf({ jobs, watches, brokenJobs, brokenWatches, enabled }: AutomationList, placeOf: PlaceOf): Entry[] {
   const broken = (kind: Kind) => (found: { file: string; problem: Problem }) => {
     const title = baseName(found.file)
     const id = title.replace(/\.json$/, '')
@@ -103,7 +105,7 @@ function entriesOf({ jobs, watches, brokenJobs, brokenWatches, enabled }: Automa
       id: job.id,
       icon: iconOf(job),
       title: job.request.task,
-      detail: describeTiming(job.timing),
+      detail: `${placeOf(job.request) === 'local' ? 'No sandbox. ' : ''}${describeTiming(job.timing)}`,
       aside: job.waiting.length > 0 ? 'To review' : job.paused ? 'Paused' : job.next.length > 0 ? undefined : 'Over',
       view: <ScheduleDetail key={job.id} job={job} enabled={enabled} />,
     })),

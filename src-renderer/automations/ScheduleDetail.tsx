@@ -2,7 +2,7 @@ import { Button, Flex, Text } from '@radix-ui/themes'
 import { Zap } from 'lucide-react'
 import type { ShownJob } from '../../src-main/contract/automations.ts'
 import { describeTiming } from '../../src-main/contract/timing-words.ts'
-import { ACCESS, nameOf } from '../bots/wording.ts'
+import { accessAt, nameOf } from '../bots/wording.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { StatusBadge } from '../runs/RunStatus.tsx'
@@ -14,6 +14,7 @@ import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { useBots } from '../workspace/store.ts'
 import styles from './Automations.module.css'
 import { DeleteButton, EditButton, PauseButton, quiet, usePausing } from './controls.tsx'
+import { PlaceField, usePlaceOf } from './place.tsx'
 import { openDialog, refresh } from './store.ts'
 import { formatSlot } from './timing-form.ts'
 
@@ -30,6 +31,7 @@ export function ScheduleDetail({ job, enabled }: { job: ShownJob; enabled: boole
   const runNow = useAction(() => call('automations.runNow', { id }).then(refresh))
   const folder = request.folder ?? bot?.places[bot.settings.folder ?? '']
   const access = request.access ?? bot?.settings.access ?? 'review'
+  const place = usePlaceOf()(request)
   const origin = madeBy && `The bot made this schedule${madeBy.chat ? `, and answers in ${madeBy.chat.channel}` : ''}.`
 
   const actions = (
@@ -52,9 +54,10 @@ export function ScheduleDetail({ job, enabled }: { job: ShownJob; enabled: boole
         <Field label="Bot" help={origin}>
           <p className={styles.line}>
             {bot ? nameOf(bot) : (request.bot ?? 'A custom bot')}
-            <Text color="gray">{folder ? ` on ${folder}. ${ACCESS[access].title}.` : ', with no folder'}</Text>
+            <Text color="gray">{folder ? ` on ${folder}. ${accessAt(place)[access].title}.` : ', with no folder'}</Text>
           </p>
         </Field>
+        <PlaceField place={place} />
         <Field label="Next">
           <p className={styles.line}>
             {next.map((at) => formatSlot(at, timing.timeZone)).join('\n') ||

@@ -1,17 +1,16 @@
 import { Flex, TextArea } from '@radix-ui/themes'
 import { useState } from 'react'
 import type { Job } from '../../src-main/contract/automations.ts'
-import { ACCESS, nameOf } from '../bots/wording.ts'
+import { accessAt, nameOf } from '../bots/wording.ts'
 import { call } from '../ipc/client.ts'
 import { ActionDialog } from '../ui/ActionDialog.tsx'
 import { Field } from '../ui/Field.tsx'
 import { useBots } from '../workspace/store.ts'
 import { Choice, FolderChoice } from './controls.tsx'
+import { PlaceField, usePlaceOf } from './place.tsx'
 import { closing, finish } from './store.ts'
 import { formOf, timingOf } from './timing-form.ts'
 import { TimingFields } from './TimingFields.tsx'
-
-const ACCESS_TITLES = Object.fromEntries(Object.entries(ACCESS).map(([level, { title }]) => [level, title]))
 
 export function ScheduleDialog({ job }: { job?: Job }) {
   const bots = useBots((query) => query.value?.items) ?? []
@@ -25,6 +24,8 @@ export function ScheduleDialog({ job }: { job?: Job }) {
   const bot = bots.find(({ id }) => id === botId)
   const botsFolder = bot?.settings.folder && bot.places[bot.settings.folder]
   const access = chosenAccess ?? bot?.settings.access ?? 'review'
+  const place = usePlaceOf()(botId === job?.request.bot ? job.request : { bot: botId })
+  const accessTitles = Object.fromEntries(Object.entries(accessAt(place)).map(([level, { title }]) => [level, title]))
   const names = { [botId]: botId, ...Object.fromEntries(bots.map((bot) => [bot.id, nameOf(bot)])) }
   // The form drops seconds, and when an interval began.
   const timing = job && form === untouched ? job.timing : timingOf(form)
@@ -56,7 +57,7 @@ export function ScheduleDialog({ job }: { job?: Job }) {
           <Flex gap="2" wrap="wrap">
             <Choice label="Bot" value={botId} options={names} onChange={setBotId} />
             {(folder ?? botsFolder) && (
-              <Choice label="Access" value={access} options={ACCESS_TITLES} onChange={setAccess} />
+              <Choice label="Access" value={access} options={accessTitles} onChange={setAccess} />
             )}
           </Flex>
           <FolderChoice
@@ -65,6 +66,7 @@ export function ScheduleDialog({ job }: { job?: Job }) {
             onChange={setFolder}
           />
         </Field>
+        <PlaceField place={place} />
         <TimingFields form={form} onChange={setForm} />
       </div>
     </ActionDialog>

@@ -14,7 +14,7 @@ import { BrokenBot } from './BrokenBot.tsx'
 import styles from './Builder.module.css'
 import { Builder } from './Builder.tsx'
 import { importBot, openDialog, useBotDialog } from './dialog-store.ts'
-import { draftIn, selectBot, useBuilder, type Draft } from './store.ts'
+import { draftIn, selectBot, useBotDefaults, useBuilder, type Draft } from './store.ts'
 import { useDrop } from '../ui/use-drop.ts'
 import { useWarmSandbox } from './use-warm-sandbox.ts'
 import { nameOf } from './wording.ts'
@@ -44,6 +44,7 @@ export function BotsScreen() {
   const { value: listing, problem } = useBots()
   const drafts = useBuilder((builder) => builder.drafts)
   const selected = useBuilder((builder) => builder.selected)
+  const usualPlace = useBotDefaults((query) => query.value?.sandbox)
   const dialog = useBotDialog((state) => state.dialog)
 
   const entries = listing ? entriesOf(listing.items, listing.broken, Object.values(drafts)) : []
@@ -57,13 +58,20 @@ export function BotsScreen() {
   useMenuCommand('import-bot', () => importBot())
   const drop = useDrop((files) => importBot(async () => (await admitDropped(files))[0]?.path))
 
+  function asideOf({ id, bot }: Entry): string | undefined {
+    const draft = draftIn(drafts, id)
+    if (draft?.problem) return 'Not saved'
+    const place = bot && (withChanges(bot, draft?.changes ?? {}).settings.sandbox ?? usualPlace)
+    return place === 'local' ? 'No sandbox' : undefined
+  }
+
   const row = (entry: Entry) => (
     <ListRow
       key={entry.id}
       icon={entry.bot ? <BotIcon /> : <CircleAlert color="var(--red-11)" />}
       title={entry.bot ? nameOf(entry.bot) : baseName(entry.broken.file)}
       detail={entry.bot ? entry.bot.settings.description : 'Cannot be used'}
-      aside={draftIn(drafts, entry.id)?.problem && 'Not saved'}
+      aside={asideOf(entry)}
       selected={entry === chosen}
       onSelect={() => selectBot(entry.id)}
     />

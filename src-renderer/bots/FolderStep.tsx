@@ -5,10 +5,11 @@ import { admitDropped, call } from '../ipc/client.ts'
 import { baseName } from '../ui/format.ts'
 import { placeOf } from './abilities.ts'
 import styles from './Builder.module.css'
-import { Note, PathLine, SelectRow, Step, type StepProps } from './controls.tsx'
+import { PathLine, Step, type StepProps } from './controls.tsx'
 import { attempt } from './dialog-store.ts'
 import { useDrop } from '../ui/use-drop.ts'
-import { ACCESS, NETWORK } from './wording.ts'
+import { PlaceRows } from './PlaceRows.tsx'
+import { accessAt } from './wording.ts'
 
 /** Two files of one name go in folders of their own, so that neither hides the other. */
 function withCopies(held: Copy[], paths: string[]): Copy[] {
@@ -24,7 +25,7 @@ function withCopies(held: Copy[], paths: string[]): Copy[] {
 }
 
 export function FolderStep({ bot, edit, around }: StepProps) {
-  const { folder, access = 'review', copy = [], network = 'none' } = bot.settings
+  const { folder, access = 'review', copy = [] } = bot.settings
   const addFiles = (paths: string[]) => paths.length > 0 && edit({ copy: withCopies(copy, paths) })
 
   const chooseFolder = () =>
@@ -68,7 +69,7 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         value={access}
         onValueChange={(access: Access) => edit({ access })}
       >
-        {Object.entries(ACCESS).map(([level, { title, detail }]) => (
+        {Object.entries(accessAt(around.sandbox)).map(([level, { title, detail }]) => (
           <label key={level} className={styles.choice}>
             <RadioGroup.Item value={level} />
             <span className={styles.title}>{title}</span>
@@ -92,10 +93,7 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         </div>
       </div>
 
-      <SelectRow label="Network" value={network} options={NETWORK} onChange={(network) => edit({ network })} />
-      {network !== 'none' && around.withoutDocker && (
-        <Note>A network needs Docker. The built-in sandbox has none.</Note>
-      )}
+      <PlaceRows bot={bot} edit={edit} around={around} />
     </Step>
   )
 }

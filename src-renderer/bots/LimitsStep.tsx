@@ -2,8 +2,7 @@ import { Checkbox } from '@radix-ui/themes'
 import { ChevronRight } from 'lucide-react'
 import type { GuardRule } from '../../src-main/contract/guard-rules.ts'
 import styles from './Builder.module.css'
-import { NumberField, SelectRow, Step, type StepProps } from './controls.tsx'
-import { SANDBOX } from './wording.ts'
+import { NumberField, Step, type StepProps } from './controls.tsx'
 
 export function LimitsStep({ bot: { settings }, edit, around: { defaults } }: StepProps) {
   const off = settings.guard_off ?? []
@@ -55,17 +54,6 @@ export function LimitsStep({ bot: { settings }, edit, around: { defaults } }: St
         />
       </div>
       <p className={styles.hint}>A step is one reply from the model. A token is about a word.</p>
-
-      <SelectRow
-        label="Sandbox"
-        value={settings.sandbox ?? 'usual'}
-        options={{
-          usual: 'As in Settings',
-          ...(settings.sandbox && { [settings.sandbox]: settings.sandbox }),
-          ...SANDBOX,
-        }}
-        onChange={(sandbox) => edit({ sandbox: sandbox === 'usual' ? null : sandbox })}
-      />
 
       <label className={styles.tick}>
         <Checkbox

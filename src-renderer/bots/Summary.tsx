@@ -5,6 +5,7 @@ import {
   PencilLine,
   Plug,
   Send,
+  Server,
   SquareTerminal,
   TriangleAlert,
   Users,
@@ -16,6 +17,7 @@ import type { Ability, Verb } from './abilities.ts'
 import styles from './Summary.module.css'
 
 const ICONS: Record<Verb, LucideIcon> = {
+  Work: Server,
   Read: Eye,
   Change: PencilLine,
   Use: Wrench,

@@ -1,6 +1,7 @@
 import { Button, Checkbox } from '@radix-ui/themes'
 import { NotebookText } from 'lucide-react'
 import { isToolPath } from '../../src-main/contract/bot-changes.ts'
+import { isUnconfined } from '../../src-main/contract/sandbox-kinds.ts'
 import { call } from '../ipc/client.ts'
 import { useDockerState } from '../settings/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -67,10 +68,16 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
           </label>
         ))}
       </div>
-      {toInstall.length > 0 && (around.withoutDocker || dockerIsDown) && (
+      {toInstall.length > 0 && (around.withoutDocker || (dockerIsDown && around.sandbox === 'docker')) && (
         <Note>
           {listOf(toInstall)} {toInstall.length > 1 ? 'need' : 'needs'} Docker.{' '}
-          {dockerIsDown ? 'It is not running: see Settings.' : 'Choose it as the sandbox, under Limits.'}
+          {dockerIsDown ? 'It is not running: see Settings.' : 'Choose it under “Where it runs”.'}
+        </Note>
+      )}
+      {toInstall.length > 0 && isUnconfined(around.sandbox) && (
+        <Note>
+          {listOf(toInstall)} will be installed on {around.sandbox === 'local' ? 'this computer' : 'the SSH host'}, with
+          your own rights.
         </Note>
       )}
       {hasMemory && (

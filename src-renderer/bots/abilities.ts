@@ -3,11 +3,14 @@ import type { ShownBot } from '../../src-main/contract/bot.ts'
 import { matchesAny } from '../../src-main/contract/globs.ts'
 import type { BotDefaults } from '../../src-main/contract/ipc/bots.ts'
 import type { Destination } from '../../src-main/contract/ipc/models.ts'
+import type { Hosts } from '../../src-main/contract/ipc/settings.ts'
+import { isUnconfined, sshAddress } from '../../src-main/contract/sandbox-kinds.ts'
+import { sandboxChoiceSchema } from '../../src-main/contract/settings.ts'
 import type { ToolFile } from '../../src-main/contract/tool-definition.ts'
 import { baseName } from '../ui/format.ts'
 import { countOf, lengthOfTime, listOf, nameOf } from './wording.ts'
 
-export type Verb = 'Read' | 'Change' | 'Use' | 'Run' | 'Call' | 'Delegate' | 'Contact' | 'Send' | 'Spend'
+export type Verb = 'Work' | 'Read' | 'Change' | 'Use' | 'Run' | 'Call' | 'Delegate' | 'Contact' | 'Send' | 'Spend'
 
 export interface Ability {
   verb: Verb
@@ -28,6 +31,9 @@ export interface Surroundings {
   bringsExternal?: string[]
   /** Chosen for the next run. */
   log?: string
+  /** Its own choice, or else the default. */
+  sandbox?: string
+  hosts?: Hosts
   /** The run would be in the built-in sandbox. */
   withoutDocker?: boolean
   /** Give paths whole, where nothing else on the screen does. */
@@ -44,21 +50,10 @@ export function toolNamed(entry: string, tools: ToolFile[]): ToolFile | undefine
 export const placeOf = ({ places }: ShownBot, path: string) => (Object.hasOwn(places, path) && places[path]) || path
 
 export function abilitiesOf(bot: ShownBot, around: Surroundings): Ability[] {
-  const { folder, copy = [], access = 'review' } = bot.settings
-  const label = (path: string) => (around.wholePaths ? placeOf(bot, path) : `“${baseName(placeOf(bot, path))}”`)
-  const readable = [
-    ...(folder ? [`everything in ${label(folder)}`] : []),
-    ...(copy.length > 0 ? [`a copy of ${listOf(copy.map(({ src }) => label(src)))}`] : []),
-    ...(around.log ? [`a copy of the log ${label(around.log)}`] : []),
-  ]
-  const changes = {
-    'read-only': 'none of your files.',
-    review: 'a copy of that folder. You choose what to keep.',
-    'read-write': 'or delete any file in that folder, with no undo.',
-  }
   return [
-    { verb: 'Read', text: readable.length > 0 ? `${readable.join(', and ')}.` : 'none of your files yet.' },
-    { verb: 'Change', text: changes[folder ? access : 'read-only'], risky: !!folder && access === 'read-write' },
+    ...working(around),
+    reading(bot, around),
+    changing(bot, around),
     ...uses(bot, around),
     ...outside(bot, around),
     ...calling(bot, around),
@@ -69,13 +64,67 @@ export function abilitiesOf(bot: ShownBot, around: Surroundings): Ability[] {
   ]
 }
 
-function uses({ settings }: ShownBot, { tools }: Surroundings): Ability[] {
+export const isFromExtension = (sandbox?: string) =>
+  sandbox !== undefined && !sandboxChoiceSchema.safeParse(sandbox).success
+
+function working({ sandbox, hosts }: Surroundings): Ability[] {
+  const work = (text: string, risky = true): Ability[] => [{ verb: 'Work', text, risky }]
+  if (sandbox === 'local') return work('on this computer, with no sandbox, once you agree.')
+  if (sandbox === 'kubernetes') return work('in a pod of your Kubernetes cluster. Its files are copied there.', false)
+  if (sandbox === 'ssh') {
+    const address = sshAddress(hosts?.ssh ?? {})
+    return work(
+      `on ${address ? `the SSH host ${address}` : 'your SSH host'}, once you agree. Its files are copied there.`,
+    )
+  }
+  return isFromExtension(sandbox)
+    ? work(`in “${sandbox}”, from an extension. Keeping to the rest is up to that extension.`)
+    : []
+}
+
+function reading(bot: ShownBot, around: Surroundings): Ability {
+  const { folder, copy = [] } = bot.settings
+  const label = (path: string) => (around.wholePaths ? placeOf(bot, path) : `“${baseName(placeOf(bot, path))}”`)
+  const readable = [
+    ...(folder ? [`everything in ${label(folder)}`] : []),
+    ...(copy.length > 0 ? [`a copy of ${listOf(copy.map(({ src }) => label(src)))}`] : []),
+    ...(around.log ? [`a copy of the log ${label(around.log)}`] : []),
+  ]
+  const given = readable.join(', and ')
+  if (!isUnconfined(around.sandbox)) return { verb: 'Read', text: given ? `${given}.` : 'none of your files yet.' }
+  const all = around.sandbox === 'local' ? 'all your files and keys' : 'all that your account there can'
+  return { verb: 'Read', text: given ? `${all}. It is given ${given}.` : `${all}.`, risky: true }
+}
+
+function changing({ settings: { folder, access = 'review' } }: ShownBot, { sandbox }: Surroundings): Ability {
+  const level = folder ? access : 'read-only'
+  const change = (text: string, risky = true): Ability => ({ verb: 'Change', text, risky })
+  if (sandbox === 'local') {
+    const start =
+      folder && access !== 'read-write' ? ' It starts in a copy of that folder, but nothing keeps it there.' : ''
+    return change(`or delete any of your files, with no undo.${start}`)
+  }
+  if (sandbox === 'ssh') {
+    const back = {
+      'read-only': 'No change comes back here.',
+      review: 'You choose which changes to that folder to keep.',
+      'read-write': 'Its changes to that folder are applied here when it ends.',
+    }
+    return change(`all that your account there can. ${back[level]}`)
+  }
+  if (level === 'read-only') return change('none of your files.', false)
+  if (level === 'review') return change('a copy of that folder. You choose what to keep.', false)
+  return change(`or delete any file in that folder, ${sandbox === 'kubernetes' ? 'when it ends' : 'with no undo'}.`)
+}
+
+function uses({ settings }: ShownBot, { tools, sandbox }: Surroundings): Ability[] {
   const { tools: named = [], guard_off = [], ask_before_commands, image } = settings
   const secrets = [...new Set(named.flatMap((entry) => toolNamed(entry, tools)?.definition.env_variables ?? []))]
   const keepsNotes = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'memory')
   const schedules = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'schedule')
+  const inImage = image ? `the programs in the image ${image}` : 'basic commands'
   const sentences = [
-    `${listOf([image ? `the programs in the image ${image}` : 'basic commands', ...named])}${ask_before_commands ? ', asking you before each command' : ''}.`,
+    `${listOf([isUnconfined(sandbox) ? 'any program there' : inImage, ...named])}${ask_before_commands ? ', asking you before each command' : ''}.`,
     keepsNotes && 'It keeps notes between runs.',
     schedules && 'It can schedule itself to run later.',
     secrets.length > 0 && `It gets the secret${secrets.length > 1 ? 's' : ''} ${listOf(secrets)}.`,
@@ -118,7 +167,19 @@ function delegating({ settings: { delegates } }: ShownBot, { bots = [] }: Surrou
   return [{ verb: 'Delegate', text: `to ${whom}, with no more access than its own and within its limits.` }]
 }
 
-function contact({ settings: { network = 'none' } }: ShownBot, { withoutDocker }: Surroundings): Ability {
+function contact({ settings: { network = 'none' } }: ShownBot, { sandbox, withoutDocker }: Surroundings): Ability {
+  if (isUnconfined(sandbox)) {
+    const text = `the internet, and all else that ${sandbox === 'local' ? 'this computer' : 'that host'} can.`
+    return { verb: 'Contact', text, risky: true }
+  }
+  if (sandbox === 'kubernetes') {
+    const text =
+      network === 'none'
+        ? 'the network only if the cluster ignores network policies, as some do.'
+        : 'all that the cluster lets a pod reach.'
+    return { verb: 'Contact', text, risky: true }
+  }
+  if (isFromExtension(sandbox)) return { verb: 'Contact', text: 'all that the extension lets it reach.', risky: true }
   if (network === 'none') return { verb: 'Contact', text: 'nothing. It has no network.' }
   if (withoutDocker) return { verb: 'Contact', text: 'nothing, as the built-in sandbox has no network.' }
   const reach =

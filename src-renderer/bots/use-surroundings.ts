@@ -3,7 +3,7 @@ import { modelOf } from '../../src-main/contract/bot-changes.ts'
 import type { BotSettings } from '../../src-main/contract/bot.ts'
 import { call } from '../ipc/client.ts'
 import { useServerNames } from '../mcp/store.ts'
-import { useDockerState } from '../settings/store.ts'
+import { useConfig, useDockerState } from '../settings/store.ts'
 import { useBots, useTools } from '../workspace/store.ts'
 import type { Surroundings } from './abilities.ts'
 import { useBotDefaults } from './store.ts'
@@ -15,6 +15,7 @@ export function useSurroundings(settings: BotSettings): Surroundings {
   const bots = useBots((query) => query.value?.items)
   const servers = useServerNames((query) => query.value)
   const docker = useDockerState((query) => query.value)
+  const hosts = useConfig((query) => query.value?.hosts)
   const [destination, setDestination] = useState<Surroundings['destination']>()
   const model = modelOf(settings, defaults ?? {})
 
@@ -29,5 +30,5 @@ export function useSurroundings(settings: BotSettings): Surroundings {
 
   const sandbox = settings.sandbox ?? defaults?.sandbox
   const withoutDocker = sandbox === 'builtin' || (sandbox === 'auto' && docker?.ready === false)
-  return { defaults, destination, tools: tools ?? [], bots, servers, withoutDocker }
+  return { defaults, destination, tools: tools ?? [], bots, servers, sandbox, hosts, withoutDocker }
 }

@@ -1,4 +1,5 @@
 import type { Bot } from '../../src-main/contract/bot.ts'
+import { SANDBOX_LABELS } from '../../src-main/contract/sandbox-kinds.ts'
 import type { Access, Network, SandboxChoice } from '../../src-main/contract/settings.ts'
 
 export interface Choice {
@@ -8,10 +9,31 @@ export interface Choice {
 
 export const nameOf = (bot: Bot) => bot.settings.name ?? bot.id
 
-export const ACCESS: Record<Access, Choice> = {
+const ACCESS: Record<Access, Choice> = {
   'read-only': { title: 'Can read, cannot change', detail: 'Your files stay as they are.' },
   review: { title: 'Changes wait for your review', detail: 'It works on a copy, and you choose what to keep.' },
   'read-write': { title: 'Changes files directly', detail: 'It can overwrite and delete, with no undo.' },
+}
+
+const NOT_KEPT_OUT = 'With no sandbox, nothing keeps it from your real files.'
+const APPLIED: Choice = {
+  title: 'Changes are applied when it ends',
+  detail: 'It works on a copy, and can overwrite and delete without your review.',
+}
+
+/** Promises no more than that place enforces. */
+export function accessAt(sandbox?: string): Record<Access, Choice> {
+  if (sandbox === 'kubernetes') return { ...ACCESS, 'read-write': APPLIED }
+  if (sandbox === 'ssh') {
+    const detail = 'The copy is on the SSH host, and no change comes back.'
+    return { ...ACCESS, 'read-only': { title: 'Works on a copy that is thrown away', detail }, 'read-write': APPLIED }
+  }
+  if (sandbox !== 'local') return ACCESS
+  return {
+    ...ACCESS,
+    'read-only': { title: 'Starts in a copy that is thrown away', detail: NOT_KEPT_OUT },
+    review: { title: 'Starts in a copy, for your review', detail: NOT_KEPT_OUT },
+  }
 }
 
 export const NETWORK: Record<Network, string> = {
@@ -20,10 +42,19 @@ export const NETWORK: Record<Network, string> = {
   host: 'All of that, and this computer too',
 }
 
+export const CLUSTER_NETWORK: Record<Network, string> = {
+  none: 'Off, if the cluster enforces it',
+  bridge: 'All that a pod can reach',
+  host: 'The node’s own, which a pod is refused',
+}
+
 export const SANDBOX: Record<SandboxChoice, string> = {
-  auto: 'Docker if running, else built-in',
+  auto: 'Automatic: Docker if running, else built-in',
   docker: 'Docker only',
   builtin: 'Built-in: no installs or network',
+  ssh: 'Another machine: your SSH host',
+  kubernetes: 'A cluster: Kubernetes',
+  local: SANDBOX_LABELS.local,
 }
 
 export function countOf(count: number, noun: string): string {

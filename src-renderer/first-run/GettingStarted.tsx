@@ -1,10 +1,11 @@
 import { Button, IconButton } from '@radix-ui/themes'
 import { Play, X } from 'lucide-react'
+import { unenforced } from '../../src-main/contract/sandbox-kinds.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { showRun } from '../runs/store.ts'
 import { useModelStatus, useSandboxStatus } from '../settings/status.ts'
-import { setSandbox, showSettings, useDockerState } from '../settings/store.ts'
+import { setSandbox, showSettings, useConfig, useDockerState } from '../settings/store.ts'
 import styles from './GettingStarted.module.css'
 import { ModelStep } from './ModelStep.tsx'
 import { Step } from './Step.tsx'
@@ -38,9 +39,11 @@ export function GettingStarted({ onDismiss }: { onDismiss: () => void }) {
 function SandboxStep() {
   const { tone, text, problem } = useSandboxStatus()
   const fallBack = useAction(() => setSandbox({ kind: 'auto' }))
+  const kind = useConfig((query) => (query.problem ? undefined : query.value?.sandbox.kind))
+  const [gap] = unenforced(kind ?? 'auto', { network: 'none' })
   const step = { name: 'Sandbox', tone }
   if (tone === 'checking') return <Step {...step} title="Sandbox" text="Looking for Docker…" />
-  if (!problem)
+  if (!problem && !gap)
     return <Step {...step} title="The sandbox is ready" text={`${text}. Bots reach only what you give them.`} />
 
   const button = (label: string, onClick: () => void) => (
@@ -48,6 +51,13 @@ function SandboxStep() {
       {label}
     </Button>
   )
+  if (!problem || gap) {
+    return (
+      <Step {...step} title={text} text={problem?.message ?? gap ?? ''}>
+        {button('Open Settings', () => showSettings('Sandbox'))}
+      </Step>
+    )
+  }
   if (!problem.code.startsWith('docker-')) {
     return (
       <Step {...step} title={text} text="Nothing can run until it is corrected.">

@@ -1,11 +1,17 @@
-import { Bot, Box, Cpu, Folder } from 'lucide-react'
+import { Bot, Box, Cpu, Folder, Server, TriangleAlert } from 'lucide-react'
 import { isGoing, timeWorked, type RunState } from '../../src-main/contract/run-state.ts'
+import { SANDBOX_LABELS, unenforced } from '../../src-main/contract/sandbox-kinds.ts'
 import { formatCost, formatDollars, tokensOf } from '../../src-main/contract/spending.ts'
 import { baseName, formatDuration } from '../ui/format.ts'
 import { useNow } from '../ui/use-now.ts'
 import styles from './RunFacts.module.css'
 
 const ACCESS = { 'read-only': 'reads only', review: 'you review changes', 'read-write': 'changes directly' }
+const ACCESS_AT: Record<string, Partial<typeof ACCESS>> = {
+  local: { 'read-only': 'starts in a copy', review: 'starts in a copy, for review' },
+  ssh: { 'read-only': 'on a copy', 'read-write': 'changes applied at the end' },
+  kubernetes: { 'read-write': 'changes applied at the end' },
+}
 
 export function RunFacts({ run }: { run: RunState }) {
   const now = useNow(isGoing(run.status))
@@ -14,6 +20,8 @@ export function RunFacts({ run }: { run: RunState }) {
 
   const elapsed = timeWorked(run, now)
   const timeLimit = setup.timeoutSeconds * 1000
+  const access = ACCESS_AT[sandbox ?? '']?.[setup.access] ?? ACCESS[setup.access]
+  const gaps = unenforced(sandbox ?? '', { access: setup.folder ? setup.access : undefined, network: setup.network })
   return (
     <div className={styles.facts}>
       <div className={styles.group}>
@@ -22,7 +30,7 @@ export function RunFacts({ run }: { run: RunState }) {
         </span>
         {setup.folder && (
           <span className={styles.fact} title={setup.folder}>
-            <Folder /> {baseName(setup.folder)} ({ACCESS[setup.access]})
+            <Folder /> {baseName(setup.folder)} ({access})
           </span>
         )}
         <span className={styles.fact}>
@@ -31,6 +39,12 @@ export function RunFacts({ run }: { run: RunState }) {
         {sandbox === 'builtin' && (
           <span className={styles.fact} title="It needs no Docker, has no network and cannot install tools.">
             <Box /> <b>Built-in sandbox</b>
+          </span>
+        )}
+        {sandbox && gaps.length > 0 && (
+          <span className={styles.fact} title={gaps.join(' ')}>
+            {sandbox === 'local' ? <TriangleAlert color="var(--amber-11)" /> : <Server />}{' '}
+            <b>{SANDBOX_LABELS[sandbox]}</b>
           </span>
         )}
         {sandbox === 'custom' && (

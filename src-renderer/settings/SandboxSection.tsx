@@ -2,12 +2,14 @@ import { Button, Flex, RadioCards, Spinner, Text } from '@radix-ui/themes'
 import { useState } from 'react'
 import type { SandboxSettings } from '../../src-main/contract/config-sandbox.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
+import { SANDBOX_LABELS, unenforced } from '../../src-main/contract/sandbox-kinds.ts'
 import type { SandboxChoice } from '../../src-main/contract/settings.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { CachedImages } from './CachedImages.tsx'
 import { Group, Input } from './controls.tsx'
+import { KubernetesGroup, SshGroup } from './HostGroups.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 import { setSandbox, useConfig, useDockerState } from './store.ts'
@@ -16,10 +18,13 @@ const kinds: Record<SandboxChoice, [title: string, text: string]> = {
   auto: ['Automatic', 'Docker when it is running, otherwise built-in.'],
   docker: ['Docker only', 'A Linux container that can have tools.'],
   builtin: ['Built-in only', 'Nothing to install. No tools and no network.'],
+  ssh: [SANDBOX_LABELS.ssh, 'Another machine, with all that your account can do there.'],
+  kubernetes: [SANDBOX_LABELS.kubernetes, 'A pod in your cluster for each run.'],
+  local: [SANDBOX_LABELS.local, 'Bots can reach all your files and keys.'],
 }
 
 export function SandboxSection() {
-  const sandbox = useConfig((state) => state.value?.sandbox)
+  const config = useConfig((state) => state.value)
   const hasDocker = useDockerState((state) => state.value?.ready)
   const [problem, setProblem] = useState<Problem>()
   const choose = (kind: string) =>
@@ -27,10 +32,15 @@ export function SandboxSection() {
       () => setProblem(undefined),
       (error) => setProblem(problemOf(error)),
     )
-  if (!sandbox) return null
+  if (!config) return null
+  const { sandbox, hosts } = config
+  const gaps = unenforced(sandbox.kind, { network: 'none' })
   return (
     <>
-      <Group title="Where bots work" help="A bot runs its commands in a sandbox, and reaches only what you give it.">
+      <Group
+        title="Where bots work"
+        help="For each bot that names no place of its own. In a sandbox, a bot reaches only what you give it."
+      >
         <RadioCards.Root
           aria-label="Kind of sandbox"
           size="1"
@@ -49,8 +59,16 @@ export function SandboxSection() {
           ))}
         </RadioCards.Root>
         <ProblemNote problem={problem} />
+        {gaps.length > 0 && (
+          <p className={styles.caution} role="note">
+            <StatusMark tone="risky" />
+            <span>{gaps.join(' ')}</span>
+          </p>
+        )}
         <DockerCard isNeeded={sandbox.kind === 'docker'} />
       </Group>
+      <SshGroup saved={hosts.ssh} />
+      <KubernetesGroup saved={hosts.kubernetes} />
       <Limits saved={sandbox} />
       {hasDocker && <CachedImages />}
     </>
@@ -105,7 +123,10 @@ function Limits({ saved }: { saved: SandboxSettings }) {
     setTyped({})
   })
   return (
-    <Group title="Limits" help="The most that one run may use in Docker.">
+    <Group
+      title="Limits"
+      help="The most that one run may use in Docker. A Kubernetes pod gets the memory and the cores."
+    >
       <Flex asChild gap="2" align="end">
         <form
           onSubmit={(event) => {

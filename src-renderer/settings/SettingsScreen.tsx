@@ -34,7 +34,7 @@ const McpSection = onDemand(async () => (await import('../mcp/ServerList.tsx')).
 const sections = {
   Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
   Secrets: { Icon: KeyRound, detail: 'The vault and tool secrets', View: SecretsSection },
-  Sandbox: { Icon: Box, detail: 'Docker, limits and images', View: SandboxSection },
+  Sandbox: { Icon: Box, detail: 'Where bots work, and limits', View: SandboxSection },
   Rules: { Icon: ListChecks, detail: 'Limits, tools and approvals', View: RulesSection },
   Prompts: { Icon: ScrollText, detail: 'What every bot is told', View: PromptsSection },
   Skills: { Icon: BookOpen, detail: 'Instructions that bots load', View: SkillsSection },

@@ -1,4 +1,4 @@
-import { CircleAlert, CircleCheck, CircleDashed, CircleEllipsis } from 'lucide-react'
+import { CircleAlert, CircleCheck, CircleDashed, CircleEllipsis, TriangleAlert } from 'lucide-react'
 import type { Tone } from './status.ts'
 
 const marks = {
@@ -6,6 +6,7 @@ const marks = {
   off: { Icon: CircleDashed, color: 'gray' },
   ready: { Icon: CircleCheck, color: 'green' },
   limited: { Icon: CircleCheck, color: 'amber' },
+  risky: { Icon: TriangleAlert, color: 'amber' },
   failed: { Icon: CircleAlert, color: 'red' },
 }
 

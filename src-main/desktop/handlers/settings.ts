@@ -1,9 +1,26 @@
 import { existsSync } from 'node:fs'
-import { shell } from 'electron'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { dialog, shell } from 'electron'
+import type { ConfigEdit } from '../../contract/config.ts'
+import { isUnconfined } from '../../contract/sandbox-kinds.ts'
 import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
-import { askConsentIn, confirm } from '../questions.ts'
+import { askConsentIn, confirm, defaultPlaceQuestion } from '../questions.ts'
 import { confirmSecret } from './mcp.ts'
+
+const PASSPHRASE = 'SSH_KEY_PASSPHRASE'
+
+const HOST_FILES = {
+  ssh: { key: 'key_file', title: 'Choose your private key', folder: '.ssh' },
+  kubernetes: { key: 'kubeconfig', title: 'Choose a kubeconfig that you trust', folder: '.kube' },
+}
+
+function editsIn(table: string[], changes: Record<string, ConfigEdit['value'] | null>): ConfigEdit[] {
+  return Object.entries(changes)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => ({ path: [...table, key], value: value ?? undefined }))
+}
 
 export function settingsHandlers({ engine, picked }: Context): Handlers<'settings'> {
   const { workspace, sandboxes } = engine
@@ -11,15 +28,43 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
     async 'settings.config'() {
       const { config, warnings, mistake } = await workspace.loadConfig()
       if (mistake) throw mistake
-      const { kind, memory_mb, cpus, processes } = config.sandbox
-      return { sandbox: { kind, memory_mb, cpus, processes }, warnings }
+      const { kind, memory_mb, cpus, processes, kubernetes } = config.sandbox
+      const { host, port, user, key_file, passphrase } = config.sandbox.ssh
+      const ssh = { host, port, user, key_file, hasPassphrase: passphrase !== undefined }
+      return { sandbox: { kind, memory_mb, cpus, processes }, hosts: { ssh, kubernetes }, warnings }
     },
     async 'settings.showConfig'() {
       if (existsSync(workspace.configFile)) shell.showItemInFolder(workspace.configFile)
       else await shell.openPath(workspace.home)
     },
-    'settings.setSandbox': (settings) =>
-      workspace.editConfig(() => Object.entries(settings).map(([key, value]) => ({ path: ['sandbox', key], value }))),
+    async 'settings.setSandbox'(settings, window) {
+      if (isUnconfined(settings.kind) && !(await confirm(window, defaultPlaceQuestion(settings.kind)))) return
+      await workspace.editConfig(() => editsIn(['sandbox'], settings))
+    },
+    async 'settings.setSsh'({ passphrase, ...address }) {
+      const table = ['sandbox', 'ssh']
+      const edits = editsIn(table, address)
+      const label = { kind: 'secret', name: PASSPHRASE } as const
+      if (passphrase) await (await workspace.vault()).set(label, passphrase)
+      if (passphrase !== undefined)
+        edits.push({ path: [...table, 'passphrase'], secret: passphrase ? PASSPHRASE : undefined })
+      await workspace.editConfig(() => edits)
+      if (passphrase === null) await (await workspace.vault()).clear(label)
+    },
+    'settings.setKubernetes': (changes) => workspace.editConfig(() => editsIn(['sandbox', 'kubernetes'], changes)),
+    // Not through `picked`, which also holds files that were chosen only for a bot to read.
+    async 'settings.pickHostFile'({ kind }, window) {
+      const { key, title, folder } = HOST_FILES[kind]
+      const { canceled, filePaths } = await dialog.showOpenDialog(window, {
+        title,
+        defaultPath: join(homedir(), folder),
+        properties: ['openFile', 'showHiddenFiles'],
+      })
+      if (!canceled) await workspace.editConfig(() => editsIn(['sandbox', kind], { [key]: filePaths[0] }))
+    },
+    'settings.clearHostFile': ({ kind }) =>
+      workspace.editConfig(() => [{ path: ['sandbox', kind, HOST_FILES[kind].key] }]),
+    'settings.testHost': ({ kind }) => sandboxes.hostState(kind),
     'settings.docker': () => sandboxes.dockerState(),
     'settings.images': () => sandboxes.images(),
     'settings.pruneImages': ({ unusedForDays }) => sandboxes.pruneImages(unusedForDays),

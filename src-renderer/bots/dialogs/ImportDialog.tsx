@@ -1,4 +1,5 @@
 import type { ImportPreview } from '../../../src-main/contract/bot.ts'
+import { isUnconfined } from '../../../src-main/contract/sandbox-kinds.ts'
 import { call } from '../../ipc/client.ts'
 import { useTools } from '../../workspace/store.ts'
 import { abilitiesOf } from '../abilities.ts'
@@ -14,6 +15,9 @@ export function ImportDialog({ preview: { path, bot, tools } }: { preview: Impor
   const bringsExternal = tools.filter(({ isExternal }) => isExternal).map(({ name }) => name)
   // What it asks for counts here, even where today's sandbox could not give it.
   const around = { ...useSurroundings(bot.settings), withoutDocker: false, wholePaths: true, bringsExternal }
+  const { sandbox } = around
+  const unconfined =
+    isUnconfined(sandbox) && (sandbox === 'local' ? 'on this computer, with no sandbox' : 'on your SSH host')
 
   async function run() {
     const imported = await call('bots.import', { path })
@@ -27,6 +31,11 @@ export function ImportDialog({ preview: { path, bot, tools } }: { preview: Impor
       description="Check what it asks for. Importing runs nothing and replaces nothing."
       action={{ label: 'Import', run }}
     >
+      {unconfined && bot.settings.sandbox && (
+        <Note>
+          This bot asks to run {unconfined}. Importing does not allow that: you are asked before it first runs.
+        </Note>
+      )}
       <div className={styles.card}>
         <Summary abilities={abilitiesOf(bot, around)} />
       </div>
@@ -42,7 +51,9 @@ export function ImportDialog({ preview: { path, bot, tools } }: { preview: Impor
           <section key={name} className={styles.tool} aria-label={name}>
             <span>
               It brings the tool <strong>{name}</strong>
-              {commands.length > 0 ? `, which runs this ${isExternal ? 'on this computer' : 'in the sandbox'}:` : '.'}
+              {commands.length > 0
+                ? `, which runs this ${isExternal ? 'on this computer' : unconfined || 'in the sandbox'}:`
+                : '.'}
             </span>
             {commands.length > 0 && <pre>{commands.join('\n')}</pre>}
             {isExternal && (
