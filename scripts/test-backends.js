@@ -10,21 +10,28 @@ import { report, runVitest } from './setup/suites.js'
 
 const backendSuite = (...names) => ['--config', 'e2e/backends/vitest.config.ts', ...names]
 
+const SSH = ['openssh-server', 'openssh-client']
+
+/** Ordinary tests that go through the built command line to whichever engine DOCKER_HOST names. */
+const DOCKER_TESTS = ['company-network', 'images', 'review', 'sandbox'].map((name) => `e2e/${name}.test.ts`)
+
 /** A service is a script with `start DIR`, which prints exports, and `stop DIR`. */
 const BACKENDS = {
   ssh: {
-    packages: ['openssh-server', 'openssh-client'],
-    suite: ['src-main/environments/ssh/', 'src-main/environments/local/', 'e2e/hosts.test.ts'],
+    packages: SSH,
+    suites: [['src-main/environments/ssh/', 'src-main/environments/local/', 'e2e/hosts.test.ts']],
   },
   podman: {
-    packages: ['mmdebstrap', 'runc', 'procps', 'libdevmapper1.02.1', 'libglib2.0-0', 'gnupg'],
+    // An ssh:// address needs the docker command at its far end.
+    packages: ['mmdebstrap', 'runc', 'procps', 'libdevmapper1.02.1', 'libglib2.0-0', 'gnupg', 'docker.io', ...SSH],
     service: 'scripts/private-podman.sh',
-    suite: backendSuite('podman.backend'),
+    suites: [backendSuite('backends/podman'), DOCKER_TESTS],
   },
   kubernetes: {
-    packages: ['mmdebstrap', 'containerd', 'containernetworking-plugins', 'iproute2', 'procps'],
+    // Its script installs what it needs.
+    packages: [],
     service: 'scripts/private-cluster.sh',
-    suite: backendSuite('backends/kubernetes'),
+    suites: [backendSuite('backends/kubernetes')],
   },
 }
 
@@ -40,21 +47,21 @@ await runScript(async () => {
   installIfNeeded()
   buildIfNeeded()
 
-  const suites = []
+  const counts = []
   const failures = []
   for (const name of names) {
     say(`\nTesting ${name}…`)
     try {
       await whileRunning(BACKENDS[name].service, async (variables) => {
-        suites.push(await runVitest(BACKENDS[name].suite, variables))
+        for (const args of BACKENDS[name].suites) counts.push(await runVitest(args, variables))
       })
     } catch (error) {
-      suites.push({ passed: 0, failed: 1, skipped: 0 })
+      counts.push({ passed: 0, failed: 1, skipped: 0 })
       failures.push(`${name}: ${error.message}`)
     }
     interruption.signal.throwIfAborted()
   }
-  return report(suites, failures)
+  return report(counts, failures)
 })
 
 function chosen(names) {

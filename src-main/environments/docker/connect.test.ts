@@ -14,9 +14,11 @@ function machineWith(env = {}) {
   return { root, home: join(root, 'h'), platform: 'linux', env: { XDG_RUNTIME_DIR: join(root, 'r'), ...env } }
 }
 
-async function engineAt(socket: string) {
+async function engineAt(socket: string, answer = {}) {
   mkdirSync(dirname(socket), { recursive: true })
-  const server = createServer((_, response) => response.end('{"ServerVersion":"1.0"}')).listen(socket)
+  const server = createServer((_, response) =>
+    response.end(JSON.stringify({ ServerVersion: '1.0', ...answer })),
+  ).listen(socket)
   onTestFinished(() => void server.close())
   await once(server, 'listening')
   return `unix://${socket}`
@@ -53,6 +55,20 @@ describe.skipIf(process.platform === 'win32')('finding Docker', () => {
     await engineAt(join(machine.root, 'var/run/docker.sock'))
     machine.env.DOCKER_HOST = `unix://${machine.root}/silent.sock`
     await expect(connectDocker(machine)).rejects.toMatchObject({ hint: expect.stringContaining('DOCKER_HOST') })
+  })
+
+  const rootless = { SecurityOptions: ['name=rootless'] }
+  const podman2 = { BuildahVersion: '1.0', CgroupVersion: '2', CpuCfsQuota: false }
+  test.each([
+    [{ MemoryLimit: true, CpuCfsQuota: true, PidsLimit: true }, []],
+    [{ MemoryLimit: false, CpuCfsQuota: true, PidsLimit: false }, ['memoryMb', 'processes']],
+    [{ ...rootless, CgroupVersion: '1', MemoryLimit: true }, ['memoryMb', 'cpus', 'processes']],
+    [{ ...podman2, host: { cgroupControllers: ['cpu', 'memory', 'pids'] } }, []],
+    [{ ...podman2, host: { cgroupControllers: ['memory', 'pids'] } }, ['cpus']],
+  ])('an engine that reports %j cannot limit %j', async (answer, unenforced) => {
+    const machine = machineWith()
+    await engineAt(join(machine.root, 'var/run/docker.sock'), answer)
+    expect((await connectDocker(machine)).unenforced).toEqual(unenforced)
   })
 
   test('tells missing from stopped', async () => {

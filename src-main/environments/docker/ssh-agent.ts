@@ -54,15 +54,6 @@ class SshAgent extends Agent {
     // In a session of its own, so that it outlasts a Ctrl+C for as long as the run's work is being saved.
     return new SshConnection(spawn('ssh', this.args, { detached: process.platform !== 'win32', windowsHide: true }))
   }
-
-  override keepSocketAlive(connection: Duplex): boolean {
-    ;(connection as SshConnection).rest()
-    return true
-  }
-
-  override reuseSocket(connection: Duplex): void {
-    ;(connection as SshConnection).wake()
-  }
 }
 
 /** One ssh process, in the place of a socket. Ending the writing side leaves the reading side open. */
@@ -86,22 +77,21 @@ class SshConnection extends Duplex {
     })
   }
 
-  /** A connection that waits for its next request does not keep Botyard from exiting. */
-  rest(): void {
+  /** The agent calls this when the connection has to wait for its next request. */
+  unref(): void {
     this.idle = setTimeout(() => this.destroy(), IDLE_MS).unref()
     for (const handle of this.handles) handle.unref()
   }
 
-  wake(): void {
+  ref(): void {
     clearTimeout(this.idle)
     this.idle = undefined
     for (const handle of this.handles) handle.ref()
   }
 
-  /** HTTP calls this on any socket. ssh has its own check for silence. */
-  setTimeout(): this {
-    return this
-  }
+  // The agent calls these two on any socket. ssh has its own check for silence.
+  setKeepAlive(): void {}
+  setTimeout(): void {}
 
   override _read(): void {
     this.ssh.stdout.resume()
