@@ -1,10 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { Readable } from 'node:stream'
+import { Readable, Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { Site } from '../../src-main/environments/hosted/site.ts'
 import { check, hostAt } from '../../src-main/environments/kubernetes/kubernetes-host.ts'
 import {
   admin,
@@ -65,6 +66,19 @@ describe('the pod', () => {
     await expect(opened({ namespace, installations })).rejects.toMatchObject(
       problem('kubernetes-admission', 'restricted'),
     )
+  })
+
+  test('hands over the whole of a download, however slowly it is taken', async () => {
+    const { host } = await opened()
+    let bytes = 0
+    // Each pause is longer than the runtime waits for output once a process has exited.
+    const write = (data, _, done) => {
+      const pauses = Math.floor((bytes + data.length) / 4e6) > Math.floor(bytes / 4e6)
+      bytes += data.length
+      setTimeout(done, pauses ? 3000 : 0)
+    }
+    await new Site(host, {}).run('head -c 24000000 /dev/zero', { output: new Writable({ write }) })
+    expect(bytes).toBe(24_000_000)
   })
 
   test('installs as root with the network, and gives the bot neither', async () => {

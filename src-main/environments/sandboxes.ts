@@ -100,7 +100,6 @@ export class Sandboxes {
   /** Connects, with the saved config. Never rejects. */
   async hostState(kind: 'ssh' | 'kubernetes'): Promise<HostState> {
     try {
-      if (!isHostKind(kind)) throw new InputError('unknown-sandbox', `There is no sandbox "${kind}".`)
       return { ready: true, detail: await hostKinds[kind].check(this.settings) }
     } catch (error) {
       return { ready: false, problem: toProblem(error) }

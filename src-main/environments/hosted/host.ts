@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream'
-import type { SandboxSpec, Watch } from '../../agent/environment.ts'
+import type { FileCopy, SandboxSpec, Watch } from '../../agent/environment.ts'
 import type { BotyardError } from '../../contract/errors.ts'
 
 export interface HostProcess {
@@ -30,7 +30,7 @@ export interface Host {
    */
   readonly shared?: { name: string; scratchParent?: string }
   /** Resolves once `spawn` works. `close` is called even when this rejects. */
-  open(spec: SandboxSpec, watch: Watch): Promise<void>
+  open(spec: SandboxSpec, watch: Watch & { copies?: readonly FileCopy[] }): Promise<void>
   /** Reaches the place again, after a lost connection or in another process. False when it is gone for good. */
   reopen(): Promise<boolean>
   /** Between installing and the first command of the bot or of a tool's setup. */

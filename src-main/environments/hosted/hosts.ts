@@ -18,12 +18,21 @@ interface HostKind {
   check(settings: Settings): Promise<string>
 }
 
+const loadKubernetes = () => import('../kubernetes/kubernetes-host.ts')
 const loadLocal = () => import('../local/local-host.ts')
 const loadSsh = () => import('../ssh/ssh-host.ts')
 
 const NO_SANDBOX = 'It is no sandbox, so touch nothing there but your folder and what the task names.'
 
-export const hostKinds: Record<Exclude<Host['kind'], 'kubernetes'>, HostKind> = {
+export const hostKinds: Record<Host['kind'], HostKind> = {
+  kubernetes: {
+    description: 'You work in a Linux container, without the rights to install system packages.',
+    host: async (settings, address) => {
+      const { hostAt, newHost } = await loadKubernetes()
+      return address ? hostAt(address) : newHost(await kubernetesConfig(settings), settings.home)
+    },
+    check: async (settings) => (await loadKubernetes()).check(await kubernetesConfig(settings)),
+  },
   local: {
     description: `You work on the user's own computer. ${NO_SANDBOX}`,
     host: async () => new (await loadLocal()).LocalHost(),
@@ -37,6 +46,11 @@ export const hostKinds: Record<Exclude<Host['kind'], 'kubernetes'>, HostKind> = 
 }
 
 export const isHostKind = (name: string): name is keyof typeof hostKinds => Object.hasOwn(hostKinds, name)
+
+async function kubernetesConfig(settings: Settings) {
+  const { kubeconfig, ...rest } = (await settings.config()).sandbox.kubernetes
+  return { ...rest, kubeconfig: kubeconfig && settings.besideConfig(kubeconfig) }
+}
 
 /** An address holds no passphrase, so that comes from the config in any case. */
 async function sshConfig(settings: Settings, address?: HostAddress) {

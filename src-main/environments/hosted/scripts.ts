@@ -1,4 +1,4 @@
-import { quote } from '../shell/scripts.ts'
+import { quote, record } from '../shell/scripts.ts'
 
 /** Every process that a run starts inherits this variable, which is how they are all found again. */
 const markOf = (id: string) => `BOTYARD_SANDBOX=${id}`
@@ -8,8 +8,11 @@ const QUIET = 'TERM=dumb PAGER=cat GIT_PAGER=cat DEBIAN_FRONTEND=noninteractive'
 /** Once this file is in a scratch folder, the folder may hold work, and outlives a crash. */
 export const keepFile = (root: string) => quote(`${root}/.keep`)
 
+/** For a shell. It tells of its own end, since a pod reports none while a background job holds the streams. */
 export const marked = (id: string, script: string, home?: string) =>
-  `export ${markOf(id)} ${QUIET} ${home ? `HOME=${home}` : ''}; exec bash --norc -c ${quote(script)}`
+  `export ${markOf(id)} ${QUIET} ${home ? `HOME=${home}` : ''}; exec 3>&2 2>/dev/null
+bash --norc -c ${quote(script)} 2>&3 3>&-
+printf '\\0${record.gone}\\0' >&3`
 
 export const endProcesses = (id: string) => `
 for _ in {1..50}; do
@@ -30,10 +33,11 @@ export function survey(id: string, scratchParent?: string): string {
 /**
  * Runs the lines that we send it, and so can kill a stuck command without a fork. When its input ends, however that
  * came about, it ends the run's processes, and removes a scratch folder that holds no work yet.
+ * It keeps its output streams open, since containerd ends the input of a process that closes them.
  */
 export const keeper = (id: string, root: string) => `
 trap : HUP INT TERM PIPE
-exec >/dev/null 2>&1
+exec 8>&1 9>&2 >/dev/null 2>&1
 cd /
 while IFS= read -r __line; do eval "$__line"; done
 ${endProcesses(id)}

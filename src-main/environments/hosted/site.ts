@@ -11,6 +11,7 @@ import { changesIn, type Fingerprints } from '../copy/fingerprints.ts'
 import { quote } from '../shell/scripts.ts'
 import { ShellSession } from '../shell/shell-session.ts'
 import type { Host, HostProcess, Role } from './host.ts'
+import { withReceipt } from './receipt.ts'
 import type { HostedRecord } from './record.ts'
 import { endProcesses, keeper, keepFile, marked } from './scripts.ts'
 
@@ -19,6 +20,7 @@ const MAX_KEPT_TEXT = 2000
 interface RunOptions {
   role?: Role
   input?: Readable
+  /** Not together with `input`. */
   output?: Writable
   signal?: AbortSignal
 }
@@ -35,14 +37,17 @@ export class Site {
   /** Runs a script of Botyard's own to its end, and resolves to what it printed. */
   async run(script: string, { role = 'bot', input, output, signal }: RunOptions = {}): Promise<string> {
     signal?.throwIfAborted()
-    const child = await this.host.spawn(script, role)
+    const receipt = withReceipt(script)
+    const child = await this.host.spawn(output ? receipt.script : script, role)
     const close = () => child.close()
     signal?.addEventListener('abort', close)
     try {
       const unreadable = new Promise<never>((_, reject) => input?.on('error', reject))
       // The script's status tells more than a broken pipe does.
-      input?.pipe(child.stdin.on('error', () => {}))
-      const printed = output ? pipeline(child.stdout, output).then(() => '') : endOf(child.stdout)
+      child.stdin.on('error', () => {})
+      input?.pipe(child.stdin)
+      const acknowledged = (all: AsyncIterable<Buffer>) => receipt.output(all, () => child.stdin.end())
+      const printed = output ? pipeline(child.stdout, acknowledged, output).then(() => '') : endOf(child.stdout)
       const ended = Promise.all([child.exit, printed, endOf(child.stderr)])
       const [status, text, complaint] = await Promise.race([ended, unreadable]).finally(() => signal?.throwIfAborted())
       if (status === 0) return text
