@@ -7,10 +7,10 @@ const mayNotSkip = process.env.BOTYARD_TEST_NO_SKIP === '1'
 
 const wasInterrupted = (status) => status === 130 || status === 143
 
-export function runVitest(args = [], variables = {}) {
+export function runVitest(args = [], variables = {}, wrap = (command) => command) {
   const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--reporter=default', '--reporter=json']
   return runSuite(
-    (file) => ({ command: [...vitest, `--outputFile.json=${file}`, ...args], variables }),
+    (file) => ({ command: wrap([...vitest, `--outputFile.json=${file}`, ...args]), variables }),
     (json) => ({
       passed: json.numPassedTests,
       failed: json.numFailedTests,
