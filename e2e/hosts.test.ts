@@ -1,12 +1,21 @@
 import { execFileSync } from 'node:child_process'
 import { randomInt } from 'node:crypto'
-import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { cliWith, commands } from './support/cli.ts'
 import { ensureBaseImage, skipDocker } from './support/docker.ts'
 import { delegate, observationsOf, repliesTo } from './support/replies.ts'
-import { contentOf, scratchFolder } from './support/scratch.ts'
+import { contentOf, scratchFolder, writeFiles } from './support/scratch.ts'
 import { skipSsh, startSshd } from './support/sshd.ts'
 
 const original = { 'a.txt': 'one\n', 'gone.txt': 'two\n' }
@@ -145,6 +154,37 @@ describe.skipIf(skipSsh)('over SSH', () => {
     expect(contentOf(folder)).toEqual({ ...edited, 'a.txt': 'mine\n' })
     await botyard('runs', 'undo', run.json().runId)
     expect(contentOf(folder)).toEqual({ ...original, 'a.txt': 'mine\n' })
+  })
+
+  test('read-write spares what the user moved in, swapped or deleted meanwhile', async () => {
+    const mine = scratchFolder({ 'photos/1.jpg': 'mine', 'site/index': 'newer' })
+    const { botyard, args, folder } = await on('ssh', (conversation) => {
+      if (conversation.turn === 1) {
+        renameSync(join(mine, 'photos'), join(folder, 'build/photos'))
+        rmSync(join(folder, 'site'), { recursive: true })
+        renameSync(join(mine, 'site'), join(folder, 'site'))
+        rmSync(join(folder, 'a.txt'))
+      }
+      return commands('rm build/out gone.txt; rmdir build; echo bot | tee -a a.txt site/index')(conversation)
+    })
+    writeFiles(folder, { 'build/out': 'x', 'site/index': 'older' })
+    await botyard(...args('read-write'))
+    expect(contentOf(folder)).toEqual({ 'build/photos/1.jpg': 'mine', 'site/index': 'newer' })
+  })
+
+  test('an awkward folder arrives whole, and only what the bot changed comes back', async () => {
+    const { botyard, args } = await on('ssh', commands('cat locked/in/x old z/last; echo new >new'))
+    const folder = scratchFolder({ 'locked/in/x': 'A', old: 'B', 'z/last': 'C' }, String.raw`a\tb [1]`)
+    const notUtf8 = Buffer.from(`${folder}/caf\xe9`, 'latin1')
+    writeFileSync(notUtf8, 'D')
+    execFileSync('mkfifo', [join(folder, 'pipe')])
+    utimesSync(join(folder, 'old'), new Date(-1e11), new Date(-1e11))
+    chmodSync(join(folder, 'locked'), 0o555)
+    const run = (await botyard(...args('read-write', '--folder', folder))).json()
+    chmodSync(join(folder, 'locked'), 0o755)
+    expect(run).toMatchObject({ error: null, result: expect.stringContaining('ABC') })
+    expect((await botyard('runs', 'changes', run.runId, '--json')).json()).toMatchObject([{ path: 'new' }])
+    expect(readFileSync(notUtf8, 'utf8')).toBe('D')
   })
 
   test('a dropped connection ends the run, and its work comes back when the host does', async () => {

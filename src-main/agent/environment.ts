@@ -100,10 +100,15 @@ export type Entry = { path: string } & (
   | { kind: 'absent' }
 )
 
+/** What a path of the user's folder holds. */
+export type Held = { kind: 'file'; sha256: string } | { kind: 'symlink'; target: string } | { kind: 'directory' } | null
+
 /** What a bot left behind. Read each file's content before asking for the next entry. */
 export interface Remains {
   /** The bot had `read-write` access to a copy of the folder, so its changes have yet to be applied. */
   awaitsApply?: boolean
+  /** For a copy: whether the bot began with the same there. Times do not show what was moved or deleted meanwhile. */
+  wasGiven?: (path: string, now: Held) => boolean
   /** Under `review`, or with `awaitsApply`: every path in the folder that the bot may have touched, as it is now. */
   folder(): AsyncIterable<Entry>
   /** All that is under `/outputs`. */

@@ -1,6 +1,7 @@
 import type { Dirent, Stats } from 'node:fs'
 import { lstat, readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
+import type { Remains } from '../agent/environment.ts'
 import { ifExists } from '../platform/files.ts'
 import { chunksOf } from './bytes.ts'
 import type { ContentStore } from './content-store.ts'
@@ -32,6 +33,7 @@ export class Baseline {
     private readonly content: ContentStore,
     private readonly seed?: Seed,
     private readonly onlyFile?: string,
+    private readonly wasGiven?: Remains['wasGiven'],
   ) {}
 
   /** A file's content is stored on the way, for comparing and undoing. */
@@ -46,10 +48,11 @@ export class Baseline {
     const stats = (await this.entryAt(path)) && (await ifExists(lstat(file)))
     const before = await inspect(file, stats, (chunks) => this.content.add(chunks))
     if (seeded) return { before, conflict: !sameVersion(before, seeded.after) }
-    if (!stats) return { before, conflict: false }
+    const differs = this.wasGiven?.(path, before) === false
+    if (!stats) return { before, conflict: differs }
     if (this.onlyFile !== undefined && this.isUnseen(path)) return { before, conflict: true, unseen: true }
     // Looked at again, in case it was written while it was read.
-    return { before, conflict: this.isUnseen(path) || this.changedMeanwhile(await lstat(file)) }
+    return { before, conflict: differs || this.isUnseen(path) || this.changedMeanwhile(await lstat(file)) }
   }
 
   /** The bot never saw this path of the user's: it was given one other file, or the seed removed a folder above. */

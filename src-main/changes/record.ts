@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { realpath } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import type { Entry } from '../agent/environment.ts'
+import type { Entry, Remains } from '../agent/environment.ts'
 import type { Skipped } from '../contract/changes.ts'
 import { ifExists } from '../platform/files.ts'
 import { Baseline } from './baseline.ts'
@@ -33,6 +33,7 @@ export interface Recording {
   follows?: ChangeSet
   /** The sandbox held this file, and nothing else of the folder. */
   onlyFile?: string
+  wasGiven?: Remains['wasGiven']
 }
 
 /** Stores all or nothing. Once a store holds a recording, a repeat reports that one and reads no entries. */
@@ -50,14 +51,14 @@ export async function recordChanges(
 
 async function record(
   store: string,
-  { folder: given, since, entries, follows, onlyFile }: Recording,
+  { folder: given, since, entries, follows, onlyFile, wasGiven }: Recording,
 ): Promise<Manifest> {
   const folder = (await ifExists(realpath(given))) ?? resolve(given)
   const content = new ContentStore(store)
   await content.create()
 
   const tree = await readBotTree(entries, content)
-  const baseline = new Baseline(folder, since, content, await follows?.seedAt(since), onlyFile)
+  const baseline = new Baseline(folder, since, content, await follows?.seedAt(since), onlyFile, wasGiven)
   const changes = await new Differences(tree, baseline).find()
 
   const versions = changes.flatMap(({ before, after }) => [before, after])

@@ -34,6 +34,7 @@ export class SavedWork {
         folder,
         since: startedAt,
         entries: remains.folder(),
+        wasGiven: remains.wasGiven,
         onlyFile: request.onlyFile,
         follows,
       })

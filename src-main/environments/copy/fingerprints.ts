@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
-import { posix } from 'node:path'
-import type { Entry } from '../../agent/environment.ts'
+import { posix, sep } from 'node:path'
+import type { Entry, Remains } from '../../agent/environment.ts'
 
 /** What each path of a copied folder held, so that the bot's changes can be told from the user's. */
 export type Fingerprints = [path: string, print: string][]
@@ -15,6 +15,19 @@ export const fingerprint = {
 export function withSeeded(prints: Fingerprints | undefined, planted: Set<string>): Fingerprints | undefined {
   const isSeeded = (path: string): boolean => planted.has(path) || (path !== '.' && isSeeded(posix.dirname(path)))
   return prints?.map(([path, print]) => [path, isSeeded(path) ? 'seeded' : print])
+}
+
+/** Modes are left out, since not every disk keeps them. */
+export function wasSent(prints?: Fingerprints): Remains['wasGiven'] {
+  if (!prints) return undefined
+  const sent = new Map(prints)
+  return (path, now) => {
+    const print = sent.get(path)
+    if (print === 'seeded') return true
+    if (now?.kind === 'file') return print?.startsWith('file ') === true && print.endsWith(now.sha256)
+    if (now?.kind === 'symlink') return print === fingerprint.symlink(now.target.replaceAll(sep, '/'))
+    return print === undefined || print.startsWith('directory ')
+  }
 }
 
 /** Two passes: a file's content has gone by before its fingerprint is known. */

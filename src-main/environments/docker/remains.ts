@@ -3,7 +3,7 @@ import { join, posix } from 'node:path'
 import type Docker from 'dockerode'
 import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environment.ts'
 import { ifExists } from '../../platform/files.ts'
-import { changesIn } from '../copy/fingerprints.ts'
+import { changesIn, wasSent } from '../copy/fingerprints.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { quote } from '../shell/scripts.ts'
 import { download } from './archive.ts'
@@ -19,6 +19,7 @@ export function remainsOf(docker: Docker, record: SandboxRecord): Remains {
   const container = docker.getContainer(record.containerId)
   return {
     awaitsApply: awaitsApply(record),
+    wasGiven: wasSent(record.fingerprints),
     async *folder() {
       if (record.method === 'overlay') yield* overlayChanges(docker, record)
       if (record.method === 'copy')

@@ -1,13 +1,13 @@
 import { createReadStream, createWriteStream } from 'node:fs'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join, posix } from 'node:path'
+import { join } from 'node:path'
 import type { Readable, Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { OUTPUTS_FOLDER, type Entry, type FileCopy, type Remains } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import { entriesIn, sendCopy, type User } from '../copy/archive.ts'
-import { changesIn, type Fingerprints } from '../copy/fingerprints.ts'
+import { changesIn, wasSent, type Fingerprints } from '../copy/fingerprints.ts'
 import { quote } from '../shell/scripts.ts'
 import { ShellSession } from '../shell/shell-session.ts'
 import type { Host, HostProcess, Role } from './host.ts'
@@ -90,7 +90,7 @@ export class Site {
   }
 
   upload(copy: FileCopy, user: User, role: Role, signal: AbortSignal): Promise<Fingerprints> {
-    const script = `tar --numeric-owner -xpf - -C ${quote(this.record.root || '/')}`
+    const script = `TAR_OPTIONS= tar --numeric-owner -xpf - -C ${quote(this.record.root || '/')}`
     return sendCopy(copy, { user, signal, unpack: (input) => this.run(script, { role, input, signal }) })
   }
 
@@ -103,6 +103,7 @@ export class Site {
     const folder = () => this.download(mount?.sandboxPath ?? '', (read) => changesIn(read, fingerprints))
     return {
       awaitsApply: fingerprints && mount?.access === 'read-write',
+      wasGiven: wasSent(fingerprints),
       async *folder() {
         if (fingerprints) yield* folder()
       },
@@ -117,10 +118,12 @@ export class Site {
   ): AsyncGenerator<Entry> {
     const { root } = this.record
     const path = quote(root + folder)
+    // From inside, since tar reads a backslash in a name as an escape. What is no folder any more counts as empty.
     const pack = `
       ${root && `[[ -e ${keepFile(root)} ]] || { echo 'its scratch folder has been removed' >&2; exit 1; }`}
       [[ -e ${path} || -L ${path} ]] || mkdir -p ${path}
-      COPYFILE_DISABLE=1 tar -cf - -C ${quote(posix.dirname(root + folder))} -- ${quote(posix.basename(folder))}`
+      if [[ -d ${path} && ! -L ${path} ]]; then cd ${path} && TAR_OPTIONS= COPYFILE_DISABLE=1 tar -cf - .
+      else head -c 1024 /dev/zero; fi`
     const spool = await mkdtemp(join(tmpdir(), 'botyard-download-'))
     const file = join(spool, 'folder.tar')
     const fetch = (script: string) => this.run(script, { output: createWriteStream(file) })
