@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
 import { mkdir, readFile, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import writeFile from 'write-file-atomic'
 import { toProblem } from './contract/errors.ts'
 import type { Chat, RunRequest } from './contract/run-request.ts'
 import type { Engine, StartedRun } from './engine.ts'
+import { writeFileAtomic } from './platform/atomic-write.ts'
 import { ifExists } from './platform/files.ts'
 
 /** The earlier run is deleted, still going in another process, or was on another folder. */
@@ -27,7 +27,7 @@ export class Chats {
         return this.engine.startRun(request)
       })
       await mkdir(dirname(file), { recursive: true })
-      await writeFile(file, `${run.id}\n`)
+      await writeFileAtomic(file, `${run.id}\n`)
       return run
     })
     const over = started.then(({ finished }) => finished).catch(() => {})

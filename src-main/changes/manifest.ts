@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { skippedSchema } from '../contract/changes.ts'
 import { BotyardError } from '../contract/errors.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists } from '../platform/files.ts'
 import { pathProblem } from './paths.ts'
 

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
 import { exportExtensions, type ExportFormat, type FormResult } from '../contract/forms.ts'
 import type { FormDesk } from '../form-desk.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { errorCode } from '../platform/files.ts'
 import { report } from './output.ts'
 
@@ -93,7 +93,7 @@ function toStdout(data: string | Uint8Array): Promise<void> {
 }
 
 async function toFile(file: string, bytes: Uint8Array): Promise<string> {
-  await writeFileAtomic(file, Buffer.from(bytes), { fsync: false }).catch((error: unknown) => {
+  await writeFileAtomic(file, bytes, { fsync: false }).catch((error: unknown) => {
     throw unwritten(file, error)
   })
   return file

@@ -3,6 +3,7 @@ import type { Command } from 'commander'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { exportFormatSchema } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { jsonOption } from './options.ts'
 import { print, printJson, printTable, report, reportProblem } from './output.ts'
 import { warnIfUnattended } from './schedules-command.ts'
@@ -48,8 +49,7 @@ export function addWatchCommand(program: Command, engine: Engine): void {
       const { results, failures } = await (await engine.automations()).watches.contents(id)
       for (const { problem } of failures) report(`Left out: ${problem.message}\n`)
       const bytes = await (await engine.forms()).export(results, format)
-      const { default: writeFile } = await import('write-file-atomic')
-      await writeFile(file, Buffer.from(bytes)).catch((error: unknown) => {
+      await writeFileAtomic(file, bytes).catch((error: unknown) => {
         throw new InputError(
           'not-exported',
           `${file} could not be written: ${messageOf(error)}`,

@@ -21,11 +21,19 @@ export class BotyardError extends Error {
 /** The call, or a file that it names, is wrong. The command line exits with 2 for these and 1 for the rest. */
 export class InputError extends BotyardError {}
 
+export function isDiskFull(error: unknown): error is Error & { path?: string } {
+  return error instanceof Error && 'code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT')
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
 export function toProblem(error: unknown): Problem {
   if (error instanceof BotyardError) return { code: error.code, message: error.message, hint: error.hint }
+  if (isDiskFull(error)) {
+    const message = error.path ? `The disk that holds ${error.path} is full.` : 'The disk is full.'
+    return { code: 'disk-full', message, hint: 'Free some space, then try again.' }
+  }
   return { code: 'unexpected', message: messageOf(error) }
 }

@@ -2,10 +2,10 @@ import { constants, existsSync } from 'node:fs'
 import { copyFile, mkdir, readdir, readFile, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import pMap from 'p-map'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { BotyardError, messageOf, problemSchema, type Problem } from '../contract/errors.ts'
 import { readingSchema } from '../contract/ipc/forms.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists } from '../platform/files.ts'
 
 export const INBOX_VERSION = 1

@@ -3,9 +3,9 @@ import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
 import { Piscina } from 'piscina'
-import writeFileAtomic from 'write-file-atomic'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
 import type { OcrLanguage } from '../contract/forms.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { downloadLanguage, MAX_LANGUAGE_BYTES, type DownloadOptions } from './language-download.ts'
@@ -79,7 +79,7 @@ export class Languages {
 
   private async keep(file: string, data: Uint8Array): Promise<void> {
     await mkdir(this.folder, { recursive: true })
-    await writeFileAtomic(file, Buffer.from(data))
+    await writeFileAtomic(file, data)
   }
 }
 

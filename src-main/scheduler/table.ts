@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { AUTOMATION_VERSION } from '../contract/automations.ts'
 import { problemSchema, toProblem } from '../contract/errors.ts'
 import { formResultSchema } from '../contract/forms.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { jsonFilesIn } from '../platform/automation-places.ts'
 import { readRecord } from './records.ts'
 

@@ -3,12 +3,12 @@ import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, extname, join, posix } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { strToU8 } from 'fflate'
-import writeFileAtomic from 'write-file-atomic'
 import { parse } from 'yaml'
 import { isToolPath } from '../contract/bot-changes.ts'
 import { botSettingsSchema, type Bot, type BotChanges, type ImportPreview } from '../contract/bot.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { hostActionsOf } from '../contract/tool-actions.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { readUserText, resolveUserPath } from '../platform/files.ts'
 import { readArchive, sizeLimit, textOf, writeArchive, type Entries } from './bot-archive.ts'
 import { contentOf, layOut, toolFromArchive, toolFromDisk, type PortableTool } from './bot-bundle-tools.ts'
@@ -56,7 +56,7 @@ export class BotBundles {
     const removals = ['folder', 'copy', ...secrets].map((key): [string, unknown] => [key, null])
     const withNames = editBotText(text, named.length > 0 ? { tools: [...tools.keys()] } : {}, file)
     entries.set(`${id}.md`, strToU8(rewrite(withNames, file, removals)))
-    await writeFileAtomic(path, Buffer.from(writeArchive(entries))).catch((error: unknown) => {
+    await writeFileAtomic(path, writeArchive(entries)).catch((error: unknown) => {
       throw new InputError('unwritable-file', `${path} cannot be written: ${messageOf(error)}`, 'Choose another place.')
     })
     return leftOut

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readdir } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { FORM_RESULT_VERSION, formResultSchema, type FormResult, type TemplateSummary } from '../contract/forms.ts'
 import { suggest } from '../contract/nearest.ts'
 import { checkValue } from '../contract/schema-issues.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists, readUserText } from '../platform/files.ts'
 import { fileNameFor, type UserFiles } from './user-files.ts'
 

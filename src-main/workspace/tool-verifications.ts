@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
 import { mkdir, readFile, rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { sourcesIn } from '../contract/tool-text.ts'
 import type { ToolDraft, ToolEntry } from '../contract/workbench.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { resolveUserPath } from '../platform/files.ts'
 
 const recordSchema = z.object({ version: z.literal(1), text: z.string(), copies: z.string(), at: z.number() })

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { mkdir, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { InputError } from '../contract/errors.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { MAX_TEXT_BYTES, readUserText } from '../platform/files.ts'
 
 /** Writes to the workspace in ways that lose nothing. */

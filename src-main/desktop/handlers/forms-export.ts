@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join, parse } from 'node:path'
 import { dialog, shell, type BrowserWindow } from 'electron'
-import { BotyardError, messageOf } from '../../contract/errors.ts'
+import { BotyardError, isDiskFull, messageOf } from '../../contract/errors.ts'
 import { exportExtensions, type ExportFormat, type FormResult } from '../../contract/forms.ts'
 import type { Engine } from '../../engine.ts'
+import { writeFileAtomic } from '../../platform/atomic-write.ts'
 import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
 import { confirm } from '../questions.ts'
@@ -12,8 +13,8 @@ const NAMES: Record<ExportFormat, string> = { xlsx: 'Excel workbook', csv: 'CSV'
 
 async function write(engine: Engine, path: string, results: FormResult[], format: ExportFormat): Promise<void> {
   const bytes = await (await engine.forms()).export(results, format)
-  const { default: writeFileAtomic } = await import('write-file-atomic')
-  await writeFileAtomic(path, Buffer.from(bytes)).catch((error: unknown) => {
+  await writeFileAtomic(path, bytes).catch((error: unknown) => {
+    if (isDiskFull(error)) throw error
     const hint = 'Close it in other programs, or choose another place.'
     throw new BotyardError('not-exported', `${path} could not be written: ${messageOf(error)}`, hint)
   })

@@ -2,6 +2,7 @@ import { basename } from 'node:path'
 import { dialog, shell, type BrowserWindow } from 'electron'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import type { RunRequest } from '../../contract/run-request.ts'
+import { writeFileAtomic } from '../../platform/atomic-write.ts'
 import type { Context } from '../context.ts'
 import { push, type Handlers } from '../ipc.ts'
 import { askConsentIn } from '../questions.ts'
@@ -75,8 +76,7 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
 }
 
 async function save(file: string, text: string): Promise<void> {
-  const { default: writeFile } = await import('write-file-atomic')
-  await writeFile(file, text).catch((error: unknown) => {
+  await writeFileAtomic(file, text).catch((error: unknown) => {
     throw new BotyardError('export-failed', `${file} could not be saved: ${messageOf(error)}`, 'Choose another place.')
   })
 }
