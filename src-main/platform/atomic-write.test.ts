@@ -7,12 +7,14 @@ import { contentOf, scratchFolder } from '../../e2e/support/scratch.ts'
 test.skipIf(process.platform === 'win32')('a write that is cut short fails, and leaves the old file', () => {
   const folder = scratchFolder({ kept: 'old' })
   const program = `
-    const { writeFileAtomic } = await import(process.argv[1])
+    import { createJiti } from 'jiti'
+    process.on('SIGXFSZ', () => {})
+    const { writeFileAtomic } = await createJiti(process.cwd(), { fsCache: false }).import(process.argv[1])
     await writeFileAtomic(process.argv[2], 'x'.repeat(100_000)).catch(({ code }) => console.log(code))`
-  const node = [process.execPath, '--import=jiti/register', '--input-type=module', '--eval', program]
+  const node = [process.execPath, '--input-type=module', '--eval', program]
   const args = [join(import.meta.dirname, 'atomic-write.ts'), join(folder, 'kept')]
-  const options = { encoding: 'utf8', env: { ...process.env, JITI_FS_CACHE: 'false' } } as const
-  const { stdout, stderr } = spawnSync('sh', ['-c', 'ulimit -f 8 && exec "$@"', 'sh', ...node, ...args], options)
+  const limited = ['-c', 'ulimit -f 8 && exec "$@"', 'sh', ...node, ...args]
+  const { stdout, stderr } = spawnSync('sh', limited, { encoding: 'utf8' })
   expect(stdout, stderr).toBe('EFBIG\n')
   expect(contentOf(folder)).toEqual({ kept: 'old' })
 })
