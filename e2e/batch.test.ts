@@ -2,12 +2,13 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, symlinkSync, wri
 import { join } from 'node:path'
 import { retryBatch, runBatch } from 'botyard'
 import papa from 'papaparse'
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { quote } from '../src-main/platform/quote.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import type { Conversation, Script } from './support/model-server.ts'
-import { scratchFolder } from './support/scratch.ts'
+import { contentOf, scratchFolder } from './support/scratch.ts'
+import { skipSsh, startSshd } from './support/sshd.ts'
 
 const PATIENCE = { timeout: 60_000 }
 /** Each scripted reply then costs two cents. */
@@ -245,4 +246,23 @@ test.skipIf(skipDocker)('on Docker, a tool is installed once, and Ctrl+C leaves 
   expect((await botyard('batch', 'apply', id)).status).toBe(0)
   expect(readdirSync(join(folder, 'sub')).sort()).toEqual(['1.new', '2.new', '3.new', 'mine'])
   expect(await leftovers(home)).toEqual([])
+})
+
+test.skipIf(skipSsh)('when the host goes, the items wait for it, and a resume repeats no step', async () => {
+  const sshd = await startSshd()
+  onTestFinished(() => sshd.stop())
+  let hasDropped = false
+  const script: Script = (conversation) => {
+    if (itemOf(conversation) === '2' && conversation.turn === 1 && !hasDropped) sshd.setReachable(!(hasDropped = true))
+    return commands(`printf y >>${itemOf(conversation)}`, 'true')(conversation)
+  }
+  const { batch, botyard, folder } = await batchWith(script, numbered(4), {
+    sandbox: `kind = "ssh"\n${sshd.toml}`,
+    env: { SSH_AUTH_SOCK: '' },
+  })
+  const cut = (await batch('--access', 'read-write', '--concurrency', '1')).json()
+  expect(statusesOf(cut)).toBe('done waiting waiting waiting')
+  sshd.setReachable(true)
+  expect((await botyard('batch', 'resume', cut.batchId)).status).toBe(0)
+  expect(Object.values(contentOf(folder))).toEqual(['xy', 'xy', 'xy', 'xy'])
 })

@@ -9,11 +9,15 @@ export const OUT_OF_BUDGET = 'batch-budget'
 /** Whichever item meets one of these, the next would meet it too. */
 const COMMON_FAULTS = new Set([
   OUT_OF_BUDGET,
+  'connection-lost',
   'disk-failed',
   'docker-denied',
   'docker-missing',
   'docker-stopped',
   'image-build-failed',
+  'kubernetes-forbidden',
+  'kubernetes-unauthorized',
+  'kubernetes-unreachable',
   'model-endpoint-invalid',
   'model-endpoint-missing',
   'model-forbidden',
@@ -28,12 +32,25 @@ const COMMON_FAULTS = new Set([
   'model-unreachable',
   'model-untrusted',
   'needs-docker',
+  'ssh-bad-key',
+  'ssh-denied',
+  'ssh-host-changed',
+  'ssh-not-set-up',
+  'ssh-unknown-host',
+  'ssh-unreachable',
   'unknown-image',
   'unknown-price',
 ])
 
 /** These say nothing about the other items. */
-const OWN_FAULTS = new Set(['missing-item', 'unreadable-item', 'missing-folder', 'not-a-folder', 'folder-gone'])
+const OWN_FAULTS = new Set([
+  'missing-item',
+  'unreadable-item',
+  'copy-failed',
+  'missing-folder',
+  'not-a-folder',
+  'folder-gone',
+])
 
 export const isCommonFault = ({ code }: Problem) => COMMON_FAULTS.has(code)
 export const isOwnFault = ({ code }: Problem) => OWN_FAULTS.has(code)

@@ -35,6 +35,8 @@ const stocks = new Map<string, Stock>()
 export class Installer {
   private readonly stock: Stock
   private readonly held: Installation[] = []
+  /** Those of `held` that it counts as a user of. A failed install is held, and no more. */
+  private readonly used = new Set<Installation>()
   private work: Promise<unknown> = Promise.resolve()
 
   constructor(private readonly site: Site) {
@@ -67,7 +69,8 @@ export class Installer {
       const key = JSON.stringify(installation)
       await this.stock.inTurn(async () => {
         const installed = this.stock.tools.get(key)
-        if (installed && --installed.users > 0) return
+        if (installed && this.used.delete(installation)) installed.users--
+        if (installed && installed.users > 0) return
         this.stock.tools.delete(key)
         if (watch && installed?.isOurs !== false) await uninstall(this.site, installation, watch, installed?.variables)
       })
@@ -90,6 +93,7 @@ export class Installer {
     const installed =
       shared ?? (await withShell(this.site, earlier, watch, (shell) => this.runLists(shell, installation, watch)))
     this.stock.tools.set(key, installed)
+    this.used.add(installation)
     if (!installed.isOurs) record.installed = record.installed.filter((other) => other !== installation)
     return installed.variables
   }
