@@ -81,6 +81,11 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     plugins: [react(), trimRadixStyles],
-    build: { minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
+    build: {
+      minify: true,
+      // In kB. Monaco is one chunk of about this size, read from disk when an editor first opens.
+      chunkSizeWarningLimit: 3200,
+      rollupOptions: { input: 'src-renderer/index.html' },
+    },
   },
 })
