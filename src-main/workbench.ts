@@ -3,6 +3,7 @@ import { Redactor } from './agent/redactor.ts'
 import type { AskConsent, HostToolFacts } from './contract/consent.ts'
 import { BotyardError, InputError } from './contract/errors.ts'
 import type { RunRequest } from './contract/run-request.ts'
+import { isUnconfined } from './contract/sandbox-kinds.ts'
 import type { ToolFile } from './contract/tool-definition.ts'
 import type { SessionEvent, TerminalSize, ToolDraft } from './contract/workbench.ts'
 import type { Sandboxes } from './environments/sandboxes.ts'
@@ -44,7 +45,9 @@ export class Workbench {
     const { config, needs, spec } = await this.prepare(tool, options)
     if (needs.host) return verifyHostTool(needs, options)
     if (options.rebuild) await this.sandboxes.forgetTool(tool.definition.name)
-    const { environment } = await this.sandboxes.open(options.sandbox ?? config.sandbox.kind, spec, options.progress)
+    // Verifying promises a clean sandbox and asks nothing, so a default must not take it out of one.
+    const usual = isUnconfined(config.sandbox.kind) ? 'auto' : config.sandbox.kind
+    const { environment } = await this.sandboxes.open(options.sandbox ?? usual, spec, options.progress)
     await verifyTool(environment, needs, options)
   }
 
