@@ -212,6 +212,7 @@ test('a bot is made, duplicated, renamed and deleted by keyboard', async ({ work
   await act('De')
   await expect(page.getByRole('button', { name: 'Cancel' })).toBeFocused()
   await checkScreen(page, 'bots-delete')
+  await expect(page.getByRole('menu', { includeHidden: true })).toHaveCount(0)
   await page.getByRole('button', { name: 'Delete', exact: true }).press('Enter')
   await expect(page.getByRole('heading', { name: 'Scribe' })).toBeVisible()
   expect(await filesIn(workspace, 'agents')).toEqual(['scribe.md'])
