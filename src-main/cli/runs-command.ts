@@ -24,7 +24,12 @@ export function addRunsCommand(program: Command, engine: Engine): void {
       if (json) return printJson(summaries)
       if (summaries.length === 0) return report('There are no runs yet. Start one with "botyard run".\n')
       printTable(
-        summaries.map(({ id, status, botName, task }) => [id, status, botName, task.replace(/\s+/g, ' ').slice(0, 70)]),
+        summaries.map(({ id, status, botName, sandbox, task }) => [
+          id,
+          status,
+          sandbox === 'local' ? `${botName} (no sandbox)` : botName,
+          task.replace(/\s+/g, ' ').slice(0, 70),
+        ]),
       )
     })
 

@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander'
 import type { ShownJob, Timing } from '../contract/automations.ts'
 import { InputError } from '../contract/errors.ts'
 import type { RunRequest } from '../contract/run-request.ts'
+import { hasNoSandbox } from '../contract/sandbox-kinds.ts'
 import { accessSchema } from '../contract/settings.ts'
 import { describeTiming, localTimeZone, wallClock } from '../contract/timing-words.ts'
 import type { Engine } from '../engine.ts'
@@ -59,7 +60,7 @@ export function addSchedulesCommand(program: Command, engine: Engine): void {
       const job = await automations.save({ request: { ...request, task }, timing: timingOf(options) })
       const next = automations.jobs.nextTimes(job, 1)
       if (json) printJson(asJson({ ...job, next, waiting: [] }))
-      else print(`${job.id}  ${describeTiming(job.timing)}`)
+      else print(`${job.id}  ${describeTiming(job.timing)}${sandboxNote(job)}`)
       await warnIfUnattended(engine)
     })
 
@@ -87,12 +88,14 @@ function asJson({ id, request, timing, paused, next: [next], running, last, wait
   return { id, task: request.task, bot: request.bot, timing, ...state, last: last ?? null, waiting, madeBy }
 }
 
-function asRow({ id, request, timing, paused, next: [next], running, last }: ShownJob): string[] {
+const sandboxNote = ({ allowed }: Pick<ShownJob, 'allowed'>) => (hasNoSandbox(allowed) ? ' (no sandbox)' : '')
+
+function asRow({ id, request, timing, paused, next: [next], running, last, allowed }: ShownJob): string[] {
   return [
     id,
     describeTiming(timing),
     next ? wallClock(next, timing.timeZone) : paused ? 'paused' : 'none',
     running ? 'running' : (last?.outcome ?? 'none'),
-    request.task.trim().replace(/\s+/g, ' ').slice(0, 60),
+    request.task.trim().replace(/\s+/g, ' ').slice(0, 60) + sandboxNote({ allowed }),
   ]
 }

@@ -1,6 +1,7 @@
 import type { Change } from './changes.ts'
 import type { RunEvent } from './run-events.ts'
 import type { RunStatus } from './run-state.ts'
+import type { SandboxInUse } from './settings.ts'
 
 export interface ChangeTally {
   pending: number
@@ -18,6 +19,7 @@ export interface Conversation extends ChangeTally {
   waiting: boolean
   botName: string
   folder?: string
+  sandbox?: SandboxInUse
   startedAt: number
 }
 

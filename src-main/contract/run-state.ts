@@ -191,6 +191,7 @@ export interface RunSummary {
   model: string
   folder?: string
   access?: Access
+  sandbox?: SandboxInUse
   follows?: string
   batch?: string
   waiting?: true
@@ -203,7 +204,7 @@ export interface RunSummary {
 const ENDING_LENGTH = 2000
 
 export function summarize(id: string, state: RunState): RunSummary {
-  const { status, setup, startedAt = 0, finishedAt, waitingSince, result, problem } = state
+  const { status, setup, sandbox, startedAt = 0, finishedAt, waitingSince, result, problem } = state
   const { request, botName = '', model = '', folder, access } = setup ?? {}
   return {
     id,
@@ -213,6 +214,7 @@ export function summarize(id: string, state: RunState): RunSummary {
     model,
     folder,
     access,
+    sandbox,
     follows: request?.follows,
     batch: request?.batch,
     waiting: waitingSince !== undefined || undefined,

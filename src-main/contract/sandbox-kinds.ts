@@ -15,6 +15,11 @@ export const SANDBOX_LABELS: Record<SandboxInUse, string> = {
 export type Unconfined = 'local' | 'ssh'
 export const isUnconfined = (kind?: string): kind is Unconfined => kind === 'local' || kind === 'ssh'
 
+/** Schedules store these words, so a change to them would stop every schedule that has them. */
+export const LOCAL_IN_WORDS = 'this computer, with no sandbox'
+export const shellOn = (place: string) => `a shell on ${place}`
+export const hasNoSandbox = (reach: string[]) => reach.includes(shellOn(LOCAL_IN_WORDS))
+
 /** `user@host:port`, as far as the config gives them. */
 export function sshAddress({ host, user, port }: Pick<SshConfig, 'host' | 'user' | 'port'>): string | undefined {
   return host && `${user ? `${user}@` : ''}${host}${port ? `:${port}` : ''}`

@@ -130,10 +130,10 @@ export class History {
   }
 
   private async describe(last: RunSummary, chain: RunSummary[]): Promise<Conversation> {
-    const { id: lastId, status, waiting = false, botName, folder, startedAt } = last
+    const { id: lastId, status, waiting = false, botName, folder, sandbox, startedAt } = last
     const task = (chain[0] ?? last).task.trim().slice(0, TITLE_LENGTH)
     const runIds = chain.map(({ id }) => id)
-    const conversation = { runIds, lastId, task, status, waiting, botName, folder, startedAt, ...NO_CHANGES }
+    const conversation = { runIds, lastId, task, status, waiting, botName, folder, sandbox, startedAt, ...NO_CHANGES }
     for (const id of last.access === 'read-only' ? [] : runIds) {
       // Damaged changes are reported when the run is opened, and must not hide the history.
       const { pending, applied } = await this.work.tally(id).catch(() => NO_CHANGES)

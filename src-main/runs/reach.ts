@@ -1,12 +1,12 @@
 import { dirname } from 'node:path'
 import type { Config } from '../contract/config.ts'
-import { isUnconfined, sshAddress, type Unconfined } from '../contract/sandbox-kinds.ts'
+import { isUnconfined, LOCAL_IN_WORDS, shellOn, sshAddress, type Unconfined } from '../contract/sandbox-kinds.ts'
 import { isWithin } from '../platform/files.ts'
 import type { Plan } from './plan.ts'
 
 /** Schedules store these words, so a change to them would stop every schedule that has them. */
 export function placeInWords(kind: Unconfined, { sandbox }: Config): string {
-  return kind === 'local' ? 'this computer, with no sandbox' : `the SSH host ${sshAddress(sandbox.ssh) ?? ''}`.trim()
+  return kind === 'local' ? LOCAL_IN_WORDS : `the SSH host ${sshAddress(sandbox.ssh) ?? ''}`.trim()
 }
 
 /** All that a run would get beyond an empty sandbox, in words that can be stored, compared and shown. */
@@ -27,7 +27,7 @@ export function reachOfRun(
   })
   return [
     ...new Set([
-      ...(isUnconfined(sandbox) ? [`a shell on ${placeInWords(sandbox, config)}`] : []),
+      ...(isUnconfined(sandbox) ? [shellOn(placeInWords(sandbox, config))] : []),
       ...(mount ? [`the folder ${mount.hostPath}`] : []),
       ...(mount?.access === 'read-write' ? ['leave to change files directly'] : []),
       ...(network === 'none' ? [] : ['the network']),

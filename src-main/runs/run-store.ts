@@ -11,7 +11,7 @@ export const EVENTS_FILE = 'events.jsonl'
 export const TERMINAL_FILE = 'terminal.log'
 /** A finished run's row in the history, so that listing reads no logs. It is made again when missing. */
 const SUMMARY_FILE = 'summary.json'
-const SUMMARY_VERSION = 1
+const SUMMARY_VERSION = 2
 
 /** A folder that changed more recently than this could change again and keep the same time. */
 const COARSEST_FILE_TIME_MS = 2000

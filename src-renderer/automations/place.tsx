@@ -18,7 +18,7 @@ export function usePlaceOf(): PlaceOf {
 export function PlaceField({ place }: { place?: string }) {
   if (place !== 'local' && place !== 'ssh' && place !== 'kubernetes') return null
   return (
-    <Field label="Where it runs" help={unenforced(place, { network: 'bridge' }).join(' ')}>
+    <Field label="Runs on" help={unenforced(place, { network: 'bridge' }).join(' ')}>
       <p className={styles.line}>{SANDBOX_LABELS[place]}</p>
     </Field>
   )

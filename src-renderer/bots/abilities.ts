@@ -169,7 +169,7 @@ function delegating({ settings: { delegates } }: ShownBot, { bots = [] }: Surrou
 
 function contact({ settings: { network = 'none' } }: ShownBot, { sandbox, withoutDocker }: Surroundings): Ability {
   if (isUnconfined(sandbox)) {
-    const text = `the internet, and all else that ${sandbox === 'local' ? 'this computer' : 'that host'} can.`
+    const text = `the internet, and all else that ${sandbox === 'local' ? 'this computer' : 'the host'} can.`
     return { verb: 'Contact', text, risky: true }
   }
   if (sandbox === 'kubernetes') {

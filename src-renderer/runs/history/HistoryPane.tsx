@@ -48,7 +48,7 @@ export function HistoryPane({ page, selectedId, onNearEnd }: HistoryPaneProps) {
 }
 
 function HistoryRow({ conversation }: { conversation: Conversation }) {
-  const { task, status, waiting, botName, folder, pending, startedAt } = conversation
+  const { task, status, waiting, botName, folder, sandbox, pending, startedAt } = conversation
   return (
     <div className={styles.row}>
       <span className={pane.icon}>
@@ -56,6 +56,7 @@ function HistoryRow({ conversation }: { conversation: Conversation }) {
       </span>
       <span className={pane.title}>{task}</span>
       <span className={pane.detail}>
+        {sandbox === 'local' && 'No sandbox · '}
         {pending > 0 && <span className={styles.pending}>{pending.toLocaleString()} to review · </span>}
         {folder ? `${botName} · ${baseName(folder)}` : botName}
       </span>
