@@ -54,7 +54,6 @@ export class Batches {
   private readonly rounds = new Map<Round, StartedBatch>()
   /** The items' runs that this process has going, so that a progress table reads no logs. */
   private readonly live = new Map<string, { state: RunState; underWay: ReturnType<typeof deferred<void>> }>()
-  private readonly listeners = new Set<(id: string) => void>()
   private isClosed = false
 
   constructor(
@@ -96,12 +95,6 @@ export class Batches {
     this.isClosed = true
     for (const round of this.rounds.keys()) round.stop()
     await Promise.allSettled([...this.rounds.values()].map(({ finished }) => finished))
-  }
-
-  /** Tells when this process starts or ends a batch, or one of its items. Returns the way to stop listening. */
-  subscribe(listener: (id: string) => void): () => void {
-    this.listeners.add(listener)
-    return () => this.listeners.delete(listener)
   }
 
   read(id: string): Batch {
@@ -174,7 +167,6 @@ export class Batches {
       for (const runId of batch.progress().runIds.toReversed()) if (runs.has(runId)) await runs.history.delete(runId)
       await this.store.remove(batch)
     })
-    this.tell(id)
   }
 
   /** Resolves once the first run has been accepted. */
@@ -187,7 +179,6 @@ export class Batches {
       startRun: (request: RunRequest, budget: SharedBudget) =>
         this.startRun({ ...request, allowBroadFolder }, budget, ask),
       stateOf: (runId: string) => this.stateOf(runId),
-      onChange: () => this.tell(id),
     }
     const round = new Round(batch, needs, begun.resolve)
     const stop = () => round.stop()
@@ -198,7 +189,6 @@ export class Batches {
       .finally(() => {
         signal?.removeEventListener('abort', stop)
         this.rounds.delete(round)
-        this.tell(id)
       })
     this.rounds.set(round, { id, finished })
     await Promise.race([begun.promise, finished])
@@ -249,10 +239,6 @@ export class Batches {
       for (const { path } of await runs.work.outputs(id)) outputs.set(path, join(runs.work.outputsFolder(id), path))
     }
     return { ...known, changes, outputs: [...outputs.values()] }
-  }
-
-  private tell(id: string): void {
-    for (const listener of this.listeners) listener(id)
   }
 }
 

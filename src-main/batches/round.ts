@@ -24,7 +24,6 @@ export interface ItemRun {
 export interface RoundNeeds {
   startRun(request: RunRequest, budget: SharedBudget): Promise<ItemRun>
   stateOf: StateOf
-  onChange(): void
 }
 
 /** One stretch of work on a batch, by the process that holds its lock: from a start, resume or retry to its end. */
@@ -124,7 +123,7 @@ export class Round {
         error: problem.message,
       })
     })
-    if (!run) return this.needs.onChange()
+    if (!run) return
 
     this.going.add(run)
     void run.underWay.then(onUnderWay)
@@ -132,7 +131,6 @@ export class Round {
       begin()
       this.batch.note({ type: 'item.started', at: Date.now(), item, runId: run.id })
       if (this.isStopping) run.stop()
-      this.needs.onChange()
       const state = await run.finished
       const { problem } = state
       const brokeInSetup = !isProven && !state.readyAt && state.status === 'failed'
@@ -142,7 +140,6 @@ export class Round {
       run.stop()
       await run.finished
       this.going.delete(run)
-      this.needs.onChange()
     }
   }
 

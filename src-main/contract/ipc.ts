@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import type { Problem } from './errors.ts'
 import { automationMethods, type AutomationPushes } from './ipc/automations.ts'
+import { batchMethods, type BatchPushes } from './ipc/batches.ts'
 import { botMethods, type BotPushes } from './ipc/bots.ts'
 import { contentMethods } from './ipc/content.ts'
 import { extensionMethods, type ExtensionPushes } from './ipc/extensions.ts'
@@ -15,6 +16,7 @@ import { toolMethods, type ToolPushes } from './ipc/tools.ts'
 /** All that the window can ask of the main process. */
 export const ipcTable = {
   ...automationMethods,
+  ...batchMethods,
   ...botMethods,
   ...contentMethods,
   ...extensionMethods,
@@ -29,6 +31,7 @@ export const ipcTable = {
 
 /** All that the main process tells the window unasked. */
 export type IpcPushes = AutomationPushes &
+  BatchPushes &
   BotPushes &
   ExtensionPushes &
   FormPushes &

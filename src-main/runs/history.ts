@@ -59,7 +59,7 @@ export class History {
       followed.add(last.follows)
       if (followed.has(last.id)) continue
       // The items of a batch are listed with it, and here only when searched for.
-      if (last.batch && words.length === 0) continue
+      if (last.batch && words.length === 0 && !changesWaiting) continue
       if (status && status !== (isGoing(last.status) ? 'going' : last.status)) continue
       if (botName !== undefined && botName !== last.botName) continue
       const chain = this.chainTo(last)

@@ -2,9 +2,11 @@ import { Button, TextArea } from '@radix-ui/themes'
 import { Play } from 'lucide-react'
 import type { KeyboardEvent, SyntheticEvent } from 'react'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
+import { chosenBatch, useChoices } from '../batches/choices.ts'
+import { RepeatFields } from '../batches/RepeatFields.tsx'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
-import { showRun } from '../runs/store.ts'
+import { showBatch, showRun } from '../runs/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { abilitiesOf, type Surroundings } from './abilities.ts'
 import styles from './Builder.module.css'
@@ -22,13 +24,10 @@ async function startRun(id: string): Promise<void> {
   if (unfit) throw new Error('One of the limits is not a usable number. Correct it, or leave it empty.')
   await saveDrafts(id)
   const builder = useBuilder.getState()
-  const { runId } = await call('bots.run', {
-    bot: id,
-    task: builder.task,
-    log: logFor(builder, id),
-    changes: changesOf(id),
-  })
-  await showRun(runId)
+  const request = { bot: id, task: builder.task, log: logFor(builder, id), changes: changesOf(id) }
+  const batch = chosenBatch()
+  if (batch) showBatch((await call('batches.start', { ...request, ...batch })).batchId)
+  else await showRun((await call('bots.run', request)).runId)
 }
 
 export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings }) {
@@ -36,6 +35,7 @@ export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings 
   const log = useBuilder((builder) => logFor(builder, bot.id))
   const drop = useLogDrop(bot.id)
   const run = useAction(() => startRun(bot.id))
+  const isBatch = useChoices(({ each }) => each !== 'once')
   const ready = task.trim() !== ''
 
   function submit(event: SyntheticEvent) {
@@ -68,11 +68,12 @@ export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings 
           onChange={(event) => useBuilder.setState({ task: event.target.value })}
         />
         <LogPicker bot={bot.id} log={log} />
+        <RepeatFields />
         <ProblemNote problem={run.problem} />
         <div className={styles.go}>
           <span className={styles.hint}>{RUN_SHORTCUT}</span>
           <Button type="submit" disabled={!ready} loading={run.pending}>
-            <Play /> Run
+            <Play /> {isBatch ? 'Start batch' : 'Run'}
           </Button>
         </div>
       </form>

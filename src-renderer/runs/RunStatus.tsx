@@ -1,6 +1,9 @@
 import { Badge, Spinner } from '@radix-ui/themes'
-import { CircleCheck, CircleDashed, CircleStop, CircleX, Hand } from 'lucide-react'
+import { CircleCheck, CircleDashed, CircleStop, CircleX, Clock, Gauge, Hand } from 'lucide-react'
+import type { BatchStatus } from '../../src-main/contract/batches.ts'
 import type { RunStatus } from '../../src-main/contract/run-state.ts'
+
+type Status = RunStatus | BatchStatus | 'queued'
 
 const LOOKS = {
   preparing: { label: 'Preparing', color: undefined, Icon: undefined },
@@ -10,12 +13,16 @@ const LOOKS = {
   failed: { label: 'Failed', color: 'red', Icon: CircleX },
   stopped: { label: 'Stopped', color: 'gray', Icon: CircleStop },
   interrupted: { label: 'Interrupted', color: 'amber', Icon: CircleDashed },
-} as const satisfies Record<RunStatus | 'waiting', unknown>
+  queued: { label: 'Waiting', color: 'gray', Icon: Clock },
+  'out-of-budget': { label: 'Out of budget', color: 'amber', Icon: Gauge },
+} as const satisfies Record<Status | 'waiting', unknown>
 
 interface StatusProps {
-  status: RunStatus
+  status: Status
   waiting?: boolean
 }
+
+export const statusLabel = ({ status, waiting }: StatusProps) => LOOKS[waiting ? 'waiting' : status].label
 
 export function StatusIcon({ status, waiting }: StatusProps) {
   const { label, color, Icon } = LOOKS[waiting ? 'waiting' : status]

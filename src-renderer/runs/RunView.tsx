@@ -1,5 +1,5 @@
 import { Box, Button, Flex, IconButton, Text } from '@radix-ui/themes'
-import { CircleStop, Play, RotateCw, X } from 'lucide-react'
+import { ArrowLeft, CircleStop, Play, RotateCw, X } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { Conversation } from '../../src-main/contract/run-history.ts'
 import { isGoing, isResumable } from '../../src-main/contract/run-state.ts'
@@ -16,7 +16,7 @@ import styles from './RunView.module.css'
 import { Approval } from './steps/Approval.tsx'
 import { FollowUp } from './steps/FollowUp.tsx'
 import { Steps } from './steps/Steps.tsx'
-import { selectRun } from './store.ts'
+import { selectBatch, selectRun } from './store.ts'
 import { useAttempt } from './use-attempt.ts'
 import { useTurns } from './use-turns.ts'
 
@@ -32,6 +32,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   const [stoppingId, setStoppingId] = useState<string>()
   const [enlarged, setEnlarged] = useState(false)
   const waiting = last?.run.waitingSince !== undefined
+  const batchId = last?.run.setup?.request.batch
   const action = useAttempt<string | undefined>()
 
   useEffect(() => {
@@ -53,12 +54,17 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   const actions = (
     <Flex align="center" gap="2" flexShrink="0">
       <StatusBadge status={status} waiting={waiting} />
+      {batchId && (
+        <Button {...quiet} onClick={() => selectBatch(batchId)}>
+          <ArrowLeft /> Back to batch
+        </Button>
+      )}
       {going && !elsewhere && (
         <Button {...quiet} loading={stoppingId === runId} onClick={stop}>
           <CircleStop /> Stop
         </Button>
       )}
-      {last && last.run.readyAt !== undefined && isResumable(last.run) && (
+      {last && !batchId && last.run.readyAt !== undefined && isResumable(last.run) && (
         <Button {...quiet} onClick={resume}>
           <Play /> Resume
         </Button>

@@ -1,32 +1,42 @@
 import { Box, Button } from '@radix-ui/themes'
 import { Activity } from 'lucide-react'
-import { useCallback, useEffect, useState } from 'react'
+import { useCallback, useEffect, useMemo, useState } from 'react'
+import type { BatchSummary } from '../../src-main/contract/batches.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { goTo } from '../app/navigation.ts'
+import { BatchView } from '../batches/BatchView.tsx'
 import { call } from '../ipc/client.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { entriesOf } from './history/entries.ts'
 import { isFiltering, useFilter } from './history/filter.ts'
-import { HistoryPane } from './history/HistoryPane.tsx'
+import { HistoryPane, selectEntry } from './history/HistoryPane.tsx'
 import { RunView } from './RunView.tsx'
-import { selectRun, useSelectedRun } from './store.ts'
+import { selectBatch, useSelectedRun } from './store.ts'
 import { useAnswer } from './use-answer.ts'
 
 const PAGE_SIZE = 100
+
+const anyRunning = ({ batches }: { batches: BatchSummary[] }) => batches.some(({ status }) => status === 'running')
 
 export function RunsScreen() {
   const filter = useFilter()
   const [paging, setPaging] = useState({ filter, limit: PAGE_SIZE })
   const limit = paging.filter === filter ? paging.limit : PAGE_SIZE
   const search = useCallback(
-    async () => ({ ...(await call('runs.search', { ...filter, limit })), filtered: isFiltering(filter) }),
+    async () => ({ ...(await call('runs.search', { ...filter, limit })), filter }),
     [filter, limit],
   )
   const { value: page, problem } = useAnswer(search, 'live')
   const rows = page?.conversations
+  const { runId, batchId } = useSelectedRun()
+  const listBatches = useCallback(async () => ({ batchId, batches: await call('batches.list') }), [batchId])
+  const { value: listed, problem: batchProblem } = useAnswer(listBatches, 'live', anyRunning)
+  const batches = listed?.batches
+  const entries = useMemo(() => page && batches && entriesOf(page, batches, page.filter), [page, batches])
+  const batch = batches?.find(({ id }) => id === batchId)
 
   // The run on show need not be in the list, which may be filtered or not yet have reached it.
-  const runId = useSelectedRun((state) => state.runId)
   const lookUp = useCallback(
     async () => ({ runId, conversation: runId ? await call('runs.conversation', { runId }) : undefined }),
     [runId],
@@ -34,8 +44,13 @@ export function RunsScreen() {
   const { value: found } = useAnswer(lookUp, 'live')
   const isLookedUp = found !== undefined && found.runId === runId
   const selected = isLookedUp ? found.conversation : rows?.find(({ lastId }) => lastId === runId)
-  const fallback = (!runId || isLookedUp) && !selected ? rows?.find(({ lastId }) => lastId !== runId) : undefined
-  useEffect(() => fallback && selectRun(fallback.lastId), [fallback])
+  const isRunGone = (!runId || isLookedUp) && !selected
+  const isBatchGone = !batchId || (listed?.batchId === batchId && !batch)
+  const fallback = isRunGone && isBatchGone ? entries?.find(({ id }) => id !== runId) : undefined
+  useEffect(() => fallback && selectEntry(fallback), [fallback])
+  useEffect(() => {
+    if (runId && isRunGone && batchId) selectBatch(batchId)
+  }, [runId, isRunGone, batchId])
 
   useMenuCommand('find', () => {
     const scope = document.activeElement?.closest('[data-find-scope]') ?? document
@@ -44,14 +59,14 @@ export function RunsScreen() {
     field?.select()
   })
 
-  if (problem) {
+  if (problem ?? batchProblem) {
     return (
       <Box m="auto" p="5">
-        <ProblemNote title="The runs cannot be listed" problem={problem} />
+        <ProblemNote title="The runs cannot be listed" problem={problem ?? batchProblem} />
       </Box>
     )
   }
-  if (rows?.length === 0 && !page?.filtered && !selected) {
+  if (entries?.length === 0 && page && !isFiltering(page.filter) && !selected) {
     return (
       <EmptyState
         icon={<Activity />}
@@ -64,11 +79,12 @@ export function RunsScreen() {
   return (
     <>
       <HistoryPane
-        page={page}
-        selectedId={selected?.lastId}
-        onNearEnd={() => rows?.length === limit && setPaging({ filter, limit: limit * 2 })}
+        entries={entries}
+        selectedId={batchId ?? selected?.lastId}
+        onNearEnd={page?.more ? () => rows?.length === limit && setPaging({ filter, limit: limit * 2 }) : undefined}
       />
       {selected && <RunView key={selected.runIds[0]} conversation={selected} />}
+      {batch && !runId && <BatchView key={batch.id} summary={batch} />}
     </>
   )
 }

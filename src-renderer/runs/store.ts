@@ -22,10 +22,20 @@ export function onRunStatus(listener: () => void): () => void {
 export const useGoing = createQuery(() => call('runs.going'))
 onRunStatus(() => void useGoing.getState().refresh())
 
-export const useSelectedRun = createLastingStore<{ runId?: string }>('selected-run', {})
+/** With both, the run is on show and its batch is marked in the list. */
+export const useSelectedRun = createLastingStore<{ runId?: string; batchId?: string }>('selected-run', {})
 
 export function selectRun(runId: string): void {
-  useSelectedRun.setState({ runId })
+  useSelectedRun.setState({ runId, batchId: undefined })
+}
+
+export function selectBatch(batchId: string, runId?: string): void {
+  useSelectedRun.setState({ batchId, runId })
+}
+
+export function showBatch(batchId: string): void {
+  selectBatch(batchId)
+  goTo('Runs')
 }
 
 /** For other screens, when they have started a run. */
@@ -36,3 +46,4 @@ export function showRun(runId: string): Promise<void> {
 }
 
 listen('runs.show', ({ runId }) => void showRun(runId))
+listen('batches.show', ({ batchId }) => showBatch(batchId))

@@ -3,6 +3,7 @@ import type { Background } from '../background.ts'
 import type { Handlers } from '../ipc.ts'
 import { PickedPaths } from '../picked-paths.ts'
 import { automationHandlers } from './automations.ts'
+import { batchHandlers } from './batches.ts'
 import { botHandlers } from './bots.ts'
 import { contentHandlers } from './content.ts'
 import { extensionHandlers } from './extensions.ts'
@@ -21,6 +22,7 @@ export function createHandlers(engine: Engine, background: Background): Handlers
   const context = { engine, picked: new PickedPaths(), background }
   return {
     ...automationHandlers(context),
+    ...batchHandlers(context),
     ...botHandlers(context),
     ...contentHandlers(context),
     ...extensionHandlers(context),

@@ -22,10 +22,13 @@ export class RunNotifications {
     if (event.type === 'run.finished') this.changeCounts.delete(runId)
     if (!body || (this.viewing === runId && BrowserWindow.getFocusedWindow())) return
 
+    const run = this.runs.history.summary(runId)
+    // A batch tells of its own end.
+    if (run?.batch && event.type === 'run.finished') return
     // The task goes in the title, because Linux desktops read markup in the body.
-    const title = this.runs.history.summary(runId)?.task.trim().replace(/\s+/g, ' ').slice(0, 80)
+    const title = run?.task.trim().replace(/\s+/g, ' ').slice(0, 80)
     const notification = new Notification({ title, body })
-    notification.on('click', () => show(runId))
+    notification.on('click', () => onceShown(() => push('runs.show', { runId })))
     this.shown.set(runId, notification)
     notification.show()
   }
@@ -44,9 +47,8 @@ function bodyFor(event: RunEvent, changes = 0): string | undefined {
   return changes === 0 ? ending : `${ending} ${changes} ${changes === 1 ? 'change waits' : 'changes wait'} for review.`
 }
 
-function show(runId: string): void {
+export function onceShown(send: () => void): void {
   const { webContents } = showWindow()
-  const send = () => push('runs.show', { runId })
   if (webContents.isLoading()) webContents.once('did-finish-load', send)
   else send()
 }

@@ -75,7 +75,7 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
   }
 }
 
-async function save(file: string, text: string): Promise<void> {
+export async function save(file: string, text: string): Promise<void> {
   await writeFileAtomic(file, text).catch((error: unknown) => {
     throw new BotyardError('export-failed', `${file} could not be saved: ${messageOf(error)}`, 'Choose another place.')
   })

@@ -1,22 +1,27 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
-import type { Conversation, HistoryPage } from '../../../src-main/contract/run-history.ts'
+import type { Conversation } from '../../../src-main/contract/run-history.ts'
+import { BatchRow } from '../../batches/BatchRow.tsx'
 import { baseName, formatMoment } from '../../ui/format.ts'
 import pane from '../../ui/Pane.module.css'
 import { PickList } from '../../ui/PickList.tsx'
 import { StatusIcon } from '../RunStatus.tsx'
-import { selectRun } from '../store.ts'
+import { selectBatch, selectRun } from '../store.ts'
+import type { Entry } from './entries.ts'
 import { clearFilter } from './filter.ts'
 import styles from './History.module.css'
 import { HistoryFilters } from './HistoryFilters.tsx'
 
 interface HistoryPaneProps {
-  page?: HistoryPage
+  entries?: Entry[]
   selectedId?: string
-  onNearEnd: () => void
+  /** Given while there are more. */
+  onNearEnd?: () => void
 }
 
-export function HistoryPane({ page, selectedId, onNearEnd }: HistoryPaneProps) {
-  const rows = page?.conversations ?? []
+export const selectEntry = (entry: Entry) => ('batch' in entry ? selectBatch(entry.id) : selectRun(entry.id))
+
+export function HistoryPane({ entries, selectedId, onNearEnd }: HistoryPaneProps) {
+  const rows = entries ?? []
   return (
     <section className={pane.list} aria-label="Runs">
       <header className={pane.bar}>
@@ -28,14 +33,16 @@ export function HistoryPane({ page, selectedId, onNearEnd }: HistoryPaneProps) {
           label="History"
           items={rows}
           rowHeight={56}
-          selectedIndex={rows.findIndex(({ lastId }) => lastId === selectedId)}
-          onSelect={({ lastId }) => selectRun(lastId)}
-          onNearEnd={page?.more ? onNearEnd : undefined}
+          selectedIndex={rows.findIndex(({ id }) => id === selectedId)}
+          onSelect={selectEntry}
+          onNearEnd={onNearEnd}
         >
-          {(conversation) => <HistoryRow conversation={conversation} />}
+          {(entry) =>
+            'batch' in entry ? <BatchRow batch={entry.batch} /> : <HistoryRow conversation={entry.conversation} />
+          }
         </PickList>
       )}
-      {page && rows.length === 0 && (
+      {entries && rows.length === 0 && (
         <Flex direction="column" align="center" gap="2" p="5">
           <Text color="gray">No runs match.</Text>
           <Button size="1" variant="soft" onClick={clearFilter}>

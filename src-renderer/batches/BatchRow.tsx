@@ -1,0 +1,20 @@
+import { totalOf, type BatchSummary } from '../../src-main/contract/batches.ts'
+import history from '../runs/history/History.module.css'
+import { StatusIcon } from '../runs/RunStatus.tsx'
+import { formatMoment } from '../ui/format.ts'
+import pane from '../ui/Pane.module.css'
+
+export function BatchRow({ batch: { task, status, counts, botName, createdAt } }: { batch: BatchSummary }) {
+  return (
+    <div className={history.row}>
+      <span className={pane.icon}>
+        <StatusIcon status={status} />
+      </span>
+      <span className={pane.title}>{task}</span>
+      <span className={pane.detail}>
+        Batch · {counts.done.toLocaleString()} of {totalOf(counts).toLocaleString()} · {botName}
+      </span>
+      <span className={pane.aside}>{formatMoment(createdAt)}</span>
+    </div>
+  )
+}
