@@ -30,6 +30,7 @@ const expectations = {
   'Your own tool': ['echo $SCANNER_TOKEN', '[secret]\n\n'],
   'Your own bot': [`echo x > README.md; ${readme}`, 'x\n\n'],
   Mounts: ['pwd; cat /workdir/docs/manual.txt', '/workdir/code\nManual\n\n'],
+  Batches: ['ls', 'docs: manual.txt\n\nsrc: main.js\n\n'],
   'Another provider': [readme, 'Hello\n\n'.repeat(3)],
   'Your own sign-in': [readme, 'Hello\n\n'.repeat(2)],
   'Your own model': [readme, 'It says: Hello\n\n'],
