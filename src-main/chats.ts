@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { mkdir, readFile, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { toProblem } from './contract/errors.ts'
@@ -42,7 +42,7 @@ export class Chats {
   }
 
   private fileOf({ channel, id }: Chat): string {
-    const name = createHash('sha256').update(`${channel}\0${id}`).digest('hex').slice(0, 32)
+    const name = hash('sha256', `${channel}\0${id}`).slice(0, 32)
     return join(this.engine.workspace.home, 'chats', name)
   }
 }

@@ -152,7 +152,7 @@ export class Engine {
     const extensionsOwn = await extensions?.admit(plan, config)
     if (!extensions) requireSandbox(plan.sandbox)
     if (config.tools.mcp.servers.length > 0) {
-      const { refuseWritableServers } = await import('./mcp-trust.ts')
+      const { refuseWritableServers } = await import('./mcp/trust.ts')
       refuseWritableServers(plan.setup, config.tools.mcp, this.workspace)
     }
     const model = await this.planner.model(plan, config, brought)

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import type { Supplier } from './agent/supplier.ts'
 import type { Config } from './contract/config.ts'
 import { messageOf } from './contract/errors.ts'
@@ -260,5 +260,5 @@ export class Extensions {
 }
 
 function idOf(module: string): string {
-  return createHash('sha256').update(module).digest('hex').slice(0, 16)
+  return hash('sha256', module).slice(0, 16)
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
+import pLimit from 'p-limit'
 import type { Config, ConfigEdit } from './contract/config.ts'
 import { InputError } from './contract/errors.ts'
 import { matchesAny } from './contract/globs.ts'
@@ -19,7 +20,7 @@ const approvalGlob = ({ tools }: Config, name: string) => `${toolStem(tools.mcp.
 /** Shows and changes the MCP servers of config.toml, for Settings. */
 export class McpSetup {
   /** Two saves at once could choose the same name for a secret. */
-  private saving: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = pLimit(1)
 
   constructor(
     private readonly workspace: Workspace,
@@ -45,9 +46,7 @@ export class McpSetup {
 
   /** False when the user does not agree. */
   save(draft: McpDraft, isNew: boolean, ask: Ask): Promise<boolean> {
-    const saved = this.saving.then(() => this.saveNow(draft, isNew, ask))
-    this.saving = saved.catch(() => {})
-    return saved
+    return this.inTurn(() => this.saveNow(draft, isNew, ask))
   }
 
   async remove(name: string): Promise<void> {

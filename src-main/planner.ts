@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { dirname, resolve } from 'node:path'
 import type { Model, TokenProvider } from './agent/model.ts'
 import type { Bot } from './contract/bot.ts'
@@ -120,7 +120,7 @@ export class Planner {
     if (systemPrompt === undefined) throw new InputError('bad-request', 'No bot is named.', 'Give bot or systemPrompt.')
     const settings = { name: 'Custom bot' }
     // Notes are kept by id, and two bots with different jobs must not share them.
-    const id = `custom-${createHash('sha256').update(systemPrompt).digest('hex').slice(0, 8)}`
+    const id = `custom-${hash('sha256', systemPrompt).slice(0, 8)}`
     return { id, file: resolve('custom.md'), builtIn: false, settings, prompt: systemPrompt, warnings: [] }
   }
 

@@ -103,7 +103,7 @@ test('the page can name only picked folders and listed bots and tools', async ({
   ]) {
     expect(await call(page, method, input)).toMatchObject({ problem: { code, message: expect.any(String) } })
   }
-  expect(await call(page, 'runs.list')).toEqual({ value: [] })
+  expect(await call(page, 'runs.botNames')).toEqual({ value: [] })
 })
 
 test('another page that holds the bridge is refused', async ({ launch }) => {

@@ -8,6 +8,7 @@ import {
 } from '../contract/batches.ts'
 import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import { formatDollars } from '../contract/spending.ts'
+import { code, fenced } from '../platform/markdown.ts'
 
 const COLUMNS = [
   'item',
@@ -70,20 +71,4 @@ function section({ item, status, result, error, runId, spent, changes, outputs }
 function describeSpending({ iterations, tokens, cost, seconds }: BatchSpending): string {
   const steps = `${iterations} step${iterations === 1 ? '' : 's'}`
   return `${steps}, ${tokens.toLocaleString('en-US')} tokens, cost ${cost === null ? 'unknown' : formatDollars(cost)}, ${seconds.toFixed(1)} s`
-}
-
-/** More backticks than any run of them in the text, so that nothing in it can pass for markup. */
-function ticksFor(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least))
-}
-
-function code(text: string): string {
-  const ticks = ticksFor(text, 1)
-  const line = text.replace(/\p{Cc}+/gu, ' ')
-  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`
-}
-
-function fenced(text: string): string {
-  const ticks = ticksFor(text, 3)
-  return `${ticks}\n${text.trimEnd()}\n${ticks}`
 }

@@ -1,11 +1,11 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { batchLimitsSchema, batchSetupSchema, type BatchSetup } from '../contract/batches.ts'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { errorCode, ifExists } from '../platform/files.ts'
+import { errorCode, namesIn } from '../platform/files.ts'
 import { tryLocked } from '../platform/lock.ts'
 import { batchEventSchema, Progress, type BatchEvent } from './progress.ts'
 
@@ -95,7 +95,7 @@ export class BatchStore {
 
   /** Newest first. */
   async ids(): Promise<string[]> {
-    const names = (await ifExists(readdir(this.root))) ?? []
+    const names = await namesIn(this.root)
     return names
       .filter((name) => BATCH_ID.test(name))
       .sort()

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import { posix } from 'node:path'
 import type { ApplyReport } from '../contract/changes.ts'
@@ -156,7 +156,7 @@ export class Writer {
 
   /** Beside its target, so that renaming is atomic, and always the same, so that it is found after a crash. */
   private stagedPath(path: string): string {
-    const name = createHash('sha256').update(`${this.manifest.id}/${path}`).digest('hex').slice(0, 16)
+    const name = hash('sha256', `${this.manifest.id}/${path}`).slice(0, 16)
     return posix.join(posix.dirname(path), `.botyard-${name}.tmp`)
   }
 }

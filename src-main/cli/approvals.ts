@@ -13,8 +13,6 @@ export function askOnTerminal({ runs }: Engine, shared?: Lines): void {
     if (event.type === 'run.finished' && !shared) lines?.reader.close()
     if (event.type !== 'approval.requested') return
     lines ??= new Lines()
-    lines.dropTypedAhead()
-    const answer = (line = '') => runs.answer(runId, event.callId, /^\s*y(es)?\s*$/i.test(line))
-    void lines.next('Run this? [y/N] ').then(answer)
+    void lines.allowsCall().then((allowed) => runs.answer(runId, event.callId, allowed))
   })
 }

@@ -105,10 +105,9 @@ export class BatchProgress {
     this.askingFor = runId
     report(`${oneLine(item?.name ?? runId)}\n$ ${command.split('\n').map(oneLine).join('\n')}\n`)
     this.lines ??= new Lines()
-    this.lines.dropTypedAhead()
-    const line = await this.lines.next('Run this? [y/N] ')
+    const allowed = await this.lines.allowsCall()
     this.askingFor = undefined
-    this.engine.runs.answer(runId, callId, /^\s*y(es)?\s*$/i.test(line ?? ''))
+    this.engine.runs.answer(runId, callId, allowed)
   }
 
   private draw(): void {

@@ -28,9 +28,10 @@ export class Lines {
     return new Promise((resolve) => (this.waiting = resolve))
   }
 
-  /** What a person typed before a question was shown is no answer to it. */
-  dropTypedAhead(): void {
+  async allowsCall(): Promise<boolean> {
+    // What a person typed before the question was shown is no answer to it.
     if (process.stdin.isTTY) this.early.length = 0
+    return /^\s*y(es)?\s*$/i.test((await this.next('Run this? [y/N] ')) ?? '')
   }
 
   withdraw(): void {

@@ -1,10 +1,11 @@
-import { createHash } from 'node:crypto'
-import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises'
-import { extname, join } from 'node:path'
+import { hash } from 'node:crypto'
+import { mkdir, rm, stat, writeFile } from 'node:fs/promises'
+import { join, parse } from 'node:path'
+import { firstFree } from '../contract/first-free.ts'
 import type { Chat } from '../contract/run-request.ts'
 import type { Copy } from '../contract/settings.ts'
 import type { ChannelMessage } from '../extension-api.ts'
-import { ifExists } from '../platform/files.ts'
+import { namesIn } from '../platform/files.ts'
 
 const PLACE = '/data/received'
 const MAX_KEPT = 10
@@ -25,7 +26,7 @@ export class ReceivedFiles {
   private readonly folder: string
 
   constructor(home: string, { channel, id }: Chat) {
-    const name = createHash('sha256').update(`${channel}\0${id}`).digest('hex').slice(0, 32)
+    const name = hash('sha256', `${channel}\0${id}`).slice(0, 32)
     this.folder = join(home, 'chats', `${name}-files`)
   }
 
@@ -49,17 +50,13 @@ export class ReceivedFiles {
   }
 
   private async newestFirst(): Promise<string[]> {
-    const names = (await ifExists(readdir(this.folder))) ?? []
+    const names = await namesIn(this.folder)
     const dated = await Promise.all(names.map(async (name) => ({ name, ...(await stat(join(this.folder, name))) })))
     return dated.sort((a, b) => b.mtimeMs - a.mtimeMs).map(({ name }) => name)
   }
 }
 
 function unusedName(wanted: string, used: string[]): string {
-  const ending = extname(wanted)
-  let name = wanted
-  for (let count = 2; used.some((other) => other.toLowerCase() === name.toLowerCase()); count++) {
-    name = `${wanted.slice(0, wanted.length - ending.length)}-${count}${ending}`
-  }
-  return name
+  const { name, ext } = parse(wanted)
+  return firstFree(name, (stem) => used.some((other) => other.toLowerCase() === (stem + ext).toLowerCase())) + ext
 }

@@ -3,7 +3,7 @@ import { shorten } from '../agent/summary.ts'
 import type { Tool } from '../agent/tool.ts'
 import { messageOf } from '../contract/errors.ts'
 import type { ToolContext } from '../extension-api.ts'
-import { untilAborted } from './patience.ts'
+import { unlessAborted } from '../platform/unless-aborted.ts'
 
 const MAX_RESULT = 32_000
 const MAX_SUMMARY = 200
@@ -24,7 +24,8 @@ export function toolFor(added: AddedTool, origin: Omit<ToolContext, 'signal'>, m
     summarize: (input) => `${added.name} ${mask(asText(input))}`.slice(0, MAX_SUMMARY),
     async run(input, signal) {
       try {
-        const result = await untilAborted(signal, () => added.run(input, { ...origin, signal }))
+        signal.throwIfAborted()
+        const result = await unlessAborted(Promise.resolve(added.run(input, { ...origin, signal })), signal)
         return { status: 'ok', text: fit(asText(result)) || 'Done.' }
       } catch (error) {
         signal.throwIfAborted()

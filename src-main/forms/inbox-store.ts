@@ -1,12 +1,12 @@
 import { constants, existsSync } from 'node:fs'
-import { copyFile, mkdir, readdir, readFile, rename } from 'node:fs/promises'
+import { copyFile, mkdir, readFile, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import pMap from 'p-map'
 import { z } from 'zod'
 import { BotyardError, messageOf, problemSchema, type Problem } from '../contract/errors.ts'
 import { readingSchema } from '../contract/ipc/forms.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { ifExists } from '../platform/files.ts'
+import { ifExists, namesIn } from '../platform/files.ts'
 
 export const INBOX_VERSION = 1
 const FILES_AT_ONCE = 16
@@ -56,7 +56,7 @@ export class InboxStore {
         damaged.set(id, problemWith(file, json))
       }
     }
-    await pMap((await ifExists(readdir(this.folder))) ?? [], loadOne, { concurrency: FILES_AT_ONCE })
+    await pMap(await namesIn(this.folder), loadOne, { concurrency: FILES_AT_ONCE })
     return { documents, damaged }
   }
 

@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises'
+import { mkdir, readFile, rm, stat } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
@@ -6,7 +6,7 @@ import { Piscina } from 'piscina'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
 import type { OcrLanguage } from '../contract/forms.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { ifExists } from '../platform/files.ts'
+import { namesIn } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { downloadLanguage, MAX_LANGUAGE_BYTES, type DownloadOptions } from './language-download.ts'
 import { languageName, offeredLanguages } from './language-names.ts'
@@ -67,7 +67,7 @@ export class Languages {
   }
 
   private async installed(): Promise<string[]> {
-    const names = (await ifExists(readdir(this.folder))) ?? []
+    const names = await namesIn(this.folder)
     return names.flatMap((name) => /^(?!eng\.)(\w+)\.traineddata$/.exec(name)?.[1] ?? []).sort()
   }
 

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import { z } from 'zod'
 import type { TokenProvider } from '../agent/model.ts'
 import { InputError } from '../contract/errors.ts'
@@ -94,7 +95,7 @@ const runOptionsSchema = runRequestSchema.pick({ ...limits, log: true }).extend(
 export class MicroBot {
   readonly #options: z.output<typeof botOptionsSchema>
   #lastRunId?: string
-  #turn: Promise<unknown> = Promise.resolve()
+  readonly #oneAtATime = pLimit(1)
 
   /** `bot` is the name or the file of a bot to start from. */
   constructor(options: BotOptions & { bot?: string } = {}) {
@@ -131,11 +132,11 @@ export class MicroBot {
 
   /** The next run starts a new conversation. */
   clearHistory(): void {
-    this.#turn = this.#turn.then(() => (this.#lastRunId = undefined))
+    void this.#oneAtATime(() => (this.#lastRunId = undefined))
   }
 
   #inTurn(request: (engine: Engine) => RunRequest, watching: Watching): Promise<BotResult> {
-    const running = this.#turn.then(async () => {
+    return this.#oneAtATime(async () => {
       const result = await runOnce(
         this.#options.home,
         async (engine) => [request(engine), await this.#brought()],
@@ -144,8 +145,6 @@ export class MicroBot {
       this.#lastRunId = result.runId
       return result
     })
-    this.#turn = running.catch(() => {})
-    return running
   }
 
   #request(): Omit<RunRequest, 'task'> {

@@ -1,6 +1,7 @@
 // Between a server as the window shows it, and as config.toml has it.
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../contract/errors.ts'
+import { firstFree } from '../contract/first-free.ts'
 import type { McpDraft } from '../contract/ipc/mcp.ts'
 import {
   isSecretVariable,
@@ -62,8 +63,7 @@ export function planSaving(draft: McpDraft, before: WrittenServer | undefined, t
     if (value.trim() === '' || referencesIn(value).length > 0) return value
     if (!isHttp && !isSecretVariable(key, value)) return value.replaceAll('${', () => '$${')
     const base = `${OWN_SECRETS}${draft.name}_${key}`.toUpperCase().replace(/\W+/g, '_')
-    let name = base
-    for (let count = 2; taken.includes(name) || secrets.has(name); count++) name = `${base}_${count}`
+    const name = firstFree(base, (name) => taken.includes(name) || secrets.has(name), '_')
     secrets.set(name, value)
     return `\${secret:${name}}`
   }

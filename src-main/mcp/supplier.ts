@@ -1,10 +1,10 @@
-import { addAbortListener } from 'node:events'
 import { z } from 'zod'
 import { shorten } from '../agent/summary.ts'
 import type { Order, Supplier } from '../agent/supplier.ts'
 import type { Tool, ToolResult } from '../agent/tool.ts'
 import { messageOf, toProblem } from '../contract/errors.ts'
 import { matchesAny } from '../contract/globs.ts'
+import { unlessAborted } from '../platform/unless-aborted.ts'
 import { catalogOf, isEnabled, type OfferedTool } from './catalog.ts'
 import type { ConfigSource } from './launch.ts'
 import { toResult } from './results.ts'
@@ -48,7 +48,7 @@ export class McpSupplier implements Supplier {
         return []
       }
       if (server.state !== 'ready') progress.notice('info', `Connecting to the MCP server "${name}".`)
-      const connection = await unlessStopped(server.refresh(settings.timeout_seconds), signal)
+      const connection = await unlessAborted(server.refresh(settings.timeout_seconds), signal)
       if (server.failure && !this.reported.has(server.failure)) {
         this.warn(order, `The MCP server "${name}" is back, after this:`, server.failure)
       }
@@ -89,7 +89,7 @@ export class McpSupplier implements Supplier {
     const { signal } = order
     const { server, entry, settings } = await this.reach(name, order)
     if (!isEnabled(entry, tool)) return { status: 'failed', text: 'The user has switched this tool off.' }
-    const connection = await unlessStopped(server.connect(), signal)
+    const connection = await unlessAborted(server.connect(), signal)
     const timeoutSeconds = settings.timeout_seconds
     const unsure = 'The call was not repeated. It may have had its effect, so check before you repeat it.'
     try {
@@ -108,7 +108,7 @@ export class McpSupplier implements Supplier {
   }
 
   private async reach(name: string, order: Order): Promise<Reached> {
-    const reached = await unlessStopped(this.servers.reach(name), order.signal)
+    const reached = await unlessAborted(this.servers.reach(name), order.signal)
     order.hide(reached.server.launch.secrets)
     return reached
   }
@@ -122,12 +122,4 @@ export class McpSupplier implements Supplier {
     progress.notice('warning', text)
     return text
   }
-}
-
-/** The work goes on, since other runs may be waiting for it too. */
-function unlessStopped<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const listening = addAbortListener(signal, () => reject(signal.reason as Error))
-    void work.then(resolve, reject).finally(() => listening[Symbol.dispose]())
-  })
 }

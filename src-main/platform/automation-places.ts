@@ -1,14 +1,10 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { ifExists } from './files.ts'
+import { namesIn } from './files.ts'
 import { isAlive, thisOwner } from './owner.ts'
 
 export function placeOf(home: string, part: 'schedules' | 'folders' | 'tables' | 'hosts'): string {
   return join(home, 'automations', part)
-}
-
-async function namesIn(folder: string): Promise<string[]> {
-  return (await ifExists(readdir(folder))) ?? []
 }
 
 export async function jsonFilesIn(folder: string): Promise<string[]> {

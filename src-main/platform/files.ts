@@ -1,7 +1,7 @@
 import { readFileSync, statSync, type Stats } from 'node:fs'
-import { readFile, stat } from 'node:fs/promises'
+import { readdir, readFile, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { isAbsolute, parse, relative, resolve, sep } from 'node:path'
 import { InputError, messageOf } from '../contract/errors.ts'
 
 const MEGABYTE = 1024 * 1024
@@ -20,6 +20,13 @@ export async function ifExists<Value>(attempt: Promise<Value>): Promise<Value | 
     throw error
   }
 }
+
+/** Empty when the folder does not exist. */
+export async function namesIn(folder: string): Promise<string[]> {
+  return (await ifExists(readdir(folder))) ?? []
+}
+
+export const stemOf = (file: string) => parse(file).name
 
 /** True for the folder itself too. */
 export function isWithin(folder: string, path: string): boolean {

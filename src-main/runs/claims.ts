@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { readdir, rename, rm } from 'node:fs/promises'
+import { rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { ifExists } from '../platform/files.ts'
+import { ifExists, namesIn } from '../platform/files.ts'
 import { isAlive, thisOwner } from '../platform/owner.ts'
 
 const NOBODY = 'nobody'
@@ -57,13 +57,13 @@ export class Claims {
 
   /** The state folders of the children that have sandboxes of their own, at any depth. */
   async childFoldersIn(folder: string): Promise<string[]> {
-    const names = (await ifExists(readdir(folder))) ?? []
+    const names = await namesIn(folder)
     const children = names.filter((name) => /^child-\d+$/.test(name)).map((name) => join(folder, name))
     return [...(await Promise.all(children.map((child) => this.childFoldersIn(child)))).flat(), ...children]
   }
 
-  private async names(): Promise<string[]> {
-    return (await ifExists(readdir(this.root))) ?? []
+  private names(): Promise<string[]> {
+    return namesIn(this.root)
   }
 
   private claimOn(runId: string): Claim {

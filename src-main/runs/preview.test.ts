@@ -5,12 +5,9 @@ import { MAX_IMAGE_BYTES, MAX_TEXT_BYTES, previewOf } from './preview.ts'
 
 const preview = (content, name = 'file') => previewOf(join(scratchFolder({ [name]: content }), name))
 
-test.for([
-  ['UTF-8 with a byte-order mark', Buffer.from('\uFEFFcafé')],
-  ['UTF-16', Buffer.from('\uFEFFcafé', 'utf16le')],
-  ['Windows-1252', Buffer.from('café', 'latin1')],
-])('text in %s is read', async ([, bytes]) => {
-  expect(await preview(bytes)).toEqual({ kind: 'text', text: 'café', cut: false })
+test('a byte-order mark is dropped, and a byte that is not UTF-8 is marked', async () => {
+  expect(await preview(Buffer.from('\uFEFFcafé'))).toEqual({ kind: 'text', text: 'café', cut: false })
+  expect(await preview(Buffer.from('café!', 'latin1'))).toEqual({ kind: 'text', text: 'caf\uFFFD!', cut: false })
 })
 
 test('long text is cut between characters', async () => {

@@ -24,20 +24,10 @@ export async function previewOf(file: string): Promise<Preview> {
     if (type) return { kind: 'image', dataUrl: `data:image/${type};base64,${await handle.readFile('base64')}` }
 
     const cut = size > bytesRead
-    const text = decode(start, cut)
+    const text = new TextDecoder().decode(start, { stream: cut })
     if (text.includes('\0') || text.startsWith('%PDF-')) return { kind: 'none', why: 'binary' }
     return { kind: 'text', text, cut }
   } finally {
     await handle.close()
-  }
-}
-
-/** Spreadsheets on Windows save UTF-16 with a byte-order mark, or Windows-1252. */
-function decode(bytes: Buffer, cut: boolean): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8'
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: cut })
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes)
   }
 }

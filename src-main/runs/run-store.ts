@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import { RUN_LOG_VERSION, runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
 import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
-import { ifExists } from '../platform/files.ts'
+import { ifExists, namesIn } from '../platform/files.ts'
 
 export const EVENTS_FILE = 'events.jsonl'
 export const TERMINAL_FILE = 'terminal.log'
@@ -67,7 +67,7 @@ export class RunStore {
     const changedAt = (await ifExists(stat(this.root)))?.ctimeMs
     if (changedAt === undefined) return []
     if (changedAt === this.listing?.changedAt) return this.listing.ids
-    const names = (await ifExists(readdir(this.root))) ?? []
+    const names = await namesIn(this.root)
     const ids = names.filter((name) => RUN_ID.test(name))
     ids.sort().reverse()
     this.listing = now - changedAt > COARSEST_FILE_TIME_MS ? { changedAt, ids } : undefined

@@ -2,6 +2,7 @@ import type { OpenedSandbox } from '../agent/environment.ts'
 import { describeSandbox } from '../agent/prompt.ts'
 import type { Supplier } from '../agent/supplier.ts'
 import type { Skill } from '../contract/content.ts'
+import { isUnconfined } from '../contract/sandbox-kinds.ts'
 import { toolPrompt } from '../contract/tool-prompt.ts'
 import { rosterOf } from './delegate-tool.ts'
 import { mayUse } from './guidance.ts'
@@ -34,7 +35,7 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       mount: spec.mount,
       copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
       network: sandbox.kind === 'custom' ? undefined : sandbox.kind === 'builtin' ? 'none' : spec.network,
-      networkIsOpen: sandbox.kind === 'local' || sandbox.kind === 'ssh',
+      networkIsOpen: isUnconfined(sandbox.kind),
       appliesLater: plan.appliesLater || sandbox.environment?.appliesLater,
       keepsOutputs: sandbox.kind !== 'custom',
       followsUp,

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import type { Model } from '../agent/model.ts'
 import type { Bot } from '../contract/bot.ts'
 import { matchesAny } from '../contract/globs.ts'
+import { isUnconfined } from '../contract/sandbox-kinds.ts'
 import { accessSchema, networkSchema } from '../contract/settings.ts'
 import { isWithin } from '../platform/files.ts'
 import type { ToolNeeds } from '../tools/tool-needs.ts'
@@ -74,8 +75,7 @@ export function within(parent: Plan, own: Plan): Plan {
 
 /** Its parent's, unless it asks for a tighter one. A bot that asks for a sandbox never runs without. */
 function sandboxOfChild(parents: string, own = parents): string {
-  const isNoSandbox = (kind: string) => kind === 'local' || kind === 'ssh'
-  const isTighter = own === 'builtin' || (isNoSandbox(parents) && ['auto', 'docker', 'kubernetes'].includes(own))
+  const isTighter = own === 'builtin' || (isUnconfined(parents) && ['auto', 'docker', 'kubernetes'].includes(own))
   return isTighter ? own : parents
 }
 

@@ -4,6 +4,7 @@ import type { Observation, RunEvent } from '../contract/run-events.ts'
 import { emptyRun, reduceRun, timeWorked, type RunState, type Step } from '../contract/run-state.ts'
 import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import { describeTally } from '../contract/spending.ts'
+import { code, fenced } from '../platform/markdown.ts'
 
 interface ExportedRun {
   id: string
@@ -90,19 +91,4 @@ function ending({ result, problem }: RunState): string[] {
 function prose(text: string): string {
   const tokens = /^(`{3,})[\w-]*\n[\s\S]*?^\1`*$|(?<!`)`[^`\n]+`(?!`)|\\.|(<|!(?=\[))/gm
   return text.trim().replace(tokens, (token, _fence, markup) => (markup ? `\\${token}` : token))
-}
-
-function ticksFor(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
-}
-
-function fenced(text: string, language = ''): string {
-  const ticks = ticksFor(text, 3)
-  return `${ticks}${language}\n${text.trimEnd()}\n${ticks}`
-}
-
-function code(text: string): string {
-  const ticks = ticksFor(text, 1)
-  const padding = ticks.length > 1 ? ' ' : ''
-  return `${ticks}${padding}${text.replace(/\s*\n\s*/g, ' ')}${padding}${ticks}`
 }

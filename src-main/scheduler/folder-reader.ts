@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { createHash, hash } from 'node:crypto'
 import { createReadStream } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { join, relative } from 'node:path'
@@ -64,7 +64,7 @@ export class FolderReader {
         const path = join(watch.folder, file)
         // What cannot be opened is left for the reader to explain.
         const digest =
-          (sighting.digest ??= await digestOf(path).catch(() => undefined)) ?? digestOfText(path + sighting.stamp)
+          (sighting.digest ??= await digestOf(path).catch(() => undefined)) ?? hash('sha256', path + sighting.stamp)
         if (table.has(digest) || (await stampOf(path)) !== sighting.stamp) return
         const outcome = await this.read(path, file, template, signal)
         if ((await stampOf(path)) !== sighting.stamp) return
@@ -114,9 +114,7 @@ async function stampOf(path: string): Promise<string | undefined> {
 }
 
 async function digestOf(path: string): Promise<string> {
-  const hash = createHash('sha256')
-  for await (const piece of createReadStream(path)) hash.update(piece as Buffer)
-  return hash.digest('hex')
+  const whole = createHash('sha256')
+  for await (const piece of createReadStream(path)) whole.update(piece as Buffer)
+  return whole.digest('hex')
 }
-
-const digestOfText = (text: string) => createHash('sha256').update(text).digest('hex')

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import pLimit from 'p-limit'
 import type { z } from 'zod'
 import { AUTOMATION_VERSION } from '../contract/automations.ts'
 import { BotyardError, InputError, messageOf, toProblem } from '../contract/errors.ts'
@@ -34,7 +35,7 @@ export async function readRecord<Value>(file: string, schema: z.ZodType<Value>, 
 
 /** A folder of JSON files that several processes share. A change holds its lock, and a reader needs none. */
 export class Records<Value extends { createdAt: number }> {
-  private turn: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = pLimit(1)
 
   constructor(
     private readonly folder: string,
@@ -101,13 +102,11 @@ export class Records<Value extends { createdAt: number }> {
 
   private locked<Result>(work: () => Promise<Result>): Promise<Result> {
     const locks = join(this.folder, '.locks')
-    const result = this.turn.then(async () => {
+    return this.inTurn(async () => {
       const done = await tryLocked(locks, PATIENCE_MS, work)
       if (done) return done.value
       const hint = `Try again. If no other Botyard is running, delete ${locks}.`
       throw new BotyardError('automations-busy', `Another process is changing a ${this.noun}.`, hint)
     })
-    this.turn = result.catch(() => {})
-    return result
   }
 }

@@ -7,9 +7,10 @@ import { parse } from 'yaml'
 import { isToolPath } from '../contract/bot-changes.ts'
 import { botSettingsSchema, type Bot, type BotChanges, type ImportPreview } from '../contract/bot.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
+import { firstFree } from '../contract/first-free.ts'
 import { hostActionsOf } from '../contract/tool-actions.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { readUserText, resolveUserPath } from '../platform/files.ts'
+import { readUserText, resolveUserPath, stemOf } from '../platform/files.ts'
 import { readArchive, sizeLimit, textOf, writeArchive, type Entries } from './bot-archive.ts'
 import { contentOf, layOut, toolFromArchive, toolFromDisk, type PortableTool } from './bot-bundle-tools.ts'
 import { parseBot, splitBotText } from './bot-file.ts'
@@ -128,7 +129,7 @@ export class BotBundles {
     }
 
     // Bots also find a tool by the name of its file.
-    const stems = [...items, ...broken].map(({ file }) => basename(file, extname(file)))
+    const stems = [...items, ...broken].map(({ file }) => stemOf(file))
     const taken = new Set([...stems, ...items.map(({ definition }) => definition.name)])
     const name = firstFree(wanted, (name) => taken.has(name))
     const placesOf = (stem: string) => [join(folder, stem), join(folder, `${stem}.yaml`)]
@@ -156,10 +157,4 @@ async function read(path: string): Promise<{ botName: string; text: string; entr
   }
   const { botName, entries } = await readArchive(path)
   return { botName, text: textOf(botName, entries.get(botName)), entries }
-}
-
-function firstFree(name: string, isTaken: (name: string) => boolean, separator = '-'): string {
-  let free = name
-  for (let count = 2; isTaken(free); count++) free = `${name}${separator}${count}`
-  return free
 }

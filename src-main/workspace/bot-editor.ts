@@ -1,26 +1,28 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { readFile, rename } from 'node:fs/promises'
-import { basename, dirname, extname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
+import pLimit from 'p-limit'
 import { isToolPath, modelOf, withChanges } from '../contract/bot-changes.ts'
 import type { Bot, BotChanges, ShownBot } from '../contract/bot.ts'
 import { InputError } from '../contract/errors.ts'
+import { firstFree } from '../contract/first-free.ts'
 import type { RunRequest } from '../contract/run-request.ts'
-import { readUserText, resolveUserPath } from '../platform/files.ts'
+import { readUserText, resolveUserPath, stemOf } from '../platform/files.ts'
 import { editBotText } from './bot-text.ts'
 import { fileNameFor } from './user-files.ts'
 import type { Workspace } from './workspace.ts'
 
 /** Creates and changes the user's bot files. */
 export class BotEditor {
-  private work: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = pLimit(1)
 
   constructor(readonly workspace: Workspace) {}
 
   /** Unlike the catalog, this takes no path. */
   async listed(id: string): Promise<Bot> {
     const { items, broken } = await this.workspace.bots()
-    const damage = broken.find(({ file }) => basename(file, extname(file)) === id)?.problem
+    const damage = broken.find(({ file }) => stemOf(file) === id)?.problem
     if (damage) throw new InputError(damage.code, damage.message, damage.hint)
     const bot = items.find((bot) => bot.id === id)
     if (bot) return bot
@@ -79,7 +81,7 @@ export class BotEditor {
     return this.inTurn(async () => {
       const file = await this.freeFile(name, bot)
       await rename(bot.file, file)
-      await this.workspace.notes.move(bot.id, basename(file, extname(file)))
+      await this.workspace.notes.move(bot.id, stemOf(file))
       return this.workspace.botCatalog.read(file)
     })
   }
@@ -96,7 +98,7 @@ export class BotEditor {
   async delete(file: string): Promise<void> {
     await this.requireOwnFile(file)
     await this.inTurn(() => this.workspace.files.discard(file))
-    await this.workspace.notes.clear(basename(file, extname(file)))
+    await this.workspace.notes.clear(stemOf(file))
   }
 
   /** What a request can say of `changes` by itself. Its tools and copies are added to the bot's. */
@@ -136,7 +138,7 @@ export class BotEditor {
       bot.file,
     )
     if (text === raw) return request
-    const digest = createHash('sha256').update(text).digest('hex').slice(0, 16)
+    const digest = hash('sha256', text).slice(0, 16)
     const file = join(this.workspace.home, 'drafts', digest, basename(bot.file))
     await this.workspace.files.save(file, text)
     return { ...request, bot: file }
@@ -154,18 +156,9 @@ export class BotEditor {
   /** A file named as a built-in would take its place, so those names are not free either. */
   private async freeFile(name: string, own?: Bot): Promise<string> {
     const taken = new Set((await this.workspace.bots()).items.map(({ id }) => id.toLowerCase()))
-    for (let count = 1; ; count++) {
-      const id = fileNameFor(name) + (count > 1 ? `-${count}` : '')
-      if (id === own?.id) return own.file
-      const file = join(this.workspace.botCatalog.userFolder, `${id}.md`)
-      if (!taken.has(id) && !existsSync(file)) return file
-    }
-  }
-
-  private inTurn<Value>(action: () => Promise<Value>): Promise<Value> {
-    const result = this.work.then(action)
-    this.work = result.catch(() => {})
-    return result
+    const fileOf = (id: string) => join(this.workspace.botCatalog.userFolder, `${id}.md`)
+    const id = firstFree(fileNameFor(name), (id) => id !== own?.id && (taken.has(id) || existsSync(fileOf(id))))
+    return id === own?.id ? own.file : fileOf(id)
   }
 }
 

@@ -1,9 +1,9 @@
-import { basename, extname } from 'node:path'
 import { botSettingsSchema, type Bot } from '../contract/bot.ts'
 import { InputError } from '../contract/errors.ts'
 import { suggest } from '../contract/nearest.ts'
 import { checkYaml, yamlError } from '../contract/yaml-check.ts'
 import { z } from 'zod'
+import { stemOf } from '../platform/files.ts'
 
 const FRONT_MATTER = /^(\s*---[ \t]*\n)(.*?\n)??---[ \t]*(?:\n|$)/s
 
@@ -35,5 +35,5 @@ export function parseBot(text: string, file: string, builtIn: boolean): Bot {
   const unknown = checked.keys.filter((key) => !known.includes(key))
   const named = unknown.map((key) => `"${key}"`).join(', ')
   const warnings = unknown.slice(0, 1).map((key) => `${file}: Botyard does not act on ${named}. ${suggest(key, known)}`)
-  return { id: basename(file, extname(file)), file, builtIn, settings: checked.value, prompt: body.trim(), warnings }
+  return { id: stemOf(file), file, builtIn, settings: checked.value, prompt: body.trim(), warnings }
 }

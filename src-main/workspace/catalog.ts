@@ -1,8 +1,7 @@
-import { readdir } from 'node:fs/promises'
-import { basename, extname, join, resolve } from 'node:path'
+import { extname, join, resolve } from 'node:path'
 import { InputError, toProblem, type Problem } from '../contract/errors.ts'
 import { suggest } from '../contract/nearest.ts'
-import { ifExists, readUserText } from '../platform/files.ts'
+import { namesIn, readUserText, stemOf } from '../platform/files.ts'
 
 export interface Listing<Item> {
   items: Item[]
@@ -20,8 +19,6 @@ interface Shelf<Item> {
   nameOf(item: Item): string
 }
 
-const stem = (file: string) => basename(file, extname(file))
-
 /** The user's files of one kind, over the built-in ones. Every call reads the disk, so edits apply at once. */
 export class Catalog<Item extends { file: string }> {
   constructor(private readonly shelf: Shelf<Item>) {}
@@ -36,7 +33,7 @@ export class Catalog<Item extends { file: string }> {
     const broken: Listing<Item>['broken'] = []
     await this.shelf.locate?.()
     for (const folder of [this.userFolder, this.shelf.builtInFolder]) {
-      const names = (await ifExists(readdir(folder))) ?? []
+      const names = await namesIn(folder)
       for (const name of names.filter((name) => !name.startsWith('.') && this.hasExtension(name)).sort()) {
         const file = join(folder, name)
         try {
@@ -56,12 +53,12 @@ export class Catalog<Item extends { file: string }> {
 
     const { items, broken } = await this.list()
     // The user's broken file must not quietly give way to a built-in one, which may have more access.
-    const damaged = broken.find(({ file }) => stem(file) === nameOrFile)?.problem
+    const damaged = broken.find(({ file }) => stemOf(file) === nameOrFile)?.problem
     if (damaged) throw new InputError(damaged.code, damaged.message, damaged.hint)
 
     const item =
       items.find((item) => this.shelf.nameOf(item) === nameOrFile) ??
-      items.find(({ file }) => stem(file) === nameOrFile)
+      items.find(({ file }) => stemOf(file) === nameOrFile)
     if (item) return item
     const { noun } = this.shelf
     const known = items.map((item) => this.shelf.nameOf(item))

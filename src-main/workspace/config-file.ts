@@ -1,10 +1,10 @@
-import { homedir } from 'node:os'
-import { dirname, resolve } from 'node:path'
+import { dirname } from 'node:path'
 import { parse, TomlError } from 'smol-toml'
 import { configSchema, type Config } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
 import { checkValue, keyName, pastedSpaceHint } from '../contract/schema-issues.ts'
 import { isOwnTool } from '../contract/tool-rules.ts'
+import { resolveUserPath } from '../platform/files.ts'
 
 type Path = readonly PropertyKey[]
 
@@ -65,7 +65,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     if (name && !name.startsWith('\0')) secrets.push({ name, path: ['tools', 'mcp', 'servers', index, 'auth_secret'] })
   })
   const { network } = checked.value
-  network.ca_file &&= resolve(dirname(file), network.ca_file.replace(/^~(?=[\\/])/, homedir))
+  network.ca_file &&= resolveUserPath(dirname(file), network.ca_file)
   // Any tool can be switched off, but switching on one that Botyard lacks does nothing.
   const lacking = Object.entries(checked.value.tools).flatMap(([name, table]) =>
     'enabled' in table && table.enabled && name !== 'mcp' && !isOwnTool(name) ? [['tools', name, 'enabled']] : [],

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { mkdir, readdir } from 'node:fs/promises'
+import { mkdir } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { InputError, messageOf } from '../contract/errors.ts'
@@ -7,7 +7,7 @@ import { FORM_RESULT_VERSION, formResultSchema, type FormResult, type TemplateSu
 import { suggest } from '../contract/nearest.ts'
 import { checkValue } from '../contract/schema-issues.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { ifExists, readUserText } from '../platform/files.ts'
+import { namesIn, readUserText } from '../platform/files.ts'
 import { fileNameFor, type UserFiles } from './user-files.ts'
 
 const MAX_MEGABYTES = 32
@@ -27,7 +27,7 @@ export class FormTemplates {
   /** Leaves out a file that cannot be used. Loading it by name tells why. */
   async list(): Promise<TemplateSummary[]> {
     const summaries: TemplateSummary[] = []
-    for (const entry of (await ifExists(readdir(this.folder))) ?? []) {
+    for (const entry of await namesIn(this.folder)) {
       const file = join(this.folder, entry)
       const stored = entry.endsWith('.json') && (await readTemplate(file).catch(() => undefined))
       if (!stored) continue

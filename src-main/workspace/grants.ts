@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
@@ -21,6 +21,6 @@ export class Grants {
   }
 
   private fileOf(grant: object): string {
-    return join(this.folder, `${createHash('sha256').update(JSON.stringify(grant)).digest('hex')}.json`)
+    return join(this.folder, `${hash('sha256', JSON.stringify(grant))}.json`)
   }
 }

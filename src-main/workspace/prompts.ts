@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs'
-import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Config } from '../contract/config.ts'
 import { PROMPT_PATH, type PromptFile } from '../contract/content.ts'
 import { toProblem } from '../contract/errors.ts'
-import { ifExists, readUserText } from '../platform/files.ts'
+import { namesIn, readUserText } from '../platform/files.ts'
 import type { Listing } from './catalog.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -21,7 +20,7 @@ export class Prompts {
     const paths = [MAIN, 'compact.md']
     for (const folder of ['policies', 'channels']) {
       const place = this.fileOf(folder, config)
-      const names = (await ifExists(readdir(place)).catch(report(place))) ?? []
+      const names = (await namesIn(place).catch(report(place))) ?? []
       paths.push(...names.sort().map((name) => `${folder}/${name}`))
     }
     for (const path of paths.filter((path) => PROMPT_PATH.test(path))) {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { cp, readdir } from 'node:fs/promises'
+import { cp } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
@@ -7,7 +7,7 @@ import type { Config } from '../contract/config.ts'
 import type { Skill } from '../contract/content.ts'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { checkYaml, yamlError } from '../contract/yaml-check.ts'
-import { ifExists, readUserText } from '../platform/files.ts'
+import { namesIn, readUserText } from '../platform/files.ts'
 import { companionsOf } from '../platform/skill-files.ts'
 import { splitBotText } from './bot-file.ts'
 import { editBotText } from './bot-text.ts'
@@ -47,7 +47,7 @@ export class Skills {
     const broken: Listing<Skill>['broken'] = []
     const report = (file: string) => (error: unknown) => void broken.push({ file, problem: toProblem(error) })
     for (const folder of new Set([...named, ...SHARED_FOLDERS.map((path) => join(homedir(), path))])) {
-      const names = (await ifExists(readdir(folder)).catch(report(folder))) ?? []
+      const names = (await namesIn(folder).catch(report(folder))) ?? []
       for (const file of names.sort().map((name) => join(folder, name, SKILL_FILE))) {
         const skill = existsSync(file) ? await readSkill(file).catch(report(file)) : undefined
         if (skill && !items.has(skill.name)) items.set(skill.name, skill)
@@ -94,7 +94,7 @@ export class Skills {
   }
 
   private async requireOwn(file: string): Promise<string> {
-    const names = (await ifExists(readdir(this.ownFolder))) ?? []
+    const names = await namesIn(this.ownFolder)
     if (names.some((name) => join(this.ownFolder, name, SKILL_FILE) === file)) return file
     throw new InputError('skill-not-own', `${file} is not in the workspace's skills.`, 'Change it where it is kept.')
   }

@@ -1,8 +1,8 @@
 import { cp, realpath } from 'node:fs/promises'
-import { basename, dirname, extname, isAbsolute, join, relative, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
 import { setValue, sourcesIn } from '../contract/tool-text.ts'
 import type { ToolDraft } from '../contract/workbench.ts'
-import { ifExists, isWithin, resolveUserPath } from '../platform/files.ts'
+import { ifExists, isWithin, resolveUserPath, stemOf } from '../platform/files.ts'
 
 /**
  * Copies the files that lie beside a tool into `folder`, a new one beside its copy, and points the text at them.
@@ -14,7 +14,7 @@ export async function bringCompanions(source: ToolDraft, folder: string): Promis
   const brought: string[] = []
   const notes: string[] = []
   const sources = sourcesIn(source.text)
-  const ownFolder = basename(source.file, extname(source.file))
+  const ownFolder = stemOf(source.file)
   const routeTo = (src: string) => relative(base, resolveUserPath(base, src)).split(sep)
   // A folder named after the tool becomes the new one, unless that could put two files in one place.
   const skipped = sources.every((src) => routeTo(src)[0] === ownFolder && routeTo(src).length > 1) ? 1 : 0

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
-import { readdir, rm } from 'node:fs/promises'
-import { basename, dirname, extname, join, resolve } from 'node:path'
+import { rm } from 'node:fs/promises'
+import { basename, dirname, join, resolve } from 'node:path'
 import { InputError, toProblem } from '../contract/errors.ts'
 import type { ToolTemplate } from '../contract/ipc/tools.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { isExternalIn, nameIn, setValue, sourcesIn } from '../contract/tool-text.ts'
 import type { AddedTool, ToolDraft, ToolEntry } from '../contract/workbench.ts'
-import { ifExists, isWithin, readUserText, resolveUserPath } from '../platform/files.ts'
+import { ifExists, isWithin, namesIn, readUserText, resolveUserPath, stemOf } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { bringCompanions } from './tool-companions.ts'
 import { parseTool } from './tool-file.ts'
@@ -17,7 +17,6 @@ import type { Workspace } from './workspace.ts'
 const BUNDLED_FOLDER = packagePath('tools')
 const EXTERNAL_NOTE = 'It is not trusted yet. Of the files beside it, only those that it lists to copy came along.'
 const isToolFile = (file: string) => /^[^.].*\.ya?ml$/i.test(basename(file))
-const stemOf = (file: string) => basename(file, extname(file))
 
 /** Creates and changes the user's tool files. Apart from `import`, it touches no file outside the two tool folders. */
 export class ToolEditor {
@@ -153,7 +152,7 @@ export class ToolEditor {
 }
 
 async function filesIn(folder: string): Promise<string[]> {
-  const names = (await ifExists(readdir(folder))) ?? []
+  const names = await namesIn(folder)
   return names
     .filter(isToolFile)
     .sort()

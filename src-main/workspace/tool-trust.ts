@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { mkdir, readFile, realpath, rm } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { BotyardError, messageOf } from '../contract/errors.ts'
@@ -32,7 +32,7 @@ export class ToolTrust {
 
   private async recordOf(named: string, fingerprint?: string): Promise<{ path: string; text: string }> {
     const [workspace, file] = await Promise.all([inRealFolder(this.home), inRealFolder(resolve(named))])
-    const name = createHash('sha256').update(`${workspace}\0${file}`).digest('hex')
+    const name = hash('sha256', `${workspace}\0${file}`)
     const text = JSON.stringify({ version: 1, workspace, file, fingerprint }, null, 2)
     return { path: join(trustFolder(), `${name}.json`), text }
   }

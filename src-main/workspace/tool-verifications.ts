@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { mkdir, readFile, rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
@@ -36,7 +36,7 @@ export class ToolVerifications {
   }
 
   private recordOf(file: string): string {
-    return join(this.folder, `${createHash('sha256').update(file).digest('hex')}.json`)
+    return join(this.folder, `${hash('sha256', file)}.json`)
   }
 }
 

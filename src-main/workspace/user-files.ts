@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { InputError } from '../contract/errors.ts'
+import { firstFree } from '../contract/first-free.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { MAX_TEXT_BYTES, readUserText } from '../platform/files.ts'
 
@@ -11,11 +12,8 @@ export class UserFiles {
 
   /** `folder/name.ext`, or the first of `name-2.ext` and so on that does not exist. */
   freePath(folder: string, name: string, extension: string): string {
-    const stem = fileNameFor(name)
-    for (let count = 1; ; count++) {
-      const file = join(folder, `${stem}${count > 1 ? `-${count}` : ''}${extension}`)
-      if (!existsSync(file)) return file
-    }
+    const pathOf = (stem: string) => join(folder, stem + extension)
+    return pathOf(firstFree(fileNameFor(name), (stem) => existsSync(pathOf(stem))))
   }
 
   /** With `basedOn`, refuses when the file no longer holds that text. */

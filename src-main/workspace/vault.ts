@@ -1,11 +1,9 @@
 import { existsSync } from 'node:fs'
-import { mkdir } from 'node:fs/promises'
-import { dirname } from 'node:path'
-import lockfile from 'proper-lockfile'
+import { dirname, join } from 'node:path'
 import { BotyardError, InputError, toProblem, type Problem } from '../contract/errors.ts'
 import type { VaultState } from '../contract/ipc/settings.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { errorCode } from '../platform/files.ts'
+import { tryLocked } from '../platform/lock.ts'
 import type { UserFiles } from './user-files.ts'
 import { fits, readSealed, seal, unseal, type Entry, type Label, type Lock, type Sealed } from './vault-file.ts'
 import { findKey, newLock, probeForNewLock } from './vault-key.ts'
@@ -14,8 +12,7 @@ export type { Label }
 type Slot = Pick<Label, 'kind' | 'name'>
 
 const LONGEST_VALUE = 64 * 1024
-/** Waits for longer than it takes the lock of a dead process to go stale. */
-const LOCKING = { realpath: false, stale: 10_000, retries: { retries: 300, minTimeout: 20, maxTimeout: 60 } }
+const PATIENCE_MS = 20_000
 
 const inSlot = (label: Label, slot: Slot) => label.kind === slot.kind && label.name === slot.name
 const without = (entries: Entry[], slot: Slot) => entries.filter(({ label }) => !inSlot(label, slot))
@@ -162,16 +159,9 @@ export class Vault {
   }
 
   async #locked<Value>(work: () => Promise<Value>): Promise<Value> {
-    await mkdir(dirname(this.file), { recursive: true })
-    const release = await lockfile.lock(this.file, LOCKING).catch((error: unknown) => {
-      if (errorCode(error) !== 'ELOCKED') throw error
-      throw new BotyardError('vault-busy', 'Another Botyard is saving to the vault.', 'Try again in a moment.')
-    })
-    try {
-      return await work()
-    } finally {
-      await release()
-    }
+    const done = await tryLocked(join(dirname(this.file), '.vault-locks'), PATIENCE_MS, work)
+    if (done) return done.value
+    throw new BotyardError('vault-busy', 'Another Botyard is saving to the vault.', 'Try again in a moment.')
   }
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
+import pLimit from 'p-limit'
 import type { Bot } from '../contract/bot.ts'
 import type { Config, ConfigStep } from '../contract/config.ts'
 import type { Content } from '../contract/content.ts'
@@ -44,7 +45,7 @@ export class Workspace {
   readonly #vaultFile: string
   #lastGood?: LoadedConfig
   #vault?: Promise<Vault>
-  #editing: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = pLimit(1)
 
   constructor(home = process.env.BOTYARD_HOME || envPaths('botyard', { suffix: '' }).data) {
     this.home = resolve(home)
@@ -108,10 +109,7 @@ export class Workspace {
 
   /** One at a time, each planned from the config as it then is. */
   editConfig(plan: (config: Config) => ConfigStep[]): Promise<void> {
-    const edit = async () => (await import('./config-editor.ts')).editConfig(this.configFile, this.files, plan)
-    const edited = this.#editing.then(edit)
-    this.#editing = edited.catch(() => {})
-    return edited
+    return this.#inTurn(async () => (await import('./config-editor.ts')).editConfig(this.configFile, this.files, plan))
   }
 
   vault(): Promise<Vault> {

@@ -12,7 +12,6 @@ import {
   type StoredRun,
 } from '../run-history.ts'
 import { runRequestSchema } from '../run-request.ts'
-import type { RunSummary } from '../run-state.ts'
 import { method } from './method.ts'
 
 /** An id becomes part of a path, so it holds no dot or separator. */
@@ -31,7 +30,6 @@ const search = z.strictObject({
 
 export const runMethods = {
   'runs.going': method(z.void(), z.object({ going: z.number(), waiting: z.number() })),
-  'runs.list': method(z.void(), z.array(z.custom<RunSummary>())),
   'runs.search': method(search, z.custom<HistoryPage>()),
   'runs.botNames': method(z.void(), z.array(z.string())),
   /** Gives nothing for a run that has been deleted. */

@@ -33,7 +33,6 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
       const { goingHere } = runs.history
       return { going: goingHere.length, waiting: goingHere.filter(({ waiting }) => waiting).length }
     },
-    'runs.list': () => runs.list(),
     async 'runs.search'({ limit, ...filter }) {
       stopWatching ??= runs.watch(changed)
       await recoverIfNeeded()

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import type Docker from 'dockerode'
 import type { SandboxSpec, Watch } from '../../agent/environment.ts'
@@ -21,7 +21,7 @@ export function cacheNamesOf({ RepoTags }: Docker.ImageInspectInfo): string[] {
 }
 
 export function cacheTag(...inputs: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 24)
+  return hash('sha256', JSON.stringify(inputs)).slice(0, 24)
 }
 
 async function defaultImage({ baseImage }: SandboxSpec): Promise<{ name: string; dockerfile: string }> {

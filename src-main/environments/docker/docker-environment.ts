@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import type {
   CommandResult,
   Entry,
@@ -34,7 +35,7 @@ import { sandboxUser } from './user.ts'
 export class DockerEnvironment implements Environment {
   private launched?: Launched
   /** Warming or starting. Whatever comes next waits for it, so that no container is left half made. */
-  private work: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = pLimit(1)
 
   constructor(
     private readonly engine: DockerEngine,
@@ -154,12 +155,6 @@ export class DockerEnvironment implements Environment {
   private get started(): Launched {
     if (!this.launched) throw new Error('The environment is not running.')
     return this.launched
-  }
-
-  private inTurn(action: () => Promise<void>): Promise<void> {
-    const result = this.work.then(action)
-    this.work = result.catch(() => {})
-    return result
   }
 
   private async imageRequest(): Promise<ImageRequest> {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
@@ -51,7 +51,7 @@ async function activeContext(machine: Machine): Promise<Endpoint | undefined> {
   const read = async <Shape>(...path: string[]) => JSON.parse(await readFile(join(folder, ...path), 'utf8')) as Shape
   try {
     const name = env.DOCKER_CONTEXT || (await read<{ currentContext: string }>('config.json')).currentContext
-    const id = createHash('sha256').update(name).digest('hex')
+    const id = hash('sha256', name)
     const meta = await read<{ Endpoints: { docker: { Host: string } } }>('contexts', 'meta', id, 'meta.json')
     const tlsFolder = join(folder, 'contexts', 'tls', id, 'docker')
     const tls = existsSync(tlsFolder) ? { folder: tlsFolder } : undefined

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import type { Installation, Watch } from '../../agent/environment.ts'
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { messageOf, toProblem } from '../../contract/errors.ts'
@@ -20,13 +21,7 @@ interface Installed {
 /** What this process has installed on one host. Runs take turns, as a package manager would make them. */
 class Stock {
   readonly tools = new Map<string, Installed>()
-  private last: Promise<unknown> = Promise.resolve()
-
-  inTurn(action: () => Promise<void>): Promise<void> {
-    const result = this.last.then(action)
-    this.last = result.catch(() => {})
-    return result
-  }
+  readonly inTurn = pLimit(1)
 }
 
 const stocks = new Map<string, Stock>()

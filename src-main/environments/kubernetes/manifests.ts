@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { hostname } from 'node:os'
 import type { V1Container, V1NetworkPolicy, V1Pod, V1PodSpec } from '@kubernetes/client-node'
 import { OUTPUTS_FOLDER, type FileCopy, type SandboxSpec } from '../../agent/environment.ts'
@@ -42,8 +42,7 @@ export const AS_BOT = [
 ]
 
 /** With the computer's name, since only there can an owner be told to be dead. */
-export const workspaceLabel = (workspace: string) =>
-  createHash('sha256').update(`${hostname()}\0${workspace}`).digest('hex').slice(0, 32)
+export const workspaceLabel = (workspace: string) => hash('sha256', `${hostname()}\0${workspace}`).slice(0, 32)
 
 export const runsAsRoot = (pod: V1Pod) => pod.spec?.securityContext?.runAsUser === 0
 

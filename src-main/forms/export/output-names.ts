@@ -1,4 +1,5 @@
 import { parse } from 'node:path'
+import { firstFree } from '../../contract/first-free.ts'
 
 /** As a disk that ignores letter case and the spelling of accents sees it. */
 const folded = (name: string) => name.normalize().toUpperCase().toLowerCase()
@@ -9,10 +10,10 @@ export function outputNames(files: readonly string[], isFree: (stem: string) => 
   const own = new Set(stems.map(folded))
   const given = new Set<string>()
   return stems.map((stem) => {
-    let name = stem
     // A number must not take the name of a file that comes later.
-    const isTaken = () => given.has(folded(name)) || (name !== stem && own.has(folded(name))) || !isFree(name)
-    for (let count = 2; isTaken(); count++) name = `${stem}-${count}`
+    const isTaken = (name: string) =>
+      given.has(folded(name)) || (name !== stem && own.has(folded(name))) || !isFree(name)
+    const name = firstFree(stem, isTaken)
     given.add(folded(name))
     return name
   })

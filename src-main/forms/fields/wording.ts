@@ -1,3 +1,4 @@
+import { firstFree } from '../../contract/first-free.ts'
 import type { DataType } from '../../contract/forms.ts'
 
 const FORM_WORDS =
@@ -95,8 +96,7 @@ export function namer(): (label: string) => string {
     const stem = [words(question.replace(/\([^)]{12,}\)?/g, '')) ?? words(question) ?? 'Field', option && words(option)]
       .filter(Boolean)
       .join('_')
-    let name = stem
-    for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${stem}_${count}`
+    const name = firstFree(stem, (name) => taken.has(name.toLowerCase()), '_')
     taken.add(name.toLowerCase())
     return name
   }

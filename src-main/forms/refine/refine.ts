@@ -1,5 +1,6 @@
 import type { Model } from '../../agent/model.ts'
 import { toProblem } from '../../contract/errors.ts'
+import { firstFree } from '../../contract/first-free.ts'
 import type { Field, FormResult } from '../../contract/forms.ts'
 import { instructions, isDoubtful, parseAnswer, question, type Correction, type Rights } from './question.ts'
 
@@ -93,8 +94,7 @@ function withUniqueNames(fields: Field[], corrected: Map<Field, Field>): Field[]
   const taken = new Set(pairs.flatMap(({ was, field }) => (was === field.name ? was.toLowerCase() : [])))
   return pairs.map(({ was, field }) => {
     if (was === field.name) return field
-    let { name } = field
-    for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${field.name}_${count}`
+    const name = firstFree(field.name, (name) => taken.has(name.toLowerCase()), '_')
     taken.add(name.toLowerCase())
     return { ...field, name }
   })

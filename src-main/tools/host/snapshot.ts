@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
@@ -25,8 +25,6 @@ export interface Snapshot {
   /** Set by `confirmTools`. Nothing runs without it. */
   isTrusted: boolean
 }
-
-const sha256 = (data: string | Buffer) => createHash('sha256').update(data).digest('hex')
 
 export async function snapshotOf({ file, definition, digest }: ToolFile): Promise<Snapshot> {
   const folder = dirname(resolve(file))
@@ -69,8 +67,8 @@ export async function snapshotOf({ file, definition, digest }: ToolFile): Promis
     throw new InputError('bad-companion', message, 'Keep only its scripts beside it, and check their permissions.')
   }
 
-  const hashes = companions.map(({ place, source, bytes, mode }) => [place ?? source, mode, sha256(bytes)])
-  return { companions, fingerprint: sha256(JSON.stringify([digest, definition, hashes])), isTrusted: false }
+  const hashes = companions.map(({ place, source, bytes, mode }) => [place ?? source, mode, hash('sha256', bytes)])
+  return { companions, fingerprint: hash('sha256', JSON.stringify([digest, definition, hashes])), isTrusted: false }
 }
 
 /** All that may be a path. Guessing too many does no harm, as only those that exist count. */

@@ -1,3 +1,4 @@
+import { firstFree } from '../../../src-main/contract/first-free.ts'
 import type { DataType, Field, FieldBox, FormResult } from '../../../src-main/contract/forms.ts'
 import { call } from '../../ipc/client.ts'
 import { commit, inOrder, keyed, saveSoon, select, sortRows, type Draft, type FocusTarget, type Row } from './drafts.ts'
@@ -39,9 +40,7 @@ export function setBox(draft: Draft, { key }: Row, box: FieldBox, gesture?: stri
 function freeName(rows: Row[], title: string): string {
   const stem = title.trim().replace(/\s+/g, '_')
   const taken = new Set(rows.map(({ name }) => name.toLowerCase()))
-  let name = stem
-  for (let count = 2; taken.has(name.toLowerCase()); count++) name = `${stem}_${count}`
-  return name
+  return firstFree(stem, (name) => taken.has(name.toLowerCase()), '_')
 }
 
 /** Returns the name that it got, which no other field has. */

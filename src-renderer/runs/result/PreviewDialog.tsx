@@ -14,7 +14,7 @@ import { TablePreview } from './TablePreview.tsx'
 /** Longer Markdown would hold up the window while it is laid out, so it is shown as text. */
 const MAX_MARKDOWN_LENGTH = 50_000
 const WHY_NOT = {
-  binary: 'This kind of file cannot be previewed.',
+  binary: 'Only pictures and UTF-8 text can be previewed.',
   'too-large': 'This picture is too large to preview.',
 }
 

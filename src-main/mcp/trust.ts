@@ -1,13 +1,10 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { McpConfig } from './contract/config-mcp.ts'
-import { InputError } from './contract/errors.ts'
-import type { RunSetup } from './contract/run-events.ts'
-import { refuseWritable } from './extensions/trust.ts'
-import type { ConfigSource } from './mcp/launch.ts'
-import { serversInUse } from './mcp/servers.ts'
-
-type Reach = Pick<RunSetup, 'folder' | 'access'>
+import type { McpConfig } from '../contract/config-mcp.ts'
+import { InputError } from '../contract/errors.ts'
+import { couldChange, type Reach } from '../platform/could-change.ts'
+import type { ConfigSource } from './launch.ts'
+import { serversInUse } from './servers.ts'
 
 /** Every server counts, and not only the bot's own: whoever starts it next would run what the bot wrote. */
 export function refuseWritableServers(setup: Reach, mcp: McpConfig, source: Pick<ConfigSource, 'besideConfig'>): void {
@@ -20,17 +17,6 @@ export function refuseWritableServers(setup: Reach, mcp: McpConfig, source: Pick
     const message = `A bot that works on ${setup.folder} could change ${path}, which the MCP server "${name}" is started with, outside the sandbox.`
     const hint = 'Give the bot read-only access or another folder, move that file out, or switch the server off.'
     throw new InputError('mcp-in-folder', message, hint)
-  }
-}
-
-/** The rule for extensions, which also follows links, applied to one path. */
-function couldChange(setup: Reach, path: string): boolean {
-  try {
-    refuseWritable(setup, { modules: [], configFile: path, beside: () => path })
-    return false
-  } catch (error) {
-    if (error instanceof InputError) return true
-    throw error
   }
 }
 

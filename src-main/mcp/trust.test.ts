@@ -2,11 +2,11 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test } from 'vitest'
-import { scratchFolder } from '../e2e/support/scratch.ts'
-import { mcpConfigSchema } from './contract/config-mcp.ts'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { mcpConfigSchema } from '../contract/config-mcp.ts'
 import { openEngine } from './engine.ts'
-import { Workspace } from './workspace/workspace.ts'
-import { refuseWritableServers } from './mcp-trust.ts'
+import { Workspace } from '../workspace/workspace.ts'
+import { refuseWritableServers } from './trust.ts'
 
 test("a folder that holds a server's program or script is only for reading", () => {
   const folder = scratchFolder({ 'server.js': '' })

@@ -1,0 +1,35 @@
+import { readlinkSync, realpathSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import type { RunSetup } from '../contract/run-events.ts'
+import { isWithin } from './files.ts'
+
+const MAX_LINKS = 40
+
+export type Reach = Pick<RunSetup, 'folder' | 'access'>
+
+/** Whether a bot could decide what is at `path`. Review counts too: one click applies all changes. */
+export function couldChange({ folder, access }: Reach, path: string): boolean {
+  if (!folder || access === 'read-only') return false
+  const route = routeTo(path)
+  return isWithin(route.end, folder) || route.steps.some((step) => isWithin(folder, dirname(step)))
+}
+
+/** Each entry that the system passes on its way to `path`, links too. Whoever can replace one decides where it ends. */
+function routeTo(path: string, steps: string[] = [], links = { left: MAX_LINKS }): { end: string; steps: string[] } {
+  if (dirname(path) === path) return { end: path, steps }
+  const folder = routeTo(dirname(path), steps, links).end
+  const step = join(folder, basename(path))
+  steps.push(step)
+  const target = attempt(() => readlinkSync(step))
+  if (target !== undefined && links.left-- > 0) return routeTo(resolve(folder, target), steps, links)
+  // The real path also has the disk's own spelling, where case does not count.
+  return { end: attempt(() => realpathSync.native(step)) ?? step, steps }
+}
+
+function attempt(read: () => string): string | undefined {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
+}
