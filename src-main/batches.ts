@@ -83,7 +83,8 @@ export class Batches {
   /** Goes on with the items that are waiting, or tries those that failed afresh. */
   async goOn(id: string, action: 'resume' | 'retry', limits: BatchLimits = {}, permits: Permits = {}) {
     const batch = this.store.open(id)
-    if (await this.engine.runs.anyOwnerDied()) await this.engine.recover()
+    // Also fetches what a dropped connection left on a host, without which its item cannot go on.
+    await this.engine.recover()
     return this.work(batch, action === 'resume' ? 'waiting' : 'failed', checked(batchLimitsSchema, limits), permits)
   }
 
