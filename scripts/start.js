@@ -7,7 +7,7 @@ import { handOver, root, runScript, say } from './setup/shell.js'
 const NO_DISPLAY = `Botyard is built, but there is no display to open its window on. The command line does the same work:
 
   npm start -- run "List the fields of the form in this folder as JSON" \\
-    --bot writing --folder resources/samples --tool tesseract_ocr --model PROVIDER/NAME
+    --bot writing --folder resources/samples --access review --tool tesseract_ocr --model PROVIDER/NAME
 
 See every command with: npm start -- --help`
 
