@@ -4,7 +4,7 @@ import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { mcpConfigSchema } from '../contract/config-mcp.ts'
-import { openEngine } from './engine.ts'
+import { openEngine } from '../engine.ts'
 import { Workspace } from '../workspace/workspace.ts'
 import { refuseWritableServers } from './trust.ts'
 
