@@ -11,7 +11,7 @@ import { sweep, wreckOf } from '../src-main/environments/docker/abandoned.ts'
 import { connectDocker } from '../src-main/environments/docker/connect.ts'
 import { DockerEnvironment } from '../src-main/environments/docker/docker-environment.ts'
 import { thisMachine } from '../src-main/environments/docker/endpoints.ts'
-import { readRecord } from '../src-main/environments/docker/record.ts'
+import { dockerRecord } from '../src-main/environments/docker/record.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { baseImage, dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import { environmentContract } from './support/environment-contract.ts'
@@ -84,7 +84,7 @@ describe.skipIf(skipDocker)('an engine reached over the network', () => {
     await expect(goOn().then(goOn)).rejects.toMatchObject({ hint: expect.any(String) })
 
     const engine = await engineAt({ DOCKER_HOST: host })
-    const record = await readRecord(workspace)
+    const record = await dockerRecord.read(workspace)
     const { remains, remove } = await wreckOf(engine, record)
     expect(remains.awaitsApply).toBe(true)
     expect(await collect(remains.folder())).toEqual({ a: 'new\n' })

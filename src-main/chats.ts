@@ -1,14 +1,18 @@
 import { hash } from 'node:crypto'
-import { mkdir, readFile, rm } from 'node:fs/promises'
+import { mkdir, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { z } from 'zod'
 import { toProblem } from './contract/errors.ts'
 import type { Chat, RunRequest } from './contract/run-request.ts'
 import type { Engine, StartedRun } from './engine.ts'
 import { writeFileAtomic } from './platform/atomic-write.ts'
-import { ifExists } from './platform/files.ts'
+import { readStored, storedJson } from './platform/stored-format.ts'
 
 /** The earlier run is deleted, still going in another process, or was on another folder. */
 const CANNOT_FOLLOW = ['unknown-run', 'run-going', 'bad-follow-up']
+
+const chatSchema = z.object({ lastRun: z.string() })
+const lastRunIn = (file: string) => chatSchema.safeParse(readStored('chat', file)).data?.lastRun
 
 /** The conversations of the console and the channels. Each message is a run that follows its chat's last one. */
 export class Chats {
@@ -21,13 +25,13 @@ export class Chats {
     const file = this.fileOf(chat)
     const started = (this.turns.get(file) ?? Promise.resolve()).then(async () => {
       const request = { ...message, bot: message.bot ?? 'assistant', chat }
-      const follows = (await ifExists(readFile(file, 'utf8')))?.trim()
+      const follows = lastRunIn(file)
       const run = await this.engine.startRun({ ...request, follows }).catch((error: unknown) => {
         if (!follows || !CANNOT_FOLLOW.includes(toProblem(error).code)) throw error
         return this.engine.startRun(request)
       })
       await mkdir(dirname(file), { recursive: true })
-      await writeFileAtomic(file, `${run.id}\n`)
+      await writeFileAtomic(file, storedJson('chat', { lastRun: run.id }))
       return run
     })
     const over = started.then(({ finished }) => finished).catch(() => {})
@@ -37,12 +41,12 @@ export class Chats {
   }
 
   /** Its next message starts a new conversation. The runs stay in the history. */
-  forget(chat: Chat): Promise<void> {
-    return rm(this.fileOf(chat), { force: true })
+  async forget(chat: Chat): Promise<void> {
+    if (lastRunIn(this.fileOf(chat))) await rm(this.fileOf(chat), { force: true })
   }
 
   private fileOf({ channel, id }: Chat): string {
     const name = hash('sha256', `${channel}\0${id}`).slice(0, 32)
-    return join(this.engine.workspace.home, 'chats', name)
+    return join(this.engine.workspace.home, 'chats', `${name}.json`)
   }
 }

@@ -7,9 +7,9 @@ import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { errorCode, namesIn } from '../platform/files.ts'
 import { tryLocked } from '../platform/lock.ts'
+import { parseStored, storedJson } from '../platform/stored-format.ts'
 import { batchEventSchema, Progress, type BatchEvent } from './progress.ts'
 
-const VERSION = 1
 const SETUP_FILE = 'batch.json'
 const EVENTS_FILE = 'events.jsonl'
 const BATCH_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
@@ -17,12 +17,11 @@ const BATCH_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
 const LOCK_PATIENCE_MS = 500
 
 const fileSchema = z.object({
-  version: z.literal(VERSION),
   setup: batchSetupSchema,
   limits: batchLimitsSchema,
   items: z.array(z.string()),
 })
-type NewBatch = Omit<z.infer<typeof fileSchema>, 'version'>
+type NewBatch = z.infer<typeof fileSchema>
 
 /** One batch on disk: what was asked, written once, and a log that only grows. */
 export class StoredBatch {
@@ -46,11 +45,12 @@ export class StoredBatch {
       const added = Buffer.alloc(Math.max(0, fstatSync(file).size - this.bytesRead))
       readSync(file, added, 0, added.length, this.bytesRead)
       const wholeLines = added.subarray(0, added.lastIndexOf('\n') + 1)
+      const lines = wholeLines.toString().split('\n').filter(Boolean)
+      const events = lines.map(
+        (line) => batchEventSchema.safeParse(parseStored('batchLog', line, `Batch ${this.id}`)).data,
+      )
       this.bytesRead += wholeLines.length
-      for (const line of wholeLines.toString().split('\n').filter(Boolean)) {
-        const event = batchEventSchema.safeParse(parseJson(line)).data
-        if (event) this.known.take(event)
-      }
+      for (const event of events) if (event) this.known.take(event)
       return this.known
     } finally {
       closeSync(file)
@@ -60,7 +60,7 @@ export class StoredBatch {
   /** Needs the lock. The first line break ends any half line that a crash has left. */
   note(event: BatchEvent): void {
     try {
-      appendFileSync(join(this.folder, EVENTS_FILE), `\n${JSON.stringify(event)}\n`)
+      appendFileSync(join(this.folder, EVENTS_FILE), `\n${storedJson('batchLog', event)}\n`)
     } catch (error) {
       const message = `The batch could not be saved: ${messageOf(error)}`
       throw new BotyardError('disk-failed', message, 'Free some disk space, then resume it.')
@@ -83,7 +83,7 @@ export class BatchStore {
     const folder = join(this.root, id)
     await mkdir(folder, { recursive: true, mode: 0o700 })
     await writeFile(join(folder, EVENTS_FILE), '', { flag: 'wx' })
-    await writeFileAtomic(join(folder, SETUP_FILE), JSON.stringify({ version: VERSION, ...batch }))
+    await writeFileAtomic(join(folder, SETUP_FILE), storedJson('batch', batch))
     return this.open(id)
   }
 
@@ -112,11 +112,8 @@ export class BatchStore {
   private read(id: string): StoredBatch {
     if (!BATCH_ID.test(id)) throw unknownBatch(id)
     const file = join(this.root, id, SETUP_FILE)
-    const data = parseJson(ifThere(id, () => readFileSync(file, 'utf8')))
-    if (z.object({ version: z.number().gt(VERSION) }).safeParse(data).success) {
-      throw new BotyardError('newer-format', `A newer Botyard wrote the batch ${id}.`, 'Update Botyard to open it.')
-    }
-    const stored = fileSchema.safeParse(data).data
+    const text = ifThere(id, () => readFileSync(file, 'utf8'))
+    const stored = fileSchema.safeParse(parseStored('batch', text, `Batch ${id}`)).data
     if (stored) return new StoredBatch(id, join(this.root, id), stored)
     throw new BotyardError('damaged-batch', `${file} is damaged.`, 'Restore it from a backup. Its runs are unharmed.')
   }
@@ -127,14 +124,6 @@ function ifThere<Value>(id: string, read: () => Value): Value {
     return read()
   } catch (error) {
     throw errorCode(error) === 'ENOENT' ? unknownBatch(id) : error
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
   }
 }
 

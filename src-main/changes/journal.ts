@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { changeStateSchema, type ChangeState } from '../contract/changes.ts'
 import { ifExists } from '../platform/files.ts'
-import { parseJson } from './manifest.ts'
+import { parseStored, storedJson } from '../platform/stored-format.ts'
 
 const directionSchema = z.enum(['apply', 'undo'])
 export type Direction = z.infer<typeof directionSchema>
@@ -34,7 +34,7 @@ export class Journal {
     const journal = new Journal(join(store, 'journal.jsonl'))
     for (const text of ((await ifExists(readFile(journal.file, 'utf8'))) ?? '').split('\n')) {
       // A crash can cut a line short. What it would have said is then read from the folder.
-      const line = text ? lineSchema.safeParse(parseJson(text)).data : undefined
+      const line = text ? lineSchema.safeParse(parseStored('journal', text, journal.file)).data : undefined
       if (line && !(line.type === 'state' && line.at > until)) journal.replay(line)
     }
     return journal
@@ -52,7 +52,7 @@ export class Journal {
     // The first newline closes a line that was cut short.
     const start = this.descriptor === undefined ? '\n' : ''
     this.descriptor ??= openSync(this.file, 'a', 0o600)
-    appendFileSync(this.descriptor, `${start}${JSON.stringify(line)}\n`)
+    appendFileSync(this.descriptor, `${start}${storedJson('journal', line)}\n`)
     if (line.type === 'begin' || line.type === 'unlock') fsyncSync(this.descriptor)
     this.replay(line)
   }

@@ -5,9 +5,9 @@ import { skippedSchema } from '../contract/changes.ts'
 import { BotyardError } from '../contract/errors.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists } from '../platform/files.ts'
+import { parseStored, storedJson } from '../platform/stored-format.ts'
 import { pathProblem } from './paths.ts'
 
-export const FORMAT_VERSION = 1
 export const PERMISSION_BITS = 0o777
 export const OWNER_BITS = 0o700
 export const SPECIAL_BITS = 0o7000
@@ -44,7 +44,6 @@ const storedChangeSchema = z.object({
 export type StoredChange = z.infer<typeof storedChangeSchema>
 
 const manifestSchema = z.object({
-  version: z.literal(FORMAT_VERSION),
   id: z.uuid(),
   folder: z.string(),
   /** Sorted by path. */
@@ -71,23 +70,11 @@ export async function readManifest(store: string): Promise<Manifest | undefined>
   const file = manifestFile(store)
   const text = await ifExists(readFile(file, 'utf8'))
   if (text === undefined) return undefined
-  const data = parseJson(text)
-  if (z.object({ version: z.number().gt(FORMAT_VERSION) }).safeParse(data).success) {
-    throw new BotyardError('newer-format', `${file} was written by a newer Botyard.`, 'Update Botyard to open it.')
-  }
-  const manifest = manifestSchema.safeParse(data).data
+  const manifest = manifestSchema.safeParse(parseStored('changes', text, file)).data
   if (manifest) return manifest
   throw new BotyardError('damaged-changes', `${file} is damaged.`, 'Restore it from a backup, or run the task again.')
 }
 
 export async function writeManifest(store: string, manifest: Manifest): Promise<void> {
-  await writeFileAtomic(manifestFile(store), JSON.stringify(manifest), { mode: 0o600 })
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
+  await writeFileAtomic(manifestFile(store), storedJson('changes', manifest), { mode: 0o600 })
 }

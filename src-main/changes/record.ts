@@ -10,15 +10,7 @@ import type { ChangeSet } from './change-set.ts'
 import { ContentStore } from './content-store.ts'
 import { inParallel } from './in-parallel.ts'
 import { withLock } from './lock.ts'
-import {
-  FORMAT_VERSION,
-  isDirectory,
-  readManifest,
-  sameVersion,
-  writeManifest,
-  type Manifest,
-  type StoredChange,
-} from './manifest.ts'
+import { isDirectory, readManifest, sameVersion, writeManifest, type Manifest, type StoredChange } from './manifest.ts'
 import { concernsOnePath, Obstacle, reasonFor } from './obstacle.ts'
 import { allParentsOf, byPath, parentsOf, pathProblem } from './paths.ts'
 
@@ -64,7 +56,6 @@ async function record(
   const versions = changes.flatMap(({ before, after }) => [before, after])
   await content.keepOnly(versions.filter((version) => version?.kind === 'file'))
   const manifest: Manifest = {
-    version: FORMAT_VERSION,
     id: randomUUID(),
     folder,
     changes,

@@ -4,8 +4,6 @@ import type { FormTable } from './form-table.ts'
 import { outcomeSchema } from './run-events.ts'
 import { chatSchema, runRequestSchema } from './run-request.ts'
 
-export const AUTOMATION_VERSION = 1
-
 const TEN_YEARS = 10 * 366 * 86_400
 /** ISO 8601. Without an offset, it is on the clocks of the time zone. */
 const time = z.string()
@@ -24,7 +22,7 @@ export const timingSchema = z.discriminatedUnion('kind', [
 ])
 export type Timing = z.infer<typeof timingSchema>
 
-const stored = { version: z.literal(AUTOMATION_VERSION), createdAt: z.number(), paused: z.boolean().default(false) }
+const stored = { createdAt: z.number(), paused: z.boolean().default(false) }
 
 export const jobSchema = z.object({
   ...stored,

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { samplingSchema } from './config.ts'
+import { writtenVersionSchema } from './format-versions.ts'
 import { guardRuleSchema } from './guard-rules.ts'
 import {
   accessSchema,
@@ -44,6 +45,7 @@ export const botSettingsSchema = z.object({
   mode: z.string().optional(),
   /** `false` keeps other bots from delegating to it. */
   enabled: z.boolean().optional(),
+  botyard_version: writtenVersionSchema('bot'),
 })
 export type BotSettings = z.infer<typeof botSettingsSchema>
 
@@ -65,7 +67,10 @@ function nullable<Shape extends Record<string, z.ZodType>>(shape: Shape) {
 
 /** Only the keys that changed, so that an edit made elsewhere to another key is kept. `null` removes a key. */
 export const botChangesSchema = z
-  .strictObject({ ...nullable(botSettingsSchema.omit({ image: true }).shape), prompt: z.string() })
+  .strictObject({
+    ...nullable(botSettingsSchema.omit({ image: true, botyard_version: true }).shape),
+    prompt: z.string(),
+  })
   .partial()
 export type BotChanges = z.infer<typeof botChangesSchema>
 

@@ -3,6 +3,7 @@ import { channelsConfigSchema, extensionsConfigSchema } from './config-extension
 import { sandboxConfigSchema } from './config-sandbox.ts'
 import { schedulerConfigSchema } from './config-scheduler.ts'
 import { orchestrationConfigSchema, toolsConfigSchema } from './config-tools.ts'
+import { writtenVersionSchema } from './format-versions.ts'
 import { iterationsSchema, secondsSchema } from './settings.ts'
 
 export const authMethodSchema = z.enum(['api_key', 'azure_ad', 'token_command'])
@@ -64,6 +65,7 @@ export interface ConfigEdit {
 export type ConfigStep = ConfigEdit | ((text: string) => string)
 
 export const configSchema = z.object({
+  botyard_version: writtenVersionSchema('config'),
   runtime: z
     .object({
       agent_timeout_seconds: secondsSchema.default(200),

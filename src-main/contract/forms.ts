@@ -1,8 +1,6 @@
 import { z } from 'zod'
 import type { Problem } from './errors.ts'
 
-export const FORM_RESULT_VERSION = 1
-
 export const formLimits = { megabytes: 200, pages: 500, megapixels: 100 } as const
 export const formExtensions = ['.pdf', '.png', '.jpg', '.jpeg', '.tif', '.tiff', '.webp']
 
@@ -57,7 +55,7 @@ export type FormPage = z.infer<typeof formPageSchema>
 
 /** What is read from one file. Any result also serves as a template. */
 export const formResultSchema = z.object({
-  version: z.number().default(FORM_RESULT_VERSION),
+  version: z.number().default(1),
   source: z.string(),
   fields: z.array(fieldSchema),
   /** The source of the template that it was read by, which gave the fields their names and types. */

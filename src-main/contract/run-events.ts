@@ -5,8 +5,6 @@ import { accessSchema, networkSchema, sandboxInUseSchema } from './settings.ts'
 import { chargeSchema, spentSchema } from './spending.ts'
 import { toolStageSchema } from './tool-definition.ts'
 
-export const RUN_LOG_VERSION = 1
-
 export type { Usage } from './spending.ts'
 
 export const toolCallSchema = z.object({

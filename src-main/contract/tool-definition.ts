@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { writtenVersionSchema } from './format-versions.ts'
 import { secondsSchema } from './settings.ts'
 import { templateFaults } from './tool-template.ts'
 
@@ -57,6 +58,7 @@ const keysSchema = z.strictObject({
   ),
   setup_commands: list(command, 'Run in the bot’s folder at the start of each run.'),
   uninstall_commands: list(command, 'Undo the install. In a sandbox, which is thrown away, only Verify runs these.'),
+  botyard_version: writtenVersionSchema('tool').describe('The version of this file’s format. Left out, it is 1.'),
 })
 
 export const toolDefinitionSchema = keysSchema.superRefine((tool, context) => {

@@ -5,7 +5,7 @@ import type { CachedImage, DockerState, HostState } from '../contract/sandbox-st
 import { sandboxChoiceSchema } from '../contract/settings.ts'
 import type { DockerEngine } from './docker/connect.ts'
 import type { DockerEnvironment } from './docker/docker-environment.ts'
-import { readRecord } from './docker/record.ts'
+import { dockerRecord } from './docker/record.ts'
 import { hostKinds, isHostKind, type Settings } from './hosted/hosts.ts'
 import { hostedRecord } from './hosted/record.ts'
 
@@ -124,7 +124,7 @@ export class Sandboxes {
 
   /** `undefined` when nothing is left to save. Rejects when something is, and cannot be reached now. */
   async wreckIn(stateFolder: string): Promise<Wreck | undefined> {
-    const record = await readRecord(stateFolder)
+    const record = await dockerRecord.read(stateFolder)
     if (record) return withDocker(({ wreckOf }, engine) => wreckOf(engine, record))
     const hosted = await hostedRecord.read(stateFolder)
     if (hosted && isHostKind(hosted.kind)) {
@@ -138,7 +138,7 @@ export class Sandboxes {
   /** Removes the containers and volumes of dead processes, except those that the given state folders name. */
   sweep(stateFolders: () => Promise<string[]>): Promise<void> {
     const unsaved = async (): Promise<Set<string>> => {
-      const records = await Promise.all((await stateFolders()).map(readRecord))
+      const records = await Promise.all((await stateFolders()).map((folder) => dockerRecord.read(folder)))
       return new Set(records.flatMap((record) => record?.id ?? []))
     }
     return withDocker(({ sweep }, { docker }) => sweep(docker, this.workspace, unsaved))

@@ -3,16 +3,15 @@ import { copyFile, mkdir, readFile, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import pMap from 'p-map'
 import { z } from 'zod'
-import { BotyardError, messageOf, problemSchema, type Problem } from '../contract/errors.ts'
+import { BotyardError, messageOf, problemSchema, toProblem, type Problem } from '../contract/errors.ts'
 import { readingSchema } from '../contract/ipc/forms.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists, namesIn } from '../platform/files.ts'
+import { isNewerFormat, parseStored, storedJson } from '../platform/stored-format.ts'
 
-export const INBOX_VERSION = 1
 const FILES_AT_ONCE = 16
 
 const storedSchema = z.object({
-  version: z.literal(INBOX_VERSION),
   path: z.string(),
   /** The file's size and time when it was read, by which it is known if it is added again. */
   stamp: z.string().optional(),
@@ -46,14 +45,15 @@ export class InboxStore {
     const damaged = new Map<string, Problem>()
     const loadOne = async (id: string) => {
       const file = this.recordOf(id)
-      let json: unknown
       try {
         const text = await ifExists(readFile(file, 'utf8'))
-        if (text === undefined) return
-        json = JSON.parse(text)
-        documents.set(id, storedSchema.parse(json))
-      } catch {
-        damaged.set(id, problemWith(file, json))
+        if (text !== undefined) documents.set(id, storedSchema.parse(parseStored('formDocument', text, file)))
+      } catch (error) {
+        const hint = 'Restore it from a backup, or add the form again.'
+        damaged.set(
+          id,
+          isNewerFormat(error) ? toProblem(error) : { code: 'damaged-record', message: `${file} is damaged.`, hint },
+        )
       }
     }
     await pMap(await namesIn(this.folder), loadOne, { concurrency: FILES_AT_ONCE })
@@ -70,7 +70,7 @@ export class InboxStore {
       if (!newest) return
       try {
         await mkdir(this.folderOf(id), { recursive: true })
-        await writeFileAtomic(this.recordOf(id), JSON.stringify(newest))
+        await writeFileAtomic(this.recordOf(id), storedJson('formDocument', newest))
       } catch (error) {
         const message = `The fields of ${basename(newest.path)} could not be saved: ${messageOf(error)}`
         throw new BotyardError('not-saved', message, 'Check that the disk has room, and that you can write there.')
@@ -102,14 +102,4 @@ export class InboxStore {
   private copyOf(id: string, original: string): string {
     return join(this.folderOf(id), 'copy', basename(original))
   }
-}
-
-function problemWith(file: string, json: unknown): Problem {
-  return z.object({ version: z.number().gt(INBOX_VERSION) }).safeParse(json).success
-    ? { code: 'newer-version', message: `${file} was saved by a newer Botyard.`, hint: 'Update Botyard to open it.' }
-    : {
-        code: 'damaged-record',
-        message: `${file} is damaged.`,
-        hint: 'Restore it from a backup, or add the form again.',
-      }
 }

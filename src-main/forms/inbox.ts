@@ -11,7 +11,7 @@ import {
 import { ifExists } from '../platform/files.ts'
 import { carryCorrections } from './inbox-corrections.ts'
 import { readDocument, stampOf, type Desk } from './inbox-reading.ts'
-import { INBOX_VERSION, InboxStore, type StoredDocument } from './inbox-store.ts'
+import { InboxStore, type StoredDocument } from './inbox-store.ts'
 
 export interface InboxNeeds {
   /** Not asked for until there is something to read. */
@@ -60,7 +60,7 @@ export class Inbox {
     const addedAt = Date.now()
     const ids = files.map(({ path, stamp }) => {
       const id = known.get(keyOf(path, stamp)) ?? known.get(keyOf(path)) ?? randomUUID()
-      if (!this.documents.has(id)) this.documents.set(id, { version: INBOX_VERSION, path, addedAt, revision: 0 })
+      if (!this.documents.has(id)) this.documents.set(id, { path, addedAt, revision: 0 })
       return id
     })
     await this.update(ids, ({ reading }) => (reading ? {} : { job: { template, state: 'queued' }, problem: undefined }))

@@ -3,7 +3,8 @@ import { basename, resolve } from 'node:path'
 import pMap from 'p-map'
 import { Piscina } from 'piscina'
 import { BotyardError, messageOf } from '../contract/errors.ts'
-import { FORM_RESULT_VERSION, type Field, type FormResult } from '../contract/forms.ts'
+import { VERSIONS } from '../contract/format-versions.ts'
+import type { Field, FormResult } from '../contract/forms.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { namer } from './fields/wording.ts'
 import type { PageReading } from './read-page.ts'
@@ -61,7 +62,7 @@ export class FormReader {
     const readings = await pMap(Array(total).keys(), readPage, { concurrency: this.concurrency })
     const source = basename(file)
     const found = template ? matchedFields(source, readings, template) : { fields: namedFields(readings) }
-    return { source, ...found, pages: readings.map(({ page }) => page), version: FORM_RESULT_VERSION }
+    return { source, ...found, pages: readings.map(({ page }) => page), version: VERSIONS.formResult }
   }
 
   /** A page as it was read, as a JPEG: field boxes are fractions of this. `page` counts from 1. */

@@ -3,6 +3,7 @@ import { InputError } from '../contract/errors.ts'
 import type { RunEvent } from '../contract/run-events.ts'
 import type { Conversation, HistoryFilter, HistoryPage } from '../contract/run-history.ts'
 import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { rethrowNewer } from '../platform/stored-format.ts'
 import { unknownRun, type RunStore } from './run-store.ts'
 import { NO_CHANGES, type SavedWork } from './saved-work.ts'
 
@@ -88,6 +89,7 @@ export class History {
 
   async delete(id: string): Promise<void> {
     this.require(id)
+    await this.refuseNewer(id).catch(rethrowNewer)
     // A follow-up needs the changes that it started from until it has recorded its own.
     const needing = (await this.newerThan(id)).filter((run) => isGoing(run.status) && this.idsUpTo(run.id).includes(id))
     const going = [this.summary(id), ...needing].find((run) => run && isGoing(run.status))
@@ -102,6 +104,11 @@ export class History {
       if (id !== lastId && (await this.newerThan(id)).some(({ follows }) => follows === id)) return
       await this.delete(id)
     }
+  }
+
+  private async refuseNewer(id: string): Promise<void> {
+    this.store.events(id)
+    await this.work.tally(id)
   }
 
   private async *scan(newerThan = ''): AsyncGenerator<RunSummary> {

@@ -75,10 +75,10 @@ export class Results {
   }
 
   private async filesOf(runId: string): Promise<ProducedFiles> {
-    const [outputs, changes = [], touched] = await Promise.all([
+    const touched = readTouched(this.store.folderOf(runId))
+    const [outputs, changes = []] = await Promise.all([
       this.work.outputs(runId),
       this.work.changes(runId).then((changes) => changes?.list()),
-      readTouched(this.store.folderOf(runId)),
     ])
     const written = changes
       .filter((change) => isCurrent(change) && change.kind === 'file' && change.change !== 'deleted')

@@ -1,17 +1,19 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { appendFile, mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { BotyardError, InputError } from '../contract/errors.ts'
-import { RUN_LOG_VERSION, runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
+import { z } from 'zod'
+import { InputError } from '../contract/errors.ts'
+import { runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
 import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
 import { ifExists, namesIn } from '../platform/files.ts'
+import { parseStored, recall, remember } from '../platform/stored-format.ts'
 
 export const EVENTS_FILE = 'events.jsonl'
 export const TERMINAL_FILE = 'terminal.log'
 /** A finished run's row in the history, so that listing reads no logs. It is made again when missing. */
 const SUMMARY_FILE = 'summary.json'
-const SUMMARY_VERSION = 2
+const summarySchema = z.object({ summary: z.custom<RunSummary>(Boolean) })
 
 /** A folder that changed more recently than this could change again and keep the same time. */
 const COARSEST_FILE_TIME_MS = 2000
@@ -44,12 +46,9 @@ export class RunStore {
     if (!this.has(id)) throw unknownRun(id)
     const lines = readFileSync(join(this.folderOf(id), EVENTS_FILE), 'utf8').split('\n')
     // A crash can leave half a line.
-    const stored = lines.map(parseJson)
-    const version = (stored[0] as { version?: number } | undefined)?.version ?? RUN_LOG_VERSION
-    if (version > RUN_LOG_VERSION) {
-      throw new BotyardError('newer-format', `A newer Botyard wrote the run ${id}.`, 'Update Botyard to open it.')
-    }
-    return stored.flatMap((line) => runEventSchema.safeParse(line).data ?? [])
+    return lines.flatMap(
+      (line) => runEventSchema.safeParse(line && parseStored('runLog', line, `Run ${id}`)).data ?? [],
+    )
   }
 
   state(id: string): RunState {
@@ -77,8 +76,8 @@ export class RunStore {
   /** `undefined` for a run that cannot be read. */
   summary(id: string): RunSummary | undefined {
     if (!RUN_ID.test(id)) return undefined
-    const kept = this.keptSummary(id)
-    if (kept) return kept
+    const kept = recall('runSummary', join(this.root, id, SUMMARY_FILE), summarySchema)?.summary
+    if (kept?.id === id) return kept
     try {
       const state = this.state(id)
       if (!state.setup) return undefined
@@ -91,22 +90,7 @@ export class RunStore {
   }
 
   keepSummary(summary: RunSummary): void {
-    try {
-      const file = join(this.folderOf(summary.id), SUMMARY_FILE)
-      writeFileSync(file, JSON.stringify({ version: SUMMARY_VERSION, summary }))
-    } catch {
-      // The log holds all of it.
-    }
-  }
-
-  private keptSummary(id: string): RunSummary | undefined {
-    try {
-      const text = readFileSync(join(this.root, id, SUMMARY_FILE), 'utf8')
-      const { version, summary } = JSON.parse(text) as { version: number; summary: RunSummary }
-      return version === SUMMARY_VERSION && summary.id === id ? summary : undefined
-    } catch {
-      return undefined
-    }
+    remember('runSummary', join(this.folderOf(summary.id), SUMMARY_FILE), { summary })
   }
 
   /** The rename makes it go all at once. What a crash leaves of it goes with the next one. */
@@ -129,14 +113,6 @@ export class RunStore {
   closeInterrupted(id: string): Promise<RunEvent | undefined> {
     const problem = { code: 'interrupted', message: 'Botyard closed while this run was going.', hint: 'Run it again.' }
     return this.append(id, { type: 'run.finished', outcome: 'interrupted', problem })
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
   }
 }
 

@@ -3,7 +3,8 @@ import type { Remains } from '../agent/environment.ts'
 import { Redactor } from '../agent/redactor.ts'
 import type { Supplier } from '../agent/supplier.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
-import { RUN_LOG_VERSION, type NewRunEvent, type Outcome, type RunUpdate } from '../contract/run-events.ts'
+import { VERSIONS } from '../contract/format-versions.ts'
+import type { NewRunEvent, Outcome, RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
 import type { FormAccess } from '../tools/read-form-tool.ts'
 import { Approvals } from './approvals.ts'
@@ -81,7 +82,7 @@ export class Run {
     }
     this.log = new RunLog({ runId: id, folder, redactor: this.redactor, publish, onWriteError })
     this.approvals = new Approvals(this.log.emit, this.controller.signal)
-    this.log.emit({ type: 'run.started', version: RUN_LOG_VERSION, setup: plan.setup })
+    this.log.emit({ type: 'run.started', version: VERSIONS.runLog, setup: plan.setup })
     this.finished = this.live()
   }
 

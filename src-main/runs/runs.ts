@@ -1,12 +1,13 @@
 import { basename, join } from 'node:path'
 import type { Wreck } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
-import { InputError } from '../contract/errors.ts'
+import { InputError, messageOf } from '../contract/errors.ts'
 import type { RunEvent, RunSetup, RunUpdate } from '../contract/run-events.ts'
 import type { StoredRun } from '../contract/run-history.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { isGoing, isResumable, spentBy, type RunState, type RunSummary } from '../contract/run-state.ts'
 import type { Spent } from '../contract/spending.ts'
+import { isNewerFormat, rethrowNewer } from '../platform/stored-format.ts'
 import { Claims, type Claim } from './claims.ts'
 import { conversationOf, NOTHING_EARLIER, type Earlier } from './conversation.ts'
 import { History } from './history.ts'
@@ -169,16 +170,16 @@ export class Runs {
   async recover(wreckIn: (stateFolder: string) => Promise<Wreck | undefined>): Promise<void> {
     for (const claim of await this.claims.adoptAbandoned()) {
       const { runId } = claim
-      const saved = await this.salvage(claim, wreckIn).then(
-        () => true,
-        () => false,
-      )
-      if (this.store.has(runId))
+      const failure = await this.salvage(claim, wreckIn).catch((error: unknown) => ({ error }))
+      // All of such a run is left for the Botyard that can read it.
+      if (isNewerFormat(failure?.error))
+        process.emitWarning(`Run ${runId} is not recovered: ${messageOf(failure?.error)}`)
+      else if (this.store.has(runId))
         await this.store.closeInterrupted(runId).then(
           (event) => this.tell(runId, event),
           () => {},
         )
-      await (saved ? this.claims.end(claim) : this.claims.release(claim))
+      await (failure ? this.claims.release(claim) : this.claims.end(claim))
     }
   }
 
@@ -188,7 +189,7 @@ export class Runs {
     const discard = (stateFolder: string) =>
       wreckIn(stateFolder)
         .then((wreck) => wreck?.remove())
-        .catch(() => {})
+        .catch(rethrowNewer)
     for (const child of await this.claims.childFoldersIn(folder)) await discard(child)
     if (!state?.setup || !state.startedAt || !state.readyAt || state.saved) return discard(folder)
     const wreck = await wreckIn(folder)

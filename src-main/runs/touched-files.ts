@@ -1,7 +1,8 @@
-import { lstat, opendir, readFile, writeFile } from 'node:fs/promises'
+import { lstat, opendir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import pMap from 'p-map'
 import { z } from 'zod'
+import { recall, remember } from '../platform/stored-format.ts'
 
 const FILE = 'touched.json'
 const LIMITS = { entries: 20_000, milliseconds: 1000, files: 500 }
@@ -9,11 +10,10 @@ const BATCH = 256
 const PASSED_OVER = new Set(['.git', 'node_modules', '__pycache__', '.venv'])
 
 const touchedSchema = z.object({
-  version: z.literal(1),
   files: z.array(z.object({ path: z.string(), size: z.number() })),
   incomplete: z.boolean(),
 })
-type Touched = Omit<z.infer<typeof touchedSchema>, 'version'>
+type Touched = z.infer<typeof touchedSchema>
 
 /** The files whose ctime is `since` or later, nearest the top first. No link is followed. */
 export async function findTouched(folder: string, since: number, limits = LIMITS): Promise<Touched> {
@@ -54,12 +54,10 @@ async function* walk(folder: string): AsyncGenerator<string> {
 /** Never rejects: the files themselves are in the folder, with or without this list. */
 export async function recordTouched(runFolder: string, folder: string, since: number): Promise<void> {
   await findTouched(folder, since)
-    .then((touched) => writeFile(join(runFolder, FILE), JSON.stringify({ version: 1, ...touched })))
+    .then((touched) => remember('touchedFiles', join(runFolder, FILE), touched))
     .catch(() => {})
 }
 
-export function readTouched(runFolder: string): Promise<Touched> {
-  return readFile(join(runFolder, FILE), 'utf8')
-    .then((text) => touchedSchema.parse(JSON.parse(text)))
-    .catch(() => ({ files: [], incomplete: false }))
+export function readTouched(runFolder: string): Touched {
+  return recall('touchedFiles', join(runFolder, FILE), touchedSchema) ?? { files: [], incomplete: false }
 }

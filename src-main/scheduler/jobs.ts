@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { AUTOMATION_VERSION, jobSchema, type Job, type Timing } from '../contract/automations.ts'
+import { jobSchema, type Job, type Timing } from '../contract/automations.ts'
 import type { SchedulerSettings } from '../contract/config-scheduler.ts'
 import { InputError } from '../contract/errors.ts'
 import { placeOf } from '../platform/automation-places.ts'
@@ -53,7 +53,7 @@ export class Jobs {
     const fresh = { createdAt: now, spentUntil: now, paused: false, toReview: [] }
     const { madeBy } = draft
     let stale: Job[] = []
-    const job = await this.records.add({ version: AUTOMATION_VERSION, ...draft, timing, ...fresh }, (others) => {
+    const job = await this.records.add({ ...draft, timing, ...fresh }, (others) => {
       if (!madeBy) return
       const live = others.filter((other) => other.madeBy && !isOver(other))
       const own = live.filter((other) => isMadeBy(other, madeBy))

@@ -3,33 +3,36 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import type { z } from 'zod'
-import { AUTOMATION_VERSION } from '../contract/automations.ts'
 import { BotyardError, InputError, messageOf, toProblem } from '../contract/errors.ts'
+import type { Format } from '../contract/format-versions.ts'
 import type { BrokenFile } from '../contract/ipc/method.ts'
 import { checkValue } from '../contract/schema-issues.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { readUserText } from '../platform/files.ts'
 import { tryLocked } from '../platform/lock.ts'
 import { jsonFilesIn } from '../platform/automation-places.ts'
+import { refuseNewer, rethrowNewer, storedJson } from '../platform/stored-format.ts'
 
 const PATIENCE_MS = 30_000
+const NOUNS = { schedule: 'schedule', watchedFolder: 'watched folder' }
 
 export type Discard = (path: string) => Promise<unknown>
 type Named<Value> = Value & { id: string }
 
-export async function readRecord<Value>(file: string, schema: z.ZodType<Value>, maxMegabytes = 1): Promise<Value> {
-  const damaged = (why: string) => new InputError('bad-automation', `${file} is damaged: ${why}`, 'Mend or delete it.')
+export async function readRecord<Value>(
+  format: Format,
+  file: string,
+  schema: z.ZodType<Value>,
+  maxMegabytes = 1,
+): Promise<Value> {
   const text = await readUserText(file, maxMegabytes)
   try {
-    const written = JSON.parse(text) as { version?: number } | null
-    if (Number(written?.version) > AUTOMATION_VERSION) {
-      throw new InputError('newer-automation', `${file} was saved by a newer Botyard.`, 'Update Botyard to use it.')
-    }
-    const checked = checkValue(schema, written)
+    const checked = checkValue(schema, refuseNewer(format, JSON.parse(text), file))
     if (checked.issues) throw new Error(checked.issues[0]?.message)
     return checked.value
   } catch (error) {
-    throw toProblem(error).code === 'newer-automation' ? error : damaged(messageOf(error))
+    rethrowNewer(error)
+    throw new InputError('bad-automation', `${file} is damaged: ${messageOf(error)}`, 'Mend or delete it.')
   }
 }
 
@@ -39,7 +42,7 @@ export class Records<Value extends { createdAt: number }> {
 
   constructor(
     private readonly folder: string,
-    private readonly noun: string,
+    private readonly format: keyof typeof NOUNS,
     private readonly schema: z.ZodType<Value>,
     private readonly discard: Discard,
   ) {}
@@ -49,7 +52,7 @@ export class Records<Value extends { createdAt: number }> {
     const [items, broken]: [Named<Value>[], BrokenFile[]] = [[], []]
     for (const name of await jsonFilesIn(this.folder)) {
       const file = join(this.folder, name)
-      await readRecord(file, this.schema).then(
+      await readRecord(this.format, file, this.schema).then(
         (value) => items.push({ ...value, id: name.slice(0, -'.json'.length) }),
         (error: unknown) => existsSync(file) && broken.push({ file, problem: toProblem(error) }),
       )
@@ -58,7 +61,7 @@ export class Records<Value extends { createdAt: number }> {
   }
 
   async get(id: string): Promise<Named<Value>> {
-    return { ...(await readRecord(this.existing(id), this.schema)), id }
+    return { ...(await readRecord(this.format, this.existing(id), this.schema)), id }
   }
 
   /** `admit` sees the others under the lock, and may refuse by throwing. */
@@ -88,14 +91,18 @@ export class Records<Value extends { createdAt: number }> {
   private existing(id: string): string {
     const file = join(this.folder, `${id}.json`)
     if (!/[\\/\0]/.test(id) && existsSync(file)) return file
-    throw new InputError('unknown-automation', `There is no ${this.noun} "${id}".`, 'List them to see their ids.')
+    throw new InputError(
+      'unknown-automation',
+      `There is no ${NOUNS[this.format]} "${id}".`,
+      'List them to see their ids.',
+    )
   }
 
   private async write({ id, ...value }: Named<Value>): Promise<void> {
-    const text = `${JSON.stringify(value, null, 2)}\n`
+    const text = `${storedJson(this.format, value, 2)}\n`
     // Half of what can be read back, which leaves room for its outcomes.
     if (!existsSync(join(this.folder, `${id}.json`)) && Buffer.byteLength(text) > 500_000) {
-      throw new InputError('file-too-large', `The ${this.noun} is too large to keep.`, 'Shorten it.')
+      throw new InputError('file-too-large', `The ${NOUNS[this.format]} is too large to keep.`, 'Shorten it.')
     }
     await writeFileAtomic(join(this.folder, `${id}.json`), text, { mode: 0o600 })
   }
@@ -106,7 +113,7 @@ export class Records<Value extends { createdAt: number }> {
       const done = await tryLocked(locks, PATIENCE_MS, work)
       if (done) return done.value
       const hint = `Try again. If no other Botyard is running, delete ${locks}.`
-      throw new BotyardError('automations-busy', `Another process is changing a ${this.noun}.`, hint)
+      throw new BotyardError('automations-busy', `Another process is changing a ${NOUNS[this.format]}.`, hint)
     })
   }
 }

@@ -2,17 +2,16 @@ import { existsSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { AUTOMATION_VERSION } from '../contract/automations.ts'
 import { problemSchema, toProblem } from '../contract/errors.ts'
 import { formResultSchema } from '../contract/forms.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { jsonFilesIn } from '../platform/automation-places.ts'
+import { NEWER_FORMAT, storedJson } from '../platform/stored-format.ts'
 import { readRecord } from './records.ts'
 
 const MAX_MEGABYTES = 32
 
 const rowSchema = z.object({
-  version: z.literal(AUTOMATION_VERSION),
   /** From the watched folder. */
   file: z.string(),
   /** Its size and time, which spare reading it again to tell that it is known. */
@@ -37,9 +36,9 @@ export class Table {
       const digest = name.slice(0, -'.json'.length)
       const row =
         this.read.get(digest) ??
-        (await readRecord(join(this.folder, name), rowSchema, MAX_MEGABYTES).then(
+        (await readRecord('tableRow', join(this.folder, name), rowSchema, MAX_MEGABYTES).then(
           (row): Row => ({ ...row, digest }),
-          (error: unknown): Row => ({ version: 1, digest, file: name, stamp: '', at: 0, problem: toProblem(error) }),
+          (error: unknown): Row => ({ digest, file: name, stamp: '', at: 0, problem: toProblem(error) }),
         ))
       if (row.result) this.read.set(digest, row)
       rows.push(row)
@@ -51,13 +50,12 @@ export class Table {
     return existsSync(join(this.folder, `${digest}.json`))
   }
 
-  add({ digest, ...row }: Omit<Row, 'version'>): Promise<void> {
-    const text = JSON.stringify({ version: AUTOMATION_VERSION, ...row })
-    return writeFileAtomic(join(this.folder, `${digest}.json`), text, { mode: 0o600 })
+  add({ digest, ...row }: Row): Promise<void> {
+    return writeFileAtomic(join(this.folder, `${digest}.json`), storedJson('tableRow', row), { mode: 0o600 })
   }
 
   async forgetFailures(which: (row: Row) => boolean = () => true): Promise<void> {
-    const failed = (await this.rows()).filter((row) => !row.result && row.problem?.code !== 'newer-automation')
+    const failed = (await this.rows()).filter((row) => !row.result && row.problem?.code !== NEWER_FORMAT)
     for (const { digest } of failed.filter(which)) await rm(join(this.folder, `${digest}.json`), { force: true })
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { AUTOMATION_VERSION, watchSchema, type ShownWatch, type Watch } from '../contract/automations.ts'
+import { watchSchema, type ShownWatch, type Watch } from '../contract/automations.ts'
 import { InputError, toProblem } from '../contract/errors.ts'
 import type { FormResult } from '../contract/forms.ts'
 import { placeOf } from '../platform/automation-places.ts'
@@ -20,7 +20,7 @@ export class Watches {
   private readonly tables = new Map<string, Table>()
 
   constructor(private readonly needs: WatchNeeds) {
-    this.records = new Records(placeOf(needs.home, 'folders'), 'watched folder', watchSchema, needs.discard)
+    this.records = new Records(placeOf(needs.home, 'folders'), 'watchedFolder', watchSchema, needs.discard)
   }
 
   tableOf({ id }: Pick<Watch, 'id'>): Table {
@@ -44,7 +44,7 @@ export class Watches {
   async add(given: string, template: string): Promise<Watch> {
     const folder = resolve(given)
     await this.ready({ folder, template })
-    const watch = { version: AUTOMATION_VERSION, createdAt: Date.now(), paused: false, folder, template } as const
+    const watch = { createdAt: Date.now(), paused: false, folder, template }
     return this.records.add(watch, (others) => {
       if (!others.some((other) => other.folder === folder && other.template === template)) return
       throw new InputError('watched-already', `${folder} is read with that template already.`, 'Choose another.')

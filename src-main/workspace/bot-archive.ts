@@ -1,12 +1,11 @@
 import { readFile, stat } from 'node:fs/promises'
 import { basename, posix } from 'node:path'
 import { strToU8, unzipSync, zipSync, type UnzipFileInfo } from 'fflate'
-import { z } from 'zod'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { MAX_TEXT_BYTES } from '../platform/files.ts'
+import { parseStored, storedJson } from '../platform/stored-format.ts'
 
 const MANIFEST = 'botyard.json'
-const VERSION = 1
 const MAX_BYTES = 20 * 1024 * 1024
 const MAX_ENTRIES = 1000
 const ASK_AGAIN = 'Ask whoever sent it to export the bot again.'
@@ -25,7 +24,7 @@ export function sizeLimit(subject: string): (bytes: number) => void {
 }
 
 export function writeArchive(entries: Entries): Uint8Array {
-  return zipSync({ ...Object.fromEntries(entries), [MANIFEST]: strToU8(`${JSON.stringify({ version: VERSION })}\n`) })
+  return zipSync({ ...Object.fromEntries(entries), [MANIFEST]: strToU8(`${storedJson('bundle', {})}\n`) })
 }
 
 export async function readArchive(file: string): Promise<{ botName: string; entries: Entries }> {
@@ -35,6 +34,12 @@ export async function readArchive(file: string): Promise<{ botName: string; entr
 
   // A bundle that was unpacked and zipped again has a folder around it.
   const depth = (name: string) => name.split('/').length
+  const [manifest] = all
+    .filter(([name]) => posix.basename(name) === MANIFEST && depth(name) <= 2)
+    .sort(([a], [b]) => depth(a) - depth(b))
+  if (manifest && !parseStored('bundle', textOf(...manifest), label)) {
+    throw new InputError('bad-bundle', `${MANIFEST} in ${label} is damaged.`, ASK_AGAIN)
+  }
   const texts = all.map(([name]) => name).filter((name) => /\.md$/i.test(name) && !/(^|\/)(readme\.md$|\.)/i.test(name))
   const [bot, rival] = texts.sort((a, b) => depth(a) - depth(b))
   if (!bot || (rival && depth(rival) === depth(bot))) {
@@ -43,7 +48,6 @@ export async function readArchive(file: string): Promise<{ botName: string; entr
   const botName = posix.basename(bot)
   const top = bot.slice(0, -botName.length)
   const entries = new Map(all.flatMap(([name, data]) => (name.startsWith(top) ? [[name.slice(top.length), data]] : [])))
-  requireKnownVersion(entries.get(MANIFEST), label)
   return { botName, entries }
 }
 
@@ -72,15 +76,4 @@ function unzip(bytes: Uint8Array, label: string) {
     if (error instanceof InputError) throw error
     throw new InputError('bad-bundle', `${label} cannot be opened as a zip file: ${messageOf(error)}.`, ASK_AGAIN)
   }
-}
-
-function requireKnownVersion(manifest: Uint8Array | undefined, label: string): void {
-  if (!manifest) return
-  let version: number
-  try {
-    version = z.object({ version: z.int() }).parse(JSON.parse(textOf(MANIFEST, manifest))).version
-  } catch {
-    throw new InputError('bad-bundle', `${MANIFEST} in ${label} is damaged.`, ASK_AGAIN)
-  }
-  if (version > VERSION) throw new InputError('newer-bundle', `A newer Botyard made ${label}.`, 'Update Botyard.')
 }

@@ -1,9 +1,9 @@
+import { z } from 'zod'
 import { botSettingsSchema, type Bot } from '../contract/bot.ts'
 import { InputError } from '../contract/errors.ts'
 import { suggest } from '../contract/nearest.ts'
-import { checkYaml, yamlError } from '../contract/yaml-check.ts'
-import { z } from 'zod'
 import { stemOf } from '../platform/files.ts'
+import { parseYamlFile } from './yaml-file.ts'
 
 const FRONT_MATTER = /^(\s*---[ \t]*\n)(.*?\n)??---[ \t]*(?:\n|$)/s
 
@@ -28,8 +28,7 @@ export function splitBotText(text: string, file: string): { frontMatter: string;
 
 export function parseBot(text: string, file: string, builtIn: boolean): Bot {
   const { frontMatter, linesAbove, body } = splitBotText(text, file)
-  const checked = checkYaml(frontMatter, frontMatterSchema)
-  if (checked.problems) throw yamlError(file, checked.problems, linesAbove)
+  const checked = parseYamlFile('bot', frontMatterSchema, { text: frontMatter, file, linesAbove })
 
   const known = Object.keys(botSettingsSchema.shape)
   const unknown = checked.keys.filter((key) => !known.includes(key))

@@ -5,6 +5,7 @@ import { InputError } from '../contract/errors.ts'
 import { checkValue, keyName, pastedSpaceHint } from '../contract/schema-issues.ts'
 import { isOwnTool } from '../contract/tool-rules.ts'
 import { resolveUserPath } from '../platform/files.ts'
+import { refuseNewer } from '../platform/stored-format.ts'
 
 type Path = readonly PropertyKey[]
 
@@ -33,6 +34,8 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     const hint = pastedSpaceHint(text, error.line) ?? 'Text goes in quotes, and a Windows path in single quotes.'
     fail(error.line, `${error.message.split('\n')[0]}.`, hint)
   }
+
+  refuseNewer('config', written, file, 'botyard_version')
 
   const secrets: { name: string; path: Path }[] = []
   const expanded = mapStrings(written, [], (value, path) =>

@@ -3,6 +3,7 @@ import { cp, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { RunRequest } from '../contract/run-request.ts'
 import { packagePath } from '../platform/package-path.ts'
+import { storedJson } from '../platform/stored-format.ts'
 import type { UserFiles } from './user-files.ts'
 
 const SAMPLE_TASK =
@@ -24,8 +25,8 @@ export class FirstRun {
     return existsSync(this.marker)
   }
 
-  dismiss(): Promise<void> {
-    return this.files.save(this.marker, JSON.stringify({ version: 1, dismissed: true }))
+  async dismiss(): Promise<void> {
+    if (!this.isDismissed()) await this.files.save(this.marker, storedJson('firstRun', { dismissed: true }))
   }
 
   /** Each try has a copy of its own, since an earlier one's changes may still be under review. */

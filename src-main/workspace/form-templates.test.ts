@@ -35,7 +35,7 @@ test("a newer Botyard's template is neither used nor replaced", async () => {
     () => templates.save('order', order),
     () => templates.remove('order'),
   ]) {
-    await expect(use()).rejects.toMatchObject({ code: 'newer-template' })
+    await expect(use()).rejects.toMatchObject({ code: 'newer-format' })
   }
   expect(readFileSync(join(home, 'saved', 'order.json'), 'utf8')).toBe(newer)
 })

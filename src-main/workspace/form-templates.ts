@@ -3,15 +3,15 @@ import { mkdir } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { InputError, messageOf } from '../contract/errors.ts'
-import { FORM_RESULT_VERSION, formResultSchema, type FormResult, type TemplateSummary } from '../contract/forms.ts'
+import { formResultSchema, type FormResult, type TemplateSummary } from '../contract/forms.ts'
 import { suggest } from '../contract/nearest.ts'
 import { checkValue } from '../contract/schema-issues.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { namesIn, readUserText } from '../platform/files.ts'
+import { refuseNewer, rethrowNewer, storedJson } from '../platform/stored-format.ts'
 import { fileNameFor, type UserFiles } from './user-files.ts'
 
 const MAX_MEGABYTES = 32
-const NEWER = 'newer-template'
 const HOW_TO_MAKE = 'Use the JSON that Botyard gave for one copy of the form.'
 
 const storedSchema = formResultSchema.extend({ name: z.string().optional() })
@@ -68,11 +68,11 @@ export class FormTemplates {
     const blank = fields.map(({ read_by, ...field }) => {
       return { ...field, value: typeof field.value === 'boolean' ? false : '', confidence: 100 }
     })
-    const stored: Stored = { version: FORM_RESULT_VERSION, name: name.trim(), source, fields: blank, pages }
+    const stored = { name: name.trim(), source, fields: blank, pages }
     const file = this.fileOf(name)
     if (existsSync(file)) await this.discard(file)
     await mkdir(this.folder, { recursive: true })
-    await writeFileAtomic(file, `${JSON.stringify(stored, null, 2)}\n`)
+    await writeFileAtomic(file, `${storedJson('formResult', stored, 2)}\n`)
   }
 
   /** Moves it to the trash. */
@@ -94,9 +94,7 @@ export class FormTemplates {
   }
 
   private async discard(file: string): Promise<void> {
-    await readTemplate(file).catch((error: unknown) => {
-      if (error instanceof InputError && error.code === NEWER) throw error
-    })
+    await readTemplate(file).catch(rethrowNewer)
     await this.files.discard(file)
   }
 }
@@ -117,10 +115,7 @@ async function readTemplate(file: string): Promise<Stored> {
 function checkTemplate(given: unknown, subject: string): Stored {
   const refuse = (fault: string, hint = HOW_TO_MAKE) =>
     new InputError('bad-template', `${subject} cannot be a template. ${fault}`, hint)
-  const { version } = Object(given) as { version?: unknown }
-  if (typeof version === 'number' && version > FORM_RESULT_VERSION) {
-    throw new InputError(NEWER, `${subject} was saved by a newer Botyard.`, 'Update Botyard to use it.')
-  }
+  refuseNewer('formResult', given, subject)
   if (Array.isArray(given)) throw refuse(`It is a list of ${given.length} forms.`)
   const checked = checkValue(storedSchema, given)
   if (checked.issues) throw refuse(checked.issues[0]?.message ?? '')

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
-import { existsSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { readStored, storedJson } from '../platform/stored-format.ts'
 import type { ToolTrust } from './tool-trust.ts'
 
 /** What the user has agreed to, a file each. Deleting one makes the window ask again. */
@@ -12,12 +12,13 @@ export class Grants {
   ) {}
 
   has(grant: object): boolean {
-    return existsSync(this.fileOf(grant))
+    return readStored('grant', this.fileOf(grant)) !== undefined
   }
 
   async add(grant: object): Promise<void> {
+    if (this.has(grant)) return
     await mkdir(this.folder, { recursive: true })
-    await writeFile(this.fileOf(grant), JSON.stringify({ version: 1, ...grant }, null, 2))
+    await writeFile(this.fileOf(grant), storedJson('grant', grant, 2))
   }
 
   private fileOf(grant: object): string {

@@ -6,7 +6,7 @@ import { z } from 'zod'
 import type { Config } from '../contract/config.ts'
 import type { Skill } from '../contract/content.ts'
 import { InputError, toProblem } from '../contract/errors.ts'
-import { checkYaml, yamlError } from '../contract/yaml-check.ts'
+import { writtenVersionSchema } from '../contract/format-versions.ts'
 import { namesIn, readUserText } from '../platform/files.ts'
 import { companionsOf } from '../platform/skill-files.ts'
 import { splitBotText } from './bot-file.ts'
@@ -14,6 +14,7 @@ import { editBotText } from './bot-text.ts'
 import type { Listing } from './catalog.ts'
 import { fileNameFor } from './user-files.ts'
 import type { Workspace } from './workspace.ts'
+import { parseYamlFile } from './yaml-file.ts'
 
 const SKILL_FILE = 'SKILL.md'
 const SHARED_FOLDERS = ['.minibot/skills', '.agents/skills']
@@ -21,13 +22,12 @@ const SHARED_FOLDERS = ['.minibot/skills', '.agents/skills']
 const frontMatterSchema = z.object({
   name: z.string().trim().nullish(),
   description: z.string().trim().min(1, 'say what the skill does and when to use it').max(2000),
+  botyard_version: writtenVersionSchema('skill'),
 })
 
 export async function readSkill(file: string): Promise<Skill> {
   const { frontMatter, linesAbove, body } = splitBotText(await readUserText(file), file)
-  const checked = checkYaml(frontMatter, frontMatterSchema)
-  if (checked.problems) throw yamlError(file, checked.problems, linesAbove)
-  const { name, description } = checked.value
+  const { name, description } = parseYamlFile('skill', frontMatterSchema, { text: frontMatter, file, linesAbove }).value
   return { name: name || basename(dirname(file)), description, body: body.trim(), file }
 }
 

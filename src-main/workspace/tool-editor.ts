@@ -8,6 +8,7 @@ import { isExternalIn, nameIn, setValue, sourcesIn } from '../contract/tool-text
 import type { AddedTool, ToolDraft, ToolEntry } from '../contract/workbench.ts'
 import { ifExists, isWithin, namesIn, readUserText, resolveUserPath, stemOf } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
+import { isNewerFormat, rethrowNewer } from '../platform/stored-format.ts'
 import { bringCompanions } from './tool-companions.ts'
 import { parseTool } from './tool-file.ts'
 import { ToolVerifications } from './tool-verifications.ts'
@@ -81,6 +82,7 @@ export class ToolEditor {
 
   async save({ file, text }: ToolDraft, basedOn: string): Promise<void> {
     this.requireOwn(file)
+    await this.workspace.toolCatalog.read(file).catch(rethrowNewer)
     await this.workspace.files.save(file, text, basedOn)
   }
 
@@ -91,10 +93,10 @@ export class ToolEditor {
     const users = (await this.entries()).filter(({ file: other, text = '' }) =>
       sourcesIn(text).some((source) => isWithin(companions, resolveUserPath(dirname(other), source))),
     )
+    await this.workspace.grants.hostTools.remove(file)
     await this.workspace.files.discard(file)
     if (users.length === 1 && users[0]?.file === file) await ifExists(this.workspace.files.discard(companions))
     await this.verifications.forget(file)
-    await this.workspace.grants.hostTools.remove(file)
   }
 
   requireListed(file: string): void {
@@ -116,7 +118,8 @@ export class ToolEditor {
       const { name, description } = parseTool(entry.text, file, entry.builtIn).definition
       return { ...entry, name, description: description ?? undefined }
     } catch (error) {
-      return { ...entry, problem: toProblem(error) }
+      // Without its text, the editor does not open.
+      return { ...entry, text: isNewerFormat(error) ? undefined : entry.text, problem: toProblem(error) }
     }
   }
 
@@ -127,12 +130,12 @@ export class ToolEditor {
     try {
       const { text, notes } = await bringCompanions(source, companions)
       if (name !== wanted) notes.unshift(`There is already a tool named ${wanted}, so this one is ${name}.`)
-      await this.workspace.files.save(file, nameIn(text) === name ? text : setValue(text, ['name'], name))
       if (isExternalIn(text)) {
         // An earlier file of this name may have been trusted.
         await this.workspace.grants.hostTools.remove(file)
         notes.push(EXTERNAL_NOTE)
       }
+      await this.workspace.files.save(file, nameIn(text) === name ? text : setValue(text, ['name'], name))
       return { file, notes }
     } catch (error) {
       await rm(companions, { recursive: true, force: true })

@@ -1,25 +1,28 @@
 import { hash } from 'node:crypto'
-import { mkdir, readFile, realpath, rm } from 'node:fs/promises'
+import { mkdir, realpath, rm } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
+import { z } from 'zod'
 import { BotyardError, messageOf } from '../contract/errors.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists } from '../platform/files.ts'
+import { readStored, storedJson } from '../platform/stored-format.ts'
 import { trustFolder } from '../platform/trust-folder.ts'
+
+const recordSchema = z.object({ fingerprint: z.string() })
 
 /** The one version of each external tool's file that may run on this computer, for one workspace. */
 export class ToolTrust {
   constructor(private readonly home: string) {}
 
   async has(file: string, fingerprint: string): Promise<boolean> {
-    const { path, text } = await this.recordOf(file, fingerprint)
-    return (await ifExists(readFile(path, 'utf8'))) === text
+    return (await this.recordOf(file)).trusted === fingerprint
   }
 
   async add(file: string, fingerprint: string): Promise<void> {
-    const { path, text } = await this.recordOf(file, fingerprint)
+    const { path, subject } = await this.recordOf(file)
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-      await writeFileAtomic(path, text)
+      await writeFileAtomic(path, storedJson('toolTrust', { ...subject, fingerprint }, 2))
     } catch (error) {
       const message = `Your trust in ${file} could not be saved: ${messageOf(error)}`
       throw new BotyardError('trust-unsaved', message, `Check that you can write to ${dirname(path)}.`)
@@ -30,11 +33,13 @@ export class ToolTrust {
     await rm((await this.recordOf(file)).path, { force: true })
   }
 
-  private async recordOf(named: string, fingerprint?: string): Promise<{ path: string; text: string }> {
+  /** Rejects when a newer Botyard wrote it, so that it is neither believed nor changed. */
+  private async recordOf(named: string) {
     const [workspace, file] = await Promise.all([inRealFolder(this.home), inRealFolder(resolve(named))])
     const name = hash('sha256', `${workspace}\0${file}`)
-    const text = JSON.stringify({ version: 1, workspace, file, fingerprint }, null, 2)
-    return { path: join(trustFolder(), `${name}.json`), text }
+    const path = join(trustFolder(), `${name}.json`)
+    const trusted = recordSchema.safeParse(readStored('toolTrust', path)).data?.fingerprint
+    return { path, subject: { workspace, file }, trusted }
   }
 }
 

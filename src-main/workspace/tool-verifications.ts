@@ -1,25 +1,23 @@
 import { hash } from 'node:crypto'
-import { mkdir, readFile, rm, stat } from 'node:fs/promises'
+import { mkdir, rm, stat } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { sourcesIn } from '../contract/tool-text.ts'
 import type { ToolDraft, ToolEntry } from '../contract/workbench.ts'
-import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { resolveUserPath } from '../platform/files.ts'
+import { holdsNewer, recall, remember } from '../platform/stored-format.ts'
 
-const recordSchema = z.object({ version: z.literal(1), text: z.string(), copies: z.string(), at: z.number() })
+const recordSchema = z.object({ text: z.string(), copies: z.string(), at: z.number() })
 
 /** The text of each tool that last passed Verify. Losing one of these files costs only the mark. */
 export class ToolVerifications {
   constructor(private readonly folder: string) {}
 
   async of(file: string): Promise<ToolEntry['verified']> {
-    try {
-      const { text, copies, at } = recordSchema.parse(JSON.parse(await readFile(this.recordOf(file), 'utf8')))
-      return copies === (await stampCopies({ file, text })) ? { text, at } : undefined
-    } catch {
-      return undefined
-    }
+    const record = recall('toolVerification', this.recordOf(file), recordSchema)
+    if (!record) return undefined
+    const { text, copies, at } = record
+    return copies === (await stampCopies({ file, text })) ? { text, at } : undefined
   }
 
   /** Remembers the draft if `verify` resolves, and no longer vouches for it if that fails. */
@@ -28,11 +26,11 @@ export class ToolVerifications {
     if ((await this.of(draft.file))?.text === draft.text) await this.forget(draft.file)
     await verify()
     await mkdir(this.folder, { recursive: true })
-    await writeFileAtomic(this.recordOf(draft.file), JSON.stringify({ version: 1, ...draft, copies, at: Date.now() }))
+    remember('toolVerification', this.recordOf(draft.file), { ...draft, copies, at: Date.now() })
   }
 
-  forget(file: string): Promise<void> {
-    return rm(this.recordOf(file), { force: true })
+  async forget(file: string): Promise<void> {
+    if (!holdsNewer('toolVerification', this.recordOf(file))) await rm(this.recordOf(file), { force: true })
   }
 
   private recordOf(file: string): string {

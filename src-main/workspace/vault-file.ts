@@ -2,9 +2,10 @@ import { createCipheriv, createDecipheriv, createHmac, randomBytes, scrypt } fro
 import { readFile } from 'node:fs/promises'
 import { z } from 'zod'
 import { BotyardError, messageOf } from '../contract/errors.ts'
+import { VERSIONS } from '../contract/format-versions.ts'
 import { ifExists } from '../platform/files.ts'
+import { parseStored } from '../platform/stored-format.ts'
 
-const VERSION = 1
 const CIPHER = 'aes-256-gcm'
 const TAG_BYTES = 16
 export const KEY_BYTES = 32
@@ -31,7 +32,7 @@ export interface Entry {
 }
 
 const sealedSchema = z.object({
-  version: z.literal(VERSION),
+  version: z.number(),
   lock: lockSchema,
   /** Readable, so that a run which needs nothing from the vault never opens it. The cipher authenticates them. */
   labels: z.array(labelSchema),
@@ -47,27 +48,19 @@ export async function readSealed(file: string): Promise<Sealed | undefined> {
     throw new BotyardError('vault-unreadable', `${file} cannot be read: ${messageOf(error)}`, 'Check its permissions.')
   })
   if (text === undefined) return undefined
-  let written: unknown
-  try {
-    written = JSON.parse(text.replace(/^\uFEFF/, ''))
-  } catch {
-    throw damaged(file)
-  }
-  if (z.object({ version: z.number().gt(VERSION) }).safeParse(written).success) {
-    throw new BotyardError('vault-newer', `${file} was saved by a newer Botyard.`, 'Update Botyard to open it.')
-  }
-  const { data } = sealedSchema.safeParse(written)
+  const { data } = sealedSchema.safeParse(parseStored('vault', text, file))
   if (!data) throw damaged(file)
   return data
 }
 
 export function seal(lock: Lock, entries: Entry[], key: Buffer): Sealed {
   const labels = entries.map(({ label }) => labelSchema.parse(label))
+  const header = { version: VERSIONS.vault, lock, labels }
   const nonce = randomBytes(12)
-  const cipher = createCipheriv(CIPHER, key, nonce).setAAD(headerOf({ lock, labels }))
+  const cipher = createCipheriv(CIPHER, key, nonce).setAAD(headerOf(header))
   const plain = JSON.stringify(entries.map(({ value }) => value))
   const values = Buffer.concat([cipher.update(plain), cipher.final(), cipher.getAuthTag()]).toString('base64')
-  return { version: VERSION, lock, labels, keyCheck: checkOf(key), nonce: nonce.toString('base64'), values }
+  return { ...header, keyCheck: checkOf(key), nonce: nonce.toString('base64'), values }
 }
 
 export function unseal(sealed: Sealed, key: Buffer, file: string): Entry[] {
@@ -96,8 +89,8 @@ export function deriveKey(passphrase: string, salt: string): Promise<Buffer> {
   })
 }
 
-function headerOf({ lock, labels }: Pick<Sealed, 'lock' | 'labels'>): Buffer {
-  return Buffer.from(JSON.stringify([VERSION, lockSchema.parse(lock), labels]))
+function headerOf({ version, lock, labels }: Pick<Sealed, 'version' | 'lock' | 'labels'>): Buffer {
+  return Buffer.from(JSON.stringify([version, lockSchema.parse(lock), labels]))
 }
 
 function checkOf(key: Buffer): string {

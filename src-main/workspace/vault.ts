@@ -4,6 +4,7 @@ import { BotyardError, InputError, toProblem, type Problem } from '../contract/e
 import type { VaultState } from '../contract/ipc/settings.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { tryLocked } from '../platform/lock.ts'
+import { rethrowNewer } from '../platform/stored-format.ts'
 import type { UserFiles } from './user-files.ts'
 import { fits, readSealed, seal, unseal, type Entry, type Label, type Lock, type Sealed } from './vault-file.ts'
 import { findKey, newLock, probeForNewLock } from './vault-key.ts'
@@ -107,6 +108,7 @@ export class Vault {
 
   /** Resolves to the old file's place in the trash. Its key stays in the keyring, so it can be put back. */
   async reset(): Promise<string | undefined> {
+    await readSealed(this.file).catch(rethrowNewer)
     this.#inMemory = this.#opening = this.#probing = undefined
     return existsSync(this.file) ? this.#locked(() => this.files.discard(this.file)) : undefined
   }

@@ -6,7 +6,7 @@ import type { CommandResult, Entry, Environment, ExecuteOptions } from '../../ag
 import type { ReadFileOptions, Remains, SandboxFile, SandboxSpec, StartOptions } from '../../agent/environment.ts'
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
-import { builtinFolder, createLayout, HOME, readLayout, removeLayout, saveLayout, type Layout } from './layout.ts'
+import { builtinFolder, builtinRecord, createLayout, HOME, removeLayout, type Layout } from './layout.ts'
 import { MAX_DATA_MB, type Request, type ShellState } from './protocol.ts'
 import { remainsOf } from './remains.ts'
 import { ShellThread, type Watcher } from './shell-thread.ts'
@@ -27,7 +27,7 @@ export const description = [
 
 /** What a run left when its process was killed, or nothing if the folder holds no built-in sandbox. */
 export async function salvageBuiltin(stateFolder: string): Promise<Remains | undefined> {
-  const layout = await readLayout(stateFolder)
+  const layout = await builtinRecord.read(stateFolder)
   return layout && remainsOf(layout)
 }
 
@@ -134,7 +134,7 @@ export class BuiltinEnvironment implements Environment {
       await runToolCommands(this, { tool, stage: 'verify', commands: verify }, { progress, signal })
     }
     this.state = { directory, exported: { ...this.state.exported, ...variables }, unexported: {} }
-    await saveLayout(stateFolder, this.layout)
+    builtinRecord.write(stateFolder, this.layout)
   }
 
   /** Resolves to the exit code, or to nothing after a timeout. */

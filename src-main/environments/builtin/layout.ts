@@ -1,9 +1,9 @@
 import { lstatSync } from 'node:fs'
-import { mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { mkdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { OUTPUTS_FOLDER, type Mount } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
-import { ifExists } from '../../platform/files.ts'
+import { recordFile } from '../record-file.ts'
 
 export const HOME = '/home/bot'
 
@@ -32,7 +32,8 @@ export interface Layout {
 }
 
 export const builtinFolder = (stateFolder: string) => join(stateFolder, 'builtin')
-const layoutFile = (stateFolder: string) => join(builtinFolder(stateFolder), 'layout.json')
+const LAYOUT_FILE = 'builtin/layout.json'
+export const builtinRecord = recordFile<Layout>('builtinRecord', LAYOUT_FILE)
 
 export function identityOf(path: string): string | undefined {
   const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false })
@@ -67,19 +68,8 @@ async function volumeFor({ hostPath, access }: Mount, folder: string): Promise<V
   return { top: anchorAt(upper), lower: { folder: users, removals: join(folder, 'removals.jsonl') } }
 }
 
-export async function saveLayout(stateFolder: string, layout: Layout): Promise<void> {
-  const file = layoutFile(stateFolder)
-  await writeFile(`${file}.new`, JSON.stringify(layout))
-  await rename(`${file}.new`, file)
-}
-
-export async function readLayout(stateFolder: string): Promise<Layout | undefined> {
-  const text = await ifExists(readFile(layoutFile(stateFolder), 'utf8'))
-  return text === undefined ? undefined : (JSON.parse(text) as Layout)
-}
-
 /** The layout goes first, so that half a sandbox is never taken for a run's changes. */
 export async function removeLayout(stateFolder: string): Promise<void> {
-  await rm(layoutFile(stateFolder), { force: true })
+  await rm(join(stateFolder, LAYOUT_FILE), { force: true })
   await rm(builtinFolder(stateFolder), { recursive: true, force: true })
 }

@@ -25,7 +25,7 @@ import type { DockerEngine } from './connect.ts'
 import { unenforcedWarning } from './engine-facts.ts'
 import { causeOf, explain, statusOf } from './failures.ts'
 import { dismantle, firstMethod, identityOf, launch, reasonToCopy, type Launched } from './launch.ts'
-import { awaitsApply, writeRecord } from './record.ts'
+import { awaitsApply, dockerRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
 import { showsFolder } from './same-folder.ts'
 import { openTerminal } from './terminal.ts'
@@ -92,7 +92,7 @@ export class DockerEnvironment implements Environment {
         [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exportCommands(variables)].join(' && '),
         signal,
       )
-      writeRecord(stateFolder, { ...record, engineHost: this.engine.host })
+      dockerRecord.write(stateFolder, { ...record, engineHost: this.engine.host })
     }).catch((error: unknown) => {
       options.signal.throwIfAborted()
       throw explain(error)

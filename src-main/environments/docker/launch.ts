@@ -98,7 +98,7 @@ export async function launch(
     return {
       container,
       folderIdentity,
-      record: { version: 1, id, containerId: container.api.id, image, workspace, mount, method },
+      record: { id, containerId: container.api.id, image, workspace, mount, method },
     }
   } catch (error) {
     await container?.remove()

@@ -53,7 +53,7 @@ export class HostedEnvironment implements Environment {
     const { mount } = spec
     this.appliesLater = mount?.access === 'read-write' && kind !== 'local'
     const id = randomBytes(8).toString('hex')
-    this.site = new Site(host, { version: 1, kind, address, id, root: '', mount, installed: [] })
+    this.site = new Site(host, { kind, address, id, root: '', mount, installed: [] })
     this.shell = this.site.newShell('bot')
     this.installer = new Installer(this.site)
   }

@@ -5,7 +5,6 @@ import type { Host, HostAddress } from './host.ts'
 
 /** All that another process needs to read and remove a sandbox whose owner died. */
 export interface HostedRecord {
-  version: 1
   kind: Host['kind']
   address: HostAddress
   id: string
@@ -18,4 +17,4 @@ export interface HostedRecord {
   installed: Installation[]
 }
 
-export const hostedRecord = recordFile<HostedRecord>('hosted.json')
+export const hostedRecord = recordFile<HostedRecord>('hostedRecord', 'hosted.json')
