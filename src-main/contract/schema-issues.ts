@@ -74,8 +74,15 @@ function describe(issue: z.core.$ZodIssue): SchemaIssue {
   return { path, kind: 'other', message: `${key}: ${issue.message}.` }
 }
 
-/** A parser's own words for this slip point at something else. */
-export function pastedSpaceHint(text: string, line: number): string | undefined {
-  if (!text.split('\n')[line - 1]?.includes('\u00A0')) return undefined
-  return 'This line has a no-break space, as pasted text may. Type its spaces again.'
+export const FENCE_HINT = 'The lines of ``` came along from a chat or a web page. Delete them.'
+
+const PASTING_SLIPS: [RegExp, string][] = [
+  [/^\s*```/, FENCE_HINT],
+  [/\u00A0/, 'This line has a no-break space, as pasted text may. Type its spaces again.'],
+  [/=\s*[“”‘’„]/, 'This line has curly quotes, as pasted text may. Type its quotes again.'],
+]
+
+/** A parser's own words for these slips point at something else. */
+export function pastedTextHint(text: string, line: number): string | undefined {
+  return PASTING_SLIPS.find(([slip]) => slip.test(text.split('\n')[line - 1] ?? ''))?.[1]
 }

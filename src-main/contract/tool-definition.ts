@@ -12,7 +12,13 @@ function list<Item extends z.ZodType>(item: Item, description: string) {
     .describe(description)
 }
 
-const command = z.string().regex(/\S/, 'a command cannot be empty')
+/** Blanks that nobody sees would undo a backslash that continues a line, or the word that ends a here-document. */
+const STRAY_BLANKS = /([ \t]\\)[ \t]+(?=\n.)|^(\w+)[ \t]+$/gm
+
+const command = z
+  .string()
+  .regex(/\S/, 'a command cannot be empty')
+  .overwrite((text) => text.replace(STRAY_BLANKS, '$1$2'))
 
 const fileToCopySchema = z.strictObject({
   src: z.string().min(1).describe('A file or folder on this computer. A relative path starts beside this YAML file.'),

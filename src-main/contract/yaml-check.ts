@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document, type YAMLError } from 'yaml'
 import type { z } from 'zod'
 import { InputError } from './errors.ts'
-import { checkValue, pastedSpaceHint, type SchemaIssue } from './schema-issues.ts'
+import { checkValue, pastedTextHint, type SchemaIssue } from './schema-issues.ts'
 
 export interface YamlProblem {
   line: number
@@ -37,7 +37,7 @@ export function checkYaml<Value>(text: string, schema: z.ZodType<Value>): YamlCh
   const [syntax] = document.errors
   if (syntax) {
     const usual = syntaxHints[syntax.code] ?? 'Check the indentation and the quotes on this line.'
-    const hint = pastedSpaceHint(text, lineCounter.linePos(syntax.pos[0]).line) ?? usual
+    const hint = pastedTextHint(text, lineCounter.linePos(syntax.pos[0]).line) ?? usual
     return { problems: [at(syntax.pos[0], `${syntax.message}.`, hint)] }
   }
 

@@ -67,7 +67,7 @@ function checkUserFile(file: string, info: Stats | undefined, maxMegabytes: numb
   throw new InputError('file-too-large', message, 'Check that it is the file you meant.')
 }
 
-function decodeUserText(file: string, bytes: Uint8Array): string {
+export function decodeUserText(file: string, bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')
   } catch {

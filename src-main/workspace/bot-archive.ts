@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises'
 import { basename, posix } from 'node:path'
 import { strToU8, unzipSync, zipSync, type UnzipFileInfo } from 'fflate'
 import { InputError, messageOf } from '../contract/errors.ts'
-import { MAX_TEXT_BYTES } from '../platform/files.ts'
+import { decodeUserText, MAX_TEXT_BYTES } from '../platform/files.ts'
 import { parseStored, storedJson } from '../platform/stored-format.ts'
 
 const MANIFEST = 'botyard.json'
@@ -53,11 +53,7 @@ export async function readArchive(file: string): Promise<{ botName: string; entr
 
 export function textOf(name: string, bytes: Uint8Array = new Uint8Array()): string {
   if (bytes.length > MAX_TEXT_BYTES) throw new InputError('file-too-large', `${name} is larger than 1 MB.`, ASK_AGAIN)
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replaceAll('\r\n', '\n')
-  } catch {
-    throw new InputError('not-utf-8', `${name} is not UTF-8 text.`, 'Save it again with the encoding UTF-8.')
-  }
+  return decodeUserText(name, bytes)
 }
 
 function unzip(bytes: Uint8Array, label: string) {

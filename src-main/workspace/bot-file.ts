@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { botSettingsSchema, type Bot } from '../contract/bot.ts'
 import { InputError } from '../contract/errors.ts'
 import { suggest } from '../contract/nearest.ts'
+import { FENCE_HINT } from '../contract/schema-issues.ts'
 import { stemOf } from '../platform/files.ts'
 import { parseYamlFile } from './yaml-file.ts'
 
@@ -17,10 +18,15 @@ const frontMatterSchema = z.preprocess(
 )
 
 export function splitBotText(text: string, file: string): { frontMatter: string; linesAbove: number; body: string } {
+  const refuse = (fault: string, hint: string) => new InputError('invalid-file', `${file}:1: ${fault}`, hint)
+  // Either would be read as a prompt, and lose its settings without a word.
+  if (/^\s*```.*\n\s*---/.test(text)) throw refuse('The settings are inside a code block.', FENCE_HINT)
+  if (/^\s*(---[ \t]*\n){2}[a-z_]+:.*\n---/s.test(text))
+    throw refuse('The settings start with "---" twice.', 'Keep one.')
   const match = FRONT_MATTER.exec(text)
   if (!match && /^\s*---/.test(text)) {
     const hint = 'Put a line holding only "---" between the settings and the prompt.'
-    throw new InputError('invalid-file', `${file}:1: The settings that start here never end.`, hint)
+    throw refuse('The settings that start here never end.', hint)
   }
   const [whole = '', opening = '', frontMatter = ''] = match ?? []
   return { frontMatter, linesAbove: opening.split('\n').length - 1, body: text.slice(whole.length) }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path'
 import { parse, TomlError } from 'smol-toml'
 import { configSchema, type Config } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
-import { checkValue, keyName, pastedSpaceHint } from '../contract/schema-issues.ts'
+import { checkValue, keyName, pastedTextHint } from '../contract/schema-issues.ts'
 import { isOwnTool } from '../contract/tool-rules.ts'
 import { resolveUserPath } from '../platform/files.ts'
 import { refuseNewer } from '../platform/stored-format.ts'
@@ -31,7 +31,7 @@ export function parseConfig(text: string, file: string): LoadedConfig {
     written = parse(text)
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
-    const hint = pastedSpaceHint(text, error.line) ?? 'Text goes in quotes, and a Windows path in single quotes.'
+    const hint = pastedTextHint(text, error.line) ?? 'Text goes in quotes, and a Windows path in single quotes.'
     fail(error.line, `${error.message.split('\n')[0]}.`, hint)
   }
 

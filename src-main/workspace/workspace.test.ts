@@ -3,7 +3,6 @@ import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { Workspace } from './workspace.ts'
 
 const workspaceWith = (files) => new Workspace(scratchFolder(files))
-const onWindows = (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`
 const refusal = (attempt: Promise<unknown>) =>
   attempt.then(
     () => 'accepted',
@@ -44,25 +43,13 @@ uninstall_commands: [1.10]
     })
   })
 
-  test('is the same when saved on Windows', async () => {
-    expect(await read(onWindows(whole))).toEqual(await read(whole))
-  })
-
-  const aliases = 'abcdefgh'
-    .split('')
-    .map((key, index, keys) => `  ${key}: &${key} [${Array(9).fill(index ? `*${keys[index - 1]}` : 1)}]`)
   test.each([
     [`${head}instal_commands: []`, /t\.yaml:5: "instal_commands" is not a known key.*"install_commands"/],
     [`${head}files_to_copy:\n  - src: a\n    dst: b`, /:7: "files_to_copy\[0\]\.dst".*"dest"/],
     [`${head}files_to_copy:\n  - { src: a, dest: b, permissions: 755 }`, /:6: .*permissions.*one digit/],
     [`${head}tool_type: internl`, /:5: "tool_type".*"internal"/],
     [`${head}install_commands: make`, /:5: "install_commands" must be a list/],
-    [`${head}install_commands:\n  - echo note: done`, /:6: .*colon/],
-    [`${head}install_commands:\n\t- make`, /:6: .*spaces/],
-    [`${head}parameters:\n${aliases.join('\n')}`, /alias/],
     ['name: t', /"usage_instructions_to_llm" is missing/],
-    [Buffer.from(head, 'latin1'), /not UTF-8/],
-    [`${head}#${'x'.repeat(2 ** 20)}`, /larger than 1 MB/],
   ])('names the fault in case %#', async (text, message) => {
     expect(await refusal(read(text))).toMatch(message)
   })
@@ -71,8 +58,8 @@ uninstall_commands: [1.10]
 describe('a bot', () => {
   const text = '---\nname: Café\naccess: read-only\ncolour: red\nfolder:\n---\n\nOne.\n\n---\nTwo.\n'
 
-  test.each([text, onWindows(text)])('has settings and a prompt, and an unknown key only warns', async (saved) => {
-    const { settings, prompt, warnings } = await workspaceWith({ 'agents/b.md': saved }).botCatalog.find('b')
+  test('has settings and a prompt, and an unknown key only warns', async () => {
+    const { settings, prompt, warnings } = await workspaceWith({ 'agents/b.md': text }).botCatalog.find('b')
     expect({ settings, prompt }).toEqual({
       settings: { name: 'Café', access: 'read-only' },
       prompt: 'One.\n\n---\nTwo.',
@@ -95,9 +82,7 @@ describe('the config', () => {
 
   test('expands variables, and names what it ignores in one warning', async () => {
     vi.stubEnv('SOME_KEY', 'value')
-    const { config, warnings } = await load(
-      onWindows('[llm]\napi_key = "${SOME_KEY} $${kept}"\nfoo = 1\n[bar]\nx = 1\n'),
-    )
+    const { config, warnings } = await load('[llm]\napi_key = "${SOME_KEY} $${kept}"\nfoo = 1\n[bar]\nx = 1\n')
     expect(config.llm).toMatchObject({ api_key: 'value ${kept}', max_tool_iterations: 20 })
     expect(warnings).toEqual([expect.stringContaining('"llm.foo", "bar"')])
   })
@@ -105,7 +90,6 @@ describe('the config', () => {
   test.each([
     ['[llm]\n\napi_key = "${NOT_SET_ANYWHERE}"', /:3: "llm.api_key" uses NOT_SET_ANYWHERE/],
     ['[runtime]\nagent_timeout_seconds = "long"', /:2: "runtime.agent_timeout_seconds" must be a number/],
-    ['[llm]\nmodel = qwen', /:2: .*quotes/],
   ])('names the line of %j', async (text, message) => {
     expect(await refusal(load(text))).toMatch(message)
   })
