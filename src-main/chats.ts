@@ -6,11 +6,12 @@ import { toProblem } from './contract/errors.ts'
 import type { Chat, RunRequest } from './contract/run-request.ts'
 import type { Engine, StartedRun } from './engine.ts'
 import { writeFileAtomic } from './platform/atomic-write.ts'
-import { readStored, storedJson } from './platform/stored-format.ts'
+import { holdsNewer, readStored, recall, storedJson } from './platform/stored-format.ts'
 
 /** The earlier run is deleted, still going in another process, or was on another folder. */
 const CANNOT_FOLLOW = ['unknown-run', 'run-going', 'bad-follow-up']
 
+const typedSchema = z.object({ typed: z.array(z.string()) })
 const chatSchema = z.object({ lastRun: z.string() })
 const lastRunIn = (file: string) => chatSchema.safeParse(readStored('chat', file)).data?.lastRun
 
@@ -43,6 +44,21 @@ export class Chats {
   /** Its next message starts a new conversation. The runs stay in the history. */
   async forget(chat: Chat): Promise<void> {
     if (lastRunIn(this.fileOf(chat))) await rm(this.fileOf(chat), { force: true })
+  }
+
+  /** The lines that were typed in the console, newest first. */
+  typed(): string[] {
+    return recall('consoleHistory', this.typedFile, typedSchema)?.typed ?? []
+  }
+
+  /** Never rejects. */
+  async keepTyped(typed: string[]): Promise<void> {
+    if (holdsNewer('consoleHistory', this.typedFile)) return
+    await this.engine.workspace.files.save(this.typedFile, storedJson('consoleHistory', { typed })).catch(() => {})
+  }
+
+  private get typedFile(): string {
+    return join(this.engine.workspace.home, 'chats', 'console-history.json')
   }
 
   private fileOf({ channel, id }: Chat): string {

@@ -1,10 +1,8 @@
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { text as readAll } from 'node:stream/consumers'
-import { z } from 'zod'
 import { toProblem } from '../contract/errors.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import type { Engine, StartedRun } from '../engine.ts'
-import { holdsNewer, recall, storedJson } from '../platform/stored-format.ts'
 import { askOnTerminal } from './approvals.ts'
 import { Lines } from './lines.ts'
 import { print, report, reportProblem } from './output.ts'
@@ -13,8 +11,6 @@ import { reportSavedWork, runInTerminal } from './run-command.ts'
 
 type Settings = Pick<RunRequest, 'bot' | 'model' | 'folder' | 'access' | 'sandbox' | 'image' | 'allowBroadFolder'>
 export type ConsoleFlags = Settings & { once?: string; config?: string }
-
-const historySchema = z.object({ typed: z.array(z.string()) })
 
 const HELP = 'Type a message. /new starts a new conversation, /exit or Ctrl+D leaves, and Ctrl+C stops an answer.\n'
 
@@ -32,16 +28,13 @@ async function converse(engine: Engine, settings: Settings): Promise<void> {
   const chats = await engine.chats()
   const place = [workspace.configFile, settings.bot, settings.folder && resolve(settings.folder)]
   const chat = { channel: 'console', id: place.filter(Boolean).join(' ') }
-  const historyFile = join(workspace.home, 'chats', 'console-history.json')
-  const lines = new Lines(recall('consoleHistory', historyFile, historySchema)?.typed ?? [])
+  const lines = new Lines(chats.typed())
 
   let run: StartedRun | undefined
   lines.reader.on('history', (typed) => {
     // An answer to a question is not worth recalling.
     if (run && /^(y|yes|n|no)$/i.test(typed[0] ?? '')) typed.shift()
-    else if (!holdsNewer('consoleHistory', historyFile)) {
-      void workspace.files.save(historyFile, storedJson('consoleHistory', { typed })).catch(() => {})
-    }
+    else void chats.keepTyped(typed)
   })
   let isLeaving = false
   const leave = () => {

@@ -1,0 +1,27 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { checkScreen } from '../support/screen-check.ts'
+import { versionOne } from '../support/stored-fixture.ts'
+import { alert, openTool } from '../support/tools-screen.ts'
+import { expect, test } from '../support/window.ts'
+
+const PLACE = 'window/place.json'
+const boundsOf = (app) => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds())
+
+test('the window takes its place from version 1, and leaves newer files alone', async ({ workspace, launch }) => {
+  const place = await readFile(join(versionOne, 'workspace', PLACE), 'utf8')
+  await workspace.write(PLACE, place)
+  await workspace.write('tools/later.yaml', 'botyard_version: 99\nname: later\n')
+  const { app, page } = await launch()
+  expect(await boundsOf(app)).toMatchObject({ x: 40, width: 1100, height: 720 })
+
+  await openTool(page, 'later')
+  await expect(alert(page)).toContainText('saved by a newer Botyard')
+  await expect(page.getByRole('tab', { name: 'YAML' })).toHaveCount(0)
+  await checkScreen(page, 'tools-newer')
+
+  const newer = place.replace('"version":1', '"version":99')
+  await workspace.write(PLACE, newer)
+  await app.close()
+  expect(await readFile(join(workspace.home, PLACE), 'utf8')).toBe(newer)
+})
