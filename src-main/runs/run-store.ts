@@ -44,8 +44,8 @@ export class RunStore {
   /** Synchronous, like the writes of a run in progress, so the two cannot interleave. */
   events(id: string): RunEvent[] {
     if (!this.has(id)) throw unknownRun(id)
-    const lines = readFileSync(join(this.folderOf(id), EVENTS_FILE), 'utf8').split('\n')
-    // A crash can leave half a line.
+    // A crash can leave half a line, or zeros in place of the log's end.
+    const lines = readFileSync(join(this.folderOf(id), EVENTS_FILE), 'utf8').split(/[\n\0]+/)
     return lines.flatMap(
       (line) => runEventSchema.safeParse(line && parseStored('runLog', line, `Run ${id}`)).data ?? [],
     )
