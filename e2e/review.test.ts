@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test, vi } from 'vitest'
 import { cliWith, commands } from './support/cli.ts'
@@ -56,6 +56,29 @@ for (const [name, sandbox] of [
         stderr: expect.stringContaining('a.txt'),
       })
       expect(contentOf(folder)).toEqual({ 'a.txt': 'mine\n', 'e/inner.txt': 'three\n' })
+    })
+
+    test('so are the old files in a folder that the user moved in during the run', async () => {
+      const folder = scratchFolder(original)
+      const elsewhere = scratchFolder({ 'e/inner.txt': 'mine\n', 'photos/2020/old.txt': 'mine too\n' })
+      const { botyard } = await cliWith(
+        (conversation) => {
+          if (conversation.turn === 1) {
+            renameSync(join(elsewhere, 'e'), join(folder, 'e'))
+            renameSync(join(elsewhere, 'photos'), join(folder, 'd/photos'))
+          }
+          return commands(edit)(conversation)
+        },
+        { sandbox },
+      )
+      const { runId } = (await botyard('run', 'Edit', ...review(folder))).json()
+      const { stderr } = await botyard('runs', 'apply', runId)
+      expect(contentOf(folder)).toEqual({
+        'a.txt': 'one\nmore\n',
+        'e/inner.txt': 'mine\n',
+        'd/photos/2020/old.txt': 'mine too\n',
+      })
+      expect(stderr).toContain('Skipped e/inner.txt: It was changed in the folder during the run.')
     })
 
     test('a follow-up has the conversation, and starts from the changes still under review', async () => {

@@ -26,6 +26,7 @@ export interface Original {
 /** What the bot's work is measured against: the user's folder, read without following a link. */
 export class Baseline {
   private readonly listings = new Map<string, Promise<Map<string, Dirent>>>()
+  private readonly moves = new Map<string, Promise<boolean>>()
 
   constructor(
     private readonly folder: string,
@@ -51,8 +52,10 @@ export class Baseline {
     const differs = this.wasGiven?.(path, before) === false
     if (!stats) return { before, conflict: differs }
     if (this.onlyFile !== undefined && this.isUnseen(path)) return { before, conflict: true, unseen: true }
+    // A copy's fingerprints tell this exactly.
+    const movedIn = !this.wasGiven && (await this.cameByMove(posix.dirname(path)))
     // Looked at again, in case it was written while it was read.
-    return { before, conflict: differs || this.isUnseen(path) || this.changedMeanwhile(await lstat(file)) }
+    return { before, conflict: differs || movedIn || this.isUnseen(path) || this.changedMeanwhile(await lstat(file)) }
   }
 
   /** The bot never saw this path of the user's: it was given one other file, or the seed removed a folder above. */
@@ -80,10 +83,32 @@ export class Baseline {
     return new Map(entries?.map((entry) => [entry.name, entry]))
   }
 
+  /** Moving a folder leaves the times of all in it as they were, so each folder on the way is asked. */
+  private cameByMove(folder: string): Promise<boolean> {
+    const moved = this.moves.get(folder) ?? this.findMove(folder)
+    this.moves.set(folder, moved)
+    return moved
+  }
+
+  private async findMove(folder: string): Promise<boolean> {
+    if (folder === '.') return false
+    const parent = posix.dirname(folder)
+    if (await this.cameByMove(parent)) return true
+    const stats = await lstat(join(this.folder, folder))
+    return this.wasMovedOrGivenMode(stats) && this.isLate((await lstat(join(this.folder, parent))).mtimeMs)
+  }
+
   private changedMeanwhile(stats: Stats): boolean {
-    const isLate = (time: number) => Math.floor(time) > this.since
-    if (!stats.isDirectory()) return isLate(stats.ctimeMs)
-    // A file that comes or goes moves both of its folder's times. A new mode moves only the one.
-    return isLate(stats.birthtimeMs) || (isLate(stats.ctimeMs) && stats.ctimeMs > stats.mtimeMs)
+    if (!stats.isDirectory()) return this.isLate(stats.ctimeMs)
+    return this.isLate(stats.birthtimeMs) || this.wasMovedOrGivenMode(stats)
+  }
+
+  /** A file that comes or goes moves both of its folder's times. A new place or mode moves only the one. */
+  private wasMovedOrGivenMode({ ctimeMs, mtimeMs }: Stats): boolean {
+    return this.isLate(ctimeMs) && ctimeMs > mtimeMs
+  }
+
+  private isLate(time: number): boolean {
+    return Math.floor(time) > this.since
   }
 }
