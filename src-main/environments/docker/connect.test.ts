@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { chmodSync, mkdirSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { dirname, join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder, writeFiles } from '../../../e2e/support/scratch.ts'
 import { connectDocker } from './connect.ts'
 import { dockerEndpoints } from './endpoints.ts'
@@ -55,6 +55,23 @@ describe.skipIf(process.platform === 'win32')('finding Docker', () => {
     await engineAt(join(machine.root, 'var/run/docker.sock'))
     machine.env.DOCKER_HOST = `unix://${machine.root}/silent.sock`
     await expect(connectDocker(machine)).rejects.toMatchObject({ hint: expect.stringContaining('DOCKER_HOST') })
+  })
+
+  test('says when an engine is there, but too slow', async () => {
+    const machine = machineWith()
+    const patience = new AbortController()
+    const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValue(patience.signal)
+    machine.env.DOCKER_HOST = `unix://${machine.root}/busy.sock`
+    const server = createServer(() => patience.abort()).listen(join(machine.root, 'busy.sock'))
+    onTestFinished(() => {
+      timeout.mockRestore()
+      server.close()
+    })
+    await once(server, 'listening')
+    await expect(connectDocker(machine)).rejects.toMatchObject({
+      message: expect.stringContaining('it took too long'),
+      hint: expect.stringContaining('less busy'),
+    })
   })
 
   const rootless = { SecurityOptions: ['name=rootless'] }

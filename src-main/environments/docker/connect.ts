@@ -10,8 +10,9 @@ import { factsOf, type EngineFacts } from './engine-facts.ts'
 import { causeOf } from './failures.ts'
 import { SSH_CONNECTS_WITHIN_SECONDS, SshFailure } from './ssh-agent.ts'
 
-const ANSWER_WITHIN_MS = 5000
-const REMOTE_ANSWER_WITHIN_MS = SSH_CONNECTS_WITHIN_SECONDS * 1000 + ANSWER_WITHIN_MS
+/** A stopped engine refuses at once, so only a busy or frozen one is waited for. */
+const ANSWER_WITHIN_MS = 15_000
+const REMOTE_ANSWER_WITHIN_MS = (SSH_CONNECTS_WITHIN_SECONDS + 5) * 1000
 
 export interface DockerEngine extends EngineFacts {
   docker: Docker
@@ -62,6 +63,10 @@ function diagnose(failures: Failure[], machine: Machine): BotyardError {
   const silent = failures.find(({ endpoint, error }) => endpoint.namedBy || errorCode(error) !== 'ENOENT')
   if (silent) {
     const { host, namedBy } = silent.endpoint
+    if (errorCode(silent.error) === 'ABORT_ERR') {
+      const message = `Docker is not answering at ${host}: it took too long.`
+      return new BotyardError('docker-stopped', message, 'Try again when it is less busy, or restart it.')
+    }
     const message = `Docker is not answering at ${host}: ${errorCode(silent.error) ?? messageOf(silent.error)}.`
     return new BotyardError('docker-stopped', message, `${start}${namedBy ? `, or correct ${namedBy}` : ''}.`)
   }
