@@ -55,7 +55,12 @@ export default defineConfig(
     languageOptions: { parserOptions: { project: ['tsconfig.node.json', 'tsconfig.web.json'] } },
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
-  { files: ['src-renderer/**'], extends: [reactHooks.configs.flat.recommended] },
+  {
+    files: ['src-renderer/**'],
+    extends: [reactHooks.configs.flat.recommended],
+    // It guards the React Compiler, which is not in use.
+    rules: { 'react-hooks/incompatible-library': 'off' },
+  },
 
   forbid('src-main/*.ts', electron),
   forbid('src-main/contract/**', electron, node, { regex: '^\\.\\./', message: 'contract/ stands alone.' }),

@@ -8,12 +8,13 @@ import { describeTiming } from '../../src-main/contract/timing-words.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ActionDialog } from '../ui/ActionDialog.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { baseName, formatCount } from '../ui/format.ts'
 import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import styles from './Automations.module.css'
-import { DeleteButton, quiet } from './controls.tsx'
+import { DeleteButton } from './controls.tsx'
 import { FolderDetail } from './FolderDetail.tsx'
 import { FolderDialog } from './FolderDialog.tsx'
 import { usePlaceOf, type PlaceOf } from './place.tsx'
@@ -132,9 +133,7 @@ function Welcome() {
   const actions = (
     <Flex gap="2">
       <Button onClick={newSchedule}>Schedule a bot</Button>
-      <Button {...quiet} onClick={newFolder}>
-        Watch a folder
-      </Button>
+      <QuietButton onClick={newFolder}>Watch a folder</QuietButton>
     </Flex>
   )
   const advice = 'Have a bot do a task at set times, or have each scan that lands in a folder read into a table.'
@@ -157,7 +156,7 @@ function StartAtLogin({ on }: { on: boolean }) {
 }
 
 function Dialogs() {
-  const open = useDialog((state) => state.open)
+  const open = useDialog()
   if (!open) return null
   if (open.form === 'schedule') return <ScheduleDialog job={open.job} />
   if (open.form === 'folder') return <FolderDialog watch={open.watch} />

@@ -1,23 +1,20 @@
-import { Button, DropdownMenu, Flex, Text } from '@radix-ui/themes'
-import { Download, ScanText } from 'lucide-react'
+import { Flex, Text } from '@radix-ui/themes'
+import { ScanText } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import type { ShownWatch, WatchedTable } from '../../src-main/contract/automations.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
+import { ExportButton, FormatItems, type TableFormat } from '../forms/export-controls.tsx'
 import { call, problemOf } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { baseName, formatCount } from '../ui/format.ts'
+import { Menu } from '../ui/Menu.tsx'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import styles from './Automations.module.css'
-import { DeleteButton, EditButton, PauseButton, quiet, usePausing } from './controls.tsx'
+import { DeleteButton, EditButton, PauseButton, usePausing } from './controls.tsx'
 import { openDialog, refresh } from './store.ts'
-
-const FORMATS = [
-  ['xlsx', 'Excel workbook…'],
-  ['csv', 'CSV…'],
-  ['json', 'JSON…'],
-] as const
 
 export function FolderDetail({ watch }: { watch: ShownWatch }) {
   const { id, folder, template, paused, read, failed } = watch
@@ -35,7 +32,7 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
     return () => void (isCurrent = false)
   }, [id, read, failed])
 
-  function exportAs(format: (typeof FORMATS)[number][0]) {
+  function exportAs(format: TableFormat) {
     call('automations.export', { id, format }).then(
       (path) => setOutcome({ savedAs: path && baseName(path) }),
       (error) => setOutcome({ problem: problemOf(error) }),
@@ -47,20 +44,9 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
       <DeleteButton kind="folder" id={id} />
       <EditButton onClick={() => openDialog({ form: 'folder', watch })} />
       <PauseButton paused={paused} onClick={pausing.start} />
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger disabled={read === 0}>
-          <Button size="1">
-            <Download /> Export
-          </Button>
-        </DropdownMenu.Trigger>
-        <DropdownMenu.Content variant="soft" color="gray" align="end">
-          {FORMATS.map(([format, name]) => (
-            <DropdownMenu.Item key={format} onSelect={() => exportAs(format)}>
-              {name}
-            </DropdownMenu.Item>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Root>
+      <Menu trigger={<ExportButton disabled={read === 0} />}>
+        <FormatItems onPick={exportAs} />
+      </Menu>
     </>
   )
   const summary = [
@@ -81,9 +67,9 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
         ))}
         {failed > 0 && (
           <Flex>
-            <Button size="1" {...quiet} onClick={retry.start}>
+            <QuietButton size="1" onClick={retry.start}>
               Try {failed === 1 ? 'it' : 'them'} again
-            </Button>
+            </QuietButton>
           </Flex>
         )}
       </div>

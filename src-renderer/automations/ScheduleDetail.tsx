@@ -7,13 +7,14 @@ import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { StatusBadge } from '../runs/RunStatus.tsx'
 import { showRun } from '../runs/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { Field } from '../ui/Field.tsx'
 import { formatCount } from '../ui/format.ts'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { useBots } from '../workspace/store.ts'
 import styles from './Automations.module.css'
-import { DeleteButton, EditButton, PauseButton, quiet, usePausing } from './controls.tsx'
+import { DeleteButton, EditButton, PauseButton, usePausing } from './controls.tsx'
 import { PlaceField, usePlaceOf } from './place.tsx'
 import { openDialog, refresh } from './store.ts'
 import { formatSlot } from './timing-form.ts'
@@ -71,7 +72,7 @@ export function ScheduleDetail({ job, enabled }: { job: ShownJob; enabled: boole
           <Field label="To review">
             {waiting.map(({ runId, changes, at }) => (
               <Flex key={runId} className={styles.run}>
-                <Button size="1" variant="soft" highContrast onClick={() => void showRun(runId)}>
+                <Button size="1" variant="soft" highContrast onClick={() => showRun(runId)}>
                   Review {formatCount(changes, 'change')}
                 </Button>
                 <Text color="gray">from {formatSlot(at, timing.timeZone)}</Text>
@@ -94,9 +95,9 @@ function LastRun({ job: { running, last, retry, timing } }: { job: ShownJob }) {
         <StatusBadge status={outcome} />
         {formatSlot(at, timing.timeZone)}
         {runId && (
-          <Button size="1" {...quiet} onClick={() => void showRun(runId)}>
+          <QuietButton size="1" onClick={() => showRun(runId)}>
             Open the run
-          </Button>
+          </QuietButton>
         )}
       </Flex>
       {outcome === 'failed' && <ProblemNote problem={problem} />}

@@ -5,8 +5,9 @@ import { accessAt, nameOf } from '../bots/wording.ts'
 import { call } from '../ipc/client.ts'
 import { ActionDialog } from '../ui/ActionDialog.tsx'
 import { Field } from '../ui/Field.tsx'
+import { Picker } from '../ui/Picker.tsx'
 import { useBots } from '../workspace/store.ts'
-import { Choice, FolderChoice } from './controls.tsx'
+import { FolderChoice } from './controls.tsx'
 import { PlaceField, usePlaceOf } from './place.tsx'
 import { closing, finish } from './store.ts'
 import { formOf, timingOf } from './timing-form.ts'
@@ -55,9 +56,9 @@ export function ScheduleDialog({ job }: { job?: Job }) {
         </Field>
         <Field label="Bot">
           <Flex gap="2" wrap="wrap">
-            <Choice label="Bot" value={botId} options={names} onChange={setBotId} />
+            <Picker aria-label="Bot" value={botId} options={names} onChange={setBotId} />
             {(folder ?? botsFolder) && (
-              <Choice label="Access" value={access} options={accessTitles} onChange={setAccess} />
+              <Picker aria-label="Access" value={access} options={accessTitles} onChange={setAccess} />
             )}
           </Flex>
           <FolderChoice

@@ -1,10 +1,11 @@
 import { Button, Flex, Text, TextField } from '@radix-ui/themes'
-import { useEffect, useId, useState } from 'react'
+import { useCallback, useId } from 'react'
 import { WEEKDAYS } from '../../src-main/contract/timing-words.ts'
-import { call, problemOf } from '../ipc/client.ts'
+import { call } from '../ipc/client.ts'
+import { useAnswer } from '../ipc/use-answer.ts'
 import { Field } from '../ui/Field.tsx'
+import { Picker } from '../ui/Picker.tsx'
 import styles from './Automations.module.css'
-import { Choice, quiet } from './controls.tsx'
 import { formatSlot, REPEATS, timingOf, type TimingForm } from './timing-form.ts'
 
 const ZONES = Intl.supportedValuesOf('timeZone')
@@ -32,7 +33,7 @@ export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (
     <>
       <Field label="When" help={<NextTimes form={form} />}>
         <Flex align="center" gap="2" wrap="wrap">
-          <Choice label="Repeat" value={repeat} options={REPEATS} onChange={(repeat) => edit({ repeat })} />
+          <Picker aria-label="Repeat" value={repeat} options={REPEATS} onChange={(repeat) => edit({ repeat })} />
           {repeat === 'once' && input('at', 'Day and time', { type: 'datetime-local' })}
           {repeat === 'cron' && input('expression', 'Cron expression')}
           {repeat === 'monthly' && <>on day {input('dayOfMonth', 'Day of the month', { ...short, max: 31 })}</>}
@@ -40,8 +41,8 @@ export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (
           {repeat === 'interval' && (
             <>
               of {input('count', 'Interval', short)}
-              <Choice
-                label="Unit"
+              <Picker
+                aria-label="Unit"
                 value={unit}
                 options={unit === 'second' ? { second: 'seconds', ...UNIT_NAMES } : UNIT_NAMES}
                 onChange={(unit) => edit({ unit })}
@@ -55,7 +56,8 @@ export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (
               <Button
                 key={day}
                 size="1"
-                {...(weekdays.includes(day) ? { type: 'button' } : quiet)}
+                type="button"
+                {...(!weekdays.includes(day) && { variant: 'surface', color: 'gray', highContrast: true })}
                 aria-label={WEEKDAYS[day]}
                 aria-pressed={weekdays.includes(day)}
                 onClick={() => toggle(day)}
@@ -86,26 +88,17 @@ export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (
 }
 
 function NextTimes({ form }: { form: TimingForm }) {
-  const [answer, setAnswer] = useState({ text: '', isFault: false })
-  useEffect(() => {
-    let isCurrent = true
+  const ask = useCallback(async () => {
     const timing = timingOf(form)
-    const asking = typeof timing === 'string' ? Promise.reject(new Error(timing)) : call('automations.preview', timing)
-    void asking
-      .then((times) => ({
-        text: `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}`,
-        isFault: false,
-      }))
-      .catch((error: unknown) => {
-        const { message, hint = '' } = problemOf(error)
-        return { text: `${message} ${hint}`, isFault: true }
-      })
-      .then((answer) => isCurrent && setAnswer(answer))
-    return () => void (isCurrent = false)
+    if (typeof timing === 'string') throw new Error(timing)
+    const times = await call('automations.preview', timing)
+    return `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}`
   }, [form])
+  const { value: next, problem } = useAnswer(ask)
+
   return (
-    <Text as="p" role="status" className={styles.preview} color={answer.isFault ? 'red' : undefined}>
-      {answer.text}
+    <Text as="p" role="status" className={styles.preview} color={problem && 'red'}>
+      {problem ? `${problem.message} ${problem.hint ?? ''}` : next}
     </Text>
   )
 }

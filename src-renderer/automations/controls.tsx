@@ -1,33 +1,10 @@
-import { Button, Flex, IconButton, Select, Text, Tooltip } from '@radix-ui/themes'
+import { Flex, IconButton, Text, Tooltip } from '@radix-ui/themes'
 import { FolderOpen, Pause, Pencil, Play, Trash2, X } from 'lucide-react'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton, ToolButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { openDialog, refresh, type Kind } from './store.ts'
-
-export const quiet = { variant: 'surface', color: 'gray', highContrast: true, type: 'button' } as const
-
-interface ChoiceProps<Value extends string> {
-  label: string
-  value: Value
-  options: Partial<Record<Value, string>>
-  onChange: (value: Value) => void
-}
-
-export function Choice<Value extends string>({ label, value, options, onChange }: ChoiceProps<Value>) {
-  return (
-    <Select.Root value={value} onValueChange={(chosen) => chosen && onChange(chosen as Value)}>
-      <Select.Trigger aria-label={label} />
-      <Select.Content position="popper" variant="soft">
-        {Object.entries<string | undefined>(options).map(([option, title]) => (
-          <Select.Item key={option} value={option}>
-            {title}
-          </Select.Item>
-        ))}
-      </Select.Content>
-    </Select.Root>
-  )
-}
 
 interface FolderChoiceProps {
   folder?: string
@@ -45,20 +22,13 @@ export function FolderChoice({ folder, fallback, onChange }: FolderChoiceProps) 
           {folder ?? fallback}
         </Text>
         {folder && (
-          <IconButton
-            type="button"
-            size="1"
-            variant="ghost"
-            color="gray"
-            aria-label="Clear the folder"
-            onClick={() => onChange(undefined)}
-          >
+          <ToolButton label="Clear the folder" onClick={() => onChange(undefined)}>
             <X />
-          </IconButton>
+          </ToolButton>
         )}
-        <Button {...quiet} onClick={choose.start}>
+        <QuietButton onClick={choose.start}>
           <FolderOpen /> Choose folder…
-        </Button>
+        </QuietButton>
       </Flex>
       <ProblemNote problem={choose.problem} />
     </>
@@ -71,17 +41,17 @@ export function usePausing(kind: Kind, { id, paused }: { id: string; paused: boo
 
 export function PauseButton({ paused, onClick }: { paused: boolean; onClick: () => void }) {
   return (
-    <Button size="1" {...quiet} onClick={onClick}>
+    <QuietButton size="1" onClick={onClick}>
       {paused ? <Play /> : <Pause />} {paused ? 'Resume' : 'Pause'}
-    </Button>
+    </QuietButton>
   )
 }
 
 export function EditButton({ onClick }: { onClick: () => void }) {
   return (
-    <Button size="1" {...quiet} onClick={onClick}>
+    <QuietButton size="1" onClick={onClick}>
       <Pencil /> Edit
-    </Button>
+    </QuietButton>
   )
 }
 

@@ -1,8 +1,8 @@
-import { create } from 'zustand'
 import type { Job, Watch } from '../../src-main/contract/automations.ts'
 import { call, listen } from '../ipc/client.ts'
 import { createQuery } from '../ipc/query.ts'
 import { onRunStatus } from '../runs/store.ts'
+import { createDialogStore } from '../ui/dialog-store.ts'
 import { createLastingStore } from '../ui/lasting-store.ts'
 
 export type Kind = 'schedule' | 'folder'
@@ -18,20 +18,7 @@ export const select = (id: string) => useSelected.setState({ id })
 type OpenDialog =
   { form: 'schedule'; job?: Job } | { form: 'folder'; watch?: Watch } | { form: 'delete'; kind: Kind; id: string }
 
-export const useDialog = create<{ open?: OpenDialog; opener?: Element | null }>(() => ({}))
-
-export function openDialog(open: OpenDialog): void {
-  useDialog.setState({ open, opener: document.activeElement })
-}
-
-export const closing = {
-  onClose: () => useDialog.setState({ open: undefined }),
-  returnFocus(event: Event) {
-    event.preventDefault()
-    const { opener } = useDialog.getState()
-    if (opener instanceof HTMLElement) opener.focus()
-  },
-}
+export const { useDialog, openDialog, closing } = createDialogStore<OpenDialog>()
 
 /** Ends a dialog that has changed something. */
 export async function finish(id?: string): Promise<void> {

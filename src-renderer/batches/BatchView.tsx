@@ -1,14 +1,18 @@
-import { Box, Button, DropdownMenu, Flex, IconButton, Text } from '@radix-ui/themes'
-import { Check, CircleStop, Ellipsis, Play, RotateCw, X } from 'lucide-react'
+import { Button, DropdownMenu, Flex, Text } from '@radix-ui/themes'
+import { Check, CircleStop, Play, RotateCw } from 'lucide-react'
 import { useCallback, useRef, useState } from 'react'
 import { describeBudget, type BatchFormat, type BatchSummary } from '../../src-main/contract/batches.ts'
 import type { ChangeTally } from '../../src-main/contract/run-history.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
+import { useAttempt } from '../ipc/use-action.ts'
+import { useAnswer } from '../ipc/use-answer.ts'
+import { Outcome } from '../runs/Outcome.tsx'
 import { StatusBadge } from '../runs/RunStatus.tsx'
+import { onHistoryChange } from '../runs/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
+import { MoreMenu } from '../ui/Menu.tsx'
 import view from '../runs/RunView.module.css'
-import { useAnswer } from '../runs/use-answer.ts'
-import { useAttempt } from '../runs/use-attempt.ts'
 import { formatCount } from '../ui/format.ts'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -22,7 +26,6 @@ const FORMATS: [BatchFormat, string][] = [
   ['json', 'JSON'],
   ['markdown', 'Markdown'],
 ]
-const quiet = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
 const isRunning = ({ status }: BatchSummary) => status === 'running'
 
 type Dialog = { action: 'resume' | 'retry' } | { holdings: ChangeTally }
@@ -30,7 +33,7 @@ type Dialog = { action: 'resume' | 'retry' } | { holdings: ChangeTally }
 export function BatchView({ summary }: { summary: BatchSummary }) {
   const { id: batchId } = summary
   const read = useCallback(() => call('batches.read', { batchId }), [batchId])
-  const { value: whole, problem } = useAnswer(read, 'live', isRunning)
+  const { value: whole, problem } = useAnswer(read, onHistoryChange, isRunning)
   const batch = whole ?? summary
   const { task, status, counts, elsewhere, budget } = batch
   const running = isRunning(batch)
@@ -73,43 +76,36 @@ export function BatchView({ summary }: { summary: BatchSummary }) {
     <Flex align="center" gap="2" flexShrink="0">
       <StatusBadge status={status} waiting={whole?.items.some(({ asking }) => asking)} />
       {running && !elsewhere && (
-        <Button {...quiet} loading={stopping} onClick={stop}>
+        <QuietButton size="1" loading={stopping} onClick={stop}>
           <CircleStop /> Stop
-        </Button>
+        </QuietButton>
       )}
       {!running && counts.waiting > 0 && (
-        <Button {...quiet} onClick={() => goOn('resume')}>
+        <QuietButton size="1" onClick={() => goOn('resume')}>
           <Play /> Resume
-        </Button>
+        </QuietButton>
       )}
       {!running && counts.failed > 0 && (
-        <Button {...quiet} onClick={() => goOn('retry')}>
+        <QuietButton size="1" onClick={() => goOn('retry')}>
           <RotateCw /> Retry failed
-        </Button>
+        </QuietButton>
       )}
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger>
-          <IconButton ref={menu} size="1" variant="surface" color="gray" aria-label="More actions">
-            <Ellipsis />
-          </IconButton>
-        </DropdownMenu.Trigger>
-        <DropdownMenu.Content variant="soft" color="gray" align="end">
-          {FORMATS.map(([format, name]) => (
-            <DropdownMenu.Item key={format} onSelect={() => exportAs(format)}>
-              Export as {name}…
-            </DropdownMenu.Item>
-          ))}
-          <DropdownMenu.Separator />
-          {whole && whole.applied > 0 && (
-            <DropdownMenu.Item onSelect={() => review('undo')}>
-              Undo {formatCount(whole.applied, 'applied change')}
-            </DropdownMenu.Item>
-          )}
-          <DropdownMenu.Item color="red" disabled={running} onSelect={askToDelete}>
-            {running ? 'Delete (stop it first)' : 'Delete…'}
+      <MoreMenu ref={menu}>
+        {FORMATS.map(([format, name]) => (
+          <DropdownMenu.Item key={format} onSelect={() => exportAs(format)}>
+            Export as {name}…
           </DropdownMenu.Item>
-        </DropdownMenu.Content>
-      </DropdownMenu.Root>
+        ))}
+        <DropdownMenu.Separator />
+        {whole && whole.applied > 0 && (
+          <DropdownMenu.Item onSelect={() => review('undo')}>
+            Undo {formatCount(whole.applied, 'applied change')}
+          </DropdownMenu.Item>
+        )}
+        <DropdownMenu.Item color="red" disabled={running} onSelect={askToDelete}>
+          {running ? 'Delete (stop it first)' : 'Delete…'}
+        </DropdownMenu.Item>
+      </MoreMenu>
     </Flex>
   )
   return (
@@ -128,21 +124,7 @@ export function BatchView({ summary }: { summary: BatchSummary }) {
           </Button>
         </Flex>
       )}
-      {(attempt.problem ?? attempt.value) && (
-        <Flex className={view.outcome} align="center" gap="3">
-          <Box flexGrow="1" aria-live="polite">
-            <ProblemNote problem={attempt.problem} />
-            {attempt.value?.map((line) => (
-              <Text key={line} as="p">
-                {line}
-              </Text>
-            ))}
-          </Box>
-          <IconButton size="1" variant="ghost" color="gray" aria-label="Dismiss" onClick={attempt.dismiss}>
-            <X />
-          </IconButton>
-        </Flex>
-      )}
+      <Outcome {...attempt} />
       {whole && <ItemTable batch={whole} />}
       {elsewhere && <p className={view.elsewhere}>This batch was started outside the app. Stop it there.</p>}
       {dialog &&

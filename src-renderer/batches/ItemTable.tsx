@@ -14,7 +14,6 @@ const scrolled = new Map<string, number>()
 
 export function ItemTable({ batch: { id, items } }: { batch: Batch }) {
   const scroller = useRef<HTMLDivElement>(null)
-  // eslint-disable-next-line react-hooks/incompatible-library -- The React Compiler is not in use.
   const virtual = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,

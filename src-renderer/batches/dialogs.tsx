@@ -5,14 +5,12 @@ import { lossesOf, type ChangeTally } from '../../src-main/contract/run-history.
 import { describeTally } from '../../src-main/contract/spending.ts'
 import { UNFIT_NUMBER } from '../bots/controls.tsx'
 import { call } from '../ipc/client.ts'
-import { ActionDialog } from '../ui/ActionDialog.tsx'
+import { ActionDialog, type Closing } from '../ui/ActionDialog.tsx'
 import { formatCount } from '../ui/format.ts'
 import { LimitFields } from './LimitFields.tsx'
 
-interface DialogProps {
+interface DialogProps extends Closing {
   batch: BatchSummary
-  onClose: () => void
-  returnFocus: (event: Event) => void
 }
 
 export function GoOnDialog({ batch, action, ...closing }: DialogProps & { action: 'resume' | 'retry' }) {

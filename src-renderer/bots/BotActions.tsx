@@ -1,6 +1,6 @@
-import { Button, DropdownMenu, IconButton } from '@radix-ui/themes'
-import { Ellipsis } from 'lucide-react'
+import { Button, DropdownMenu } from '@radix-ui/themes'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
+import { MoreMenu } from '../ui/Menu.tsx'
 import styles from './Builder.module.css'
 import { exportBot, MENU_BUTTON_ID, openDialog, revealBot } from './dialog-store.ts'
 import { discardDraft, type Draft } from './store.ts'
@@ -18,38 +18,28 @@ export function BotActions({ bot, draft }: { bot: ShownBot; draft?: Draft }) {
           Save as my bot…
         </Button>
       )}
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger>
-          <IconButton id={MENU_BUTTON_ID} aria-label="More for this bot" variant="ghost" color="gray">
-            <Ellipsis />
-          </IconButton>
-        </DropdownMenu.Trigger>
-        <DropdownMenu.Content align="end" variant="soft">
-          {builtIn ? (
-            <DropdownMenu.Item disabled={!draft} onSelect={() => discardDraft(id)}>
-              Discard my edits
+      <MoreMenu id={MENU_BUTTON_ID} aria-label="More for this bot" variant="ghost" size="2">
+        {builtIn ? (
+          <DropdownMenu.Item disabled={!draft} onSelect={() => discardDraft(id)}>
+            Discard my edits
+          </DropdownMenu.Item>
+        ) : (
+          <>
+            <DropdownMenu.Item onSelect={() => openDialog({ kind: 'rename', bot })}>Rename…</DropdownMenu.Item>
+            <DropdownMenu.Item onSelect={() => openDialog({ kind: 'copy', bot })}>Duplicate…</DropdownMenu.Item>
+          </>
+        )}
+        <DropdownMenu.Item onSelect={() => exportBot(id)}>Export with its tools…</DropdownMenu.Item>
+        {!builtIn && (
+          <>
+            <DropdownMenu.Item onSelect={() => revealBot(file)}>Show its file</DropdownMenu.Item>
+            <DropdownMenu.Separator />
+            <DropdownMenu.Item color="red" onSelect={() => openDialog({ kind: 'delete', id, file, name: nameOf(bot) })}>
+              Delete…
             </DropdownMenu.Item>
-          ) : (
-            <>
-              <DropdownMenu.Item onSelect={() => openDialog({ kind: 'rename', bot })}>Rename…</DropdownMenu.Item>
-              <DropdownMenu.Item onSelect={() => openDialog({ kind: 'copy', bot })}>Duplicate…</DropdownMenu.Item>
-            </>
-          )}
-          <DropdownMenu.Item onSelect={() => exportBot(id)}>Export with its tools…</DropdownMenu.Item>
-          {!builtIn && (
-            <>
-              <DropdownMenu.Item onSelect={() => revealBot(file)}>Show its file</DropdownMenu.Item>
-              <DropdownMenu.Separator />
-              <DropdownMenu.Item
-                color="red"
-                onSelect={() => openDialog({ kind: 'delete', id, file, name: nameOf(bot) })}
-              >
-                Delete…
-              </DropdownMenu.Item>
-            </>
-          )}
-        </DropdownMenu.Content>
-      </DropdownMenu.Root>
+          </>
+        )}
+      </MoreMenu>
     </>
   )
 }

@@ -1,4 +1,4 @@
-import { Box, IconButton } from '@radix-ui/themes'
+import { Box } from '@radix-ui/themes'
 import { Bot as BotIcon, CircleAlert, Import, Plus } from 'lucide-react'
 import { lazy, Suspense } from 'react'
 import { withChanges } from '../../src-main/contract/bot-changes.ts'
@@ -6,6 +6,7 @@ import type { ShownBot } from '../../src-main/contract/bot.ts'
 import type { BrokenFile } from '../../src-main/contract/ipc/method.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { admitDropped } from '../ipc/client.ts'
+import { ToolButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -13,7 +14,7 @@ import { useBots } from '../workspace/store.ts'
 import { BrokenBot } from './BrokenBot.tsx'
 import styles from './Builder.module.css'
 import { Builder } from './Builder.tsx'
-import { importBot, openDialog, useBotDialog } from './dialog-store.ts'
+import { importBot, openDialog, useDialog } from './dialog-store.ts'
 import { draftIn, selectBot, useBotDefaults, useBuilder, type Draft } from './store.ts'
 import { useDrop } from '../ui/use-drop.ts'
 import { useWarmSandbox } from './use-warm-sandbox.ts'
@@ -45,7 +46,7 @@ export function BotsScreen() {
   const drafts = useBuilder((builder) => builder.drafts)
   const selected = useBuilder((builder) => builder.selected)
   const usualPlace = useBotDefaults((query) => query.value?.sandbox)
-  const dialog = useBotDialog((state) => state.dialog)
+  const dialog = useDialog()
 
   const entries = listing ? entriesOf(listing.items, listing.broken, Object.values(drafts)) : []
   const own = entries.filter(({ bot }) => !bot?.builtIn)
@@ -103,24 +104,22 @@ export function BotsScreen() {
 function ListActions() {
   return (
     <>
-      <IconButton
-        aria-label="Import a bot"
-        title="Import a bot"
-        variant="ghost"
-        color="gray"
+      <ToolButton
+        label="Import a bot"
+
         onClick={() => importBot()}
+        size="2"
       >
         <Import />
-      </IconButton>
-      <IconButton
-        aria-label="New bot"
-        title="New bot"
-        variant="ghost"
-        color="gray"
+      </ToolButton>
+      <ToolButton
+        label="New bot"
+
         onClick={() => openDialog({ kind: 'new' })}
+        size="2"
       >
         <Plus />
-      </IconButton>
+      </ToolButton>
     </>
   )
 }

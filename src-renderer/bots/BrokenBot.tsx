@@ -1,5 +1,6 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
 import type { BrokenFile } from '../../src-main/contract/ipc/method.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -17,14 +18,7 @@ export function BrokenBot({ id, broken: { file, problem } }: { id: string; broke
         </Text>
         <Flex gap="2">
           <Button onClick={() => revealBot(file)}>Show its file</Button>
-          <Button
-            variant="surface"
-            color="gray"
-            highContrast
-            onClick={() => openDialog({ kind: 'delete', id, file, name })}
-          >
-            Delete…
-          </Button>
+          <QuietButton onClick={() => openDialog({ kind: 'delete', id, file, name })}>Delete…</QuietButton>
         </Flex>
       </Flex>
     </DetailPane>

@@ -1,7 +1,7 @@
-import { Button } from '@radix-ui/themes'
 import { withChanges } from '../../src-main/contract/bot-changes.ts'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
 import { useMenuCommand } from '../app/menu.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { BotActions } from './BotActions.tsx'
@@ -30,12 +30,8 @@ export function Builder({ saved, draft }: { saved: ShownBot; draft?: Draft }) {
       {draft?.problem && (
         <div className={styles.unsaved}>
           <ProblemNote title="Your edits are not saved" problem={draft.problem} />
-          <Button variant="surface" color="gray" highContrast onClick={() => void saveDrafts(bot.id)}>
-            Try again
-          </Button>
-          <Button variant="surface" color="gray" highContrast onClick={() => discardDraft(bot.id)}>
-            Discard my edits
-          </Button>
+          <QuietButton onClick={() => void saveDrafts(bot.id)}>Try again</QuietButton>
+          <QuietButton onClick={() => discardDraft(bot.id)}>Discard my edits</QuietButton>
         </div>
       )}
       <div className={styles.builder}>

@@ -2,7 +2,7 @@ import { Checkbox } from '@radix-ui/themes'
 import { useState } from 'react'
 import { useBots } from '../workspace/store.ts'
 import styles from './Builder.module.css'
-import { SelectRow, type StepProps } from './controls.tsx'
+import { Option, SelectRow, type StepProps } from './controls.tsx'
 import { nameOf } from './wording.ts'
 
 const MODES = {
@@ -40,10 +40,16 @@ export function Delegation({ bot: { id, settings }, edit }: Pick<StepProps, 'bot
       {mode === 'chosen' && (
         <div role="group" aria-label="Bots to delegate to" className={styles.choices}>
           {[...rows].map(([other, name]) => (
-            <label key={other} className={styles.choice}>
-              <Checkbox checked={named.includes(other)} onCheckedChange={(checked) => tick(other, checked === true)} />
-              <span className={styles.title}>{name}</span>
-            </label>
+            <Option
+              key={other}
+              control={
+                <Checkbox
+                  checked={named.includes(other)}
+                  onCheckedChange={(checked) => tick(other, checked === true)}
+                />
+              }
+              title={name}
+            />
           ))}
         </div>
       )}

@@ -1,11 +1,12 @@
-import { Button, RadioGroup } from '@radix-ui/themes'
+import { RadioGroup } from '@radix-ui/themes'
 import { File, Folder, FolderOpen, Plus } from 'lucide-react'
 import type { Access, Copy } from '../../src-main/contract/settings.ts'
 import { admitDropped, call } from '../ipc/client.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { placeOf } from './abilities.ts'
 import styles from './Builder.module.css'
-import { PathLine, Step, type StepProps } from './controls.tsx'
+import { Option, PathLine, Step, type StepProps } from './controls.tsx'
 import { attempt } from './dialog-store.ts'
 import { useDrop } from '../ui/use-drop.ts'
 import { PlaceRows } from './PlaceRows.tsx'
@@ -58,9 +59,9 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         ) : (
           <span className={styles.hint}>Drop a folder here</span>
         )}
-        <Button variant="surface" color="gray" highContrast onClick={chooseFolder}>
+        <QuietButton onClick={chooseFolder}>
           <FolderOpen /> Choose folder…
-        </Button>
+        </QuietButton>
       </div>
 
       <RadioGroup.Root
@@ -70,11 +71,7 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         onValueChange={(access: Access) => edit({ access })}
       >
         {Object.entries(accessAt(around.sandbox)).map(([level, { title, detail }]) => (
-          <label key={level} className={styles.choice}>
-            <RadioGroup.Item value={level} />
-            <span className={styles.title}>{title}</span>
-            <span className={styles.hint}>{detail}</span>
-          </label>
+          <Option key={level} control={<RadioGroup.Item value={level} />} title={title} detail={detail} />
         ))}
       </RadioGroup.Root>
 
@@ -85,9 +82,9 @@ export function FolderStep({ bot, edit, around }: StepProps) {
             <PathLine key={index} icon={<File />} path={placeOf(bot, item.src)} onRemove={() => removeFile(item)} />
           ))}
           <div className={styles.inline}>
-            <Button variant="surface" color="gray" highContrast onClick={chooseFiles}>
+            <QuietButton onClick={chooseFiles}>
               <Plus /> Add files…
-            </Button>
+            </QuietButton>
             <span className={styles.hint}>It gets copies.</span>
           </div>
         </div>

@@ -1,6 +1,6 @@
-import { Button } from '@radix-ui/themes'
 import { ScrollText } from 'lucide-react'
 import { admitDropped, call } from '../ipc/client.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { useDrop } from '../ui/use-drop.ts'
 import { PathLine } from './controls.tsx'
 import { attempt } from './dialog-store.ts'
@@ -23,9 +23,9 @@ export function LogPicker({ bot, log }: { bot: string; log?: string }) {
   const pick = () => chooseLog(bot, async () => (await call('system.pickFiles'))[0])
   return (
     <div>
-      <Button type="button" size="1" variant="surface" color="gray" highContrast onClick={pick}>
+      <QuietButton size="1" onClick={pick}>
         <ScrollText /> Add a log…
-      </Button>
+      </QuietButton>
     </div>
   )
 }

@@ -1,6 +1,6 @@
-import { Button } from '@radix-ui/themes'
 import { isUnconfined, SANDBOX_LABELS, sshAddress, unenforced } from '../../src-main/contract/sandbox-kinds.ts'
 import { showHost } from '../settings/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { isFromExtension, type Surroundings } from './abilities.ts'
 import styles from './Builder.module.css'
 import { Note, SelectRow, type StepProps } from './controls.tsx'
@@ -68,9 +68,7 @@ function HostRow({ sandbox, hosts }: Surroundings) {
     <div className={styles.row} role="group" aria-label={label}>
       <span>{label}</span>
       <div className={styles.inline}>
-        <Button variant="surface" color="gray" highContrast onClick={() => showHost(sandbox)}>
-          {name ? 'Change…' : 'Set up…'}
-        </Button>
+        <QuietButton onClick={() => showHost(sandbox)}>{name ? 'Change…' : 'Set up…'}</QuietButton>
         <span className={name ? styles.title : styles.hint}>{name || missing}</span>
       </div>
     </div>

@@ -27,7 +27,7 @@ async function startRun(id: string): Promise<void> {
   const request = { bot: id, task: builder.task, log: logFor(builder, id), changes: changesOf(id) }
   const batch = chosenBatch()
   if (batch) showBatch((await call('batches.start', { ...request, ...batch })).batchId)
-  else await showRun((await call('bots.run', request)).runId)
+  else showRun((await call('bots.run', request)).runId)
 }
 
 export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings }) {

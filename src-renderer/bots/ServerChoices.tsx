@@ -1,7 +1,7 @@
 import { Checkbox } from '@radix-ui/themes'
 import { matchesAny } from '../../src-main/contract/globs.ts'
 import styles from './Builder.module.css'
-import type { StepProps } from './controls.tsx'
+import { Option, type StepProps } from './controls.tsx'
 
 export function ServerChoices({ bot, edit, around: { servers } }: StepProps) {
   if (!servers) return null
@@ -30,11 +30,14 @@ export function ServerChoices({ bot, edit, around: { servers } }: StepProps) {
       <span>MCP servers</span>
       <div role="group" aria-label="MCP servers" className={styles.choices}>
         {rows.map(({ name, detail }) => (
-          <label key={name} className={styles.choice}>
-            <Checkbox checked={matchesAny(named, name)} onCheckedChange={(checked) => tick(name, checked === true)} />
-            <span className={styles.title}>{name}</span>
-            <span className={`${styles.hint} ${styles.caution}`}>{detail}</span>
-          </label>
+          <Option
+            key={name}
+            control={
+              <Checkbox checked={matchesAny(named, name)} onCheckedChange={(checked) => tick(name, checked === true)} />
+            }
+            title={name}
+            caution={detail}
+          />
         ))}
       </div>
     </>

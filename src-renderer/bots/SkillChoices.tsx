@@ -2,7 +2,7 @@ import { Checkbox } from '@radix-ui/themes'
 import { matchesAny } from '../../src-main/contract/globs.ts'
 import { useContent } from '../workspace/content.ts'
 import styles from './Builder.module.css'
-import type { StepProps } from './controls.tsx'
+import { Option, type StepProps } from './controls.tsx'
 
 export function SkillChoices({ bot, edit }: Pick<StepProps, 'bot' | 'edit'>) {
   const skills = useContent((query) => query.value?.skills) ?? []
@@ -19,11 +19,14 @@ export function SkillChoices({ bot, edit }: Pick<StepProps, 'bot' | 'edit'>) {
       <span>Skills</span>
       <div role="group" aria-label="Skills" className={styles.choices}>
         {skills.map(({ name, description }) => (
-          <label key={name} className={styles.choice}>
-            <Checkbox checked={ticked.includes(name)} onCheckedChange={(checked) => tick(name, checked === true)} />
-            <span className={styles.title}>{name}</span>
-            <span className={styles.hint}>{description}</span>
-          </label>
+          <Option
+            key={name}
+            control={
+              <Checkbox checked={ticked.includes(name)} onCheckedChange={(checked) => tick(name, checked === true)} />
+            }
+            title={name}
+            detail={description}
+          />
         ))}
       </div>
     </>

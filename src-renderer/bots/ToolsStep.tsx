@@ -1,15 +1,16 @@
-import { Button, Checkbox } from '@radix-ui/themes'
+import { Checkbox } from '@radix-ui/themes'
 import { NotebookText } from 'lucide-react'
 import { isToolPath } from '../../src-main/contract/bot-changes.ts'
 import { isUnconfined } from '../../src-main/contract/sandbox-kinds.ts'
 import { call } from '../ipc/client.ts'
 import { useDockerState } from '../settings/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
 import { useTools } from '../workspace/store.ts'
 import { toolNamed } from './abilities.ts'
 import styles from './Builder.module.css'
-import { Note, Step, type StepProps } from './controls.tsx'
+import { Note, Option, Step, type StepProps } from './controls.tsx'
 import { Delegation } from './Delegation.tsx'
 import { attempt, openDialog } from './dialog-store.ts'
 import { ServerChoices } from './ServerChoices.tsx'
@@ -58,14 +59,13 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
     <Step number={3} title="Tools">
       <div className={styles.choices}>
         {rows.map((row) => (
-          <label key={row.name} className={styles.choice}>
-            <Checkbox checked={row.entries.length > 0} onCheckedChange={() => toggle(row)} />
-            <span className={styles.title}>{row.name}</span>
-            <span className={styles.hint}>{row.detail}</span>
-            {row.isExternal && (
-              <span className={`${styles.hint} ${styles.caution}`}>Runs on this computer, outside the sandbox.</span>
-            )}
-          </label>
+          <Option
+            key={row.name}
+            control={<Checkbox checked={row.entries.length > 0} onCheckedChange={() => toggle(row)} />}
+            title={row.name}
+            detail={row.detail}
+            caution={row.isExternal ? 'Runs on this computer, outside the sandbox.' : undefined}
+          />
         ))}
       </div>
       {toInstall.length > 0 && (around.withoutDocker || (dockerIsDown && around.sandbox === 'docker')) && (
@@ -84,9 +84,9 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
         <div className={styles.row}>
           <span>Memory</span>
           <div className={styles.inline}>
-            <Button variant="surface" color="gray" highContrast onClick={showNotes}>
+            <QuietButton onClick={showNotes}>
               <NotebookText /> Notes…
-            </Button>
+            </QuietButton>
             <span className={styles.hint}>What it kept from earlier runs.</span>
           </div>
         </div>

@@ -7,8 +7,8 @@ import type { Hosts } from '../../src-main/contract/ipc/settings.ts'
 import { isUnconfined, sshAddress } from '../../src-main/contract/sandbox-kinds.ts'
 import { sandboxChoiceSchema } from '../../src-main/contract/settings.ts'
 import type { ToolFile } from '../../src-main/contract/tool-definition.ts'
-import { baseName } from '../ui/format.ts'
-import { countOf, lengthOfTime, listOf, nameOf } from './wording.ts'
+import { baseName, formatCount } from '../ui/format.ts'
+import { lengthOfTime, listOf, nameOf } from './wording.ts'
 
 export type Verb = 'Work' | 'Read' | 'Change' | 'Use' | 'Run' | 'Call' | 'Delegate' | 'Contact' | 'Send' | 'Spend'
 
@@ -128,7 +128,8 @@ function uses({ settings }: ShownBot, { tools, sandbox }: Surroundings): Ability
     keepsNotes && 'It keeps notes between runs.',
     schedules && 'It can schedule itself to run later.',
     secrets.length > 0 && `It gets the secret${secrets.length > 1 ? 's' : ''} ${listOf(secrets)}.`,
-    guard_off.length > 0 && `${countOf(guard_off.length, 'safety rule')} ${guard_off.length > 1 ? 'are' : 'is'} off.`,
+    guard_off.length > 0 &&
+      `${formatCount(guard_off.length, 'safety rule')} ${guard_off.length > 1 ? 'are' : 'is'} off.`,
   ]
   return [{ verb: 'Use', text: sentences.filter(Boolean).join(' '), risky: secrets.length + guard_off.length > 0 }]
 }
@@ -203,12 +204,15 @@ const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'U
 
 function spending({ settings }: ShownBot, { defaults, destination }: Surroundings): Ability[] {
   if (!defaults) return []
-  const steps = countOf(settings.max_tool_iterations ?? defaults.maxIterations, 'step')
+  const steps = formatCount(settings.max_tool_iterations ?? defaults.maxIterations, 'step')
   const tokens = settings.max_new_tokens ?? defaults.maxNewTokens
-  const each = tokens ? ` of ${countOf(tokens, 'token')}` : ''
+  const each = tokens ? ` of ${formatCount(tokens, 'token')}` : ''
   const time = lengthOfTime(settings.timeout_seconds ?? defaults.timeoutSeconds)
   const { max_total_tokens, max_cost_usd } = settings
-  const caps = [max_total_tokens && countOf(max_total_tokens, 'token'), max_cost_usd && dollars.format(max_cost_usd)]
+  const caps = [
+    max_total_tokens && formatCount(max_total_tokens, 'token'),
+    max_cost_usd && dollars.format(max_cost_usd),
+  ]
   const stops = caps.some(Boolean) ? ` It stops at ${caps.filter(Boolean).join(' or ')} in all.` : ''
   const cost = destination && !destination.local ? ` ${destination.provider} may charge for each step.` : ''
   return [{ verb: 'Spend', text: `up to ${steps}${each} and ${time} on a run.${stops}${cost}` }]

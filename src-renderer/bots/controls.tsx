@@ -1,8 +1,10 @@
-import { IconButton, Select, TextField } from '@radix-ui/themes'
+import { TextField } from '@radix-ui/themes'
 import { Info, X } from 'lucide-react'
 import { useId, useState, type ReactNode } from 'react'
 import type { BotChanges, ShownBot } from '../../src-main/contract/bot.ts'
+import { ToolButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
+import { Picker } from '../ui/Picker.tsx'
 import type { Surroundings } from './abilities.ts'
 import styles from './Builder.module.css'
 
@@ -34,10 +36,10 @@ export function Note({ children }: { children: ReactNode }) {
   )
 }
 
-interface SelectRowProps<Value> {
+interface SelectRowProps<Value extends string> {
   label: string
   value: Value
-  options: Record<Value & string, string>
+  options: Record<Value, string>
   onChange: (value: Value) => void
 }
 
@@ -46,16 +48,7 @@ export function SelectRow<Value extends string>({ label, value, options, onChang
   return (
     <div className={styles.row}>
       <label htmlFor={id}>{label}</label>
-      <Select.Root value={value} onValueChange={onChange}>
-        <Select.Trigger id={id} className={styles.select} />
-        <Select.Content position="popper">
-          {Object.entries<string>(options).map(([option, title]) => (
-            <Select.Item key={option} value={option}>
-              {title}
-            </Select.Item>
-          ))}
-        </Select.Content>
-      </Select.Root>
+      <Picker id={id} className={styles.select} value={value} options={options} onChange={onChange} />
     </div>
   )
 }
@@ -120,16 +113,32 @@ export function PathLine({ icon, path, onRemove }: { icon: ReactNode; path: stri
         <div className={styles.title}>{baseName(path)}</div>
         <div className={styles.hint}>{path}</div>
       </div>
-      <IconButton
-        type="button"
-        aria-label={`Remove ${baseName(path)}`}
-        variant="ghost"
-        color="gray"
-        size="1"
+      <ToolButton
+        label={`Remove ${baseName(path)}`}
+
         onClick={onRemove}
       >
         <X />
-      </IconButton>
+      </ToolButton>
     </div>
+  )
+}
+
+interface OptionProps {
+  /** Its checkbox or radio button. */
+  control: ReactNode
+  title: string
+  detail?: string | null
+  caution?: string
+}
+
+export function Option({ control, title, detail, caution }: OptionProps) {
+  return (
+    <label className={styles.choice}>
+      {control}
+      <span className={styles.title}>{title}</span>
+      {detail && <span className={styles.hint}>{detail}</span>}
+      {caution && <span className={`${styles.hint} ${styles.caution}`}>{caution}</span>}
+    </label>
   )
 }

@@ -1,7 +1,7 @@
-import { create } from 'zustand'
 import type { ImportPreview, Note, ShownBot } from '../../src-main/contract/bot.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import { call, problemOf } from '../ipc/client.ts'
+import { createDialogStore } from '../ui/dialog-store.ts'
 import { changesOf, saveDrafts } from './store.ts'
 
 export type BotDialog =
@@ -14,26 +14,9 @@ export type BotDialog =
   | { kind: 'exported'; path: string; leftOut: string[] }
   | { kind: 'failed'; title: string; problem: Problem }
 
-export const useBotDialog = create<{ dialog?: BotDialog }>(() => ({}))
-
 export const MENU_BUTTON_ID = 'bot-menu'
-let opener: Element | null = null
 
-export function openDialog(dialog: BotDialog): void {
-  if (!useBotDialog.getState().dialog) opener = document.activeElement
-  useBotDialog.setState({ dialog })
-}
-
-export function closeDialog(): void {
-  useBotDialog.setState({ dialog: undefined })
-}
-
-/** What opened the dialog may be gone, as a menu item is. */
-export function returnFocus(event: Event): void {
-  event.preventDefault()
-  const isThere = opener instanceof HTMLElement && opener.isConnected && opener !== document.body
-  ;(isThere ? (opener as HTMLElement) : document.getElementById(MENU_BUTTON_ID))?.focus()
-}
+export const { useDialog, openDialog, closeDialog, closing } = createDialogStore<BotDialog>(MENU_BUTTON_ID)
 
 /** For work that starts from a menu or a drop, and so has no place of its own to show a failure. */
 export function attempt(title: string, work: () => Promise<unknown>): void {

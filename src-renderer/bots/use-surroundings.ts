@@ -1,7 +1,8 @@
-import { useEffect, useState } from 'react'
+import { useCallback } from 'react'
 import { modelOf } from '../../src-main/contract/bot-changes.ts'
 import type { BotSettings } from '../../src-main/contract/bot.ts'
 import { call } from '../ipc/client.ts'
+import { useAnswer } from '../ipc/use-answer.ts'
 import { useServerNames } from '../mcp/store.ts'
 import { useConfig, useDockerState } from '../settings/store.ts'
 import { useBots, useTools } from '../workspace/store.ts'
@@ -16,17 +17,14 @@ export function useSurroundings(settings: BotSettings): Surroundings {
   const servers = useServerNames((query) => query.value)
   const docker = useDockerState((query) => query.value)
   const hosts = useConfig((query) => query.value?.hosts)
-  const [destination, setDestination] = useState<Surroundings['destination']>()
   const model = modelOf(settings, defaults ?? {})
 
   // A new `defaults` means that the config may have changed, and with it the provider's address.
-  useEffect(() => {
-    if (!defaults) return
-    let isCurrent = true
-    const asking = model ? call('models.destination', { model }).catch(() => null) : Promise.resolve(null)
-    void asking.then((answer) => isCurrent && setDestination(answer))
-    return () => void (isCurrent = false)
+  const ask = useCallback(async () => {
+    if (!defaults) return undefined
+    return model ? call('models.destination', { model }).catch(() => null) : null
   }, [model, defaults])
+  const destination = useAnswer(ask).value
 
   const sandbox = settings.sandbox ?? defaults?.sandbox
   const withoutDocker = sandbox === 'builtin' || (sandbox === 'auto' && docker?.ready === false)

@@ -1,6 +1,7 @@
 import type { Bot } from '../../src-main/contract/bot.ts'
 import { SANDBOX_LABELS } from '../../src-main/contract/sandbox-kinds.ts'
 import type { Access, Network, SandboxChoice } from '../../src-main/contract/settings.ts'
+import { formatCount } from '../ui/format.ts'
 
 export interface Choice {
   title: string
@@ -57,16 +58,12 @@ export const SANDBOX: Record<SandboxChoice, string> = {
   local: SANDBOX_LABELS.local,
 }
 
-export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
-}
-
 export function lengthOfTime(seconds: number): string {
   const [hours, minutes, rest] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60]
   const parts = [
-    hours && countOf(hours, 'hour'),
-    minutes && countOf(minutes, 'minute'),
-    rest && countOf(rest, 'second'),
+    hours && formatCount(hours, 'hour'),
+    minutes && formatCount(minutes, 'minute'),
+    rest && formatCount(rest, 'second'),
   ]
   return parts.filter(Boolean).join(' ')
 }

@@ -1,4 +1,4 @@
-import { Button, IconButton } from '@radix-ui/themes'
+import { Button } from '@radix-ui/themes'
 import { Play, X } from 'lucide-react'
 import { unenforced } from '../../src-main/contract/sandbox-kinds.ts'
 import { call } from '../ipc/client.ts'
@@ -6,6 +6,7 @@ import { useAction } from '../ipc/use-action.ts'
 import { showRun } from '../runs/store.ts'
 import { useModelStatus, useSandboxStatus } from '../settings/status.ts'
 import { setSandbox, showSettings, useConfig, useDockerState } from '../settings/store.ts'
+import { QuietButton, ToolButton } from '../ui/buttons.tsx'
 import styles from './GettingStarted.module.css'
 import { ModelStep } from './ModelStep.tsx'
 import { Step } from './Step.tsx'
@@ -16,16 +17,9 @@ export function GettingStarted({ onDismiss }: { onDismiss: () => void }) {
       <header>
         <h2>Getting started</h2>
         <span>A bot needs a safe place to work and a model to think with.</span>
-        <IconButton
-          size="1"
-          variant="ghost"
-          color="gray"
-          aria-label="Dismiss"
-          title="Help ▸ Getting Started brings it back"
-          onClick={onDismiss}
-        >
+        <ToolButton label="Dismiss" title="Help ▸ Getting Started brings it back" onClick={onDismiss}>
           <X />
-        </IconButton>
+        </ToolButton>
       </header>
       <ol>
         <SandboxStep />
@@ -47,9 +41,9 @@ function SandboxStep() {
     return <Step {...step} title="The sandbox is ready" text={`${text}. Bots reach only what you give them.`} />
 
   const button = (label: string, onClick: () => void) => (
-    <Button size="1" variant="surface" color="gray" onClick={onClick}>
+    <QuietButton size="1" onClick={onClick}>
       {label}
-    </Button>
+    </QuietButton>
   )
   if (!problem || gap) {
     return (
@@ -88,7 +82,7 @@ function SandboxStep() {
 function SampleStep({ onStarted }: { onStarted: () => void }) {
   const isReady = useModelStatus().tone === 'ready'
   const sample = useAction(async () => {
-    await showRun((await call('settings.runSample')).runId)
+    showRun((await call('settings.runSample')).runId)
     onStarted()
   })
   return (

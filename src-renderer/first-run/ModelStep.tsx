@@ -7,9 +7,9 @@ import { modelId, OLLAMA, providerOf, usePull, useReadiness } from '../models/st
 import { useModelList } from '../models/use-model-list.ts'
 import { useModelStatus } from '../settings/status.ts'
 import { showSettings } from '../settings/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { Step } from './Step.tsx'
 
-const plain = { size: '1', variant: 'surface', color: 'gray' } as const
 const openSettings = () => showSettings('Models')
 
 async function makeDefault(model: string): Promise<void> {
@@ -32,9 +32,9 @@ export function ModelStep() {
       title={problem ? 'The model is not ready' : 'The model is ready'}
       text={problem?.message ?? `Bots use ${text} unless they name another.`}
     >
-      <Button {...plain} onClick={() => showSettings('Models', problem && providerOf(model))}>
+      <QuietButton size="1" onClick={() => showSettings('Models', problem && providerOf(model))}>
         {problem ? 'Fix it in Settings' : 'Change'}
-      </Button>
+      </QuietButton>
     </Step>
   )
 }
@@ -56,12 +56,12 @@ function FindModel({ missing }: { missing?: string }) {
         <Button size="1" onClick={openSettings}>
           Add a key
         </Button>
-        <Button {...plain} onClick={() => void call('system.openLink', { url: 'https://ollama.com/download' })}>
+        <QuietButton size="1" onClick={() => void call('system.openLink', { url: 'https://ollama.com/download' })}>
           Get Ollama
-        </Button>
-        <Button {...plain} onClick={refresh}>
+        </QuietButton>
+        <QuietButton size="1" onClick={refresh}>
           Look again
-        </Button>
+        </QuietButton>
       </Step>
     )
   }
@@ -74,7 +74,7 @@ function FindModel({ missing }: { missing?: string }) {
   const menu = (
     <DropdownMenu.Root>
       <DropdownMenu.Trigger>
-        <Button {...(showsDownload ? plain : { size: '1' })}>
+        <Button size="1" {...(showsDownload && { variant: 'surface', color: 'gray', highContrast: true })}>
           Choose <DropdownMenu.TriggerIcon />
         </Button>
       </DropdownMenu.Trigger>
@@ -101,9 +101,9 @@ function FindModel({ missing }: { missing?: string }) {
       ) : (
         <>
           {menu}
-          <Button {...plain} onClick={() => setWantsDownload(true)}>
+          <QuietButton size="1" onClick={() => setWantsDownload(true)}>
             Download another
-          </Button>
+          </QuietButton>
         </>
       )}
     </Step>

@@ -1,8 +1,10 @@
-import { Button, DropdownMenu, IconButton, Progress, Spinner } from '@radix-ui/themes'
-import { CircleAlert, CircleCheck, CirclePause, Clock, Ellipsis, FileSearch, Plus, Table2 } from 'lucide-react'
+import { DropdownMenu, Progress, Spinner } from '@radix-ui/themes'
+import { CircleAlert, CircleCheck, CirclePause, Clock, FileSearch, Plus, Table2 } from 'lucide-react'
 import type { DocumentSummary } from '../../src-main/contract/ipc/forms.ts'
 import { showSettings } from '../settings/store.ts'
+import { QuietButton, ToolButton } from '../ui/buttons.tsx'
 import { baseName, formatCount } from '../ui/format.ts'
+import { MoreMenu } from '../ui/Menu.tsx'
 import pane from '../ui/Pane.module.css'
 import { PickList } from '../ui/PickList.tsx'
 import { idsOf, isQueued, isRead, retry, stopReading, useTemplates } from './actions.ts'
@@ -17,30 +19,23 @@ export function DocumentList({ documents, selected }: { documents: DocumentSumma
     <section className={styles.list} aria-label="Forms">
       <header className={pane.bar}>
         <h1>Forms</h1>
-        <DropdownMenu.Root modal={false}>
-          <DropdownMenu.Trigger>
-            <IconButton variant="ghost" color="gray" aria-label="More for all forms" title="More">
-              <Ellipsis />
-            </IconButton>
-          </DropdownMenu.Trigger>
-          <DropdownMenu.Content variant="soft" color="gray">
-            <DropdownMenu.Item onSelect={addFolder}>Add a folder…</DropdownMenu.Item>
-            <DropdownMenu.Item onSelect={addSamples}>Add the samples</DropdownMenu.Item>
-            <DropdownMenu.Item disabled={failed.length === 0} onSelect={() => retry(failed)}>
-              Try the failed ones again
-            </DropdownMenu.Item>
-            <DropdownMenu.Separator />
-            <DropdownMenu.Item onSelect={() => openDialog({ kind: 'templates' })}>Templates…</DropdownMenu.Item>
-            <DropdownMenu.Item onSelect={() => showSettings('Languages')}>Languages…</DropdownMenu.Item>
-            <DropdownMenu.Separator />
-            <DropdownMenu.Item color="red" onSelect={() => openDialog({ kind: 'remove', ids: idsOf(documents) })}>
-              Remove all…
-            </DropdownMenu.Item>
-          </DropdownMenu.Content>
-        </DropdownMenu.Root>
-        <IconButton variant="ghost" color="gray" aria-label="Add files" title="Add files" onClick={addFiles}>
+        <MoreMenu variant="ghost" aria-label="More for all forms" title="More" size="2" align="start">
+          <DropdownMenu.Item onSelect={addFolder}>Add a folder…</DropdownMenu.Item>
+          <DropdownMenu.Item onSelect={addSamples}>Add the samples</DropdownMenu.Item>
+          <DropdownMenu.Item disabled={failed.length === 0} onSelect={() => retry(failed)}>
+            Try the failed ones again
+          </DropdownMenu.Item>
+          <DropdownMenu.Separator />
+          <DropdownMenu.Item onSelect={() => openDialog({ kind: 'templates' })}>Templates…</DropdownMenu.Item>
+          <DropdownMenu.Item onSelect={() => showSettings('Languages')}>Languages…</DropdownMenu.Item>
+          <DropdownMenu.Separator />
+          <DropdownMenu.Item color="red" onSelect={() => openDialog({ kind: 'remove', ids: idsOf(documents) })}>
+            Remove all…
+          </DropdownMenu.Item>
+        </MoreMenu>
+        <ToolButton label="Add files" onClick={addFiles} size="2">
           <Plus />
-        </IconButton>
+        </ToolButton>
       </header>
       <button
         className={styles.tableRow}
@@ -113,15 +108,13 @@ function BatchProgress({ documents }: { documents: DocumentSummary[] }) {
           {isGoing ? 'Reading' : 'Stopped'} <span className={styles.detail}>{`${done} of ${total} done`}</span>
         </span>
         {/* One button for both, so that it keeps the focus. */}
-        <Button
+        <QuietButton
           size="1"
-          variant="surface"
-          color="gray"
-          highContrast
+
           onClick={isGoing ? stopReading : () => retry(stopped)}
         >
           {isGoing ? 'Stop' : 'Carry on'}
-        </Button>
+        </QuietButton>
       </div>
       <Progress size="1" aria-label="Files done" value={Math.min(100, Math.floor((100 * (done + partly)) / total))} />
     </div>

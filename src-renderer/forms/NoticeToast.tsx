@@ -1,7 +1,8 @@
-import { Button, Flex, IconButton } from '@radix-ui/themes'
+import { Button, Flex } from '@radix-ui/themes'
 import { CircleCheck, X } from 'lucide-react'
 import { useEffect } from 'react'
 import { call } from '../ipc/client.ts'
+import { ToolButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import styles from './FormsScreen.module.css'
 import { attempt, useNotice } from './store.ts'
@@ -34,9 +35,9 @@ export function NoticeToast() {
           )}
         </>
       )}
-      <IconButton size="1" variant="ghost" color="gray" aria-label="Dismiss" onClick={dismiss}>
+      <ToolButton label="Dismiss" onClick={dismiss}>
         <X />
-      </IconButton>
+      </ToolButton>
     </div>
   )
 }

@@ -1,4 +1,4 @@
-import { Select } from '@radix-ui/themes'
+import { Picker } from '../ui/Picker.tsx'
 import { useTemplates } from './actions.ts'
 
 /** The control takes no empty value, and no template is named by a space. */
@@ -12,18 +12,14 @@ interface TemplateSelectProps {
 }
 
 export function TemplateSelect({ label, size, value, onChange }: TemplateSelectProps) {
-  const templates = useTemplates((state) => state.value)
+  const templates = useTemplates((state) => state.value) ?? []
   return (
-    <Select.Root size={size} value={value ?? NONE} onValueChange={(name) => onChange(name === NONE ? undefined : name)}>
-      <Select.Trigger aria-label={label} />
-      <Select.Content position="popper" variant="soft">
-        <Select.Item value={NONE}>No template</Select.Item>
-        {templates?.map(({ name }) => (
-          <Select.Item key={name} value={name}>
-            {name}
-          </Select.Item>
-        ))}
-      </Select.Content>
-    </Select.Root>
+    <Picker
+      aria-label={label}
+      size={size}
+      value={value ?? NONE}
+      options={new Map([[NONE, 'No template'], ...templates.map(({ name }) => [name, name] as const)])}
+      onChange={(name) => onChange(name === NONE ? undefined : name)}
+    />
   )
 }

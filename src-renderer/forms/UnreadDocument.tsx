@@ -1,6 +1,7 @@
 import { Button, Flex, Spinner } from '@radix-ui/themes'
 import { CirclePause, Clock, RotateCw } from 'lucide-react'
 import type { DocumentSummary } from '../../src-main/contract/ipc/forms.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { baseName } from '../ui/format.ts'
 import { DetailPane } from '../ui/Pane.tsx'
@@ -45,7 +46,6 @@ export function UnreadDocument({ document }: { document: DocumentSummary }) {
 
 function Failure({ document }: { document: DocumentSummary }) {
   const isFile = document.status === 'failed'
-  const plain = { variant: 'surface', color: 'gray', highContrast: true } as const
   return (
     <Flex direction="column" gap="4" m="auto" p="5" maxWidth="520px">
       <ProblemNote
@@ -58,12 +58,8 @@ function Failure({ document }: { document: DocumentSummary }) {
             <RotateCw /> Try again
           </Button>
         )}
-        <Button {...plain} onClick={() => reveal(document)}>
-          Show in folder
-        </Button>
-        <Button {...plain} onClick={() => openDialog({ kind: 'remove', ids: [document.id] })}>
-          Remove
-        </Button>
+        <QuietButton onClick={() => reveal(document)}>Show in folder</QuietButton>
+        <QuietButton onClick={() => openDialog({ kind: 'remove', ids: [document.id] })}>Remove</QuietButton>
       </Flex>
     </Flex>
   )

@@ -1,5 +1,6 @@
 import { Button } from '@radix-ui/themes'
 import { ArrowRight, Check, FilePlus2, FolderOpen, ListChecks, ShieldCheck, Table2 } from 'lucide-react'
+import { QuietButton } from '../ui/buttons.tsx'
 import { addFiles, addFolder, addSamples } from './store.ts'
 import styles from './Welcome.module.css'
 
@@ -26,9 +27,9 @@ export function Welcome() {
           <Button size="3" onClick={addFiles}>
             <FilePlus2 /> Choose files
           </Button>
-          <Button size="3" variant="surface" color="gray" highContrast onClick={addFolder}>
+          <QuietButton size="3" onClick={addFolder}>
             <FolderOpen /> Choose a folder
-          </Button>
+          </QuietButton>
         </div>
         <Button variant="ghost" onClick={addSamples}>
           Try a sample <ArrowRight />

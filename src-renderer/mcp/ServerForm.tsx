@@ -1,11 +1,12 @@
-import { Button, Flex, IconButton, TextArea, TextField } from '@radix-ui/themes'
-import { Plus, X } from 'lucide-react'
-import { useId, useState } from 'react'
+import { Button, Flex, TextField } from '@radix-ui/themes'
+import { X } from 'lucide-react'
+import { useState } from 'react'
 import type { McpDraft } from '../../src-main/contract/ipc/mcp.ts'
 import { soundsSecret } from '../../src-main/contract/mcp.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
-import { Choice, Form, Input } from '../settings/controls.tsx'
+import { AddButton, Choice, Form, Input, LongText } from '../settings/controls.tsx'
+import { QuietButton, ToolButton } from '../ui/buttons.tsx'
 import settings from '../settings/Settings.module.css'
 import { changing } from '../settings/vault-store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -25,7 +26,6 @@ interface ServerFormProps {
 export function ServerForm({ initial, isNew, onDone }: ServerFormProps) {
   const [draft, setDraft] = useState(initial)
   const edit = (changes: Partial<McpDraft>) => setDraft({ ...draft, ...changes })
-  const argsId = useId()
   const field = draft.transport === 'http' ? 'headers' : 'env'
 
   const save = useAction(async () => {
@@ -60,16 +60,14 @@ export function ServerForm({ initial, isNew, onDone }: ServerFormProps) {
               onChange={(cwd) => edit({ cwd })}
             />
           </Flex>
-          <div className={settings.labelled}>
-            <label htmlFor={argsId}>Arguments, one a line</label>
-            <TextArea
-              id={argsId}
-              className={styles.code}
-              spellCheck={false}
-              value={draft.args.join('\n')}
-              onChange={(event) => edit({ args: event.target.value.split('\n') })}
-            />
-          </div>
+          <LongText
+            label="Arguments, one a line"
+            className={styles.code}
+            rows={2}
+            spellCheck={false}
+            value={draft.args.join('\n')}
+            onChange={(text) => edit({ args: text.split('\n') })}
+          />
         </>
       )}
       <Pairs
@@ -83,9 +81,7 @@ export function ServerForm({ initial, isNew, onDone }: ServerFormProps) {
         <Button type="submit" disabled={!draft.name.trim()} loading={save.pending}>
           Save and test
         </Button>
-        <Button type="button" variant="surface" color="gray" onClick={() => onDone()}>
-          Cancel
-        </Button>
+        <QuietButton onClick={() => onDone()}>Cancel</QuietButton>
       </Flex>
     </Form>
   )
@@ -120,22 +116,13 @@ function Pairs({ noun, pairs, saved, onChange }: PairsProps) {
             value={value ?? ''}
             onChange={(event) => onChange(pairs.with(index, { key, value: event.target.value || undefined }))}
           />
-          <IconButton
-            type="button"
-            size="1"
-            variant="ghost"
-            color="gray"
-            aria-label={`Remove ${key || noun.toLowerCase()}`}
-            onClick={() => onChange(pairs.toSpliced(index, 1))}
-          >
+          <ToolButton label={`Remove ${key || noun.toLowerCase()}`} onClick={() => onChange(pairs.toSpliced(index, 1))}>
             <X />
-          </IconButton>
+          </ToolButton>
         </Flex>
       ))}
       <Flex gap="3" align="center">
-        <Button type="button" size="1" variant="surface" color="gray" onClick={() => onChange([...pairs, { key: '' }])}>
-          <Plus /> Add {noun.toLowerCase()}
-        </Button>
+        <AddButton onClick={() => onChange([...pairs, { key: '' }])}>Add {noun.toLowerCase()}</AddButton>
         <p className={settings.help}>
           Headers, and variables such as API_KEY, are kept in the vault. Other variables are written to config.toml.
         </p>

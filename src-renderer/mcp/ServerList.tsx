@@ -1,10 +1,11 @@
 import { Button, Flex, Text, TextArea } from '@radix-ui/themes'
-import { ClipboardPaste, Plus } from 'lucide-react'
+import { ClipboardPaste } from 'lucide-react'
 import { useState } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { McpDraft } from '../../src-main/contract/ipc/mcp.ts'
 import { call, problemOf } from '../ipc/client.ts'
-import { Form, Group } from '../settings/controls.tsx'
+import { AddButton, Form, Group } from '../settings/controls.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
 import settings from '../settings/Settings.module.css'
 import { VaultCard } from '../settings/VaultCard.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -36,12 +37,10 @@ export function ServerList() {
 
   const actions = (
     <Flex gap="2">
-      <Button size="1" variant="surface" color="gray" onClick={() => setPasting(true)}>
+      <QuietButton size="1" onClick={() => setPasting(true)}>
         <ClipboardPaste /> Paste JSON
-      </Button>
-      <Button size="1" variant="surface" color="gray" onClick={() => begin([BLANK])}>
-        <Plus /> Add server
-      </Button>
+      </QuietButton>
+      <AddButton onClick={() => begin([BLANK])}>Add server</AddButton>
     </Flex>
   )
   return (
@@ -108,9 +107,7 @@ function PasteForm({ onDone }: { onDone: (drafts: McpDraft[]) => void }) {
         <Button type="submit" disabled={!text.trim()}>
           Continue
         </Button>
-        <Button type="button" variant="surface" color="gray" onClick={() => onDone([])}>
-          Cancel
-        </Button>
+        <QuietButton onClick={() => onDone([])}>Cancel</QuietButton>
         <p className={settings.help}>You check each server before it is saved.</p>
       </Flex>
     </Form>

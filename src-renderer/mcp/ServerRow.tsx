@@ -4,7 +4,8 @@ import { useState } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ShownMcpServer } from '../../src-main/contract/ipc/mcp.ts'
 import { call, problemOf } from '../ipc/client.ts'
-import { RemoveButton } from '../settings/controls.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
+import { RemoveButton } from '../ui/RemoveButton.tsx'
 import settings from '../settings/Settings.module.css'
 import { StatusMark } from '../settings/StatusMark.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -68,18 +69,11 @@ export function ServerRow({ server, isOpen, onToggle }: ServerRowProps) {
             <Button disabled={state === 'off'} loading={state === 'starting'} onClick={test}>
               Test
             </Button>
-            <Button variant="surface" color="gray" onClick={() => setEditing(true)}>
-              Edit
-            </Button>
-            <Button
-              variant="surface"
-              color="gray"
-              onClick={() => change(() => call('mcp.setEnabled', { name, enabled: state === 'off' }))}
-            >
+            <QuietButton onClick={() => setEditing(true)}>Edit</QuietButton>
+            <QuietButton onClick={() => change(() => call('mcp.setEnabled', { name, enabled: state === 'off' }))}>
               {state === 'off' ? 'Switch on' : 'Switch off'}
-            </Button>
+            </QuietButton>
             <RemoveButton
-              label="Remove"
               question={`Remove ${name}?`}
               consequence="Bots lose its tools, and the values that were saved for it are deleted."
               onConfirm={() => change(() => call('mcp.remove', { name }))}

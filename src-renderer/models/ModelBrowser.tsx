@@ -1,8 +1,9 @@
-import { Button, Flex, Popover, Spinner, Text, TextField } from '@radix-ui/themes'
-import { Check, Search } from 'lucide-react'
+import { Button, Flex, Popover, Spinner, Text } from '@radix-ui/themes'
+import { Check } from 'lucide-react'
 import { useState, type KeyboardEvent } from 'react'
 import { showSettings } from '../settings/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { SearchField } from '../ui/SearchField.tsx'
 import styles from './ModelBrowser.module.css'
 import { modelId, OLLAMA, providerOf, useProviders } from './store.ts'
 import { useModelList } from './use-model-list.ts'
@@ -56,18 +57,14 @@ function Models({ provider, current, onPick }: BrowserProps & { provider: string
   }
   return (
     <div className={styles.models} onKeyDown={moveWithArrows}>
-      <TextField.Root
+      <SearchField
         autoFocus
         aria-label="Filter"
         placeholder="Filter"
         value={filter}
         onChange={(event) => setFilter(event.target.value)}
         onKeyDown={pickFirst}
-      >
-        <TextField.Slot>
-          <Search />
-        </TextField.Slot>
-      </TextField.Root>
+      />
       <div className={styles.list}>
         {!list && <Spinner m="3" />}
         {list?.problem && (

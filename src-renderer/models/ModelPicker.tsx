@@ -1,6 +1,7 @@
-import { Button, Flex, Popover, TextField } from '@radix-ui/themes'
+import { Flex, Popover, TextField } from '@radix-ui/themes'
 import { ChevronDown } from 'lucide-react'
 import { lazy, Suspense, useState } from 'react'
+import { QuietButton } from '../ui/buttons.tsx'
 import { useReadiness } from './store.ts'
 
 const ModelBrowser = lazy(async () => ({ default: (await import('./ModelBrowser.tsx')).ModelBrowser }))
@@ -39,9 +40,9 @@ export function ModelInput({ value, onChange, onPick = onChange, defaultModel }:
       />
       <Popover.Root open={isOpen} onOpenChange={setOpen}>
         <Popover.Trigger>
-          <Button type="button" variant="surface" color="gray">
+          <QuietButton>
             Browse <ChevronDown />
-          </Button>
+          </QuietButton>
         </Popover.Trigger>
         <Popover.Content aria-label="Choose a model" align="end" size="1" width="520px" maxWidth="520px" height="320px">
           <Suspense>

@@ -1,9 +1,10 @@
-import { Button, Flex, Progress, Text, TextField } from '@radix-ui/themes'
+import { Flex, Progress, Text, TextField } from '@radix-ui/themes'
 import { Download } from 'lucide-react'
 import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { PullProgress } from '../../src-main/contract/ipc/models.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { formatSize } from './format-size.ts'
 import { modelId, OLLAMA, refreshModels, usePull } from './store.ts'
@@ -44,17 +45,15 @@ export function OllamaDownload({ size, suggested = SUGGESTED, onDone, children }
           />
         )}
         {/* One button for both, so that it keeps the focus. */}
-        <Button
-          type="button"
+        <QuietButton
           size={size}
-          variant="surface"
-          color="gray"
+
           disabled={!progress && !name.trim()}
           onClick={progress ? () => void call('models.cancelPull') : download.start}
         >
           {!progress && <Download />}
           {progress ? 'Cancel' : 'Download'}
-        </Button>
+        </QuietButton>
       </Flex>
       <ProblemNote problem={download.problem} />
     </Flex>

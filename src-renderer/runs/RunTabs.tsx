@@ -1,8 +1,9 @@
-import { Badge, IconButton, Tabs } from '@radix-ui/themes'
+import { Badge, Tabs } from '@radix-ui/themes'
 import { Maximize2, Minimize2 } from 'lucide-react'
 import type { RefObject } from 'react'
 import type { Conversation } from '../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../src-main/contract/run-state.ts'
+import { ToolButton } from '../ui/buttons.tsx'
 import { createLastingStore } from '../ui/lasting-store.ts'
 import type { TerminalHandle } from '../ui/Terminal.tsx'
 import { ChangesPanel } from './changes/ChangesPanel.tsx'
@@ -46,16 +47,13 @@ export function RunTabs({ conversation: { lastId, pending }, last, terminal, enl
           </Tabs.Trigger>
           <Tabs.Trigger value="result">Result</Tabs.Trigger>
         </Tabs.List>
-        <IconButton
-          size="1"
-          variant="ghost"
-          color="gray"
-          aria-label={sizeLabel}
-          title={sizeLabel}
+        <ToolButton
+          label={sizeLabel}
+
           onClick={() => onEnlarge(!enlarged)}
         >
           {enlarged ? <Minimize2 /> : <Maximize2 />}
-        </IconButton>
+        </ToolButton>
       </div>
       {/* It stays laid out while hidden, so that its lines keep their width. */}
       <Tabs.Content className={styles.panel} value="terminal" tabIndex={-1} forceMount>

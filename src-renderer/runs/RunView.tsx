@@ -1,14 +1,17 @@
-import { Box, Button, Flex, IconButton, Text } from '@radix-ui/themes'
-import { ArrowLeft, CircleStop, Play, RotateCw, X } from 'lucide-react'
+import { Flex } from '@radix-ui/themes'
+import { ArrowLeft, CircleStop, Play, RotateCw } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { Conversation } from '../../src-main/contract/run-history.ts'
 import { isGoing, isResumable } from '../../src-main/contract/run-state.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
+import { useAttempt } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import type { TerminalHandle } from '../ui/Terminal.tsx'
 import { RunMenu } from './history/RunMenu.tsx'
+import { Outcome } from './Outcome.tsx'
 import { RunFacts } from './RunFacts.tsx'
 import { StatusBadge } from './RunStatus.tsx'
 import { RunTabs } from './RunTabs.tsx'
@@ -17,10 +20,7 @@ import { Approval } from './steps/Approval.tsx'
 import { FollowUp } from './steps/FollowUp.tsx'
 import { Steps } from './steps/Steps.tsx'
 import { selectBatch, selectRun } from './store.ts'
-import { useAttempt } from './use-attempt.ts'
 import { useTurns } from './use-turns.ts'
-
-const quiet = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
 
 export function RunView({ conversation }: { conversation: Conversation }) {
   const { runIds, lastId: runId, task } = conversation
@@ -55,24 +55,24 @@ export function RunView({ conversation }: { conversation: Conversation }) {
     <Flex align="center" gap="2" flexShrink="0">
       <StatusBadge status={status} waiting={waiting} />
       {batchId && (
-        <Button {...quiet} onClick={() => selectBatch(batchId)}>
+        <QuietButton size="1" onClick={() => selectBatch(batchId)}>
           <ArrowLeft /> Back to batch
-        </Button>
+        </QuietButton>
       )}
       {going && !elsewhere && (
-        <Button {...quiet} loading={stoppingId === runId} onClick={stop}>
+        <QuietButton size="1" loading={stoppingId === runId} onClick={stop}>
           <CircleStop /> Stop
-        </Button>
+        </QuietButton>
       )}
       {last && !batchId && last.run.readyAt !== undefined && isResumable(last.run) && (
-        <Button {...quiet} onClick={resume}>
+        <QuietButton size="1" onClick={resume}>
           <Play /> Resume
-        </Button>
+        </QuietButton>
       )}
       {!going && (
-        <Button {...quiet} onClick={runAgain}>
+        <QuietButton size="1" onClick={runAgain}>
           <RotateCw /> Run again
-        </Button>
+        </QuietButton>
       )}
       <RunMenu conversation={conversation} going={going} onExport={exportAs} />
     </Flex>
@@ -80,17 +80,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   return (
     <DetailPane title={task} actions={actions}>
       {last && <RunFacts run={last.run} />}
-      {(action.problem ?? action.value) && (
-        <Flex className={styles.outcome} align="center" gap="3">
-          <Box flexGrow="1" aria-live="polite">
-            <ProblemNote problem={action.problem} />
-            {action.value && <Text>Saved as {action.value}</Text>}
-          </Box>
-          <IconButton size="1" variant="ghost" color="gray" aria-label="Dismiss" onClick={action.dismiss}>
-            <X />
-          </IconButton>
-        </Flex>
-      )}
+      <Outcome {...action} value={action.value ? [`Saved as ${action.value}`] : undefined} />
       {problem && (
         <div className={styles.outcome}>
           <ProblemNote title="This run cannot be read" problem={problem} />

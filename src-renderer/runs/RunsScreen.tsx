@@ -6,14 +6,14 @@ import { useMenuCommand } from '../app/menu.ts'
 import { goTo } from '../app/navigation.ts'
 import { BatchView } from '../batches/BatchView.tsx'
 import { call } from '../ipc/client.ts'
+import { useAnswer } from '../ipc/use-answer.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { entriesOf } from './history/entries.ts'
 import { isFiltering, useFilter } from './history/filter.ts'
 import { HistoryPane, selectEntry } from './history/HistoryPane.tsx'
 import { RunView } from './RunView.tsx'
-import { selectBatch, useSelectedRun } from './store.ts'
-import { useAnswer } from './use-answer.ts'
+import { onHistoryChange, selectBatch, useSelectedRun } from './store.ts'
 
 const PAGE_SIZE = 100
 
@@ -27,11 +27,11 @@ export function RunsScreen() {
     async () => ({ ...(await call('runs.search', { ...filter, limit })), filter }),
     [filter, limit],
   )
-  const { value: page, problem } = useAnswer(search, 'live')
+  const { value: page, problem } = useAnswer(search, onHistoryChange)
   const rows = page?.conversations
   const { runId, batchId } = useSelectedRun()
   const listBatches = useCallback(async () => ({ batchId, batches: await call('batches.list') }), [batchId])
-  const { value: listed, problem: batchProblem } = useAnswer(listBatches, 'live', anyRunning)
+  const { value: listed, problem: batchProblem } = useAnswer(listBatches, onHistoryChange, anyRunning)
   const batches = listed?.batches
   const entries = useMemo(() => page && batches && entriesOf(page, batches, page.filter), [page, batches])
   const batch = batches?.find(({ id }) => id === batchId)
@@ -41,7 +41,7 @@ export function RunsScreen() {
     async () => ({ runId, conversation: runId ? await call('runs.conversation', { runId }) : undefined }),
     [runId],
   )
-  const { value: found } = useAnswer(lookUp, 'live')
+  const { value: found } = useAnswer(lookUp, onHistoryChange)
   const isLookedUp = found !== undefined && found.runId === runId
   const selected = isLookedUp ? found.conversation : rows?.find(({ lastId }) => lastId === runId)
   const isRunGone = (!runId || isLookedUp) && !selected

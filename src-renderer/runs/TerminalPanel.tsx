@@ -1,12 +1,13 @@
-import { Button, IconButton, Text, TextField } from '@radix-ui/themes'
-import { Check, ChevronDown, ChevronUp, Copy, Search } from 'lucide-react'
+import { Button, Text } from '@radix-ui/themes'
+import { Check, ChevronDown, ChevronUp, Copy } from 'lucide-react'
 import { useEffect, useState, type RefObject } from 'react'
 import { call } from '../ipc/client.ts'
+import { ToolButton } from '../ui/buttons.tsx'
+import { SearchField } from '../ui/SearchField.tsx'
 import { Terminal, type TerminalHandle } from '../ui/Terminal.tsx'
 import styles from './RunView.module.css'
 
 const COPIED_MS = 1500
-const ghost = { size: '1', variant: 'ghost', color: 'gray' } as const
 
 interface TerminalPanelProps {
   terminal: RefObject<TerminalHandle | null>
@@ -32,7 +33,7 @@ export function TerminalPanel({ terminal, isHidden, onUse }: TerminalPanelProps)
   return (
     <section className={styles.terminal} aria-label="Terminal" data-find-scope onFocus={onUse}>
       <div className={styles.terminalBar}>
-        <TextField.Root
+        <SearchField
           size="1"
           type="search"
           aria-label="Find in the terminal"
@@ -40,21 +41,17 @@ export function TerminalPanel({ terminal, isHidden, onUse }: TerminalPanelProps)
           value={search.text}
           onChange={(event) => find(event.target.value, 'in-place')}
           onKeyDown={({ key, shiftKey }) => key === 'Enter' && find(search.text, shiftKey ? 'previous' : 'next')}
-        >
-          <TextField.Slot>
-            <Search />
-          </TextField.Slot>
-        </TextField.Root>
-        <IconButton {...ghost} aria-label="Previous match" onClick={() => find(search.text, 'previous')}>
+        />
+        <ToolButton label="Previous match" onClick={() => find(search.text, 'previous')}>
           <ChevronUp />
-        </IconButton>
-        <IconButton {...ghost} aria-label="Next match" onClick={() => find(search.text, 'next')}>
+        </ToolButton>
+        <ToolButton label="Next match" onClick={() => find(search.text, 'next')}>
           <ChevronDown />
-        </IconButton>
+        </ToolButton>
         <Text size="1" color="gray" mr="auto" aria-live="polite">
           {!search.found && 'Not found'}
         </Text>
-        <Button {...ghost} title="Copy the selection, or everything" onClick={copy}>
+        <Button size="1" variant="ghost" color="gray" title="Copy the selection, or everything" onClick={copy}>
           {copied ? <Check /> : <Copy />} {copied ? 'Copied' : 'Copy'}
         </Button>
       </div>

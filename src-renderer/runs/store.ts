@@ -19,6 +19,16 @@ export function onRunStatus(listener: () => void): () => void {
   })
 }
 
+/** Whenever the history may have changed. */
+export function onHistoryChange(listener: () => void): () => void {
+  const stops = [onRunStatus(listener), listen('runs.changed', listener)]
+  window.addEventListener('focus', listener)
+  return () => {
+    window.removeEventListener('focus', listener)
+    for (const stop of stops) stop()
+  }
+}
+
 export const useGoing = createQuery(() => call('runs.going'))
 onRunStatus(() => void useGoing.getState().refresh())
 
@@ -39,11 +49,10 @@ export function showBatch(batchId: string): void {
 }
 
 /** For other screens, when they have started a run. */
-export function showRun(runId: string): Promise<void> {
+export function showRun(runId: string): void {
   selectRun(runId)
   goTo('Runs')
-  return Promise.resolve()
 }
 
-listen('runs.show', ({ runId }) => void showRun(runId))
+listen('runs.show', ({ runId }) => showRun(runId))
 listen('batches.show', ({ batchId }) => showBatch(batchId))

@@ -1,12 +1,14 @@
-import { Button, Flex, Text } from '@radix-ui/themes'
+import { Flex, Text } from '@radix-ui/themes'
 import { useEffect, useState } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { CachedImage } from '../../src-main/contract/sandbox-state.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { formatSize } from '../models/format-size.ts'
-import { formatMoment } from '../ui/format.ts'
+import { QuietButton } from '../ui/buttons.tsx'
+import { formatCount, formatMoment } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Group, RemoveButton } from './controls.tsx'
+import { RemoveButton } from '../ui/RemoveButton.tsx'
+import { Group } from './controls.tsx'
 import styles from './Settings.module.css'
 
 const OLD_AFTER_DAYS = 30
@@ -22,7 +24,7 @@ export function CachedImages() {
     const { length } = await call('settings.pruneImages', { unusedForDays })
     setImages(await call('settings.images'))
     setOutcome({
-      text: length > 0 ? `Removed ${length} ${length > 1 ? 'images' : 'image'}.` : 'There was nothing to remove.',
+      text: length > 0 ? `Removed ${formatCount(length, 'image')}.` : 'There was nothing to remove.',
     })
   }
   return (
@@ -52,9 +54,9 @@ export function CachedImages() {
       <Flex gap="2" align="center">
         {Boolean(images?.length) && (
           <>
-            <Button size="1" variant="surface" color="gray" onClick={() => void prune(OLD_AFTER_DAYS).catch(fail)}>
+            <QuietButton size="1" onClick={() => void prune(OLD_AFTER_DAYS).catch(fail)}>
               Remove those unused for {OLD_AFTER_DAYS} days
-            </Button>
+            </QuietButton>
             <RemoveButton
               size="1"
               label="Remove all"

@@ -1,7 +1,8 @@
-import { Button, Flex, Text, TextArea } from '@radix-ui/themes'
+import { Button, Flex, Text } from '@radix-ui/themes'
 import { ChevronDown } from 'lucide-react'
-import { useId, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { createLastingStore } from '../ui/lasting-store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { useContent } from '../workspace/content.ts'
@@ -60,11 +61,7 @@ export function Editable<Value extends Fields>(props: EditableProps<Value>) {
               <Button type="submit" disabled={!draft} loading={save.pending}>
                 Save
               </Button>
-              {draft && (
-                <Button type="button" variant="surface" color="gray" highContrast onClick={discard}>
-                  Discard my edits
-                </Button>
-              )}
+              {draft && <QuietButton onClick={discard}>Discard my edits</QuietButton>}
               <div className={styles.grow} />
               {actions}
             </Flex>
@@ -72,24 +69,5 @@ export function Editable<Value extends Fields>(props: EditableProps<Value>) {
         </Form>
       )}
     </li>
-  )
-}
-
-interface LongTextProps {
-  label: string
-  value: string
-  help?: string
-  readOnly?: boolean
-  onChange: (text: string) => void
-}
-
-export function LongText({ label, help, onChange, ...props }: LongTextProps) {
-  const id = useId()
-  return (
-    <div className={styles.labelled}>
-      <label htmlFor={id}>{label}</label>
-      <TextArea id={id} rows={8} resize="vertical" onChange={(event) => onChange(event.target.value)} {...props} />
-      {help && <p className={styles.help}>{help}</p>}
-    </div>
   )
 }

@@ -1,11 +1,11 @@
-import { Button, Text } from '@radix-ui/themes'
-import { Plus } from 'lucide-react'
+import { Text } from '@radix-ui/themes'
 import type { ExtensionSummary } from '../../src-main/contract/ipc/extensions.ts'
 import { call, listen } from '../ipc/client.ts'
 import { createQuery } from '../ipc/query.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Group, RemoveButton } from './controls.tsx'
+import { RemoveButton } from '../ui/RemoveButton.tsx'
+import { AddButton, Group } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 
@@ -17,9 +17,9 @@ export function ExtensionsSection() {
   const { value: extensions, problem } = useExtensions()
   const add = useAction(() => call('extensions.add').then(refresh))
   const addButton = (
-    <Button size="1" variant="surface" color="gray" loading={add.pending} onClick={add.start}>
-      <Plus /> Add extension…
-    </Button>
+    <AddButton loading={add.pending} onClick={add.start}>
+      Add extension…
+    </AddButton>
   )
   return (
     <Group
@@ -65,7 +65,6 @@ function ExtensionRow({ id, name, module, adds, problem, statuses }: ExtensionSu
         </div>
         <RemoveButton
           size="1"
-          label="Remove"
           question={`Remove ${name}?`}
           consequence="Bots lose what it adds. Its file stays where it is."
           onConfirm={remove.start}

@@ -3,15 +3,14 @@ import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { HostKind, Hosts } from '../../src-main/contract/ipc/settings.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 import { forgetHostTest, testHost, useConfig, useHostState, useWantedHost } from './store.ts'
-import { changing, useVault } from './vault-store.ts'
+import { changing } from './vault-store.ts'
 import { VaultCard } from './VaultCard.tsx'
-
-const quiet = { type: 'button', variant: 'surface', color: 'gray' } as const
 
 /** Only what was typed in is saved, so that the rest keeps its `${VARIABLE}`. */
 function useTyping<Key extends string>(saved: Partial<Record<Key, string | number>>) {
@@ -39,7 +38,6 @@ async function saving(kind: HostKind, work: Promise<unknown>): Promise<void> {
 
 export function SshGroup({ saved }: { saved: Hosts['ssh'] }) {
   const { typed, isChanged, reset, field } = useTyping<'host' | 'port' | 'user' | 'passphrase'>(saved)
-  const vault = useVault((state) => state.value?.kind)
   const forget = useAction(() =>
     saving(
       'ssh',
@@ -86,15 +84,11 @@ export function SshGroup({ saved }: { saved: Hosts['ssh'] }) {
             }
             {...field('passphrase')}
           />
-          {saved.hasPassphrase && (
-            <Button {...quiet} onClick={forget.start}>
-              Forget it
-            </Button>
-          )}
+          {saved.hasPassphrase && <QuietButton onClick={forget.start}>Forget it</QuietButton>}
         </Flex>
         <ProblemNote problem={forget.problem} />
       </HostForm>
-      {needsVault && (vault === 'no-keyring' || vault === 'locked' || vault === 'unusable') && <VaultCard />}
+      {needsVault && <VaultCard onlyWhenStuck />}
     </Group>
   )
 }
@@ -174,15 +168,14 @@ function HostForm({ kind, label, save, children }: HostFormProps) {
           <p className={`${styles.help} ${styles.grow}`} role="status">
             {test.pending ? 'Connecting…' : verdict}
           </p>
-          <Button
-            {...quiet}
+          <QuietButton
             onClick={() => {
               setLast('test')
               test.start()
             }}
           >
             {save ? 'Save and test' : 'Test connection'}
-          </Button>
+          </QuietButton>
           <Button type="submit" disabled={!save}>
             Save
           </Button>
@@ -215,14 +208,8 @@ function FileRow({ kind, label, file, fallback, clear }: FileRowProps) {
         <Text truncate title={file} color={file ? undefined : 'gray'} className={styles.grow}>
           {file ?? fallback}
         </Text>
-        {file && (
-          <Button {...quiet} onClick={remove.start}>
-            {clear}
-          </Button>
-        )}
-        <Button {...quiet} onClick={pick.start}>
-          Choose file…
-        </Button>
+        {file && <QuietButton onClick={remove.start}>{clear}</QuietButton>}
+        <QuietButton onClick={pick.start}>Choose file…</QuietButton>
       </Flex>
       <ProblemNote problem={pick.problem ?? remove.problem} />
     </div>

@@ -1,4 +1,4 @@
-import { Button, Flex, Progress, Select, Text } from '@radix-ui/themes'
+import { Button, Flex, Progress, Text } from '@radix-ui/themes'
 import { Download } from 'lucide-react'
 import { useState } from 'react'
 import { create } from 'zustand'
@@ -7,9 +7,12 @@ import type { FormPushes } from '../../src-main/contract/ipc/forms.ts'
 import { call, listen } from '../ipc/client.ts'
 import { createQuery } from '../ipc/query.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { formatSize } from '../ui/format.ts'
+import { Picker } from '../ui/Picker.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Group, RemoveButton } from './controls.tsx'
+import { RemoveButton } from '../ui/RemoveButton.tsx'
+import { Group } from './controls.tsx'
 import styles from './Settings.module.css'
 
 const useLanguages = createQuery(() => call('formLanguages.list'))
@@ -52,7 +55,6 @@ function Installed({ code, name }: OcrLanguage) {
       </div>
       <RemoveButton
         size="1"
-        label="Remove"
         question={`Remove ${name}?`}
         consequence="Forms that have been read stay as they are. You can add it again later."
         onConfirm={remove.start}
@@ -85,16 +87,14 @@ function AddLanguage({ offered }: { offered: OcrLanguage[] }) {
             />
           </Flex>
         ) : (
-          <Select.Root value={chosen?.code ?? ''} onValueChange={setCode}>
-            <Select.Trigger aria-label="Language to add" placeholder="Choose a language" className={styles.choice} />
-            <Select.Content position="popper" variant="soft">
-              {offered.map(({ code, name }) => (
-                <Select.Item key={code} value={code}>
-                  {name}
-                </Select.Item>
-              ))}
-            </Select.Content>
-          </Select.Root>
+          <Picker
+            aria-label="Language to add"
+            placeholder="Choose a language"
+            className={styles.choice}
+            value={chosen?.code ?? ''}
+            options={new Map(offered.map(({ code, name }) => [code, name]))}
+            onChange={setCode}
+          />
         )}
         {/* One button for both, so that it keeps the focus. */}
         <Button
@@ -104,15 +104,9 @@ function AddLanguage({ offered }: { offered: OcrLanguage[] }) {
           {!download && <Download />}
           {download ? 'Cancel' : 'Download'}
         </Button>
-        <Button
-          variant="surface"
-          color="gray"
-          title="A .traineddata file from Tesseract"
-          loading={addFile.pending}
-          onClick={addFile.start}
-        >
+        <QuietButton title="A .traineddata file from Tesseract" loading={addFile.pending} onClick={addFile.start}>
           Add from a file…
-        </Button>
+        </QuietButton>
       </Flex>
       <ProblemNote problem={add.problem} />
       <ProblemNote problem={addFile.problem} />

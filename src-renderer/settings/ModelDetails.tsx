@@ -1,13 +1,14 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
-import { ChevronDown, Plus } from 'lucide-react'
+import { ChevronDown } from 'lucide-react'
 import { useState } from 'react'
 import type { ModelConfig } from '../../src-main/contract/config.ts'
 import type { ModelSummary } from '../../src-main/contract/ipc/models.ts'
 import { call } from '../ipc/client.ts'
 import { createQuery } from '../ipc/query.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Choice, Form, Group, Input } from './controls.tsx'
+import { AddButton, Choice, Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 
 const useSummaries = createQuery(() => call('models.summaries'), 'config')
@@ -26,11 +27,7 @@ export function ModelDetails() {
   const summaries = useSummaries((state) => state.value) ?? []
   const [open, setOpen] = useState<string>()
   const [isAdding, setAdding] = useState(false)
-  const add = (
-    <Button size="1" variant="surface" color="gray" onClick={() => setAdding(true)}>
-      <Plus /> Add model
-    </Button>
-  )
+  const add = <AddButton onClick={() => setAdding(true)}>Add model</AddButton>
   return (
     <Group
       title="Prices and context sizes"
@@ -118,9 +115,7 @@ function DetailsForm({ summary, onDone }: { summary?: ModelSummary; onDone: () =
         <Button type="submit" disabled={!model.trim()}>
           Save
         </Button>
-        <Button type="button" variant="surface" color="gray" onClick={onDone}>
-          Cancel
-        </Button>
+        <QuietButton onClick={onDone}>Cancel</QuietButton>
       </Flex>
     </Form>
   )

@@ -1,14 +1,15 @@
 import { Button, Flex } from '@radix-ui/themes'
-import { Plus } from 'lucide-react'
 import { useState } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ModelInput } from '../models/ModelPicker.tsx'
 import { useProviders, useReadiness } from '../models/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { submitting } from '../ui/submitting.ts'
 import { useDefaultModel } from '../workspace/store.ts'
-import { Form, Group, Input } from './controls.tsx'
+import { AddButton, Form, Group, Input } from './controls.tsx'
 import { ModelDetails } from './ModelDetails.tsx'
 import { ProviderRow } from './ProviderRow.tsx'
 import styles from './Settings.module.css'
@@ -22,11 +23,7 @@ export function ModelsSection() {
   const open = useSection((state) => state.provider)
   const setOpen = (provider?: string) => showSettings('Models', provider)
   const [isAdding, setAdding] = useState(false)
-  const add = (
-    <Button size="1" variant="surface" color="gray" onClick={() => setAdding(true)}>
-      <Plus /> Add provider
-    </Button>
-  )
+  const add = <AddButton onClick={() => setAdding(true)}>Add provider</AddButton>
   function finishAdding(name?: string) {
     setAdding(false)
     setOpen(name)
@@ -72,12 +69,7 @@ function DefaultModel() {
   return (
     <Group title="Default model" help="For every bot that names no model of its own.">
       <Flex asChild gap="2">
-        <form
-          onSubmit={(event) => {
-            event.preventDefault()
-            if (draft) start(draft.model)
-          }}
-        >
+        <form onSubmit={submitting(() => draft && start(draft.model))}>
           <ModelInput value={draft ? draft.model : saved} onChange={(model) => setDraft({ model })} onPick={start} />
           {draft && <Button type="submit">Save</Button>}
         </form>
@@ -118,9 +110,7 @@ function NewProvider({ onDone }: { onDone: (name?: string) => void }) {
           <Button type="submit" disabled={!name.trim() || !address.trim()}>
             Add
           </Button>
-          <Button type="button" variant="surface" color="gray" onClick={() => onDone()}>
-            Cancel
-          </Button>
+          <QuietButton onClick={() => onDone()}>Cancel</QuietButton>
         </Flex>
       </Form>
     </div>

@@ -3,8 +3,8 @@ import { call } from '../ipc/client.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
 import { useContent } from '../workspace/content.ts'
-import { Group, Input } from './controls.tsx'
-import { Editable, LongText } from './Editable.tsx'
+import { Group, Input, LongText } from './controls.tsx'
+import { Editable } from './Editable.tsx'
 import styles from './Settings.module.css'
 
 const stemOf = (path: string) => path.replace(/^.*\/|\.md$/g, '')

@@ -7,8 +7,11 @@ import type { ProviderSummary } from '../../src-main/contract/ipc/models.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { OllamaDownload } from '../models/OllamaDownload.tsx'
 import { OLLAMA } from '../models/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
+import { formatCount } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Choice, Form, Input, RemoveButton } from './controls.tsx'
+import { RemoveButton } from '../ui/RemoveButton.tsx'
+import { Choice, Form, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 import { changing } from './vault-store.ts'
@@ -86,7 +89,7 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
   async function test(): Promise<Outcome> {
     if ((await save()).isDeclined) return {}
     const { models, problem } = await call('models.list', { provider })
-    const count = models.length === 1 ? '1 model' : `${models.length} models`
+    const count = formatCount(models.length, 'model')
     return problem ? { problem } : { success: models.length > 0 ? `Connected. It offers ${count}.` : 'Connected.' }
   }
   const remove = (method: 'models.clearKey' | 'models.removeProvider') =>
@@ -144,9 +147,7 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
         <Button type="submit" disabled={!isEdited}>
           Save
         </Button>
-        <Button type="button" variant="surface" color="gray" onClick={() => attempt(test)}>
-          {isEdited ? 'Save and test' : 'Test connection'}
-        </Button>
+        <QuietButton onClick={() => attempt(test)}>{isEdited ? 'Save and test' : 'Test connection'}</QuietButton>
         <Flex align="center" gap="1" flexGrow="1" ml="1" aria-live="polite">
           {outcome.isPending && <Spinner />}
           {outcome.success && !isEdited && (

@@ -6,7 +6,9 @@ import { SANDBOX_LABELS, unenforced } from '../../src-main/contract/sandbox-kind
 import type { SandboxChoice } from '../../src-main/contract/settings.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { submitting } from '../ui/submitting.ts'
 import { CachedImages } from './CachedImages.tsx'
 import { Group, Input } from './controls.tsx'
 import { KubernetesGroup, SshGroup } from './HostGroups.tsx'
@@ -97,9 +99,9 @@ function DockerCard({ isNeeded }: { isNeeded: boolean }) {
             Get Docker
           </Button>
         )}
-        <Button size="1" variant="surface" color="gray" onClick={check.start}>
+        <QuietButton size="1" onClick={check.start}>
           {check.pending ? 'Checking…' : 'Check again'}
-        </Button>
+        </QuietButton>
       </div>
     </div>
   )
@@ -128,12 +130,7 @@ function Limits({ saved }: { saved: SandboxSettings }) {
       help="The most that one run may use in Docker. A Kubernetes pod gets the memory and the cores."
     >
       <Flex asChild gap="2" align="end">
-        <form
-          onSubmit={(event) => {
-            event.preventDefault()
-            save.start()
-          }}
-        >
+        <form onSubmit={submitting(save.start)}>
           {limits.map(({ key, label }) => (
             <Input
               key={key}

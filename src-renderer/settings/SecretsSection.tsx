@@ -1,11 +1,12 @@
 import { Button, Code, Flex, Text } from '@radix-ui/themes'
-import { Plus } from 'lucide-react'
 import { useState } from 'react'
 import type { SecretSummary } from '../../src-main/contract/ipc/settings.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Form, Group, Input, RemoveButton } from './controls.tsx'
+import { RemoveButton } from '../ui/RemoveButton.tsx'
+import { AddButton, Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 import { changing, useSecrets } from './vault-store.ts'
@@ -14,11 +15,7 @@ import { VaultCard } from './VaultCard.tsx'
 export function SecretsSection() {
   const { value: secrets, problem } = useSecrets()
   const [isAdding, setAdding] = useState(false)
-  const add = (
-    <Button size="1" variant="surface" color="gray" onClick={() => setAdding(true)}>
-      <Plus /> Add secret
-    </Button>
-  )
+  const add = <AddButton onClick={() => setAdding(true)}>Add secret</AddButton>
   return (
     <>
       <Group title="Vault" help="One encrypted file holds the keys of providers and the secrets of tools.">
@@ -66,19 +63,17 @@ function SecretRow({ name, usedBy, source }: SecretSummary) {
         <Text size="1" color="gray">
           {source ? { vault: 'Saved', variable: 'From the environment' }[source] : 'Not set'}
         </Text>
-        <Button
+        <QuietButton
           size="1"
-          variant="surface"
-          color="gray"
+
           aria-expanded={isEditing}
           onClick={() => setEditing(!isEditing)}
         >
           {source ? 'Replace' : 'Set'}
-        </Button>
+        </QuietButton>
         {source === 'vault' && (
           <RemoveButton
             size="1"
-            label="Remove"
             question={`Remove ${name}?`}
             consequence="Botyard cannot show it or bring it back."
             onConfirm={clear.start}
@@ -110,9 +105,7 @@ function SecretForm({ name: given, onDone }: { name?: string; onDone: () => void
         <Button type="submit" disabled={!name.trim() || !value} loading={save.pending}>
           Save
         </Button>
-        <Button type="button" variant="surface" color="gray" onClick={onDone}>
-          Cancel
-        </Button>
+        <QuietButton onClick={onDone}>Cancel</QuietButton>
       </Flex>
       <ProblemNote problem={save.problem} />
     </Form>

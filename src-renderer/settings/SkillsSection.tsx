@@ -1,13 +1,14 @@
-import { Button } from '@radix-ui/themes'
 import { BookOpen, FolderInput, Plus } from 'lucide-react'
 import type { Skill } from '../../src-main/contract/content.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { RemoveButton } from '../ui/RemoveButton.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
 import { useContent } from '../workspace/content.ts'
-import { Group, Input, RemoveButton } from './controls.tsx'
-import { Editable, LongText } from './Editable.tsx'
+import { Group, Input, LongText } from './controls.tsx'
+import { Editable } from './Editable.tsx'
 import styles from './Settings.module.css'
 
 type Words = Pick<Skill, 'description' | 'body'>
@@ -16,9 +17,9 @@ export function SkillsSection() {
   const { value: content, problem, refresh } = useContent()
   const importing = useAction(() => call('content.importSkill').then(refresh))
   const importButton = (
-    <Button variant="surface" color="gray" highContrast onClick={importing.start}>
+    <QuietButton onClick={importing.start}>
       <FolderInput /> Import a folder…
-    </Button>
+    </QuietButton>
   )
   return (
     <Group
@@ -55,7 +56,6 @@ function SkillRow({ skill: { name, file, description, body }, isOwn }: { skill: 
   const removing = useAction(() => call('content.removeSkill', { file }).then(useContent.getState().refresh))
   const remove = (
     <RemoveButton
-      label="Remove"
       question={`Remove the skill “${name}”?`}
       consequence="Its folder moves to the trash folder in your workspace."
       onConfirm={removing.start}

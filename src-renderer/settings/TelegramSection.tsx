@@ -8,7 +8,7 @@ import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
-import { changing, useVault } from './vault-store.ts'
+import { changing } from './vault-store.ts'
 import { VaultCard } from './VaultCard.tsx'
 
 const useTelegram = createQuery(() => call('extensions.telegram'), 'config')
@@ -19,7 +19,6 @@ const TONES = { ready: 'ready', waiting: 'limited', failed: 'failed' } as const
 
 export function TelegramSection() {
   const { value: telegram, problem } = useTelegram()
-  const vault = useVault((state) => state.value?.kind)
   if (!telegram) return <ProblemNote problem={problem} />
   return (
     <>
@@ -30,7 +29,7 @@ export function TelegramSection() {
             <TokenForm hasToken={telegram.hasToken} />
           </div>
         </div>
-        {(vault === 'no-keyring' || vault === 'locked' || vault === 'unusable') && <VaultCard />}
+        <VaultCard onlyWhenStuck />
       </Group>
       <Group title="Who is admitted" help="Write to your bot, and it tells you your ids. Enter them here.">
         <div className={styles.card}>

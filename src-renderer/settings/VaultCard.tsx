@@ -4,6 +4,7 @@ import { useState, type ReactNode } from 'react'
 import type { VaultState } from '../../src-main/contract/ipc/settings.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { Form, Input } from './controls.tsx'
 import styles from './Settings.module.css'
@@ -114,9 +115,9 @@ function Step({ label, work }: { label: string; work: () => Promise<void> }) {
   const step = useAction(() => changing(work))
   return (
     <>
-      <Button type="button" variant="surface" color="gray" loading={step.pending} onClick={step.start}>
+      <QuietButton loading={step.pending} onClick={step.start}>
         {label}
-      </Button>
+      </QuietButton>
       {step.problem && (
         <div style={{ order: 1, flexBasis: '100%' }}>
           <ProblemNote problem={step.problem} />

@@ -1,5 +1,9 @@
-import { AlertDialog, Button, Flex, Select, TextField } from '@radix-ui/themes'
+import { Flex, TextArea, TextField, type ButtonProps, type TextAreaProps } from '@radix-ui/themes'
+import { Plus } from 'lucide-react'
 import { useId, type ReactNode } from 'react'
+import { QuietButton } from '../ui/buttons.tsx'
+import { Picker, type PickerProps } from '../ui/Picker.tsx'
+import { submitting } from '../ui/submitting.ts'
 import styles from './Settings.module.css'
 
 interface GroupProps {
@@ -24,23 +28,19 @@ export function Group({ title, help, action, children }: GroupProps) {
   )
 }
 
-interface InputProps extends Omit<TextField.RootProps, 'onChange'> {
+interface Labelling {
   label: string
   help?: ReactNode
-  onChange: (text: string) => void
 }
 
-export function Input({ label, help, onChange, ...props }: InputProps) {
+type Ties = { id: string; 'aria-describedby': string }
+
+function Labelled({ label, help, children }: Labelling & { children: (ties: Ties) => ReactNode }) {
   const id = useId()
   return (
     <div className={styles.labelled}>
       <label htmlFor={id}>{label}</label>
-      <TextField.Root
-        id={id}
-        aria-describedby={`${id}-help`}
-        onChange={(event) => onChange(event.target.value)}
-        {...props}
-      />
+      {children({ id, 'aria-describedby': `${id}-help` })}
       <p id={`${id}-help`} className={styles.help} hidden={!help}>
         {help}
       </p>
@@ -48,82 +48,47 @@ export function Input({ label, help, onChange, ...props }: InputProps) {
   )
 }
 
-interface ChoiceProps<Value extends string> {
-  label: string
-  options: Partial<Record<Value, string>>
-  value: Value
-  help?: string
-  onChange: (value: Value) => void
+type TextProps<Props> = Labelling & Omit<Props, 'onChange'> & { onChange: (text: string) => void }
+
+export function Input({ label, help, onChange, ...props }: TextProps<TextField.RootProps>) {
+  return (
+    <Labelled label={label} help={help}>
+      {(ties) => <TextField.Root {...ties} onChange={(event) => onChange(event.target.value)} {...props} />}
+    </Labelled>
+  )
 }
 
-export function Choice<Value extends string>({ label, options, value, help, onChange }: ChoiceProps<Value>) {
-  const id = useId()
+export function LongText({ label, help, onChange, ...props }: TextProps<TextAreaProps>) {
   return (
-    <div className={styles.labelled}>
-      <label htmlFor={id}>{label}</label>
-      <Select.Root value={value} onValueChange={onChange}>
-        <Select.Trigger id={id} aria-describedby={`${id}-help`} />
-        <Select.Content position="popper" variant="soft">
-          {Object.entries<string | undefined>(options).map(([option, title]) => (
-            <Select.Item key={option} value={option}>
-              {title}
-            </Select.Item>
-          ))}
-        </Select.Content>
-      </Select.Root>
-      <p id={`${id}-help`} className={styles.help} hidden={!help}>
-        {help}
-      </p>
-    </div>
+    <Labelled label={label} help={help}>
+      {(ties) => (
+        <TextArea {...ties} rows={8} resize="vertical" onChange={(event) => onChange(event.target.value)} {...props} />
+      )}
+    </Labelled>
+  )
+}
+
+export function Choice<Value extends string>({ label, help, ...props }: Labelling & PickerProps<Value>) {
+  return (
+    <Labelled label={label} help={help}>
+      {(ties) => <Picker {...ties} {...props} />}
+    </Labelled>
+  )
+}
+
+export function AddButton({ children, ...props }: ButtonProps) {
+  return (
+    <QuietButton size="1" {...props}>
+      <Plus />
+      {children}
+    </QuietButton>
   )
 }
 
 export function Form({ label, onSubmit, children }: { label: string; onSubmit: () => void; children: ReactNode }) {
   return (
-    <form
-      aria-label={label}
-      className={styles.form}
-      onSubmit={(event) => {
-        event.preventDefault()
-        onSubmit()
-      }}
-    >
+    <form aria-label={label} className={styles.form} onSubmit={submitting(onSubmit)}>
       {children}
     </form>
-  )
-}
-
-interface RemoveProps {
-  label: string
-  question: string
-  consequence: string
-  size?: '1' | '2'
-  onConfirm: () => void
-}
-
-/** A button that asks before it removes something. */
-export function RemoveButton({ label, question, consequence, size, onConfirm }: RemoveProps) {
-  return (
-    <AlertDialog.Root>
-      <AlertDialog.Trigger>
-        <Button type="button" size={size} variant="surface" color="gray">
-          {label}
-        </Button>
-      </AlertDialog.Trigger>
-      <AlertDialog.Content maxWidth="420px">
-        <AlertDialog.Title size="3">{question}</AlertDialog.Title>
-        <AlertDialog.Description size="2">{consequence}</AlertDialog.Description>
-        <Flex gap="2" mt="4" justify="end">
-          <AlertDialog.Cancel>
-            <Button variant="soft" color="gray">
-              Cancel
-            </Button>
-          </AlertDialog.Cancel>
-          <AlertDialog.Action>
-            <Button onClick={onConfirm}>Remove</Button>
-          </AlertDialog.Action>
-        </Flex>
-      </AlertDialog.Content>
-    </AlertDialog.Root>
   )
 }

@@ -1,5 +1,6 @@
-import { useState, type DragEvent, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { admitDropped } from '../ipc/client.ts'
+import { useDrop } from '../ui/use-drop.ts'
 import { attempt } from './store.ts'
 import styles from './ToolsScreen.module.css'
 
@@ -11,29 +12,13 @@ interface DropAreaProps {
 }
 
 export function DropArea({ className, onDrop, children }: DropAreaProps) {
-  const [isOver, setOver] = useState(false)
-  function hover(event: DragEvent) {
-    if (!onDrop || !event.dataTransfer.types.includes('Files')) return
-    event.preventDefault()
-    setOver(true)
-  }
-  function drop(event: DragEvent) {
-    const { files } = event.dataTransfer
-    setOver(false)
-    if (files.length === 0) return
-    event.preventDefault()
+  const drop = useDrop((files) =>
     attempt(async () => {
       for (const { path } of await admitDropped(files)) await onDrop?.(path)
-    })
-  }
+    }),
+  )
   return (
-    <div
-      className={`${styles.dropArea} ${className ?? ''}`}
-      data-over={isOver}
-      onDragOver={hover}
-      onDragLeave={() => setOver(false)}
-      onDrop={drop}
-    >
+    <div className={`${styles.dropArea} ${className ?? ''}`} {...(onDrop && drop)}>
       {children}
     </div>
   )

@@ -1,9 +1,11 @@
-import { Button, IconButton, Select, TextArea, TextField } from '@radix-ui/themes'
+import { Button, TextArea, TextField } from '@radix-ui/themes'
 import { ArrowUp, Plus, X } from 'lucide-react'
 import { createContext, use, useId, useRef, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import { addItem, moveItemUp, removeItem, setValue, type YamlPath } from '../../src-main/contract/tool-text.ts'
 import type { YamlProblem } from '../../src-main/contract/yaml-check.ts'
+import { ToolButton } from '../ui/buttons.tsx'
+import { Picker } from '../ui/Picker.tsx'
 import type { FileValues } from './form-values.ts'
 import styles from './ToolForm.module.css'
 import { helpFor } from './yaml-assist.ts'
@@ -78,17 +80,13 @@ export function Input({ path, label, value, placeholder, kind = 'text' }: InputP
 export function PlaceSelect({ value }: { value: string }) {
   const { readOnly, change } = use(Form)
   return (
-    <Select.Root
+    <Picker
+      aria-label="Where it runs"
       value={value || 'internal'}
+      options={{ internal: 'In the sandbox', external: 'On this computer, outside the sandbox' }}
       disabled={readOnly}
-      onValueChange={(type) => change((text) => setValue(text, ['tool_type'], type))}
-    >
-      <Select.Trigger aria-label="Where it runs" />
-      <Select.Content position="popper">
-        <Select.Item value="internal">In the sandbox</Select.Item>
-        <Select.Item value="external">On this computer, outside the sandbox</Select.Item>
-      </Select.Content>
-    </Select.Root>
+      onChange={(type) => change((text) => setValue(text, ['tool_type'], type))}
+    />
   )
 }
 
@@ -121,20 +119,13 @@ export function FileInputs({
         placeholder={isExternal ? 'To, in its working folder' : 'To, in the sandbox'}
         kind="code"
       />
-      <Select.Root
+      <Picker
+        aria-label={`${label}, permissions`}
         value={permissions}
+        options={{ [permissions]: permissions, ...PERMISSIONS }}
         disabled={readOnly}
-        onValueChange={(digit) => change((text) => setValue(text, [...path, 'permissions'], Number(digit)))}
-      >
-        <Select.Trigger aria-label={`${label}, permissions`} />
-        <Select.Content position="popper">
-          {Object.entries({ [permissions]: permissions, ...PERMISSIONS }).map(([digit, words]) => (
-            <Select.Item key={digit} value={digit}>
-              {words}
-            </Select.Item>
-          ))}
-        </Select.Content>
-      </Select.Root>
+        onChange={(digit) => change((text) => setValue(text, [...path, 'permissions'], Number(digit)))}
+      />
     </>
   )
 }
@@ -156,7 +147,7 @@ export function List<Item>({ name, noun, blank, items, children }: ListProps<Ite
     flushSync(() => change(how))
     list.current?.children[index]?.querySelector<HTMLElement>('textarea, input, button')?.focus()
   }
-  const quiet = { size: '1', variant: 'ghost', color: 'gray' } as const
+
   return (
     <div ref={list} className={styles.controls}>
       {items.map((item, index) => {
@@ -166,21 +157,19 @@ export function List<Item>({ name, noun, blank, items, children }: ListProps<Ite
             {children(item, [name, index], label)}
             {!readOnly && (
               <div className={styles.itemActions}>
-                <IconButton
-                  {...quiet}
-                  aria-label={`Move ${label} up`}
+                <ToolButton
+                  label={`Move ${label} up`}
                   disabled={index === 0}
                   onClick={() => changeAndFocus(index - 1, (text) => moveItemUp(text, name, index))}
                 >
                   <ArrowUp />
-                </IconButton>
-                <IconButton
-                  {...quiet}
-                  aria-label={`Remove ${label}`}
+                </ToolButton>
+                <ToolButton
+                  label={`Remove ${label}`}
                   onClick={() => changeAndFocus(index, (text) => removeItem(text, name, index))}
                 >
                   <X />
-                </IconButton>
+                </ToolButton>
               </div>
             )}
           </div>

@@ -1,9 +1,8 @@
-import { Button, Dialog, Flex, RadioCards, Text, TextField } from '@radix-ui/themes'
+import { Flex, RadioCards, Text, TextField } from '@radix-ui/themes'
 import { useState } from 'react'
 import type { ToolTemplate } from '../../src-main/contract/ipc/tools.ts'
 import { call } from '../ipc/client.ts'
-import { useAction } from '../ipc/use-action.ts'
-import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { ActionDialog, type Closing } from '../ui/ActionDialog.tsx'
 import { showAdded } from './store.ts'
 
 const templates: Record<ToolTemplate, { title: string; detail: string }> = {
@@ -13,66 +12,47 @@ const templates: Record<ToolTemplate, { title: string; detail: string }> = {
   blank: { title: 'Blank', detail: 'Only a name, and instructions for the model.' },
 }
 
-export function NewToolDialog({ onClose }: { onClose: () => void }) {
+export function NewToolDialog(closing: Closing) {
   const [name, setName] = useState('')
   const [template, setTemplate] = useState<ToolTemplate>('debian-package')
-  const create = useAction(async () => {
+  async function run() {
     await showAdded(await call('tools.create', { template, name }))
-    onClose()
-  })
+    closing.onClose()
+  }
+
   return (
-    <Dialog.Content maxWidth="520px">
-      <Dialog.Title size="3" mb="1">
-        New tool
-      </Dialog.Title>
-      <Dialog.Description size="2" color="gray" mb="4">
-        A tool installs a program in the sandbox, and tells the model how to use it.
-      </Dialog.Description>
-      <Flex asChild direction="column" gap="3">
-        <form
-          onSubmit={(event) => {
-            event.preventDefault()
-            create.start()
-          }}
-        >
-          <label>
-            <Text as="div" weight="medium" mb="1">
-              Name
-            </Text>
-            <TextField.Root value={name} placeholder="spreadsheets" onChange={({ target }) => setName(target.value)} />
-          </label>
-          <RadioCards.Root
-            aria-label="Template"
-            size="1"
-            columns="2"
-            gap="2"
-            value={template}
-            onValueChange={(value) => setTemplate(value as ToolTemplate)}
-          >
-            {Object.entries(templates).map(([value, { title, detail }]) => (
-              <RadioCards.Item key={value} value={value}>
-                <Flex direction="column" width="100%">
-                  <Text weight="medium">{title}</Text>
-                  <Text size="1" color="gray">
-                    {detail}
-                  </Text>
-                </Flex>
-              </RadioCards.Item>
-            ))}
-          </RadioCards.Root>
-          <ProblemNote problem={create.problem} />
-          <Flex gap="2" mt="1" justify="end">
-            <Dialog.Close>
-              <Button type="button" variant="soft" color="gray">
-                Cancel
-              </Button>
-            </Dialog.Close>
-            <Button disabled={!name.trim()} loading={create.pending}>
-              Create
-            </Button>
-          </Flex>
-        </form>
-      </Flex>
-    </Dialog.Content>
+    <ActionDialog
+      {...closing}
+      title="New tool"
+      description="A tool installs a program in the sandbox, and tells the model how to use it."
+      width="520px"
+      action={{ label: 'Create', disabled: !name.trim(), run }}
+    >
+      <label>
+        <Text as="div" weight="medium" mb="1">
+          Name
+        </Text>
+        <TextField.Root value={name} placeholder="spreadsheets" onChange={({ target }) => setName(target.value)} />
+      </label>
+      <RadioCards.Root
+        aria-label="Template"
+        size="1"
+        columns="2"
+        gap="2"
+        value={template}
+        onValueChange={(value) => setTemplate(value as ToolTemplate)}
+      >
+        {Object.entries(templates).map(([value, { title, detail }]) => (
+          <RadioCards.Item key={value} value={value}>
+            <Flex direction="column" width="100%">
+              <Text weight="medium">{title}</Text>
+              <Text size="1" color="gray">
+                {detail}
+              </Text>
+            </Flex>
+          </RadioCards.Item>
+        ))}
+      </RadioCards.Root>
+    </ActionDialog>
   )
 }

@@ -1,7 +1,8 @@
-import { Button, IconButton, Tabs } from '@radix-ui/themes'
+import { Button, Tabs } from '@radix-ui/themes'
 import { ChevronDown, ChevronUp, CircleStop, Play, SquareTerminal } from 'lucide-react'
 import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
 import { useMenuCommand } from '../app/menu.ts'
+import { ToolButton } from '../ui/buttons.tsx'
 import { isVerified, useBench, type OpenTool, type Test } from './store.ts'
 import styles from './TestPanel.module.css'
 import bench from './ToolBench.module.css'
@@ -56,15 +57,12 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
           {action.icon}
           {action.label}
         </Button>
-        <IconButton
-          size="1"
-          variant="ghost"
-          color="gray"
-          aria-label={testsOpen ? 'Hide this panel' : 'Show this panel'}
+        <ToolButton
+          label={testsOpen ? 'Hide this panel' : 'Show this panel'}
           onClick={() => useBench.setState({ testsOpen: !testsOpen })}
         >
           {testsOpen ? <ChevronDown /> : <ChevronUp />}
-        </IconButton>
+        </ToolButton>
       </div>
       <Tabs.Content value="verify" className={bench.content} tabIndex={-1}>
         {testsOpen && <VerifyView tool={tool} definition={definition} />}

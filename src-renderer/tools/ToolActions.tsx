@@ -1,8 +1,10 @@
-import { AlertDialog, Button, DropdownMenu, Flex, IconButton } from '@radix-ui/themes'
-import { Copy, Ellipsis } from 'lucide-react'
+import { Button, DropdownMenu } from '@radix-ui/themes'
+import { Copy } from 'lucide-react'
 import { useRef, useState } from 'react'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
+import { ActionDialog } from '../ui/ActionDialog.tsx'
+import { MoreMenu } from '../ui/Menu.tsx'
 import { setDraft } from './drafts.ts'
 import { attempt, save, showAdded, useEntries, type OpenTool } from './store.ts'
 import { endTrial } from './trials.ts'
@@ -24,15 +26,26 @@ export function ToolActions({ tool, isValid }: { tool: OpenTool; isValid: boolea
     await useEntries.getState().refresh()
   }
 
+  const answer = (label: string, act: () => void) => ({
+    label,
+    isDestructive: true,
+    run() {
+      setAsking(undefined)
+      act()
+    },
+  })
   const question =
     asking &&
     {
-      delete: { title: `Delete ${name}?`, detail: deletionOf(tool), yes: 'Delete', act: () => attempt(remove) },
+      delete: {
+        title: `Delete ${name}?`,
+        description: deletionOf(tool),
+        action: answer('Delete', () => attempt(remove)),
+      },
       discard: {
         title: `Discard your edits to ${name}?`,
-        detail: 'All that you changed since it was last saved will be lost.',
-        yes: 'Discard',
-        act: () => setDraft(file),
+        description: 'All that you changed since it was last saved will be lost.',
+        action: answer('Discard', () => setDraft(file)),
       },
     }[asking]
 
@@ -48,54 +61,35 @@ export function ToolActions({ tool, isValid }: { tool: OpenTool; isValid: boolea
           {draft ? 'Save' : 'Saved'}
         </Button>
       )}
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger>
-          <IconButton ref={menuButton} size="1" variant="ghost" color="gray" aria-label="More actions">
-            <Ellipsis />
-          </IconButton>
-        </DropdownMenu.Trigger>
-        <DropdownMenu.Content align="end" variant="soft">
-          <DropdownMenu.Item disabled={!text} onSelect={duplicate}>
-            Duplicate
-          </DropdownMenu.Item>
-          <DropdownMenu.Item disabled={!isValid} onSelect={() => void verify(tool, true)}>
-            Rebuild from scratch
-          </DropdownMenu.Item>
-          <DropdownMenu.Item disabled={isGone} onSelect={() => attempt(() => call('tools.reveal', { file }))}>
-            Show in folder
-          </DropdownMenu.Item>
-          {!builtIn && (
-            <>
-              <DropdownMenu.Separator />
-              <DropdownMenu.Item disabled={!draft} onSelect={() => setAsking('discard')}>
-                Discard edits…
-              </DropdownMenu.Item>
-              <DropdownMenu.Item color="red" disabled={isGone} onSelect={() => setAsking('delete')}>
-                Delete…
-              </DropdownMenu.Item>
-            </>
-          )}
-        </DropdownMenu.Content>
-      </DropdownMenu.Root>
+      <MoreMenu ref={menuButton} variant="ghost">
+        <DropdownMenu.Item disabled={!text} onSelect={duplicate}>
+          Duplicate
+        </DropdownMenu.Item>
+        <DropdownMenu.Item disabled={!isValid} onSelect={() => void verify(tool, true)}>
+          Rebuild from scratch
+        </DropdownMenu.Item>
+        <DropdownMenu.Item disabled={isGone} onSelect={() => attempt(() => call('tools.reveal', { file }))}>
+          Show in folder
+        </DropdownMenu.Item>
+        {!builtIn && (
+          <>
+            <DropdownMenu.Separator />
+            <DropdownMenu.Item disabled={!draft} onSelect={() => setAsking('discard')}>
+              Discard edits…
+            </DropdownMenu.Item>
+            <DropdownMenu.Item color="red" disabled={isGone} onSelect={() => setAsking('delete')}>
+              Delete…
+            </DropdownMenu.Item>
+          </>
+        )}
+      </MoreMenu>
       {question && (
-        <AlertDialog.Root open onOpenChange={() => setAsking(undefined)}>
-          <AlertDialog.Content maxWidth="420px" onCloseAutoFocus={() => menuButton.current?.focus()}>
-            <AlertDialog.Title size="3">{question.title}</AlertDialog.Title>
-            <AlertDialog.Description size="2">{question.detail}</AlertDialog.Description>
-            <Flex gap="2" mt="4" justify="end">
-              <AlertDialog.Cancel>
-                <Button variant="soft" color="gray">
-                  Cancel
-                </Button>
-              </AlertDialog.Cancel>
-              <AlertDialog.Action>
-                <Button color="red" variant="soft" highContrast onClick={question.act}>
-                  {question.yes}
-                </Button>
-              </AlertDialog.Action>
-            </Flex>
-          </AlertDialog.Content>
-        </AlertDialog.Root>
+        <ActionDialog
+          isAlert
+          {...question}
+          onClose={() => setAsking(undefined)}
+          returnFocus={() => menuButton.current?.focus()}
+        />
       )}
     </>
   )

@@ -4,6 +4,7 @@ import { lazy, Suspense, useMemo } from 'react'
 import { toolDefinitionSchema, type ToolDefinition } from '../../src-main/contract/tool-definition.ts'
 import { toolPrompt } from '../../src-main/contract/tool-prompt.ts'
 import { checkYaml, type YamlProblem } from '../../src-main/contract/yaml-check.ts'
+import { formatCount } from '../ui/format.ts'
 import { DetailPane } from '../ui/Pane.tsx'
 import { isVerified, useBench, type OpenTool, type View } from './store.ts'
 import { TestPanel } from './TestPanel.tsx'
@@ -58,7 +59,7 @@ export function ToolBench({ tool }: { tool: OpenTool }) {
                 <Badge asChild color="red" highContrast>
                   <button className={styles.count} onClick={() => useBench.setState({ view: 'yaml' })}>
                     <CircleAlert />
-                    {problems.length} {problems.length === 1 ? 'problem' : 'problems'}
+                    {formatCount(problems.length, 'problem')}
                   </button>
                 </Badge>
               )}

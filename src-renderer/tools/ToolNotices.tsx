@@ -1,7 +1,7 @@
-import { Button, IconButton } from '@radix-ui/themes'
 import { Info, TriangleAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
+import { QuietButton, ToolButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { setDraft } from './drafts.ts'
@@ -13,7 +13,6 @@ export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?:
   const { file, saved, draft, usedBy } = tool
   const isInConflict = draft && saved !== undefined && saved !== draft.basedOn
   const isRenamed = definition && !tool.problem && definition.name !== tool.name
-  const choice = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
 
   function keepMine() {
     setDraft(file, { text: tool.text, basedOn: saved ?? '' })
@@ -32,25 +31,19 @@ export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?:
         <div className={styles.notice} role="status">
           <Info />
           <span>{notes.join(' ')}</span>
-          <IconButton
-            size="1"
-            variant="ghost"
-            color="gray"
-            aria-label="Dismiss"
-            onClick={() => useOutcome.setState({}, true)}
-          >
+          <ToolButton label="Dismiss" onClick={() => useOutcome.setState({}, true)}>
             <X />
-          </IconButton>
+          </ToolButton>
         </div>
       )}
       {isInConflict && (
         <Warning text="Another program changed this file while you were editing.">
-          <Button {...choice} onClick={takeTheirs}>
+          <QuietButton size="1" onClick={takeTheirs}>
             Use its version
-          </Button>
-          <Button {...choice} onClick={keepMine}>
+          </QuietButton>
+          <QuietButton size="1" onClick={keepMine}>
             Save mine over it
-          </Button>
+          </QuietButton>
         </Warning>
       )}
       {definition?.tool_type === 'external' && (

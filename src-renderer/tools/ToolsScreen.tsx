@@ -1,6 +1,6 @@
-import { Box, Dialog, IconButton, Spinner, Tooltip } from '@radix-ui/themes'
+import { Box, IconButton, Spinner, Tooltip } from '@radix-ui/themes'
 import { BadgeCheck, CircleAlert, Import, Plus, SquareTerminal, Wrench } from 'lucide-react'
-import { useEffect, useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import { useMenuCommand } from '../app/menu.ts'
 import { ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -19,6 +19,7 @@ export function ToolsScreen() {
   const tools = entries ? openTools(entries, drafts) : []
   const selected = tools.find((tool) => tool.file === file) ?? tools[0]
   const [isCreating, setCreating] = useState(false)
+  const newButton = useRef<HTMLButtonElement>(null)
 
   // The first tool stays selected when another comes in above it.
   useEffect(() => {
@@ -30,19 +31,26 @@ export function ToolsScreen() {
   useMenuCommand('import-tool', pickAndImport)
 
   const actions = (
-    <Dialog.Root open={isCreating} onOpenChange={setCreating}>
+    <>
       <Tooltip content="Import a tool, or drop one on this list">
         <IconButton size="1" variant="ghost" color="gray" aria-label="Import tool" onClick={pickAndImport}>
           <Import />
         </IconButton>
       </Tooltip>
-      <Dialog.Trigger>
-        <IconButton size="1" variant="soft" aria-label="New tool" title="New tool">
-          <Plus />
-        </IconButton>
-      </Dialog.Trigger>
-      {isCreating && <NewToolDialog onClose={() => setCreating(false)} />}
-    </Dialog.Root>
+      <IconButton
+        ref={newButton}
+        size="1"
+        variant="soft"
+        aria-label="New tool"
+        title="New tool"
+        onClick={() => setCreating(true)}
+      >
+        <Plus />
+      </IconButton>
+      {isCreating && (
+        <NewToolDialog onClose={() => setCreating(false)} returnFocus={() => newButton.current?.focus()} />
+      )}
+    </>
   )
   return (
     <>

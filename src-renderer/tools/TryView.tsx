@@ -1,6 +1,7 @@
-import { Button, Flex, IconButton, Spinner, Text } from '@radix-ui/themes'
+import { Flex, Spinner, Text } from '@radix-ui/themes'
 import { FileUp, X } from 'lucide-react'
 import { call } from '../ipc/client.ts'
+import { QuietButton, ToolButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { DropArea } from './DropArea.tsx'
@@ -73,20 +74,14 @@ function SamplePicker() {
   }
   return (
     <Flex align="center" gap="2" minWidth="0">
-      <Button size="1" variant="surface" color="gray" highContrast title={path} onClick={() => attempt(pick)}>
+      <QuietButton size="1" title={path} onClick={() => attempt(pick)}>
         <FileUp />
         <span className={styles.sample}>{path ? baseName(path) : 'Choose a file…'}</span>
-      </Button>
+      </QuietButton>
       {path && (
-        <IconButton
-          size="1"
-          variant="ghost"
-          color="gray"
-          aria-label="Use no file"
-          onClick={() => useSample.setState({}, true)}
-        >
+        <ToolButton label="Use no file" onClick={() => useSample.setState({}, true)}>
           <X />
-        </IconButton>
+        </ToolButton>
       )}
     </Flex>
   )

@@ -1,8 +1,8 @@
 import { isMap } from 'yaml'
 import { itemsAt, readDocument, textAt, type YamlPath } from '../../src-main/contract/tool-text.ts'
 
-export const TEXT_KEYS = ['name', 'tool_type', 'description', 'usage_instructions_to_llm'] as const
-export const LIST_KEYS = [
+const TEXT_KEYS = ['name', 'tool_type', 'description', 'usage_instructions_to_llm'] as const
+const LIST_KEYS = [
   'command',
   'install_commands',
   'verify_commands',
@@ -10,7 +10,7 @@ export const LIST_KEYS = [
   'setup_commands',
   'uninstall_commands',
 ] as const
-export type TextKey = (typeof TEXT_KEYS)[number]
+type TextKey = (typeof TEXT_KEYS)[number]
 export type ListKey = (typeof LIST_KEYS)[number]
 
 export interface FileValues {

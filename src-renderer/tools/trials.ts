@@ -5,6 +5,7 @@ import { create } from 'zustand'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ToolDraft } from '../../src-main/contract/workbench.ts'
 import { call } from '../ipc/client.ts'
+import { terminalOptions } from '../ui/terminal-themes.ts'
 import { followSession } from './follow-session.ts'
 
 export interface Trial {
@@ -63,17 +64,8 @@ export function endTrial(file: string): void {
 }
 
 function createTerminal() {
-  const terminal = new Terminal({
-    // Until the shell opens, it shows the install, which has no terminal.
-    convertEol: true,
-    disableStdin: true,
-    fontSize: 12,
-    lineHeight: 1.25,
-    minimumContrastRatio: 4.5,
-    scrollback: 10_000,
-    // Output can hold hyperlinks whose address is hidden, so they do nothing.
-    linkHandler: { activate: () => undefined },
-  })
+  // It takes no input until the shell opens, since the install has no terminal.
+  const terminal = new Terminal({ ...terminalOptions, scrollback: 10_000 })
   terminal.attachCustomKeyEventHandler(({ key, shiftKey, ctrlKey }) => {
     const leaves = key === 'Tab' && (shiftKey || terminal.options.disableStdin)
     const usesClipboard = ctrlKey && (key === 'v' || (key === 'c' && terminal.hasSelection()))

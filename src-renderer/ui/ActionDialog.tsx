@@ -1,29 +1,50 @@
 import { Button, Dialog, Flex } from '@radix-ui/themes'
 import type { ReactNode } from 'react'
 import { useAction } from '../ipc/use-action.ts'
+import { QuietButton } from './buttons.tsx'
 import { ProblemNote } from './ProblemNote.tsx'
+import { submitting } from './submitting.ts'
 
 export interface ActionDialogProps {
   title: string
   description?: ReactNode
   /** Without one, the dialog only tells. `run` closes it, or leads on to another. */
-  action?: { label: string; disabled?: boolean; isDestructive?: boolean; run: () => Promise<void> }
+  action?: { label: string; disabled?: boolean; isDestructive?: boolean; run: () => void | Promise<void> }
+  /** A question before something is lost, which a click outside does not dismiss. */
+  isAlert?: boolean
   closeLabel?: string
   width?: string
   children?: ReactNode
 }
 
-interface Closing {
+export interface Closing {
   onClose: () => void
   returnFocus: (event: Event) => void
 }
 
+const ALERT = { role: 'alertdialog', onInteractOutside: (event: Event) => event.preventDefault() }
+
 export function ActionDialog(props: ActionDialogProps & Closing) {
-  const { title, description, action, closeLabel, width = '480px', children, onClose, returnFocus } = props
+  const {
+    title,
+    description,
+    action,
+    isAlert,
+    closeLabel,
+    width = isAlert ? '420px' : '480px',
+    children,
+    onClose,
+    returnFocus,
+  } = props
   const submit = useAction(async () => action?.run())
   return (
     <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Content maxWidth={width} onCloseAutoFocus={returnFocus} style={{ overflowWrap: 'anywhere' }}>
+      <Dialog.Content
+        maxWidth={width}
+        onCloseAutoFocus={returnFocus}
+        style={{ overflowWrap: 'anywhere' }}
+        {...(isAlert && ALERT)}
+      >
         <Dialog.Title size="3" mb="2">
           {title}
         </Dialog.Title>
@@ -33,18 +54,11 @@ export function ActionDialog(props: ActionDialogProps & Closing) {
           </Dialog.Description>
         )}
         <Flex asChild direction="column" gap="3" mt="4">
-          <form
-            onSubmit={(event) => {
-              event.preventDefault()
-              submit.start()
-            }}
-          >
+          <form onSubmit={submitting(submit.start)}>
             {children}
             <ProblemNote problem={submit.problem} />
             <Flex justify="end" gap="2" mt="2">
-              <Button type="button" variant="surface" color="gray" highContrast onClick={onClose}>
-                {closeLabel ?? (action ? 'Cancel' : 'Close')}
-              </Button>
+              <QuietButton onClick={onClose}>{closeLabel ?? (action ? 'Cancel' : 'Close')}</QuietButton>
               {action && (
                 <Button
                   type="submit"

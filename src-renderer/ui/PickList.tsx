@@ -21,7 +21,6 @@ export function PickList<Item>(props: PickListProps<Item>) {
   const { label, items, rowHeight, selectedIndex, onSelect, onNearEnd, className = '', children } = props
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
-  // eslint-disable-next-line react-hooks/incompatible-library -- The React Compiler is not in use.
   const virtual = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller.current,

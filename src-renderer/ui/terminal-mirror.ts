@@ -3,6 +3,7 @@ import { FitAddon } from '@xterm/addon-fit'
 import { SearchAddon } from '@xterm/addon-search'
 import { Terminal as Xterm, type ITheme } from '@xterm/xterm'
 import { TerminalBacklog } from './terminal-backlog.ts'
+import { terminalOptions } from './terminal-themes.ts'
 
 const SCROLLBACK = 20_000
 /** More than any screen has. */
@@ -72,18 +73,12 @@ export class TerminalMirror {
 
   #create(host: HTMLElement, fit: FitAddon): void {
     const xterm = (this.#xterm = new Xterm({
-      convertEol: true,
-      disableStdin: true,
+      ...terminalOptions,
       drawBoldTextInBrightColors: false,
       cursorInactiveStyle: 'none',
       fontFamily: getComputedStyle(host).getPropertyValue('--code-font-family'),
-      fontSize: 12,
-      lineHeight: 1.25,
-      minimumContrastRatio: 4.5,
       scrollback: SCROLLBACK,
       theme: this.#theme,
-      // Output can hold hyperlinks whose address is hidden, so they do nothing.
-      linkHandler: { activate: () => undefined },
     }))
     // Keys keep their usual meaning: Tab moves on and Ctrl+C copies.
     xterm.attachCustomKeyEventHandler((event) => event.shiftKey && event.key.startsWith('Page'))

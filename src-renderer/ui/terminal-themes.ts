@@ -1,5 +1,15 @@
 import type { ITheme } from '@xterm/xterm'
 
+export const terminalOptions = {
+  convertEol: true,
+  disableStdin: true,
+  fontSize: 12,
+  lineHeight: 1.25,
+  minimumContrastRatio: 4.5,
+  // Output can hold hyperlinks whose address is hidden, so they do nothing.
+  linkHandler: { activate: () => undefined },
+}
+
 /** xterm cannot read CSS variables, so these repeat Radix's slate and its step 11 colours. */
 export const terminalThemes: Record<'light' | 'dark', ITheme> = {
   light: {

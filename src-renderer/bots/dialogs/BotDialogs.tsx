@@ -1,9 +1,8 @@
-import { AlertDialog, Button, Flex, Text, TextArea } from '@radix-ui/themes'
+import { Text, TextArea } from '@radix-ui/themes'
 import { call } from '../../ipc/client.ts'
-import { useAction } from '../../ipc/use-action.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { useBots } from '../../workspace/store.ts'
-import { closeDialog, returnFocus, type BotDialog } from '../dialog-store.ts'
+import type { BotDialog } from '../dialog-store.ts'
 import { discardDraft, saveDrafts, selectBot } from '../store.ts'
 import { FormDialog } from './FormDialog.tsx'
 import { ImportDialog } from './ImportDialog.tsx'
@@ -59,35 +58,20 @@ function ExportedDialog({ path, leftOut }: { path: string; leftOut: string[] }) 
 }
 
 function DeleteDialog({ id, name, file }: { id: string; name: string; file: string }) {
-  const remove = useAction(async () => {
+  async function run() {
     await saveDrafts()
     await call('bots.delete', { file })
     discardDraft(id)
     await useBots.getState().refresh()
     selectBot(undefined)
-    closeDialog()
-  })
+  }
+
   return (
-    <AlertDialog.Root open onOpenChange={closeDialog}>
-      <AlertDialog.Content maxWidth="420px" onCloseAutoFocus={returnFocus}>
-        <AlertDialog.Title size="3" mb="2">
-          Delete “{name}”?
-        </AlertDialog.Title>
-        <AlertDialog.Description size="2" color="gray" mb="3">
-          Its file moves to the trash folder in your workspace. Its tools and past runs stay.
-        </AlertDialog.Description>
-        <ProblemNote problem={remove.problem} />
-        <Flex justify="end" gap="2" mt="4">
-          <AlertDialog.Cancel>
-            <Button variant="surface" color="gray" highContrast>
-              Cancel
-            </Button>
-          </AlertDialog.Cancel>
-          <Button color="red" highContrast loading={remove.pending} onClick={remove.start}>
-            Delete
-          </Button>
-        </Flex>
-      </AlertDialog.Content>
-    </AlertDialog.Root>
+    <FormDialog
+      isAlert
+      title={`Delete “${name}”?`}
+      description="Its file moves to the trash folder in your workspace. Its tools and past runs stay."
+      action={{ label: 'Delete', isDestructive: true, run }}
+    />
   )
 }

@@ -1,8 +1,8 @@
 import { ActionDialog, type ActionDialogProps } from '../../ui/ActionDialog.tsx'
-import { closeDialog, returnFocus } from '../dialog-store.ts'
+import { closeDialog, closing } from '../dialog-store.ts'
 
 /** Closes once its action is done. */
 export function FormDialog({ action, ...props }: ActionDialogProps) {
-  const closing = action && { ...action, run: () => action.run().then(closeDialog) }
-  return <ActionDialog {...props} action={closing} onClose={closeDialog} returnFocus={returnFocus} />
+  const thenClosing = action && { ...action, run: () => Promise.resolve(action.run()).then(closeDialog) }
+  return <ActionDialog {...props} {...closing} action={thenClosing} />
 }

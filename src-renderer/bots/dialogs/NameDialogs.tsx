@@ -3,6 +3,7 @@ import { useState } from 'react'
 import type { ShownBot } from '../../../src-main/contract/bot.ts'
 import { call } from '../../ipc/client.ts'
 import { useBots } from '../../workspace/store.ts'
+import { Option } from '../controls.tsx'
 import styles from '../Builder.module.css'
 import { changesOf, discardDraft, editBot, saveDrafts, selectBot, showInList } from '../store.ts'
 import { nameOf } from '../wording.ts'
@@ -56,11 +57,7 @@ export function NewBotDialog() {
           onValueChange={setFrom}
         >
           {starts.map(({ id, title, detail }) => (
-            <label key={id} className={styles.choice}>
-              <RadioGroup.Item value={id} />
-              <span className={styles.title}>{title}</span>
-              <span className={styles.hint}>{detail}</span>
-            </label>
+            <Option key={id} control={<RadioGroup.Item value={id} />} title={title} detail={detail} />
           ))}
         </RadioGroup.Root>
       </div>

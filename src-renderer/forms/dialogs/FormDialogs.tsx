@@ -4,11 +4,11 @@ import { ImproveDialog } from './ImproveDialog.tsx'
 import { ReadAgainDialog } from './ReadAgainDialog.tsx'
 import { RemoveDialog } from './RemoveDialog.tsx'
 import { SchemaDialog } from './SchemaDialog.tsx'
-import { closeDialog, useFormDialog } from './store.ts'
+import { closeDialog, useDialog } from './store.ts'
 import { SaveTemplateDialog, TemplatesDialog } from './TemplateDialogs.tsx'
 
 export function FormDialogs({ documents }: { documents: DocumentSummary[] }) {
-  const { dialog } = useFormDialog()
+  const dialog = useDialog()
   useEffect(() => closeDialog, [])
   if (!dialog) return null
   if (dialog.kind === 'templates') return <TemplatesDialog />

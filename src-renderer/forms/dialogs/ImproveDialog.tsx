@@ -7,14 +7,14 @@ import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call, problemOf } from '../../ipc/client.ts'
 import { ModelPicker } from '../../models/ModelPicker.tsx'
 import { useReadiness } from '../../models/store.ts'
+import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { baseName, formatCount } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { openDraft, saveAll } from '../editor/drafts.ts'
 import { takeImproved } from '../editor/edits.ts'
 import { useNotice } from '../store.ts'
-import { DialogFrame } from './DialogFrame.tsx'
 import styles from './Dialogs.module.css'
-import { closeDialog } from './store.ts'
+import { closeDialog, closing } from './store.ts'
 
 const TYPING_PAUSE_MS = 250
 
@@ -51,7 +51,8 @@ export function ImproveDialog({ document }: { document: DocumentSummary }) {
   }
 
   return (
-    <DialogFrame
+    <ActionDialog
+      {...closing}
       title="Improve with a model"
       width="540px"
       description="A model can tidy names and types, and read doubtful values such as handwriting. Its values are marked, and yours are left alone."
@@ -72,7 +73,7 @@ export function ImproveDialog({ document }: { document: DocumentSummary }) {
       <Text color="gray" role="status" hidden={!isAsking}>
         {isAsking && 'Waiting for the model…'}
       </Text>
-    </DialogFrame>
+    </ActionDialog>
   )
 }
 

@@ -2,14 +2,14 @@ import { RadioGroup, Text } from '@radix-ui/themes'
 import { useState } from 'react'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call } from '../../ipc/client.ts'
+import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { baseName, formatCount } from '../../ui/format.ts'
 import { correctionsIn, idsOf } from '../actions.ts'
 import { saveAll } from '../editor/drafts.ts'
 import { useView } from '../store.ts'
 import { TemplateSelect } from '../TemplateSelect.tsx'
-import { DialogFrame } from './DialogFrame.tsx'
 import styles from './Dialogs.module.css'
-import { closeDialog } from './store.ts'
+import { closeDialog, closing } from './store.ts'
 
 interface ReadAgainProps {
   document: DocumentSummary
@@ -31,7 +31,8 @@ export function ReadAgainDialog({ document, others, justSaved, ...given }: ReadA
     closeDialog()
   }
   return (
-    <DialogFrame
+    <ActionDialog
+      {...closing}
       title={justSaved ? `Read the other forms with “${template}”?` : 'Read again'}
       description={
         template
@@ -58,6 +59,6 @@ export function ReadAgainDialog({ document, others, justSaved, ...given }: ReadA
           `${formatCount(corrections, 'value')} that you checked or corrected will be carried over, and any that finds no field will be listed. `}
         Each form keeps its present reading too, and its ⋯ menu switches back to it.
       </Text>
-    </DialogFrame>
+    </ActionDialog>
   )
 }

@@ -1,17 +1,18 @@
 import { Text } from '@radix-ui/themes'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call } from '../../ipc/client.ts'
+import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { baseName, formatCount } from '../../ui/format.ts'
 import { correctionsIn, idsOf } from '../actions.ts'
-import { DialogFrame } from './DialogFrame.tsx'
-import { closeDialog } from './store.ts'
+import { closeDialog, closing } from './store.ts'
 
 export function RemoveDialog({ documents }: { documents: DocumentSummary[] }) {
   const [first] = documents
   const corrections = correctionsIn(documents)
   const run = () => call('forms.remove', { ids: idsOf(documents) }).then(closeDialog)
   return (
-    <DialogFrame
+    <ActionDialog
+      {...closing}
       title={`Remove ${first && documents.length === 1 ? baseName(first.path) : formatCount(documents.length, 'form')}?`}
       description="What was read goes to the workspace's trash. Your own files stay where they are."
       action={{ label: 'Remove', isDestructive: true, run }}
@@ -19,6 +20,6 @@ export function RemoveDialog({ documents }: { documents: DocumentSummary[] }) {
       {corrections > 0 && (
         <Text weight="medium">That includes {formatCount(corrections, 'value')} that you checked or corrected.</Text>
       )}
-    </DialogFrame>
+    </ActionDialog>
   )
 }

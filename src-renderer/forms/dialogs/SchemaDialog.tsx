@@ -1,30 +1,25 @@
 import { Checkbox, Text, TextField } from '@radix-ui/themes'
-import { useEffect, useState } from 'react'
-import type { Problem } from '../../../src-main/contract/errors.ts'
-import { jsonSchemaOf, type FormSchema, type PropertySchema } from '../../../src-main/contract/form-schema.ts'
+import { useCallback, useState } from 'react'
+import { jsonSchemaOf, type PropertySchema } from '../../../src-main/contract/form-schema.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { call, problemOf } from '../../ipc/client.ts'
+import { call } from '../../ipc/client.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
+import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { exportForms } from '../actions.ts'
-import { DialogFrame } from './DialogFrame.tsx'
 import styles from './Dialogs.module.css'
-import { closeDialog } from './store.ts'
+import { closeDialog, closing } from './store.ts'
 
 export function SchemaDialog({ document: { id } }: { document: DocumentSummary }) {
-  const [{ schema, problem }, setAnswer] = useState<{ schema?: FormSchema; problem?: Problem }>({})
-  useEffect(() => {
-    call('forms.open', { id }).then(
-      ({ result }) => setAnswer({ schema: jsonSchemaOf(result) }),
-      (error) => setAnswer({ problem: problemOf(error) }),
-    )
-  }, [id])
+  const ask = useCallback(async () => jsonSchemaOf((await call('forms.open', { id })).result), [id])
+  const { value: schema, problem } = useAnswer(ask)
   function run() {
     closeDialog()
     exportForms([id], 'schema')
-    return Promise.resolve()
   }
   return (
-    <DialogFrame
+    <ActionDialog
+      {...closing}
       title="JSON Schema"
       width="900px"
       description="It describes this form's fields, without their values, for building a digital form. Try that form here: nothing that you type is kept."
@@ -42,7 +37,7 @@ export function SchemaDialog({ document: { id } }: { document: DocumentSummary }
           {JSON.stringify(schema, null, 2)}
         </pre>
       </div>
-    </DialogFrame>
+    </ActionDialog>
   )
 }
 

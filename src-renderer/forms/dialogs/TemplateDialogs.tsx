@@ -3,15 +3,15 @@ import { useState } from 'react'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call } from '../../ipc/client.ts'
 import { useAction } from '../../ipc/use-action.ts'
-import { RemoveButton } from '../../settings/controls.tsx'
+import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { formatCount } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { RemoveButton } from '../../ui/RemoveButton.tsx'
 import { useTemplates } from '../actions.ts'
 import { saveAll } from '../editor/drafts.ts'
 import { useView } from '../store.ts'
-import { DialogFrame } from './DialogFrame.tsx'
 import styles from './Dialogs.module.css'
-import { closeDialog, openDialog } from './store.ts'
+import { closeDialog, closing, openDialog } from './store.ts'
 
 /** Names that differ only in case or punctuation share one file. */
 const essence = (name: string) =>
@@ -34,7 +34,8 @@ export function SaveTemplateDialog({ document, hasOthers }: { document: Document
     else closeDialog()
   }
   return (
-    <DialogFrame
+    <ActionDialog
+      {...closing}
       title="Save as a template"
       description={`Other copies of this form can then be read with the same ${formatCount(fieldCount, 'field')}, and make one table. The template keeps the names, types and boxes, and none of the values.`}
       action={{ label: replaced ? 'Replace' : 'Save', disabled: !name, run }}
@@ -49,14 +50,14 @@ export function SaveTemplateDialog({ document, hasOthers }: { document: Document
         />
       </label>
       {replaced && <Text color="gray">This replaces “{replaced.name}”, which goes to the workspace's trash.</Text>}
-    </DialogFrame>
+    </ActionDialog>
   )
 }
 
 export function TemplatesDialog() {
   const { value: templates, problem } = useTemplates()
   return (
-    <DialogFrame title="Templates" description="A template gives every copy of a form the same fields.">
+    <ActionDialog {...closing} title="Templates" description="A template gives every copy of a form the same fields.">
       <ProblemNote problem={problem} />
       <ul className={styles.card}>
         {templates?.map((template) => (
@@ -68,7 +69,7 @@ export function TemplatesDialog() {
           </li>
         )}
       </ul>
-    </DialogFrame>
+    </ActionDialog>
   )
 }
 
@@ -87,7 +88,6 @@ function TemplateRow({ name, source, fieldCount }: { name: string; source: strin
       </div>
       <RemoveButton
         size="1"
-        label="Remove"
         question={`Remove the template “${name}”?`}
         consequence="It goes to the workspace's trash. Forms that were read with it keep their fields."
         onConfirm={remove.start}

@@ -1,11 +1,12 @@
-import { Box, Button, DropdownMenu, Flex } from '@radix-ui/themes'
+import { Box, DropdownMenu, Flex } from '@radix-ui/themes'
 import { LayoutTemplate, Sparkles } from 'lucide-react'
-import { useEffect, useState } from 'react'
+import { useCallback, useEffect } from 'react'
 import { useStore } from 'zustand'
-import type { Problem } from '../../../src-main/contract/errors.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { problemOf } from '../../ipc/client.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
+import { QuietButton } from '../../ui/buttons.tsx'
 import { baseName } from '../../ui/format.ts'
+import { Menu } from '../../ui/Menu.tsx'
 import { DetailPane } from '../../ui/Pane.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { idsOf, isRead, useTemplates } from '../actions.ts'
@@ -19,17 +20,9 @@ import { FieldTable } from './FieldTable.tsx'
 import { PageView } from './PageView.tsx'
 import { Remarks } from './Remarks.tsx'
 
-const plain = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
-
 export function Editor({ document }: { document: DocumentSummary }) {
   const { id, revision, path } = document
-  const [{ draft, problem }, setOpened] = useState<{ draft?: Draft; problem?: Problem }>({})
-  useEffect(() => {
-    openDraft({ id, revision }).then(
-      (draft) => setOpened({ draft }),
-      (error) => setOpened({ problem: problemOf(error) }),
-    )
-  }, [id, revision])
+  const { value: draft, problem } = useAnswer(useCallback(() => openDraft({ id, revision }), [id, revision]))
   useUndoKeys(draft)
   return (
     <DetailPane title={baseName(path)} actions={<Actions document={document} draft={draft} />}>
@@ -74,8 +67,8 @@ function Actions({ document, draft }: { document: DocumentSummary; draft?: Draft
   return (
     <Flex align="center" gap="2">
       {draft && <SaveState draft={draft} />}
-      <Button
-        {...plain}
+      <QuietButton
+        size="1"
         aria-label="Improve with a model"
         disabled={fieldCount === 0}
         onClick={() => openDialog({ kind: 'improve', id })}
@@ -84,34 +77,33 @@ function Actions({ document, draft }: { document: DocumentSummary; draft?: Draft
         <span>
           Improve<span className={styles.whenWide}> with a model</span>
         </span>
-      </Button>
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger>
-          <Button {...plain}>
+      </QuietButton>
+      <Menu
+        trigger={
+          <QuietButton size="1">
             <LayoutTemplate /> Template
-          </Button>
-        </DropdownMenu.Trigger>
-        <DropdownMenu.Content variant="soft" color="gray" align="end">
-          {template && <DropdownMenu.Label style={{ color: 'var(--gray-11)' }}>Uses “{template}”</DropdownMenu.Label>}
-          <DropdownMenu.Item disabled={fieldCount === 0} onSelect={() => openDialog({ kind: 'save-template', id })}>
-            Save as a template…
-          </DropdownMenu.Item>
-          <DropdownMenu.Item
-            disabled={templates.length === 0}
-            onSelect={() =>
-              openDialog({
-                kind: 'read-again',
-                id,
-                template: templates.find(({ name }) => name === template)?.name ?? templates[0]?.name,
-              })
-            }
-          >
-            Read with a template…
-          </DropdownMenu.Item>
-          <DropdownMenu.Separator />
-          <DropdownMenu.Item onSelect={() => openDialog({ kind: 'templates' })}>All templates…</DropdownMenu.Item>
-        </DropdownMenu.Content>
-      </DropdownMenu.Root>
+          </QuietButton>
+        }
+      >
+        {template && <DropdownMenu.Label style={{ color: 'var(--gray-11)' }}>Uses “{template}”</DropdownMenu.Label>}
+        <DropdownMenu.Item disabled={fieldCount === 0} onSelect={() => openDialog({ kind: 'save-template', id })}>
+          Save as a template…
+        </DropdownMenu.Item>
+        <DropdownMenu.Item
+          disabled={templates.length === 0}
+          onSelect={() =>
+            openDialog({
+              kind: 'read-again',
+              id,
+              template: templates.find(({ name }) => name === template)?.name ?? templates[0]?.name,
+            })
+          }
+        >
+          Read with a template…
+        </DropdownMenu.Item>
+        <DropdownMenu.Separator />
+        <DropdownMenu.Item onSelect={() => openDialog({ kind: 'templates' })}>All templates…</DropdownMenu.Item>
+      </Menu>
       <ExportMenu scopes={[{ title: 'This form', ids: [id] }, ...all]} schemaOf={id} />
       <DocumentMenu document={document} />
     </Flex>

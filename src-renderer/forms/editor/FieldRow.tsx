@@ -3,11 +3,11 @@ import { Check, Move, Sparkles, Trash2 } from 'lucide-react'
 import { memo, useState } from 'react'
 import type { DataType } from '../../../src-main/contract/forms.ts'
 import { isDoubtful } from '../../../src-main/contract/ipc/forms.ts'
+import { ToolButton } from '../../ui/buttons.tsx'
 import { Crop } from './Crop.tsx'
 import { select, type Draft, type Row } from './drafts.ts'
 import { confirmValue, removeField, rename, setType, setValue, titleOf } from './edits.ts'
 import styles from './FieldTable.module.css'
-import { ToolButton } from './ToolButton.tsx'
 import { useFocusRequest } from './use-focus-request.ts'
 
 export const ROW_HEIGHT = 72

@@ -1,4 +1,3 @@
-import { Select, TextField } from '@radix-ui/themes'
 import { defaultRangeExtractor, useVirtualizer } from '@tanstack/react-virtual'
 import { CircleCheck, Redo2, ScanText, Search, Undo2 } from 'lucide-react'
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type KeyboardEvent } from 'react'
@@ -6,24 +5,16 @@ import { useStore } from 'zustand'
 import { useShallow } from 'zustand/react/shallow'
 import { isDoubtful } from '../../../src-main/contract/ipc/forms.ts'
 import { useMenuCommand } from '../../app/menu.ts'
+import { ToolButton } from '../../ui/buttons.tsx'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { formatCount } from '../../ui/format.ts'
-import {
-  inOrder,
-  redo,
-  select,
-  sortRows,
-  undo,
-  type Draft,
-  type FocusTarget,
-  type Row,
-  type Sorting,
-} from './drafts.ts'
+import { Picker } from '../../ui/Picker.tsx'
+import { SearchField } from '../../ui/SearchField.tsx'
+import { inOrder, redo, select, sortRows, undo, type Draft, type FocusTarget, type Row } from './drafts.ts'
 import editor from './Editor.module.css'
 import { confirmValue, titleOf } from './edits.ts'
 import { FieldRow, ROW_HEIGHT } from './FieldRow.tsx'
 import styles from './FieldTable.module.css'
-import { ToolButton } from './ToolButton.tsx'
 
 const mentions = ({ name, label, value }: Row, text: string) =>
   [titleOf(name), label, typeof value === 'string' ? value : ''].some((part) =>
@@ -61,7 +52,7 @@ export function FieldTable({ draft }: { draft: Draft }) {
   return (
     <section className={styles.fields} aria-label="Fields">
       <div className={editor.toolbar}>
-        <TextField.Root
+        <SearchField
           ref={searchBox}
           className={styles.search}
           type="search"
@@ -70,18 +61,16 @@ export function FieldTable({ draft }: { draft: Draft }) {
           placeholder="Find"
           value={search.text}
           onChange={(event) => find(event.target.value)}
-        >
-          <TextField.Slot>
-            <Search />
-          </TextField.Slot>
-        </TextField.Root>
-        <Select.Root size="1" value={sorting} onValueChange={(value) => sortRows(draft, value as Sorting)}>
-          <Select.Trigger aria-label="Order" variant="ghost" color="gray" />
-          <Select.Content position="popper" variant="soft">
-            <Select.Item value="doubtful">Doubtful first</Select.Item>
-            <Select.Item value="page">Page order</Select.Item>
-          </Select.Content>
-        </Select.Root>
+        />
+        <Picker
+          aria-label="Order"
+          size="1"
+          variant="ghost"
+          color="gray"
+          value={sorting}
+          options={{ doubtful: 'Doubtful first', page: 'Page order' }}
+          onChange={(value) => sortRows(draft, value)}
+        />
         <ToolButton label="Undo" disabled={past.length === 0} onClick={() => undo(draft)}>
           <Undo2 />
         </ToolButton>
@@ -115,7 +104,6 @@ function Rows({ draft, rows, selected }: { draft: Draft; rows: Row[]; selected?:
   const scroller = useRef<HTMLDivElement>(null)
   const selectedIndex = rows.findIndex(({ key }) => key === selected)
   const active = Math.max(0, selectedIndex)
-  // eslint-disable-next-line react-hooks/incompatible-library -- The React Compiler is not in use.
   const virtual = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,

@@ -11,6 +11,7 @@ import {
 import { useLayoutEffect, useRef, useState, type PointerEvent, type WheelEvent } from 'react'
 import { useStore } from 'zustand'
 import { useShallow } from 'zustand/react/shallow'
+import { ToolButton } from '../../ui/buttons.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { useView } from '../store.ts'
 import type { Draft } from './drafts.ts'
@@ -21,7 +22,6 @@ import { FieldBox, placed } from './FieldBox.tsx'
 import styles from './PageView.module.css'
 import { usePicture } from './pictures.ts'
 import { Scaled } from './Scaled.tsx'
-import { ToolButton } from './ToolButton.tsx'
 import { boxOf, isLargeEnough, moved, spanned, uprightSize, type Rect } from './upright.ts'
 
 /** 1 fits the page's width to the pane. */

@@ -1,17 +1,16 @@
-import { Button } from '@radix-ui/themes'
 import { TriangleAlert, X } from 'lucide-react'
 import { useStore } from 'zustand'
 import type { Problem } from '../../../src-main/contract/errors.ts'
 import type { Field } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call } from '../../ipc/client.ts'
+import { QuietButton, ToolButton } from '../../ui/buttons.tsx'
 import { formatCount } from '../../ui/format.ts'
 import { restoreEarlierReading } from '../actions.ts'
 import { attempt } from '../store.ts'
 import { saveSoon, type Draft } from './drafts.ts'
 import styles from './Editor.module.css'
 import { titleOf } from './edits.ts'
-import { ToolButton } from './ToolButton.tsx'
 
 const sentence = ({ message, hint = '' }: Problem) => `${message} ${hint}`
 const quoted = ({ name, value }: Field) =>
@@ -54,9 +53,9 @@ function Remark({ text, action, onAction, onHide }: RemarkProps) {
     <div className={styles.remark}>
       <TriangleAlert />
       <span role="alert">{text}</span>
-      <Button size="1" variant="surface" color="gray" highContrast onClick={onAction}>
+      <QuietButton size="1" onClick={onAction}>
         {action}
-      </Button>
+      </QuietButton>
       {onHide && (
         <ToolButton label="Hide for now" onClick={onHide}>
           <X />

@@ -19,7 +19,7 @@ interface Step {
   key?: number
 }
 
-export interface DraftState {
+interface DraftState {
   id: string
   revision: number
   pages: FormResult['pages']

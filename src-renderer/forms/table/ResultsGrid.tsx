@@ -31,7 +31,6 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
   const getScrollElement = () => scroller.current
-  // eslint-disable-next-line react-hooks/incompatible-library -- The React Compiler is not in use.
   const down = useVirtualizer({
     count: rows.length,
     getScrollElement,

@@ -1,8 +1,9 @@
-import { Box, Flex, Select } from '@radix-ui/themes'
+import { Box, Flex } from '@radix-ui/themes'
 import { Table2 } from 'lucide-react'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { DetailPane } from '../../ui/Pane.tsx'
+import { Picker } from '../../ui/Picker.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { idsOf, isRead } from '../actions.ts'
 import { ExportMenu } from '../ExportMenu.tsx'
@@ -26,17 +27,20 @@ export function TableView({ documents }: { documents: DocumentSummary[] }) {
   const actions = (
     <Flex align="center" gap="2">
       {templates.length > 0 && (
-        <Select.Root size="1" value={group} onValueChange={(tableOf) => useView.setState({ tableOf })}>
-          <Select.Trigger aria-label="Forms in the table" />
-          <Select.Content position="popper" variant="soft" align="end">
-            {[ALL, ...templates].map((name) => (
-              <Select.Item
-                key={name}
-                value={name}
-              >{`${name === ALL ? 'All forms' : name} (${within(name).length})`}</Select.Item>
-            ))}
-          </Select.Content>
-        </Select.Root>
+        <Picker
+          aria-label="Forms in the table"
+          size="1"
+          value={group}
+          options={
+            new Map(
+              [ALL, ...templates].map((name) => [
+                name,
+                `${name === ALL ? 'All forms' : name} (${within(name).length})`,
+              ]),
+            )
+          }
+          onChange={(tableOf) => useView.setState({ tableOf })}
+        />
       )}
       <ExportMenu scopes={shown.length > 0 ? [{ title, ids: idsOf(shown) }] : []} />
     </Flex>

@@ -1,8 +1,9 @@
-import { useEffect, useState } from 'react'
+import { useCallback } from 'react'
 import type { Problem } from '../../../src-main/contract/errors.ts'
 import type { FormResult } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { call, listen, problemOf } from '../../ipc/client.ts'
+import { call, listen } from '../../ipc/client.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
 
 type ReadingId = Pick<DocumentSummary, 'id' | 'revision'>
 export type ReadForm = ReadingId & { result: FormResult }
@@ -26,16 +27,8 @@ async function formsOf(wanted: ReadingId[]): Promise<ReadForm[]> {
 }
 
 export function useResults(documents: DocumentSummary[]): { forms?: ReadForm[]; problem?: Problem } {
-  const [answer, setAnswer] = useState<ReturnType<typeof useResults>>({})
   // As text, so that the progress of other files asks for nothing.
   const wanted = JSON.stringify(documents.map(({ id, revision }) => ({ id, revision })))
-  useEffect(() => {
-    let isWanted = true
-    formsOf(JSON.parse(wanted) as ReadingId[]).then(
-      (forms) => isWanted && setAnswer({ forms }),
-      (error) => isWanted && setAnswer({ problem: problemOf(error) }),
-    )
-    return () => void (isWanted = false)
-  }, [wanted])
-  return answer
+  const { value, problem } = useAnswer(useCallback(() => formsOf(JSON.parse(wanted) as ReadingId[]), [wanted]))
+  return { forms: value, problem }
 }

@@ -1,24 +1,24 @@
-import { Box, Button } from '@radix-ui/themes'
+import { Box } from '@radix-ui/themes'
 import { lazy, Suspense, useCallback } from 'react'
 import type { Comparison, ComparisonSide } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 import { call } from '../../ipc/client.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
+import { QuietButton } from '../../ui/buttons.tsx'
 import { formatSize } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { PreviewDialog } from '../result/PreviewDialog.tsx'
-import { useAnswer } from '../use-answer.ts'
 import { visible } from '../visible.ts'
 import styles from './Changes.module.css'
 
 const DiffView = lazy(async () => ({ default: (await import('../../ui/monaco/DiffView.tsx')).DiffView }))
-const quiet = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
 
 export type ReviewAction = 'apply' | 'discard' | 'undo'
 
 export function ChangeDetail({ change, onAct }: { change: RunChange; onAct: (action: ReviewAction) => void }) {
   const { runId, path, state, kind } = change
   const compare = useCallback(() => call('runs.compare', { runId, path }), [runId, path])
-  const { value, problem } = useAnswer(compare, 'once')
+  const { value, problem } = useAnswer(compare)
   const comparison = value?.path === path ? value : undefined
   const warning = warningFor(change)
   return (
@@ -27,17 +27,17 @@ export function ChangeDetail({ change, onAct }: { change: RunChange; onAct: (act
         <span className={styles.path}>{visible(path)}</span>
         {kind === 'file' && change.change !== 'deleted' && state !== 'discarded' && (
           <PreviewDialog file={{ runId, path, place: 'review', size: change.size }}>
-            <Button {...quiet}>Preview</Button>
+            <QuietButton size="1">Preview</QuietButton>
           </PreviewDialog>
         )}
         {state === 'pending' && (
-          <Button {...quiet} onClick={() => onAct('discard')}>
+          <QuietButton size="1" onClick={() => onAct('discard')}>
             Discard
-          </Button>
+          </QuietButton>
         )}
-        <Button {...quiet} onClick={() => onAct(state === 'applied' ? 'undo' : 'apply')}>
+        <QuietButton size="1" onClick={() => onAct(state === 'applied' ? 'undo' : 'apply')}>
           {state === 'applied' ? 'Undo' : state === 'discarded' ? 'Apply after all' : 'Apply'}
-        </Button>
+        </QuietButton>
       </div>
       {warning && <p className={styles.warning}>{warning}</p>}
       {problem && (

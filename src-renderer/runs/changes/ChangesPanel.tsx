@@ -5,12 +5,14 @@ import type { ApplyReport, ChangeState } from '../../../src-main/contract/change
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
 import { call } from '../../ipc/client.ts'
+import { useAttempt } from '../../ipc/use-action.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
+import { QuietButton } from '../../ui/buttons.tsx'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { formatCount } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { PickList } from '../../ui/PickList.tsx'
-import { useAnswer } from '../use-answer.ts'
-import { useAttempt } from '../use-attempt.ts'
+import { onHistoryChange } from '../store.ts'
 import type { Turn } from '../use-turns.ts'
 import { visible } from '../visible.ts'
 import { ChangeDetail, type ReviewAction } from './ChangeDetail.tsx'
@@ -18,12 +20,11 @@ import { ChangeRow } from './ChangeRow.tsx'
 import styles from './Changes.module.css'
 
 const MAX_SKIPPED_SHOWN = 50
-const quiet = { size: '1', variant: 'surface', color: 'gray', highContrast: true } as const
 const keyOf = ({ runId, path }: RunChange) => `${runId}/${path}`
 
 export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
   const ask = useCallback(() => call('runs.changes', { runId: lastId }), [lastId])
-  const { value: changes, problem } = useAnswer(ask, 'live')
+  const { value: changes, problem } = useAnswer(ask, onHistoryChange)
   const [selectedKey, setSelectedKey] = useState<string>()
   const review = useAttempt<ApplyReport>()
 
@@ -55,15 +56,15 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
           {tally.map(([what, count]) => `${count.toLocaleString()} ${what}`).join(', ')}
         </Text>
         {applied > 0 && (
-          <Button {...quiet} onClick={() => act('undo')}>
+          <QuietButton size="1" onClick={() => act('undo')}>
             Undo all
-          </Button>
+          </QuietButton>
         )}
         {pending > 0 && (
           <>
-            <Button {...quiet} onClick={() => act('discard')}>
+            <QuietButton size="1" onClick={() => act('discard')}>
               Discard all
-            </Button>
+            </QuietButton>
             <Button size="1" onClick={() => act('apply')}>
               Apply all
             </Button>

@@ -1,8 +1,10 @@
-import { Button, DropdownMenu, Flex, IconButton, TextField } from '@radix-ui/themes'
-import { ListFilter, Search, X } from 'lucide-react'
+import { Button, DropdownMenu, Flex, IconButton } from '@radix-ui/themes'
+import { ListFilter, X } from 'lucide-react'
 import { statusFilters, type HistoryFilter } from '../../../src-main/contract/run-history.ts'
 import { call } from '../../ipc/client.ts'
-import { useAnswer } from '../use-answer.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
+import { Menu } from '../../ui/Menu.tsx'
+import { SearchField } from '../../ui/SearchField.tsx'
 import { useFilter } from './filter.ts'
 import styles from './History.module.css'
 
@@ -28,47 +30,43 @@ export function HistoryFilters() {
   return (
     <div className={styles.filters}>
       <Flex gap="2">
-        <TextField.Root
+        <SearchField
           className={styles.search}
           type="search"
           aria-label="Search runs"
           placeholder="Search"
           value={text}
           onChange={(event) => set({ text: event.target.value })}
-        >
-          <TextField.Slot>
-            <Search />
-          </TextField.Slot>
-        </TextField.Root>
-        <DropdownMenu.Root modal={false}>
-          <DropdownMenu.Trigger>
+        />
+        <Menu
+          align="start"
+          trigger={
             <IconButton variant="surface" color={chips.length > 0 ? undefined : 'gray'} aria-label="Filter runs">
               <ListFilter />
             </IconButton>
-          </DropdownMenu.Trigger>
-          <DropdownMenu.Content variant="soft" color="gray">
-            <DropdownMenu.CheckboxItem checked={changesWaiting} onCheckedChange={(on) => set({ changesWaiting: on })}>
-              {WAITING_LABEL}
+          }
+        >
+          <DropdownMenu.CheckboxItem checked={changesWaiting} onCheckedChange={(on) => set({ changesWaiting: on })}>
+            {WAITING_LABEL}
+          </DropdownMenu.CheckboxItem>
+          <DropdownMenu.Separator />
+          {statusFilters.map((value) => (
+            <DropdownMenu.CheckboxItem
+              key={value}
+              checked={status === value}
+              onCheckedChange={(on) => set({ status: on ? value : undefined })}
+            >
+              {STATUS_LABELS[value]}
             </DropdownMenu.CheckboxItem>
-            <DropdownMenu.Separator />
-            {statusFilters.map((value) => (
-              <DropdownMenu.CheckboxItem
-                key={value}
-                checked={status === value}
-                onCheckedChange={(on) => set({ status: on ? value : undefined })}
-              >
-                {STATUS_LABELS[value]}
-              </DropdownMenu.CheckboxItem>
-            ))}
-            <DropdownMenu.Separator />
-            <DropdownMenu.Sub>
-              <DropdownMenu.SubTrigger>Bot</DropdownMenu.SubTrigger>
-              <DropdownMenu.SubContent>
-                <BotItems chosen={botName} />
-              </DropdownMenu.SubContent>
-            </DropdownMenu.Sub>
-          </DropdownMenu.Content>
-        </DropdownMenu.Root>
+          ))}
+          <DropdownMenu.Separator />
+          <DropdownMenu.Sub>
+            <DropdownMenu.SubTrigger>Bot</DropdownMenu.SubTrigger>
+            <DropdownMenu.SubContent>
+              <BotItems chosen={botName} />
+            </DropdownMenu.SubContent>
+          </DropdownMenu.Sub>
+        </Menu>
       </Flex>
       {chips.length > 0 && (
         <Flex gap="1" wrap="wrap">
@@ -92,7 +90,7 @@ export function HistoryFilters() {
 
 /** Apart, so that the whole history is read only when this menu opens. */
 function BotItems({ chosen }: { chosen?: string }) {
-  const { value: names, problem } = useAnswer(askBotNames, 'once')
+  const { value: names, problem } = useAnswer(askBotNames)
   if (!names) return <DropdownMenu.Label>{problem?.message ?? 'Looking…'}</DropdownMenu.Label>
   return names.map((name) => (
     <DropdownMenu.CheckboxItem

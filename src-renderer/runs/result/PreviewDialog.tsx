@@ -4,9 +4,10 @@ import { useCallback, type ReactElement } from 'react'
 import type { Preview, ProducedFile } from '../../../src-main/contract/run-history.ts'
 import { call } from '../../ipc/client.ts'
 import { useAction } from '../../ipc/use-action.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
+import { QuietButton } from '../../ui/buttons.tsx'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { useAnswer } from '../use-answer.ts'
 import { visible } from '../visible.ts'
 import styles from './Result.module.css'
 import { TablePreview } from './TablePreview.tsx'
@@ -32,7 +33,7 @@ export function PreviewDialog({ file, children }: { file: ProducedFile; children
 
 function Opened({ file: { runId, place, path } }: { file: ProducedFile }) {
   const ask = useCallback(() => call('runs.preview', { runId, place, path }), [runId, place, path])
-  const { value: preview, problem } = useAnswer(ask, 'once')
+  const { value: preview, problem } = useAnswer(ask)
   const reveal = useAction(() => call('runs.reveal', { runId, place, path }))
   return (
     <Flex direction="column" gap="3">
@@ -47,9 +48,9 @@ function Opened({ file: { runId, place, path } }: { file: ProducedFile }) {
         <Text size="1" color="gray" mr="auto">
           {preview?.kind === 'text' && preview.cut && 'Only the start of this file is shown.'}
         </Text>
-        <Button variant="surface" color="gray" highContrast onClick={reveal.start}>
+        <QuietButton onClick={reveal.start}>
           <FolderOpen /> Show in folder
-        </Button>
+        </QuietButton>
         <Dialog.Close>
           <Button>Close</Button>
         </Dialog.Close>

@@ -1,14 +1,16 @@
-import { Button, IconButton, Text } from '@radix-ui/themes'
+import { Button, Text } from '@radix-ui/themes'
 import { FileDiff, FileText, FolderOpen } from 'lucide-react'
 import { useCallback } from 'react'
 import type { ProducedFile } from '../../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
 import { call } from '../../ipc/client.ts'
+import { useAttempt } from '../../ipc/use-action.ts'
+import { useAnswer } from '../../ipc/use-answer.ts'
+import { ToolButton } from '../../ui/buttons.tsx'
 import { formatCount, formatSize } from '../../ui/format.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { useAnswer } from '../use-answer.ts'
-import { useAttempt } from '../use-attempt.ts'
+import { onHistoryChange } from '../store.ts'
 import type { Turn } from '../use-turns.ts'
 import { visible } from '../visible.ts'
 import { PreviewDialog } from './PreviewDialog.tsx'
@@ -53,7 +55,7 @@ function whereIs({ place, applied }: ProducedFile): string {
 
 function Files({ runId }: { runId: string }) {
   const ask = useCallback(() => call('runs.files', { runId }), [runId])
-  const { value: { files = [], incomplete = false } = {}, problem } = useAnswer(ask, 'live')
+  const { value: { files = [], incomplete = false } = {}, problem } = useAnswer(ask, onHistoryChange)
   const reveal = useAttempt()
   if (files.length === 0 && !incomplete) return <ProblemNote problem={problem} />
   return (
@@ -74,16 +76,13 @@ function Files({ runId }: { runId: string }) {
                   </span>
                 </button>
               </PreviewDialog>
-              <IconButton
-                size="1"
-                variant="ghost"
-                color="gray"
-                aria-label={`Show ${path} in its folder`}
+              <ToolButton
+                label={`Show ${path} in its folder`}
                 title="Show in folder"
                 onClick={() => reveal.start(() => call('runs.reveal', { runId, place, path }))}
               >
                 <FolderOpen />
-              </IconButton>
+              </ToolButton>
             </li>
           )
         })}

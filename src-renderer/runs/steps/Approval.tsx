@@ -1,6 +1,7 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
 import { useEffect, useRef } from 'react'
 import { call } from '../../ipc/client.ts'
+import { QuietButton } from '../../ui/buttons.tsx'
 import type { Turn } from '../use-turns.ts'
 import { visible } from '../visible.ts'
 import styles from './Steps.module.css'
@@ -27,9 +28,7 @@ function Question({ command, onAnswer }: { command: string; onAnswer: (allowed: 
       <Flex gap="2">
         {/* The second click of a double click may land on the next question. */}
         <Button onClick={({ detail }) => detail < 2 && onAnswer(true)}>Allow</Button>
-        <Button variant="surface" color="gray" highContrast onClick={() => onAnswer(false)}>
-          Don’t allow
-        </Button>
+        <QuietButton onClick={() => onAnswer(false)}>Don’t allow</QuietButton>
       </Flex>
     </section>
   )

@@ -32,7 +32,6 @@ export function Steps({ turns }: { turns: Turn[] }) {
   // A reply can arrive faster than its Markdown can be drawn.
   const shown = useDeferredValue(turns)
   const entries = useMemo(() => entriesOf(shown), [shown])
-  // eslint-disable-next-line react-hooks/incompatible-library -- The React Compiler is not in use.
   const virtual = useVirtualizer({
     count: entries.length,
     getScrollElement: () => scroller.current,

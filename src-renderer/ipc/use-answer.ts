@@ -1,7 +1,6 @@
 import { useEffect, useState } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
-import { listen, problemOf } from '../ipc/client.ts'
-import { onRunStatus } from './store.ts'
+import { problemOf } from './client.ts'
 
 const POLL_MS = 500
 
@@ -12,12 +11,11 @@ interface Answer<Value> {
 
 /**
  * The answer to `ask`, which must be memoised. The last one stays until the next has come.
- * A `live` one is asked again whenever the history may have changed. While `isMoving` holds for the answer, it is
- * asked at a steady pace instead.
+ * It is asked again whenever `watch` says so. While `isMoving` holds for the answer, it is asked at a steady pace.
  */
 export function useAnswer<Value>(
   ask: () => Promise<Value>,
-  freshness: 'live' | 'once',
+  watch?: (refresh: () => void) => () => void,
   isMoving?: (value: Value) => boolean,
 ): Answer<Value> {
   const [answer, setAnswer] = useState<Answer<Value>>({})
@@ -48,17 +46,12 @@ export function useAnswer<Value>(
       refresh()
     }
     refresh()
-    const stops = freshness === 'live' ? [onRunStatus(refresh), listen('runs.changed', refresh), onFocus(refresh)] : []
+    const stopWatching = watch?.(refresh)
     return () => {
       open = false
       clearTimeout(poll)
-      for (const stop of stops) stop()
+      stopWatching?.()
     }
-  }, [ask, freshness, isMoving])
+  }, [ask, watch, isMoving])
   return answer
-}
-
-function onFocus(listener: () => void): () => void {
-  window.addEventListener('focus', listener)
-  return () => window.removeEventListener('focus', listener)
 }
