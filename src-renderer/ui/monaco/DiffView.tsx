@@ -1,4 +1,4 @@
-import { DiffEditor, type MonacoDiffEditor } from '@monaco-editor/react'
+import { DiffEditor, Editor, type MonacoDiffEditor } from '@monaco-editor/react'
 import type { editor } from 'monaco-editor'
 import { useLayoutEffect, useRef } from 'react'
 import { useAppearance } from '../use-appearance.ts'
@@ -12,7 +12,36 @@ interface DiffViewProps {
 
 /** Read-only, and as large as its parent. F7 reads the changes out one by one. */
 export function DiffView(props: DiffViewProps) {
-  return <FileDiff key={props.path} {...props} />
+  return props.before && props.after ? <FileDiff key={props.path} {...props} /> : <WholeFile {...props} />
+}
+
+const readOnly = { ...sharedOptions, readOnly: true, tabFocusMode: true, renderLineHighlight: 'none' } as const
+
+/** All added, or all removed. To Monaco an empty side has one line, which a diff would mark as changed. */
+function WholeFile({ path, before, after }: DiffViewProps) {
+  const [side, change] = after ? ['after', 'insert'] : ['before', 'delete']
+  const text = after || before
+  const lastLine = text.split(/\r\n?|\n/).length - Number(/[\r\n]$/.test(text))
+  const range = { startLineNumber: 1, startColumn: 1, endLineNumber: lastLine, endColumn: 1 }
+  const options = {
+    isWholeLine: true,
+    className: `line-${change}`,
+    marginClassName: `gutter-${change}`,
+    linesDecorationsClassName: `${change}-sign codicon codicon-diff-${after ? 'insert' : 'remove'}`,
+  }
+
+  return (
+    <Editor
+      key={`${path} ${side} ${lastLine}`}
+      value={text}
+      language={languageOf(path)}
+      theme={`botyard-${useAppearance()}`}
+      loading={null}
+      saveViewState={false}
+      onMount={(editor) => editor.createDecorationsCollection([{ range, options }])}
+      options={{ ...readOnly, ariaLabel: `${path}, ${side}`, folding: false, lineDecorationsWidth: 16 }}
+    />
+  )
 }
 
 function FileDiff({ path, before, after }: DiffViewProps) {
@@ -50,14 +79,11 @@ function FileDiff({ path, before, after }: DiffViewProps) {
       keepCurrentModifiedModel
       onMount={onMount}
       options={{
-        ...sharedOptions,
-        readOnly: true,
-        tabFocusMode: true,
+        ...readOnly,
         ...labels,
         hideUnchangedRegions: { enabled: true },
         ignoreTrimWhitespace: false,
         renderGutterMenu: false,
-        renderLineHighlight: 'none',
         renderMarginRevertIcon: false,
         renderOverviewRuler: false,
       }}
