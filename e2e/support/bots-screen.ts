@@ -15,8 +15,7 @@ export async function startRun(launched: Launched, { folder, task, tools = [], m
   await pickFolder(launched, folder)
   for (const tool of tools) await page.getByRole('checkbox', { name: tool }).check()
   await page.getByLabel('Model', { exact: true }).fill(model)
-  await page.getByRole('textbox', { name: 'Task' }).fill(task)
-  await page.getByRole('button', { name: 'Run', exact: true }).click()
+  await runTask(page, task)
 }
 
 export const botRow = (page: Page, name: string) =>

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
 import { onTestFinished } from 'vitest'
+import { replies } from './calls.ts'
 import { baseImage, installNetwork } from './docker.ts'
 import { startModelServer, type Script } from './model-server.ts'
 import { scratchFolder } from './scratch.ts'
@@ -22,10 +23,7 @@ export function startCli(args: string[], env: Record<string, string | undefined>
 }
 
 /** A model that runs these commands in turn, and then answers with the last one's observation. */
-export const commands =
-  (...list: string[]): Script =>
-  ({ turn, lastObservation }) =>
-    turn < list.length ? { command: list[turn] } : { text: lastObservation ?? 'Nothing to do.' }
+export const commands = (...list: string[]): Script => replies(...list.map((command) => ({ command })))
 
 /** A workspace, a scripted model, and the command line pointed at both. */
 export async function cliWith(script: Script = commands(), { files = {}, env = {}, sandbox = '' } = {}) {

@@ -101,7 +101,7 @@ export type Entry = { path: string } & (
 )
 
 /** What a path of the user's folder holds. */
-export type Held = { kind: 'file'; sha256: string } | { kind: 'symlink'; target: string } | { kind: 'directory' } | null
+type Held = { kind: 'file'; sha256: string } | { kind: 'symlink'; target: string } | { kind: 'directory' } | null
 
 /** What a bot left behind. Read each file's content before asking for the next entry. */
 export interface Remains {

@@ -1,4 +1,6 @@
-export const MASK = '[secret]'
+import { escapeRegExp } from '../platform/escape-regexp.ts'
+
+const MASK = '[secret]'
 
 /** Masking a value such as `1` or `true` would garble everything, and hide nothing worth hiding. */
 const MIN_SECRET_LENGTH = 6
@@ -22,7 +24,7 @@ export class Redactor {
     // Tool calls carry their arguments as JSON, where a secret appears escaped.
     const spellings = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
     this.secrets = [...new Set([...this.secrets, ...spellings])].sort((a, b) => b.length - a.length)
-    const escaped = this.secrets.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+    const escaped = this.secrets.map(escapeRegExp)
     this.pattern = escaped.length > 0 ? new RegExp(escaped.join('|'), 'g') : undefined
   }
 

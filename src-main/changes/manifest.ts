@@ -28,7 +28,6 @@ const versionSchema = z.discriminatedUnion('kind', [
 ])
 /** What a path holds. `null` stands for nothing. */
 export type Version = z.infer<typeof versionSchema>
-export type FileVersion = Extract<Version, { kind: 'file' }>
 
 const storedChangeSchema = z.object({
   path: z.string().refine((path) => !pathProblem(path)),

@@ -7,11 +7,10 @@ import {
   type BatchBudget,
   type BatchEach,
 } from '../contract/batches.ts'
-import { InputError } from '../contract/errors.ts'
-import { lossesOf } from '../contract/run-history.ts'
+import { headline } from '../contract/words.ts'
 import type { Engine } from '../engine.ts'
 import type { OutputFlags } from './batch-output.ts'
-import { reportSkipped } from './changes-command.ts'
+import { printDone, refuseToLose, reportSkipped } from './changes-command.ts'
 import { broadFolderOption, jsonOption, positiveNumber, repeated, wholeNumber } from './options.ts'
 import { print, printJson, printTable, report } from './output.ts'
 import { requestFrom, withRunOptions, type RunFlags } from './run-command.ts'
@@ -58,12 +57,7 @@ export function addBatchCommand(program: Command, engine: Engine): void {
       if (json) return printJson(batches.map(({ elsewhere, ...batch }) => batch))
       if (batches.length === 0) return report('There are no batches yet. Start one with "botyard batch".\n')
       printTable(
-        batches.map(({ id, status, counts, task }) => [
-          id,
-          status,
-          describeCounts(counts),
-          task.replace(/\s+/g, ' ').slice(0, 60),
-        ]),
+        batches.map(({ id, status, counts, task }) => [id, status, describeCounts(counts), headline(task, 60)]),
       )
     })
 
@@ -100,8 +94,7 @@ export function addBatchCommand(program: Command, engine: Engine): void {
       .action(async (id: string, { json }: OutputFlags) => {
         const batches = await engine.batches()
         const outcome = await batches.review(id, action)
-        if (json) printJson(outcome)
-        else print(`${done} ${outcome.done.length} ${outcome.done.length === 1 ? 'change' : 'changes'}.`)
+        printDone(done, outcome, json)
         const { counts, items } = batches.read(id)
         if (counts.done < items.length)
           report(`Items that are not done were left out: ${items.length - counts.done}.\n`)
@@ -116,9 +109,7 @@ export function addBatchCommand(program: Command, engine: Engine): void {
     .option('--force', 'even if it holds changes to apply or to undo')
     .action(async (id: string, { force }: { force?: boolean }) => {
       const batches = await engine.batches()
-      const losses = force ? [] : lossesOf(await batches.tally(id, 'all'))
-      if (losses.length > 0)
-        throw new InputError('holds-changes', losses.join(' '), 'To delete it anyway, add --force.')
+      if (!force) refuseToLose(await batches.tally(id, 'all'))
       await batches.delete(id)
       print(`Deleted batch ${id}.`)
     })

@@ -5,9 +5,8 @@ import type { RunEvent } from '../contract/run-events.ts'
 import { SANDBOX_LABELS, unenforced } from '../contract/sandbox-kinds.ts'
 import { describeTally, formatCost } from '../contract/spending.ts'
 import type { Engine } from '../engine.ts'
-import { oneLine } from './changes-command.ts'
 import { Lines } from './lines.ts'
-import { plain, report } from './output.ts'
+import { oneLine, plain, report } from './output.ts'
 import { reportNotice } from './progress.ts'
 
 const REDRAW_MS = 250

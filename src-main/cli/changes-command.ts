@@ -1,8 +1,9 @@
 import type { Command } from 'commander'
 import { isCurrent, type ApplyReport, type Change, type Review } from '../contract/changes.ts'
-import { toProblem } from '../contract/errors.ts'
+import { InputError, toProblem } from '../contract/errors.ts'
+import { lossesOf, type ChangeTally } from '../contract/run-history.ts'
 import { jsonOption } from './options.ts'
-import { print, printJson, printTable, report } from './output.ts'
+import { escaped, oneLine, print, printJson, printTable, report } from './output.ts'
 
 const PATHS_HELP = 'files or folders, relative to the folder of the run (default: all)'
 
@@ -49,8 +50,7 @@ export function addChangesCommands(runsCommand: Command, open: (runId: string) =
       .addOption(jsonOption())
       .action(async (id: string, paths: string[], { json }: { json?: boolean }) => {
         const outcome = await (await open(id))[name](orAll(paths))
-        if (json) printJson(outcome)
-        else print(`${done} ${outcome.done.length} ${outcome.done.length === 1 ? 'change' : 'changes'}.`)
+        printDone(done, outcome, json)
         reportSkipped(outcome)
       })
   }
@@ -61,6 +61,16 @@ function reportNoChanges(error: unknown): undefined {
   const { code, message, hint } = toProblem(error)
   if (code !== 'no-changes') throw error
   report(`${message} ${hint}\n`)
+}
+
+export function printDone(verb: string, outcome: ApplyReport, json?: boolean): void {
+  if (json) printJson(outcome)
+  else print(`${verb} ${outcome.done.length} ${outcome.done.length === 1 ? 'change' : 'changes'}.`)
+}
+
+export function refuseToLose(held: ChangeTally): void {
+  const losses = lossesOf(held)
+  if (losses.length > 0) throw new InputError('holds-changes', losses.join(' '), 'To delete it anyway, add --force.')
 }
 
 export function reportSkipped({ skipped }: ApplyReport): void {
@@ -76,5 +86,3 @@ function describe({ path, kind, state, conflict, unseen, pointsOutside }: Change
 }
 
 const orAll = (paths: string[]) => (paths.length > 0 ? paths : undefined)
-const escaped = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
-export const oneLine = (text: string) => text.replace(/\p{Cc}/gu, escaped)

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
 import { pMapIterable } from 'p-map'
 import { BotyardError, InputError, toProblem } from '../contract/errors.ts'
-import { DOUBTFUL_BELOW, formExtensions, type ExportFormat, type FormResult } from '../contract/forms.ts'
+import { formExtensions, isDoubtful, type ExportFormat, type FormResult } from '../contract/forms.ts'
 import type { FormDesk } from '../form-desk.ts'
 import { openOutput } from './forms-output.ts'
 import { report, reportProblem } from './output.ts'
@@ -82,7 +82,7 @@ async function announce(desk: FormDesk, model: string): Promise<void> {
 }
 
 function describe({ fields }: FormResult): string {
-  const doubtful = fields.filter(({ confidence }) => confidence < DOUBTFUL_BELOW).length
+  const doubtful = fields.filter(isDoubtful).length
   return `${fields.length} ${fields.length === 1 ? 'field' : 'fields'}${doubtful > 0 ? `, ${doubtful} doubtful` : ''}`
 }
 

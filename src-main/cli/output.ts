@@ -32,3 +32,7 @@ export function report(text: string): void {
 export function reportProblem({ message, hint }: Problem): void {
   report(`Error: ${message}\n${hint ? `${hint}\n` : ''}`)
 }
+
+export const escaped = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
+
+export const oneLine = (text: string) => text.replace(/\p{Cc}/gu, escaped)

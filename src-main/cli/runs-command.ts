@@ -1,12 +1,11 @@
 import { join } from 'node:path'
 import type { Command } from 'commander'
-import { InputError } from '../contract/errors.ts'
-import { lossesOf } from '../contract/run-history.ts'
 import type { RunState, Step } from '../contract/run-state.ts'
 import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import { describeTally } from '../contract/spending.ts'
+import { headline } from '../contract/words.ts'
 import type { Engine } from '../engine.ts'
-import { addChangesCommands } from './changes-command.ts'
+import { addChangesCommands, refuseToLose } from './changes-command.ts'
 import { broadFolderOption, jsonOption } from './options.ts'
 import { print, printJson, printTable, report } from './output.ts'
 import { runInTerminal } from './run-command.ts'
@@ -28,7 +27,7 @@ export function addRunsCommand(program: Command, engine: Engine): void {
           id,
           status,
           sandbox === 'local' ? `${botName} (no sandbox)` : botName,
-          task.replace(/\s+/g, ' ').slice(0, 70),
+          headline(task, 70),
         ]),
       )
     })
@@ -86,9 +85,7 @@ export function addRunsCommand(program: Command, engine: Engine): void {
     .argument('<id>')
     .option('--force', 'even if it holds changes to apply or to undo')
     .action(async (id: string, { force }: { force?: boolean }) => {
-      const losses = force ? [] : lossesOf(await runs.work.tally(id))
-      if (losses.length > 0)
-        throw new InputError('holds-changes', losses.join(' '), 'To delete it anyway, add --force.')
+      if (!force) refuseToLose(await runs.work.tally(id))
       await runs.history.delete(id)
       print(`Deleted run ${id}.`)
     })

@@ -5,6 +5,7 @@ import type { RunRequest } from '../contract/run-request.ts'
 import { hasNoSandbox } from '../contract/sandbox-kinds.ts'
 import { accessSchema } from '../contract/settings.ts'
 import { describeTiming, localTimeZone, wallClock } from '../contract/timing-words.ts'
+import { headline } from '../contract/words.ts'
 import type { Engine } from '../engine.ts'
 import { hasHost, NO_HOST } from '../platform/automation-places.ts'
 import { broadFolderOption, jsonOption, sandboxOption, wholeNumber } from './options.ts'
@@ -96,6 +97,6 @@ function asRow({ id, request, timing, paused, next: [next], running, last, allow
     describeTiming(timing),
     next ? wallClock(next, timing.timeZone) : paused ? 'paused' : 'none',
     running ? 'running' : (last?.outcome ?? 'none'),
-    request.task.trim().replace(/\s+/g, ' ').slice(0, 60) + sandboxNote({ allowed }),
+    headline(request.task, 60) + sandboxNote({ allowed }),
   ]
 }

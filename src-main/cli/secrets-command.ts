@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline'
 import type { Command } from 'commander'
+import { text } from 'node:stream/consumers'
 import { InputError } from '../contract/errors.ts'
 import type { Engine } from '../engine.ts'
 import { jsonOption } from './options.ts'
@@ -76,11 +77,7 @@ export function addSecretsCommand(program: Command, engine: Engine): void {
 
 async function readValue(name: string): Promise<string> {
   const { stdin } = process
-  let text = ''
-  if (!stdin.isTTY) {
-    for await (const piece of stdin.setEncoding('utf8')) text += piece as string
-    return text.replace(/^\uFEFF|\r?\n$/g, '')
-  }
+  if (!stdin.isTTY) return (await text(stdin)).replace(/\r?\n$/, '')
   // With no output, nothing that is typed is shown.
   const lines = createInterface({ input: stdin, terminal: true })
   report(`Value of ${name} (hidden): `)

@@ -12,6 +12,7 @@ import {
   type SandboxInUse,
 } from './settings.ts'
 import { formatDollars, type Spent } from './spending.ts'
+import { counted } from './words.ts'
 
 export const MAX_ITEMS = 5000
 export const MAX_CONCURRENCY = 64
@@ -156,13 +157,11 @@ export function describeCounts(counts: Record<ItemStatus, number>): string {
 
 /** "$5.00, 200 steps", or nothing when there is no limit. */
 export function describeBudget({ cost, tokens, iterations, seconds }: BatchBudget): string {
-  const counted = (number: number | undefined, noun: string) =>
-    number && `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`
   return [
     cost && formatDollars(cost),
-    counted(tokens, 'token'),
-    counted(iterations, 'step'),
-    counted(seconds, 'second'),
+    tokens && counted(tokens, 'token'),
+    iterations && counted(iterations, 'step'),
+    seconds && counted(seconds, 'second'),
   ]
     .filter(Boolean)
     .join(', ')

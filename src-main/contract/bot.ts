@@ -49,7 +49,7 @@ export const botSettingsSchema = z.object({
 })
 export type BotSettings = z.infer<typeof botSettingsSchema>
 
-export const botSchema = z.object({
+const botSchema = z.object({
   /** The file's name without `.md`, which is how commands and requests name the bot. */
   id: z.string(),
   file: z.string(),

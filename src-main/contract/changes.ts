@@ -3,25 +3,24 @@ import { z } from 'zod'
 export const changeStateSchema = z.enum(['pending', 'applied', 'discarded', 'carried'])
 export type ChangeState = z.infer<typeof changeStateSchema>
 
-export const changeSchema = z.object({
+export interface Change {
   /** Relative to the folder, with `/` between its parts. */
-  path: z.string(),
-  change: z.enum(['added', 'modified', 'deleted']),
+  path: string
+  change: 'added' | 'modified' | 'deleted'
   /** `carried`: a follow-up run took the change over. */
-  state: changeStateSchema,
+  state: ChangeState
   /** What the bot left, or what it deleted. So is `size`. */
-  kind: z.enum(['file', 'symlink', 'directory']),
-  size: z.number().optional(),
-  modeBefore: z.number().optional(),
-  modeAfter: z.number().optional(),
+  kind: 'file' | 'symlink' | 'directory'
+  size?: number
+  modeBefore?: number
+  modeAfter?: number
   /** The user changed this path while the bot worked, so it will not be applied. */
-  conflict: z.boolean(),
+  conflict: boolean
   /** The conflict is with a file that the bot was never shown. */
-  unseen: z.boolean().optional(),
+  unseen?: boolean
   /** A link that may lead out of the folder. It is applied only when named. */
-  pointsOutside: z.boolean(),
-})
-export type Change = z.infer<typeof changeSchema>
+  pointsOutside: boolean
+}
 
 const sideSchema = z.discriminatedUnion('kind', [
   z.object({
@@ -51,8 +50,10 @@ export type Skipped = z.infer<typeof skippedSchema>
 export const applyReportSchema = z.object({ done: z.array(z.string()), skipped: z.array(skippedSchema) })
 export type ApplyReport = z.infer<typeof applyReportSchema>
 
-export const outputFileSchema = z.object({ path: z.string(), size: z.number() })
-export type OutputFile = z.infer<typeof outputFileSchema>
+export interface OutputFile {
+  path: string
+  size: number
+}
 
 /** What one run changed. No `paths` means every change, and a folder means all below it. */
 export interface Review {

@@ -9,7 +9,7 @@ import { iterationsSchema, secondsSchema } from './settings.ts'
 export const authMethodSchema = z.enum(['api_key', 'azure_ad', 'token_command'])
 export type AuthMethod = z.infer<typeof authMethodSchema>
 
-export const providerConfigSchema = z.object({
+const providerConfigSchema = z.object({
   api_key: z.string().optional(),
   auth_method: authMethodSchema.optional(),
   token_command: z.string().optional(),

@@ -4,3 +4,10 @@ export function firstFree(name: string, isTaken: (name: string) => boolean, sepa
   for (let count = 2; isTaken(free); count++) free = `${name}${separator}${count}`
   return free
 }
+
+/** A name for a form's field that is not in `taken`, whatever its case. It is added there in small letters. */
+export function claimFieldName(stem: string, taken: Set<string>): string {
+  const name = firstFree(stem, (name) => taken.has(name.toLowerCase()), '_')
+  taken.add(name.toLowerCase())
+  return name
+}

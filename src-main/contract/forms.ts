@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import type { Problem } from './errors.ts'
 
 export const formLimits = { megabytes: 200, pages: 500, megapixels: 100 } as const
 export const formExtensions = ['.pdf', '.png', '.jpg', '.jpeg', '.tif', '.tiff', '.webp']
@@ -20,7 +19,7 @@ export const dataTypeSchema = z.enum([
 export type DataType = z.infer<typeof dataTypeSchema>
 
 /** Fractions of the page, from its top left. */
-export const fieldBoxSchema = z.object({
+const fieldBoxSchema = z.object({
   x: z.number(),
   y: z.number(),
   width: z.number().positive(),
@@ -42,7 +41,9 @@ export const fieldSchema = z.object({
 })
 export type Field = z.infer<typeof fieldSchema>
 
-export const formPageSchema = z.object({
+export const isDoubtful = ({ confidence, read_by }: Field) => read_by !== 'user' && confidence < DOUBTFUL_BELOW
+
+const formPageSchema = z.object({
   /** In pixels, as it was read. */
   width: z.number().positive(),
   height: z.number().positive(),
@@ -64,8 +65,6 @@ export const formResultSchema = z.object({
   pages: z.array(formPageSchema).default([]),
 })
 export type FormResult = z.infer<typeof formResultSchema>
-
-export type FormOutcome = { file: string } & ({ result: FormResult } | { problem: Problem })
 
 export const exportFormatSchema = z.enum(['json', 'csv', 'xlsx', 'schema'])
 export type ExportFormat = z.infer<typeof exportFormatSchema>

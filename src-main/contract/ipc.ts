@@ -2,16 +2,16 @@ import type { z } from 'zod'
 import type { Problem } from './errors.ts'
 import { automationMethods, type AutomationPushes } from './ipc/automations.ts'
 import { batchMethods, type BatchPushes } from './ipc/batches.ts'
-import { botMethods, type BotPushes } from './ipc/bots.ts'
+import { botMethods } from './ipc/bots.ts'
 import { contentMethods } from './ipc/content.ts'
 import { extensionMethods, type ExtensionPushes } from './ipc/extensions.ts'
 import { formMethods, type FormPushes } from './ipc/forms.ts'
 import { mcpMethods, type McpPushes } from './ipc/mcp.ts'
 import { modelMethods, type ModelPushes } from './ipc/models.ts'
 import { runMethods, type RunPushes } from './ipc/runs.ts'
-import { settingsMethods, type SettingsPushes } from './ipc/settings.ts'
+import { settingsMethods } from './ipc/settings.ts'
 import { systemMethods, type SystemPushes } from './ipc/system.ts'
-import { toolMethods, type ToolPushes } from './ipc/tools.ts'
+import { toolMethods } from './ipc/tools.ts'
 
 /** All that the window can ask of the main process. */
 export const ipcTable = {
@@ -32,22 +32,19 @@ export const ipcTable = {
 /** All that the main process tells the window unasked. */
 export type IpcPushes = AutomationPushes &
   BatchPushes &
-  BotPushes &
   ExtensionPushes &
   FormPushes &
   McpPushes &
   ModelPushes &
   RunPushes &
-  SettingsPushes &
-  SystemPushes &
-  ToolPushes
+  SystemPushes
 
 export type IpcMethod = keyof typeof ipcTable
 export type IpcInput<Method extends IpcMethod> = z.infer<(typeof ipcTable)[Method]['input']>
 export type IpcOutput<Method extends IpcMethod> = z.infer<(typeof ipcTable)[Method]['output']>
 
 /** A failure is a value, because Electron would drop the code and hint of a thrown error. */
-export type IpcAnswer<Method extends IpcMethod> = { value: IpcOutput<Method> } | { problem: Problem }
+type IpcAnswer<Method extends IpcMethod> = { value: IpcOutput<Method> } | { problem: Problem }
 
 /** What the preload script puts at `window.botyard`. */
 export interface Bridge {

@@ -7,7 +7,7 @@ import { toolStageSchema } from './tool-definition.ts'
 
 export type { Usage } from './spending.ts'
 
-export const toolCallSchema = z.object({
+const toolCallSchema = z.object({
   id: z.string(),
   name: z.string(),
   /** JSON as the model wrote it, which may be malformed. */
@@ -15,7 +15,7 @@ export const toolCallSchema = z.object({
 })
 export type ToolCall = z.infer<typeof toolCallSchema>
 
-export const observationSchema = z.object({
+const observationSchema = z.object({
   /** All that the model sees. The other fields are for people. */
   text: z.string(),
   status: z.enum(['ok', 'failed', 'timed-out', 'blocked', 'denied']),
@@ -23,7 +23,7 @@ export const observationSchema = z.object({
 })
 export type Observation = z.infer<typeof observationSchema>
 
-export const runSetupSchema = z.object({
+const runSetupSchema = z.object({
   request: runRequestSchema,
   botName: z.string(),
   model: z.string(),
@@ -42,7 +42,7 @@ export const runSetupSchema = z.object({
 export type RunSetup = z.infer<typeof runSetupSchema>
 
 /** One piece of work that gets the sandbox ready. */
-export const preparationSchema = z.object({
+const preparationSchema = z.object({
   stage: z.enum(['image', ...toolStageSchema.options]),
   /** The command, or what is being done. */
   label: z.string(),
@@ -52,7 +52,7 @@ export const preparationSchema = z.object({
 })
 export type Preparation = z.infer<typeof preparationSchema>
 
-export const childSchema = z.object({
+const childSchema = z.object({
   name: z.string(),
   model: z.string(),
   maxIterations: z.number(),

@@ -2,6 +2,7 @@ import type { Change } from './changes.ts'
 import type { RunEvent } from './run-events.ts'
 import type { RunStatus } from './run-state.ts'
 import type { SandboxInUse } from './settings.ts'
+import { counted } from './words.ts'
 
 export interface ChangeTally {
   pending: number
@@ -69,12 +70,10 @@ export type Preview =
   | { kind: 'image'; dataUrl: string }
   | { kind: 'none'; why: 'binary' | 'too-large' }
 
-const count = (number: number, noun: string) => `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`
-
 /** What deleting would take with it, besides the record. */
 export function lossesOf({ pending, applied }: ChangeTally): string[] {
   return [
-    ...(pending > 0 ? [`${count(pending, 'change')} that you have not applied will be lost.`] : []),
-    ...(applied > 0 ? [`You will no longer be able to undo ${count(applied, 'applied change')}.`] : []),
+    ...(pending > 0 ? [`${counted(pending, 'change')} that you have not applied will be lost.`] : []),
+    ...(applied > 0 ? [`You will no longer be able to undo ${counted(applied, 'applied change')}.`] : []),
   ]
 }

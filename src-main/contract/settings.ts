@@ -9,8 +9,7 @@ export type Network = z.infer<typeof networkSchema>
 export const installNetworkSchema = networkSchema.exclude(['none'])
 export type InstallNetwork = z.infer<typeof installNetworkSchema>
 
-export const sandboxKindSchema = z.enum(['docker', 'builtin', 'ssh', 'kubernetes', 'local'])
-export type SandboxKind = z.infer<typeof sandboxKindSchema>
+const sandboxKindSchema = z.enum(['docker', 'builtin', 'ssh', 'kubernetes', 'local'])
 
 /** `custom` is an environment that a program passed to the library. */
 export const sandboxInUseSchema = z.enum([...sandboxKindSchema.options, 'custom'])

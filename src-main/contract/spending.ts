@@ -1,6 +1,6 @@
 import { z } from 'zod'
 
-export const usageSchema = z.object({
+const usageSchema = z.object({
   /** All of the prompt, cached or not. */
   inputTokens: z.number(),
   outputTokens: z.number(),
@@ -19,7 +19,7 @@ export const chargeSchema = z.object({
 })
 export type Charge = z.infer<typeof chargeSchema>
 
-export const tallySchema = z.object({
+const tallySchema = z.object({
   iterations: z.number(),
   usage: usageSchema,
   /** Of the replies that have a price. Missing until one has. */

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs'
 import { basename, isAbsolute, join } from 'node:path'
 import { InputError } from '../contract/errors.ts'
 
-export const SCRIPT_TYPES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs']
+const SCRIPT_TYPES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs']
 const ENDING = new RegExp(`\\.(${SCRIPT_TYPES.join('|')}|py)$`)
 
 export type BesideConfig = (path: string) => string

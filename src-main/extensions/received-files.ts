@@ -11,7 +11,7 @@ const PLACE = '/data/received'
 const MAX_KEPT = 10
 
 /** Safe on every system, and in a shell without quotes. */
-export function safeName(given: string): string {
+function safeName(given: string): string {
   const last = given.normalize().split(/[\\/]/).at(-1) ?? ''
   const plain = last.replace(/[^\p{L}\p{M}\p{N}._-]+/gu, '_')
   const name = [...plain]

@@ -1,13 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { basename } from 'node:path'
 import { InputError, toProblem, type Problem } from '../contract/errors.ts'
-import {
-  isDoubtful,
-  type DocumentSummary,
-  type FieldsEdit,
-  type FormPushes,
-  type Reading,
-} from '../contract/ipc/forms.ts'
+import { isDoubtful } from '../contract/forms.ts'
+import type { DocumentSummary, FieldsEdit, FormPushes, Reading } from '../contract/ipc/forms.ts'
 import { ifExists } from '../platform/files.ts'
 import { carryCorrections } from './inbox-corrections.ts'
 import { readDocument, stampOf, type Desk } from './inbox-reading.ts'

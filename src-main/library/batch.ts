@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { Batches, StartedBatch } from '../batches.ts'
 import type { BatchLimits, BatchRequest, BatchResult } from '../contract/batches.ts'
-import { openEngine } from '../engine.ts'
 import { checked } from './checked.ts'
+import { withEngine } from './with-engine.ts'
 
 interface Common {
   /** Stops the batch, which can then be resumed. */
@@ -40,8 +40,7 @@ async function goOn(id: string, action: 'resume' | 'retry', options: ResumeBatch
 }
 
 async function toEnd(home: string | undefined, start: (batches: Batches) => Promise<StartedBatch>) {
-  const engine = openEngine(home)
-  try {
+  return withEngine(home, async (engine) => {
     await engine.recover()
     // There is nobody to ask.
     engine.runs.subscribe((update) => {
@@ -52,8 +51,6 @@ async function toEnd(home: string | undefined, start: (batches: Batches) => Prom
     const batches = await engine.batches()
     const { id, finished } = await start(batches)
     await finished
-    return await batches.result(id)
-  } finally {
-    await engine.close()
-  }
+    return batches.result(id)
+  })
 }

@@ -1,5 +1,5 @@
 import type { FormResult } from '../contract/forms.ts'
-import { openEngine } from '../engine.ts'
+import { withEngine } from './with-engine.ts'
 
 export interface ExtractOptions {
   /** The workspace folder. Default: `BOTYARD_HOME`, or the platform's usual place. */
@@ -14,12 +14,9 @@ export interface ExtractOptions {
 /** Reads one file as `botyard forms extract` does. Rejects with a `BotyardError` when it cannot be read. */
 export async function extractFormFields(file: string, options: ExtractOptions = {}): Promise<FormResult> {
   const { home, model, signal } = options
-  const engine = openEngine(home)
-  try {
+  return withEngine(home, async (engine) => {
     const desk = await engine.forms()
     const template = options.template === undefined ? undefined : await desk.templates.find(options.template)
-    return await desk.read(file, { template, model, signal })
-  } finally {
-    await engine.close()
-  }
+    return desk.read(file, { template, model, signal })
+  })
 }

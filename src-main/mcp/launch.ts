@@ -17,7 +17,7 @@ export interface Program {
   env: Record<string, string>
 }
 
-export interface Endpoint {
+interface Endpoint {
   url: string
   headers: Record<string, string>
   caFile?: string

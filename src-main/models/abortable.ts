@@ -1,3 +1,5 @@
+import { unlessAborted } from '../platform/unless-aborted.ts'
+
 /** Rejects as soon as `signal` aborts, whether or not `work` heeds the signal that it is given. */
 export async function abortable<Result>(
   signal: AbortSignal,
@@ -8,9 +10,8 @@ export async function abortable<Result>(
   const own = new AbortController()
   const stop = () => own.abort()
   signal.addEventListener('abort', stop)
-  const stopped = new Promise<never>((_, reject) => own.signal.addEventListener('abort', reject))
   try {
-    return await Promise.race([stopped, work(own.signal)])
+    return await unlessAborted(work(own.signal), own.signal)
   } catch (error) {
     signal.throwIfAborted()
     throw error

@@ -1,6 +1,6 @@
 import type { ModelRequest, Reply } from '../agent/model.ts'
 
-export interface BareRequest extends ModelRequest {
+interface BareRequest extends ModelRequest {
   /** A JSON Schema for the text of the reply. It is left out where the server cannot hold a model to one. */
   schema?: Record<string, unknown>
 }

@@ -24,7 +24,7 @@ export async function editConfig(
   await files.save(file, raw?.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after, before)
 }
 
-export function applyEdits(text: string, edits: ConfigStep[]): string {
+function applyEdits(text: string, edits: ConfigStep[]): string {
   return edits.reduce((soFar: string, edit) => {
     if (typeof edit === 'function') return edit(soFar)
     const source =

@@ -5,7 +5,7 @@ import { keyring } from './vault-keyring.ts'
 
 const SHORTEST_PASSPHRASE = 8
 
-export const passphraseVariable = () => process.env.BOTYARD_VAULT_PASSWORD || undefined
+const passphraseVariable = () => process.env.BOTYARD_VAULT_PASSWORD || undefined
 
 /** Without a passphrase, the key is random and goes into the keyring. */
 export async function newLock(passphrase = passphraseVariable()): Promise<{ lock: Lock; key: Buffer }> {

@@ -53,5 +53,3 @@ export const botMethods = {
   /** Adds what was last previewed, even if the file has changed since. */
   'bots.import': method(z.strictObject({ path: z.string() }), shownBotSchema),
 }
-
-export type BotPushes = Record<never, never>

@@ -1,11 +1,9 @@
 import { z } from 'zod'
 import type { Problem } from '../errors.ts'
 import {
-  DOUBTFUL_BELOW,
   exportFormatSchema,
   fieldSchema,
   formResultSchema,
-  type Field,
   type OcrLanguage,
   type TemplateSummary,
   type WhatIsSent,
@@ -49,8 +47,6 @@ const fieldsEditSchema = z.strictObject({
   fields: z.array(fieldSchema),
 })
 export type FieldsEdit = z.infer<typeof fieldsEditSchema>
-
-export const isDoubtful = ({ confidence, read_by }: Field) => read_by !== 'user' && confidence < DOUBTFUL_BELOW
 
 const one = z.strictObject({ id: z.string() })
 const some = z.strictObject({ ids: z.array(z.string()) })

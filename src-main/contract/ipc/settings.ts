@@ -88,5 +88,3 @@ export const settingsMethods = {
   'settings.dismissFirstRun': method(z.void(), z.void()),
   'settings.runSample': method(z.void(), z.object({ runId: z.string() })),
 }
-
-export type SettingsPushes = Record<never, never>

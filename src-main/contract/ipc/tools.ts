@@ -33,5 +33,3 @@ export const toolMethods = {
   'tools.resize': method(session.extend({ size }), z.void()),
   'tools.stop': method(session, z.void()),
 }
-
-export type ToolPushes = Record<never, never>

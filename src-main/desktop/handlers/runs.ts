@@ -1,17 +1,10 @@
-import { basename } from 'node:path'
-import { dialog, shell, type BrowserWindow } from 'electron'
-import { BotyardError, messageOf } from '../../contract/errors.ts'
+import { shell, type BrowserWindow } from 'electron'
 import type { RunRequest } from '../../contract/run-request.ts'
-import { writeFileAtomic } from '../../platform/atomic-write.ts'
 import type { Context } from '../context.ts'
 import { push, type Handlers } from '../ipc.ts'
 import { askConsentIn } from '../questions.ts'
+import { exportText } from './export-text.ts'
 import { RunNotifications } from './run-notifications.ts'
-
-const EXPORTS = {
-  markdown: { name: 'Markdown', extensions: ['md'] },
-  json: { name: 'JSON', extensions: ['json'] },
-}
 
 export function runHandlers({ engine }: Context): Handlers<'runs'> {
   const { runs } = engine
@@ -51,14 +44,8 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
     'runs.followUp': ({ runId, ...next }, window) => start(runs.requestFrom(runId, next), window),
     'runs.again': ({ runId }, window) => start(runs.requestFrom(runId), window),
     'runs.resume': ({ runId }, window) => start(runs.requestToResume(runId), window),
-    async 'runs.export'({ runId, format }, window) {
-      const filter = EXPORTS[format]
-      const options = { title: 'Export run', defaultPath: `run-${runId}.${filter.extensions[0]}`, filters: [filter] }
-      const { canceled, filePath } = await dialog.showSaveDialog(window, options)
-      if (canceled) return undefined
-      await save(filePath, await runs.export(runId, format))
-      return basename(filePath)
-    },
+    'runs.export': ({ runId, format }, window) =>
+      exportText(window, { kind: 'run', id: runId, format }, () => runs.export(runId, format)),
     'runs.delete': ({ runId }) => runs.history.deleteConversation(runId).finally(changed),
 
     'runs.changes': ({ runId }) => runs.results.changes(runId),
@@ -72,10 +59,4 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
     'runs.preview': (file) => runs.results.preview(file),
     'runs.reveal': async (file) => shell.showItemInFolder(await runs.results.pathToReveal(file)),
   }
-}
-
-export async function save(file: string, text: string): Promise<void> {
-  await writeFileAtomic(file, text).catch((error: unknown) => {
-    throw new BotyardError('export-failed', `${file} could not be saved: ${messageOf(error)}`, 'Choose another place.')
-  })
 }

@@ -18,6 +18,7 @@ import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { quote } from '../../platform/quote.ts'
 import { unlessAborted } from '../../platform/unless-aborted.ts'
+import { exportCommands } from '../shell/exports.ts'
 import { readFileByShell } from '../shell/read-file.ts'
 
 /** As base64, a piece still fits into one argument on Linux. */
@@ -83,8 +84,8 @@ class Adapter implements Environment {
     }
     for (const copy of copies) await this.copy(copy, signal)
     // With every command, since the environment may start a new shell for each.
-    this.exports = Object.entries(variables)
-      .map(([name, value]) => `export ${name}=${quote(value)}; `)
+    this.exports = exportCommands(variables)
+      .map((command) => `${command}; `)
       .join('')
   }
 

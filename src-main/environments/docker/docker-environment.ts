@@ -100,11 +100,7 @@ export class DockerEnvironment implements Environment {
   }
 
   async execute(command: string, options: ExecuteOptions): Promise<CommandResult> {
-    try {
-      return await this.started.container.shell.execute(command, options)
-    } catch (error) {
-      throw explain(error)
-    }
+    return this.started.container.shell.execute(command, options).catch(explained)
   }
 
   readFile(path: string, options: ReadFileOptions): Promise<SandboxFile> {
@@ -121,9 +117,7 @@ export class DockerEnvironment implements Environment {
   }
 
   openTerminal(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell> {
-    return openTerminal(this.started.container, size, signal).catch((error: unknown) => {
-      throw explain(error)
-    })
+    return openTerminal(this.started.container, size, signal).catch(explained)
   }
 
   peek(): Remains {
@@ -131,25 +125,17 @@ export class DockerEnvironment implements Environment {
   }
 
   async receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void> {
-    try {
-      await this.plant(folder, entries, signal)
-    } catch (error) {
-      throw explain(error)
-    }
+    await this.plant(folder, entries, signal).catch(explained)
   }
 
   async halt(): Promise<Remains> {
     const { container, record } = this.started
-    await container.kill().catch((error: unknown) => {
-      throw explain(error)
-    })
+    await container.kill().catch(explained)
     return remainsOf(this.engine.docker, record)
   }
 
   stop(): Promise<void> {
-    return this.inTurn(() => this.discard()).catch((error: unknown) => {
-      throw explain(error)
-    })
+    return this.inTurn(() => this.discard()).catch(explained)
   }
 
   private get started(): Launched {
@@ -212,6 +198,10 @@ export class DockerEnvironment implements Environment {
   private async succeeds(command: string, signal: AbortSignal): Promise<boolean> {
     return (await this.execute(command, { timeoutSeconds: 30, signal, onOutput: () => {} })).exitCode === 0
   }
+}
+
+function explained(error: unknown): never {
+  throw explain(error)
 }
 
 /** The last of an engine's chain of causes that is not just a path. */

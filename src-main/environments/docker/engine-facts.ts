@@ -2,7 +2,7 @@ import type Docker from 'dockerode'
 import type { SandboxSpec } from '../../agent/environment.ts'
 import { PODMAN_API, request } from './request.ts'
 
-export type Limit = keyof SandboxSpec['limits']
+type Limit = keyof SandboxSpec['limits']
 
 export interface EngineFacts {
   product: 'Docker' | 'Podman'

@@ -5,6 +5,7 @@ import { pack } from 'tar-stream'
 import type { Progress, SandboxSpec } from '../../agent/environment.ts'
 import { Redactor } from '../../agent/redactor.ts'
 import { extraCertificates, isLoopback, proxiesInUse } from '../../platform/network-settings.ts'
+import { exportCommands } from '../shell/exports.ts'
 import { quote } from '../shell/scripts.ts'
 
 /** Not in /tmp, which installs often empty. The Dockerfile names this folder and its script too. */
@@ -23,9 +24,6 @@ const CA_VARIABLES = {
 }
 
 type Variables = Record<string, string>
-
-const exportsOf = (variables: Variables) =>
-  Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`)
 
 export class InstallAccess {
   private constructor(
@@ -47,7 +45,7 @@ export class InstallAccess {
     const trusting = [
       // The image may trust authorities of its own.
       `cat /etc/ssl/certs/ca-certificates.crt >>${BUNDLE} 2>/dev/null || :`,
-      ...exportsOf(CA_VARIABLES),
+      ...exportCommands(CA_VARIABLES),
     ]
     const files = {
       ...others,
@@ -65,7 +63,7 @@ export class InstallAccess {
   get enter(): string {
     const rule = `Defaults env_keep += "${Object.keys(this.variables).join(' ')}"`
     const forSudo = `{ echo ${quote(rule)} >${SUDO_RULE}; } 2>/dev/null || :`
-    return [`. /${FOLDER}/trust.sh`, ...exportsOf(this.proxyVariables), forSudo].join('\n')
+    return [`. /${FOLDER}/trust.sh`, ...exportCommands(this.proxyVariables), forSudo].join('\n')
   }
 
   readonly leave = `command -p rm -rf /${FOLDER} ${SUDO_RULE}`

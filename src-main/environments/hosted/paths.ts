@@ -1,6 +1,5 @@
 import { OUTPUTS_FOLDER } from '../../agent/environment.ts'
-
-const escaped = (path: string) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+import { escapeRegExp } from '../../platform/escape-regexp.ts'
 
 /** Botyard's own paths, such as `/outputs`, on a host where they lie somewhere else. */
 export class Paths {
@@ -20,7 +19,7 @@ export class Paths {
   relocate(text: string): string {
     if (!this.root) return text
     const longestFirst = [...this.real.keys()].sort((a, b) => b.length - a.length)
-    const known = new RegExp(`(?<![\\w./~})-])(?:${longestFirst.map(escaped).join('|')})(?![\\w-]|\\.\\w)`, 'g')
+    const known = new RegExp(`(?<![\\w./~})-])(?:${longestFirst.map(escapeRegExp).join('|')})(?![\\w-]|\\.\\w)`, 'g')
     return text.replace(known, (path) => this.real.get(path) ?? path)
   }
 }

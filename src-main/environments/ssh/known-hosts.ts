@@ -1,4 +1,4 @@
-import { createHash, createHmac } from 'node:crypto'
+import { createHmac, hash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { matchesAny } from '../../contract/globs.ts'
 import { ifExists } from '../../platform/files.ts'
@@ -27,8 +27,8 @@ export async function knownKeys(files: string[], host: string, port: number): Pr
 
 function covers(hosts: string, name: string): boolean {
   if (hosts.startsWith('|1|')) {
-    const [salt = '', hash] = hosts.slice(3).split('|')
-    return createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64') === hash
+    const [salt = '', hashed] = hosts.slice(3).split('|')
+    return createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64') === hashed
   }
   const patterns = hosts.toLowerCase().split(',')
   const excluded = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1))
@@ -43,5 +43,5 @@ export function verdictOn(key: Buffer, known: KnownKey[]): 'known' | 'unknown' |
 
 /** As `ssh` shows it. */
 export function fingerprintOf(key: Buffer): string {
-  return `SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`
+  return `SHA256:${hash('sha256', key, 'base64').replace(/=+$/, '')}`
 }

@@ -1,4 +1,4 @@
-import { firstFree } from '../../contract/first-free.ts'
+import { claimFieldName } from '../../contract/first-free.ts'
 import type { DataType } from '../../contract/forms.ts'
 
 const FORM_WORDS =
@@ -96,8 +96,6 @@ export function namer(): (label: string) => string {
     const stem = [words(question.replace(/\([^)]{12,}\)?/g, '')) ?? words(question) ?? 'Field', option && words(option)]
       .filter(Boolean)
       .join('_')
-    const name = firstFree(stem, (name) => taken.has(name.toLowerCase()), '_')
-    taken.add(name.toLowerCase())
-    return name
+    return claimFieldName(stem, taken)
   }
 }

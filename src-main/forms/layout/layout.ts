@@ -30,7 +30,7 @@ export interface Layout extends Lighting, Slots {
   phrases: Phrase<Blob>[]
 }
 
-export const marksOf = (ink: Gray): Blob[] => blobsOf(runsOf(ink, INK)).filter(({ area }) => area >= 3)
+const marksOf = (ink: Gray): Blob[] => blobsOf(runsOf(ink, INK)).filter(({ area }) => area >= 3)
 
 export function findLayout(page: Gray): Layout {
   const { ink, paper } = separateInk(page)

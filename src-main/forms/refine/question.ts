@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { dataTypeSchema, DOUBTFUL_BELOW, type Field } from '../../contract/forms.ts'
+import { dataTypeSchema, isDoubtful, type Field } from '../../contract/forms.ts'
 
 /** What the model is allowed to change. */
 export interface Rights {
@@ -19,8 +19,6 @@ const correctionSchema = z.object({
 })
 export type Correction = z.infer<typeof correctionSchema>
 const answerSchema = z.object({ fields: z.array(correctionSchema) })
-
-export const isDoubtful = ({ confidence }: Field) => confidence < DOUBTFUL_BELOW
 
 /** The answer is asked for as text, because many models that see pictures cannot call tools. */
 export function instructions({ names, values }: Rights): string {

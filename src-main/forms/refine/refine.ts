@@ -1,8 +1,8 @@
 import type { Model } from '../../agent/model.ts'
 import { toProblem } from '../../contract/errors.ts'
-import { firstFree } from '../../contract/first-free.ts'
-import type { Field, FormResult } from '../../contract/forms.ts'
-import { instructions, isDoubtful, parseAnswer, question, type Correction, type Rights } from './question.ts'
+import { claimFieldName } from '../../contract/first-free.ts'
+import { isDoubtful, type Field, type FormResult } from '../../contract/forms.ts'
+import { instructions, parseAnswer, question, type Correction, type Rights } from './question.ts'
 
 /** Keeps a question and its answer within a small model's context. */
 const FIELDS_A_QUESTION = 60
@@ -93,9 +93,6 @@ function withUniqueNames(fields: Field[], corrected: Map<Field, Field>): Field[]
   const pairs = fields.map((field) => ({ was: field.name, field: corrected.get(field) ?? field }))
   const taken = new Set(pairs.flatMap(({ was, field }) => (was === field.name ? was.toLowerCase() : [])))
   return pairs.map(({ was, field }) => {
-    if (was === field.name) return field
-    const name = firstFree(field.name, (name) => taken.has(name.toLowerCase()), '_')
-    taken.add(name.toLowerCase())
-    return { ...field, name }
+    return was === field.name ? field : { ...field, name: claimFieldName(field.name, taken) }
   })
 }

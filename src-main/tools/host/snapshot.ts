@@ -10,7 +10,7 @@ const MAX_MEGABYTES = 20
 const MAX_FILES = 1000
 const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|bat|cmd)$/i
 
-export interface Companion {
+interface Companion {
   source: string
   /** Relative to the tool's working folder, or absolute. Nothing for a script that runs from where it is. */
   place?: string

@@ -1,6 +1,5 @@
 import { memo, useEffect, useState, type KeyboardEvent, type PointerEvent } from 'react'
-import type { FormPage } from '../../../src-main/contract/forms.ts'
-import { isDoubtful } from '../../../src-main/contract/ipc/forms.ts'
+import { isDoubtful, type FormPage } from '../../../src-main/contract/forms.ts'
 import { select, type Draft, type Row } from './drafts.ts'
 import { followDrag } from './drag.ts'
 import { readBox, removeField, setBox, titleOf } from './edits.ts'

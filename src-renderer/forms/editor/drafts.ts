@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from 'zustand'
 import type { Problem } from '../../../src-main/contract/errors.ts'
-import type { Field, FormResult } from '../../../src-main/contract/forms.ts'
-import { isDoubtful, type DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
+import { isDoubtful, type Field, type FormResult } from '../../../src-main/contract/forms.ts'
+import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { guardUnsavedWork } from '../../app/unsaved.ts'
 import { call, listen, problemOf } from '../../ipc/client.ts'
 

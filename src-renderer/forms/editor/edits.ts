@@ -1,4 +1,4 @@
-import { firstFree } from '../../../src-main/contract/first-free.ts'
+import { claimFieldName } from '../../../src-main/contract/first-free.ts'
 import type { DataType, Field, FieldBox, FormResult } from '../../../src-main/contract/forms.ts'
 import { call } from '../../ipc/client.ts'
 import { commit, inOrder, keyed, saveSoon, select, sortRows, type Draft, type FocusTarget, type Row } from './drafts.ts'
@@ -40,7 +40,7 @@ export function setBox(draft: Draft, { key }: Row, box: FieldBox, gesture?: stri
 function freeName(rows: Row[], title: string): string {
   const stem = title.trim().replace(/\s+/g, '_')
   const taken = new Set(rows.map(({ name }) => name.toLowerCase()))
-  return firstFree(stem, (name) => taken.has(name.toLowerCase()), '_')
+  return claimFieldName(stem, taken)
 }
 
 /** Returns the name that it got, which no other field has. */

@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../../../platform/escape-regexp.ts'
+
 const CLASSES: Record<string, string> = {
   ...{ alnum: 'a-zA-Z0-9', alpha: 'a-zA-Z', blank: ' \\t', cntrl: '\\0-\\x1f\\x7f', digit: '0-9', graph: '!-~' },
   ...{ lower: 'a-z', print: ' -~', punct: '!-/:-@\\[-`{-~', space: '\\s', upper: 'A-Z', xdigit: '0-9a-fA-F' },
@@ -15,7 +17,7 @@ export function toRegExp(patterns: string[], syntax: Syntax, how: { ignoreCase?:
 }
 
 function translate(pattern: string, syntax: Syntax): string {
-  if (syntax === 'fixed-strings') return pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+  if (syntax === 'fixed-strings') return escapeRegExp(pattern)
   if (syntax === 'perl-regexp') {
     // JavaScript would take these for plain letters, and find nothing.
     const unknown = pattern.match(TOKEN)?.find((token) => /^\\[AEGHKQRXZhpPz]$|\[:\w+:\]/.test(token))
