@@ -4,6 +4,7 @@ import { Redactor } from './agent/redactor.ts'
 import type { Config } from './contract/config.ts'
 import { toProblem, type Problem } from './contract/errors.ts'
 import { sandboxChoiceSchema } from './contract/settings.ts'
+import { ownTools } from './contract/tool-rules.ts'
 import type { ExtensionContext } from './extension-api.ts'
 import { Extension, type Settings } from './extensions/extension.ts'
 import type { Register } from './extensions/import-module.ts'
@@ -11,8 +12,6 @@ import { surviveRejections } from './platform/leftovers.ts'
 import { Additions, collect, type NamedKind } from './extensions/registration.ts'
 import { builtInProviders, canonicalName } from './models/known-providers.ts'
 import type { Workspace } from './workspace/workspace.ts'
-
-const OWN_TOOLS = ['shell', 'delegate', 'activate_skill', 'schedule', 'memory', 'edit_file', 'read_form', 'view_image']
 
 /** Gives a module what it gets from the workspace, and keeps the secrets among that out of what it says. */
 export class ExtensionLoader {
@@ -95,7 +94,7 @@ export class ExtensionLoader {
 }
 
 function isOwn(kind: NamedKind, name: string, config: Config): boolean {
-  if (kind === 'tool') return OWN_TOOLS.includes(name)
+  if (kind === 'tool') return Object.hasOwn(ownTools, name)
   if (kind === 'channel') return name === 'console'
   if (kind === 'environment') return sandboxChoiceSchema.safeParse(name).success
   return builtInProviders.has(canonicalName(name)) || Object.hasOwn(config.providers, name)

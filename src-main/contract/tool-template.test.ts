@@ -45,3 +45,8 @@ test.each([
 test('a tool in the sandbox has no command', () => {
   expect(check('[x]', 'internal').problems?.[0].message).toContain('tool_type: external')
 })
+
+test.each(['shell', 'schedule'])('an external tool cannot take the name of the tool %s', (name) => {
+  const tool = { name, tool_type: 'external', command: ['x'], usage_instructions_to_llm: 'Use it.' }
+  expect(toolDefinitionSchema.safeParse(tool).error.issues).toMatchObject([{ path: ['name'] }])
+})

@@ -1,11 +1,11 @@
 // The command through which a model calls an external tool. Free of zod, because the window's first bundle holds it.
+import { ownTools } from './tool-rules.ts'
 
 /** `{{name}}` is the way to write `{name}` itself. */
 const PLACEHOLDER = /\{(\{[A-Za-z_]\w*\})\}|\{([A-Za-z_]\w*)\}/g
 const INTERPRETER =
   /(^|[\\/])((ba|da|z|k|fi|a|c|tc)?sh|cmd|powershell|pwsh|python[\d.]*|node|perl|ruby|php|osascript)(\.exe)?$/i
 const CODE_FOLLOWS = /^(-[a-z]*c|-[elnp]{1,3}|--eval|--print|-command|\/[ck])$/i
-const OWN_TOOLS = ['shell', 'edit_file', 'view_image', 'read_form', 'memory', 'delegate', 'activate_skill']
 
 const TYPES: Record<string, Parameter['type']> = {
   ...{ string: 'string', str: 'string', text: 'string', integer: 'integer', int: 'integer' },
@@ -82,7 +82,7 @@ export function templateFaults(tool: Templated): { path: (string | number)[]; me
       INTERPRETER.test(command.slice(0, index).findLast((word) => !/^(-|\/[ck]$)/i.test(word)) ?? '')
     return names.length > 0 && isCode ? fault('a value here would run as code, so pass it as a later argument') : []
   })
-  const isTaken = OWN_TOOLS.includes(callName(name))
+  const isTaken = Object.hasOwn(ownTools, callName(name))
   return isTaken
     ? [...faults, { path: ['name'], message: 'Botyard has a tool of this name, so choose another' }]
     : faults
