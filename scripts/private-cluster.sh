@@ -4,14 +4,8 @@
 #
 #   eval "$(scripts/private-cluster.sh start DIR)"    prints the variables that the tests read
 #   scripts/private-cluster.sh stop DIR
-set -euo pipefail
+source "$(dirname "$0")/setup/service.sh"
 
-if [[ $# -ne 2 || ! $1 =~ ^(start|stop)$ ]]; then
-  echo "usage: $0 start|stop DIR" >&2
-  exit 2
-fi
-
-dir=$(realpath -m "$2")
 root=$(realpath "$(dirname "$0")/..")
 cache=$root/.cache/kubernetes-1.34
 state=$dir/cluster
@@ -20,8 +14,7 @@ PATH=$cache/programs/bin:$PATH
 
 admin() { kubectl --kubeconfig "$state/admin.kubeconfig" --cache-dir "$state/kubectl" --request-timeout 10s "$@"; }
 
-# After a crash the file stays, and its number may since have gone to another process.
-running() { [[ -f $state/$1.pid && $(ps -ww -o args= -p "$(<"$state/$1.pid")") == *"$state"* ]]; }
+running() { runs_with "$state/$1.pid" "$state"; }
 
 launch() {
   setsid "${@:2}" </dev/null >"$state/$1.log" 2>&1 &
@@ -135,14 +128,7 @@ stop() {
   if running node; then
     # The end of a namespace's first process ends all the others, and its mounts go with them.
     ps -o pid= --ppid "$(<"$state/node.pid")" | xargs -r kill -KILL
-    for _ in {1..120}; do
-      running node || break
-      sleep 0.5
-    done
-  fi
-  if running node; then
-    echo "The cluster (process $(<"$state/node.pid")) is still shutting down." >&2
-    exit 1
+    await_end "The cluster" "$(<"$state/node.pid")"
   fi
   # Control groups are the machine's. One that is in use cannot be removed.
   rmdir /sys/fs/cgroup/{,*/}k8s.io/*/ /sys/fs/cgroup/{,*/}k8s.io 2>/dev/null || true

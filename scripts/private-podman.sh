@@ -5,14 +5,8 @@
 #
 #   eval "$(scripts/private-podman.sh start DIR)"    prints the variables that the tests read
 #   scripts/private-podman.sh stop DIR
-set -euo pipefail
+source "$(dirname "$0")/setup/service.sh"
 
-if [[ $# -ne 2 || ! $1 =~ ^(start|stop)$ ]]; then
-  echo "usage: $0 start|stop DIR" >&2
-  exit 2
-fi
-
-dir=$(realpath -m "$2")
 image=botyard-test-base
 host="unix://$dir/podman.sock"
 programs=$dir/programs
@@ -30,9 +24,6 @@ podman=(env -u XDG_RUNTIME_DIR -u XDG_CONFIG_HOME "${variables[@]}" "$programs/u
 
 client() { "${podman[@]}" --url "$host" "$@"; }
 answers() { client version >/dev/null 2>&1; }
-
-# A process that has ended stays listed, as a zombie, until its parent collects it.
-alive() { [[ $(ps -o stat= -p "$1") =~ ^[^Z] ]]; }
 
 # Installing the packages would upgrade the machine's login programs.
 unpack() {
@@ -80,45 +71,22 @@ start_service() {
   setsid unshare --mount sh -ec "$prepare" "$programs" "${podman[@]}" system service --time 0 "$host" \
     </dev/null >"$dir/engine.log" 2>&1 &
   echo $! >"$dir/pid"
-  for _ in {1..120}; do
-    answers && return
-    alive $! || break
-    sleep 0.5
-  done
-  echo "Podman did not start. Its log ends:" >&2
-  tail -n 20 "$dir/engine.log" >&2
-  exit 1
-}
-
-import_base_image() {
-  echo "Making the base image…" >&2
-  mmdebstrap --quiet --variant=apt bookworm "$dir/base.tar" >&2
-  client import --quiet "$dir/base.tar" "$image" >&2
-  rm "$dir/base.tar"
+  await_engine Podman
 }
 
 start() {
   [[ -d $programs ]] || unpack
   answers || start_service
-  client image exists "$image" || import_base_image
-  printf 'export DOCKER_HOST=%q BOTYARD_TEST_BASE_IMAGE=%s BOTYARD_TEST_INSTALL_NETWORK=host\n' "$host" "$image"
+  client image exists "$image" || import_base_image client import --quiet
+  print_engine_variables "$host"
 }
 
 stop() {
-  [[ -f $dir/pid ]] || return 0
-  local pid
-  pid=$(<"$dir/pid")
-  # After a crash the file stays, and its number may since have gone to another process.
-  [[ $(ps -ww -o args= -p "$pid") == *"system service --time 0 $host"* ]] || return 0
+  runs_with "$dir/pid" "system service --time 0 $host" || return 0
   # Containers outlive the service.
   client rm --all --force --time 0 >/dev/null || true
-  kill "$pid"
-  for _ in {1..120}; do
-    alive "$pid" || return 0
-    sleep 0.5
-  done
-  echo "Podman (process $pid) is still shutting down." >&2
-  exit 1
+  kill "$(<"$dir/pid")"
+  await_end Podman "$(<"$dir/pid")"
 }
 
 "$1"
