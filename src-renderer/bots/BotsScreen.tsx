@@ -104,20 +104,10 @@ export function BotsScreen() {
 function ListActions() {
   return (
     <>
-      <ToolButton
-        label="Import a bot"
-
-        onClick={() => importBot()}
-        size="2"
-      >
+      <ToolButton label="Import a bot" onClick={() => importBot()} size="2">
         <Import />
       </ToolButton>
-      <ToolButton
-        label="New bot"
-
-        onClick={() => openDialog({ kind: 'new' })}
-        size="2"
-      >
+      <ToolButton label="New bot" onClick={() => openDialog({ kind: 'new' })} size="2">
         <Plus />
       </ToolButton>
     </>

@@ -113,11 +113,7 @@ export function PathLine({ icon, path, onRemove }: { icon: ReactNode; path: stri
         <div className={styles.title}>{baseName(path)}</div>
         <div className={styles.hint}>{path}</div>
       </div>
-      <ToolButton
-        label={`Remove ${baseName(path)}`}
-
-        onClick={onRemove}
-      >
+      <ToolButton label={`Remove ${baseName(path)}`} onClick={onRemove}>
         <X />
       </ToolButton>
     </div>

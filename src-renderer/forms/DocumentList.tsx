@@ -108,11 +108,7 @@ function BatchProgress({ documents }: { documents: DocumentSummary[] }) {
           {isGoing ? 'Reading' : 'Stopped'} <span className={styles.detail}>{`${done} of ${total} done`}</span>
         </span>
         {/* One button for both, so that it keeps the focus. */}
-        <QuietButton
-          size="1"
-
-          onClick={isGoing ? stopReading : () => retry(stopped)}
-        >
+        <QuietButton size="1" onClick={isGoing ? stopReading : () => retry(stopped)}>
           {isGoing ? 'Stop' : 'Carry on'}
         </QuietButton>
       </div>

@@ -47,7 +47,6 @@ export function OllamaDownload({ size, suggested = SUGGESTED, onDone, children }
         {/* One button for both, so that it keeps the focus. */}
         <QuietButton
           size={size}
-
           disabled={!progress && !name.trim()}
           onClick={progress ? () => void call('models.cancelPull') : download.start}
         >

@@ -47,11 +47,7 @@ export function RunTabs({ conversation: { lastId, pending }, last, terminal, enl
           </Tabs.Trigger>
           <Tabs.Trigger value="result">Result</Tabs.Trigger>
         </Tabs.List>
-        <ToolButton
-          label={sizeLabel}
-
-          onClick={() => onEnlarge(!enlarged)}
-        >
+        <ToolButton label={sizeLabel} onClick={() => onEnlarge(!enlarged)}>
           {enlarged ? <Minimize2 /> : <Maximize2 />}
         </ToolButton>
       </div>

@@ -63,12 +63,7 @@ function SecretRow({ name, usedBy, source }: SecretSummary) {
         <Text size="1" color="gray">
           {source ? { vault: 'Saved', variable: 'From the environment' }[source] : 'Not set'}
         </Text>
-        <QuietButton
-          size="1"
-
-          aria-expanded={isEditing}
-          onClick={() => setEditing(!isEditing)}
-        >
+        <QuietButton size="1" aria-expanded={isEditing} onClick={() => setEditing(!isEditing)}>
           {source ? 'Replace' : 'Set'}
         </QuietButton>
         {source === 'vault' && (
