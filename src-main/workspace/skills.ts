@@ -25,7 +25,7 @@ const frontMatterSchema = z.object({
   botyard_version: writtenVersionSchema('skill'),
 })
 
-async function readSkill(file: string): Promise<Skill> {
+export async function readSkill(file: string): Promise<Skill> {
   const { frontMatter, linesAbove, body } = splitBotText(await readUserText(file), file)
   const { name, description } = parseYamlFile('skill', frontMatterSchema, { text: frontMatter, file, linesAbove }).value
   return { name: name || basename(dirname(file)), description, body: body.trim(), file }
