@@ -3,25 +3,14 @@ import { defineConfig } from 'electron-vite'
 import type { Plugin } from 'vite'
 
 /**
- * Starting from a few bundled files is several times faster than from the hundreds in these packages.
- * Any other dependency is loaded from node_modules, as those with workers, WebAssembly or native code must be.
+ * Starting from a few bundled files is several times faster than from the hundreds in a package, so what the engine
+ * imports from devDependencies is bundled. Dependencies are loaded from node_modules, as those with workers,
+ * WebAssembly or native code must be. These are both: extensions and the library's types need the installed zod.
  */
-const BUNDLED = [
-  '@anthropic-ai/sdk',
-  'commander',
-  'dockerode',
-  'env-paths',
-  'fastest-levenshtein',
-  'fetch-retry',
-  'ollama',
-  'openai',
-  'smol-toml',
-  'tar-fs',
-  'tar-stream',
-  'unbash',
-  'yaml',
-  'zod',
-]
+const BUNDLED = ['zod']
+
+/** The notices of bundled packages, which are not installed to bring their own. */
+const license = { fileName: 'LICENSES.md' }
 
 /** dockerode loads gRPC and SSH up front, which takes longer than the rest of it and is rarely needed. */
 const deferDockerExtras: Plugin = {
@@ -54,11 +43,13 @@ export default defineConfig({
     build: {
       // Less to parse at each launch. The names stay, for stack traces.
       minify: true,
+      license,
       externalizeDeps: { exclude: BUNDLED },
       // The command line and the library share these chunks and run on plain Node.
       target: 'node20',
       rollupOptions: {
         output: { minify: { mangle: false } },
+        // Of these, only ssh2 is installed. The rest serve BuildKit, which Botyard does not use.
         external: ['@grpc/grpc-js', '@grpc/proto-loader', 'protobufjs', 'ssh2'],
         input: {
           desktop: 'src-main/desktop/main.ts',
@@ -67,6 +58,7 @@ export default defineConfig({
           'forms-worker': 'src-main/forms/worker.ts',
           'language-worker': 'src-main/forms/language-worker.ts',
           'picture-worker': 'src-main/forms/picture-worker.ts',
+          'keyring-helper': 'src-main/workspace/keyring-helper.ts',
           'builtin-worker': 'src-main/environments/builtin/worker.ts',
         },
       },
@@ -83,6 +75,7 @@ export default defineConfig({
     plugins: [react(), trimRadixStyles],
     build: {
       minify: true,
+      license,
       // In kB. Monaco is one chunk of about this size, read from disk when an editor first opens.
       chunkSizeWarningLimit: 3200,
       rollupOptions: { input: 'src-renderer/index.html' },

@@ -1,8 +1,9 @@
-import { hasDisplay, onADisplay } from './setup/display.js'
+import { hasDisplay } from './setup/display.js'
+import { whyNoDocker } from './setup/docker.js'
 import { findElectron } from './setup/electron-runtime.js'
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
 import { hasProgram, runScript } from './setup/shell.js'
-import { report, runSuite, runVitest } from './setup/suites.js'
+import { report, runPlaywright, runVitest } from './setup/suites.js'
 
 await runScript(async () => {
   installIfNeeded()
@@ -20,15 +21,6 @@ await runScript(async () => {
   return report([await runVitest(), await runPlaywright()], reasons)
 })
 
-async function whyNoDocker() {
-  const { default: Docker } = await import('dockerode')
-  try {
-    await new Docker({ timeout: 10_000 }).ping()
-  } catch (error) {
-    return `no engine answers (${error.message}).`
-  }
-}
-
 function whyNoWindow() {
   if (!hasDisplay() && !hasProgram('xvfb-run')) return 'there is no display, and xvfb-run is not installed.'
   try {
@@ -36,12 +28,4 @@ function whyNoWindow() {
   } catch (error) {
     return error.message
   }
-}
-
-function runPlaywright() {
-  const command = onADisplay([process.execPath, 'node_modules/playwright/cli.js', 'test', '--reporter=list,json'])
-  return runSuite(
-    (file) => ({ command, variables: { PLAYWRIGHT_JSON_OUTPUT_FILE: file } }),
-    ({ stats }) => ({ passed: stats.expected, failed: stats.unexpected + stats.flaky, skipped: stats.skipped }),
-  )
 }

@@ -64,7 +64,7 @@ test('a keyring that hangs holds up neither the window nor quitting', async ({ k
   await expect(await saveAndTest(page, 'Ollama', {})).toContainText('Connected.')
   await openSettings(page, 'Secrets')
   await expect(storage(page)).toContainText('Waiting for')
-  const asking = Number(execFileSync('pgrep', ['-P', String(app.process().pid), '-f', 'keyring.js']))
+  const asking = Number(execFileSync('pgrep', ['-P', String(app.process().pid), '-f', 'node.mojom.NodeService']))
   await app.close()
   const stateOf = (pid) => spawnSync('ps', ['-o', 'state=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim()
   await expect.poll(() => stateOf(asking)).toMatch(/^Z?$/)

@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { onADisplay } from './display.js'
 import { handOver, root } from './shell.js'
 
 const mayNotSkip = process.env.BOTYARD_TEST_NO_SKIP === '1'
@@ -16,6 +17,20 @@ export function runVitest(args = [], variables = {}, wrap = (command) => command
       failed: json.numFailedTests,
       skipped: json.numPendingTests + json.numTodoTests,
     }),
+  )
+}
+
+export function runPlaywright(args = []) {
+  const command = onADisplay([
+    process.execPath,
+    'node_modules/playwright/cli.js',
+    'test',
+    '--reporter=list,json',
+    ...args,
+  ])
+  return runSuite(
+    (file) => ({ command, variables: { PLAYWRIGHT_JSON_OUTPUT_FILE: file } }),
+    ({ stats }) => ({ passed: stats.expected, failed: stats.unexpected + stats.flaky, skipped: stats.skipped }),
   )
 }
 

@@ -4,6 +4,7 @@ import { toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
 import { ownProcess } from '../platform/leftovers.ts'
 import { adoptLoginShell } from '../platform/login-shell.ts'
+import { startHelpersWith } from '../platform/helper-process.ts'
 import { registerAppScheme, serveApp } from './app-protocol.ts'
 import { Background } from './background.ts'
 import { createHandlers } from './handlers/index.ts'
@@ -12,17 +13,23 @@ import { lockDown } from './lock-down.ts'
 import { BACKGROUND_FLAG, isBackgroundStart } from './login-item.ts'
 import { installMenu } from './menu.ts'
 import { manageQuitting } from './quitting.ts'
+import { startUtilityProcess } from './utility-process.ts'
 import { showWindow } from './window.ts'
 
 /** Until about then, the first screen needs the processor more than extensions do. */
 const FIRST_PAINT_MS = 500
+/** As in electron-builder.yml. */
+const APP_ID = 'app.botyard.desktop'
 
 async function start(): Promise<void> {
   ownProcess()
+  startHelpersWith(startUtilityProcess)
   const engine = openEngine()
   // Electron takes these only before it is ready. The lock is in the data folder, so there is one for each workspace.
   if (process.env.BOTYARD_HOME) app.setPath('userData', join(engine.workspace.home, 'window'))
   if (!app.requestSingleInstanceLock()) return app.exit()
+  // Windows shows notifications only under the id that the installer gave the shortcut.
+  if (process.platform === 'win32' && app.isPackaged) app.setAppUserModelId(APP_ID)
   registerAppScheme()
   const background = new Background(engine)
   manageQuitting(engine, background, exitWith('Botyard could not clean up'))

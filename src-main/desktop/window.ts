@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { app, BrowserWindow, dialog, nativeTheme } from 'electron'
+import { packagePath } from '../platform/package-path.ts'
 import { APP_URL } from './app-protocol.ts'
 import { showContextMenu } from './context-menu.ts'
 import { asOptions } from './questions.ts'
@@ -18,6 +19,7 @@ function openWindow(): BrowserWindow {
   const place = lastPlace()
   const window = new BrowserWindow({
     title: 'Botyard',
+    icon: packagePath('resources', 'icon.png'),
     width: 1360,
     height: 840,
     ...place?.bounds,

@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process'
+import { askHelper } from '../platform/helper-process.ts'
 import { packagePath } from '../platform/package-path.ts'
+import type { KeyringAnswer, KeyringRequest } from './keyring-helper.ts'
 
 /** Long enough to answer the system's own question about unlocking. */
 const PATIENCE_MS = 60_000
@@ -14,17 +15,8 @@ export const keyring = {
 }
 
 /** A native call that hangs would block a thread for good, and quitting with it. A process can be ended. */
-function ask(request: { account: string; password?: string }, timeout: number): Promise<string | undefined> {
-  return new Promise((resolve, reject) => {
-    const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' }
-    const options = { env, timeout, killSignal: 'SIGKILL', windowsHide: true } as const
-    const child = execFile(process.execPath, [packagePath('resources', 'keyring.js')], options, (error, output) => {
-      process.off('exit', stop)
-      if (!error) resolve(output || undefined)
-      else reject(new Error(error.killed ? 'it did not answer' : output || 'it could not be started'))
-    })
-    const stop = () => child.kill('SIGKILL')
-    process.once('exit', stop)
-    child.stdin?.on('error', () => {}).end(JSON.stringify(request))
-  })
+async function ask(request: KeyringRequest, timeoutMs: number): Promise<string | undefined> {
+  const answer = (await askHelper(packagePath('out', 'main', 'keyring-helper.js'), request, timeoutMs)) as KeyringAnswer
+  if (answer.failure !== undefined) throw new Error(answer.failure)
+  return answer.password
 }

@@ -1,0 +1,62 @@
+appId: app.botyard.desktop
+artifactName: ${name}-${version}-${os}-${arch}.${ext}
+directories:
+  output: out/packages
+publish: null
+
+files:
+  - out/{main,preload,renderer}/**
+  - resources/**
+  - tools/**
+  - LICENSE
+  - '!**/*.{map,d.mts,d.cts}'
+  # Variants and features that Botyard never loads.
+  - '!node_modules/tesseract.js-core/tesseract-core*'
+  - node_modules/tesseract.js-core/tesseract-core-simd-lstm.{js,wasm}
+  - '!node_modules/@tesseract.js-data/eng/4.0.0/**'
+  - '!node_modules/wasm-vips/lib/vips-*.wasm'
+  - '!node_modules/just-bash/{vendor,dist/bin}/**'
+  - '!**/node_modules/typescript/**'
+  - '!node_modules/@azure/msal-browser/**'
+  # Optional speed-ups of ssh2, compiled for the Node that installed them.
+  - '!node_modules/{cpu-features,ssh2/lib/protocol/crypto/build}/**'
+
+# These are copied, streamed and given to other programs: see platform/package-path.ts. Native add-ons unpack unasked.
+asarUnpack:
+  - resources/**
+  - tools/**
+
+# The add-ons that remain use Node-API, so they suit Electron as they are.
+npmRebuild: false
+
+electronFuses:
+  runAsNode: false
+  # Off, Electron also erases NODE_EXTRA_CA_CERTS. A packaged app loads no script from NODE_OPTIONS either way.
+  enableNodeOptionsEnvironmentVariable: true
+  enableNodeCliInspectArguments: false
+  onlyLoadAppFromAsar: true
+  enableEmbeddedAsarIntegrityValidation: true
+  grantFileProtocolExtraPrivileges: false
+  # There are no cookies, and this would ask the keyring at every start.
+  enableCookieEncryption: false
+  # Apple silicon does not run a binary whose signature the fuses have broken.
+  resetAdHocDarwinSignature: true
+
+mac:
+  target: dmg
+  icon: resources/icon.svg
+  category: public.app-category.productivity
+
+win:
+  target: nsis
+  icon: resources/icon.svg
+
+linux:
+  target: [AppImage, tar.gz]
+  icon: resources/icon.png
+  category: Utility
+  syncDesktopName: true
+
+appImage:
+  # The default turns Chromium's sandbox off.
+  executableArgs: []
