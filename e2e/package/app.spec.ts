@@ -101,6 +101,8 @@ test('the Writing bot reads a scanned form with Tesseract in Docker', async ({ w
 
 test('the built-in sandbox, pictures, MCP and a TypeScript extension work', async ({ workspace, open }) => {
   await workspace.asFirstRun()
+  // It stands in for the built-in bot that the sample runs.
+  await workspace.write('agents/writing.md', "---\nmcp_servers: ['*']\n---\nWork.")
   await workspace.write('word-count.ts', await readFile(join(root, 'examples', 'word-count.ts'), 'utf8'))
   await workspace.configure({
     llm,
@@ -129,6 +131,17 @@ test('the built-in sandbox, pictures, MCP and a TypeScript extension work', asyn
     '{"words":3}',
     'The sum of 2 and 3 is 5.',
   ])
+})
+
+test('every dependency and every lazy part of the engine loads', async ({ workspace, open }) => {
+  await workspace.configure({ extensions: { modules: [join(import.meta.dirname, 'load-everything.js')] } })
+  await open()
+  const report = () =>
+    readFile(join(workspace.home, 'loaded.json'), 'utf8')
+      .then(JSON.parse)
+      .catch(() => undefined)
+  await expect.poll(report, WHILE_PREPARING).toBeDefined()
+  expect(await report()).toEqual({ loaded: expect.arrayContaining(['@azure/identity', 'ssh2']), failed: [] })
 })
 
 test('a key goes into the keyring, and a company CA is trusted', async ({ workspace, open }) => {

@@ -1,0 +1,22 @@
+// An extension that tries, from inside the packaged app, all that the engine may load later.
+import { readdirSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+
+export function register() {
+  const app = join(process.resourcesPath, 'app.asar')
+  const load = createRequire(join(app, 'package.json'))
+  // Only single files of Tesseract's packages are shipped, which reading a form loads.
+  const packages = Object.keys(load('./package.json').dependencies).filter((name) => !name.includes('tesseract'))
+  const chunks = readdirSync(join(app, 'out/main/chunks')).map((name) => `./out/main/chunks/${name}`)
+  const report = { loaded: [], failed: [] }
+  for (const name of [...packages, ...chunks]) {
+    try {
+      load(name === 'write-excel-file' ? `${name}/node` : name)
+      report.loaded.push(name)
+    } catch (error) {
+      report.failed.push(`${name}: ${error.message}`)
+    }
+  }
+  writeFileSync(join(process.env.BOTYARD_HOME, 'loaded.json'), JSON.stringify(report))
+}
