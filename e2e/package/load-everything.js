@@ -15,7 +15,8 @@ export function register() {
       load(name === 'write-excel-file' ? `${name}/node` : name)
       report.loaded.push(name)
     } catch (error) {
-      report.failed.push(`${name}: ${error.message}`)
+      // Node refuses a top-level await only after it has found every import.
+      if (error.code !== 'ERR_REQUIRE_ASYNC_MODULE') report.failed.push(`${name}: ${error.message}`)
     }
   }
   writeFileSync(join(process.env.BOTYARD_HOME, 'loaded.json'), JSON.stringify(report))
