@@ -27,7 +27,7 @@ export function registerIpc(handlers: Handlers): void {
 
 export function push<Topic extends keyof IpcPushes>(topic: Topic, message: IpcPushes[Topic]): void {
   for (const { webContents } of BrowserWindow.getAllWindows()) {
-    if (!webContents.isDestroyed()) webContents.send(PUSH_CHANNEL, topic, message)
+    if (!webContents.isDestroyed() && !webContents.isCrashed()) webContents.send(PUSH_CHANNEL, topic, message)
   }
 }
 

@@ -3,6 +3,7 @@ import { app, BrowserWindow, dialog, nativeTheme } from 'electron'
 import { packagePath } from '../platform/package-path.ts'
 import { APP_URL } from './app-protocol.ts'
 import { showContextMenu } from './context-menu.ts'
+import { reloadAfterCrash } from './page-crash.ts'
 import { asOptions } from './questions.ts'
 import { lastPlace, rememberPlace } from './window-place.ts'
 
@@ -46,6 +47,7 @@ function openWindow(): BrowserWindow {
     }
     if (dialog.showMessageBoxSync(window, asOptions(question)) === 0) event.preventDefault()
   })
+  reloadAfterCrash(window)
   void window.loadURL(APP_URL)
   return window
 }
