@@ -24,20 +24,24 @@ export function editFileTool({ environment, progress, redactor }: Sandbox): Tool
   async function write(path: string, size: number, { start, end, bytes }: Splice, signal: AbortSignal) {
     const file = quote(path.startsWith('/') ? path : `./${path}`)
     const draft = `/tmp/.edit-${randomUUID()}`
+    const old = `${draft}.old`
     const steps = [`head -c ${start} ${file} > ${draft}`]
     for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
       steps.push(`echo ${bytes.toString('base64', at, at + PIECE_BYTES)} | base64 -d >> ${draft}`)
     }
     const isWhole = `test $(wc -c < ${draft}) -eq ${size - (end - start) + bytes.length}`
-    steps.push(`tail -c ${size - end} ${file} >> ${draft} && ${isWhole}`, `cat ${draft} >| ${file} && rm -f ${draft}`)
+    steps.push(`tail -c ${size - end} ${file} >> ${draft} && ${isWhole}`, `cat ${file} > ${old}`)
+    steps.push(`cat ${draft} >| ${file} && rm -f ${draft} ${old}`)
 
     let output = ''
     const options = { timeoutSeconds: TIMEOUT_SECONDS, signal, onOutput: (text: string) => void (output += text) }
     for (const step of steps) {
       if ((await environment.execute(step, options)).exitCode === 0) continue
       const cause = redactor.text(output).trim().slice(-500) || 'Check that the disk is not full.'
-      // A write that fails part-way leaves no other whole copy.
-      return step === steps.at(-1) ? `${cause}\nThe edited file is at ${draft}.` : cause
+      if (step !== steps.at(-1)) return cause
+      // A write that fails part-way has cut the file short. What it held before still fits.
+      const { exitCode } = await environment.execute(`cmp -s ${old} ${file} || cat ${old} >| ${file}`, options)
+      return `${cause}\n${exitCode === 0 ? 'It is as it was.' : `What it held is at ${old}, and the edited file at ${draft}.`}`
     }
     return undefined
   }
