@@ -41,8 +41,8 @@ export async function sendCopy(copy: FileCopy, to: Destination): Promise<Fingerp
   }
 }
 
-/** All that is below the one folder in a tar archive. An overlay's whiteout comes as `absent`. */
-export async function* entriesIn(tar: NodeJS.ReadableStream): AsyncGenerator<Entry> {
+/** All that is below the one folder in a tar archive, or `onlyTop` among several. An overlay's whiteout comes as `absent`. */
+export async function* entriesIn(tar: NodeJS.ReadableStream, onlyTop?: string): AsyncGenerator<Entry> {
   const archive = extract({ filenameEncoding: 'utf8' } as object)
   let [received, entriesEnd, lastBytes] = [0, 0, Buffer.alloc(0)]
   tar.on('data', (chunk: Buffer) => {
@@ -50,7 +50,10 @@ export async function* entriesIn(tar: NodeJS.ReadableStream): AsyncGenerator<Ent
     lastBytes = Buffer.concat([lastBytes, chunk.subarray(-END_MARK.length)]).subarray(-END_MARK.length)
   })
   pipeline(tar, archive as unknown as NodeJS.WritableStream, () => {})
-  const below = (name: string) => name.split('/').filter(Boolean).slice(1).join('/')
+  const below = (name: string) => {
+    const [top, ...rest] = name.split('/').filter(Boolean)
+    return top === (onlyTop ?? top) ? rest.join('/') : ''
+  }
 
   for await (const source of archive) {
     const { name, type, mode, linkname, size } = source.header

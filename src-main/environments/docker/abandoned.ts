@@ -23,7 +23,10 @@ export async function wreckOf({ docker, host }: DockerEngine, record: SandboxRec
   return {
     remains: remainsOf(docker, record),
     async remove() {
-      await container.remove()
+      // Its owner may have died while another container was reading the volumes.
+      const filters = { label: [`${label.sandbox}=${record.id}`] }
+      for (const { Id } of await docker.listContainers({ all: true, filters }))
+        await new Container(docker.getContainer(Id)).remove()
       if (record.method === 'overlay') await removeOverlay(docker, record.id)
     },
   }

@@ -20,11 +20,13 @@ import { exportCommands } from '../shell/exports.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { readFileByShell } from '../shell/read-file.ts'
 import { quote } from '../shell/scripts.ts'
+import { KILLED } from '../shell/shell-session.ts'
 import { upload } from './archive.ts'
 import type { DockerEngine } from './connect.ts'
 import { unenforcedWarning } from './engine-facts.ts'
 import { causeOf, explain, statusOf } from './failures.ts'
 import { dismantle, firstMethod, identityOf, launch, reasonToCopy, type Launched } from './launch.ts'
+import { memoryKillsIn, outOfMemory } from './memory.ts'
 import { awaitsApply, dockerRecord } from './record.ts'
 import { remainsOf } from './remains.ts'
 import { showsFolder } from './same-folder.ts'
@@ -34,6 +36,7 @@ import { sandboxUser } from './user.ts'
 
 export class DockerEnvironment implements Environment {
   private launched?: Launched
+  private memoryKills = 0
   /** Warming or starting. Whatever comes next waits for it, so that no container is left half made. */
   private readonly inTurn = pLimit(1)
 
@@ -100,7 +103,14 @@ export class DockerEnvironment implements Environment {
   }
 
   async execute(command: string, options: ExecuteOptions): Promise<CommandResult> {
-    return this.started.container.shell.execute(command, options).catch(explained)
+    const { shell } = this.started.container
+    const result = await shell.execute(command, options).catch(explained)
+    if (result.exitCode !== KILLED) return result
+    // Asking also finds out at once when the whole sandbox, or the engine, has gone.
+    const earlier = this.memoryKills
+    this.memoryKills = await memoryKillsIn(shell, options.signal).catch(explained)
+    if (this.memoryKills > earlier) options.onOutput(`${outOfMemory(this.spec.limits.memoryMb)}\n`)
+    return result
   }
 
   readFile(path: string, options: ReadFileOptions): Promise<SandboxFile> {

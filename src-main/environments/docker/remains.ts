@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs'
 import { lstat, readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import type Docker from 'dockerode'
 import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environment.ts'
 import { ifExists } from '../../platform/files.ts'
+import { entriesIn } from '../copy/archive.ts'
 import { changesIn, wasSent } from '../copy/fingerprints.ts'
 import { runOwnCommand } from '../shell/own-command.ts'
 import { quote } from '../shell/scripts.ts'
@@ -26,6 +28,11 @@ export function remainsOf(docker: Docker, record: SandboxRecord): Remains {
         yield* changesIn(() => download(container, record.mount?.sandboxPath ?? ''), record.fingerprints)
     },
     async *outputs() {
+      if (record.mount && record.method !== 'copy' && !existsSync(record.mount.hostPath)) {
+        // To give out one folder, the engine would mount the user's. It gives out all of them without.
+        yield* entriesIn(await container.export(), posix.basename(OUTPUTS_FOLDER))
+        return
+      }
       const entries = download(container, OUTPUTS_FOLDER)
       // The bot may have removed the folder.
       const first = await ifFound(entries.next())
