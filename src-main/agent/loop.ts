@@ -10,6 +10,7 @@ import { SUMMARY_INSTRUCTIONS, summaryFrom, summaryRequest } from './summary.ts'
 /** In a row. Each one is an iteration too. */
 const MAX_RETRIES = 3
 const RETRY_DELAY_MS = 200
+const LONG_WAIT_SECONDS = 10
 
 const OTHER_MODEL = 'Run again, or choose a more capable model.'
 const FLAWS = {
@@ -118,6 +119,7 @@ class Loop {
     signal.throwIfAborted()
     budget.spendIteration()
     emit({ type })
+    const askedAt = performance.now()
     try {
       const reply = await model.reply({ ...request, signal })
       const estimate = () => ({ inputTokens: tokens, outputTokens: sizeOf([reply.message]) })
@@ -127,6 +129,11 @@ class Loop {
       const hadBegun = signal.aborted || toProblem(error).code === 'model-stream-broken'
       const charge = hadBegun ? this.charge({ usage: { inputTokens: tokens, outputTokens: 0 }, estimated: true }) : {}
       emit({ type: 'reply.failed', ...charge })
+      const seconds = Math.round((performance.now() - askedAt) / 1000)
+      if (toProblem(signal.reason).code === 'timeout' && seconds >= LONG_WAIT_SECONDS) {
+        const waited = `The time ran out after ${seconds} seconds of waiting for one reply.`
+        emit({ type: 'notice', level: 'warning', text: `${waited} If the model is not that slow, check its server.` })
+      }
       signal.throwIfAborted()
       throw error
     }

@@ -11,6 +11,7 @@ const COMMON_FAULTS = new Set([
   OUT_OF_BUDGET,
   'connection-lost',
   'disk-failed',
+  'disk-full',
   'docker-denied',
   'docker-missing',
   'docker-stopped',

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
+import { BotyardError, InputError, isDiskFull, messageOf } from '../contract/errors.ts'
 import { exportExtensions, type ExportFormat, type FormResult } from '../contract/forms.ts'
 import type { FormDesk } from '../form-desk.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
@@ -99,7 +99,8 @@ async function toFile(file: string, bytes: Uint8Array): Promise<string> {
   return file
 }
 
-function unwritten(subject: string, error: unknown): BotyardError {
-  const hint = 'Check that the disk has room, and that no other program has the file open.'
+function unwritten(subject: string, error: unknown): Error {
+  if (isDiskFull(error)) return error
+  const hint = 'Check that you can write there, and that no other program has the file open.'
   return new BotyardError('write-failed', `${subject} could not be written: ${messageOf(error)}`, hint)
 }

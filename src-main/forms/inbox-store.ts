@@ -3,7 +3,7 @@ import { copyFile, mkdir, readFile, rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import pMap from 'p-map'
 import { z } from 'zod'
-import { BotyardError, messageOf, problemSchema, toProblem, type Problem } from '../contract/errors.ts'
+import { BotyardError, problemSchema, toProblem, type Problem } from '../contract/errors.ts'
 import { readingSchema } from '../contract/ipc/forms.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists, namesIn } from '../platform/files.ts'
@@ -72,8 +72,8 @@ export class InboxStore {
         await mkdir(this.folderOf(id), { recursive: true })
         await writeFileAtomic(this.recordOf(id), storedJson('formDocument', newest))
       } catch (error) {
-        const message = `The fields of ${basename(newest.path)} could not be saved: ${messageOf(error)}`
-        throw new BotyardError('not-saved', message, 'Check that the disk has room, and that you can write there.')
+        const { message: cause, hint = 'Check that you can write there.' } = toProblem(error)
+        throw new BotyardError('not-saved', `The fields of ${basename(newest.path)} could not be saved: ${cause}`, hint)
       }
       if (this.unwritten.get(id) === newest) this.unwritten.delete(id)
     })

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, renameSync, writeFileSync } from 'node:fs'
 import type { z } from 'zod'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { VERSIONS, type Format } from '../contract/format-versions.ts'
@@ -63,7 +63,9 @@ export function recall<Value>(format: Format, file: string, schema: z.ZodType<Va
 /** The counterpart of `recall`. It never throws, and never writes over a newer file. */
 export function remember(format: Format, file: string, value: object): void {
   try {
-    if (!holdsNewer(format, file)) writeFileSync(file, storedJson(format, value))
+    if (holdsNewer(format, file)) return
+    writeFileSync(`${file}.new`, storedJson(format, value))
+    renameSync(`${file}.new`, file)
   } catch {
     // Not worth failing for.
   }

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs'
+import { appendFileSync, closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Progress } from '../agent/environment.ts'
 import type { RedactingStream, Redactor } from '../agent/redactor.ts'
@@ -37,6 +37,8 @@ export class RunLog {
   private timer?: NodeJS.Timeout
   private flushedAt = 0
   private closed = false
+  /** Tried again with the next event, so that a disk that was full for a moment leaves no gap. */
+  private unwritten = Buffer.alloc(0)
 
   constructor(private readonly options: RunLogOptions) {
     const { folder, redactor } = options
@@ -48,6 +50,10 @@ export class RunLog {
       this.waitingText += text
       this.flushSoon()
     })
+  }
+
+  get isAllStored(): boolean {
+    return this.unwritten.length === 0
   }
 
   readonly progress: Progress = {
@@ -112,7 +118,7 @@ export class RunLog {
     const text = this.waitingText
     if (!text) return
     this.waitingText = ''
-    this.write(this.terminalFile, text)
+    this.attempt(() => appendFileSync(this.terminalFile, text))
     this.options.publish({ runId: this.options.runId, kind: 'terminal', offset: this.terminalLength, text })
     this.terminalLength += text.length
   }
@@ -122,13 +128,16 @@ export class RunLog {
     const line = JSON.stringify({ ...event, seq: ++this.seq, at: Date.now() }, (key, value: unknown) =>
       typeof value === 'string' && TEXT_KEYS.has(key) ? redactor.text(value) : value,
     )
-    this.write(this.eventsFile, `${line}\n`)
+    this.unwritten = Buffer.concat([this.unwritten, Buffer.from(`${line}\n`)])
+    this.attempt(() => {
+      while (!this.isAllStored) this.unwritten = this.unwritten.subarray(writeSync(this.eventsFile, this.unwritten))
+    })
     publish({ runId, kind: 'event', event: JSON.parse(line) as RunEvent })
   }
 
-  private write(file: number, text: string): void {
+  private attempt(write: () => void): void {
     try {
-      appendFileSync(file, text)
+      write()
     } catch (error) {
       this.options.onWriteError(error)
     }

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs'
 import { Budget, type SharedBudget } from '../agent/budget.ts'
 import type { Remains } from '../agent/environment.ts'
 import { Redactor } from '../agent/redactor.ts'
 import type { Supplier } from '../agent/supplier.ts'
-import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
+import { BotyardError, isDiskFull, toProblem, type Problem } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
 import type { NewRunEvent, Outcome, RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
@@ -39,7 +40,7 @@ export interface RunPlace {
   held: HeldChanges
   publish: (update: RunUpdate) => void
   save: (remains: Remains) => Promise<NewRunEvent[]>
-  /** `unsaved` leaves the sandbox to a later recovery. */
+  /** `unsaved` leaves the sandbox, or the closing of the log, to a later recovery. */
   leave: (state: 'clean' | 'unsaved') => Promise<void>
 }
 
@@ -48,6 +49,8 @@ interface Ending {
   result?: string
   problem?: Problem
 }
+
+const ENDS_OF_STEPS = ['reply.finished', 'call.finished']
 
 /** One run, from its first event to its last. */
 export class Run {
@@ -61,13 +64,15 @@ export class Run {
   private readonly log: RunLog
   private workplace?: Workplace
   private botHasWorked = false
+  /** Fails the run even when the bot has its answer. */
+  private fault?: BotyardError
 
   constructor(
     private readonly parts: RunParts,
     private readonly place: RunPlace,
   ) {
     const { plan, specialists } = parts
-    const { id, folder, publish } = place
+    const { id, folder } = place
     this.id = id
     this.redactor = new Redactor([parts, ...specialists].flatMap(secretsOf))
     this.budget = new Budget(
@@ -77,8 +82,13 @@ export class Run {
       parts.sharedBudget,
     )
     const onWriteError = (error: unknown) => {
-      const message = `The run could not be saved: ${messageOf(error)}`
-      this.controller.abort(new BotyardError('disk-failed', message, 'Free some disk space, then run again.'))
+      const message = `The run could not be saved in ${parts.home}: ${toProblem(error).message}`
+      const remedy = isDiskFull(error) ? 'Free some space' : 'Check the disk'
+      this.fail(new BotyardError('disk-failed', message, `${remedy}, then start Botyard again and resume the run.`))
+    }
+    const publish = (update: RunUpdate) => {
+      place.publish(update)
+      if (update.kind === 'event' && ENDS_OF_STEPS.includes(update.event.type)) this.requireFolder()
     }
     this.log = new RunLog({ runId: id, folder, redactor: this.redactor, publish, onWriteError })
     this.approvals = new Approvals(this.log.emit, this.controller.signal)
@@ -90,9 +100,23 @@ export class Run {
     this.controller.abort(new BotyardError('stopped', 'Stopped'))
   }
 
+  private fail(fault: BotyardError): void {
+    this.fault ??= fault
+    this.controller.abort(fault)
+  }
+
+  /** A sandbox outlives its folder, and the bot would go on with work that reaches nobody. */
+  private requireFolder(): void {
+    const { folder } = this.parts.plan.setup
+    if (!folder || existsSync(folder)) return
+    const hint = 'Put it back, or make an empty one there, then resume the run or review what it did.'
+    this.fail(new BotyardError('folder-gone', `The folder ${folder} is no longer there.`, hint))
+  }
+
   private async live(): Promise<RunResult> {
     let ending = await this.work().then(
-      (result): Ending => ({ outcome: 'done', result }),
+      (result): Ending =>
+        this.fault ? { outcome: 'failed', result, problem: toProblem(this.fault) } : { outcome: 'done', result },
       (error: unknown): Ending => {
         // An SDK reports an abort in its own words, and the reason for it is ours.
         const problem = toProblem(this.controller.signal.reason ?? error)
@@ -107,7 +131,7 @@ export class Run {
     if (isKept) this.workplace?.sandbox.environment.abandon?.()
     const isGone = !isKept && ((await this.workplace?.remove()) ?? true)
     this.log.emit({ type: 'run.finished', ...ending })
-    await this.place.leave(isGone ? 'clean' : 'unsaved').catch(() => {})
+    await this.place.leave(isGone && this.log.isAllStored ? 'clean' : 'unsaved').catch(() => {})
 
     const masked = (text?: string) => (text === undefined ? null : this.redactor.text(text))
     const { outcome, result, problem } = ending
@@ -144,8 +168,9 @@ export class Run {
       return undefined
     } catch (error) {
       if (toProblem(error).code === 'work-lost') return toProblem(error)
-      const message = `What the bot left in its sandbox could not be saved: ${messageOf(error)}`
-      return { code: 'work-unsaved', message, hint: 'The sandbox is kept, and Botyard tries again at its next start.' }
+      const message = `What the bot left in its sandbox could not be saved: ${toProblem(error).message}`
+      const kept = 'The sandbox is kept, and Botyard tries again at its next start.'
+      return { code: 'work-unsaved', message, hint: isDiskFull(error) ? `Free some space. ${kept}` : kept }
     }
   }
 }

@@ -170,14 +170,14 @@ export class Runs {
   async recover(wreckIn: (stateFolder: string) => Promise<Wreck | undefined>): Promise<void> {
     for (const claim of await this.claims.adoptAbandoned()) {
       const { runId } = claim
-      const failure = await this.salvage(claim, wreckIn).catch((error: unknown) => ({ error }))
+      let failure = await this.salvage(claim, wreckIn).catch((error: unknown) => ({ error }))
       // All of such a run is left for the Botyard that can read it.
       if (isNewerFormat(failure?.error))
         process.emitWarning(`Run ${runId} is not recovered: ${messageOf(failure?.error)}`)
       else if (this.store.has(runId))
         await this.store.closeInterrupted(runId).then(
           (event) => this.tell(runId, event),
-          () => {},
+          (error: unknown) => (failure = { error }),
         )
       await (failure ? this.claims.release(claim) : this.claims.end(claim))
     }
