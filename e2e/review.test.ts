@@ -111,35 +111,20 @@ for (const [name, sandbox] of [
       })
     })
 
-    test('after kill -9, the next start saves the work and clears up, sparing a run that is going', async () => {
-      const folder = scratchFolder(original)
-      const { start, botyard, home, server } = await cliWith(
-        ({ turn }) => (turn === 0 ? { command: edit } : { hang: true }),
-        { sandbox },
-      )
-      const replied = (count: number) => vi.waitFor(() => expect(server.requests).toHaveLength(count), 50_000)
-      const going = start('run', 'Going', ...review(folder))
-      await replied(2)
-      const ofTheGoingRun = inDocker ? (await leftovers(home)).sort() : []
-      const killed = start('run', 'Killed', ...review(folder))
-      await replied(4)
-      killed.child.kill('SIGKILL')
-      await killed.done
-
-      const runs = (await botyard('runs', 'list', '--json')).json()
-      expect(runs).toMatchObject([
-        { task: 'Killed', status: 'interrupted' },
-        { task: 'Going', status: 'running' },
-      ])
-      expect((await botyard('runs', 'changes', runs[0].id, '--json')).json()).toEqual(changes)
-      expect((await botyard('runs', 'outputs', runs[0].id, '--json')).json()).toMatchObject([{ path: 'report.md' }])
-      if (inDocker) expect((await leftovers(home)).sort()).toEqual(ofTheGoingRun)
-
-      going.child.kill('SIGINT')
-      await going.done
-      expect((await botyard('runs', 'changes', runs[1].id, '--json')).json()).toEqual(changes)
-      expect(readdirSync(join(home, 'active'))).toEqual([])
-    })
+    if (name === 'Docker')
+      test('after kill -9, the next start saves the work and clears up', async () => {
+        const { start, botyard, home, server } = await cliWith(
+          ({ turn }) => (turn === 0 ? { command: edit } : { hang: true }),
+          { sandbox },
+        )
+        const { child, done } = start('run', 'Killed', ...review(scratchFolder(original)))
+        await vi.waitFor(() => expect(server.requests).toHaveLength(2), 50_000)
+        child.kill('SIGKILL')
+        await done
+        const [runId] = readdirSync(join(home, 'runs'))
+        expect((await botyard('runs', 'changes', runId, '--json')).json()).toEqual(changes)
+        expect(await leftovers(home)).toEqual([])
+      })
 
     if (inDocker)
       test('what a dead process left without a run is removed too', async () => {

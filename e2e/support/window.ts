@@ -57,7 +57,7 @@ export const test = base.extend<{
     })
     for (const { app, page, model } of opened) {
       if (testInfo.status !== 'passed' && !page.isClosed())
-        await page.screenshot({ path: testInfo.outputPath('end.png') })
+        await page.screenshot({ path: testInfo.outputPath('end.png') }).catch(() => {})
       // It may have been quit by the test, and otherwise may ask about runs that are going.
       await answerQuestions(app, 'yes').catch(() => {})
       await app.close()

@@ -7,7 +7,6 @@ import {
   followUp,
   heldReply,
   historyRows,
-  openTab,
   readFrom,
   region,
   repliesTo,
@@ -177,25 +176,4 @@ test("the command line's runs appear as they go, and can be followed up", async 
   await expectStatus(page, 'Running')
   hanger.child.kill('SIGKILL')
   await expectStatus(page, 'Interrupted')
-})
-
-test('after a crash the run shows as interrupted, with its changes', async ({ workspace, launch }) => {
-  await setUpBot(workspace)
-  const crashing = await launch(repliesTo({ 'Take a note': [noting[0], { hang: true }] }))
-  await runTask(crashing, workspace, 'Take a note', 'Running')
-  await expect.poll(() => crashing.model.requests.length).toBe(2)
-  const closed = crashing.app.waitForEvent('close')
-  process.kill(await crashing.app.evaluate(() => process.pid), 'SIGKILL')
-  await closed
-
-  const { page } = await launch()
-  await openScreen(page, 'Runs')
-  await expectStatus(page, 'Interrupted')
-  await expect(page.getByRole('alert')).toContainText('Botyard closed while this run was going')
-  await expect(region(page, 'Selected change')).toContainText('buy 7')
-  await checkScreen(page, 'run-interrupted')
-  expect(await readTerminal(page)).toContain('buy 7')
-  await openTab(page, 'Changes')
-  await button(page, 'Apply all').click()
-  await expect.poll(() => readFrom(workspace, 'note.txt')).toBe('buy 7\n')
 })

@@ -8,10 +8,10 @@ const mayNotSkip = process.env.BOTYARD_TEST_NO_SKIP === '1'
 
 const wasInterrupted = (status) => status === 130 || status === 143
 
-export function runVitest(args = [], variables = {}, wrap = (command) => command) {
+export function runVitest(args = [], variables = {}) {
   const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--reporter=default', '--reporter=json']
   return runSuite(
-    (file) => ({ command: wrap([...vitest, `--outputFile.json=${file}`, ...args]), variables }),
+    (file) => ({ command: [...vitest, `--outputFile.json=${file}`, ...args], variables }),
     (json) => ({
       passed: json.numPassedTests,
       failed: json.numFailedTests,
@@ -20,7 +20,7 @@ export function runVitest(args = [], variables = {}, wrap = (command) => command
   )
 }
 
-export function runPlaywright(args = []) {
+export function runPlaywright(args = [], variables = {}) {
   const command = onADisplay([
     process.execPath,
     'node_modules/playwright/cli.js',
@@ -29,13 +29,13 @@ export function runPlaywright(args = []) {
     ...args,
   ])
   return runSuite(
-    (file) => ({ command, variables: { PLAYWRIGHT_JSON_OUTPUT_FILE: file } }),
+    (file) => ({ command, variables: { ...variables, PLAYWRIGHT_JSON_OUTPUT_FILE: file } }),
     ({ stats }) => ({ passed: stats.expected, failed: stats.unexpected + stats.flaky, skipped: stats.skipped }),
   )
 }
 
 /** `reportingTo` gives the command that writes a JSON report to a file, and `count` reads that report. */
-export async function runSuite(reportingTo, count) {
+async function runSuite(reportingTo, count) {
   const folder = mkdtempSync(join(tmpdir(), 'botyard-reports-'))
   try {
     const file = join(folder, 'report.json')
