@@ -19,8 +19,7 @@ const features = [
 ]
 const fronts = ['cli', 'desktop', 'library']
 const wiring = {
-  regex:
-    '^(\\.\\./)+(engine|index|planner|chats|workbench|mcp-setup|providers|form-desk|extensions|extension-loader|switchboard|automations|batches|scheduled-runs)\\.ts$',
+  regex: '^(\\.\\./)+(wiring/|(engine|index)\\.ts$)',
   message: 'Only the fronts import the wiring.',
 }
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }
@@ -63,6 +62,7 @@ export default defineConfig(
   },
 
   forbid('src-main/*.ts', electron),
+  forbid('src-main/wiring/**', electron, folders(fronts)),
   forbid('src-main/contract/**', electron, node, { regex: '^\\.\\./', message: 'contract/ stands alone.' }),
   forbid('src-main/contract/ipc/**', electron, node, { regex: '^\\.\\./\\.\\./', message: 'contract/ stands alone.' }),
   forbid('src-main/agent/**', electron, wiring, folders([...features, ...fronts])),

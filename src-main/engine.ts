@@ -2,21 +2,21 @@ import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import type { SharedBudget } from './agent/budget.ts'
 import type { Supplier } from './agent/supplier.ts'
-import type { Automations } from './automations.ts'
-import type { Batches } from './batches.ts'
-import type { Chats } from './chats.ts'
+import type { Automations } from './wiring/automations.ts'
+import type { Batches } from './wiring/batches.ts'
+import type { Chats } from './wiring/chats.ts'
 import type { Config } from './contract/config.ts'
 import type { AskConsent } from './contract/consent.ts'
 import { unknownServerWarnings } from './contract/mcp.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
 import { requireSandbox, Sandboxes } from './environments/sandboxes.ts'
-import type { Extensions } from './extensions.ts'
-import type { FormDesk } from './form-desk.ts'
+import type { Extensions } from './wiring/extensions.ts'
+import type { FormDesk } from './wiring/form-desk.ts'
 import type { Inbox } from './forms/inbox.ts'
-import type { McpSetup } from './mcp-setup.ts'
+import type { McpSetup } from './wiring/mcp-setup.ts'
 import type { McpSupplier } from './mcp/supplier.ts'
-import { Planner, type ModelAccess } from './planner.ts'
-import { Providers } from './providers.ts'
+import { Planner, type ModelAccess } from './wiring/planner.ts'
+import { Providers } from './wiring/providers.ts'
 import { confirmBroadFolders, confirmPlace, confirmTools } from './runs/consents.ts'
 import { modelFor, type Plan } from './runs/plan.ts'
 import { requirePrice } from './runs/price.ts'
@@ -24,7 +24,7 @@ import { reachOfRun } from './runs/reach.ts'
 import { Runs } from './runs/runs.ts'
 import type { Specialist } from './runs/team.ts'
 import type { OpenSandbox } from './runs/workplace.ts'
-import { Workbench } from './workbench.ts'
+import { Workbench } from './wiring/workbench.ts'
 import { Workspace } from './workspace/workspace.ts'
 
 const SWEEP_DELAY_MS = 1000
@@ -83,7 +83,7 @@ export class Engine {
   }
 
   forms(): Promise<FormDesk> {
-    return (this.formDesk ??= import('./form-desk.ts').then(({ FormDesk }) => new FormDesk(this)))
+    return (this.formDesk ??= import('./wiring/form-desk.ts').then(({ FormDesk }) => new FormDesk(this)))
   }
 
   /** The documents of the Forms screen. Opening it starts the reader only if some are still queued. */
@@ -94,19 +94,19 @@ export class Engine {
   }
 
   automations(): Promise<Automations> {
-    return (this.automated ??= import('./automations.ts').then(({ Automations }) => new Automations(this)))
+    return (this.automated ??= import('./wiring/automations.ts').then(({ Automations }) => new Automations(this)))
   }
 
   batches(): Promise<Batches> {
-    return (this.batched ??= import('./batches.ts').then(({ Batches }) => new Batches(this, this.planner)))
+    return (this.batched ??= import('./wiring/batches.ts').then(({ Batches }) => new Batches(this, this.planner)))
   }
 
   chats(): Promise<Chats> {
-    return (this.conversations ??= import('./chats.ts').then(({ Chats }) => new Chats(this)))
+    return (this.conversations ??= import('./wiring/chats.ts').then(({ Chats }) => new Chats(this)))
   }
 
   extensions(): Promise<Extensions> {
-    return (this.loadedExtensions ??= import('./extensions.ts').then(({ Extensions }) => new Extensions(this)))
+    return (this.loadedExtensions ??= import('./wiring/extensions.ts').then(({ Extensions }) => new Extensions(this)))
   }
 
   private async namedExtensions(): Promise<Extensions | undefined> {
@@ -118,7 +118,8 @@ export class Engine {
   }
 
   mcpSetup(): Promise<McpSetup> {
-    const open = async () => new (await import('./mcp-setup.ts')).McpSetup(this.workspace, (await this.mcp()).servers)
+    const open = async () =>
+      new (await import('./wiring/mcp-setup.ts')).McpSetup(this.workspace, (await this.mcp()).servers)
     return (this.mcpEditor ??= open())
   }
 

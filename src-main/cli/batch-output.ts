@@ -1,6 +1,6 @@
 import { access, constants, stat } from 'node:fs/promises'
 import { dirname, extname, resolve } from 'node:path'
-import type { Batches, StartedBatch } from '../batches.ts'
+import type { Batches, StartedBatch } from '../wiring/batches.ts'
 import { describeCounts, type BatchFormat } from '../contract/batches.ts'
 import { BotyardError, InputError, messageOf, toProblem } from '../contract/errors.ts'
 import { describeTally } from '../contract/spending.ts'

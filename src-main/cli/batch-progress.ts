@@ -1,5 +1,5 @@
 import { clearScreenDown, moveCursor } from 'node:readline'
-import type { Batches } from '../batches.ts'
+import type { Batches } from '../wiring/batches.ts'
 import { describeBudget, describeCounts, type Batch, type BatchItem } from '../contract/batches.ts'
 import type { RunEvent } from '../contract/run-events.ts'
 import { SANDBOX_LABELS, unenforced } from '../contract/sandbox-kinds.ts'

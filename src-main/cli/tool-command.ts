@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { BotyardError } from '../contract/errors.ts'
 import type { Engine } from '../engine.ts'
-import type { Progress, VerifyOptions } from '../workbench.ts'
+import type { Progress, VerifyOptions } from '../wiring/workbench.ts'
 import { imageOption, installNetworkOption, jsonOption, sandboxOption } from './options.ts'
 import { print, printJson, report } from './output.ts'
 import { onInterrupt, reportNotice } from './progress.ts'

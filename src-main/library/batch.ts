@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Batches, StartedBatch } from '../batches.ts'
+import type { Batches, StartedBatch } from '../wiring/batches.ts'
 import type { BatchLimits, BatchRequest, BatchResult } from '../contract/batches.ts'
 import { checked } from './checked.ts'
 import { withEngine } from './with-engine.ts'

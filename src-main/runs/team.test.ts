@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
-import { Planner } from '../planner.ts'
+import { Planner } from '../wiring/planner.ts'
 import { Workspace } from '../workspace/workspace.ts'
 import { mayUse } from './guidance.ts'
 import { within } from './team.ts'

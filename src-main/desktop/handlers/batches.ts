@@ -1,5 +1,5 @@
 import { BrowserWindow } from 'electron'
-import type { StartedBatch } from '../../batches.ts'
+import type { StartedBatch } from '../../wiring/batches.ts'
 import { describeCounts } from '../../contract/batches.ts'
 import { messageOf } from '../../contract/errors.ts'
 import type { Context } from '../context.ts'

@@ -1,5 +1,5 @@
 import { shell, type BrowserWindow } from 'electron'
-import type { WorkbenchSession } from '../../workbench.ts'
+import type { WorkbenchSession } from '../../wiring/workbench.ts'
 import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
 import { askConsentIn } from '../questions.ts'

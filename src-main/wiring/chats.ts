@@ -2,11 +2,11 @@ import { hash } from 'node:crypto'
 import { mkdir, rm } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
-import { toProblem } from './contract/errors.ts'
-import type { Chat, RunRequest } from './contract/run-request.ts'
-import type { Engine, StartedRun } from './engine.ts'
-import { writeFileAtomic } from './platform/atomic-write.ts'
-import { holdsNewer, readStored, recall, storedJson } from './platform/stored-format.ts'
+import { toProblem } from '../contract/errors.ts'
+import type { Chat, RunRequest } from '../contract/run-request.ts'
+import type { Engine, StartedRun } from '../engine.ts'
+import { writeFileAtomic } from '../platform/atomic-write.ts'
+import { holdsNewer, readStored, recall, storedJson } from '../platform/stored-format.ts'
 
 /** The earlier run is deleted, still going in another process, or was on another folder. */
 const CANNOT_FOLLOW = ['unknown-run', 'run-going', 'bad-follow-up']

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { scratchFolder } from '../e2e/support/scratch.ts'
-import { openEngine } from './engine.ts'
-import { parseConfig } from './workspace/config-file.ts'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { openEngine } from '../engine.ts'
+import { parseConfig } from '../workspace/config-file.ts'
 
 const CONFIG = `# My servers
 [[tools.mcp.servers]]

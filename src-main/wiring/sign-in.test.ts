@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { inspect } from 'node:util'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { NO_PROXIES } from '../e2e/support/company-network.ts'
-import { asker, failureOf, PROVIDERS, serve } from '../e2e/support/model-calls.ts'
-import { scratchFolder } from '../e2e/support/scratch.ts'
-import { variablesFor } from '../e2e/support/test-workspace.ts'
-import { openEngine } from './engine.ts'
+import { NO_PROXIES } from '../../e2e/support/company-network.ts'
+import { asker, failureOf, PROVIDERS, serve } from '../../e2e/support/model-calls.ts'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { variablesFor } from '../../e2e/support/test-workspace.ts'
+import { openEngine } from '../engine.ts'
 
 const stubAll = (variables) => Object.entries(variables).forEach(([name, value]) => vi.stubEnv(name, value))
 

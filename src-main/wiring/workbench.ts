@@ -1,21 +1,21 @@
-import type { Progress, Watch } from './agent/environment.ts'
-import { Redactor } from './agent/redactor.ts'
-import type { AskConsent, HostToolFacts } from './contract/consent.ts'
-import { BotyardError, InputError } from './contract/errors.ts'
-import type { RunRequest } from './contract/run-request.ts'
-import { isUnconfined } from './contract/sandbox-kinds.ts'
-import type { ToolFile } from './contract/tool-definition.ts'
-import type { SessionEvent, TerminalSize, ToolDraft } from './contract/workbench.ts'
-import type { Sandboxes } from './environments/sandboxes.ts'
-import { confirmBroadFolders, confirmTools, hostToolFacts } from './runs/consents.ts'
-import { specFrom } from './runs/plan.ts'
-import { Terminal } from './runs/terminal.ts'
-import { resolveCopy } from './tools/copies.ts'
-import { needsOf } from './tools/tool-needs.ts'
-import { tryTool } from './tools/try-tool.ts'
-import { masking, verifyHostTool, verifyTool } from './tools/verify.ts'
-import { WorkbenchSession } from './tools/workbench-session.ts'
-import type { Workspace } from './workspace/workspace.ts'
+import type { Progress, Watch } from '../agent/environment.ts'
+import { Redactor } from '../agent/redactor.ts'
+import type { AskConsent, HostToolFacts } from '../contract/consent.ts'
+import { BotyardError, InputError } from '../contract/errors.ts'
+import type { RunRequest } from '../contract/run-request.ts'
+import { isUnconfined } from '../contract/sandbox-kinds.ts'
+import type { ToolFile } from '../contract/tool-definition.ts'
+import type { SessionEvent, TerminalSize, ToolDraft } from '../contract/workbench.ts'
+import type { Sandboxes } from '../environments/sandboxes.ts'
+import { confirmBroadFolders, confirmTools, hostToolFacts } from '../runs/consents.ts'
+import { specFrom } from '../runs/plan.ts'
+import { Terminal } from '../runs/terminal.ts'
+import { resolveCopy } from '../tools/copies.ts'
+import { needsOf } from '../tools/tool-needs.ts'
+import { tryTool } from '../tools/try-tool.ts'
+import { masking, verifyHostTool, verifyTool } from '../tools/verify.ts'
+import { WorkbenchSession } from '../tools/workbench-session.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
 export type { Progress, WorkbenchSession }
 
@@ -57,7 +57,7 @@ export class Workbench {
     if (tool_type !== 'external') {
       throw new InputError('not-external', `The tool "${name}" runs in the sandbox.`, 'It needs no trust.')
     }
-    const snapshot = await (await import('./tools/host/snapshot.ts')).snapshotOf(tool)
+    const snapshot = await (await import('../tools/host/snapshot.ts')).snapshotOf(tool)
     await this.workspace.grants.hostTools.add(tool.file, snapshot.fingerprint)
     return hostToolFacts(tool, snapshot)
   }

@@ -1,10 +1,10 @@
 import { join } from 'node:path'
-import { toProblem, type Problem } from './contract/errors.ts'
-import type { Chat } from './contract/run-request.ts'
-import type { Engine, StartedRun } from './engine.ts'
-import type { Channel, ChannelHost, ChannelMessage, ExtensionContext, ExtensionEvent } from './extension-api.ts'
-import type { OutputFile } from './extensions/events.ts'
-import { ReceivedFiles } from './extensions/received-files.ts'
+import { toProblem, type Problem } from '../contract/errors.ts'
+import type { Chat } from '../contract/run-request.ts'
+import type { Engine, StartedRun } from '../engine.ts'
+import type { Channel, ChannelHost, ChannelMessage, ExtensionContext, ExtensionEvent } from '../extension-api.ts'
+import type { OutputFile } from '../extensions/events.ts'
+import { ReceivedFiles } from '../extensions/received-files.ts'
 
 export interface Line {
   channel: Channel

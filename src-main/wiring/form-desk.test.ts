@@ -7,11 +7,11 @@ import { join, relative } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { PDFDocument } from '@cantoo/pdf-lib'
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { drawOrderForm, scanOf } from '../e2e/support/drawn-form.ts'
-import { fieldOf, resultOf } from '../e2e/support/form-results.ts'
-import { startModelServer } from '../e2e/support/model-server.ts'
-import { scratchFolder, writeFiles } from '../e2e/support/scratch.ts'
-import { openEngine } from './engine.ts'
+import { drawOrderForm, scanOf } from '../../e2e/support/drawn-form.ts'
+import { fieldOf, resultOf } from '../../e2e/support/form-results.ts'
+import { startModelServer } from '../../e2e/support/model-server.ts'
+import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
+import { openEngine } from '../engine.ts'
 
 // One engine for all, since its workers are slow to start. Each test gets an empty workspace.
 const home = mkdtempSync(join(tmpdir(), 'botyard-test-'))

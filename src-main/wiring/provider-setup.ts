@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { AuthMethod, Config, ModelConfig } from './contract/config.ts'
-import { InputError, toProblem } from './contract/errors.ts'
-import type { ModelList, ModelSummary, ProviderSummary, PullProgress, Readiness } from './contract/ipc/models.ts'
-import { splitModelId } from './models/choose-model.ts'
-import { builtInProviders, canonicalName } from './models/known-providers.ts'
-import { listModels } from './models/list-models.ts'
-import { detailEdits, modelSummaries } from './models/model-details.ts'
+import type { AuthMethod, Config, ModelConfig } from '../contract/config.ts'
+import { InputError, toProblem } from '../contract/errors.ts'
+import type { ModelList, ModelSummary, ProviderSummary, PullProgress, Readiness } from '../contract/ipc/models.ts'
+import { splitModelId } from '../models/choose-model.ts'
+import { builtInProviders, canonicalName } from '../models/known-providers.ts'
+import { listModels } from '../models/list-models.ts'
+import { detailEdits, modelSummaries } from '../models/model-details.ts'
 import {
   additionEdits,
   addressEdits,
@@ -14,12 +14,12 @@ import {
   planAuth,
   removalEdits,
   type TokenConsent,
-} from './models/provider-edits.ts'
-import { endpointOf, isKeyText, providerNames, settingsOf, type ProviderSettings } from './models/resolve-provider.ts'
+} from '../models/provider-edits.ts'
+import { endpointOf, isKeyText, providerNames, settingsOf, type ProviderSettings } from '../models/resolve-provider.ts'
 import type { Providers } from './providers.ts'
-import { modelFor } from './runs/plan.ts'
-import type { Label } from './workspace/vault.ts'
-import type { Workspace } from './workspace/workspace.ts'
+import { modelFor } from '../runs/plan.ts'
+import type { Label } from '../workspace/vault.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
 const OLLAMA = canonicalName('ollama')
 
@@ -134,7 +134,7 @@ export class ProviderSetup {
     const { signal } = (this.#pulling = new AbortController())
     try {
       onProgress({ model, completed: 0, total: 0 })
-      const { pullModel } = await import('./models/ollama-pull.ts')
+      const { pullModel } = await import('../models/ollama-pull.ts')
       return await pullModel(
         await this.providers.signIn(OLLAMA, await this.workspace.config()),
         model,

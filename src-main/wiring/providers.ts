@@ -1,7 +1,7 @@
-import type { TokenProvider } from './agent/model.ts'
-import type { Config, Sampling } from './contract/config.ts'
-import { InputError } from './contract/errors.ts'
-import { chooseModel, splitModelId, type ChosenModel } from './models/choose-model.ts'
+import type { TokenProvider } from '../agent/model.ts'
+import type { Config, Sampling } from '../contract/config.ts'
+import { InputError } from '../contract/errors.ts'
+import { chooseModel, splitModelId, type ChosenModel } from '../models/choose-model.ts'
 import {
   endpointOf,
   settingsOf,
@@ -9,14 +9,14 @@ import {
   type Provider,
   type ProviderSettings,
   type Setting,
-} from './models/resolve-provider.ts'
-import type { Destination } from './contract/ipc/models.ts'
-import { isOllamaCloud } from './models/known-providers.ts'
-import { isLoopback } from './platform/network-settings.ts'
+} from '../models/resolve-provider.ts'
+import type { Destination } from '../contract/ipc/models.ts'
+import { isOllamaCloud } from '../models/known-providers.ts'
+import { isLoopback } from '../platform/network-settings.ts'
 import type { ProviderSetup } from './provider-setup.ts'
-import { modelFor } from './runs/plan.ts'
-import type { Label } from './workspace/vault.ts'
-import type { Workspace } from './workspace/workspace.ts'
+import { modelFor } from '../runs/plan.ts'
+import type { Label } from '../workspace/vault.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
 export interface SignInOptions {
   /** With one, no key is needed or read. */

@@ -1,11 +1,11 @@
 import { join, posix } from 'node:path'
 import pMap from 'p-map'
-import type { SharedBudget } from './agent/budget.ts'
-import { deferred } from './batches/deferred.ts'
-import { listItems } from './batches/items.ts'
-import { Round, type ItemRun } from './batches/round.ts'
-import { BatchStore, type StoredBatch } from './batches/store.ts'
-import { viewOf } from './batches/view.ts'
+import type { SharedBudget } from '../agent/budget.ts'
+import { deferred } from '../batches/deferred.ts'
+import { listItems } from '../batches/items.ts'
+import { Round, type ItemRun } from '../batches/round.ts'
+import { BatchStore, type StoredBatch } from '../batches/store.ts'
+import { viewOf } from '../batches/view.ts'
 import {
   batchLimitsSchema,
   batchRequestSchema,
@@ -18,19 +18,19 @@ import {
   type BatchResult,
   type BatchSpending,
   type BatchSummary,
-} from './contract/batches.ts'
-import { isCurrent, type ApplyReport } from './contract/changes.ts'
-import type { AskConsent } from './contract/consent.ts'
-import { InputError, messageOf } from './contract/errors.ts'
-import type { RunUpdate } from './contract/run-events.ts'
-import type { ChangeTally } from './contract/run-history.ts'
-import type { RunRequest } from './contract/run-request.ts'
-import { emptyRun, reduceRun, type RunState } from './contract/run-state.ts'
-import { tokensOf, type Spent } from './contract/spending.ts'
-import type { Engine } from './engine.ts'
-import { checked } from './library/checked.ts'
+} from '../contract/batches.ts'
+import { isCurrent, type ApplyReport } from '../contract/changes.ts'
+import type { AskConsent } from '../contract/consent.ts'
+import { InputError, messageOf } from '../contract/errors.ts'
+import type { RunUpdate } from '../contract/run-events.ts'
+import type { ChangeTally } from '../contract/run-history.ts'
+import type { RunRequest } from '../contract/run-request.ts'
+import { emptyRun, reduceRun, type RunState } from '../contract/run-state.ts'
+import { tokensOf, type Spent } from '../contract/spending.ts'
+import type { Engine } from '../engine.ts'
+import { checked } from '../library/checked.ts'
 import type { Planner } from './planner.ts'
-import { newRunId } from './runs/run-store.ts'
+import { newRunId } from '../runs/run-store.ts'
 
 const OPEN_FILES = 8
 
@@ -123,7 +123,7 @@ export class Batches {
   }
 
   async export(id: string, format: BatchFormat): Promise<string> {
-    return (await import('./batches/formats.ts')).formatResult(await this.result(id), format)
+    return (await import('../batches/formats.ts')).formatResult(await this.result(id), format)
   }
 
   /** The changes of the items that are done, or with `all`, of every run that the batch has had. */

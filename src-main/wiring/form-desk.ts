@@ -1,13 +1,13 @@
 import { join } from 'node:path'
-import type { ExportFormat, FormResult, WhatIsSent } from './contract/forms.ts'
-import type { Engine } from './engine.ts'
-import { exportResults } from './forms/export/export.ts'
-import { outputNames } from './forms/export/output-names.ts'
-import { findInputs } from './forms/find-inputs.ts'
-import { Languages } from './forms/languages.ts'
-import { FormReader, type ReadOptions } from './forms/reader.ts'
-import type { Refiner } from './forms/refine/refine.ts'
-import { FormTemplates } from './workspace/form-templates.ts'
+import type { ExportFormat, FormResult, WhatIsSent } from '../contract/forms.ts'
+import type { Engine } from '../engine.ts'
+import { exportResults } from '../forms/export/export.ts'
+import { outputNames } from '../forms/export/output-names.ts'
+import { findInputs } from '../forms/find-inputs.ts'
+import { Languages } from '../forms/languages.ts'
+import { FormReader, type ReadOptions } from '../forms/reader.ts'
+import type { Refiner } from '../forms/refine/refine.ts'
+import { FormTemplates } from '../workspace/form-templates.ts'
 
 const VISION_PATIENCE_MS = 3000
 
@@ -47,7 +47,7 @@ export class FormDesk {
       picture: mayShowPages ? (page) => this.reader.picture(file, page) : undefined,
       signal: AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])]),
     }
-    return (await import('./forms/refine/refine.ts')).refineResult(result, refiner)
+    return (await import('../forms/refine/refine.ts')).refineResult(result, refiner)
   }
 
   /** Sends nothing of any form. Pictures count as sent unless it is known that they will not be. */

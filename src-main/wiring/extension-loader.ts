@@ -1,17 +1,17 @@
 import { join } from 'node:path'
 import { format } from 'node:util'
-import { Redactor } from './agent/redactor.ts'
-import type { Config } from './contract/config.ts'
-import { toProblem, type Problem } from './contract/errors.ts'
-import { sandboxChoiceSchema } from './contract/settings.ts'
-import { ownTools } from './contract/tool-rules.ts'
-import type { ExtensionContext } from './extension-api.ts'
-import { Extension, type Settings } from './extensions/extension.ts'
-import type { Register } from './extensions/import-module.ts'
-import { surviveRejections } from './platform/leftovers.ts'
-import { Additions, collect, type NamedKind } from './extensions/registration.ts'
-import { builtInProviders, canonicalName } from './models/known-providers.ts'
-import type { Workspace } from './workspace/workspace.ts'
+import { Redactor } from '../agent/redactor.ts'
+import type { Config } from '../contract/config.ts'
+import { toProblem, type Problem } from '../contract/errors.ts'
+import { sandboxChoiceSchema } from '../contract/settings.ts'
+import { ownTools } from '../contract/tool-rules.ts'
+import type { ExtensionContext } from '../extension-api.ts'
+import { Extension, type Settings } from '../extensions/extension.ts'
+import type { Register } from '../extensions/import-module.ts'
+import { surviveRejections } from '../platform/leftovers.ts'
+import { Additions, collect, type NamedKind } from '../extensions/registration.ts'
+import { builtInProviders, canonicalName } from '../models/known-providers.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 
 /** Gives a module what it gets from the workspace, and keeps the secrets among that out of what it says. */
 export class ExtensionLoader {
@@ -70,7 +70,7 @@ export class ExtensionLoader {
   }
 
   private async fetch(url: string | URL, init?: RequestInit): Promise<Response> {
-    const { fetchFor } = await import('./platform/network-fetch.ts')
+    const { fetchFor } = await import('../platform/network-fetch.ts')
     // A mistake in the config must not cut a channel off.
     this.caFile = await this.workspace.config().then(
       ({ network }) => network.ca_file,

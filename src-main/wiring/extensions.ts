@@ -1,24 +1,24 @@
 import { hash } from 'node:crypto'
-import type { Supplier } from './agent/supplier.ts'
-import type { Config } from './contract/config.ts'
-import { messageOf } from './contract/errors.ts'
-import type { ExtensionSummary, ServiceStatus } from './contract/ipc/extensions.ts'
-import type { Chat } from './contract/run-request.ts'
-import type { Engine } from './engine.ts'
-import { openCustom } from './environments/custom/custom-environment.ts'
-import { requireSandbox } from './environments/sandboxes.ts'
+import type { Supplier } from '../agent/supplier.ts'
+import type { Config } from '../contract/config.ts'
+import { messageOf } from '../contract/errors.ts'
+import type { ExtensionSummary, ServiceStatus } from '../contract/ipc/extensions.ts'
+import type { Chat } from '../contract/run-request.ts'
+import type { Engine } from '../engine.ts'
+import { openCustom } from '../environments/custom/custom-environment.ts'
+import { requireSandbox } from '../environments/sandboxes.ts'
 import { ExtensionLoader } from './extension-loader.ts'
-import { EventFeed } from './extensions/events.ts'
-import type { Extension } from './extensions/extension.ts'
-import { importRegister, type Register } from './extensions/import-module.ts'
-import { locate, nameOf } from './extensions/locate.ts'
-import { settlesWithin } from './extensions/patience.ts'
-import { toolFor } from './extensions/tools.ts'
-import { refuseWritable, type Named } from './extensions/trust.ts'
-import { fromAskModel } from './models/json-reply.ts'
-import type { Plan } from './runs/plan.ts'
-import type { RunModel } from './runs/team.ts'
-import type { OpenSandbox } from './runs/workplace.ts'
+import { EventFeed } from '../extensions/events.ts'
+import type { Extension } from '../extensions/extension.ts'
+import { importRegister, type Register } from '../extensions/import-module.ts'
+import { locate, nameOf } from '../extensions/locate.ts'
+import { settlesWithin } from '../extensions/patience.ts'
+import { toolFor } from '../extensions/tools.ts'
+import { refuseWritable, type Named } from '../extensions/trust.ts'
+import { fromAskModel } from '../models/json-reply.ts'
+import type { Plan } from '../runs/plan.ts'
+import type { RunModel } from '../runs/team.ts'
+import type { OpenSandbox } from '../runs/workplace.ts'
 import { Switchboard, type Line } from './switchboard.ts'
 
 const TELEGRAM = 'botyard:telegram'
@@ -197,7 +197,7 @@ export class Extensions {
   }
 
   private async find(module: string): Promise<Register> {
-    if (module === TELEGRAM) return (await import('./telegram/index.ts')).register
+    if (module === TELEGRAM) return (await import('../telegram/index.ts')).register
     this.refuseInUse(module)
     return importRegister(locate(module, this.named([]).beside))
   }

@@ -1,7 +1,7 @@
-import type { Job } from './contract/automations.ts'
-import { InputError } from './contract/errors.ts'
-import type { Engine } from './engine.ts'
-import type { Ending } from './scheduler/scheduler.ts'
+import type { Job } from '../contract/automations.ts'
+import { InputError } from '../contract/errors.ts'
+import type { Engine } from '../engine.ts'
+import type { Ending } from '../scheduler/scheduler.ts'
 
 /** Starts the run of a job, with no more than the job was given when it was made. */
 export class ScheduledRuns {

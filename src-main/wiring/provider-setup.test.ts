@@ -2,10 +2,10 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { startModelServer } from '../e2e/support/model-server.ts'
-import { scratchFolder } from '../e2e/support/scratch.ts'
-import { variablesFor } from '../e2e/support/test-workspace.ts'
-import { openEngine } from './engine.ts'
+import { startModelServer } from '../../e2e/support/model-server.ts'
+import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { variablesFor } from '../../e2e/support/test-workspace.ts'
+import { openEngine } from '../engine.ts'
 
 afterEach(() => vi.unstubAllEnvs())
 
