@@ -27,7 +27,7 @@ test('whatever is typed into a field reads back the same, and the comments stay'
       expect(path.reduce((value, key) => value[key], parse(edited))).toBe(typed)
       for (const comment of TEXT.match(/# .*/g)) expect(edited).toContain(comment)
     }),
-    { numRuns: 1000 },
+    { seed: 1, numRuns: 1000 },
   )
 })
 

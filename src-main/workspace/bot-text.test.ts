@@ -57,6 +57,6 @@ test('any text is read back as it was typed', () => {
       const bot = parseBot(edited, 'bot.md', false)
       expect([bot.settings, bot.prompt]).toEqual([{ name: 'A', description, access: 'review' }, prompt.trim()])
     }),
-    { numRuns: 300 },
+    { seed: 1, numRuns: 300 },
   )
 })
