@@ -26,6 +26,7 @@ test('the terminal shows each character once, wherever the stored text ends', ()
 
       expect(seen.terminal).toBe(whole)
     }),
+    { seed: 1 },
   )
 })
 

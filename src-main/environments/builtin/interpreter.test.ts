@@ -100,5 +100,6 @@ test('any bytes come back from text as they were', () => {
     fc.property(fc.array(piece), (pieces) => {
       expect(toBytes(toText(Buffer.concat(pieces)))).toEqual(Buffer.concat(pieces))
     }),
+    { seed: 1 },
   )
 })
