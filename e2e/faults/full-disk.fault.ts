@@ -54,7 +54,7 @@ describe.for(['docker', 'builtin'])('the workspace fills up during a run (%s)', 
 })
 
 test('a run whose log could not be closed does not seem to go on for ever', async () => {
-  const bot = await botOnFolder(() => (disk.fill(), { text: LONG_TEXT }), { kind: 'builtin' })
+  const bot = await botOnFolder(() => (disk.fill(), { text: LONG_TEXT }))
   const disk = smallDisk(bot.home)
   const run = await bot.startRun('--access', 'read-only').done
   expect(run.status, run.stderr).toBe(1)

@@ -6,7 +6,7 @@ import type { TestWorkspace } from './test-workspace.ts'
 import { expect, type Launched, untilMenuIsGone } from './window.ts'
 
 /** For a wait that includes starting the reader, which is slow on a busy machine. */
-const WHILE_READING = { timeout: 120_000 }
+export const WHILE_READING = { timeout: 120_000 }
 
 /** Writes files into a new folder beside the workspace, and gives the way to their paths. */
 export async function putFiles({ folder }: TestWorkspace, files: Record<string, Buffer | string>) {

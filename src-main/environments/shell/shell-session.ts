@@ -4,7 +4,8 @@ import { BotyardError } from '../../contract/errors.ts'
 import { MarkedOutput, Records } from './framing.ts'
 import { commandLines, killCommand, markerFor, prelude, record, supervisor } from './scripts.ts'
 
-const KILL_GRACE_MS = 1000
+/** The kill shares the processor with its victims, and until it is through, a new shell may find no room. */
+const KILL_GRACE_MS = 10_000
 const START_TIMEOUT_SECONDS = 30
 export const KILLED = 137
 const TIMED_OUT = 124
