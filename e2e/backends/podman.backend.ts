@@ -34,6 +34,15 @@ test.each(['read-only', 'review', 'read-write'])(
   },
 )
 
+test('the overlay is laid every time, in whichever order Podman mounts its volumes', async () => {
+  const folder = scratchFolder({ a: 'text' })
+  for (let count = 0; count < 24; count++) {
+    const { notices, environment } = await started(openDocker, { folder, access: 'review' })
+    expect(notices).toEqual([])
+    await environment.stop()
+  }
+})
+
 test('the limits hold, and there is no network', async () => {
   const limits = { memoryMb: 64, cpus: 0.5, processes: 32 }
   const { run, outputOf, notices } = await started(openDocker, { limits })

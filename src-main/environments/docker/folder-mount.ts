@@ -15,19 +15,35 @@ export function bindMount({ hostPath, sandboxPath }: Mount): Docker.MountSetting
   return { Type: 'bind', Source: hostPath, Target: sandboxPath }
 }
 
-/** Podman makes a missing folder when asked to bind it in Docker's words, and refuses when asked in its own. */
-export async function requirePodmanHas(
-  docker: Docker,
-  { hostPath }: Mount,
-  container: { image: string; labels: Record<string, string> },
-): Promise<void> {
-  const mounts = [{ type: 'bind', source: hostPath, destination: '/mnt', options: ['ro'] }]
+interface Probe {
+  image: string
+  labels: Record<string, string>
+}
+
+/** A container in Podman's own words, which is never started. */
+async function createProbe(docker: Docker, probe: Probe, storage: object): Promise<Docker.Container> {
+  const options = { ...probe, ...storage, command: ['true'], netns: { nsmode: 'none' } }
   const { Id } = await request<{ Id: string }>(docker, {
     method: 'POST',
     path: `${PODMAN_API}/containers/create`,
-    options: { ...container, mounts, command: ['true'], netns: { nsmode: 'none' } },
+    options,
   })
-  await docker.getContainer(Id).remove({ v: true })
+  return docker.getContainer(Id)
+}
+
+/** Podman makes a missing folder when asked to bind it in Docker's words, and refuses when asked in its own. */
+export async function requirePodmanHas(docker: Docker, { hostPath }: Mount, probe: Probe): Promise<void> {
+  const mounts = [{ type: 'bind', source: hostPath, destination: '/mnt', options: ['ro'] }]
+  await (await createProbe(docker, probe, { mounts })).remove({ v: true })
+}
+
+/** Podman mounts a container's volumes in no set order, so the overlay could come before its layers exist. */
+export async function fillPodmanLayers(docker: Docker, sandboxId: string, probe: Probe): Promise<void> {
+  const container = await createProbe(docker, probe, { volumes: [{ Name: layersVolume(sandboxId), Dest: LAYERS }] })
+  const path = `${PODMAN_API}/containers/${container.id}/init`
+  await request(docker, { method: 'POST', path, statusCodes: { 204: true } }).finally(() =>
+    container.remove({ force: true, v: true }),
+  )
 }
 
 export function layersMount(sandboxId: string): Docker.MountSettings {

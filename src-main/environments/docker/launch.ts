@@ -9,6 +9,7 @@ import { Container, labelsFor } from './container.ts'
 import {
   bindMount,
   createOverlay,
+  fillPodmanLayers,
   layersMount,
   mergedMount,
   removeOverlay,
@@ -77,6 +78,7 @@ export async function launch(
     }
     if (mount && method === 'overlay') {
       await createOverlay(docker, id, mount, labels)
+      if (product === 'Podman') await fillPodmanLayers(docker, id, { image, labels })
       Mounts.push(layersMount(id), mergedMount(id, mount.sandboxPath))
     }
     container = await Container.create(docker, {
