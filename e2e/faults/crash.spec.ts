@@ -18,12 +18,14 @@ import { expect, openScreen, test, WHILE_PREPARING } from '../support/window.ts'
 
 const note = { text: 'Writing it down.', command: 'echo "buy $((3 + 4))" | tee note.txt' }
 
-/** Playwright gives a page up for good once it has crashed, so these go through the main process. */
+/** Playwright gives a crashed page up for good, so this goes through the main process. Callers repeat a failure. */
 const inPage = (app, script: string) =>
-  app.evaluate(({ BrowserWindow }, script) => {
-    const { webContents } = BrowserWindow.getAllWindows()[0]
-    return webContents.isCrashed() || webContents.isLoading() ? '' : webContents.executeJavaScript(script)
-  }, script)
+  app
+    .evaluate(({ BrowserWindow }, script) => {
+      const { webContents } = BrowserWindow.getAllWindows()[0]
+      return webContents.isCrashed() || webContents.isLoading() ? '' : webContents.executeJavaScript(script)
+    }, script)
+    .catch(String)
 const expectOnScreen = (app, text: string) => expect.poll(() => inPage(app, 'document.body.innerText')).toContain(text)
 
 function press(app, name: string) {
@@ -76,7 +78,8 @@ test('a page that keeps crashing is reloaded only when the user says so', async 
   for (const questions of [0, 0, 1]) {
     await crashPage(app)
     await expectOnScreen(app, 'Automations')
-    expect(await asked()).toEqual(Array(questions).fill(expect.stringMatching(/keeps crashing.*\nRuns go on/)))
+    const expected = Array(questions).fill(expect.stringMatching(/keeps crashing.*\nRuns go on/))
+    await expect.poll(() => asked().catch(String)).toEqual(expected)
   }
 })
 

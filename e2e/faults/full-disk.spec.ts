@@ -16,7 +16,13 @@ const LONG_TEXT = 'A long thought. '.repeat(500).trim()
 const test = windowTest.extend({
   async smallDisk({ workspace }, use) {
     const disks = []
-    await use((name: 'home' | 'folder') => disks[disks.push(smallDiskAt(workspace[name])) - 1])
+    await use((name: 'home' | 'folder') => {
+      const disk = smallDiskAt(workspace[name])
+      disks.unshift(disk)
+      // Chromium takes and frees room there at moments of its own.
+      if (name === 'home') disks.unshift(smallDiskAt(join(workspace.home, 'window')))
+      return disk
+    })
     for (const disk of disks) disk.unmount()
   },
 })
