@@ -1,7 +1,7 @@
 import { z } from 'zod'
+import { checked } from '../contract/checked.ts'
 import type { Batches, StartedBatch } from '../wiring/batches.ts'
 import type { BatchLimits, BatchRequest, BatchResult } from '../contract/batches.ts'
-import { checked } from './checked.ts'
 import { withEngine } from './with-engine.ts'
 
 interface Common {

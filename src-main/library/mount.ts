@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
-import { checked } from './checked.ts'
+import { checked } from '../contract/checked.ts'
 
 export interface MountOptions {
   hostPath: string

@@ -20,6 +20,7 @@ import {
   type BatchSummary,
 } from '../contract/batches.ts'
 import { isCurrent, type ApplyReport } from '../contract/changes.ts'
+import { checked } from '../contract/checked.ts'
 import type { AskConsent } from '../contract/consent.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
 import type { RunUpdate } from '../contract/run-events.ts'
@@ -28,7 +29,6 @@ import type { RunRequest } from '../contract/run-request.ts'
 import { emptyRun, reduceRun, type RunState } from '../contract/run-state.ts'
 import { tokensOf, type Spent } from '../contract/spending.ts'
 import type { Engine } from '../engine.ts'
-import { checked } from '../library/checked.ts'
 import type { Planner } from './planner.ts'
 import { newRunId } from '../runs/run-store.ts'
 

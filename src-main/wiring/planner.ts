@@ -2,10 +2,10 @@ import { hash } from 'node:crypto'
 import { dirname, resolve } from 'node:path'
 import type { Model, TokenProvider } from '../agent/model.ts'
 import type { Bot } from '../contract/bot.ts'
+import { checked } from '../contract/checked.ts'
 import { samplingSchema, type Config } from '../contract/config.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { runRequestSchema, type RunRequest } from '../contract/run-request.ts'
-import { checkValue } from '../contract/schema-issues.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { isSwitchedOn } from '../contract/tool-rules.ts'
 import { isWithin } from '../platform/files.ts'
@@ -33,9 +33,7 @@ export class Planner {
   ) {}
 
   async plan(given: RunRequest): Promise<{ plan: Plan; config: Config }> {
-    const checked = checkValue(runRequestSchema, given)
-    if (checked.issues) throw new InputError('bad-request', checked.issues[0]?.message ?? '', checked.issues[0]?.hint)
-    const request = checked.value
+    const request = checked(runRequestSchema, given)
 
     const { home } = this.workspace
     const [{ config, warnings }, bot] = await Promise.all([this.workspace.loadConfig(), this.botFor(request)])

@@ -1,6 +1,6 @@
 import type { z } from 'zod'
-import { InputError } from '../contract/errors.ts'
-import { checkValue } from '../contract/schema-issues.ts'
+import { InputError } from './errors.ts'
+import { checkValue } from './schema-issues.ts'
 
 /** Callers in plain JavaScript have no type checker, and a misspelt option must not be dropped in silence. */
 export function checked<Value>(schema: z.ZodType<Value>, value: unknown): Value {
