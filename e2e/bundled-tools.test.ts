@@ -32,7 +32,9 @@ describe.skipIf(skipDocker)('on the default image', { timeout: 420_000 }, () => 
 
   test('cscope finds a caller', async () => {
     const files = { 'src/main.c': 'int helper(void)\n{\n  return 1;\n}\n\nint main(void)\n{\n  return helper();\n}\n' }
-    expect(await answer('cscope', files, 'cscope -d -f /workdir/.cscope.out -L -3 helper')).toContain('src/main.c main 8')
+    expect(await answer('cscope', files, 'cscope -d -f /workdir/.cscope.out -L -3 helper')).toContain(
+      'src/main.c main 8',
+    )
   })
 
   test('the Browsing bot reads a scripted page, fills in a form and sees a screenshot', async () => {
