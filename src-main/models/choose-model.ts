@@ -65,12 +65,14 @@ export function chooseModel(
     endpoint: provider.endpoint,
     secrets: provider.secrets,
     async load() {
-      const [{ createModel }, { completeModel }] = await Promise.all([
+      const [{ createModel }, { completeModel }, { contextWindowOf }] = await Promise.all([
         protocols[provider.protocol](),
         import('./complete-model.ts'),
+        import('./prices.ts'),
       ])
-      // Node loads its HTTP client on first use. Better now, while the sandbox starts, than at the first request.
+      // Node's HTTP client and the prices load on first use. Better now, while the sandbox starts.
       new Headers()
+      contextWindowOf(settings)
       return completeModel(createModel(settings), settings)
     },
   }

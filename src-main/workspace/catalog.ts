@@ -17,6 +17,8 @@ interface Shelf<Item> {
   builtInFolder: string
   parse(text: string, file: string, builtIn: boolean): Item
   nameOf(item: Item): string
+  /** The name is always the file's, so finding one need not read the others. */
+  isNamedByFile?: boolean
 }
 
 /** The user's files of one kind, over the built-in ones. Every call reads the disk, so edits apply at once. */
@@ -27,14 +29,15 @@ export class Catalog<Item extends { file: string }> {
     return this.shelf.userFolder()
   }
 
-  /** A broken file is reported and the rest load. The first of a name wins. */
-  async list(): Promise<Listing<Item>> {
+  /** A broken file is reported and the rest load. The first of a name wins. `stem` narrows it to such files. */
+  async list(stem?: string): Promise<Listing<Item>> {
     const items = new Map<string, Item>()
     const broken: Listing<Item>['broken'] = []
     await this.shelf.locate?.()
     for (const folder of [this.userFolder, this.shelf.builtInFolder]) {
       const names = await namesIn(folder)
       for (const name of names.filter((name) => !name.startsWith('.') && this.hasExtension(name)).sort()) {
+        if (stem !== undefined && stemOf(name) !== stem) continue
         const file = join(folder, name)
         try {
           const item = await this.read(file, folder === this.shelf.builtInFolder)
@@ -51,7 +54,8 @@ export class Catalog<Item extends { file: string }> {
   async find(nameOrFile: string, base = '.'): Promise<Item> {
     if (this.hasExtension(nameOrFile) || /[\\/]/.test(nameOrFile)) return this.read(resolve(base, nameOrFile))
 
-    const { items, broken } = await this.list()
+    const named = this.shelf.isNamedByFile ? await this.list(nameOrFile) : undefined
+    const { items, broken } = named?.items.length ? named : await this.list()
     // The user's broken file must not quietly give way to a built-in one, which may have more access.
     const damaged = broken.find(({ file }) => stemOf(file) === nameOrFile)?.problem
     if (damaged) throw new InputError(damaged.code, damaged.message, damaged.hint)

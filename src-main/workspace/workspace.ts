@@ -62,6 +62,7 @@ export class Workspace {
       builtInFolder: packagePath('resources', 'bots'),
       parse: parseBot,
       nameOf: (bot) => bot.id,
+      isNamedByFile: true,
     })
     this.toolCatalog = new Catalog({
       noun: 'tool',
