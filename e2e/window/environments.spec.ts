@@ -124,7 +124,8 @@ test('this computer is labelled as no sandbox, and nothing runs there unasked', 
     expect.stringContaining('Let "Handyman" run commands on this computer, with no sandbox?'),
     expect.stringContaining('the place where bots work?'),
   ])
-  expect((await callFrom(page, 'runs.list')).value).toEqual([])
+  const conversations = async () => (await callFrom(page, 'runs.search', { limit: 10 })).value.conversations
+  expect(await conversations()).toEqual([])
   expect((await callFrom(page, 'settings.config')).value.sandbox.kind).toBe('builtin')
 
   asked = await answerQuestions(app, 'yes')
@@ -134,7 +135,7 @@ test('this computer is labelled as no sandbox, and nothing runs there unasked', 
   await expect(page.getByRole('main').getByText('This computer (no sandbox)')).toBeVisible()
   await expect(region(page, 'Runs').getByRole('option')).toContainText('No sandbox')
   await checkScreen(page, 'environments-local-run')
-  const [{ id }] = (await callFrom(page, 'runs.list')).value
+  const [{ lastId: id }] = await conversations()
   for (const command of ['show', 'export'])
     expect((await botyard(workspace.home, {}, 'runs', command, id)).stdout).toContain('ran: This computer (no sandbox)')
   expect((await botyard(workspace.home, {}, 'runs', 'list')).stdout).toContain('Handyman (no sandbox)')

@@ -37,7 +37,10 @@ test('a model is picked from a live list by keyboard, and the config keeps its c
   await expect(page.getByRole('contentinfo')).toContainText('anthropic/scripted-mini')
   expect(configOf(workspace)).toBe(`${written}\n[llm]\nprovider = "anthropic"\nmodel = "scripted-mini"\n`)
 
-  await page.getByRole('textbox', { name: 'Model', exact: true }).fill('opnai/scripted')
+  const field = page.getByRole('textbox', { name: 'Model', exact: true })
+  await expect(field).toHaveValue('anthropic/scripted-mini')
+  await expect(page.getByRole('button', { name: 'Browse' })).toBeFocused()
+  await field.fill('opnai/scripted')
   await page.keyboard.press('Enter')
   await expect(page.getByRole('alert')).toContainText('Did you mean "openai"?')
   await expect((await openProvider(page, 'OpenAI')).getByLabel('Address')).not.toBeEditable()
