@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
@@ -127,6 +127,9 @@ test('a batch from the command line shows, says that it has no sandbox, and can 
   }
   expect(stderr.match(/No sandbox: /g)).toHaveLength(1)
   await expect(button(page, 'Resume')).toBeVisible(SLOWLY)
+  await expect(page.getByRole('option')).toContainText('No sandbox · Batch')
+  const listed = execFileSync(process.execPath, [join(root, 'out/main/cli.js'), 'batch', 'list'], { env })
+  expect(listed.toString()).toContain('Check {item} (no sandbox)')
   await checkScreen(page, 'batch-interrupted')
   const asked = await answerQuestions(app, 'yes')
   await button(page, 'Resume').click()

@@ -57,7 +57,12 @@ export function addBatchCommand(program: Command, engine: Engine): void {
       if (json) return printJson(batches.map(({ elsewhere, ...batch }) => batch))
       if (batches.length === 0) return report('There are no batches yet. Start one with "botyard batch".\n')
       printTable(
-        batches.map(({ id, status, counts, task }) => [id, status, describeCounts(counts), headline(task, 60)]),
+        batches.map(({ id, status, counts, task, sandbox }) => [
+          id,
+          status,
+          describeCounts(counts),
+          headline(task, 60) + (sandbox === 'local' ? ' (no sandbox)' : ''),
+        ]),
       )
     })
 

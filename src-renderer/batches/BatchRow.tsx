@@ -4,7 +4,7 @@ import { StatusIcon } from '../runs/RunStatus.tsx'
 import { formatMoment } from '../ui/format.ts'
 import pane from '../ui/Pane.module.css'
 
-export function BatchRow({ batch: { task, status, counts, botName, createdAt } }: { batch: BatchSummary }) {
+export function BatchRow({ batch: { task, status, counts, botName, createdAt, sandbox } }: { batch: BatchSummary }) {
   return (
     <div className={history.row}>
       <span className={pane.icon}>
@@ -12,6 +12,7 @@ export function BatchRow({ batch: { task, status, counts, botName, createdAt } }
       </span>
       <span className={pane.title}>{task}</span>
       <span className={pane.detail}>
+        {sandbox === 'local' && 'No sandbox · '}
         Batch · {counts.done.toLocaleString()} of {totalOf(counts).toLocaleString()} · {botName}
       </span>
       <span className={pane.aside}>{formatMoment(createdAt)}</span>
