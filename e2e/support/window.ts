@@ -1,6 +1,7 @@
 import { _electron, expect, test as base, type ElectronApplication, type Page } from 'playwright/test'
 import { electronFlags, findElectron } from '../../scripts/setup/electron-runtime.js'
 import { root } from '../../scripts/setup/shell.js'
+import { keepResults } from './keep-results.ts'
 import { startModelServer, type ModelServer, type Script } from './model-server.ts'
 import { answerQuestions, chooseMenuItem } from './native.ts'
 import { createTestWorkspace, variablesFor, type TestWorkspace } from './test-workspace.ts'
@@ -44,6 +45,7 @@ export const test = base.extend<{
         args: [root, ...electronFlags],
         env: { ...env, ...model.env, ...variablesFor(workspace.home), ...overrides },
       })
+      keepResults(app)
       const page = await app.firstWindow()
       page.on('pageerror', (error) => pageErrors.push(error))
       // The app asks about unsaved work itself, and Playwright would otherwise answer first.

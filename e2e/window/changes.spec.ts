@@ -97,7 +97,7 @@ test("the user's own edit wins, and a link out of the folder needs its own click
 
   await expect(change(page, 'minutes.md')).toContainText('You changed it too')
   await button(page, 'Apply all').click()
-  await expect(page.getByRole('alert')).toContainText(/2 changes left alone.*minutes.md.*shortcut/s)
+  await expect(region(page, 'Changes').getByRole('alert')).toContainText(/2 changes left alone.*minutes.md.*shortcut/s)
   await page.mouse.move(0, 0)
   await checkScreen(page, 'run-changes-left-alone')
   expect([await readFrom(workspace, 'minutes.md'), await readFrom(workspace, 'new.txt')]).toEqual(['mine\n', 'new\n'])
@@ -133,7 +133,7 @@ test('a follow-up has the conversation and starts from the changes under review'
   await openTab(page, 'Changes')
   await button(page, 'Apply all').click()
   await expect(region(page, 'Changes')).toContainText('3 applied')
-  await expect(page.getByRole('alert')).toBeHidden()
+  await expect(page.getByRole('main').getByRole('alert')).toBeHidden()
   expect(await readFrom(workspace, 'todo.md')).toBe('- Bring labels\n- Bring envelopes\n')
   expect(await readFrom(workspace, 'minutes.md')).toBe(corrected)
 })

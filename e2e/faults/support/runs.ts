@@ -9,7 +9,7 @@ import { brokenFilesIn } from './stored-files.ts'
 
 export const original = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\n' }
 export const edit = { command: 'echo more >>a.txt; rm gone.txt; echo new >d/new.txt; echo report >/outputs/report.md' }
-export const edited = { 'a.txt': 'one\nmore\n', 'd/inner.txt': 'three\n', 'd/new.txt': 'new\n' }
+const edited = { 'a.txt': 'one\nmore\n', 'd/inner.txt': 'three\n', 'd/new.txt': 'new\n' }
 
 export const eventually = (check: () => unknown) => vi.waitFor(check, 120_000)
 
