@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { describe, expect, test } from 'vitest'
-import { loadVips } from '../src-main/forms/input/vips.ts'
+import { loadVips } from '../src-main/documents/open/vips.ts'
 import { callOf, observationsOf, replies } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { baseImage, installNetwork, skipDocker } from './support/docker.ts'

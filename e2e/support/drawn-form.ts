@@ -1,6 +1,6 @@
 import { PDFDocument, rgb, StandardFonts } from '@cantoo/pdf-lib'
-import { openPdf } from '../../src-main/forms/input/pdf.ts'
-import { loadVips } from '../../src-main/forms/input/vips.ts'
+import { openPdf } from '../../src-main/documents/open/pdf.ts'
+import { loadVips } from '../../src-main/documents/open/vips.ts'
 
 export const answers = {
   Company_name: 'Northfield Supplies',

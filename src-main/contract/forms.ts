@@ -36,12 +36,32 @@ export const fieldSchema = z.object({
   label: z.string(),
   page: z.int().positive(),
   box: fieldBoxSchema,
+  /** A date as `YYYY-MM-DD`, or an amount as a plain decimal. Absent when the text is ambiguous. */
+  normalized: z.string().optional(),
   /** Set when the value is not the reader's own. */
   read_by: z.enum(['model', 'user']).optional(),
 })
 export type Field = z.infer<typeof fieldSchema>
 
-export const isDoubtful = ({ confidence, read_by }: Field) => read_by !== 'user' && confidence < DOUBTFUL_BELOW
+export const cellSchema = fieldSchema
+  .pick({ confidence: true, page: true, box: true, normalized: true, read_by: true })
+  .extend({ value: z.string() })
+export type Cell = z.infer<typeof cellSchema>
+
+/** A list, such as an invoice's line items. Each row has a cell for every column. */
+export const tableSchema = z.object({
+  page: z.int().positive(),
+  columns: z.array(z.string()),
+  rows: z.array(z.array(cellSchema)),
+})
+export type Table = z.infer<typeof tableSchema>
+
+/** Writing that no field or table took. `text` is empty where the ink reads as nothing, as with a circled word. */
+export const unclaimedSchema = z.object({ text: z.string(), page: z.int().positive(), box: fieldBoxSchema })
+export type Unclaimed = z.infer<typeof unclaimedSchema>
+
+export const isDoubtful = ({ confidence, read_by }: Pick<Field, 'confidence' | 'read_by'>) =>
+  read_by !== 'user' && confidence < DOUBTFUL_BELOW
 
 const formPageSchema = z.object({
   /** In pixels, as it was read. */
@@ -59,6 +79,8 @@ export const formResultSchema = z.object({
   version: z.number().default(1),
   source: z.string(),
   fields: z.array(fieldSchema),
+  tables: z.array(tableSchema).optional(),
+  unclaimed: z.array(unclaimedSchema).optional(),
   /** The source of the template that it was read by, which gave the fields their names and types. */
   template: z.string().optional(),
   warnings: z.array(z.string()).optional(),

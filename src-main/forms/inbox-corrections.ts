@@ -1,6 +1,6 @@
 import type { Field, FieldBox, FormResult } from '../contract/forms.ts'
 import type { Reading } from '../contract/ipc/forms.ts'
-import { areaOf, best, sharedArea, type Box } from './geometry.ts'
+import { areaOf, best, sharedArea, type Box } from '../documents/geometry.ts'
 
 const boxOf = ({ x, y, width, height }: FieldBox): Box => ({ left: x, top: y, right: x + width, bottom: y + height })
 

@@ -1,7 +1,7 @@
 import type { Field, FormPage } from '../contract/forms.ts'
 import type { Blank } from './fields/blank.ts'
 import { valueOf } from './fields/values.ts'
-import { Frame } from './frame.ts'
+import { Frame } from '../documents/flatten/frame.ts'
 import {
   areaOf,
   best,
@@ -14,9 +14,9 @@ import {
   sharedArea,
   widthOf,
   type Box,
-} from './geometry.ts'
-import type { Layout } from './layout/layout.ts'
-import { findPhrases } from './layout/phrases.ts'
+} from '../documents/geometry.ts'
+import type { Layout } from '../documents/layout/layout.ts'
+import { findPhrases } from '../documents/layout/phrases.ts'
 import type { OpenPage, PageField, PageReading } from './read-page.ts'
 
 const MAX_LANDMARKS = 60

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
-import type { FormDocument } from './input/document.ts'
-import { openDocument } from './input/open.ts'
-import { loadOcr, type Ocr } from './ocr.ts'
+import type { FormDocument } from '../documents/open/document.ts'
+import { openDocument } from '../documents/open/open.ts'
+import { loadOcr, type Ocr } from '../documents/ocr/tesseract.ts'
 import { openPage, readPage, type PageReading } from './read-page.ts'
 import { readByTemplate, type TemplatePage } from './template.ts'
 
@@ -45,7 +45,7 @@ const tasks = {
 
   async picture({ file, page }: { file: string; page: number }): Promise<Uint8Array> {
     const { width, height, pixels } = (await documentAt(file)).page(page).image
-    const { loadVips, withImages } = await import('./input/vips.ts')
+    const { loadVips, withImages } = await import('../documents/open/vips.ts')
     const vips = await loadVips()
     return withImages((own) =>
       own(vips.Image.newFromMemory(pixels, width, height, 1, vips.BandFormat.uchar)).jpegsaveBuffer({ Q: 85 }),

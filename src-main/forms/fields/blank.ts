@@ -1,8 +1,8 @@
-import type { Box } from '../geometry.ts'
-import type { Blob } from '../image/blobs.ts'
-import type { Layout } from '../layout/layout.ts'
-import { isBold, type Phrase } from '../layout/phrases.ts'
-import type { TextReader } from '../text.ts'
+import type { Box } from '../../documents/geometry.ts'
+import type { Blob } from '../../documents/image/blobs.ts'
+import type { Layout } from '../../documents/layout/layout.ts'
+import { isBold, type Phrase } from '../../documents/layout/phrases.ts'
+import type { TextReader } from '../../documents/text.ts'
 
 import { answerScore } from './wording.ts'
 

@@ -10,10 +10,10 @@ import {
   sharedWidth,
   widthOf,
   type Box,
-} from '../geometry.ts'
-import { toneOf } from '../image/ink.ts'
-import { isBold, phraseOf, rowsOf } from '../layout/phrases.ts'
-import { isAbove, type Cell } from '../layout/slots.ts'
+} from '../../documents/geometry.ts'
+import { toneOf } from '../../documents/image/ink.ts'
+import { isBold, phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
+import { isAbove, type Cell } from '../../documents/layout/slots.ts'
 import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { asksForMore, namesAField } from './wording.ts'
 

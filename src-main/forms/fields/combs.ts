@@ -1,8 +1,8 @@
-import { chains, heightOf, near, quantile, widthOf, type Box } from '../geometry.ts'
-import { shareAbove, type Gray } from '../image/gray.ts'
-import { FAINT } from '../image/ink.ts'
-import { rowsOf } from '../layout/phrases.ts'
-import type { Cell } from '../layout/slots.ts'
+import { chains, heightOf, near, quantile, widthOf, type Box } from '../../documents/geometry.ts'
+import { shareAbove, type Gray } from '../../documents/image/gray.ts'
+import { FAINT } from '../../documents/image/ink.ts'
+import { rowsOf } from '../../documents/layout/phrases.ts'
+import type { Cell } from '../../documents/layout/slots.ts'
 
 const WIDEST_CELL = 76
 

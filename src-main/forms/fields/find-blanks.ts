@@ -12,9 +12,9 @@ import {
   sharedWidth,
   widthOf,
   type Box,
-} from '../geometry.ts'
-import { isOnLightPaper, toneOf } from '../image/ink.ts'
-import { phraseOf, rowsOf } from '../layout/phrases.ts'
+} from '../../documents/geometry.ts'
+import { isOnLightPaper, toneOf } from '../../documents/image/ink.ts'
+import { phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
 import type { Blank, Sheet } from './blank.ts'
 import { blankInCell } from './cells.ts'
 import { dividedInto, findCombs } from './combs.ts'

@@ -10,9 +10,9 @@ import {
   sharedWidth,
   widthOf,
   type Box,
-} from '../geometry.ts'
-import { phraseOf, rowsOf } from '../layout/phrases.ts'
-import { passesBetween } from '../layout/rules.ts'
+} from '../../documents/geometry.ts'
+import { phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
+import { passesBetween } from '../../documents/layout/rules.ts'
 import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { columnFrom } from './cells.ts'
 import { captionsOf } from './underlines.ts'

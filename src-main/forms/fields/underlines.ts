@@ -10,11 +10,11 @@ import {
   sharedWidth,
   widthOf,
   type Box,
-} from '../geometry.ts'
-import { shareAbove } from '../image/gray.ts'
-import { INK, toneOf } from '../image/ink.ts'
-import type { Rule } from '../layout/rules.ts'
-import type { Underline } from '../layout/slots.ts'
+} from '../../documents/geometry.ts'
+import { shareAbove } from '../../documents/image/gray.ts'
+import { INK, toneOf } from '../../documents/image/ink.ts'
+import type { Rule } from '../../documents/layout/rules.ts'
+import type { Underline } from '../../documents/layout/slots.ts'
 import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { splitAfterLabel } from './cells.ts'
 import { answerScore, asksForMore, isNumbered, namesAField } from './wording.ts'

@@ -8,11 +8,11 @@ import {
   sharedHeight,
   sharedWidth,
   widthOf,
-} from '../geometry.ts'
-import type { Blob } from '../image/blobs.ts'
-import { rowsOf } from '../layout/phrases.ts'
-import { inkInside } from '../layout/tick-boxes.ts'
-import type { Reading } from '../text.ts'
+} from '../../documents/geometry.ts'
+import type { Blob } from '../../documents/image/blobs.ts'
+import { rowsOf } from '../../documents/layout/phrases.ts'
+import { inkInside } from '../../documents/layout/tick-boxes.ts'
+import type { Reading } from '../../documents/text.ts'
 import type { Blank, Sheet } from './blank.ts'
 
 const TICKED = 0.08

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Frame } from '../../../src-main/forms/frame.ts'
+import { Frame } from '../../../src-main/documents/flatten/frame.ts'
 import { boxOf, moved, rectOf, resized } from './upright.ts'
 
 const closeTo = (values, digits) =>

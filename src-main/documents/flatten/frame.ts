@@ -1,6 +1,6 @@
-import type { FieldBox, FormPage } from '../contract/forms.ts'
-import { heightOf, middleX, middleY, widthOf, type Box } from './geometry.ts'
-import { isSideways, turned, uprightSize, type Size } from './image/gray.ts'
+import type { FieldBox, FormPage } from '../../contract/forms.ts'
+import { heightOf, middleX, middleY, widthOf, type Box } from '../geometry.ts'
+import { isSideways, turned, uprightSize, type Size } from '../image/gray.ts'
 
 /** Moves boxes between a page as it lies and the same page upright. A box keeps its size, and its middle moves. */
 export class Frame {

@@ -2,7 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { formLimits } from '../contract/forms.ts'
 import type { FittedPicture } from '../contract/picture.ts'
-import { loadVips, withImages } from './input/vips.ts'
+import { loadVips, withImages } from './open/vips.ts'
 
 /** Providers scale down anything larger, or refuse it. */
 const LONGEST_SIDE = 1568

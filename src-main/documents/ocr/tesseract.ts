@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename } from 'node:path'
 import { gunzipSync } from 'node:zlib'
-import { BotyardError } from '../contract/errors.ts'
-import type { Gray } from './image/gray.ts'
+import { BotyardError } from '../../contract/errors.ts'
+import type { Gray } from '../image/gray.ts'
 
 const packages = createRequire(import.meta.url)
 const LSTM_ONLY = 1

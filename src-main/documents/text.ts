@@ -2,7 +2,7 @@ import { around, chains, grown, heightOf, holdsMiddle, widthOf, type Box } from 
 import type { Blob } from './image/blobs.ts'
 import { at, blank, type Gray } from './image/gray.ts'
 import type { Phrase } from './layout/phrases.ts'
-import type { Ocr, Word } from './ocr.ts'
+import type { Ocr, Word } from './ocr/tesseract.ts'
 
 const MARGIN = 10
 

@@ -1,11 +1,11 @@
-import { flipped, middleX, middleY, quantile, widthOf } from './geometry.ts'
-import { straightened } from './image/gray.ts'
-import { skewOf } from './image/skew.ts'
-import type { SourcePage } from './input/document.ts'
-import { findLayout, type Layout } from './layout/layout.ts'
-import { findPhrases, type Phrase } from './layout/phrases.ts'
-import type { Ocr } from './ocr.ts'
-import { TextReader, type Character } from './text.ts'
+import { flipped, middleX, middleY, quantile, widthOf } from '../geometry.ts'
+import { straightened } from '../image/gray.ts'
+import { skewOf } from '../image/skew.ts'
+import type { SourcePage } from '../open/document.ts'
+import { findLayout, type Layout } from '../layout/layout.ts'
+import { findPhrases, type Phrase } from '../layout/phrases.ts'
+import type { Ocr } from '../ocr/tesseract.ts'
+import { TextReader, type Character } from '../text.ts'
 
 const SURELY_UPRIGHT = 75
 

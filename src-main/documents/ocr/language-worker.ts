@@ -1,4 +1,4 @@
-import { loadTesseract, startOcr } from './ocr.ts'
+import { loadTesseract, startOcr } from './tesseract.ts'
 
 const SIDE = 48
 

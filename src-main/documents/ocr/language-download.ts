@@ -1,4 +1,4 @@
-import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
+import { BotyardError, InputError, messageOf } from '../../contract/errors.ts'
 
 export const MAX_LANGUAGE_BYTES = 100e6
 
