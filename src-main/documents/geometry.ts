@@ -1,5 +1,8 @@
-/** Layout works on upright pages at this resolution, so its lengths are in pixels of 1/200 inch. */
+/** Pages are opened at this resolution. */
 export const DPI = 200
+
+/** One text height: how tall the capitals of ordinary print are, in the pixels of a flat page. Lengths are given in it. */
+export const TEXT = 20
 
 /** `right` and `bottom` are just outside. */
 export interface Box {
