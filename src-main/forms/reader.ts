@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os'
 import { basename, resolve } from 'node:path'
 import pMap from 'p-map'
-import { Piscina } from 'piscina'
 import { BotyardError, messageOf } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
 import type { Field, FormResult } from '../contract/forms.ts'
+import { ModelPool } from '../documents/ocr/model-pool.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { namer } from './fields/wording.ts'
 import type { PageReading } from './read-page.ts'
@@ -27,7 +27,7 @@ export interface ReadOptions {
 export class FormReader {
   /** How many pages are read at once. */
   readonly concurrency = Math.min(MAX_WORKERS, availableParallelism())
-  private readonly pool = new Piscina({
+  private readonly pool = new ModelPool({
     filename: packagePath('out', 'main', 'forms-worker.js'),
     minThreads: 0,
     maxThreads: this.concurrency,
