@@ -14,6 +14,9 @@ const PATIENCE_MS = 30_000
 const counts = (getEnvironmentData(KEY) as Int32Array | undefined) ?? new Int32Array(new SharedArrayBuffer(8))
 setEnvironmentData(KEY, counts)
 
+// The add-on reports to Microsoft unless the process has this variable, which only the main thread can give it.
+if (isMainThread) process.env.ORT_DISABLE_TELEMETRY = '1'
+
 /** Makes a call into the add-on, during which a `ModelPool` ends no worker. */
 export async function uninterrupted<Result>(call: () => Promise<Result>): Promise<Result> {
   if (isMainThread) return call()

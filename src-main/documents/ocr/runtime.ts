@@ -6,24 +6,34 @@ export interface Model {
   run(input: Float32Array, shape: number[]): Promise<{ data: Float32Array; shape: readonly number[] }>
 }
 
-type Runtime = Pick<typeof import('onnxruntime-web'), 'InferenceSession' | 'Tensor'>
+export type RuntimeKind = 'native' | 'WebAssembly'
+
+interface Runtime {
+  kind: RuntimeKind
+  api: Pick<typeof import('onnxruntime-web'), 'InferenceSession' | 'Tensor'>
+}
 
 let loaded: Promise<Runtime> | undefined
 
 /** The native add-on is about four times as fast. It is optional, and Intel Macs have none. */
 async function loadRuntime(): Promise<Runtime> {
-  try {
-    return await uninterrupted(() => import('onnxruntime-node'))
-  } catch {
-    const web = await import('onnxruntime-web')
-    web.env.wasm.numThreads = 1
-    return web
+  // It is not set in a program that loads the library only in a worker of its own.
+  if (process.env.ORT_DISABLE_TELEMETRY === '1') {
+    const api = await uninterrupted(() => import('onnxruntime-node')).catch(() => undefined)
+    if (api) return { kind: 'native', api }
   }
+  const api = await import('onnxruntime-web')
+  api.env.wasm.numThreads = 1
+  return { kind: 'WebAssembly', api }
+}
+
+export async function runtimeKind(): Promise<RuntimeKind> {
+  return (await (loaded ??= loadRuntime())).kind
 }
 
 /** Opens an ONNX file, to run on the calling thread alone. A worker that calls this must belong to a `ModelPool`. */
 export async function openModel(file: string): Promise<Model> {
-  const { InferenceSession, Tensor } = await (loaded ??= loadRuntime())
+  const { InferenceSession, Tensor } = (await (loaded ??= loadRuntime())).api
   const bytes = await readFile(file)
   const options = {
     intraOpNumThreads: 1,
