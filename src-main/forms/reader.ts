@@ -5,6 +5,7 @@ import { BotyardError, messageOf } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
 import type { Field, FormResult } from '../contract/forms.ts'
 import { ModelPool } from '../documents/ocr/model-pool.ts'
+import { withNormalized } from '../contract/normalize.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { namer } from './fields/wording.ts'
 import type { PageReading } from './read-page.ts'
@@ -62,7 +63,7 @@ export class FormReader {
     const readings = await pMap(Array(total).keys(), readPage, { concurrency: this.concurrency })
     const source = basename(file)
     const found = template ? matchedFields(source, readings, template) : { fields: namedFields(readings) }
-    return { source, ...found, pages: readings.map(({ page }) => page), version: VERSIONS.formResult }
+    return withNormalized({ source, ...found, pages: readings.map(({ page }) => page), version: VERSIONS.formResult })
   }
 
   /** A page as it was read, as a JPEG: field boxes are fractions of this. `page` counts from 1. */

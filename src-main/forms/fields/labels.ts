@@ -16,12 +16,9 @@ import { passesBetween } from '../../documents/layout/rules.ts'
 import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
 import { columnFrom } from './cells.ts'
 import { captionsOf } from './underlines.ts'
-import { isNumbered, tidyLabel } from './wording.ts'
+import { bareOption, isNumbered, tidyLabel } from './wording.ts'
 
 const hasWord = (text: string) => /\p{L}{2}/u.test(text)
-
-/** An option that says nothing without its question. */
-const BARE_OPTION = /^(yes|no|n\/a|\p{L}{1,2})(?:$|\s*\()/iu
 
 /** Finds the printed text that names each blank. */
 export class Labeller {
@@ -43,7 +40,7 @@ export class Labeller {
     const own = /\p{L}/u.test(blank.label ?? '') ? blank.label : undefined
     const text = tidyLabel(own ?? this.search(blank) ?? this.inherited(blank) ?? blank.label ?? '')
     this.found.set(blank, text)
-    const option = blank.kind === 'tick' ? BARE_OPTION.exec(text)?.[1] : undefined
+    const option = blank.kind === 'tick' ? bareOption(text) : undefined
     const question = option && this.questionOf(blank)
     return question ? `${tidyLabel(question).replace(/[^?]$/, '$&:')} ${option}` : text
   }

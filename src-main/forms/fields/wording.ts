@@ -1,11 +1,40 @@
+import { isMoney } from '../../contract/amounts.ts'
+import { EMAIL } from '../../contract/data-types.ts'
+import { isDate, orderAskedBy } from '../../contract/dates.ts'
 import { claimFieldName } from '../../contract/first-free.ts'
-import type { DataType } from '../../contract/forms.ts'
+import { anyWord, plainOf } from '../../contract/plain-words.ts'
 
-const FORM_WORDS =
-  /\b(names?|date|address|signature|number|no\.|phone|telephone|e-?mail|city|state|zip|code|title|amount|total|type|section|part|form|page|description|instructions?|information|if|of|the|or|and|for|your?|see|yes|use|only)\b/i
+export { dataTypeOf, suitsType } from '../../contract/data-types.ts'
+
+// Lists of words run in the order English, German, French, Spanish, Italian, Portuguese, Dutch.
+
+/** What forms ask for. */
+const ASKED = [
+  'names? date address signature number no\\. (tele)?phone e_mail city state zip code title',
+  '(vor|nach|familien|geburts|firmen)name ~datum ~anschrift ~adresse unterschrift ~nummer ~nr telefon (wohn|geburts)?ort plz postleitzahl',
+  '(pre)?nom numero n° courriel',
+  'nombre apellidos? fecha direccion telefono correo ciudad codigo',
+  '(cog)?nome ^data indirizzo citta codice',
+  'endereco morada assinatura telefone cidade',
+  '~naam ~adres handtekening telefoon woonplaats postcode',
+].join(' ')
+const FIELD_WORDS = anyWord(
+  ASKED,
+  'dated dates addresses signatures numbers codes fax country tel strasse beruf land ville pays pais firma paese straat',
+)
+/** Articles and "de" are left out, since names and streets have them too. */
+const FORM_WORDS = anyWord(
+  ASKED,
+  'amount total type section part form page description instructions? information if of the or and for your? see yes use only',
+  '~betrag summe seite angaben? bitte oder und fur wenn falls ihre? siehe nur ja nein',
+  'montant veuillez votre vos vous ou pour oui',
+  'importe pagina usted para',
+  'importo totale oppure',
+  'valor preencher nao',
+  'bedrag totaal uw voor indien nee',
+)
+const YES_OR_NO = anyWord('^(yes|no|n/a|ja|nein|oui|non|si|sim|nao|nee)(?=$|\\s*\\()')
 const ITEM_NUMBER = /^\W?(\d{1,2}[a-z]?[.)]|\(?[a-z]\)|[a-z]\.)\s*\p{L}/iu
-const DATE = /^(\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}|\d{4}-\d\d-\d\d)$/
-const EMAIL = /^[^\s@]+@[^\s@]+\.\p{L}{2,}$/u
 const NUMBER = /^[-+($€£]*\d[\d\s,./()-]*%?$/
 
 export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
@@ -14,23 +43,62 @@ export const isNumbered = (text: string) => /^(\d{1,2}[a-z]?[.)]|\(.{1,2}\))(\s|
 
 /** A few words that ask for something, though no colon follows. */
 export const namesAField = (text: string) =>
-  /\b(names?|date|address|signature|number|no\.|phone|telephone|fax|e-?mail|city|state|zip|code|title|country)/i.test(
-    text,
-  ) &&
-  text.split(' ').length <= 4 &&
-  !/\d{3}/.test(text)
+  FIELD_WORDS.test(plainOf(text)) && text.split(' ').length <= 4 && !/\d{3}/.test(text)
+
+/** The option that a tick box's label is, when it says nothing without its question: "Yes", "Nein" or "M". */
+export function bareOption(label: string): string | undefined {
+  const option = /^(n\/a|\p{L}+)(?:$|\s*\()/iu.exec(label)?.[1]
+  return option && (option.length <= 2 || YES_OR_NO.test(plainOf(option))) ? option : undefined
+}
+
+const SUMS = anyWord(
+  '(sub|grand)?_totals? balance amount_(due|paid|payable) (please|to)_pay (net|gross)_(amount|pay) carried_forward',
+  '~summe gesamt(betrag|preis)? (rechnungs|end|netto|brutto|zahl)betrag zu_zahlen ubertrag',
+  'montante?_(ht|ttc|du) a_payer solde',
+  'a_pagar base_imponible suma',
+  '(sub)?totale imponibile da_pagare',
+  '(sub|eind)?totaal~ te_betalen',
+  '小計 合計',
+)
+/** What is added to a sum or set against it. These name goods too, so they count only with nothing but qualifiers. */
+const ADDITIONS = anyWord(
+  'tax(es)? vat [cis]?gst [hp]st shipping handling freight postage delivery discount tip gratuity deposit advance paid',
+  'cash change rounding net gross',
+  'mwst ust ~steuer netto brutto versand~ rabatt skonto trinkgeld bar ruckgeld gegeben',
+  'tva taxes? remise acompte especes rendu',
+  'iva impuestos? descuento envio propina efectivo cambio',
+  'imposta sconto spedizione contanti resto',
+  'impostos? desconto frete troco',
+  'btw korting verzendkosten',
+)
+const QUALIFIERS = anyWord(
+  'sales state local county city amount rate due fees? charges? costs? less plus and at of incl~ excl~ tendered',
+  'zzgl inkl enthaltene gesetzl~ betrag montant de importe importo valor bedrag \\p{L}',
+)
+const everywhere = (pattern: RegExp) => new RegExp(pattern, 'gu')
+
+/** Names a line under a list, such as its subtotal, its tax or the balance due. */
+export function isTotalLabel(text: string): boolean {
+  const plain = plainOf(text).trim()
+  const wordsBeside = (pattern: RegExp) =>
+    plain
+      .replace(everywhere(pattern), ' ')
+      .replace(everywhere(QUALIFIERS), ' ')
+      .match(/\p{L}+/gu)?.length ?? 0
+  return (SUMS.test(plain) && wordsBeside(SUMS) <= 2) || (ADDITIONS.test(plain) && wordsBeside(ADDITIONS) === 0)
+}
 
 /** Above 0 when a text reads like an answer, and below when it reads like the form's own print. */
 export function answerScore(text: string): number {
   const characters = text.replace(/[^\p{L}\p{N}]/gu, '')
-  if (EMAIL.test(text) || DATE.test(text) || (NUMBER.test(text) && characters.length >= 3)) return 2
+  if (EMAIL.test(text) || isDate(text) || (characters.length >= 3 && (NUMBER.test(text) || isMoney(text)))) return 2
   if (characters.length <= 2 || /^\d+[a-z]$/i.test(characters)) return -1.5
   const words = text.split(/\s+/).length
   const faults = [
     [/[:?]$/.test(text), 2],
     [ITEM_NUMBER.test(text), 1.5],
     [/[()]/.test(text), 1.5],
-    [FORM_WORDS.test(text), 1.5],
+    [FORM_WORDS.test(plainOf(text)), 1.5],
     [/\p{L}['’]s \p{Lu}{2}/u.test(text), 1.5],
     [words >= 5, 1],
     [words >= 9, 1],
@@ -43,41 +111,37 @@ export function answerScore(text: string): number {
 /** As "Town: Leeds" does, when the answer was taken for part of the label. */
 export const endsInAnswer = (label: string) => answerScore(/:\s+([^:]+)$/.exec(label)?.[1] ?? '') > -0.5
 
-/** The first that matches wins. */
-const TYPES: [DataType, RegExp][] = [
-  ['email', /\be-?mail/i],
-  ['numeric', /\b(19|20)$/],
-  [
-    'date',
-    /^\W*(\w{1,3}\W+)?date|\b(date of|dated|dob|birth ?date)\b|\bdate\W*$|mm ?\/ ?dd|dd ?\/ ?mm|month\W+day\W+year/i,
-  ],
-  ['signature', /\b(signature|signed|sign here)\b/i],
-  ['phone', /\b((tele)?phone|fax|facsimile|mobile|tel)\b/i],
-  ['date', /\bdate\b/i],
-  ['currency', /[$€£]|\b(amount|total|wages?|salary|income|price|cost|fees?|balance|proceeds|gain)\b/i],
-  ['string', /\b(name|street|address)\b/i],
-  ['numeric', /\b(number|ssn|ein|zip|age|year|quantity|qty|how many)\b|\bno\.|#/i],
-]
+const INSTRUCTION = anyWord(
+  '^(see|if|please|enter|do_not|print|include|attach|check|for_example|e_g)',
+  '^(siehe|bitte|falls|wenn|z_b|voir|veuillez|si|vease|vedi|se|veja|zie|indien)',
+)
+/** An aside or a further sentence of this many words explains the label, and is not part of it. */
+const EXPLAINS_FROM = 4
+const explains = (text: string) =>
+  !orderAskedBy(text) &&
+  (INSTRUCTION.test(plainOf(text)) || (text.match(/\S*\p{L}\S*/gu) ?? []).length >= EXPLAINS_FROM)
+/** A short word before a full stop may be an abbreviation, and is taken for one unless an instruction follows. */
+const SENTENCE_END = /(?:(?<=\p{Ll}{4}|\)|\p{Lu}\p{Ll}{3})\.|(?<=\?))\s+(?=\p{Lu})|\.\s+(?=(?:See|If|Enter|Please)\b)/gu
+const LEADING_NUMBER =
+  /^(\d{1,2}[a-zA-Z]?[.)]\s*|(\d{1,2}\.?[a-z]?\.?|\(?[a-z]\)|\(\d{1,2}\)|[a-z]\.?)\s+)(?=\p{Lu}[\p{L}-])/u
+const COUNTED = anyWord(
+  '^\\d+_(hours?|days?|weeks?|months?|years?|stunden|tage|wochen|monate|jahre|jours|mois|ans|dias)',
+)
 
-export function dataTypeOf(label: string, value: string): DataType {
-  const byLabel = TYPES.find(([, pattern]) => pattern.test(label))?.[0]
-  if (byLabel) return byLabel
-  if (EMAIL.test(value)) return 'email'
-  if (DATE.test(value)) return 'date'
-  return /^\d+$/.test(value) ? 'numeric' : 'string'
-}
-
-export function suitsType(type: DataType, value: string): boolean {
-  if (type === 'email') return EMAIL.test(value)
-  return type === 'string' || type === 'signature' || /\d/.test(value)
-}
-
-/** Without dot leaders, and the punctuation that leads to the blank. */
+/** As a person would name the field: without its item number, its instructions, and what leads to the blank. */
 export function tidyLabel(text: string): string {
-  return text
-    .replace(/(\s*[._]){3,}/g, ' ')
-    .replace(/^[^\p{L}\p{N}($€£]+|[\s:►▶>_|,-]+$/gu, '')
-    .replace(/\s+/g, ' ')
+  const trimmed = (part: string) => part.replace(/^[^\p{L}\p{N}($€£]+|[\s:►▶>_|,-]+$/gu, '').replace(/\s+/g, ' ')
+  const whole = trimmed(text.replace(/(\s*[._]){3,}/g, ' '))
+  const bare = COUNTED.test(plainOf(whole)) ? whole : whole.replace(LEADING_NUMBER, '')
+  // An aside often ends its sentence, so it leaves a mark until the sentences are parted.
+  const marked = bare.replace(/\s*\(((?:[^()]|\([^()]*\))*)(\)|$)/g, (all, aside: string) =>
+    explains(aside) ? '()' : all,
+  )
+  const end = [...marked.matchAll(SENTENCE_END), ...marked.matchAll(/(?<=\(\))\s+(?=\p{Lu})/gu)]
+    .sort((a, b) => a.index - b.index)
+    .find(({ index, 0: stop }) => explains(marked.slice(index + stop.length)))
+  const label = trimmed(marked.slice(0, end?.index).replace(/\(\)(\.$)?/g, ''))
+  return /\p{L}{2}/u.test(label) ? label : whole
 }
 
 /** Gives each a name that no other has. */
@@ -92,7 +156,7 @@ export function namer(): (label: string) => string {
         ?.slice(0, 7)
         .join('_')
     // However long the question, the name keeps the option that ends it.
-    const [, question = bare, option] = /^(.*[?:]) (\S{1,3})$/.exec(bare) ?? []
+    const [, question = bare, option] = /^(.*[?:]) (\S{1,3}|[Nn]ein)$/.exec(bare) ?? []
     const stem = [words(question.replace(/\([^)]{12,}\)?/g, '')) ?? words(question) ?? 'Field', option && words(option)]
       .filter(Boolean)
       .join('_')
