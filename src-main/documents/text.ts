@@ -1,10 +1,7 @@
-import { around, chains, grown, heightOf, holdsMiddle, widthOf, type Box } from './geometry.ts'
+import { around, chains, middleX, type Box } from './geometry.ts'
 import type { Blob } from './image/blobs.ts'
-import { at, blank, type Gray } from './image/gray.ts'
-import type { Phrase } from './layout/phrases.ts'
-import type { Ocr, Word } from './ocr/tesseract.ts'
-
-const MARGIN = 10
+import { phraseOf, type Phrase } from './layout/phrases.ts'
+import type { Glyph } from './ocr/ocr.ts'
 
 /** A character of a PDF's own text. */
 export interface Character extends Box {
@@ -14,89 +11,101 @@ export interface Character extends Box {
 
 export interface Reading {
   text: string
+  /** That of its weakest letter or digit, from 0 to 100. */
   confidence: number
-  words: Word[]
+  glyphs: Glyph[]
 }
 
-function readingOf(words: Word[]): Reading {
-  const confidence = words.length > 0 ? Math.min(...words.map((word) => word.confidence)) : 0
-  return { text: words.map(({ text }) => text).join(' '), confidence, words }
+/** A phrase that has been read. */
+export interface Line extends Phrase<Blob>, Reading {
+  /** The text is the PDF's own, and not OCR's. */
+  isExact: boolean
 }
 
-/** Reads only what it is asked for, which spares most of a form's small print. A PDF's own text comes before OCR. */
-export class TextReader {
-  private readonly known = new Map<Phrase<Blob>, Reading>()
+const isSpace = ({ text }: Glyph) => text.trim() === ''
 
-  constructor(
-    private readonly writing: Gray,
-    private readonly ocr: Ocr,
-    private readonly characters: Character[] = [],
-  ) {}
-
-  read(phrase: Phrase<Blob>): Reading {
-    const reading = this.known.get(phrase) ?? this.fromCharacters(phrase) ?? this.recognise(phrase.marks)
-    this.known.set(phrase, reading)
-    return reading
+export function readingOf(all: readonly Glyph[]): Reading {
+  const glyphs = all.slice(
+    Math.max(
+      0,
+      all.findIndex((glyph) => !isSpace(glyph)),
+    ),
+    all.findLastIndex((glyph) => !isSpace(glyph)) + 1,
+  )
+  const letters = glyphs.filter(({ text }) => /[\p{L}\p{N}]/u.test(text))
+  const judged = letters.length > 0 ? letters : glyphs
+  const text = glyphs.map(({ text }) => text).join('')
+  return {
+    text: text.replace(/\s+/g, ' '),
+    confidence: judged.length > 0 ? Math.min(...judged.map(({ confidence }) => confidence)) : 0,
+    glyphs,
   }
+}
 
-  /** Characters that stand far apart, as in a comb. They are pushed together first, as OCR expects. */
-  readSpaced(groups: Blob[][], only?: string): Reading {
-    const own = this.fromCharacters(around(groups.flat()))
-    if (own) return own
-    const gap = Math.round(0.22 * Math.max(...groups.map((group) => heightOf(around(group)))))
-    const shifts = new Map<Blob, number>()
-    let right = 0
-    for (const group of groups) {
-      const box = around(group)
-      for (const mark of group) shifts.set(mark, right - box.left)
-      right += widthOf(box) + gap
+export function lineOf(phrase: Phrase<Blob>, glyphs: readonly Glyph[], isExact: boolean): Line {
+  const { left, top, right, bottom, marks, size } = phrase
+  return { left, top, right, bottom, marks, size, isExact, ...readingOf(glyphs) }
+}
+
+/** Cuts a line before each of these glyphs, at the widest gap in its ink there. */
+export function cut(line: Line, places: readonly number[]): Line[] {
+  const { glyphs, marks } = line
+  const sorted = marks.toSorted((a, b) => a.left - b.left)
+  const edges = places.map((place) => {
+    const before = glyphs.slice(0, place).findLast((glyph) => !isSpace(glyph))
+    const after = glyphs.slice(place).find((glyph) => !isSpace(glyph))
+    if (!before || !after) return before ? Infinity : -Infinity
+    const [from, to] = [(before.left + before.right) / 2, (after.left + after.right) / 2]
+    let [reached, widest, edge] = [-Infinity, 0, (from + to) / 2]
+    for (const { left, right } of sorted) {
+      if (left > from && reached < to && left - reached > widest && reached > -Infinity)
+        [widest, edge] = [left - reached, (reached + left) / 2]
+      reached = Math.max(reached, right)
     }
-    return readingOf(this.ocr(this.picture(groups.flat(), shifts).image, only))
-  }
-
-  recognise(marks: Blob[], { only, upsideDown }: { only?: string; upsideDown?: boolean } = {}): Reading {
-    const { image, left } = this.picture(marks)
-    if (upsideDown) image.pixels.reverse()
-    return readingOf(
-      this.ocr(image, only).map((word) => ({ ...word, left: word.left + left, right: word.right + left })),
-    )
-  }
-
-  private fromCharacters(box: Box): Reading | undefined {
-    const area = grown(box, 3, 2)
-    const inside = this.characters
-      .filter((character) => holdsMiddle(area, character))
-      .sort((a, b) => a.left + a.right - b.left - b.right)
-    if (inside.length === 0 || widthOf(around(inside)) < 0.6 * widthOf(box)) return undefined
-    const words = chains(
-      inside,
-      (character, last) => !character.followsSpace && character.left - last.right < 0.6 * heightOf(box),
-    )
-    return readingOf(
-      words.map((word) => ({ ...around(word), text: word.map(({ text }) => text).join(''), confidence: 99 })),
-    )
-  }
-
-  /** These marks alone, with their soft edges, on white. */
-  private picture(marks: Blob[], shifts = new Map<Blob, number>()): { image: Gray; left: number } {
-    const placed = marks.map((mark) => ({
-      ...mark,
-      left: mark.left + (shifts.get(mark) ?? 0),
-      right: mark.right + (shifts.get(mark) ?? 0),
-    }))
-    const frame = grown(around(placed), MARGIN)
-    const image = blank(widthOf(frame), heightOf(frame))
-    image.pixels.fill(255)
-    for (const mark of marks) {
-      const shift = (shifts.get(mark) ?? 0) - frame.left
-      for (const { line, start, end } of mark.runs) {
-        for (let y = line - 2; y <= line + 2; y++) {
-          for (let x = start - 2; x < end + 2; x++) {
-            image.pixels[(y - frame.top) * image.width + x + shift] = 255 - at(this.writing, x, y)
-          }
-        }
-      }
-    }
-    return { image, left: frame.left }
-  }
+    return edge
+  })
+  return [0, ...places].flatMap((start, index) => {
+    const [from, to] = [edges[index - 1] ?? -Infinity, edges[index] ?? Infinity]
+    const own = marks.filter((mark) => middleX(mark) >= from && middleX(mark) < to)
+    const part = glyphs.slice(start, places[index])
+    if (part.every(isSpace)) return []
+    const phrase = phraseOf(own.length > 0 ? own : marks)
+    // Letters that touch are one mark, which then goes with only one of the parts.
+    const span = { left: Math.max(line.left, from), right: Math.min(line.right, to) }
+    return lineOf(own.length > 0 ? phrase : { ...phrase, ...span, marks: [] }, part, line.isExact)
+  })
 }
+
+export function wordsOf(line: Line): Line[] {
+  const starts = line.glyphs.flatMap((glyph, index) => (isSpace(glyph) ? index + 1 : []))
+  return starts.length > 0 ? cut(line, starts) : [line]
+}
+
+/** One line of several that stand level, from the left. */
+export function joined(parts: readonly Line[]): Line {
+  const glyphs = parts.flatMap((part) => [
+    { text: ' ', confidence: 100, left: part.left, right: part.left },
+    ...part.glyphs,
+  ])
+  const phrase = { ...phraseOf(parts.flatMap(({ marks }) => marks)), ...around(parts) }
+  return lineOf(
+    phrase,
+    glyphs,
+    parts.every(({ isExact }) => isExact),
+  )
+}
+
+/** The words that lie between two places along a line. */
+export function between(line: Line, left: number, right: number): Line | undefined {
+  const runs = chains(
+    wordsOf(line).filter((word) => middleX(word) > left && middleX(word) < right),
+    () => true,
+  )
+  return runs[0] && joined(runs[0])
+}
+
+export const textOf = (lines: readonly Reading[]) =>
+  lines
+    .map(({ text }) => text)
+    .join(' ')
+    .trim()

@@ -6,6 +6,7 @@ import { VERSIONS } from '../contract/format-versions.ts'
 import type { Field, FormResult } from '../contract/forms.ts'
 import { ModelPool } from '../documents/ocr/model-pool.ts'
 import { withNormalized } from '../contract/normalize.ts'
+import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { namer } from './fields/wording.ts'
 import type { PageReading } from './read-page.ts'
@@ -18,6 +19,8 @@ const IDLE_MS = 30_000
 export interface ReadOptions {
   /** Another copy of the form. The result then has exactly its fields. */
   template?: FormResult
+  /** Without them Tesseract reads, and handwriting is lost. */
+  models?: ModelFiles
   /** Tesseract data for languages other than English. */
   languageFiles?: string[]
   signal?: AbortSignal
@@ -47,7 +50,10 @@ export class FormReader {
   }
 
   /** Rejects with a `BotyardError` that names the file and the cause. */
-  async read(path: string, { template, languageFiles = [], signal, onPage }: ReadOptions = {}): Promise<FormResult> {
+  async read(
+    path: string,
+    { template, models, languageFiles = [], signal, onPage }: ReadOptions = {},
+  ): Promise<FormResult> {
     const file = resolve(path)
     const total = await this.ask('countPages', { file }, signal)
     const templatePages = template?.pages.map((page, index) => ({
@@ -56,7 +62,7 @@ export class FormReader {
     }))
     let done = 0
     const readPage = async (page: number) => {
-      const reading = await this.ask('readPage', { file, page, languageFiles, template: templatePages }, signal)
+      const reading = await this.ask('readPage', { file, page, models, languageFiles, template: templatePages }, signal)
       onPage?.(++done, total)
       return reading
     }

@@ -1,6 +1,6 @@
 import type { Field, FormPage } from '../contract/forms.ts'
 import type { Blank } from './fields/blank.ts'
-import { valueOf } from './fields/values.ts'
+import { readValue } from './fields/values.ts'
 import { Frame } from '../documents/flatten/frame.ts'
 import {
   areaOf,
@@ -15,9 +15,14 @@ import {
   widthOf,
   type Box,
 } from '../documents/geometry.ts'
-import type { Layout } from '../documents/layout/layout.ts'
-import { findPhrases } from '../documents/layout/phrases.ts'
-import type { OpenPage, PageField, PageReading } from './read-page.ts'
+import type { FlatPage } from '../documents/flatten/flatten.ts'
+import type { Blob } from '../documents/image/blobs.ts'
+import { phrasesOf } from '../documents/layout/layout.ts'
+import { readLines } from '../documents/layout/read-lines.ts'
+import { findShapes, type Shapes } from '../documents/layout/shapes.ts'
+import type { Ocr } from '../documents/ocr/ocr.ts'
+import { findPhrases, type Phrase } from '../documents/layout/phrases.ts'
+import type { PageField, PageReading } from './read-page.ts'
 
 const MAX_LANDMARKS = 60
 const TOLERANCE = 7
@@ -44,7 +49,7 @@ const landmarkOf = (box: Box): Landmark => [
 ]
 
 /** Printed phrases, spread over the page. */
-export function landmarksOf({ phrases }: Layout, blanks: Box[]): Landmark[] {
+export function landmarksOf(phrases: Phrase[], blanks: Box[]): Landmark[] {
   const printed = phrases
     .filter((phrase) => phrase.marks.length >= 4 && !blanks.some((blank) => holdsMiddle(blank, phrase)))
     .sort((a, b) => a.top - b.top)
@@ -53,8 +58,14 @@ export function landmarksOf({ phrases }: Layout, blanks: Box[]): Landmark[] {
 }
 
 /** Finds which of the template's pages this is, and reads that one's fields on it. */
-export function readByTemplate(page: OpenPage, templates: TemplatePage[]): PageReading & { matches?: number } {
-  const ours = page.layout.phrases.map(landmarkOf)
+export async function readByTemplate(
+  page: FlatPage,
+  templates: TemplatePage[],
+  ocr: Ocr,
+): Promise<PageReading & { matches?: number }> {
+  const shapes = findShapes(page.image)
+  const phrases = phrasesOf(shapes)
+  const ours = phrases.map(landmarkOf)
   const aligned = templates.flatMap((template, matches) => {
     const found = align(template.page.landmarks, ours)
     return found ? { ...found, template, matches } : []
@@ -64,7 +75,8 @@ export function readByTemplate(page: OpenPage, templates: TemplatePage[]): PageR
   const { fit, template, matches } = closest
   const theirs = new Frame(template.page)
   const scale = Math.hypot(fit.a, fit.b)
-  const fields = template.fields.map(({ page: _, read_by, ...field }): PageField => {
+  const fields: PageField[] = []
+  for (const { page: _, read_by, ...field } of template.fields) {
     const box = theirs.fromField(field.box)
     const [x, y] = place(fit, middleX(box), middleY(box))
     const here = grown(
@@ -77,22 +89,26 @@ export function readByTemplate(page: OpenPage, templates: TemplatePage[]): PageR
         sharedArea(other, here) > 0.5 * Math.min(areaOf(other), areaOf(here)) &&
         typeof other.value === typeof field.value,
     )
+    const { written, ...blank } = blankAt(shapes, phrases, here, field)
     const { value, confidence } = widget
       ? { value: widget.value, confidence: 100 }
-      : valueOf(page, blankAt(page, here, field))
+      : await readValue(
+          { shapes, characters: page.characters, ocr },
+          { ...blank, written: await readLines(shapes, written, page.characters, ocr) },
+        )
     const isPlaceholder = typeof value === 'string' && /^\[[^\d]*\]$/.test(value)
-    return {
+    fields.push({
       ...field,
       value: isPlaceholder ? '' : value,
       confidence: Math.round(confidence * 10) / 10,
       box: page.frame.toField(here),
-    }
-  })
+    })
+  }
   return {
     page: {
       ...page.lie,
       landmarks: landmarksOf(
-        page.layout,
+        phrases,
         fields.map(({ box }) => page.frame.fromField(box)),
       ),
     },
@@ -101,13 +117,18 @@ export function readByTemplate(page: OpenPage, templates: TemplatePage[]): PageR
   }
 }
 
-function blankAt({ layout }: OpenPage, box: Box, { expected_data_type, expected_length }: PageField): Blank {
+function blankAt(
+  layout: Shapes,
+  phrases: Phrase<Blob>[],
+  box: Box,
+  { expected_data_type, expected_length }: PageField,
+): Omit<Blank, 'written'> & { written: Phrase<Blob>[] } {
   if (expected_data_type === 'boolean') {
     const seen = layout.tickBoxes.find((other) => holdsMiddle(box, other))
     return { ...(seen ?? box), kind: 'tick', certainty: 1, written: [] }
   }
   // An answer may start in its box and run past the end.
-  const overruns = layout.phrases
+  const overruns = phrases
     .filter((phrase) => phrase.left > box.left - 4 && holdsMiddle(box, phrase))
     .flatMap(({ marks }) => marks)
   const marks = new Set([

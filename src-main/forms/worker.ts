@@ -3,21 +3,25 @@ import { basename } from 'node:path'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import type { FormDocument } from '../documents/open/document.ts'
 import { openDocument } from '../documents/open/open.ts'
-import { loadOcr, type Ocr } from '../documents/ocr/tesseract.ts'
-import { openPage, readPage, type PageReading } from './read-page.ts'
+import { flatten } from '../documents/flatten/flatten.ts'
+import { loadOcr } from '../documents/ocr/load.ts'
+import type { Ocr } from '../documents/ocr/ocr.ts'
+import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
+import { readPage, type PageReading } from './read-page.ts'
 import { readByTemplate, type TemplatePage } from './template.ts'
 
 export interface PageTask {
   file: string
   /** Counting from 0. */
   page: number
+  models?: ModelFiles
   languageFiles: string[]
   template?: TemplatePage[]
 }
 
 /** The next task is most likely another page of the same file. */
 let open: { key: string; document: FormDocument } | undefined
-let ocr: { key: string; recognise: Ocr } | undefined
+let ocr: { key: string; engine: Ocr } | undefined
 
 async function documentAt(file: string): Promise<FormDocument> {
   const info = await stat(file).catch(() => undefined)
@@ -35,12 +39,18 @@ const tasks = {
   countPages: async ({ file }: { file: string }) => (await documentAt(file)).pageCount,
 
   /** With a template, `matches` is the index of the template's page that this one is, if any. */
-  async readPage({ file, page, languageFiles, template }: PageTask): Promise<PageReading & { matches?: number }> {
+  async readPage({
+    file,
+    page,
+    models,
+    languageFiles,
+    template,
+  }: PageTask): Promise<PageReading & { matches?: number }> {
     const source = (await documentAt(file)).page(page)
-    const key = languageFiles.join()
-    if (ocr?.key !== key) ocr = { key, recognise: await loadOcr(languageFiles) }
-    const opened = openPage(source, ocr.recognise)
-    return template ? readByTemplate(opened, template) : readPage(opened)
+    const key = JSON.stringify([models, languageFiles])
+    if (ocr?.key !== key) ocr = { key, engine: await loadOcr(models, languageFiles) }
+    const flat = await flatten(source, ocr.engine)
+    return template ? readByTemplate(flat, template, ocr.engine) : readPage(flat, ocr.engine)
   },
 
   async picture({ file, page }: { file: string; page: number }): Promise<Uint8Array> {

@@ -16,7 +16,7 @@ export function at({ width, height, pixels }: Gray, x: number, y: number): numbe
   return x < 0 || y < 0 || x >= width || y >= height ? 0 : (pixels[(y | 0) * width + (x | 0)] ?? 0)
 }
 
-function clipped({ width, height }: Gray, box: Box): Box {
+export function clipped({ width, height }: Gray, box: Box): Box {
   return {
     left: Math.max(0, Math.round(box.left)),
     top: Math.max(0, Math.round(box.top)),

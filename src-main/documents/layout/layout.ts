@@ -1,98 +1,77 @@
-import { grown, heightOf, holdsMiddle, middleX, sharedArea, areaOf, widthOf, type Box } from '../geometry.ts'
-import { blobsOf, runsOf, type Blob } from '../image/blobs.ts'
-import { erase, transposed, type Gray } from '../image/gray.ts'
-import { INK, isOnLightPaper, separateInk, type Lighting } from '../image/ink.ts'
-import { findBrackets } from './brackets.ts'
-import { findPhrases, type Phrase } from './phrases.ts'
-import {
-  brokenRules,
-  eraseRules,
-  followed,
-  horizontalRules,
-  passesBetween,
-  rejoined,
-  strokesOf,
-  verticalRules,
-  type Rule,
-} from './rules.ts'
-import { findSlots, type Slots } from './slots.ts'
-import { findRings, findSquares } from './tick-boxes.ts'
+import { around, chains, heightOf, holdsMiddle, middleX, quantile, TEXT, widthOf, type Box } from '../geometry.ts'
+import type { Blob } from '../image/blobs.ts'
+import type { Gray } from '../image/gray.ts'
+import type { Ocr } from '../ocr/ocr.ts'
+import type { Character, Line } from '../text.ts'
+import { findPhrases, phraseOf, type Phrase } from './phrases.ts'
+import { readLines } from './read-lines.ts'
+import { regionOf } from './regions.ts'
+import { passesBetween } from './rules.ts'
+import { findShapes, type Shapes } from './shapes.ts'
 
-/** What is on an upright page, by shape alone. */
-export interface Layout extends Lighting, Slots {
-  /** The ink without its lines and the frames of its tick boxes. */
-  writing: Gray
-  horizontals: Rule[]
-  verticals: Rule[]
-  tickBoxes: Box[]
-  brackets: Box[]
-  marks: Blob[]
-  phrases: Phrase<Blob>[]
+/** In the line's own text height: a wider gap than this parts two phrases. */
+const WIDEST_GAP = 1.35
+/** A mark lower than this is punctuation or dirt. */
+const SMALLEST_LETTER = 0.35 * TEXT
+const UNDERLINE = { shortest: 2 * TEXT, reach: 1.1 * TEXT, clearance: 0.15 * TEXT }
+
+/** A flat page's shapes, and all of its text. */
+export interface Layout extends Shapes {
+  lines: Line[]
 }
 
-const marksOf = (ink: Gray): Blob[] => blobsOf(runsOf(ink, INK)).filter(({ area }) => area >= 3)
+export async function findLayout(page: { image: Gray; characters: Character[] }, ocr: Ocr): Promise<Layout> {
+  const regions = await ocr.detect(page.image)
+  const shapes = findShapes(page.image, regions)
+  return { ...shapes, lines: await readLines(shapes, phrasesOf(shapes, regions), page.characters, ocr) }
+}
 
-export function findLayout(page: Gray): Layout {
-  const { ink, paper } = separateInk(page)
-  const uprights = strokesOf(transposed(ink), 14)
-  const isOnPaper = (box: Box) => isOnLightPaper(paper, box)
-  const squares = findSquares(ink, uprights).filter(isOnPaper)
-  const brackets = findBrackets(ink, uprights).filter((pair) => !squares.some((square) => sharedArea(square, pair) > 0))
-
-  const isOwnLine = (rule: Rule) =>
-    ![...squares, ...brackets].some((box) => sharedArea(grown(box, 4), rule) > 0.8 * areaOf(rule))
-  const solid = horizontalRules(ink).filter(isOwnLine)
-  const verticals = verticalRules(uprights, solid).filter(isOwnLine)
-  const writing = { ...ink, pixels: ink.pixels.slice() }
-  eraseRules(writing, solid, verticals)
-  for (const square of squares) {
-    const [outer, inner] = [grown(square, 2), grown(square, -5)]
-    for (const side of [{ bottom: inner.top }, { top: inner.bottom }, { right: inner.left }, { left: inner.right }])
-      erase(writing, { ...outer, ...side })
-  }
-
-  const allMarks = marksOf(writing)
-  const rings = findRings(writing, allMarks).filter(isOnPaper)
-  const broken = brokenRules(allMarks)
-    .filter(isOwnLine)
-    .map((rule) => followed(ink, rule))
-  const drawn = [...rings, ...broken.map((rule) => grown(rule, 0, 1))]
-  const marks = allMarks.filter(
-    (mark) =>
-      !drawn.some(
-        (box) =>
-          holdsMiddle(box, mark) && heightOf(mark) < 8 * heightOf(box) && (rings.includes(box) || heightOf(mark) <= 5),
-      ),
-  )
-
-  const horizontals = rejoined([...solid, ...broken], 5)
-  const slots = findSlots(horizontals, verticals)
-  const tickBoxes = [...squares, ...rings]
+/** Groups the marks: along each region where there is one, and elsewhere by how they stand. */
+export function phrasesOf(shapes: Shapes, regions: readonly Box[] = []): Phrase<Blob>[] {
+  const { tickBoxes, verticals, underlines } = shapes
   const dividers = [...verticals, ...tickBoxes]
   const lineUnder = (mark: Box) =>
-    slots.underlines.find(
+    underlines.find(
       (line) =>
-        widthOf(line) >= 40 &&
+        widthOf(line) >= UNDERLINE.shortest &&
         middleX(mark) > line.left &&
         middleX(mark) < line.right &&
-        mark.bottom > line.top - 22 &&
-        mark.top < line.top - 3,
+        mark.bottom > line.top - UNDERLINE.reach &&
+        mark.top < line.top - UNDERLINE.clearance,
     )
   const areApart = (a: Box, b: Box) =>
     lineUnder(a) !== lineUnder(b) || dividers.some((rule) => passesBetween(rule, a, b))
-  return {
-    ink,
-    paper,
-    writing,
-    horizontals,
-    verticals,
-    ...slots,
-    tickBoxes,
-    brackets,
-    marks,
-    phrases: findPhrases(
-      marks.filter((mark) => !squares.some((square) => holdsMiddle(square, mark))),
-      areApart,
-    ),
+
+  const held = new Map<Box | undefined, Blob[]>()
+  for (const mark of shapes.marks) {
+    if (tickBoxes.some((box) => holdsMiddle(box, mark))) continue
+    const region = regionOf(mark, regions)
+    if (held.get(region)?.push(mark) === undefined) held.set(region, [mark])
   }
+  const loose = held.get(undefined) ?? []
+  held.delete(undefined)
+  const seen = [...held.values()].flatMap((marks) => alongRegion(marks, areApart))
+  return [...seen, ...findPhrases(loose, areApart)]
+}
+
+function alongRegion(marks: Blob[], areApart: (a: Box, b: Box) => boolean): Phrase<Blob>[] {
+  const tallest = quantile(marks.map(heightOf), 0.9)
+  const isLetter = (mark: Blob) => heightOf(mark) >= Math.max(SMALLEST_LETTER, 0.35 * tallest)
+  const letters = marks.filter(isLetter).sort((a, b) => a.left - b.left)
+  const size = quantile(letters.map(heightOf), 0.8)
+  const small = marks.filter((mark) => !isLetter(mark))
+  const isBridged = (from: number, to: number) =>
+    small.some(
+      (mark) => Math.max(mark.left - from, to - mark.right) <= 0.8 * size && mark.left >= from && mark.right <= to,
+    )
+  const groups = chains(letters, (letter, last, group) => {
+    const { right } = around(group)
+    return (letter.left - right <= WIDEST_GAP * size || isBridged(right, letter.left)) && !areApart(last, letter)
+  })
+  const phrases = groups.map((group) => phraseOf(group))
+  for (const speck of small) {
+    const beside = phrases.find(({ left, right }) => speck.right > left - 0.6 * size && speck.left < right + 0.7 * size)
+    beside?.marks.push(speck)
+  }
+  return phrases.map((phrase) => phraseOf(phrase.marks, phrase.size))
 }

@@ -4,6 +4,7 @@ import { basename } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { BotyardError } from '../../contract/errors.ts'
 import type { Gray } from '../image/gray.ts'
+import type { Glyph, Ocr } from './ocr.ts'
 
 const packages = createRequire(import.meta.url)
 const LSTM_ONLY = 1
@@ -21,26 +22,22 @@ interface TesseractModule {
   }
 }
 
-export interface Word {
-  text: string
-  confidence: number
-  left: number
-  right: number
-}
-
-/** Reads one line of dark text on white. With `only`, it gives no other characters. */
-export type Ocr = (line: Gray, only?: string) => Word[]
+type ReadLine = (line: Gray, only?: string) => Glyph[]
 
 /** `languageFiles` are Tesseract's `NAME.traineddata`, or the same with `.gz`. English is always there. */
-export async function loadOcr(languageFiles: readonly string[] = []): Promise<Ocr> {
+export function tesseractOcr(languageFiles: readonly string[] = []): Ocr {
   const english = packages.resolve('@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz')
-  const tesseract = await loadTesseract()
   const dataIn = (file: string) => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file))
   const languages = () =>
     [...languageFiles, english].map((file) => [basename(file).split('.')[0] ?? '', dataIn(file)] as const)
   // A PDF with its own text may never need it.
-  let ocr: Ocr | undefined
-  return (line, only) => (ocr ??= startOcr(tesseract, new Map(languages())))(line, only)
+  let started: Promise<ReadLine> | undefined
+  const start = () => (started ??= loadTesseract().then((tesseract) => startOcr(tesseract, new Map(languages()))))
+  return {
+    readsHandwriting: false,
+    detect: () => Promise.resolve([]),
+    recognise: async (line, only) => (await start())(line, only),
+  }
 }
 
 export function loadTesseract(): Promise<TesseractModule> {
@@ -50,7 +47,7 @@ export function loadTesseract(): Promise<TesseractModule> {
   return start({ print() {}, printErr() {} })
 }
 
-export function startOcr(tesseract: TesseractModule, languages: Map<string, Uint8Array>): Ocr {
+export function startOcr(tesseract: TesseractModule, languages: Map<string, Uint8Array>): ReadLine {
   const names = [...languages.keys()]
   for (const [name, data] of languages) tesseract.FS.writeFile(`${name}.traineddata`, data)
   const api = new tesseract.TessBaseAPI()
@@ -60,7 +57,7 @@ export function startOcr(tesseract: TesseractModule, languages: Map<string, Uint
   api.SetVariable('tessedit_do_invert', '0')
   api.SetVariable('user_defined_dpi', '200')
 
-  function recognise({ width, height, pixels }: Gray, mode: string): Word[] {
+  function recognise({ width, height, pixels }: Gray, mode: string): Glyph[] {
     api.SetVariable('tessedit_pageseg_mode', mode)
     tesseract.FS.writeFile('/input', Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), pixels]))
     api.SetImageFile(1, 0)
@@ -71,13 +68,17 @@ export function startOcr(tesseract: TesseractModule, languages: Map<string, Uint
       .flatMap((row) => {
         const [left, , wordWidth, , confidence, text] = row.split('\t').slice(6)
         if (!text?.trim()) return []
-        return {
-          text: text.trim(),
+        // It tells only of words, so their characters are spread evenly, with a space before.
+        const letters = [...text.trim()]
+        const pitch = Number(wordWidth) / letters.length
+        return [' ', ...letters].map((letter, index) => ({
+          text: letter,
           confidence: Number(confidence),
-          left: Number(left),
-          right: Number(left) + Number(wordWidth),
-        }
+          left: Number(left) + Math.max(0, index - 1) * pitch,
+          right: Number(left) + index * pitch,
+        }))
       })
+      .slice(1)
   }
   return (line, only = '') => {
     api.SetVariable('tessedit_char_whitelist', only)

@@ -1,3 +1,5 @@
+import type { Layout } from '../../documents/layout/layout.ts'
+import { between, joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
 import {
   around,
   edgesOf,
@@ -14,17 +16,17 @@ import {
 import { toneOf } from '../../documents/image/ink.ts'
 import { isBold, phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
 import { isAbove, type Cell } from '../../documents/layout/slots.ts'
-import { answerScoreOf, textOf, type Blank, type Sheet, type Text } from './blank.ts'
+import { answerScoreOf, type Blank } from './blank.ts'
 import { asksForMore, namesAField } from './wording.ts'
 
 const SHADED = 0.86
 const ROOM_TO_WRITE = 22
 
-const phrasesIn = ({ layout }: Sheet, box: Box) => layout.phrases.filter((phrase) => holdsMiddle(box, phrase))
+const phrasesIn = (layout: Layout, box: Box) => layout.lines.filter((phrase) => holdsMiddle(box, phrase))
 
 /** A cell is a field when it is empty, holds only an answer, or leaves room below or beside its label. */
-export function blankInCell(sheet: Sheet, cell: Cell): Blank | undefined {
-  const { tickBoxes, horizontals, paper } = sheet.layout
+export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
+  const { tickBoxes, horizontals, paper } = layout
   if (heightOf(cell) < 19 || widthOf(cell) < 24 || toneOf(paper, cell) < SHADED) return undefined
   const inner = grown(cell, -2, -5)
   const holdsOthers =
@@ -32,7 +34,7 @@ export function blankInCell(sheet: Sheet, cell: Cell): Blank | undefined {
     horizontals.some((rule) => holdsMiddle(inner, rule) && sharedWidth(rule, cell) > 45)
   if (holdsOthers) return undefined
 
-  const rows = rowsOf(phrasesIn(sheet, cell))
+  const rows = rowsOf(phrasesIn(layout, cell))
   const [first] = rows
   const isSmallSquare =
     heightOf(cell) <= 44 && near(widthOf(cell), heightOf(cell), 0.25 * heightOf(cell)) && !cell.isOpen
@@ -45,22 +47,22 @@ export function blankInCell(sheet: Sheet, cell: Cell): Blank | undefined {
         phrase.size > 0.55 * heightOf(cell),
     )
   if (isSmallSquare && isCrossed) return { ...grown(cell, 2), kind: 'tick', certainty: 0.8, written: [] }
-  if (first && cell.isOpen && answerScoreOf(sheet, first) < 2) return belowLabel(sheet, cell, rows)
-  if (!first) return { ...writingAreaOf(sheet, cell), kind: 'box', certainty: 0.95, written: [] }
-  if (rows.length <= 4 && holdsAnswer(sheet, cell, rows))
+  if (first && cell.isOpen && answerScoreOf(first) < 2) return belowLabel(layout, cell, rows)
+  if (!first) return { ...writingAreaOf(layout, cell), kind: 'box', certainty: 0.95, written: [] }
+  if (rows.length <= 4 && holdsAnswer(layout, cell, rows))
     return {
-      ...around([writingAreaOf(sheet, cell), ...rows.flat()]),
+      ...around([writingAreaOf(layout, cell), ...rows.flat()]),
       kind: 'box',
       certainty: 0.85,
       written: rows.flat(),
     }
-  return besideLabel(sheet, cell, rows) ?? belowLabel(sheet, cell, rows)
+  return besideLabel(layout, cell, rows) ?? belowLabel(layout, cell, rows)
 }
 
 /** In a column of amounts a cell may be many lines high, and then the answer goes level with its line's number. */
-function writingAreaOf(sheet: Sheet, cell: Cell): Box {
+function writingAreaOf(layout: Layout, cell: Cell): Box {
   const margin = { ...cell, left: cell.left - 75, right: cell.left }
-  const beside = phrasesIn(sheet, margin)
+  const beside = phrasesIn(layout, margin)
   const isNumberedBelow =
     beside.length === 1 && beside.every(({ bottom, marks }) => cell.bottom - bottom < 20 && marks.length <= 4)
   return {
@@ -72,11 +74,11 @@ function writingAreaOf(sheet: Sheet, cell: Cell): Box {
 const isCentred = (text: Box, cell: Box) =>
   text.left - cell.left > 22 && near(middleX(text), middleX(cell), 4 + 0.04 * widthOf(cell))
 
-function holdsAnswer(sheet: Sheet, cell: Cell, rows: Text[][]): boolean {
-  const { cells } = sheet.layout
+function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
+  const { cells } = layout
   const first = around(rows[0] ?? [])
   const [above, below] = [columnFrom(cell, cells, -1), columnFrom(cell, cells, 1)]
-  const isEmpty = (other: Cell) => phrasesIn(sheet, other).length === 0
+  const isEmpty = (other: Cell) => phrasesIn(layout, other).length === 0
   const standsAlone =
     cell.walls === 2 &&
     cell.wallHeight < heightOf(cell) + 16 &&
@@ -94,7 +96,7 @@ function holdsAnswer(sheet: Sheet, cell: Cell, rows: Text[][]): boolean {
     [first.top - cell.top > 34 && !isCentred(first, cell), 0.5],
   ] as const
   const score = clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), 0)
-  return score > -1.6 && score + answerScoreOf(sheet, rows.flat()) > 0.4
+  return score > -1.6 && score + answerScoreOf(rows.flat()) > 0.4
 }
 
 /** A table's first column was printed with the form when it is full, even beside a row that nobody filled in. */
@@ -118,53 +120,48 @@ export function columnFrom(cell: Box, cells: Cell[], direction: 1 | -1): Cell[] 
 
 /** Splits a row after its last colon, or else after a first phrase that is plainly a label. */
 export function splitAfterLabel(
-  sheet: Sheet,
-  row: Text[],
-): { label: string; right: number; written: Text[] } | undefined {
+  layout: Layout,
+  row: Line[],
+): { label: string; right: number; written: Line[] } | undefined {
   const [first, ...written] = row
-  const label = first ? textOf(sheet, [first]) : ''
+  const label = first ? first.text : ''
   return (
-    splitAtColon(sheet, row) ??
+    splitAtColon(layout, row) ??
     (first && (namesAField(label) || /^\d{1,2}[.)]$/.test(label)) && !isBold(first)
       ? { label, right: first.right, written }
       : undefined)
   )
 }
 
-function splitAtColon(sheet: Sheet, row: Text[]): { label: string; right: number; written: Text[] } | undefined {
-  const words = row.flatMap((phrase) => sheet.reader.read(phrase).words)
+function splitAtColon(layout: Layout, row: Line[]): { label: string; right: number; written: Line[] } | undefined {
+  const words = row.flatMap((phrase) => wordsOf(phrase))
   const last = words.findLastIndex(({ text }) => asksForMore(text))
   const right = words[last]?.right
   if (right === undefined) return undefined
-  const from = words[last + 1] ? (right + (words[last + 1]?.left ?? 0)) / 2 : Infinity
-  const marks = row.flatMap((phrase) => phrase.marks).filter((mark) => middleX(mark) > from)
-  const label = words
-    .slice(0, last + 1)
-    .map(({ text }) => text)
-    .join(' ')
-  return { label, right, written: marks.length > 0 ? [phraseOf(marks)] : [] }
+  const rest = words.slice(last + 1)
+  return { label: textOf(words.slice(0, last + 1)), right, written: rest.length > 0 ? [joined(rest)] : [] }
 }
 
-function besideLabel(sheet: Sheet, cell: Cell, [first = [], ...others]: Text[][]): Blank | undefined {
+function besideLabel(layout: Layout, cell: Cell, [first = [], ...others]: Line[][]): Blank | undefined {
   const roomBelow = cell.bottom - around(first).bottom
   if (others.length > 1 || roomBelow > 75 || first.length === 0 || around(first).left - cell.left > 60) return undefined
-  const split = roomBelow < ROOM_TO_WRITE + 4 ? splitAfterLabel(sheet, first) : splitAtColon(sheet, first)
+  const split = roomBelow < ROOM_TO_WRITE + 4 ? splitAfterLabel(layout, first) : splitAtColon(layout, first)
   if (!split || cell.right - split.right < (roomBelow < ROOM_TO_WRITE + 6 ? 80 : 2 * (split.right - cell.left)))
     return undefined
   const written = [...split.written, ...others.flat()]
   if (written.some(({ left }) => left < split.right - 10)) return undefined
-  if (written.length > 0 && answerScoreOf(sheet, written) < -1) return undefined
+  if (written.length > 0 && answerScoreOf(written) < -1) return undefined
   return { ...edgesOf(cell), left: split.right + 4, kind: 'box', certainty: 0.85, written, label: split.label }
 }
 
-function belowLabel(sheet: Sheet, cell: Cell, rows: Text[][]): Blank | undefined {
+function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefined {
   const [first = []] = rows
   if (around(first).top - cell.top > 30 || rows.length > 8) return undefined
   const count =
     1 +
     Math.max(
       0,
-      [...rows.slice(1), undefined].findIndex((row, index) => !row || !continuesLabel(sheet, rows[index] ?? [], row)),
+      [...rows.slice(1), undefined].findIndex((row, index) => !row || !continuesLabel(layout, rows[index] ?? [], row)),
     )
   const label = around(rows.slice(0, count).flat())
   const written = rows.slice(count).flat()
@@ -174,11 +171,11 @@ function belowLabel(sheet: Sheet, cell: Cell, rows: Text[][]): Blank | undefined
     rows.slice(0, count).every((row) => isCentred(around(row), cell)) || around(first).bottom - around(first).top > 42
   if (
     isHeading &&
-    (room < 45 || columnFrom(cell, sheet.layout.cells, 1).some((other) => phrasesIn(sheet, other).length === 0))
+    (room < 45 || columnFrom(cell, layout.cells, 1).some((other) => phrasesIn(layout, other).length === 0))
   )
     return undefined
-  if (written.length > 0 && answerScoreOf(sheet, written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
-  const text = textOf(sheet, rows.slice(0, count).flat())
+  if (written.length > 0 && answerScoreOf(written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
+  const text = textOf(rows.slice(0, count).flat())
   return {
     ...edgesOf(cell),
     top: label.bottom + 2,
@@ -189,10 +186,10 @@ function belowLabel(sheet: Sheet, cell: Cell, rows: Text[][]): Blank | undefined
   }
 }
 
-function continuesLabel(sheet: Sheet, previous: Text[], row: Text[]): boolean {
-  const sizeOf = (texts: Text[]) => Math.max(...texts.map(({ size }) => size))
+function continuesLabel(layout: Layout, previous: Line[], row: Line[]): boolean {
+  const sizeOf = (texts: Line[]) => Math.max(...texts.map(({ size }) => size))
   const gap = around(row).top - around(previous).bottom
   if (gap > 0.9 * sizeOf(previous)) return false
-  const score = answerScoreOf(sheet, row)
+  const score = answerScoreOf(row)
   return score < -0.9 || (score < 0 && sizeOf(row) < 1.15 * sizeOf(previous))
 }

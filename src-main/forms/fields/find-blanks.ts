@@ -1,3 +1,5 @@
+import type { Layout } from '../../documents/layout/layout.ts'
+import { between, joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
 import {
   areaOf,
   around,
@@ -15,14 +17,14 @@ import {
 } from '../../documents/geometry.ts'
 import { isOnLightPaper, toneOf } from '../../documents/image/ink.ts'
 import { phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
-import type { Blank, Sheet } from './blank.ts'
+import { textIn, type Blank } from './blank.ts'
 import { blankInCell } from './cells.ts'
 import { dividedInto, findCombs } from './combs.ts'
 import { blanksOnLines } from './underlines.ts'
 
 /** Every place to write in, in reading order. */
-export function findBlanks(sheet: Sheet): Blank[] {
-  const { cells, tickBoxes, brackets, ink, paper } = sheet.layout
+export function findBlanks(layout: Layout): Blank[] {
+  const { cells, tickBoxes, brackets, ink, paper } = layout
   const combCells = findCombs(cells).filter((comb) => toneOf(paper, around(comb)) > 0.7)
   const combs = combCells.map((comb): Blank => ({
     ...around(comb),
@@ -34,7 +36,7 @@ export function findBlanks(sheet: Sheet): Blank[] {
   const inCombs = new Set(combCells.flat())
   const boxes = cells
     .filter((cell) => !inCombs.has(cell))
-    .flatMap((cell) => blankInCell(sheet, cell) ?? [])
+    .flatMap((cell) => blankInCell(layout, cell) ?? [])
     .map((blank) => ({
       ...blank,
       cells: blank.kind === 'box' && heightOf(blank) < 80 ? dividedInto(ink, blank) : undefined,
@@ -70,9 +72,9 @@ export function findBlanks(sheet: Sheet): Blank[] {
     ...combs,
     ...spacedCombs,
     ...ticks,
-    ...brackets.flatMap((pair) => placeholderIn(sheet, pair) ?? []),
+    ...brackets.flatMap((pair) => placeholderIn(layout, pair) ?? []),
     ...boxes,
-    ...blanksOnLines(sheet),
+    ...blanksOnLines(layout),
   ]) {
     const clashes = (other: Blank) =>
       sharedArea(other, blank) > 0.5 * (other.kind === 'tick' ? areaOf(blank) : Math.min(areaOf(other), areaOf(blank)))
@@ -89,8 +91,8 @@ export function inReadingOrder<Item extends Box>(items: Item[]): Item[] {
 }
 
 /** `[Name of tenant]`, `[___]` or `[ ]`, but not a reference such as `[12]` or a long aside. */
-function placeholderIn(sheet: Sheet, pair: Box): Blank | undefined {
-  const inside = sheet.layout.marks.filter(
+function placeholderIn(layout: Layout, pair: Box): Blank | undefined {
+  const inside = layout.marks.filter(
     (mark) =>
       holdsMiddle(grown(pair, -7, 2), mark) &&
       mark.left > pair.left + 5 &&
@@ -98,7 +100,7 @@ function placeholderIn(sheet: Sheet, pair: Box): Blank | undefined {
       heightOf(mark) > 7,
   )
   const blank: Blank = { ...grown(pair, 0, 2), kind: 'placeholder', certainty: 0.85, written: [] }
-  const isRuled = sheet.layout.marks.some(
+  const isRuled = layout.marks.some(
     (mark) =>
       mark.left < middleX(pair) &&
       mark.right > middleX(pair) &&
@@ -107,7 +109,9 @@ function placeholderIn(sheet: Sheet, pair: Box): Blank | undefined {
   )
   const isSquare = widthOf(pair) < 1.5 * heightOf(pair) && !isRuled
   if (inside.length === 0) return isSquare ? { ...blank, kind: 'tick' } : blank
-  const { text } = sheet.reader.read(phraseOf(inside))
+  const text = textIn(layout, pair)
+    .replace(/^\W*[[(]|[\])]\W*$/g, '')
+    .trim()
   if (isSquare && /^[x✓✔]$/i.test(text)) return { ...blank, kind: 'tick' }
   return /\p{L}{3}/u.test(text) && !/\d|\.$/.test(text) && text.split(' ').length <= 7
     ? { ...blank, label: text }

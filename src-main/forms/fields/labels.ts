@@ -1,3 +1,5 @@
+import type { Layout } from '../../documents/layout/layout.ts'
+import { between, joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
 import {
   around,
   best,
@@ -13,7 +15,7 @@ import {
 } from '../../documents/geometry.ts'
 import { phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
 import { passesBetween } from '../../documents/layout/rules.ts'
-import { textOf, type Blank, type Sheet, type Text } from './blank.ts'
+import { textIn, type Blank } from './blank.ts'
 import { columnFrom } from './cells.ts'
 import { captionsOf } from './underlines.ts'
 import { bareOption, isNumbered, tidyLabel } from './wording.ts'
@@ -22,17 +24,17 @@ const hasWord = (text: string) => /\p{L}{2}/u.test(text)
 
 /** Finds the printed text that names each blank. */
 export class Labeller {
-  private readonly printed: Text[]
+  private readonly printed: Line[]
   private readonly found = new Map<Blank, string>()
 
   constructor(
-    private readonly sheet: Sheet,
+    private readonly layout: Layout,
     private readonly blanks: Blank[],
   ) {
     const fields = blanks.filter(({ kind }) => kind !== 'placeholder')
-    const isAnswer = (phrase: Text) =>
+    const isAnswer = (phrase: Line) =>
       fields.some((blank) => blank.written.includes(phrase) || holdsMiddle(blank, phrase))
-    this.printed = sheet.layout.phrases.filter((phrase) => !isAnswer(phrase))
+    this.printed = layout.lines.filter((phrase) => !isAnswer(phrase))
   }
 
   /** Ask in reading order: a blank with no label of its own takes that of the one before it. */
@@ -78,7 +80,7 @@ export class Labeller {
           0.08 * Math.abs(phrase.left - blank.left) +
           (this.isRuledOff(phrase, blank) || this.namesATickBox(phrase) ? 70 : 0),
       })),
-      ...captionsOf(this.sheet, blank)
+      ...captionsOf(this.layout, blank)
         .filter((phrase) => this.printed.includes(phrase) && !this.isRuledOff(blank, phrase))
         .map((phrase) => ({
           phrase,
@@ -86,9 +88,7 @@ export class Labeller {
         })),
     ]
     const headings =
-      blank.kind === 'box' && columnFrom(blank, this.sheet.layout.cells, -1).length > 0
-        ? this.headings(blank)
-        : undefined
+      blank.kind === 'box' && columnFrom(blank, this.layout.cells, -1).length > 0 ? this.headings(blank) : undefined
     return (
       headings ??
       this.cheapest(options, 75) ??
@@ -99,20 +99,20 @@ export class Labeller {
   }
 
   private cheapest(
-    options: { phrase: Text; cost: number }[],
+    options: { phrase: Line; cost: number }[],
     limit: number,
     needs = /\p{L}{3}|\p{L}{2}:/u,
   ): string | undefined {
     const sorted = options.filter(({ cost }) => cost < limit).sort((a, b) => a.cost - b.cost)
-    const found = sorted.slice(0, 3).find(({ phrase }) => needs.test(textOf(this.sheet, [phrase])))
+    const found = sorted.slice(0, 3).find(({ phrase }) => needs.test(phrase.text))
     return found && this.paragraphOf(found.phrase)
   }
 
   /** A label may run over several lines, and then its first sentence says what is asked. */
-  private paragraphOf(phrase: Text): string {
+  private paragraphOf(phrase: Line): string {
     const lines = [phrase]
-    for (let top = phrase; lines.length < 4 && /^[^\p{Lu}\d]|^Example/u.test(textOf(this.sheet, [top]));) {
-      const isBefore = (other: Text) =>
+    for (let top = phrase; lines.length < 4 && /^[^\p{Lu}\d]|^Example/u.test(top.text);) {
+      const isBefore = (other: Line) =>
         near(top.top - other.bottom, 0.3 * top.size, 0.6 * top.size) &&
         sharedWidth(other, top) > 20 &&
         near(other.left, top.left, 90)
@@ -120,8 +120,8 @@ export class Labeller {
       if (!before) break
       lines.unshift((top = before))
     }
-    const text = textOf(this.sheet, lines)
-    return lines.length > 1 ? (/^.*?\?/.exec(text)?.[0] ?? textOf(this.sheet, [phrase])) : text
+    const text = textOf(lines)
+    return lines.length > 1 ? (/^.*?\?/.exec(text)?.[0] ?? phrase.text) : text
   }
 
   /** One word of a heading that runs over a row of tick boxes. */
@@ -130,13 +130,13 @@ export class Labeller {
     const count = phrase
       ? this.blanks.filter((other) => near(other.top, blank.top, 6) && sharedWidth(other, phrase) > 0).length
       : 0
-    const words = phrase && count > 1 ? this.sheet.reader.read(phrase).words : []
+    const words = phrase && count > 1 ? wordsOf(phrase) : []
     return words.length === count
       ? best(words, ({ left, right }) => Math.abs(left + right - 2 * middleX(blank)))?.text
       : undefined
   }
 
-  private level(blank: Box): Text[] {
+  private level(blank: Box): Line[] {
     const band = { ...blank, bottom: Math.min(blank.bottom + 4, blank.top + 70) }
     return this.printed.filter(
       (phrase) =>
@@ -145,7 +145,7 @@ export class Labeller {
     )
   }
 
-  private over(blank: Box): Text[] {
+  private over(blank: Box): Line[] {
     return this.printed.filter(
       (phrase) =>
         middleY(phrase) < blank.top &&
@@ -156,7 +156,7 @@ export class Labeller {
 
   private isRuledOff(upper: Box, lower: Box): boolean {
     const clearance = (box: Box) => ('marks' in box ? 0 : 7)
-    return this.sheet.layout.horizontals.some(
+    return this.layout.horizontals.some(
       (rule) =>
         middleY(rule) > upper.bottom + clearance(upper) &&
         middleY(rule) < lower.top - clearance(lower) &&
@@ -165,25 +165,25 @@ export class Labeller {
     )
   }
 
-  private isWalledOff(phrase: Text, blank: Box): boolean {
-    return this.sheet.layout.verticals.some((wall) => passesBetween(wall, phrase, blank))
+  private isWalledOff(phrase: Line, blank: Box): boolean {
+    return this.layout.verticals.some((wall) => passesBetween(wall, phrase, blank))
   }
 
-  private namesATickBox(phrase: Text): boolean {
-    return this.sheet.layout.tickBoxes.some(
+  private namesATickBox(phrase: Line): boolean {
+    return this.layout.tickBoxes.some(
       (box) => near(middleY(box), middleY(phrase), 14) && near(phrase.left - box.right, 15, 20),
     )
   }
 
   /** A numbered question is about what follows it, and seldom a caption of the line above. */
-  private startsItem(phrase: Text): boolean {
+  private startsItem(phrase: Line): boolean {
     const number = this.printed.find(
       (other) => other.marks.length <= 4 && sharedHeight(other, phrase) > 8 && near(phrase.left - other.right, 25, 25),
     )
-    return isNumbered(textOf(this.sheet, [number ?? phrase]))
+    return isNumbered((number ?? phrase).text)
   }
 
-  private isParted(phrase: Text, blank: Blank): boolean {
+  private isParted(phrase: Line, blank: Blank): boolean {
     return this.blanks.some(
       (other) =>
         other !== blank &&
@@ -195,18 +195,18 @@ export class Labeller {
 
   /** The row's heading and the column's, in a table. */
   private headings(blank: Blank): string | undefined {
-    const { cells } = this.sheet.layout
+    const { cells } = this.layout
     const cell = cells.find((other) => holdsMiddle(other, blank))
     const within = (box: Box) => rowsOf(this.printed.filter((phrase) => holdsMiddle(box, phrase))).flat()
     const isHeading = (other: Box) => !this.blanks.some((field) => holdsMiddle(other, field))
     const head = cell && columnFrom(cell, cells, -1).find(isHeading)
-    const column = head ? textOf(this.sheet, within(head).slice(0, 4)) : ''
+    const column = head ? textOf(within(head).slice(0, 4)) : ''
     const left = this.level(blank)
       .filter((phrase) => phrase.right <= blank.left)
       .sort((a, b) => b.right - a.right)
     const row = left
       .slice(0, 3)
-      .map((phrase) => textOf(this.sheet, [phrase]))
+      .map((phrase) => phrase.text)
       .find((text) => /\p{L}{3}/u.test(text))
     return (
       [row, column]
@@ -230,20 +230,19 @@ export class Labeller {
     const earlier = this.blanks.filter((other) => other.right <= blank.left && sharedHeight(other, blank) > 8)
     const from = Math.max(blank.left - 500, ...earlier.map(({ right }) => right))
     const area = { ...blank, left: from, right: blank.left + 1 }
-    const marks = this.sheet.layout.marks.filter((mark) => holdsMiddle(area, mark) && mark.right < blank.left + 4)
-    const text = marks.length > 0 && heightOf(around(marks)) > 8 ? tidyLabel(textOf(this.sheet, [phraseOf(marks)])) : ''
+    const text = tidyLabel(textIn(this.layout, area).replace(/\[$/, ''))
     const previous = earlier.at(-1)
     return hasWord(text) ? text : [previous && this.found.get(previous), text].filter(Boolean).join(' ') || undefined
   }
 
   private questionOf(blank: Blank): string | undefined {
-    const cell = this.sheet.layout.cells.find(
+    const cell = this.layout.cells.find(
       (other) => holdsMiddle(other, blank) && heightOf(other) < 170 && widthOf(other) > 2 * widthOf(blank),
     )
     const heading = cell
       ? rowsOf(this.printed.filter((phrase) => holdsMiddle(cell, phrase) && middleY(phrase) < blank.top)).flat()
       : []
-    if (heading.length > 0) return textOf(this.sheet, heading)
+    if (heading.length > 0) return textOf(heading)
 
     const options = this.printed
       .filter(

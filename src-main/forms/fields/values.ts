@@ -1,54 +1,60 @@
 import {
   around,
+  best,
   chains,
   grown,
   heightOf,
   holdsMiddle,
   middleX,
-  sharedHeight,
-  sharedWidth,
+  quantile,
+  TEXT,
   widthOf,
 } from '../../documents/geometry.ts'
 import type { Blob } from '../../documents/image/blobs.ts'
+import { cleanPicture, closedUpPicture, plainPicture, type LinePicture } from '../../documents/layout/line-picture.ts'
 import { rowsOf } from '../../documents/layout/phrases.ts'
+import { contradicts, glyphsIn, recognise } from '../../documents/layout/read-lines.ts'
+import type { Shapes } from '../../documents/layout/shapes.ts'
 import { inkInside } from '../../documents/layout/tick-boxes.ts'
-import type { Reading } from '../../documents/text.ts'
-import type { Blank, Sheet } from './blank.ts'
+import type { Ocr } from '../../documents/ocr/ocr.ts'
+import { joined, readingOf, type Character, type Line, type Reading } from '../../documents/text.ts'
+import type { Blank } from './blank.ts'
 
 const TICKED = 0.08
-const DIGITS = '0123456789'
-const LOOKS_LIKE_DIGIT = /[\dOoQDIl|iSsBZzgqT]/g
-const DIGIT_IN_WORD = /\b[01](?!st\b)\p{Ll}{2}|\p{Ll}[01]\p{Ll}/u
+const DIGITS = '0123456789/.,-$€£%() '
+const LOOKS_LIKE_DIGIT = /[\dOoQDIl|iSsBZzgqTbG]/g
 
 export interface Value {
   value: string | boolean
-  /** From 0 to 100. */
+  /** From 0 to 100: how sure the reading itself is. */
   confidence: number
+  debug?: unknown
 }
 
-export function valueOf(sheet: Sheet, blank: Blank): Value {
+export interface Source {
+  shapes: Shapes
+  characters: readonly Character[]
+  ocr: Ocr
+}
+
+export async function readValue(source: Source, blank: Blank): Promise<Value> {
   if (blank.kind === 'tick') {
-    const share = inkInside(sheet.layout.ink, blank)
+    const share = inkInside(source.shapes.ink, blank)
     return { value: share > TICKED, confidence: share < 0.01 || share > 2.5 * TICKED ? 99 : 55 }
   }
   if (blank.kind === 'placeholder') return { value: '', confidence: 99 }
-  const spaced = blank.cells && readComb(sheet, blank, blank.cells)
-  if (spaced) return spaced
+  return (blank.cells && (await readComb(source, blank, blank.cells))) || readWriting(source, blank.written)
+}
 
-  const rows = rowsOf(blank.written.filter(({ size, marks }) => size >= 12 || marks.length > 1)).map((row) =>
-    row.map((phrase) =>
-      amended(sheet.reader.read(phrase), phrase.marks.length, (only) => sheet.reader.recognise(phrase.marks, { only })),
-    ),
-  )
-  const own = new Set(blank.written.flatMap(({ marks }) => marks))
-  const others = sheet.layout.marks.filter((mark) => !own.has(mark) && heightOf(mark) >= 12 && widthOf(mark) >= 5)
-  const hasStrayInk = others.some((mark) => holdsMiddle(grown(blank, -4), mark))
-  // Letters just past either end may belong to the answer.
-  const mayBeCut = blank.written.some((phrase) =>
-    others.some((mark) => sharedHeight(mark, phrase) > 10 && sharedWidth(mark, phrase) > -6),
-  )
-  const ceiling = hasStrayInk ? 50 : mayBeCut ? 70 : 99
-  if (rows.length === 0) return { value: '', confidence: ceiling }
+export async function readWriting(source: Source, written: readonly Line[]): Promise<Value & { value: string }> {
+  const rows: Vote[][] = []
+  for (const row of rowsOf(written.filter(({ size, marks }) => size >= 0.6 * TEXT || marks.length > 1))) {
+    const votes: Vote[] = []
+    for (const parts of chains(row, (part, last) => part.left - last.right < 2 * Math.max(part.size, last.size)))
+      votes.push(await readAgain(source, joined(parts)))
+    rows.push(votes)
+  }
+  if (rows.length === 0) return { value: '', confidence: 99 }
   const value = rows
     .map((row) =>
       row
@@ -56,35 +62,78 @@ export function valueOf(sheet: Sheet, blank: Blank): Value {
         .join(' ')
         .trim(),
     )
+    .filter(Boolean)
     .join('\n')
   // Something is there that is no text: a signature, a stamp or a smudge.
   if (!/[\p{L}\p{N}]/u.test(value)) return { value: '', confidence: 40 }
-  const doubt = DIGIT_IN_WORD.test(value) ? 70 : ceiling
-  return { value, confidence: Math.min(ceiling, doubt, ...rows.flat().map(({ confidence }) => confidence)) }
+  return {
+    value,
+    confidence: Math.min(...rows.flat().map(({ confidence }) => confidence)),
+    debug: rows.flat().map((v) => v.all),
+  }
+}
+
+interface Vote {
+  text: string
+  confidence: number
+  all?: unknown
+}
+
+const squeezed = ({ text }: Vote) => text.replace(/\s/g, '')
+
+/** An answer is looked at in several ways. Where those agree it is very seldom wrong. */
+async function readAgain({ shapes, ocr }: Source, line: Line): Promise<Vote> {
+  if (line.marks.length === 0) return line
+  if (line.isExact) {
+    const seen = await recognise(ocr, cleanPicture(shapes, line))
+    if (!contradicts(seen, line)) return line
+  }
+  const pictures = [cleanPicture(shapes, line, 0.35), plainPicture(shapes, line), cleanPicture(shapes, line, 0.08)]
+  return vote(ocr, pictures, line.isExact ? [] : [line])
+}
+
+async function vote(ocr: Ocr, pictures: LinePicture[], known: Reading[], fits = (_: Reading) => true): Promise<Vote> {
+  const readings = [...known]
+  for (const picture of pictures) {
+    readings.push(await amended(ocr, picture, await recognise(ocr, picture)))
+    const isSettled = readings.every(
+      (one) => one.confidence >= 99 && fits(one) && squeezed(one) === squeezed(readings[0] ?? one),
+    )
+    if (readings.length >= 2 && isSettled) break
+  }
+  const weightOf = (reading: Reading) =>
+    readings
+      .filter((other) => squeezed(other) === squeezed(reading))
+      .reduce((sum, { confidence }) => sum + confidence, 0) * (fits(reading) ? 1 : 0.2)
+  const winner = best(readings, (reading) => -weightOf(reading) - reading.confidence / 1000) ?? readingOf([])
+  const confidence = weightOf(winner) / readings.length
+  return {
+    text: winner.text,
+    confidence: Math.min(99, confidence),
+    all: readings.map(({ text, confidence }) => [text, Math.round(confidence * 10) / 10]),
+  }
 }
 
 /** OCR takes a digit for a letter when it has no word to go by. Among digits, it is asked again for digits alone. */
-function amended(reading: Reading, marks: number, again: (only: string) => Reading): Reading {
-  const characters = reading.text.replace(/[\s/.,-]/g, '')
+async function amended(ocr: Ocr, picture: LinePicture, reading: Reading): Promise<Reading> {
+  const characters = reading.text.replace(/[\s/.,$€£%()-]/g, '')
+  const letters = reading.glyphs.filter(({ text }) => /[\p{L}|]/u.test(text))
   const digits = characters.replace(/\D/g, '').length
-  const isMostlyDigits = digits >= 0.5 * characters.length || marks <= 2
-  if (
-    reading.confidence >= 90 ||
-    digits === characters.length ||
-    !isMostlyDigits ||
-    characters.replace(LOOKS_LIKE_DIGIT, '').length > 1
-  )
-    return reading
-  const second = again(`${DIGITS}/.,- `)
-  const isWhole = second.text.replace(/\D/g, '').length >= characters.length - 1 && second.text !== ''
-  return isWhole ? { ...second, confidence: Math.min(70, reading.confidence) } : reading
+  const mayBeDigits =
+    letters.length > 0 &&
+    digits >= 0.5 * characters.length &&
+    letters.every(({ confidence }) => confidence < 90) &&
+    characters.replace(LOOKS_LIKE_DIGIT, '').length <= 1
+  if (!mayBeDigits) return reading
+  const second = await recognise(ocr, picture, DIGITS)
+  return second.text.replace(/\D/g, '').length >= characters.length ? second : reading
 }
 
 /** `undefined` when the answer was written straight across the cells. */
-function readComb({ layout, reader }: Sheet, blank: Blank, cells: number): Value | undefined {
+async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells: number): Promise<Value | undefined> {
   const isDivider = (mark: Blob) =>
     widthOf(mark) <= 4 && (mark.bottom > blank.bottom - 4 || mark.top < blank.top + 4 || heightOf(mark) < 12)
-  const marks = layout.marks.filter(
+  const marks = shapes.marks.filter(
     (mark) => holdsMiddle(grown(blank, 0, -2), mark) && !isDivider(mark) && mark.area >= 8,
   )
   const groups = chains(
@@ -101,12 +150,20 @@ function readComb({ layout, reader }: Sheet, blank: Blank, cells: number): Value
   const words = isCrowded
     ? [groups]
     : chains(groups, (group, last) => middleX(around(group)) - middleX(around(last)) < 1.7 * pitch)
-  const readings = words.map((word) =>
-    amended(reader.readSpaced(word), word.length, (only) => reader.readSpaced(word, only)),
-  )
-  const texts = readings.map(({ text }) => text.replace(/\s/g, ''))
-  const confidence = Math.min(...readings.map((reading) => reading.confidence))
-  // One character for each filled cell is a strong check.
-  const addsUp = [...texts.join('')].length === groups.length
-  return { value: texts.join(' '), confidence: addsUp ? confidence : Math.min(confidence, 45) }
+  const votes: Vote[] = []
+  for (const word of words) {
+    const pictures = [0.2, 0.35, 0.1].map((gap) => closedUpPicture(shapes, word, gap))
+    const stated = glyphsIn(around(word.flat()), characters)
+    // One character for each filled cell is a strong check.
+    const seen = await vote(ocr, pictures, [], (reading) => [...squeezed(reading)].length === word.length)
+    votes.push(stated && !contradicts({ ...seen, glyphs: [] }, readingOf(stated)) ? readingOf(stated) : seen)
+  }
+  return {
+    value: votes.map(squeezed).join(' '),
+    confidence: quantile(
+      votes.map(({ confidence }) => confidence),
+      0,
+    ),
+    debug: votes.map((v) => v.all),
+  }
 }

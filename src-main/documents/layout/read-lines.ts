@@ -1,0 +1,95 @@
+import { distance } from 'fastest-levenshtein'
+import { around, grown, holdsMiddle, TEXT, widthOf, type Box } from '../geometry.ts'
+import type { Blob } from '../image/blobs.ts'
+import type { Glyph, Ocr } from '../ocr/ocr.ts'
+import { lineOf, readingOf, type Character, type Line, type Reading } from '../text.ts'
+import { cleanPicture, type LinePicture } from './line-picture.ts'
+import type { Phrase } from './phrases.ts'
+import type { Shapes } from './shapes.ts'
+
+const EXACT = 99
+/** How many lines of a text layer are compared with what is drawn, and how long each is at most. */
+const SAMPLES = { count: 5, longest: 40 }
+/** OCR must be this sure to overrule a text layer. */
+const SURE_OCR = 85
+
+export async function recognise(ocr: Ocr, { image, left }: LinePicture, only?: string): Promise<Reading> {
+  const glyphs = await ocr.recognise(image, only)
+  return readingOf(glyphs.map((glyph) => ({ ...glyph, left: glyph.left + left, right: glyph.right + left })))
+}
+
+/** Takes each phrase's text from the PDF's own characters where they can be believed, and otherwise from OCR. */
+export async function readLines(
+  shapes: Shapes,
+  phrases: readonly Phrase<Blob>[],
+  characters: readonly Character[],
+  ocr: Ocr,
+): Promise<Line[]> {
+  const see = async (phrase: Phrase<Blob>) =>
+    lineOf(phrase, (await recognise(ocr, cleanPicture(shapes, phrase))).glyphs, false)
+  const stated = new Map(
+    phrases.flatMap((phrase) => {
+      const glyphs = glyphsIn(phrase, characters)
+      return glyphs ? [[phrase, lineOf(phrase, glyphs, true)] as const] : []
+    }),
+  )
+  let isSuspect = false
+  for (const line of samplesOf([...stated.values()])) isSuspect ||= contradicts(await see(line), line)
+
+  const lines: Line[] = []
+  for (const phrase of phrases) {
+    const own = stated.get(phrase)
+    const seen = own && !isSuspect ? own : await see(phrase)
+    lines.push(own && !contradicts(seen, own) ? own : seen)
+  }
+  return lines
+}
+
+/** What a PDF says is written in a box. Nothing when that leaves much of the box unexplained. */
+export function glyphsIn(box: Box, characters: readonly Character[]): Glyph[] | undefined {
+  const area = grown(box, 0.15 * TEXT, 0.1 * TEXT)
+  const inside = characters
+    .filter((character) => holdsMiddle(area, character))
+    .sort((a, b) => a.left + a.right - b.left - b.right)
+  if (inside.length === 0 || widthOf(around(inside)) < 0.6 * widthOf(box)) return undefined
+  return inside.flatMap(({ text, left, right, followsSpace }, index) => {
+    const last = inside[index - 1]
+    const isApart = last && (followsSpace || left - last.right >= 0.6 * (box.bottom - box.top))
+    const glyph = { text, left, right, confidence: EXACT }
+    return isApart ? [{ ...glyph, text: ' ', left: last.right, right: left }, glyph] : glyph
+  })
+}
+
+/** Those that between them show the most different letters and digits, since a font may lie about only a few. */
+function samplesOf(lines: Line[]): Line[] {
+  const samples: Line[] = []
+  const shown = new Set<string>()
+  const short = lines.filter(({ text }) => text.length <= SAMPLES.longest)
+  const gainOf = ({ text }: Line) => [...new Set(text.match(/[\p{L}\p{N}]/gu))].filter((one) => !shown.has(one)).length
+  while (samples.length < SAMPLES.count) {
+    const [next] = short.toSorted((a, b) => gainOf(b) - gainOf(a))
+    if (!next || gainOf(next) === 0) break
+    samples.push(next)
+    for (const one of next.text) shown.add(one)
+  }
+  return samples
+}
+
+/** Letters and digits alone, with those that OCR cannot tell apart made one. */
+export const likenessOf = (text: string) =>
+  text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '')
+    .replace(/[il]/g, '1')
+    .replaceAll('o', '0')
+
+/** Whether what is drawn shows the PDF's own text to be false. A script that OCR does not know shows nothing. */
+export function contradicts(seen: Reading, stated: Reading): boolean {
+  const [drawn, claimed] = [likenessOf(seen.text), likenessOf(stated.text)]
+  if (drawn === claimed || drawn === '') return false
+  const isKnownScript = !/[^\p{sc=Latin}\p{N}]/u.test(claimed)
+  const mean = seen.glyphs.reduce((sum, { confidence }) => sum + confidence, 0) / seen.glyphs.length
+  const isFarOff = distance(drawn, claimed) > 0.4 * drawn.length && drawn.length >= 6 && mean >= 97
+  return isFarOff || (isKnownScript && seen.confidence >= SURE_OCR)
+}

@@ -1,0 +1,84 @@
+import { areaOf, grown, heightOf, holdsMiddle, sharedArea, type Box } from '../geometry.ts'
+import { blobsOf, runsOf, type Blob } from '../image/blobs.ts'
+import { erase, transposed, type Gray } from '../image/gray.ts'
+import { INK, isOnLightPaper, separateInk, type Lighting } from '../image/ink.ts'
+import { findBrackets } from './brackets.ts'
+import { cutBetweenLines, revealText } from './regions.ts'
+import {
+  brokenRules,
+  eraseRules,
+  followed,
+  horizontalRules,
+  rejoined,
+  strokesOf,
+  verticalRules,
+  type Rule,
+} from './rules.ts'
+import { findSlots, type Slots } from './slots.ts'
+import { findRings, findSquares } from './tick-boxes.ts'
+
+/** What is on a flat page, by shape alone. */
+export interface Shapes extends Lighting, Slots {
+  /** The ink without its lines and the frames of its tick boxes. */
+  writing: Gray
+  horizontals: Rule[]
+  verticals: Rule[]
+  tickBoxes: Box[]
+  brackets: Box[]
+  /** Each connected piece of `writing`. */
+  marks: Blob[]
+}
+
+const marksOf = (ink: Gray): Blob[] => blobsOf(runsOf(ink, INK)).filter(({ area }) => area >= 3)
+
+/** `regions` are where a detector saw lines of text, if one was asked. */
+export function findShapes(page: Gray, regions: readonly Box[] = []): Shapes {
+  const { ink, paper } = separateInk(page)
+  revealText(page, ink, regions)
+  const uprights = strokesOf(transposed(ink), 14)
+  const isOnPaper = (box: Box) => isOnLightPaper(paper, box)
+  const squares = findSquares(ink, uprights).filter(isOnPaper)
+  const brackets = findBrackets(ink, uprights).filter((pair) => !squares.some((square) => sharedArea(square, pair) > 0))
+
+  const isOwnLine = (rule: Rule) =>
+    ![...squares, ...brackets].some((box) => sharedArea(grown(box, 4), rule) > 0.8 * areaOf(rule))
+  const solid = horizontalRules(ink).filter(isOwnLine)
+  const verticals = verticalRules(uprights, solid).filter(isOwnLine)
+  const writing = { ...ink, pixels: ink.pixels.slice() }
+  eraseRules(writing, solid, verticals)
+  for (const square of squares) {
+    const [outer, inner] = [grown(square, 2), grown(square, -5)]
+    for (const side of [{ bottom: inner.top }, { top: inner.bottom }, { right: inner.left }, { left: inner.right }])
+      erase(writing, { ...outer, ...side })
+  }
+
+  const allMarks = marksOf(writing)
+  const rings = findRings(writing, allMarks).filter(isOnPaper)
+  const broken = brokenRules(allMarks)
+    .filter(isOwnLine)
+    .map((rule) => followed(ink, rule))
+  const drawn = [...rings, ...broken.map((rule) => grown(rule, 0, 1))]
+  const isDrawn = (mark: Blob) =>
+    drawn.some(
+      (box) =>
+        holdsMiddle(box, mark) && heightOf(mark) < 8 * heightOf(box) && (rings.includes(box) || heightOf(mark) <= 5),
+    )
+  const marks = allMarks.filter((mark) => !isDrawn(mark))
+  for (const { runs } of allMarks.filter(isDrawn)) {
+    for (const { line, start, end } of runs)
+      erase(writing, { left: start - 1, right: end + 1, top: line - 1, bottom: line + 2 })
+  }
+
+  const horizontals = rejoined([...solid, ...broken], 5)
+  return {
+    ink,
+    paper,
+    writing,
+    horizontals,
+    verticals,
+    ...findSlots(horizontals, verticals),
+    tickBoxes: [...squares, ...rings],
+    brackets,
+    marks: cutBetweenLines(marks, regions),
+  }
+}
