@@ -9,11 +9,20 @@ files:
   - resources/**
   - tools/**
   - LICENSE
+  # scripts/package.js puts them there.
+  - from: out/ocr-models
+    to: ocr-models
   - '!**/*.{map,d.mts,d.cts}'
   # Variants and features that Botyard never loads.
   - '!node_modules/tesseract.js-core/tesseract-core*'
   - node_modules/tesseract.js-core/tesseract-core-simd-lstm.{js,wasm}
   - '!node_modules/@tesseract.js-data/eng/4.0.0/**'
+  - '!node_modules/onnxruntime-node/{lib,script}/**'
+  - '!node_modules/onnxruntime-node/bin/*/!(${platform})/**'
+  - '!node_modules/onnxruntime-node/bin/*/*/!(${arch})/**'
+  - '!node_modules/onnxruntime-node/bin/**/{*_providers_*,libonnxruntime.*.*.*.dylib}'
+  - '!node_modules/onnxruntime-web/{dist,docs,lib}/**'
+  - node_modules/onnxruntime-web/dist/{ort.node.min.{js,mjs},ort-wasm-simd-threaded.{mjs,wasm}}
   - '!node_modules/wasm-vips/lib/vips-*.wasm'
   - '!node_modules/just-bash/{vendor,dist/bin}/**'
   - '!**/node_modules/typescript/**'
@@ -25,6 +34,8 @@ files:
 asarUnpack:
   - resources/**
   - tools/**
+  # The add-on needs its library beside it.
+  - node_modules/onnxruntime-node/bin/**
 
 # The add-ons that remain use Node-API, so they suit Electron as they are.
 npmRebuild: false

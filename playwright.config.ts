@@ -1,8 +1,11 @@
+import { join } from 'node:path'
 import { defineConfig } from 'playwright/test'
 
 export default defineConfig({
   testDir: 'e2e/window',
   testMatch: '*.spec.ts',
+  // In full, since the configs of other folders extend this one.
+  globalSetup: join(import.meta.dirname, 'e2e', 'support', 'ocr-models.ts'),
   // Windows on one display take the focus from each other.
   workers: 1,
   forbidOnly: true,

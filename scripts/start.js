@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { hasDisplay } from './setup/display.js'
 import { electronFlags, findElectron } from './setup/electron-runtime.js'
+import { fetchOcrModels } from './setup/ocr-models.js'
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
 import { handOver, root, runScript, say } from './setup/shell.js'
 
@@ -20,6 +21,7 @@ await runScript(() => {
   const args = process.argv.slice(2)
   if (args.length > 0) return handOver(process.execPath, [join(root, 'out', 'main', 'cli.js'), ...args], { cwd })
 
+  if (!fetchOcrModels()) say('Botyard works without them, but will not read handwriting.\n')
   if (!hasDisplay()) {
     say(NO_DISPLAY)
     return 0

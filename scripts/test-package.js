@@ -10,7 +10,13 @@ await runScript(async () => {
   const unknown = parts.find((part) => !PARTS.includes(part))
   if (unknown) throw new Error(`There is no part "${unknown}". Choose from ${PARTS.join(', ')}.`)
   installIfNeeded()
-  if (parts.includes('app') && !process.env.BOTYARD_TEST_APP) npm('run', 'package', '--', '--dir')
+  if (parts.includes('app') && !process.env.BOTYARD_TEST_APP) {
+    // Packaging would otherwise download the OCR models from their hub.
+    const { createJiti } = await import('jiti')
+    const setup = await createJiti(import.meta.url).import('../e2e/support/ocr-models.ts', { default: true })
+    await setup()
+    npm('run', 'package', '--', '--dir')
+  }
 
   const noDocker = process.env.BOTYARD_TEST_SKIP_DOCKER === '1' ? 'as asked.' : await whyNoDocker()
   if (noDocker) process.env.BOTYARD_TEST_SKIP_DOCKER = '1'

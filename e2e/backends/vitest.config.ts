@@ -5,6 +5,7 @@ export default defineConfig({
     include: ['{e2e,src-main}/**/*.backend.ts'],
     // The files share one engine or cluster, and some of them prune it.
     fileParallelism: false,
+    globalSetup: 'e2e/support/ocr-models.ts',
     testTimeout: 300_000,
     hookTimeout: 600_000,
     unstubEnvs: true,

@@ -5,6 +5,7 @@ export default defineConfig({
     include: ['e2e/faults/**/*.fault.ts'],
     // The files share one engine, and one of them stops it.
     fileParallelism: false,
+    globalSetup: 'e2e/support/ocr-models.ts',
     testTimeout: 300_000,
     hookTimeout: 600_000,
     unstubEnvs: true,

@@ -7,10 +7,11 @@ import { sampleForm } from './sample-form.ts'
 export const testBaseImage = process.env.BOTYARD_TEST_BASE_IMAGE || 'debian:bookworm-slim'
 const installNetwork = process.env.BOTYARD_TEST_INSTALL_NETWORK || 'bridge'
 
-/** Points Botyard at `home`, and at a bus that is not there, so that no test reaches a developer's keyring. */
+/** Points Botyard at `home`, and at a bus that is not there, so that no test reaches a keyring or the models' hub. */
 export function variablesFor(home: string) {
   return {
     BOTYARD_HOME: home,
+    BOTYARD_OCR_MODELS_URL: 'off',
     BOTYARD_VAULT_PASSWORD: '',
     DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(home, 'no-bus')}`,
   }

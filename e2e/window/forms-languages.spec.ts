@@ -3,8 +3,9 @@ import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { createRequire } from 'node:module'
 import { gunzipSync } from 'node:zlib'
-import { button } from '../support/forms-screen.ts'
+import { button, openForm, valueOf } from '../support/forms-screen.ts'
 import { answerOpenDialog } from '../support/native.ts'
+import { modelHub, withoutModels } from '../support/ocr-models.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { openSettings } from '../support/settings-screen.ts'
 import { expect, test } from '../support/window.ts'
@@ -36,6 +37,7 @@ test('a language is downloaded, removed and added from a file', async ({ workspa
   await button(page, 'Cancel').click()
   await download('German')
   await expect(installed).toHaveText([/English/, /German/])
+  await expect(installed.last()).toContainText('The OCR models already read this language')
   await checkScreen(page, 'settings-languages')
 
   await button(page, 'Remove').click()
@@ -44,4 +46,30 @@ test('a language is downloaded, removed and added from a file', async ({ workspa
   await answerOpenDialog(app, packed)
   await button(page, 'Add from a file…').click()
   await expect(installed).toHaveText([/English/, /German/])
+})
+
+test('the first read shows the download of the OCR models, and goes on without them when it fails', async ({
+  workspace,
+  launch,
+}) => {
+  const hub = await modelHub()
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server.unref(), 'listening')
+  const held = new Promise((hold) =>
+    server.on('request', (request, response) =>
+      request.url.startsWith('/rec') ? hold(response) : hub(request, response),
+    ),
+  )
+  const { page } = await launch(undefined, withoutModels(workspace.folder, `http://127.0.0.1:${server.address().port}`))
+  await button(page, 'Try a sample').click()
+  await expect(page.getByRole('progressbar', { name: 'OCR models' })).toHaveAttribute('aria-valuenow', '31')
+  await checkScreen(page, 'forms-model-download')
+
+  const response = await held
+  response.writeHead(503).end()
+  await openForm(page, 'supplier-northfield.jpg')
+  await expect(page.getByRole('progressbar', { name: 'OCR models' })).toBeHidden()
+  await expect(page.getByText(/Handwriting will not be read.*status 503.*botyard forms models/)).toBeVisible()
+  await expect(valueOf(page, 'Company name')).toHaveValue(/Northfield/)
+  await checkScreen(page, 'forms-no-handwriting')
 })

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path'
 import type { Command } from 'commander'
 import type { Config } from '../contract/config.ts'
 import { toProblem, type Problem } from '../contract/errors.ts'
@@ -22,7 +23,7 @@ const marks = { ok: '✓', warning: '!', failed: '✗' }
 export function addDoctorCommand(program: Command, engine: Engine): void {
   program
     .command('doctor')
-    .description('check the workspace, the sandboxes, the vault, the proxy and the model')
+    .description('check the workspace, the sandboxes, the OCR models, the vault, the proxy and the model')
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
       const findings = await examine(engine)
@@ -62,6 +63,7 @@ async function examine(engine: Engine): Promise<Finding[]> {
   }
   if (loaded) findings.push(...(await examineHosts(engine, loaded.config)))
 
+  findings.push(...(await examineOcr(engine)))
   findings.push(examineVault(await (await workspace.vault()).state()))
   if (loaded) findings.push(await examineNetwork(loaded.config.network.ca_file), await examineModel(engine))
   return findings
@@ -79,6 +81,21 @@ function examineHosts({ sandboxes }: Engine, { sandbox }: Config): Promise<Findi
       return { name, status: kind === sandbox.kind ? 'failed' : 'warning', ...state.problem }
     }),
   )
+}
+
+/** Downloads nothing. */
+async function examineOcr(engine: Engine): Promise<Finding[]> {
+  const { models, runtime } = await (await engine.forms()).ocrState()
+  const found: Finding =
+    'problem' in models
+      ? { name: 'OCR models', status: 'warning', ...models.problem }
+      : { name: 'OCR models', status: 'ok', message: `In ${dirname(models.detector)}. Print and handwriting are read.` }
+  const name = 'OCR runtime'
+  if (runtime === 'native') return [found, { name, status: 'ok', message: 'Native ONNX Runtime.' }]
+  const message = 'WebAssembly, which is about four times as slow as the native one.'
+  const hint =
+    'Install Botyard again with ONNXRUNTIME_NODE_INSTALL=skip set. There is no native runtime for Intel Macs.'
+  return [found, { name, status: 'warning', message, hint }]
 }
 
 function examineVault(state: VaultState): Finding {

@@ -3,7 +3,7 @@ import { exportFormatSchema } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
 import type { ExtractFlags } from './forms-extract.ts'
 import { jsonOption } from './options.ts'
-import { printJson, printTable, report } from './output.ts'
+import { print, printJson, printTable, report } from './output.ts'
 
 export function addFormsCommand(program: Command, engine: Engine): void {
   const forms = program.command('forms').description('read the fields of scanned and PDF forms')
@@ -23,8 +23,20 @@ export function addFormsCommand(program: Command, engine: Engine): void {
       process.exitCode = await extractForms(desk, paths, flags)
     })
 
+  forms
+    .command('models')
+    .description('download the OCR models now, and show where they are')
+    .option('--from <folder>', 'copy them from this folder instead')
+    .addOption(jsonOption())
+    .action(async ({ from, json }: { from?: string; json?: boolean }) => {
+      const { models } = await engine.forms()
+      const paths = await (from === undefined ? models.get() : models.add(from))
+      if (json) printJson(paths)
+      else print(`${paths.detector}\n${paths.recogniser}`)
+    })
+
   addTemplateCommands(forms.command('templates').description('keep forms to read other copies by'), engine)
-  addLanguageCommands(forms.command('languages').description('add OCR languages beside English'), engine)
+  addLanguageCommands(forms.command('languages').description('add languages that the OCR models lack'), engine)
 }
 
 function addTemplateCommands(command: Command, engine: Engine): void {
@@ -68,7 +80,15 @@ function addLanguageCommands(command: Command, engine: Engine): void {
     .action(async ({ json }: { json?: boolean }) => {
       const languages = await (await engine.forms()).languages.list()
       if (json) printJson(languages)
-      else printTable(languages.map(({ code, name, installed }) => [code, name, installed ? 'added' : '']))
+      else
+        printTable(
+          languages.map(({ code, name, builtIn, installed }) => [
+            code,
+            name,
+            builtIn ? 'built in' : '',
+            installed ? 'added' : '',
+          ]),
+        )
     })
 
   command

@@ -3,7 +3,7 @@ import { basename } from 'node:path'
 import { pMapIterable } from 'p-map'
 import { BotyardError, InputError, toProblem } from '../contract/errors.ts'
 import { formExtensions, isDoubtful, type ExportFormat, type FormResult } from '../contract/forms.ts'
-import type { FormDesk } from '../wiring/form-desk.ts'
+import { NO_HANDWRITING, type FormDesk } from '../wiring/form-desk.ts'
 import { openOutput } from './forms-output.ts'
 import { report, reportProblem } from './output.ts'
 import { onInterrupt, reportNotice } from './progress.ts'
@@ -36,6 +36,7 @@ export async function extractForms(desk: FormDesk, paths: string[], flags: Extra
   const { signal } = controller
   onInterrupt(() => controller.abort(new BotyardError('stopped', 'Stopped')))
   const sharedNames = repeatsIn(files.map((file) => basename(file)))
+  const warn = warner()
   const tally = { done: 0, failed: 0, missing: 0 }
 
   async function extract(file: string, index: number): Promise<FormResult | undefined> {
@@ -51,7 +52,7 @@ export async function extractForms(desk: FormDesk, paths: string[], flags: Extra
       const result = sharedNames.has(read.source) ? { ...read, source: file } : read
       const saved = await output.save?.(result, index)
       report(`${heading()}: ${describe(result)}${saved ? ` → ${saved}` : ''}\n`)
-      for (const warning of result.warnings ?? []) reportNotice('warning', warning)
+      for (const warning of result.warnings ?? []) warn(warning)
       return result
     } catch (error) {
       signal.throwIfAborted()
@@ -84,6 +85,15 @@ async function announce(desk: FormDesk, model: string): Promise<void> {
 function describe({ fields }: FormResult): string {
   const doubtful = fields.filter(isDoubtful).length
   return `${fields.length} ${fields.length === 1 ? 'field' : 'fields'}${doubtful > 0 ? `, ${doubtful} doubtful` : ''}`
+}
+
+/** That the OCR models are missing is in every result, and is said once. */
+function warner(): (warning: string) => void {
+  const said = new Set<string>()
+  return (warning) => {
+    if (!said.has(warning)) reportNotice('warning', warning)
+    if (warning.startsWith(NO_HANDWRITING)) said.add(warning)
+  }
 }
 
 function repeatsIn(names: string[]): Set<string> {

@@ -99,6 +99,7 @@ export const configSchema = z.object({
   forms: z
     .object({
       languages_url: z.string().default('https://raw.githubusercontent.com/tesseract-ocr/tessdata_fast/4.1.0'),
+      models_url: z.string().default('https://www.modelscope.cn/models/RapidAI/RapidOCR/resolve/v3.10.0/onnx/PP-OCRv6'),
       send_pictures: z.boolean().default(true),
     })
     .prefault({}),

@@ -108,6 +108,14 @@ export interface OcrLanguage {
   code: string
   name: string
   installed: boolean
+  /** The OCR models read it, so Tesseract's data for it is used only where they are missing. */
+  builtIn: boolean
+}
+
+/** In bytes. */
+export interface ModelDownload {
+  done: number
+  total: number
 }
 
 /** Where a model gets the labels and values of a form that it refines. */

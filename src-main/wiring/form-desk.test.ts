@@ -3,13 +3,14 @@ import { mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
-import { join, relative } from 'node:path'
+import { basename, join, relative } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { PDFDocument } from '@cantoo/pdf-lib'
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { drawOrderForm, scanOf } from '../../e2e/support/drawn-form.ts'
 import { fieldOf, resultOf } from '../../e2e/support/form-results.ts'
 import { startModelServer } from '../../e2e/support/model-server.ts'
+import { withoutModels } from '../../e2e/support/ocr-models.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 import { openEngine } from '../engine.ts'
 
@@ -162,7 +163,8 @@ describe('languages', () => {
     return scanOf(Buffer.from(await document.save()), '.jpg')
   }
 
-  test('a downloaded language is used until it is removed', async () => {
+  test('without the OCR models, a downloaded language is used until it is removed', async () => {
+    for (const [name, value] of Object.entries(withoutModels(scratchFolder()))) vi.stubEnv(name, value)
     const desk = await withServer({ '/data/deu.traineddata': german })
     const file = join(scratchFolder({ 'antrag.jpg': await scanOfGermanForm() }), 'antrag.jpg')
     const labels = async () => (await desk.read(file)).fields.map(({ label }) => label)
@@ -170,10 +172,18 @@ describe('languages', () => {
 
     await desk.languages.add('deu', { onProgress })
     expect(onProgress).toHaveBeenLastCalledWith(german.length, german.length)
-    expect(await added(desk)).toEqual([{ code: 'deu', name: 'German', installed: true }])
+    expect(await added(desk)).toEqual([{ code: 'deu', name: 'German', installed: true, builtIn: true }])
     expect(await labels()).toEqual(['Größe der Wohnung', 'Gebühr für Schlüssel', 'Nächste Straße'])
     await desk.languages.remove('deu')
     expect((await labels()).join()).not.toMatch(/[äöüß]/)
+  })
+
+  test('beside the OCR models, Tesseract gets only the languages that they lack', async () => {
+    const { languages } = await openDesk()
+    writeFiles(home, { 'ocr-languages/deu.traineddata': '', 'ocr-languages/rus.traineddata': '' })
+    const names = async (hasModels) => (await languages.files(hasModels)).map((file) => basename(file))
+    expect(await names(true)).toEqual(['rus.traineddata'])
+    expect(await names(false)).toEqual(['deu.traineddata', 'rus.traineddata'])
   })
 
   test('data that does not load is refused and not kept', async () => {

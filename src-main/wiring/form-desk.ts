@@ -1,17 +1,24 @@
 import { join } from 'node:path'
-import type { ExportFormat, FormResult, WhatIsSent } from '../contract/forms.ts'
+import { toProblem, type Problem } from '../contract/errors.ts'
+import type { ExportFormat, FormResult, ModelDownload, WhatIsSent } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
 import { exportResults } from '../forms/export/export.ts'
 import { outputNames } from '../forms/export/output-names.ts'
 import { findInputs } from '../forms/find-inputs.ts'
 import { Languages } from '../documents/ocr/languages.ts'
+import { findModels, NOT_DOWNLOADED, OcrModels, type ModelPaths } from '../documents/ocr/models.ts'
+import { runtimeKind, type RuntimeKind } from '../documents/ocr/runtime.ts'
 import { FormReader, type ReadOptions } from '../forms/reader.ts'
 import type { Refiner } from '../forms/refine/refine.ts'
+import { unlessAborted } from '../platform/unless-aborted.ts'
 import { FormTemplates } from '../workspace/form-templates.ts'
 
 const VISION_PATIENCE_MS = 3000
 
-export interface DeskReadOptions extends Omit<ReadOptions, 'languageFiles'> {
+/** Begins the warning of every result that was read without the OCR models. */
+export const NO_HANDWRITING = 'Handwriting will not be read, and print less well.'
+
+export interface DeskReadOptions extends Omit<ReadOptions, 'languageFiles' | 'models'> {
   /** `provider/name` of a model that refines what was read. */
   model?: string
 }
@@ -21,22 +28,39 @@ export class FormDesk {
   readonly reader = new FormReader()
   readonly templates: FormTemplates
   readonly languages: Languages
+  readonly models: OcrModels
   readonly findInputs = findInputs
   readonly outputNames = outputNames
   private readonly closing = new AbortController()
 
   constructor(readonly engine: Engine) {
     const { workspace } = engine
-    const languagesUrl = async () => (await workspace.config()).forms.languages_url
+    const source = async (key: 'languages_url' | 'models_url', override?: string) => {
+      const { forms, network } = await workspace.config()
+      return { url: override || forms[key], caFile: network.ca_file }
+    }
     this.templates = new FormTemplates(join(workspace.home, 'form-templates'), workspace.files)
-    this.languages = new Languages(join(workspace.home, 'ocr-languages'), languagesUrl)
+    this.languages = new Languages(join(workspace.home, 'ocr-languages'), () => source('languages_url'))
+    this.models = new OcrModels(() => source('models_url', process.env.BOTYARD_OCR_MODELS_URL), this.closing.signal)
+    this.models.onProgress = progressOnStandardError()
   }
 
   async read(file: string, { model, ...options }: DeskReadOptions = {}): Promise<FormResult> {
     const { template, signal } = options
-    const read = await this.reader.read(file, { ...options, languageFiles: await this.languages.files() })
+    const { warning, ...ocr } = await this.prepareOcr(signal)
+    const read = await this.reader.read(file, { ...options, ...ocr })
+    if (warning) read.warnings = [warning, ...(read.warnings ?? [])]
     const result = template ? { ...read, template: template.source } : read
     return model ? this.refine(file, result, model, signal) : result
+  }
+
+  /** Downloads nothing. */
+  async ocrState(): Promise<{ models: ModelPaths | { problem: Problem }; runtime: RuntimeKind }> {
+    const models = await findModels().then(
+      (found) => found ?? { problem: withoutHandwriting(NOT_DOWNLOADED) },
+      (error: unknown) => ({ problem: withoutHandwriting(toProblem(error)) }),
+    )
+    return { models, runtime: await runtimeKind() }
   }
 
   /** Rejects when the model is not set up. A call that fails leaves the fields as they are, with a warning. */
@@ -72,10 +96,41 @@ export class FormDesk {
     return this.reader.close()
   }
 
+  /** Without the models, a read goes on with Tesseract. */
+  private async prepareOcr(stop?: AbortSignal) {
+    const signal = AbortSignal.any([this.closing.signal, ...(stop ? [stop] : [])])
+    let warning: string | undefined
+    const models = await unlessAborted(this.models.get(), signal).catch((error: unknown) => {
+      signal.throwIfAborted()
+      const { message, hint = '' } = withoutHandwriting(toProblem(error))
+      warning = `${message} ${hint}`.trim()
+      return undefined
+    })
+    return { models, languageFiles: await this.languages.files(models !== undefined), warning }
+  }
+
   private async choose(model: string) {
     const config = await this.engine.workspace.config()
     const { temperature, max_new_tokens, reasoning_effort } = config.llm
     const chosen = await this.engine.providers.choose(model, config, { temperature, max_new_tokens, reasoning_effort })
     return { chosen, mayShowPages: config.forms.send_pictures }
+  }
+}
+
+function withoutHandwriting(problem: Problem): Problem {
+  return { ...problem, message: `${NO_HANDWRITING} ${problem.message}` }
+}
+
+/** For every front but the window, which shows it itself. One line, that grows by tenths. */
+function progressOnStandardError(): (download?: ModelDownload) => void {
+  let shown: number | undefined
+  return (download) => {
+    const tenths = download && Math.floor((10 * download.done) / download.total)
+    if (tenths === shown) return
+    if (!download) process.stderr.write('\n')
+    else if (shown === undefined)
+      process.stderr.write(`Downloading the OCR models (${Math.round(download.total / 1e6)} MB)…`)
+    else process.stderr.write(` ${tenths}0%`)
+    shown = tenths
   }
 }

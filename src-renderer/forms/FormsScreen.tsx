@@ -5,6 +5,7 @@ import { admitDropped } from '../ipc/client.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { useDrop } from '../ui/use-drop.ts'
 import styles from './FormsScreen.module.css'
+import { ModelDownload } from './ModelDownload.tsx'
 import { NoticeToast } from './NoticeToast.tsx'
 import { addFiles, addFolder, addForms, useDocuments } from './store.ts'
 import { Welcome } from './Welcome.tsx'
@@ -28,6 +29,7 @@ export function FormsScreen() {
       <Suspense>
         {isEmpty ? <Welcome /> : isEmpty === false && documents && <Documents documents={documents} />}
       </Suspense>
+      {isEmpty === false && <ModelDownload />}
       <NoticeToast />
     </div>
   )

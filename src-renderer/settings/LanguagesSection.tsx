@@ -15,6 +15,8 @@ import { RemoveButton } from '../ui/RemoveButton.tsx'
 import { Group } from './controls.tsx'
 import styles from './Settings.module.css'
 
+const ALREADY_READ = 'The OCR models already read this language. The added data is used only while they are missing.'
+
 const useLanguages = createQuery(() => call('formLanguages.list'))
 const refresh = () => useLanguages.getState().refresh()
 
@@ -27,12 +29,14 @@ export function LanguagesSection() {
     <>
       <Group
         title="Languages that are read"
-        help="Scans are read in all of these at once. Each makes reading slower, so keep only those that you need."
+        help="Scans are read in all of these at once. Each added one makes reading slower, so keep only those that you need."
       >
         <ProblemNote problem={problem} />
         <ul className={styles.card}>
           <li className={styles.row}>
-            <span className={`${styles.grow} ${styles.title}`}>English</span>
+            <span className={`${styles.grow} ${styles.title}`}>
+              English, most other languages in Latin letters, Chinese and Japanese
+            </span>
             <Text size="1" color="gray">
               Built in
             </Text>
@@ -45,12 +49,17 @@ export function LanguagesSection() {
   )
 }
 
-function Installed({ code, name }: OcrLanguage) {
+function Installed({ code, name, builtIn }: OcrLanguage) {
   const remove = useAction(() => call('formLanguages.remove', { code }).then(refresh))
   return (
     <li className={styles.row}>
       <div className={styles.grow}>
         <span className={styles.title}>{name}</span>
+        {builtIn && (
+          <Text as="div" size="1" color="gray">
+            {ALREADY_READ}
+          </Text>
+        )}
         <ProblemNote problem={remove.problem} />
       </div>
       <RemoveButton
@@ -108,6 +117,11 @@ function AddLanguage({ offered }: { offered: OcrLanguage[] }) {
           Add from a file…
         </QuietButton>
       </Flex>
+      {chosen?.builtIn && (
+        <Text size="1" color="gray">
+          {ALREADY_READ}
+        </Text>
+      )}
       <ProblemNote problem={add.problem} />
       <ProblemNote problem={addFile.problem} />
     </Group>

@@ -4,6 +4,7 @@ import {
   exportFormatSchema,
   fieldSchema,
   formResultSchema,
+  type ModelDownload,
   type OcrLanguage,
   type TemplateSummary,
   type WhatIsSent,
@@ -95,6 +96,9 @@ export const formMethods = {
   ),
   'formExport.showLast': method(z.void(), z.void()),
 
+  /** Has `ocrModels.downloading` pushed, now and at each change. */
+  'ocrModels.follow': method(z.void(), z.void()),
+
   'formLanguages.list': method(z.void(), z.custom<OcrLanguage[]>()),
   'formLanguages.add': method(language, z.void()),
   'formLanguages.cancel': method(z.void(), z.void()),
@@ -106,4 +110,5 @@ export interface FormPushes {
   'forms.changed': { changed: DocumentSummary[]; removed: string[] }
   /** With no download, it has ended. */
   'formLanguages.downloading': { download?: { code: string; completed: number; total: number } }
+  'ocrModels.downloading': { download?: ModelDownload }
 }

@@ -1,10 +1,15 @@
 import type { Context } from '../context.ts'
 import { push, type Handlers } from '../ipc.ts'
 
-export function formLanguageHandlers({ engine, picked }: Context): Handlers<'formLanguages'> {
+export function formLanguageHandlers({ engine, picked }: Context): Handlers<'formLanguages' | 'ocrModels'> {
   const languages = async () => (await engine.forms()).languages
   let downloading: AbortController | undefined
   return {
+    async 'ocrModels.follow'() {
+      const { models } = await engine.forms()
+      models.onProgress = (download) => push('ocrModels.downloading', { download })
+      models.onProgress(models.progress)
+    },
     'formLanguages.list': async () => (await languages()).list(),
     async 'formLanguages.add'({ code }) {
       downloading?.abort()

@@ -4,6 +4,15 @@ export const offeredLanguages = [
   'lav lit mkd msa nld nor pol por ron rus slk slv spa sqi srp srp_latn swa swe tha tur ukr vie',
 ].flatMap((line) => line.split(' '))
 
+/**
+ * The languages whose letters are all in the alphabet of the OCR models. It has no Cyrillic, no accented Greek and
+ * few of the Vietnamese vowels.
+ */
+export const modelLanguages = [
+  'afr aze bos bre cat ces chi_sim chi_tra cos dan deu epo est eus fao fil fin fra fry gla gle glg hat hrv hun ind',
+  'isl ita jpn lat lav lit ltz mlt mri msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur',
+].flatMap((line) => line.split(' '))
+
 const variants: Record<string, string> = { sim: 'simplified', tra: 'traditional', latn: 'Latin', cyrl: 'Cyrillic' }
 
 /** A code is ISO 639-2, with a variant after an underscore. */

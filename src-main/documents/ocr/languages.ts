@@ -6,36 +6,47 @@ import { Piscina } from 'piscina'
 import { BotyardError, InputError, messageOf } from '../../contract/errors.ts'
 import type { OcrLanguage } from '../../contract/forms.ts'
 import { writeFileAtomic } from '../../platform/atomic-write.ts'
+import { download, DownloadError, type DownloadOptions } from '../../platform/download.ts'
 import { namesIn } from '../../platform/files.ts'
 import { packagePath } from '../../platform/package-path.ts'
-import { downloadLanguage, MAX_LANGUAGE_BYTES, type DownloadOptions } from './language-download.ts'
-import { languageName, offeredLanguages } from './language-names.ts'
+import { languageName, modelLanguages, offeredLanguages } from './language-names.ts'
 
 const EXTENSION = '.traineddata'
+const MAX_LANGUAGE_BYTES = 100e6
 const CHECK_TIMEOUT_MS = 60_000
 const WHERE_TO_GET = "Use a file from Tesseract's tessdata_fast, such as deu.traineddata."
 
-/** The OCR languages beside English, which is built in and so is not listed. */
+type AddOptions = Pick<DownloadOptions, 'signal' | 'onProgress'>
+
+/** Tesseract's languages beside English, which is built in and so is not listed. */
 export class Languages {
   constructor(
     private readonly folder: string,
-    private readonly baseUrl: () => Promise<string>,
+    private readonly source: () => Promise<{ url: string; caFile?: string }>,
   ) {}
 
   async list(): Promise<OcrLanguage[]> {
     const installed = await this.installed()
     return [...new Set([...installed, ...offeredLanguages])]
-      .map((code) => ({ code, name: languageName(code), installed: installed.includes(code) }))
+      .map((code) => ({
+        code,
+        name: languageName(code),
+        installed: installed.includes(code),
+        builtIn: modelLanguages.includes(code),
+      }))
       .sort((a, b) => a.name.localeCompare(b.name, 'en'))
   }
 
-  async files(): Promise<string[]> {
-    return (await this.installed()).map((code) => this.fileOf(code))
+  /** The data that a read needs. Beside the OCR models, that is only for the languages which they lack. */
+  async files(hasModels: boolean): Promise<string[]> {
+    return (await this.installed())
+      .filter((code) => !hasModels || !modelLanguages.includes(code))
+      .map((code) => this.fileOf(code))
   }
 
-  async add(code: string, options: DownloadOptions = {}): Promise<void> {
+  async add(code: string, options: AddOptions = {}): Promise<void> {
     const file = this.fileOf(code)
-    const data = await downloadLanguage(await this.baseUrl(), code, options)
+    const data = await this.download(code, options)
     if (!(await works(data, options.signal))) {
       const hint = 'Try again, and check languages_url under [forms] in config.toml if you have set it.'
       throw new BotyardError('bad-language', `What was downloaded for "${code}" is not usable language data.`, hint)
@@ -64,6 +75,22 @@ export class Languages {
       throw new InputError('unknown-language', `The language "${code}" has not been added.`, 'Check its code.')
     }
     await rm(file, { force: true })
+  }
+
+  private async download(code: string, options: AddOptions): Promise<Uint8Array> {
+    const { url, caFile } = await this.source()
+    const address = `${url.replace(/\/+$/, '')}/${code}${EXTENSION}`
+    try {
+      return await download(address, { ...options, caFile, maxBytes: MAX_LANGUAGE_BYTES })
+    } catch (error) {
+      if (!(error instanceof DownloadError)) throw error
+      if (error.status === 404) {
+        const hint = "Use Tesseract's code for it, such as deu for German."
+        throw new InputError('unknown-language', `There is no language "${code}" at ${url}.`, hint)
+      }
+      const hint = 'Check the network, or get the file another way and add it from this computer.'
+      throw new BotyardError('download-failed', error.message, hint)
+    }
   }
 
   private async installed(): Promise<string[]> {
