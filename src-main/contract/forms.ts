@@ -1,7 +1,7 @@
 import { z } from 'zod'
 
 export const formLimits = { megabytes: 200, pages: 500, megapixels: 100 } as const
-export const formExtensions = ['.pdf', '.png', '.jpg', '.jpeg', '.tif', '.tiff', '.webp']
+export const formExtensions = ['.pdf', '.png', '.jpg', '.jpeg', '.tif', '.tiff', '.webp', '.heic', '.heif']
 
 /** Below this confidence a value is worth a look. */
 export const DOUBTFUL_BELOW = 80
@@ -63,16 +63,30 @@ export type Unclaimed = z.infer<typeof unclaimedSchema>
 export const isDoubtful = ({ confidence, read_by }: Pick<Field, 'confidence' | 'read_by'>) =>
   read_by !== 'user' && confidence < DOUBTFUL_BELOW
 
+const pointSchema = z.tuple([z.number(), z.number()])
+
 const formPageSchema = z.object({
   /** In pixels, as it was read. */
   width: z.number().positive(),
   height: z.number().positive(),
   /** Degrees clockwise by which the form lies turned on the page. */
   angle: z.number(),
+  /** Set when perspective was removed. */
+  photo: z
+    .object({
+      /** Where the flat page's corners are, from its top left and clockwise, as fractions of the picture. */
+      corners: z.tuple([pointSchema, pointSchema, pointSchema, pointSchema]),
+      /** Of the flat page, in pixels. */
+      width: z.int().positive(),
+      height: z.int().positive(),
+    })
+    .optional(),
   /** Printed lines of text by which another copy is aligned: centre x, centre y and width, in upright pixels. */
   landmarks: z.array(z.tuple([z.number(), z.number(), z.number()])),
 })
 export type FormPage = z.infer<typeof formPageSchema>
+/** How a page lies in its file. */
+export type Lie = Pick<FormPage, 'width' | 'height' | 'angle' | 'photo'>
 
 /** What is read from one file. Any result also serves as a template. */
 export const formResultSchema = z.object({

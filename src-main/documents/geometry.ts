@@ -1,5 +1,12 @@
 /** Pages are opened at this resolution. */
 export const DPI = 200
+/** In pixels. A longer page is opened at a lower resolution. */
+export const LONGEST_SIDE = 25 * DPI
+
+/** How much to enlarge a page that does not say how large it is: to a width between those of A4 and US Letter. */
+export function usualScale({ width, height }: { width: number; height: number }): number {
+  return (8.4 * DPI) / Math.max(Math.min(width, height), Math.max(width, height) / 1.7)
+}
 
 /** One text height: how tall the capitals of ordinary print are, in the pixels of a flat page. Lengths are given in it. */
 export const TEXT = 20

@@ -7,6 +7,8 @@ import type { Glyph } from './ocr/ocr.ts'
 export interface Character extends Box {
   text: string
   followsSpace: boolean
+  /** Its font and size in points, such as `Helvetica 10`. It ends in ` bold` for heavy type. */
+  style?: string
 }
 
 export interface Reading {

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path'
 import pMap from 'p-map'
 import { BotyardError, messageOf } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
-import type { Field, FormResult } from '../contract/forms.ts'
+import type { Field, FormResult, Lie } from '../contract/forms.ts'
 import { ModelPool } from '../documents/ocr/model-pool.ts'
 import { withNormalized } from '../contract/normalize.ts'
 import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
@@ -72,9 +72,9 @@ export class FormReader {
     return withNormalized({ source, ...found, pages: readings.map(({ page }) => page), version: VERSIONS.formResult })
   }
 
-  /** A page as it was read, as a JPEG: field boxes are fractions of this. `page` counts from 1. */
-  async picture(path: string, page: number): Promise<Uint8Array> {
-    return await this.ask('picture', { file: resolve(path), page: page - 1 })
+  /** A page as a JPEG, counting from 1. Field boxes are fractions of it, unless `lie` is given to make it flat. */
+  async picture(path: string, page: number, lie?: Lie): Promise<Uint8Array> {
+    return await this.ask('picture', { file: resolve(path), page: page - 1, lie })
   }
 
   close(): Promise<void> {

@@ -1,9 +1,10 @@
 import { stat } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
+import type { Lie } from '../contract/forms.ts'
 import type { FormDocument } from '../documents/open/document.ts'
 import { openDocument } from '../documents/open/open.ts'
-import { flatten } from '../documents/flatten/flatten.ts'
+import { flatten, flattenAs } from '../documents/flatten/flatten.ts'
 import { loadOcr } from '../documents/ocr/load.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
 import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
@@ -53,8 +54,9 @@ const tasks = {
     return template ? readByTemplate(flat, template, ocr.engine) : readPage(flat, ocr.engine)
   },
 
-  async picture({ file, page }: { file: string; page: number }): Promise<Uint8Array> {
-    const { width, height, pixels } = (await documentAt(file)).page(page).image
+  async picture({ file, page, lie }: { file: string; page: number; lie?: Lie }): Promise<Uint8Array> {
+    const source = (await documentAt(file)).page(page)
+    const { width, height, pixels } = (lie ? flattenAs(source, lie) : source).image
     const { loadVips, withImages } = await import('../documents/open/vips.ts')
     const vips = await loadVips()
     return withImages((own) =>

@@ -48,8 +48,11 @@ export function formHandlers({ engine, picked }: Context): Handlers<'forms' | 'f
       const opened = await inbox()
       return ids.map((id) => opened.readingOf(id).result)
     },
-    'forms.picture': async ({ id, page }) =>
-      new Uint8Array(await (await engine.forms()).reader.picture((await inbox()).fileOf(id), page)),
+    async 'forms.picture'({ id, page }) {
+      const opened = await inbox()
+      const lie = opened.readingOf(id).result.pages[page - 1]
+      return new Uint8Array(await (await engine.forms()).reader.picture(opened.fileOf(id), page, lie))
+    },
     async 'forms.readBox'({ id, field }) {
       const opened = await inbox()
       // The form is its own template, with this one field.

@@ -1,14 +1,15 @@
 import { around, heightOf, middleX, middleY, quantile, sharedHeight, TEXT, widthOf, type Box } from '../geometry.ts'
 import { blobsOf, type Run } from '../image/blobs.ts'
 import type { Gray } from '../image/gray.ts'
+import { BLOCK, brightestBlocks } from '../image/light.ts'
 
-const BLOCK = Math.round(0.8 * TEXT)
 /** A letter is darker than this share of the paper around it. */
 const DARK = 0.66
 const DARKEST_PAPER = 60
 const [SMALLEST, LARGEST] = [0.2 * TEXT, 6 * TEXT]
 /** The widest gap in a line, as a share of its letters' height. */
 const GAP = 0.9
+const WORD = 4
 
 /** Letters that follow each other, from the left. */
 export interface Row extends Box {
@@ -42,19 +43,6 @@ export function lettersOf(image: Gray): Box[] {
   })
 }
 
-function brightestBlocks({ width, height, pixels }: Gray): Gray {
-  const across = Math.ceil(width / BLOCK)
-  const blocks = new Uint8Array(across * Math.ceil(height / BLOCK))
-  for (let y = 0; y < height; y += 3) {
-    const row = Math.floor(y / BLOCK) * across
-    for (let x = y % 2; x < width; x += 3) {
-      const [block, level] = [row + ((x / BLOCK) | 0), pixels[y * width + x] ?? 0]
-      if (level > (blocks[block] ?? 0)) blocks[block] = level
-    }
-  }
-  return { width: across, height: blocks.length / across, pixels: blocks }
-}
-
 /** Chains each letter to its neighbour on the right. The rows may slope a little. */
 export function rowsOfLetters(letters: readonly Box[], gap = GAP): Row[] {
   const bands = new Map<number, Box[][]>()
@@ -85,3 +73,17 @@ export function rowsOfLetters(letters: readonly Box[], gap = GAP): Row[] {
 
 /** The height of a row's capitals, roughly. */
 export const sizeOf = ({ letters }: Row) => quantile(letters.map(heightOf), 0.8)
+
+/** The rows that are surely text: several letters on one line, larger than the dots of a shaded area. */
+export function wordsOf(letters: readonly Box[]): Row[] {
+  return rowsOfLetters(letters).filter((row) => row.letters.length >= WORD && sizeOf(row) > 1.5 * SMALLEST)
+}
+
+/** How tall the capitals of most of the text are, unless there is too little to tell. */
+export function textHeightOf(letters: readonly Box[]): number | undefined {
+  const sizes = wordsOf(letters).flatMap((row) => {
+    const size = sizeOf(row)
+    return Array<number>(Math.ceil(widthOf(row) / TEXT)).fill(size)
+  })
+  return sizes.length >= 2 * WORD ? quantile(sizes, 0.6) : undefined
+}

@@ -1,5 +1,6 @@
-import { flipped, grown, heightOf, middleX, middleY, near, quantile, widthOf, type Box } from '../geometry.ts'
-import { blank, type Gray } from '../image/gray.ts'
+import { flipped, grown, heightOf, middleX, middleY, near, quantile, type Box } from '../geometry.ts'
+import type { Gray } from '../image/gray.ts'
+import { levelAt } from '../image/light.ts'
 import type { Ocr } from '../ocr/ocr.ts'
 import type { Character } from '../text.ts'
 import { rowsOfLetters, sizeOf, type Row } from './letters.ts'
@@ -31,8 +32,8 @@ export function liesSideways(letters: Box[]): boolean {
   return crowded(letters.map(flipped)) > 1.3 * crowded(letters) + 5
 }
 
-/** `rows` are on `page`, which is level. */
-export async function isUpsideDown(page: Gray, rows: Row[], ocr: Ocr): Promise<boolean> {
+/** `rows` are level, and `crop` gives the picture of a box among them. */
+export async function isUpsideDown(rows: Row[], crop: (box: Box) => Gray, ocr: Ocr): Promise<boolean> {
   if (standsOnBaselines(rows)) return false
   const long = rows.filter(({ letters }) => letters.length >= 5)
   const usual = quantile(long.map(sizeOf), 0.7)
@@ -43,7 +44,7 @@ export async function isUpsideDown(page: Gray, rows: Row[], ocr: Ocr): Promise<b
     .slice(0, SAMPLES)
     .map((row) => {
       const right = row.letters[SAMPLE_LETTERS]?.left ?? row.right
-      return cropped(page, grown({ ...row, right }, 0.3 * heightOf(row)))
+      return whitened(crop(grown({ ...row, right }, 0.3 * heightOf(row))))
     })
   async function confidence(lines: Gray[]): Promise<number> {
     let sum = 0
@@ -76,17 +77,7 @@ function standsOnBaselines(rows: Row[]): boolean {
   return rising > 2 * hanging + 30
 }
 
-/** With its paper made white. */
-function cropped({ width, height, pixels }: Gray, box: Box): Gray {
-  const [left, top] = [Math.max(0, Math.round(box.left)), Math.max(0, Math.round(box.top))]
-  const part = blank(
-    Math.min(width - left, Math.round(widthOf(box))),
-    Math.min(height - top, Math.round(heightOf(box))),
-  )
-  for (let y = 0; y < part.height; y++) {
-    const start = (top + y) * width + left
-    part.pixels.set(pixels.subarray(start, start + part.width), y * part.width)
-  }
-  const paper = Math.max(1, part.pixels.toSorted()[Math.floor(0.7 * part.pixels.length)] ?? 0)
-  return { ...part, pixels: part.pixels.map((level) => Math.min(255, (level * 255) / paper)) }
+function whitened(line: Gray): Gray {
+  const paper = Math.max(1, levelAt(line, 0.7))
+  return { ...line, pixels: line.pixels.map((level) => Math.min(255, (level * 255) / paper)) }
 }

@@ -10,6 +10,12 @@ export interface Widget extends Box {
   value: string | boolean
   type?: DataType
   maxLength?: number
+  /** From 0 to 100. Set when the file contradicts itself about the value. */
+  confidence?: number
+}
+
+export interface Annotation extends Box {
+  text: string
 }
 
 /** Boxes are in the pixels of `image`, which is at about 200 dpi. */
@@ -17,8 +23,13 @@ export interface SourcePage {
   image: Gray
   /** Drawn by a program, so it is not skewed. */
   isDrawn: boolean
+  /** A PDF's visible text. */
   characters: Character[]
   widgets: Widget[]
+  /** What was typed onto a PDF as comments. It is drawn on `image` too, and is not among the characters. */
+  annotations: Annotation[]
+  /** The page afresh from its source, at least `scale` times as large as `image` and not much more. */
+  atScale(scale: number): Gray
 }
 
 export interface FormDocument {

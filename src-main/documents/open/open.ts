@@ -1,5 +1,7 @@
+import { createReadStream } from 'node:fs'
 import { readFile, stat } from 'node:fs/promises'
 import { basename } from 'node:path'
+import { buffer } from 'node:stream/consumers'
 import { InputError, messageOf } from '../../contract/errors.ts'
 import { formLimits } from '../../contract/forms.ts'
 import type { FormDocument } from './document.ts'
@@ -23,11 +25,10 @@ export async function openDocument(file: string): Promise<FormDocument> {
       'Split it, or scan at a lower resolution.',
     )
   }
-  const bytes = await readFile(file).catch(unreadable)
-  const isPdf = bytes.subarray(0, 1024).includes('%PDF-')
-  const document = isPdf
-    ? await (await import('./pdf.ts')).openPdf(bytes, name)
-    : await (await import('./picture.ts')).openPicture(bytes, name)
+  const start = await buffer(createReadStream(file, { end: 1023 })).catch(unreadable)
+  const document = start.includes('%PDF-')
+    ? await (await import('./pdf.ts')).openPdf(file, name)
+    : await (await import('./picture.ts')).openPicture(await readFile(file).catch(unreadable), name)
   if (document.pageCount <= formLimits.pages) return document
   document.close()
   const message = `${name} has ${document.pageCount} pages, and the limit is ${formLimits.pages}.`

@@ -2,6 +2,12 @@ import { readFile } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { init, type WrappedPdfiumModule } from '@embedpdf/pdfium'
 
+/** The package's types name these and leave them untyped. */
+interface Callbacks {
+  addFunction(callback: (...numbers: number[]) => number, signature: string): number
+  removeFunction(pointer: number): void
+}
+
 /** PDFium's C API, with the few ways that we reach into its memory. */
 export class Pdfium {
   /** Room for the numbers that a call writes back. */
@@ -33,6 +39,29 @@ export class Pdfium {
 
   free(pointer: number): void {
     this.api.pdfium.wasmExports.free(pointer)
+  }
+
+  /** An `FPDF_FILEACCESS`, through which PDFium asks for the parts of a file that it needs. */
+  fileAccess(file: { size: number; read(into: Uint8Array, position: number): number }): {
+    pointer: number
+    free(): void
+  } {
+    const pdfium = this.api.pdfium as unknown as Callbacks
+    const getBlock = pdfium.addFunction((_: number, position: number, buffer: number, length: number) => {
+      try {
+        return Number(file.read(this.bytes.subarray(buffer, buffer + length), position) === length)
+      } catch {
+        // An exception must not unwind PDFium, which reports a failed read by itself.
+        return 0
+      }
+    }, 'iiiii')
+    const pointer = this.allocate(12)
+    new Uint32Array(this.bytes.buffer, pointer, 3).set([file.size, getBlock, 0])
+    const free = () => {
+      pdfium.removeFunction(getBlock)
+      this.free(pointer)
+    }
+    return { pointer, free }
   }
 
   numbers(type: typeof Float64Array | typeof Float32Array | typeof Int32Array, count: number): number[] {

@@ -1,14 +1,15 @@
-import Vips from 'wasm-vips'
+import startVips from 'wasm-vips'
 
-export type VipsImage = InstanceType<Awaited<ReturnType<typeof Vips>>['Image']>
+export type Vips = Awaited<ReturnType<typeof startVips>>
+export type VipsImage = InstanceType<Vips['Image']>
 
-let loading: ReturnType<typeof Vips> | undefined
+let loading: Promise<Vips> | undefined
 
-export function loadVips(): ReturnType<typeof Vips> {
+export function loadVips(): Promise<Vips> {
   const quiet = () => {}
   // Its own threads would print their warnings past `printErr`.
   const preRun = (module: { ENV: Record<string, string> }) => void (module.ENV.VIPS_WARNING = '0')
-  return (loading ??= Vips({ dynamicLibraries: [], print: quiet, printErr: quiet, preRun }).then((vips) => {
+  return (loading ??= startVips({ dynamicLibraries: [], print: quiet, printErr: quiet, preRun }).then((vips) => {
     // Pages are already read side by side.
     vips.concurrency(1)
     vips.Cache.max(0)

@@ -2,7 +2,6 @@ import { useEffect, useState } from 'react'
 import type { Problem } from '../../../src-main/contract/errors.ts'
 import type { FormPage } from '../../../src-main/contract/forms.ts'
 import { call, problemOf } from '../../ipc/client.ts'
-import { uprightSize } from './upright.ts'
 
 /** Each takes about 15 MB. */
 const PAGES_KEPT = 8
@@ -11,31 +10,19 @@ const SETTLE_MS = 60
 
 const recent = new Map<string, Promise<ImageBitmap>>()
 
-async function drawUpright(id: string, number: number, page: FormPage): Promise<ImageBitmap> {
-  const lying = await createImageBitmap(new Blob([await call('forms.picture', { id, page: number })]))
-  const { width, height } = uprightSize(page)
-  const canvas = new OffscreenCanvas(width, height)
-  // In memory rather than on the graphics card, since crops read its pixels.
-  const context = canvas.getContext('2d', { willReadFrequently: true })
-  if (!context) throw new Error('There is not enough memory to show this page.')
-  context.fillStyle = 'white'
-  context.fillRect(0, 0, width, height)
-  context.translate(width / 2, height / 2)
-  context.rotate((-page.angle * Math.PI) / 180)
-  context.drawImage(lying, -page.width / 2, -page.height / 2, page.width, page.height)
-  lying.close()
-  return canvas.transferToImageBitmap()
+async function loadFlat(id: string, page: number): Promise<ImageBitmap> {
+  return createImageBitmap(new Blob([await call('forms.picture', { id, page })]))
 }
 
-/** A page, straightened and the right way up. `number` counts from 1. */
+/** A page, flat and the right way up. `number` counts from 1. */
 export function usePicture(id: string, number: number, page?: FormPage): { picture?: ImageBitmap; problem?: Problem } {
-  const key = `${id} ${number} ${page?.angle}`
+  const key = `${id} ${number} ${JSON.stringify([page?.width, page?.angle, page?.photo])}`
   const [state, setState] = useState<{ key: string; picture?: ImageBitmap; problem?: Problem }>()
   useEffect(() => {
     if (!page) return
     let isWanted = true
-    function load(page: FormPage) {
-      const loading = recent.get(key) ?? drawUpright(id, number, page)
+    function load() {
+      const loading = recent.get(key) ?? loadFlat(id, number)
       recent.delete(key)
       recent.set(key, loading)
       for (const old of [...recent.keys()].slice(0, -PAGES_KEPT)) recent.delete(old)
@@ -47,7 +34,7 @@ export function usePicture(id: string, number: number, page?: FormPage): { pictu
         },
       )
     }
-    const timer = setTimeout(load, recent.has(key) ? 0 : SETTLE_MS, page)
+    const timer = setTimeout(load, recent.has(key) ? 0 : SETTLE_MS)
     return () => {
       isWanted = false
       clearTimeout(timer)
