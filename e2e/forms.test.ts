@@ -23,6 +23,21 @@ test('a folder gives a file for each form, and a bad file fails alone', async ()
   expect(readJson(out, 'order-2.json').source).toBe(join(folder, 'b', 'order.pdf'))
 })
 
+test('a Word file is reported and fails, and other files are named and do not', async () => {
+  const { botyard } = await cliWith()
+  const folder = scratchFolder({ 'order.dat': filled, 'order.answers.json': '{}', 'Thumbs.db': '\0' })
+  const out = scratchFolder()
+  const first = await botyard('forms', 'extract', folder, '--out', out)
+  expect(first).toMatchObject({ status: 0, stderr: expect.stringContaining('order.answers.json, Thumbs.db.') })
+  expect(readdirSync(out)).toEqual(['order.json'])
+
+  const second = await botyard('forms', 'extract', scratchFolder({ 'letter.docx': 'PK' }))
+  expect(second).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/letter\.docx is a word.*Save it as a PDF/s),
+  })
+})
+
 test('several files print one list, even when one is missing, and the default model gets nothing', async () => {
   const { botyard, server } = await cliWith()
   const folder = scratchFolder({ 'z.pdf': filled, 'a.pdf': blank })

@@ -9,7 +9,7 @@ export { parseToolDefinition } from './library/tool-definition.ts'
 export { trustTool } from './library/trust-tool.ts'
 
 export type { BatchResult } from './contract/batches.ts'
-export type { Field, FormResult } from './contract/forms.ts'
+export type { Cell, Field, FormResult, Table, Unclaimed } from './contract/forms.ts'
 export type { RunEvent } from './contract/run-events.ts'
 export type { CommandReturn, CustomEnvironment } from './environments/custom/custom-environment.ts'
 export type {

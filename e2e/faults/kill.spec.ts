@@ -70,6 +70,7 @@ const stores = {
     await dropForms(page, (await putFiles(workspace, { 'order.pdf': await drawOrderForm(answers) }))('order.pdf'))
     await openForm(page, 'order.pdf')
     const [{ id }] = await valueFrom(page, 'forms.list')
+    const whole = (items) => ({ keepFirst: 0, keepLast: 0, items })
     const { revision, result } = await valueFrom(page, 'forms.open', { id })
     const corrected = (count) =>
       result.fields.map((field) =>
@@ -78,7 +79,13 @@ const stores = {
     return {
       file: join(workspace.home, 'forms', id, 'document.json'),
       save: (page, count) =>
-        valueFrom(page, 'forms.save', { id, revision, keepFirst: 0, keepLast: 0, fields: corrected(count) }),
+        valueFrom(page, 'forms.save', {
+          id,
+          revision,
+          fields: whole(corrected(count)),
+          tables: whole([]),
+          unclaimed: whole([]),
+        }),
       async read(page) {
         await openForm(page, 'order.pdf')
         return numberIn(await valueOf(page, 'Company name').inputValue())

@@ -1,4 +1,4 @@
-import type { Field, FormResult } from '../../src-main/contract/forms.ts'
+import type { Field, FormResult, Table } from '../../src-main/contract/forms.ts'
 
 export function fieldOf(name: string, value: string | boolean, rest: Partial<Field> = {}): Field {
   return {
@@ -18,4 +18,17 @@ export function fieldOf(name: string, value: string | boolean, rest: Partial<Fie
 export function resultOf(source: string, values: Record<string, string | boolean> = {}): FormResult {
   const fields = Object.entries(values).map(([name, value]) => fieldOf(name, value))
   return { version: 1, source, fields, pages: [{ width: 1700, height: 2200, angle: 0, landmarks: [[300, 200, 120]] }] }
+}
+
+/** A table on page 1, whose rows lie under each other from `top`, with a row's height between them. */
+export function tableWith(columns: string[], rows: string[][], top = 0.4): Table {
+  const cellOf = (value: string, row: number, column: number) => {
+    const box = { x: 0.1 + 0.2 * column, y: top + 0.04 * row, width: 0.18, height: 0.02 }
+    return { value, confidence: 95, page: 1, box }
+  }
+  return {
+    page: 1,
+    columns,
+    rows: rows.map((values, row) => values.map((value, column) => cellOf(value, row, column))),
+  }
 }

@@ -79,7 +79,7 @@ test('a batch stops and carries on, and a restart loses and repeats nothing', as
 
   await rm(pathOf('a.pdf'))
   await writeFile(pathOf('b-long.pdf'), await drawOrderForm(answers, { pages: 2 }))
-  const kept = { 'forms/cut/document.json': '{"version":1,"pa', 'forms/newer/document.json': '{"version":2}' }
+  const kept = { 'forms/cut/document.json': '{"version":1,"pa', 'forms/newer/document.json': '{"version":99}' }
   const { revision } = await storedForm(workspace, 'a.pdf')
   for (const [path, text] of Object.entries(kept)) await workspace.write(path, text)
   page = (await launch()).page

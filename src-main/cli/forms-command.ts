@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander'
-import { exportFormatSchema } from '../contract/forms.ts'
+import { exportFormatSchema, formTypesInWords } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
 import type { ExtractFlags } from './forms-extract.ts'
 import { jsonOption } from './options.ts'
@@ -11,7 +11,7 @@ export function addFormsCommand(program: Command, engine: Engine): void {
   forms
     .command('extract')
     .description('find the fields of forms, and what is written in them')
-    .argument('<file|dir...>', 'PDF, PNG, JPEG, TIFF or WebP files, or folders of them')
+    .argument('<file|dir...>', `${formTypesInWords} files, or folders of them`)
     .option('--out <dir>', 'write files there instead of printing')
     .addOption(
       new Option('--format <format>', 'schema is JSON Schema').choices(exportFormatSchema.options).default('json'),

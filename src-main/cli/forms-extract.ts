@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
 import { pMapIterable } from 'p-map'
 import { BotyardError, InputError, toProblem } from '../contract/errors.ts'
-import { formExtensions, isDoubtful, type ExportFormat, type FormResult } from '../contract/forms.ts'
+import { tallyOf, tallyWords } from '../contract/form-checks.ts'
+import { formTypesInWords, type ExportFormat, type FormResult } from '../contract/forms.ts'
 import { NO_HANDWRITING, type FormDesk } from '../wiring/form-desk.ts'
 import { openOutput } from './forms-output.ts'
 import { report, reportProblem } from './output.ts'
@@ -21,14 +22,15 @@ export interface ExtractFlags {
 /** Resolves to the exit status. */
 export async function extractForms(desk: FormDesk, paths: string[], flags: ExtractFlags): Promise<number> {
   const { out, format, model } = flags
-  const files = await desk.findInputs(paths)
+  const { files, notices } = await desk.findInputs(paths)
   if (files.length === 0) {
-    const hint = `A form's name ends in one of ${formExtensions.join(', ')}.`
+    const hint = notices.join(' ') || `Botyard reads ${formTypesInWords} files.`
     throw new InputError('no-forms', `There are no forms in ${paths.join(', ')}.`, hint)
   }
   const templateFile = flags.template === undefined ? undefined : await desk.templates.locate(flags.template)
   const template = templateFile === undefined ? undefined : await desk.templates.read(templateFile)
   if (model !== undefined) await announce(desk, model)
+  for (const notice of notices) reportNotice('info', notice)
   const isSingle = paths.length === 1 && files[0] === paths[0]
   const output = await openOutput(desk, { files, isSingle, templateFile, format, out })
 
@@ -82,9 +84,9 @@ async function announce(desk: FormDesk, model: string): Promise<void> {
   reportNotice('info', `${what} go to ${model} at ${endpoint}, ${isLocal ? 'on' : 'outside'} this computer.`)
 }
 
-function describe({ fields }: FormResult): string {
-  const doubtful = fields.filter(isDoubtful).length
-  return `${fields.length} ${fields.length === 1 ? 'field' : 'fields'}${doubtful > 0 ? `, ${doubtful} doubtful` : ''}`
+function describe(result: FormResult): string {
+  const { found, checks } = tallyWords(tallyOf(result))
+  return checks ? `${found}, ${checks}` : found
 }
 
 /** That the OCR models are missing is in every result, and is said once. */

@@ -3,10 +3,12 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { BotyardError, InputError, isDiskFull, messageOf } from '../contract/errors.ts'
 import { exportExtensions, type ExportFormat, type FormResult } from '../contract/forms.ts'
+import { counted } from '../contract/words.ts'
 import type { FormDesk } from '../wiring/form-desk.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { errorCode } from '../platform/files.ts'
 import { report } from './output.ts'
+import { reportNotice } from './progress.ts'
 
 export interface Batch {
   files: string[]
@@ -32,7 +34,7 @@ export async function openOutput(desk: FormDesk, batch: Batch): Promise<Output> 
     if (format === 'xlsx' && process.stdout.isTTY) {
       throw new InputError('no-output', 'A workbook cannot be shown in a terminal.', 'Name a folder with --out.')
     }
-    return format === 'json' && !isSingle ? jsonList(desk) : gathered(desk, format, toStdout)
+    return format === 'json' && !isSingle ? jsonList(desk) : gathered(format, (results) => print(desk, results, format))
   }
 
   await mkdir(out, { recursive: true }).catch((error: unknown) => {
@@ -46,7 +48,18 @@ export async function openOutput(desk: FormDesk, batch: Batch): Promise<Output> 
     return { save: async (result, index) => toFile(pathOf(stems[index]), await desk.export([result], format)) }
   }
   const [stem] = desk.outputNames(isSingle ? files : ['forms'], isFree)
-  return gathered(desk, format, async (bytes) => report(`Wrote ${await toFile(pathOf(stem), bytes)}\n`))
+  return gathered(format, async (results) => {
+    for (const { path, bytes } of await desk.exportFiles(results, format, pathOf(stem)))
+      report(`Wrote ${await toFile(path, bytes)}\n`)
+  })
+}
+
+async function print(desk: FormDesk, results: FormResult[], format: ExportFormat): Promise<void> {
+  await toStdout(await desk.export(results, format))
+  const tables = results.flatMap(({ tables = [] }) => tables).length
+  if (format !== 'csv' || tables === 0) return
+  const remedy = 'Use --out DIR, which writes tables to a second file, or --format xlsx or json.'
+  reportNotice('warning', `This CSV holds only the fields, and leaves out ${counted(tables, 'table')}. ${remedy}`)
 }
 
 /** Printed piece by piece, so that no result is held. */
@@ -62,12 +75,12 @@ function jsonList(desk: FormDesk): Output {
 }
 
 /** A table's columns are known only once every file is read. */
-function gathered(desk: FormDesk, format: ExportFormat, write: (bytes: Uint8Array) => Promise<void>): Output {
+function gathered(format: ExportFormat, write: (results: FormResult[]) => Promise<void>): Output {
   const results: FormResult[] = []
   return {
     add: (result) => void results.push(format === 'json' ? result : { ...result, pages: [] }),
     async finish() {
-      if (results.length > 0) await write(await desk.export(results, format))
+      if (results.length > 0) await write(results)
     },
   }
 }

@@ -6,6 +6,7 @@ import type { Engine } from '../engine.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { jsonOption } from './options.ts'
 import { print, printJson, printTable, report, reportProblem } from './output.ts'
+import { reportNotice } from './progress.ts'
 import { warnIfUnattended } from './schedules-command.ts'
 
 const tableFormat = exportFormatSchema.exclude(['schema'])
@@ -46,16 +47,17 @@ export function addWatchCommand(program: Command, engine: Engine): void {
     .action(async (id: string, file: string) => {
       const format = tableFormat.safeParse(extname(file).slice(1).toLowerCase()).data
       if (!format) throw new InputError('bad-format', `${file} names no format.`, 'End it in .csv, .xlsx or .json.')
-      const { results, failures } = await (await engine.automations()).watches.contents(id)
-      for (const { problem } of failures) report(`Left out: ${problem.message}\n`)
-      const bytes = await (await engine.forms()).export(results, format)
-      await writeFileAtomic(file, bytes).catch((error: unknown) => {
-        throw new InputError(
-          'not-exported',
-          `${file} could not be written: ${messageOf(error)}`,
-          'Choose another place.',
-        )
-      })
+      const { watches } = await engine.automations()
+      const { results, failures } = await watches.contents(id)
+      for (const { problem } of failures) report(`Left out: ${problem.message} ${problem.hint ?? ''}`.trimEnd() + '\n')
+      for (const notice of await watches.notices(id)) reportNotice('info', notice)
+      for (const { path, bytes } of await (await engine.forms()).exportFiles(results, format, file)) {
+        await writeFileAtomic(path, bytes).catch((error: unknown) => {
+          const message = `${path} could not be written: ${messageOf(error)}`
+          throw new InputError('not-exported', message, 'Choose another place.')
+        })
+        if (path !== file) reportNotice('info', `The tables that the scans hold are in ${path}.`)
+      }
     })
 
   command

@@ -62,5 +62,11 @@ export interface ShownWatch extends Watch {
 }
 
 export interface WatchedTable extends FormTable {
+  /** The tables that were found in the scans. */
+  sheets: (FormTable & { name: string })[]
+  /** The scans that have something to check, each with how much. */
+  toCheck: string[]
+  /** What the folder holds that is not tried. */
+  notices: string[]
   failures: { file: string; problem: Problem }[]
 }

@@ -1,4 +1,5 @@
-import type { Field, FormResult } from './forms.ts'
+import { firstFree } from './first-free.ts'
+import type { Field, FormResult, Table } from './forms.ts'
 
 export interface FormTable {
   columns: string[]
@@ -6,6 +7,7 @@ export interface FormTable {
 }
 
 const SOURCE = 'Source file'
+const PAGE = 'Page'
 /** Excel opens 16,384 columns, and two are ours. */
 const MAX_FIELD_COLUMNS = 16_382
 
@@ -35,7 +37,7 @@ function byDocument(results: readonly FormResult[], names: string[]): FormTable 
 
 function byField(results: readonly FormResult[]): FormTable {
   return {
-    columns: [SOURCE, 'Page', 'Name', 'Label', 'Type', 'Value', 'Confidence', 'Read by'],
+    columns: [SOURCE, PAGE, 'Name', 'Label', 'Type', 'Value', 'Confidence', 'Read by'],
     rows: results.flatMap(({ source, fields }) =>
       fields.map(({ page, name, label, expected_data_type, value, confidence, read_by = 'reader' }) => [
         source,
@@ -49,5 +51,61 @@ function byField(results: readonly FormResult[]): FormTable {
         read_by,
       ]),
     ),
+  }
+}
+
+/** Rows of the tables that were found in documents, under the headings that they share. */
+export interface TableSheet extends FormTable {
+  name: string
+  /** For each row, the indexes of its result, its table and its row there. */
+  places: { result: number; table: number; row: number }[]
+}
+
+/** How many columns of a `TableSheet` come before the headings. */
+export const COLUMNS_BEFORE_HEADINGS = 2
+
+/** A heading that is blank is named by its place, and one that is repeated is numbered. */
+function headingsOf({ columns }: Table): string[] {
+  const taken = new Set([SOURCE, PAGE].map(folded))
+  return columns.map((column, index) => {
+    const heading = firstFree(column.trim() || `Column ${index + 1}`, (name) => taken.has(folded(name)), ' ')
+    taken.add(folded(heading))
+    return heading
+  })
+}
+
+const folded = (heading: string) => heading.toLowerCase().replace(/\s+/g, ' ')
+
+/** Tables with the same headings share a sheet. */
+export function tableSheetsOf(results: readonly FormResult[]): TableSheet[] {
+  const sheets = new Map<string, TableSheet>()
+  for (const [result, { source, tables = [] }] of results.entries()) {
+    for (const [index, table] of tables.entries()) {
+      const headings = headingsOf(table)
+      const key = JSON.stringify(headings.map(folded))
+      const columns = [SOURCE, PAGE, ...headings]
+      const sheet = sheets.get(key) ?? { name: `Table ${sheets.size + 1}`, columns, rows: [], places: [] }
+      sheets.set(key, sheet)
+      for (const [row, cells] of table.rows.entries()) {
+        const values = headings.map((_, column) => cells[column]?.value ?? '')
+        sheet.rows.push([source, String(cells[0]?.page ?? table.page), ...values])
+        sheet.places.push({ result, table: index, row })
+      }
+    }
+  }
+  return [...sheets.values()]
+}
+
+/** All sheets as one, for a format that has no sheets. A row is empty under the headings that its table lacks. */
+export function joinedSheets(sheets: readonly TableSheet[]): FormTable {
+  const headings = new Map<string, string>()
+  for (const heading of sheets.flatMap(({ columns }) => columns))
+    if (!headings.has(folded(heading))) headings.set(folded(heading), heading)
+  return {
+    columns: [...headings.values()],
+    rows: sheets.flatMap(({ columns, rows }) => {
+      const indexes = [...headings.keys()].map((key) => columns.findIndex((column) => folded(column) === key))
+      return rows.map((row) => indexes.map((index) => row[index] ?? ''))
+    }),
   }
 }

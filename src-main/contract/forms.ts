@@ -2,6 +2,7 @@ import { z } from 'zod'
 
 export const formLimits = { megabytes: 200, pages: 500, megapixels: 100 } as const
 export const formExtensions = ['.pdf', '.png', '.jpg', '.jpeg', '.tif', '.tiff', '.webp', '.heic', '.heif']
+export const formTypesInWords = 'PDF, PNG, JPEG, TIFF, WebP and HEIC'
 
 /** Below this confidence a value is worth a look. */
 export const DOUBTFUL_BELOW = 80

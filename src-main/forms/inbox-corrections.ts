@@ -1,28 +1,90 @@
-import type { Field, FieldBox, FormResult } from '../contract/forms.ts'
+import { claimFieldName } from '../contract/first-free.ts'
+import { cellsOf } from '../contract/form-checks.ts'
+import type { Cell, Field, FormResult, Table, Unclaimed } from '../contract/forms.ts'
 import type { Reading } from '../contract/ipc/forms.ts'
-import { areaOf, best, sharedArea, type Box } from '../documents/geometry.ts'
+import { best } from '../documents/geometry.ts'
+import { withLists } from './inbox-edit.ts'
+import { overlap, placeKey, sharePlace } from './inbox-places.ts'
+import { carryTableShapes } from './inbox-tables.ts'
 
-const boxOf = ({ x, y, width, height }: FieldBox): Box => ({ left: x, top: y, right: x + width, bottom: y + height })
+/** Puts what the user or a model gave into a new reading. It goes by place, since names may have changed. */
+export function carryCorrections(from: Reading | undefined, result: FormResult): Omit<Reading, 'template'> {
+  const found = (result.tables ?? result.unclaimed) && { found: { tables: result.tables, unclaimed: result.unclaimed } }
+  if (!from) return { result, leftOver: [], ...found }
 
-/** From 0 to 1: how much of the smaller box lies in the other. */
-function overlap(a: Field, b: Field): number {
-  if (a.page !== b.page || typeof a.value !== typeof b.value) return 0
-  const [first, second] = [boxOf(a.box), boxOf(b.box)]
-  return sharedArea(first, second) / Math.min(areaOf(first), areaOf(second))
+  const corrected = from.result.tables ?? []
+  const { tables, kept, homeless } = carryTableShapes(
+    (from.found ?? from.result).tables ?? [],
+    corrected,
+    result.tables ?? [],
+  )
+  const given = [
+    ...from.result.fields,
+    ...cellsAsFields(corrected, (cell) => !kept.has(cell) && !homeless.has(cell)),
+    ...from.leftOver,
+  ].filter(({ read_by }) => read_by)
+  const targets = [...result.fields, ...cellsOf({ tables }).filter((cell) => !kept.has(cell))]
+  const { placed, unplaced } = place(given, targets)
+  const carried = <Item extends Field | Cell>(item: Item): Item => ({ ...item, ...placed.get(item) })
+
+  const dismissed = dismissedIn(from)
+  const unclaimed = (result.unclaimed ?? []).filter((writing) => !dismissed.some((gone) => sharePlace(gone, writing)))
+  // A field that was made of such writing is made again, unless the fields must be exactly a template's.
+  const remade = result.template ? [] : unplaced.filter((field) => unclaimed.some((it) => sharePlace(it, field)))
+  const names = new Set(result.fields.map(({ name }) => name.toLowerCase()))
+  return {
+    result: withLists(result, {
+      fields: [
+        ...result.fields.map(carried),
+        ...remade.map((field) => ({ ...field, name: claimFieldName(field.name, names) })),
+      ],
+      tables: tables.map((table) => ({ ...table, rows: table.rows.map((row) => row.map(carried)) })),
+      unclaimed: unclaimed.filter((writing) => !remade.some((field) => sharePlace(field, writing))),
+    }),
+    leftOver: [
+      ...unplaced.filter((field) => !remade.includes(field)),
+      ...cellsAsFields(corrected, (cell) => homeless.has(cell) && cell.value !== ''),
+    ],
+    ...found,
+  }
 }
 
-/** Puts each value that the user or a model gave into the new field at its place, since names may have changed. */
-export function carryCorrections(from: Reading | undefined, result: FormResult): Omit<Reading, 'template'> {
-  const given = [...(from?.result.fields ?? []), ...(from?.leftOver ?? [])].filter(({ read_by }) => read_by)
-  const usersFirst = given.toSorted((a, b) => Number(b.read_by === 'user') - Number(a.read_by === 'user'))
-  const placed = new Map<Field, Field>()
-  const leftOver: Field[] = []
-  for (const correction of usersFirst) {
-    const free = result.fields.filter((field) => !placed.has(field) && overlap(field, correction) > 0.5)
-    const target = best(free, (field) => -overlap(field, correction) - Number(field.name === correction.name))
-    const { value, confidence, read_by } = correction
-    if (target) placed.set(target, { ...target, value, confidence, read_by })
-    else if (read_by === 'user') leftOver.push(correction)
+/** Gives each target one value at most, and the user's before a model's. `unplaced` are the user's that found none. */
+function place(given: Field[], targets: (Field | Cell)[]) {
+  const placed = new Map<Field | Cell, Pick<Field, 'value' | 'confidence' | 'read_by'>>()
+  const unplaced: Field[] = []
+  for (const correction of given.toSorted((a, b) => Number(b.read_by === 'user') - Number(a.read_by === 'user'))) {
+    const { name, value, confidence, read_by } = correction
+    const free = targets.filter(
+      (it) => !placed.has(it) && typeof it.value === typeof value && sharePlace(it, correction),
+    )
+    const target = best(free, (it) => -overlap(it, correction) - Number('name' in it && it.name === name))
+    if (target) placed.set(target, { value, confidence, read_by })
+    else if (read_by === 'user') unplaced.push(correction)
   }
-  return { result: { ...result, fields: result.fields.map((field) => placed.get(field) ?? field) }, leftOver }
+  return { placed, unplaced }
+}
+
+/** Named by heading and row, which is how one that is set aside is listed. */
+function cellsAsFields(tables: Table[], isWanted: (cell: Cell) => boolean): Field[] {
+  return tables.flatMap(({ columns, rows }) =>
+    rows.flatMap((cells, row) =>
+      cells.flatMap((cell, column): Field[] => {
+        if (!isWanted(cell)) return []
+        const label = `${columns[column] || `Column ${column + 1}`}, row ${row + 1}`
+        return [
+          { ...cell, name: label.replace(/\s+/g, '_'), label, expected_data_type: 'string', expected_length: null },
+        ]
+      }),
+    ),
+  )
+}
+
+/** Writing that has gone from the result without becoming a field. */
+function dismissedIn({ result, found, leftOver }: Reading): Unclaimed[] {
+  const left = new Set(result.unclaimed?.map(placeKey))
+  const fields = [...result.fields, ...leftOver]
+  return (found?.unclaimed ?? []).filter(
+    (writing) => !left.has(placeKey(writing)) && !fields.some((field) => sharePlace(field, writing)),
+  )
 }

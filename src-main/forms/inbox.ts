@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { basename } from 'node:path'
 import { InputError, toProblem, type Problem } from '../contract/errors.ts'
-import { isDoubtful } from '../contract/forms.ts'
-import type { DocumentSummary, FieldsEdit, FormPushes, Reading } from '../contract/ipc/forms.ts'
+import { cellsOf, tallyOf } from '../contract/form-checks.ts'
+import type { FormResult } from '../contract/forms.ts'
+import type { DocumentSummary, Edit, FormPushes, Reading } from '../contract/ipc/forms.ts'
 import { ifExists } from '../platform/files.ts'
 import { carryCorrections } from './inbox-corrections.ts'
+import { edited } from './inbox-edit.ts'
 import { readDocument, stampOf, type Desk } from './inbox-reading.ts'
 import { InboxStore, type StoredDocument } from './inbox-store.ts'
 
@@ -89,18 +91,14 @@ export class Inbox {
     return this.update([id], ({ reading }) => (reading ? { problem: undefined } : {}))
   }
 
-  async saveFields(id: string, { revision, keepFirst, keepLast, fields: edited }: FieldsEdit): Promise<void> {
-    const { revision: current, ...reading } = this.readingOf(id)
-    if (revision !== current) {
+  async save(id: string, edit: Edit): Promise<void> {
+    const { revision, ...reading } = this.readingOf(id)
+    if (edit.revision !== revision) {
       const message = `${reading.result.source} has been read again since this edit.`
       throw new InputError('read-again', message, 'Make the edit again.')
     }
-    const stored = reading.result.fields
-    const fields = [...stored.slice(0, keepFirst), ...edited, ...stored.slice(stored.length - keepLast)]
-    if (new Set(fields.map(({ name }) => name)).size < fields.length) {
-      throw new InputError('same-name', 'Two fields have one name.', 'Rename one of them.')
-    }
-    await this.update([id], () => ({ reading: { ...reading, result: { ...reading.result, fields } } }))
+    const result = edited(reading.result, edit)
+    await this.update([id], () => ({ reading: { ...reading, result } }))
   }
 
   markAsTemplate(id: string, template: string): Promise<void> {
@@ -228,7 +226,7 @@ export class Inbox {
 
   private summaryOf(id: string): DocumentSummary {
     const document = this.documents.get(id)
-    const fields = document?.reading?.result.fields ?? []
+    const result: Pick<FormResult, 'fields' | 'tables'> = document?.reading?.result ?? { fields: [] }
     const state = document ? (document.job?.state ?? 'done') : 'damaged'
     const going = this.going.get(id)
     return {
@@ -240,9 +238,8 @@ export class Inbox {
       problem: document?.problem ?? this.damaged.get(id),
       revision: document?.revision ?? 0,
       template: document?.reading?.template,
-      fieldCount: fields.length,
-      doubtfulCount: fields.filter(isDoubtful).length,
-      correctedCount: fields.filter(({ read_by }) => read_by === 'user').length,
+      ...tallyOf(result),
+      correctedCount: [...result.fields, ...cellsOf(result)].filter(({ read_by }) => read_by === 'user').length,
       leftOverCount: document?.reading?.leftOver.length ?? 0,
       hasEarlierReading: document?.earlier !== undefined,
     }

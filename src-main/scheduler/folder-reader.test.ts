@@ -1,32 +1,38 @@
-import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { appendFileSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 import { InputError } from '../contract/errors.ts'
 import { findInputs } from '../forms/find-inputs.ts'
-import { FolderReader, SETTLE_MS } from './folder-reader.ts'
+import { EMPTY_SETTLE_MS, FolderReader, SETTLE_MS } from './folder-reader.ts'
 import { Watches } from './watches.ts'
 
 const form = { version: 1, source: 'form', fields: [], pages: [] }
 
 async function watched(files: Record<string, string>) {
   const [home, folder] = [scratchFolder(), scratchFolder(files)]
-  const newWatches = () => new Watches({ home, discard: (path) => rm(path), loadTemplate: async () => form })
+  const newWatches = () =>
+    new Watches({
+      home,
+      discard: (path) => rm(path),
+      loadTemplate: async () => form,
+      search: (folder) => findInputs([folder]),
+    })
   const { id } = await newWatches().add(folder, 'Order')
-  const [read, problems]: [string[], string[]] = [[], []]
+  const [read, problems, notices]: string[][] = [[], [], []]
   let now = 0
   const open = () =>
     new FolderReader({
       watches: newWatches(),
       elapsed: () => now,
-      findForms: (folder) => findInputs([folder]),
       async read(file) {
         read.push(readFileSync(file, 'utf8'))
-        if (read.at(-1).endsWith('bad')) throw new InputError('damaged', 'It is damaged.')
+        if (/^$|bad$/.test(read.at(-1))) throw new InputError('damaged', 'It is damaged.')
         return form
       },
       onRow() {},
+      onNotice: (notice) => void notices.push(notice),
       onProblem: ({ code }) => void problems.push(code),
     })
   async function look(readers: FolderReader[], times = 3) {
@@ -37,7 +43,7 @@ async function watched(files: Record<string, string>) {
     const { results, failures } = await newWatches().contents(id)
     return { rows: results.map(({ source }) => source).sort(), failed: failures.map(({ file }) => file) }
   }
-  return { folder, read, problems, open, look, table }
+  return { folder, read, problems, notices, open, look, table }
 }
 
 test('a file is read only once it has stopped growing', async () => {
@@ -75,4 +81,14 @@ test('a bad file fails alone and once, until it is mended; a missing folder fail
   await look([open()], 1)
   expect(await table()).toEqual({ rows: ['a.pdf', 'b.pdf'], failed: [] })
   expect(problems).toEqual(['missing-folder'])
+})
+
+test('whatever is not read is listed: as a failure when it may be a document, and otherwise in one notice', async () => {
+  const files = { 'a.docx': 'bad', 'empty.pdf': '', 'empty.png': '', 'notes.txt': 'Notes', scan: '%PDF-1.7' }
+  const { folder, notices, open, look, table } = await watched(files)
+  symlinkSync(join(folder, 'gone'), join(folder, 'link.pdf'))
+  await look([open()], 2 + EMPTY_SETTLE_MS / SETTLE_MS)
+  const { rows, failed } = await table()
+  expect([rows, failed.sort()]).toEqual([['scan'], ['a.docx', 'empty.pdf', 'empty.png', 'link.pdf']])
+  expect(notices).toEqual([expect.stringContaining('notes.txt')])
 })

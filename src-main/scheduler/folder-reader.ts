@@ -1,6 +1,6 @@
 import { createHash, hash } from 'node:crypto'
 import { createReadStream } from 'node:fs'
-import { stat } from 'node:fs/promises'
+import { lstat, stat } from 'node:fs/promises'
 import { join, relative } from 'node:path'
 import type { Watch } from '../contract/automations.ts'
 import { toProblem, type Problem } from '../contract/errors.ts'
@@ -11,14 +11,16 @@ import type { Watches } from './watches.ts'
 
 /** A file is taken to be whole once it has not changed for this long. */
 export const SETTLE_MS = 4000
+/** A scanner makes an empty file long before it has a page to put there. */
+export const EMPTY_SETTLE_MS = 120_000
 
 export interface FolderReaderNeeds {
   watches: Watches
   /** A clock that is never set, such as `performance.now`. */
   elapsed: () => number
-  findForms: (folder: string) => Promise<string[]>
   read: (file: string, template: FormResult, signal: AbortSignal) => Promise<FormResult>
   onRow: (row: Omit<Row, 'version'>) => void
+  onNotice: (notice: string) => void
   onProblem: (problem: Problem) => void
 }
 
@@ -31,6 +33,7 @@ interface Sighting {
 /** Reads what is new in the watched folders. It looks rather than listens, since a network share sends no events. */
 export class FolderReader {
   private readonly sightings = new Map<string, Map<string, Sighting>>()
+  private readonly noticed = new Map<string, string[]>()
 
   constructor(private readonly needs: FolderReaderNeeds) {}
 
@@ -63,8 +66,8 @@ export class FolderReader {
       const done = await tryLocked(join(table.folder, '.locks'), 0, async () => {
         const path = join(watch.folder, file)
         // What cannot be opened is left for the reader to explain.
-        const digest =
-          (sighting.digest ??= await digestOf(path).catch(() => undefined)) ?? hash('sha256', path + sighting.stamp)
+        if (!isEmpty(sighting)) sighting.digest ??= await digestOf(path).catch(() => undefined)
+        const digest = sighting.digest ?? hash('sha256', path + sighting.stamp)
         if (table.has(digest) || (await stampOf(path)) !== sighting.stamp) return
         const outcome = await this.read(path, file, template, signal)
         if ((await stampOf(path)) !== sighting.stamp) return
@@ -91,27 +94,35 @@ export class FolderReader {
   }
 
   private async settled({ id, folder }: Watch): Promise<[string, Sighting][]> {
-    const { findForms, elapsed } = this.needs
+    const { watches, elapsed, onNotice } = this.needs
+    const { files, notices } = await watches.search({ folder })
+    for (const notice of notices) if (!this.noticed.get(id)?.includes(notice)) onNotice(notice)
+    this.noticed.set(id, notices)
     const [before, now] = [this.sightings.get(id), new Map<string, Sighting>()]
     const settled: [string, Sighting][] = []
-    for (const path of await findForms(folder)) {
+    for (const path of files) {
       const [file, stamp] = [relative(folder, path), await stampOf(path)]
       if (!stamp) continue
       const earlier = before?.get(file)
       const sighting = earlier?.stamp === stamp ? earlier : { stamp, since: elapsed() }
       now.set(file, sighting)
-      if (sighting === earlier && elapsed() - sighting.since >= SETTLE_MS) settled.push([file, sighting])
+      const wait = isEmpty(sighting) ? EMPTY_SETTLE_MS : SETTLE_MS
+      if (sighting === earlier && elapsed() - sighting.since >= wait) settled.push([file, sighting])
     }
     this.sightings.set(id, now)
     return settled
   }
 }
 
-/** Nothing for an empty file, which a scanner makes long before it has a page to put there. */
+/** Nothing for a file that has gone. A link that leads nowhere has one, so that it is listed as a failure. */
 async function stampOf(path: string): Promise<string | undefined> {
-  const info = await stat(path).catch(() => undefined)
-  return info?.isFile() && info.size > 0 ? `${info.size}@${info.mtimeMs}` : undefined
+  const info = await stat(path)
+    .catch(() => lstat(path))
+    .catch(() => undefined)
+  return info && `${info.size}@${info.mtimeMs}`
 }
+
+const isEmpty = ({ stamp }: Sighting) => stamp.startsWith('0@')
 
 async function digestOf(path: string): Promise<string> {
   const whole = createHash('sha256')

@@ -12,6 +12,8 @@ export interface WatchNeeds {
   home: string
   discard: Discard
   loadTemplate: (name: string) => Promise<FormResult>
+  /** What may be a document in a folder, and sentences about the rest. */
+  search: (folder: string) => Promise<{ files: string[]; notices: string[] }>
 }
 
 /** The watched folders of a workspace. Their tables are apart from the Forms screen's, which one process owns. */
@@ -84,6 +86,15 @@ export class Watches {
       failed: rows.length - read,
       problem: await this.ready(watch).then(() => undefined, toProblem),
     }
+  }
+
+  search({ folder }: Pick<Watch, 'folder'>) {
+    return this.needs.search(folder)
+  }
+
+  /** What the folder holds that is not tried. */
+  async notices(id: string): Promise<string[]> {
+    return (await this.search(await this.records.get(id))).notices
   }
 
   async contents(id: string) {

@@ -3,7 +3,9 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { Tool } from '../agent/tool.ts'
 import { BotyardError } from '../contract/errors.ts'
-import { DOUBTFUL_BELOW, type Field, type FormResult } from '../contract/forms.ts'
+import { isAllClear, tallyOf, tallyWords } from '../contract/form-checks.ts'
+import { formTypesInWords, isDoubtful, type Cell, type Field, type FormResult } from '../contract/forms.ts'
+import { counted } from '../contract/words.ts'
 import type { Sandbox } from './command-runner.ts'
 import { describeFault } from './file-faults.ts'
 
@@ -14,7 +16,7 @@ const MAX_TEXT = 1000
 const input = z.object({
   paths: z.array(z.string().min(1)).min(1).max(25).describe('Files, as you would name them in the shell.'),
   include_empty: z.boolean().nullish().describe('Also list empty fields and boxes that are not ticked.'),
-  skip: z.int().min(0).nullish().describe('Leave out this many fields of the first file, to go on with a long one.'),
+  skip: z.int().min(0).nullish().describe('Leave out this many lines of the first file, to go on with a long one.'),
 })
 type Input = z.infer<typeof input>
 
@@ -50,22 +52,47 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
     return JSON.stringify(masked.length > MAX_TEXT ? `${masked.slice(0, MAX_TEXT)}…` : masked)
   }
 
-  function lineOf({ label, name, value, page, confidence, expected_data_type }: Field, pages: number): string {
+  function noted(text: string, ...notes: (string | false | undefined)[]): string {
+    const given = notes.filter(Boolean).join(', ')
+    return given ? `${text} (${given})` : text
+  }
+
+  function valueOf(item: Field | Cell, ...notes: (string | false)[]): string {
+    const { value, normalized } = item
     const shown = typeof value === 'string' ? clip(value) : value ? 'ticked' : 'not ticked'
-    const notes = [
-      value === '' && expected_data_type,
-      pages > 1 && `page ${page}`,
-      confidence < DOUBTFUL_BELOW && 'doubtful',
+    const meaning = normalized !== undefined && normalized !== value && `= ${clip(normalized)}`
+    return noted(shown, meaning, ...notes, isDoubtful(item) && 'doubtful')
+  }
+
+  /** Warnings come first, so that a listing which is cut short still has them. */
+  function linesOf({ tables = [], unclaimed = [], warnings = [], pages }: FormResult, fields: Field[]): string[] {
+    const on = (page: number) => pages.length > 1 && `page ${page}`
+    return [
+      ...warnings.map((warning) => `Warning: ${clip(warning)}`),
+      ...fields.map((field) => {
+        const { label, name, value, page, expected_data_type } = field
+        return `${clip(label || name)}: ${valueOf(field, value === '' && expected_data_type, on(page))}`
+      }),
+      ...tables.flatMap(({ page, columns, rows }, index) => [
+        `${noted(`Table ${index + 1}`, on(page))}: ${columns.map(clip).join(' | ')}`,
+        ...rows.map((cells, row) => `Row ${row + 1}: ${cells.map((cell) => valueOf(cell)).join(' | ')}`),
+      ]),
+      ...unclaimed.map(({ text, page }) =>
+        noted(
+          `Writing that no field took: ${text ? clip(text) : 'a mark that reads as no text'}`,
+          on(page),
+          'doubtful',
+        ),
+      ),
     ]
-    const noted = notes.filter(Boolean).join(', ')
-    return `${clip(label || name)}: ${shown}${noted && ` (${noted})`}`
   }
 
   return {
     name: 'read_form',
     description:
-      'Reads scanned or PDF forms (PDF, PNG, JPEG, TIFF, WebP) with OCR, and returns the label and value of each field ' +
-      'that is filled in, or every field of a blank form. A value marked doubtful may be misread.',
+      `Reads forms, invoices and receipts (${formTypesInWords}) with OCR. It returns the label and value of each ` +
+      'field that is filled in (every field of a blank form), the rows of tables such as line items, and any writing ' +
+      'that no field took. A value marked doubtful may be misread.',
     input,
     summarize: ({ paths }) =>
       `read_form ${paths.map((path) => (/[\s"]/.test(path) ? JSON.stringify(path) : path)).join(' ')}`,
@@ -88,19 +115,25 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
           continue
         }
         hasRead = true
-        const { fields, pages } = result
+        const { fields } = result
         const filled = fields.filter(({ value }) => value !== '' && value !== false)
-        const listed = include_empty || filled.length === 0 ? fields : filled
-        say(`# ${clip(path)}: ${filled.length} of ${fields.length} fields are filled in`)
-        for (const [place, field] of [...listed.entries()].slice(index === 0 ? (skip ?? 0) : 0)) {
+        const lines = linesOf(result, include_empty || filled.length === 0 ? fields : filled)
+        say(`# ${clip(path)}: ${filled.length} of ${fields.length} fields are filled in; ${verdictOn(result)}`)
+        for (const [place, line] of [...lines.entries()].slice(index === 0 ? (skip ?? 0) : 0)) {
           if (text.length > MAX_OUTPUT) {
-            say(`[No room for ${listed.length - place} more. Call again with this file first, and skip: ${place}]`)
+            say(`[No room for ${lines.length - place} more. Call again with this file first, and skip: ${place}]`)
             break
           }
-          say(lineOf(field, pages.length))
+          say(line)
         }
       }
       return { status: hasRead ? 'ok' : 'failed', text }
     },
   }
+}
+
+function verdictOn(result: FormResult): string {
+  const tally = tallyOf(result)
+  const checks = isAllClear(tally) ? 'nothing to check' : tallyWords(tally).checks || 'nothing was found'
+  return tally.tableCount > 0 ? `${counted(tally.tableCount, 'table')}; ${checks}` : checks
 }

@@ -46,7 +46,11 @@ export class Automations {
       discard: (path: string) => files.discard(path),
     }
     this.jobs = new Jobs(basics)
-    this.watches = new Watches({ ...basics, loadTemplate: async (name) => (await engine.forms()).templates.load(name) })
+    this.watches = new Watches({
+      ...basics,
+      loadTemplate: async (name) => (await engine.forms()).templates.load(name),
+      search: (folder) => findInputs([folder]),
+    })
     this.runs = new ScheduledRuns(engine)
     this.scheduler = new Scheduler({
       ...basics,
@@ -89,10 +93,10 @@ export class Automations {
     const reader = new FolderReader({
       watches: this.watches,
       elapsed: () => performance.now(),
-      findForms: (folder) => findInputs([folder]),
       read: async (file, template, signal) => (await this.engine.forms()).read(file, { template, signal }),
       onRow: ({ file, problem }) =>
         host.log?.(problem ? `Could not read ${file}: ${problem.message}` : `Read ${file}.`),
+      onNotice: (notice) => host.log?.(notice),
       onProblem: (problem) => this.complain(problem),
     })
     const complain = (error: unknown) => this.complain(toProblem(error))

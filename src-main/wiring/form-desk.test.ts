@@ -1,14 +1,14 @@
 import { once } from 'node:events'
-import { mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
-import { basename, join, relative } from 'node:path'
+import { basename, join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { PDFDocument } from '@cantoo/pdf-lib'
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { drawOrderForm, scanOf } from '../../e2e/support/drawn-form.ts'
-import { fieldOf, resultOf } from '../../e2e/support/form-results.ts'
+import { fieldOf, resultOf, tableWith } from '../../e2e/support/form-results.ts'
 import { startModelServer } from '../../e2e/support/model-server.ts'
 import { withoutModels } from '../../e2e/support/ocr-models.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
@@ -25,19 +25,6 @@ function openDesk(config = '') {
   return engine.forms()
 }
 
-test('folders are searched for forms in natural order, and each file is listed once', async () => {
-  const names = ['scan10.PDF', 'scan2.jpg', '._scan2.jpg', '.cache/a.png', 'notes.txt', 'sub/scan1.tif']
-  const folder = scratchFolder(Object.fromEntries(names.map((name) => [name, ''])))
-  symlinkSync(folder, join(folder, 'sub', 'loop'))
-  const found = await (await openDesk()).findInputs([join(folder, 'notes.txt'), folder, join(folder, 'sub')])
-  expect(found.map((file) => relative(folder, file))).toEqual([
-    'notes.txt',
-    'scan2.jpg',
-    'scan10.PDF',
-    join('sub', 'scan1.tif'),
-  ])
-})
-
 describe('refining', () => {
   const fields = [
     fieldOf('Cornpany', 'N0rthfie1d', { confidence: 40 }),
@@ -45,7 +32,8 @@ describe('refining', () => {
     fieldOf('Company', 'Typed in', { confidence: 10, read_by: 'user' }),
     fieldOf('Express', false, { confidence: 50 }),
   ]
-  const read = { ...resultOf('order.pdf'), fields }
+  const unclaimed = [{ text: 'Urgent', page: 1, box: fields[0].box }]
+  const read = { ...resultOf('order.pdf'), fields, tables: [tableWith(['Item'], [['Bolts']])], unclaimed }
   const corrections = [
     { id: 1, name: 'Company', value: 'Northfield' },
     { id: 2, name: 'Order date', type: 'date', value: '01/01/1999' },

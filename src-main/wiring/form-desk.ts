@@ -2,8 +2,9 @@ import { join } from 'node:path'
 import { toProblem, type Problem } from '../contract/errors.ts'
 import type { ExportFormat, FormResult, ModelDownload, WhatIsSent } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
-import { exportResults } from '../forms/export/export.ts'
+import { exportFiles, exportResults } from '../forms/export/export.ts'
 import { outputNames } from '../forms/export/output-names.ts'
+import { refuseUnreadKinds } from '../forms/file-kinds.ts'
 import { findInputs } from '../forms/find-inputs.ts'
 import { Languages } from '../documents/ocr/languages.ts'
 import { findModels, NOT_DOWNLOADED, OcrModels, type ModelPaths } from '../documents/ocr/models.ts'
@@ -31,6 +32,7 @@ export class FormDesk {
   readonly models: OcrModels
   readonly findInputs = findInputs
   readonly outputNames = outputNames
+  readonly exportFiles = exportFiles
   private readonly closing = new AbortController()
 
   constructor(readonly engine: Engine) {
@@ -47,6 +49,7 @@ export class FormDesk {
 
   async read(file: string, { model, ...options }: DeskReadOptions = {}): Promise<FormResult> {
     const { template, signal } = options
+    await refuseUnreadKinds(file)
     const { warning, ...ocr } = await this.prepareOcr(signal)
     const read = await this.reader.read(file, { ...options, ...ocr })
     if (warning) read.warnings = [warning, ...(read.warnings ?? [])]

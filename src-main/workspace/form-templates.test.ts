@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { fieldOf, resultOf } from '../../e2e/support/form-results.ts'
+import { fieldOf, resultOf, tableWith } from '../../e2e/support/form-results.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { FormTemplates } from './form-templates.ts'
 import { UserFiles } from './user-files.ts'
@@ -17,18 +17,25 @@ test('a template is saved without its values, replaced and removed, and what it 
   const { home, templates } = open()
   const name = '../Orders: 2026'
   await templates.save(name, resultOf('old.pdf', { Town: '' }))
-  await templates.save(name, { ...order, fields: order.fields.map((field) => ({ ...field, read_by: 'user' })) })
+  await templates.save(name, {
+    ...order,
+    fields: order.fields.map((field) => ({ ...field, read_by: 'user', normalized: '2026-03-14' })),
+    tables: [tableWith(['Item'], [['Bolts']])],
+    unclaimed: [{ text: 'Urgent', page: 1, box: order.fields[0].box }],
+  })
 
   expect(await templates.list()).toEqual([{ name, source: 'order.pdf', fieldCount: 2 }])
   expect((await templates.load(name)).fields.map(({ value }) => value)).toEqual(['', false])
-  expect(readFileSync(join(home, 'saved', 'orders-2026.json'), 'utf8')).not.toMatch(/Northfield|read_by/)
+  expect(readFileSync(join(home, 'saved', 'orders-2026.json'), 'utf8')).not.toMatch(
+    /Northfield|read_by|03-14|Bolts|Urgent/,
+  )
   await templates.remove(name)
   expect(await templates.list()).toEqual([])
   expect(readdirSync(join(home, 'trash'))).toHaveLength(2)
 })
 
 test("a newer Botyard's template is neither used nor replaced", async () => {
-  const newer = '{"version":2,"shapes":[]}'
+  const newer = '{"version":99,"shapes":[]}'
   const { home, templates } = open({ 'saved/order.json': newer })
   for (const use of [
     () => templates.load('order'),

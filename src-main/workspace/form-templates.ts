@@ -59,7 +59,7 @@ export class FormTemplates {
     return template
   }
 
-  /** Keeps no filled-in value. A template that had the name goes to the trash. */
+  /** Keeps no filled-in value, and so no table or other writing. A template that had the name goes to the trash. */
   async save(name: string, result: FormResult): Promise<void> {
     if (!/[\p{L}\p{N}]/u.test(name)) {
       throw new InputError('bad-name', 'A template needs a name.', 'Give it one with a letter or a digit.')
@@ -128,6 +128,8 @@ function checkTemplate(given: unknown, subject: string): Stored {
     if (names.has(field.name)) throw refuse(`Two fields are named "${field.name}".`, 'Rename one of them.')
     if (field.page > pages.length) throw refuse(`"${field.name}" is on page ${field.page} of ${pages.length}.`)
     names.add(field.name)
+    // It belongs to this copy's value, and must not reach another's.
+    delete field.normalized
     // Someone who changes a type in the file will not think of changing the value too.
     const isTick = field.expected_data_type === 'boolean'
     if (isTick !== (typeof field.value === 'boolean')) field.value = isTick ? false : ''

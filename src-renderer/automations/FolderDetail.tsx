@@ -3,7 +3,9 @@ import { ScanText } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import type { ShownWatch, WatchedTable } from '../../src-main/contract/automations.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
+import type { FormTable } from '../../src-main/contract/form-table.ts'
 import { ExportButton, FormatItems, type TableFormat } from '../forms/export-controls.tsx'
+import { SheetPicker } from '../forms/SheetPicker.tsx'
 import { call, problemOf } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
@@ -20,6 +22,8 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
   const { id, folder, template, paused, read, failed } = watch
   const [table, setTable] = useState<WatchedTable>()
   const [outcome, setOutcome] = useState<{ savedAs?: string; problem?: Problem }>({})
+  const [sheetName, setSheetName] = useState<string>()
+  const sheet = table?.sheets.find(({ name }) => name === sheetName)
   const pausing = usePausing('folder', watch)
   const retry = useAction(() => call('automations.retry', { id }).then(refresh))
 
@@ -34,13 +38,14 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
 
   function exportAs(format: TableFormat) {
     call('automations.export', { id, format }).then(
-      (path) => setOutcome({ savedAs: path && baseName(path) }),
+      (paths) => setOutcome({ savedAs: paths.map(baseName).join(' and ') }),
       (error) => setOutcome({ problem: problemOf(error) }),
     )
   }
 
   const actions = (
     <>
+      <SheetPicker sheets={table?.sheets ?? []} hasFields value={sheet?.name} onChange={setSheetName} />
       <DeleteButton kind="folder" id={id} />
       <EditButton onClick={() => openDialog({ form: 'folder', watch })} />
       <PauseButton paused={paused} onClick={pausing.start} />
@@ -61,6 +66,16 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
         <Text color="gray" role="status">
           {summary.filter(Boolean).join(' ')}
         </Text>
+        {table && table.toCheck.length > 0 && (
+          <Text color="amber" highContrast>
+            Add these under Forms to check them: {table.toCheck.join(', ')}.
+          </Text>
+        )}
+        {table?.notices.map((notice) => (
+          <Text key={notice} color="gray">
+            {notice}
+          </Text>
+        ))}
         <ProblemNote problem={outcome.problem ?? pausing.problem ?? retry.problem ?? watch.problem} />
         {table?.failures.map(({ file, problem }, index) => (
           <ProblemNote key={index} title={`${file} was not read`} problem={problem} />
@@ -80,13 +95,13 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
           advice="Put a scan in the folder. It is read a few seconds after it has arrived whole."
         />
       ) : (
-        table && <Rows table={table} />
+        table && <Rows table={sheet ?? table} />
       )}
     </DetailPane>
   )
 }
 
-function Rows({ table: { columns, rows } }: { table: WatchedTable }) {
+function Rows({ table: { columns, rows } }: { table: FormTable }) {
   return (
     <section className={styles.table} aria-label="Table of results" tabIndex={0}>
       <table>

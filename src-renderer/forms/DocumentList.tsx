@@ -1,5 +1,7 @@
 import { DropdownMenu, Progress, Spinner } from '@radix-ui/themes'
 import { CircleAlert, CircleCheck, CirclePause, Clock, FileSearch, Plus, Table2 } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { isAllClear, tallyWords } from '../../src-main/contract/form-checks.ts'
 import type { DocumentSummary } from '../../src-main/contract/ipc/forms.ts'
 import { showSettings } from '../settings/store.ts'
 import { QuietButton, ToolButton } from '../ui/buttons.tsx'
@@ -68,12 +70,15 @@ function DocumentRow({ document }: { document: DocumentSummary }) {
     <div className={styles.file} title={document.path}>
       {icon}
       <span className={styles.name}>{document.status === 'damaged' ? 'A stored form' : baseName(document.path)}</span>
-      <span className={styles.detail}>{detail}</span>
+      <span className={styles.detail} title={detail}>
+        {detail}
+      </span>
     </div>
   )
 }
 
-function describe({ status, pages, problem, fieldCount, doubtfulCount, leftOverCount }: DocumentSummary) {
+function describe(document: DocumentSummary): [icon: ReactNode, detail: string] {
+  const { status, pages, problem, leftOverCount } = document
   const alert = <CircleAlert color="var(--red-11)" />
   const look = <FileSearch color="var(--amber-11)" />
   if (status === 'waiting') return [<Clock />, 'Waiting']
@@ -84,11 +89,11 @@ function describe({ status, pages, problem, fieldCount, doubtfulCount, leftOverC
     return [<Spinner />, pages && pages.total > 1 ? `Read ${pages.done} of ${pages.total} pages` : 'Reading…']
   if (problem) return [look, problem.code === 'not-the-template' ? 'Does not fit the template' : 'Needs a look']
   if (leftOverCount > 0) return [look, `${formatCount(leftOverCount, 'correction')} set aside`]
-  if (fieldCount === 0) return [look, 'No fields found']
-  const fields = formatCount(fieldCount, 'field')
-  return doubtfulCount > 0
-    ? [look, `${fields} · ${doubtfulCount} to check`]
-    : [<CircleCheck color="var(--green-11)" />, fields]
+  const { found, checks } = tallyWords(document)
+  if (isAllClear(document)) return [<CircleCheck color="var(--green-11)" />, found]
+  // The row is narrow, and what is to check matters most.
+  const brief = document.fieldCount > 0 ? formatCount(document.fieldCount, 'field') : found
+  return [look, checks ? `${brief} · ${checks}` : found]
 }
 
 function BatchProgress({ documents }: { documents: DocumentSummary[] }) {

@@ -1,5 +1,5 @@
 import { Button, Flex } from '@radix-ui/themes'
-import { CircleCheck, X } from 'lucide-react'
+import { CircleCheck, Info, X } from 'lucide-react'
 import { useEffect } from 'react'
 import { call } from '../ipc/client.ts'
 import { ToolButton } from '../ui/buttons.tsx'
@@ -13,7 +13,7 @@ const dismiss = () => useNotice.setState({ notice: undefined })
 export function NoticeToast() {
   const { notice } = useNotice()
   useEffect(() => {
-    // A failure stays until it is dismissed.
+    // A failure, or word of what was left out, stays until it is dismissed.
     const timer = notice && 'done' in notice ? setTimeout(dismiss, SHOWN_MS) : undefined
     return () => clearTimeout(timer)
   }, [notice])
@@ -23,6 +23,10 @@ export function NoticeToast() {
     <div className={styles.toast}>
       {'problem' in notice ? (
         <ProblemNote {...notice} />
+      ) : 'leftOut' in notice ? (
+        <Flex role="status" align="center" gap="2">
+          <Info color="var(--gray-11)" /> {notice.leftOut}
+        </Flex>
       ) : (
         <>
           <Flex role="status" align="center" gap="2">

@@ -31,6 +31,7 @@ export function exportForms(ids: string[], format: ExportFormat): void {
   attempt('The export failed', async () => {
     await saveAll()
     const exported = await call('formExport.save', { ids, format })
-    if (exported) useNotice.setState({ notice: { done: `Exported to ${baseName(exported)}`, isExport: true } })
+    const done = `Exported to ${exported.map(baseName).join(' and ')}`
+    if (exported.length > 0) useNotice.setState({ notice: { done, isExport: true } })
   })
 }

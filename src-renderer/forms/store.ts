@@ -17,12 +17,14 @@ interface View {
   zoom?: number
   /** The template whose forms the table shows. Otherwise it shows all. */
   tableOf?: string
+  /** The sheet of tables that it shows. Otherwise it shows the fields. */
+  sheet?: string
   /** The template that files added from now on are read with. */
   templateForNew?: string
 }
 export const useView = createLastingStore<View>('forms-view', { showsTable: false })
 
-export type Notice = { title: string; problem: Problem } | { done: string; isExport?: boolean }
+export type Notice = { title: string; problem: Problem } | { done: string; isExport?: boolean } | { leftOut: string }
 export const useNotice = create<{ notice?: Notice }>(() => ({}))
 
 let collator: Intl.Collator | undefined
@@ -57,17 +59,18 @@ export function attempt(title: string, work: () => Promise<unknown>): void {
   work().catch((error: unknown) => useNotice.setState({ notice: { title, problem: problemOf(error) } }))
 }
 
-function showFirstOf(ids: string[]): void {
+function showAdded({ ids, notices }: { ids: string[]; notices: string[] }): void {
+  if (notices.length > 0) useNotice.setState({ notice: { leftOut: notices.join(' ') } })
   showDocument(useDocuments.getState().documents?.find(({ id }) => ids.includes(id))?.id)
 }
 
 export function addForms(choose: () => Promise<string[]>): void {
   attempt('Nothing was added', async () => {
     const paths = await choose()
-    if (paths.length > 0) showFirstOf(await call('forms.add', { paths, template: useView.getState().templateForNew }))
+    if (paths.length > 0) showAdded(await call('forms.add', { paths, template: useView.getState().templateForNew }))
   })
 }
 
 export const addFiles = () => addForms(() => call('forms.pickFiles'))
 export const addFolder = () => addForms(async () => [(await call('system.pickFolder')) ?? []].flat())
-export const addSamples = () => attempt('Nothing was added', async () => showFirstOf(await call('forms.addSamples')))
+export const addSamples = () => attempt('Nothing was added', async () => showAdded(await call('forms.addSamples')))

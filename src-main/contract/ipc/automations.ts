@@ -40,8 +40,8 @@ export const automationMethods = {
   /** The latest rows, newest first. */
   'automations.table': method(one, z.custom<WatchedTable>()),
   'automations.retry': method(one, z.void()),
-  /** Gives nothing when the user cancels. */
-  'automations.export': method(one.extend({ format: exportFormatSchema.exclude(['schema']) }), z.string().optional()),
+  /** Gives the files that were written, and none when the user cancels. */
+  'automations.export': method(one.extend({ format: exportFormatSchema.exclude(['schema']) }), z.array(z.string())),
   'automations.startAtLogin': method(z.strictObject({ on: z.boolean() }), z.void()),
 }
 

@@ -1,9 +1,12 @@
 import { z } from 'zod'
 import type { Problem } from '../errors.ts'
+import type { Tally } from '../form-checks.ts'
 import {
   exportFormatSchema,
   fieldSchema,
   formResultSchema,
+  tableSchema,
+  unclaimedSchema,
   type ModelDownload,
   type OcrLanguage,
   type TemplateSummary,
@@ -16,12 +19,14 @@ export const readingSchema = z.object({
   result: formResultSchema,
   /** The template that it was read with, or saved as. */
   template: z.string().optional(),
-  /** Corrections from an earlier reading, for which this one has no field. */
+  /** Corrections from an earlier reading, for which this one has no field or cell. */
   leftOver: z.array(fieldSchema).default([]),
+  /** As the reader gave them. What the result has beside these, or lacks, is the user's doing. */
+  found: formResultSchema.pick({ tables: true, unclaimed: true }).optional(),
 })
 export type Reading = z.infer<typeof readingSchema>
 
-export interface DocumentSummary {
+export interface DocumentSummary extends Tally {
   id: string
   path: string
   addedAt: number
@@ -33,24 +38,32 @@ export interface DocumentSummary {
   /** Rises whenever a new reading replaces the fields. */
   revision: number
   template?: string
-  fieldCount: number
-  doubtfulCount: number
   correctedCount: number
   leftOverCount: number
   hasEarlierReading: boolean
 }
 
-/** `fields` replace all but the first and last few, so that a keystroke sends one field however many there are. */
-const fieldsEditSchema = z.strictObject({
+/** `items` replace all but the first and last few, so that a keystroke sends one item however many there are. */
+export interface Splice<Item> {
+  keepFirst: number
+  keepLast: number
+  items: Item[]
+}
+const spliceOf = <Item>(item: z.ZodType<Item, Item>) =>
+  z.strictObject({ keepFirst: z.int().nonnegative(), keepLast: z.int().nonnegative(), items: z.array(item) })
+
+const editSchema = z.strictObject({
   revision: z.number(),
-  keepFirst: z.int().nonnegative(),
-  keepLast: z.int().nonnegative(),
-  fields: z.array(fieldSchema),
+  fields: spliceOf(fieldSchema),
+  tables: spliceOf(tableSchema),
+  unclaimed: spliceOf(unclaimedSchema),
 })
-export type FieldsEdit = z.infer<typeof fieldsEditSchema>
+export type Edit = z.infer<typeof editSchema>
 
 const one = z.strictObject({ id: z.string() })
 const some = z.strictObject({ ids: z.array(z.string()) })
+/** The documents, and sentences about what was left out of a folder. */
+const added = z.object({ ids: z.array(z.string()), notices: z.array(z.string()) })
 const template = z.string().trim().min(1, 'give the template a name')
 const model = z.string().trim().min(1)
 const language = z.strictObject({ code: z.string() })
@@ -58,12 +71,9 @@ const language = z.strictObject({ code: z.string() })
 export const formMethods = {
   'forms.list': method(z.void(), z.custom<DocumentSummary[]>()),
   'forms.pickFiles': method(z.void(), z.array(z.string())),
-  /** Takes files and folders that were picked or dropped, and gives the ids of their documents. */
-  'forms.add': method(
-    z.strictObject({ paths: z.array(z.string()), template: template.optional() }),
-    z.array(z.string()),
-  ),
-  'forms.addSamples': method(z.void(), z.array(z.string())),
+  /** Takes files and folders that were picked or dropped. */
+  'forms.add': method(z.strictObject({ paths: z.array(z.string()), template: template.optional() }), added),
+  'forms.addSamples': method(z.void(), added),
   'forms.stop': method(z.void(), z.void()),
   /** Queues those that were stopped or have failed. */
   'forms.retry': method(some, z.void()),
@@ -73,12 +83,12 @@ export const formMethods = {
   'forms.dismissProblem': method(one, z.void()),
   'forms.remove': method(some, z.void()),
   'forms.reveal': method(one, z.void()),
-  'forms.open': method(one, readingSchema.extend({ revision: z.number() })),
+  'forms.open': method(one, readingSchema.omit({ found: true }).extend({ revision: z.number() })),
   'forms.results': method(some, z.array(formResultSchema)),
   'forms.picture': method(one.extend({ page: z.int().positive() }), z.custom<Uint8Array<ArrayBuffer>>()),
   /** What is written in a field's box, if that can be told. */
   'forms.readBox': method(one.extend({ field: fieldSchema }), fieldSchema.optional()),
-  'forms.save': method(fieldsEditSchema.extend(one.shape), z.void()),
+  'forms.save': method(editSchema.extend(one.shape), z.void()),
 
   'formTemplates.list': method(z.void(), z.custom<TemplateSummary[]>()),
   'formTemplates.save': method(one.extend({ name: template }), z.void()),
@@ -89,10 +99,10 @@ export const formMethods = {
   'formModel.improve': method(one.extend({ model }), formResultSchema),
   'formModel.cancel': method(z.void(), z.void()),
 
-  /** Gives the file or folder that was written, or nothing when the user cancels. */
+  /** Gives the files or the folder that were written, and none when the user cancels. */
   'formExport.save': method(
     z.strictObject({ ids: z.array(z.string()).min(1), format: exportFormatSchema }),
-    z.string().optional(),
+    z.array(z.string()),
   ),
   'formExport.showLast': method(z.void(), z.void()),
 

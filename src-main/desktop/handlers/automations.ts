@@ -1,4 +1,5 @@
-import { tableOf } from '../../contract/form-table.ts'
+import { tallyOf, tallyWords } from '../../contract/form-checks.ts'
+import { tableOf, tableSheetsOf, type FormTable } from '../../contract/form-table.ts'
 import type { Context } from '../context.ts'
 import type { Handlers } from '../ipc.ts'
 import { setStartsAtLogin, startsAtLogin } from '../login-item.ts'
@@ -53,9 +54,20 @@ export function automationHandlers({ engine, picked, background }: Context): Han
     'automations.runNow': async ({ id }) => changing((await engine.automations()).runNow(id)),
 
     async 'automations.table'({ id }) {
-      const { results, failures } = await (await engine.automations()).watches.contents(id)
-      const { columns, rows } = tableOf(results.slice(-ROWS_SHOWN).reverse())
-      return { columns, rows: rows.slice(0, ROWS_SHOWN), failures: failures.slice(-ROWS_SHOWN) }
+      const { watches } = await engine.automations()
+      const { results, failures } = await watches.contents(id)
+      const latest = results.slice(-ROWS_SHOWN).reverse()
+      const shown = ({ columns, rows }: FormTable) => ({ columns, rows: rows.slice(0, ROWS_SHOWN) })
+      return {
+        ...shown(tableOf(latest)),
+        sheets: tableSheetsOf(latest).map((sheet) => ({ name: sheet.name, ...shown(sheet) })),
+        toCheck: latest.flatMap((result) => {
+          const { checks } = tallyWords(tallyOf(result))
+          return checks ? `${result.source} (${checks})` : []
+        }),
+        failures: failures.slice(-ROWS_SHOWN),
+        notices: await watches.notices(id),
+      }
     },
     async 'automations.retry'({ id }) {
       const { watches } = await engine.automations()

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { join, parse } from 'node:path'
+import { basename, dirname, join, parse } from 'node:path'
 import { dialog, shell, type BrowserWindow } from 'electron'
 import { BotyardError, isDiskFull, messageOf } from '../../contract/errors.ts'
 import { exportExtensions, type ExportFormat, type FormResult } from '../../contract/forms.ts'
@@ -11,8 +11,7 @@ import { confirm } from '../questions.ts'
 
 const NAMES: Record<ExportFormat, string> = { xlsx: 'Excel workbook', csv: 'CSV', json: 'JSON', schema: 'JSON Schema' }
 
-async function write(engine: Engine, path: string, results: FormResult[], format: ExportFormat): Promise<void> {
-  const bytes = await (await engine.forms()).export(results, format)
+async function write(path: string, bytes: Uint8Array): Promise<void> {
   await writeFileAtomic(path, bytes).catch((error: unknown) => {
     if (isDiskFull(error)) throw error
     const hint = 'Close it in other programs, or choose another place.'
@@ -20,7 +19,18 @@ async function write(engine: Engine, path: string, results: FormResult[], format
   })
 }
 
-/** Asks where to. Resolves to nothing when the user cancels. */
+/** True when none of the files is there, or the user agrees to replace them. */
+async function mayReplace(window: BrowserWindow, folder: string, names: string[]): Promise<boolean> {
+  const taken = names.filter((name) => existsSync(join(folder, name)))
+  const question = {
+    message: `Replace ${taken.length === 1 ? 'a file' : `${taken.length} files`} in ${folder}?`,
+    detail: [...taken.slice(0, 10), ...(taken.length > 10 ? ['…'] : [])].join('\n'),
+    yes: 'Replace',
+  }
+  return taken.length === 0 || confirm(window, question)
+}
+
+/** Asks where to. Resolves to the files that were written, and to none when the user cancels. */
 export async function exportToFile(engine: Engine, window: BrowserWindow, results: FormResult[], format: ExportFormat) {
   const [name, extension] = [NAMES[format], exportExtensions[format]]
   const stem = results.length === 1 && results[0] ? parse(results[0].source).name : 'forms'
@@ -30,9 +40,13 @@ export async function exportToFile(engine: Engine, window: BrowserWindow, result
     filters: [{ name, extensions: [extension.replace(/.*\./, '')] }],
     properties: ['createDirectory', 'showOverwriteConfirmation'],
   })
-  if (canceled) return undefined
-  await write(engine, filePath, results, format)
-  return filePath
+  if (canceled) return []
+  const files = await (await engine.forms()).exportFiles(results, format, filePath)
+  // The dialog has asked only about the first.
+  const others = files.slice(1).map(({ path }) => basename(path))
+  if (!(await mayReplace(window, dirname(filePath), others))) return []
+  for (const { path, bytes } of files) await write(path, bytes)
+  return files.map(({ path }) => path)
 }
 
 export function formExportHandlers({ engine }: Context): Handlers<'formExport'> {
@@ -46,18 +60,13 @@ export function formExportHandlers({ engine }: Context): Handlers<'formExport'> 
       properties: ['openDirectory', 'createDirectory'],
     })
     const [folder] = filePaths
-    if (canceled || !folder) return undefined
-    const names = (await engine.forms()).outputNames(originals).map((name) => `${name}.json`)
-    const taken = names.filter((name) => existsSync(join(folder, name)))
-    const question = {
-      message: `Replace ${taken.length === 1 ? 'a file' : `${taken.length} files`} in ${folder}?`,
-      detail: [...taken.slice(0, 10), ...(taken.length > 10 ? ['…'] : [])].join('\n'),
-      yes: 'Replace',
-    }
-    if (taken.length > 0 && !(await confirm(window, question))) return undefined
+    if (canceled || !folder) return []
+    const desk = await engine.forms()
+    const names = desk.outputNames(originals).map((name) => `${name}.json`)
+    if (!(await mayReplace(window, folder, names))) return []
     for (const [index, name] of names.entries())
-      await write(engine, join(folder, name), results.slice(index, index + 1), 'json')
-    return folder
+      await write(join(folder, name), await desk.export(results.slice(index, index + 1), 'json'))
+    return [folder]
   }
 
   return {
@@ -66,11 +75,11 @@ export function formExportHandlers({ engine }: Context): Handlers<'formExport'> 
       const results = ids.map((id) => inbox.readingOf(id).result)
       const originals = ids.map((id) => inbox.pathOf(id))
       const isFileEach = format === 'json' && ids.length > 1
-      const path = await (isFileEach
+      const paths = await (isFileEach
         ? toFolder(window, results, originals)
         : exportToFile(engine, window, results, format))
-      last = path ?? last
-      return path
+      last = paths[0] ?? last
+      return paths
     },
     'formExport.showLast'() {
       if (last) shell.showItemInFolder(last)

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { shell } from 'electron'
 import { InputError } from '../../contract/errors.ts'
-import { formExtensions } from '../../contract/forms.ts'
+import { formExtensions, formTypesInWords } from '../../contract/forms.ts'
 import { packagePath } from '../../platform/package-path.ts'
 import type { Context } from '../context.ts'
 import { push, type Handlers } from '../ipc.ts'
@@ -13,10 +13,11 @@ export function formHandlers({ engine, picked }: Context): Handlers<'forms' | 'f
     return opened
   }
 
-  async function add(paths: string[], template?: string): Promise<string[]> {
-    const files = await (await engine.forms()).findInputs(paths)
-    if (files.length > 0) return (await inbox()).add(files, template)
-    throw new InputError('no-forms', 'There are no forms there.', 'Botyard reads PDF, PNG, JPEG, TIFF and WebP files.')
+  async function add(paths: string[], template?: string) {
+    const { files, notices } = await (await engine.forms()).findInputs(paths)
+    if (files.length > 0) return { ids: await (await inbox()).add(files, template), notices }
+    const hint = notices.join(' ') || `Botyard reads ${formTypesInWords} files.`
+    throw new InputError('no-forms', 'There are no forms there.', hint)
   }
 
   return {
@@ -43,7 +44,10 @@ export function formHandlers({ engine, picked }: Context): Handlers<'forms' | 'f
       const original = opened.pathOf(id)
       shell.showItemInFolder(existsSync(original) ? original : opened.fileOf(id))
     },
-    'forms.open': async ({ id }) => (await inbox()).readingOf(id),
+    async 'forms.open'({ id }) {
+      const { found, ...reading } = (await inbox()).readingOf(id)
+      return reading
+    },
     async 'forms.results'({ ids }) {
       const opened = await inbox()
       return ids.map((id) => opened.readingOf(id).result)
@@ -60,7 +64,7 @@ export function formHandlers({ engine, picked }: Context): Handlers<'forms' | 'f
       const { fields } = await (await engine.forms()).read(opened.fileOf(id), { template })
       return fields.find(({ page, confidence }) => page === field.page && confidence > 0)
     },
-    'forms.save': async ({ id, ...edit }) => (await inbox()).saveFields(id, edit),
+    'forms.save': async ({ id, ...edit }) => (await inbox()).save(id, edit),
 
     'formTemplates.list': async () => (await engine.forms()).templates.list(),
     async 'formTemplates.save'({ id, name }) {

@@ -2,11 +2,11 @@ import Ajv from 'ajv'
 import addFormats from 'ajv-formats'
 import { strFromU8, unzipSync } from 'fflate'
 import Papa from 'papaparse'
-import { readSheet } from 'read-excel-file/node'
+import readWorkbook, { readSheet } from 'read-excel-file/node'
 import { expect, test } from 'vitest'
-import { fieldOf, resultOf } from '../../../e2e/support/form-results.ts'
+import { fieldOf, resultOf, tableWith } from '../../../e2e/support/form-results.ts'
 import { formResultSchema } from '../../contract/forms.ts'
-import { exportResults } from './export.ts'
+import { exportFiles, exportResults } from './export.ts'
 import { outputNames } from './output-names.ts'
 
 const textOf = async (results, format) => Buffer.from(await exportResults(results, format)).toString()
@@ -100,4 +100,48 @@ test('JSON Schema admits a right answer to each type of field, and refuses a wro
 test('output names differ even on a disk that ignores case and the spelling of accents', () => {
   const files = ['a/w9.pdf', 'b/W9.jpg', 'w9-2.png', 'é.pdf', 'e\u0301.pdf', 'v1.2.pdf']
   expect(outputNames(files)).toEqual(['w9', 'W9-3', 'w9-2', 'é', 'e\u0301-2', 'v1.2'])
+})
+
+test('a file that is no PDF or picture by its name leaves the plain output name to one that is', () => {
+  expect(outputNames(['order', 'order.docx', 'order.pdf'])).toEqual(['order-2', 'order-3', 'order'])
+})
+
+const invoices = [
+  { ...resultOf('a.pdf', { Total: '5' }), tables: [tableWith(['Item', 'Qty'], [['=Bolts', '007']])] },
+  {
+    ...resultOf('b.pdf', { Total: '9' }),
+    tables: [tableWith(['Page', '', 'Item'], [['4', 'x', 'Glue']]), tableWith(['ITEM', 'qty'], [['Nuts', '2']])],
+  },
+]
+
+test('JSON keeps tables, unclaimed writing and normalized values', async () => {
+  const fields = [fieldOf('Total', '1.234,50', { normalized: '1234.50' })]
+  const result = { ...invoices[1], fields, unclaimed: [{ text: 'Paid', page: 1, box: fields[0].box }] }
+  expect(JSON.parse(await textOf([result], 'json'))).toEqual(result)
+})
+
+test('XLSX gives tables a sheet for each set of headings, after the fields if there are any', async () => {
+  const workbookOf = async (results) => readWorkbook(Buffer.from(await exportResults(results, 'xlsx')))
+  const [forms, ...tables] = await workbookOf(invoices)
+  expect(forms).toMatchObject({ sheet: 'Forms', data: { length: 3 } })
+  expect(tables.map(({ sheet, data }) => [sheet, ...data.map((row) => row.join('|'))])).toEqual([
+    ['Table 1', 'Source file|Page|Item|Qty', 'a.pdf|1|=Bolts|007', 'b.pdf|1|Nuts|2'],
+    ['Table 2', 'Source file|Page|Page 2|Column 2|Item', 'b.pdf|1|4|x|Glue'],
+  ])
+  expect(await workbookOf(invoices.map((result) => ({ ...result, fields: [] })))).toEqual(tables)
+})
+
+test('CSV keeps its shape, and tables go to a second file', async () => {
+  const files = await exportFiles(invoices, 'csv', 'out/all.CSV')
+  expect(files.map(({ path, bytes }) => [path, ...new TextDecoder().decode(bytes).trim().split('\r\n')])).toEqual([
+    ['out/all.CSV', 'Source file,Total', 'a.pdf,5', 'b.pdf,9'],
+    [
+      'out/all.tables.csv',
+      'Source file,Page,Item,Qty,Page 2,Column 2',
+      "a.pdf,1,'=Bolts,007,,",
+      'b.pdf,1,Nuts,2,,',
+      'b.pdf,1,Glue,,4,x',
+    ],
+  ])
+  expect(await exportFiles([resultOf('a.pdf')], 'csv', 'a.csv')).toHaveLength(1)
 })

@@ -1,6 +1,6 @@
 import { JSON_SCHEMA_DIALECT, jsonSchemaOf } from '../../contract/form-schema.ts'
 import { haveSameFields } from '../../contract/form-table.ts'
-import type { Field, FormResult } from '../../contract/forms.ts'
+import type { Field, FormResult, Table } from '../../contract/forms.ts'
 
 /** One result is an object, and any other number a list. */
 export function resultsJson(results: readonly FormResult[]): string {
@@ -16,19 +16,29 @@ export function schemaJson(results: readonly FormResult[]): string {
   return `${JSON.stringify(schema ?? { $schema: JSON_SCHEMA_DIALECT }, null, 2)}\n`
 }
 
-/** A field a line, which reads like a table and compares well. */
-function resultJson({ source, fields, template, warnings, pages, version }: FormResult): string {
-  const entries = Object.entries({ source, fields: fields.map(inOrder), template, warnings, pages, version })
-  const lines = entries.flatMap(([key, value]) => {
+/** A field, or a row of a table, on each line, which reads like a table and compares well. */
+function resultJson({ source, fields, tables, unclaimed, template, warnings, pages, version }: FormResult): string {
+  const whole = { source, fields: fields.map(inOrder), tables, unclaimed, template, warnings, pages, version }
+  const lines = Object.entries(whole).flatMap(([key, value]) => {
     if (value === undefined) return []
-    if (!Array.isArray(value) || value.length === 0) return `  "${key}": ${JSON.stringify(value)}`
-    return `  "${key}": [\n${value.map((item) => `    ${JSON.stringify(item)}`).join(',\n')}\n  ]`
+    if (!Array.isArray(value)) return `  "${key}": ${JSON.stringify(value)}`
+    const items = key === 'tables' && tables ? tables.map(tableJson) : value.map((item) => JSON.stringify(item))
+    return `  "${key}": ${listJson(items, '  ')}`
   })
   return `{\n${lines.join(',\n')}\n}`
 }
 
+function listJson(items: string[], indent: string): string {
+  return items.length === 0 ? '[]' : `[\n${items.map((item) => `${indent}  ${item}`).join(',\n')}\n${indent}]`
+}
+
+function tableJson({ page, columns, rows }: Table): string {
+  const lines = rows.map((row) => JSON.stringify(row.map(({ value, ...rest }) => ({ value, ...rest }))))
+  return `{"page":${page},"columns":${JSON.stringify(columns)},"rows":${listJson(lines, '    ')}}`
+}
+
 /** The first five keys are those of the Microbots walkthrough. */
 function inOrder(field: Field): Field {
-  const { name, value, confidence, expected_data_type, expected_length, label, page, box, read_by } = field
-  return { name, value, confidence, expected_data_type, expected_length, label, page, box, read_by }
+  const { name, value, confidence, expected_data_type, expected_length, label, page, box, normalized, read_by } = field
+  return { name, value, confidence, expected_data_type, expected_length, label, page, box, normalized, read_by }
 }

@@ -1,5 +1,6 @@
 import { parse } from 'node:path'
 import { firstFree } from '../../contract/first-free.ts'
+import { formExtensions } from '../../contract/forms.ts'
 
 /** As a disk that ignores letter case and the spelling of accents sees it. */
 const folded = (name: string) => name.normalize().toUpperCase().toLowerCase()
@@ -9,12 +10,16 @@ export function outputNames(files: readonly string[], isFree: (stem: string) => 
   const stems = files.map((file) => parse(file).name)
   const own = new Set(stems.map(folded))
   const given = new Set<string>()
-  return stems.map((stem) => {
+  const names = [...stems]
+  // "order.docx", which will fail, must not push "order.pdf" to a second name.
+  const rank = (index: number) => Number(!formExtensions.includes(parse(files[index] ?? '').ext.toLowerCase()))
+  for (const [index, stem] of [...stems.entries()].sort(([a], [b]) => rank(a) - rank(b))) {
     // A number must not take the name of a file that comes later.
     const isTaken = (name: string) =>
       given.has(folded(name)) || (name !== stem && own.has(folded(name))) || !isFree(name)
     const name = firstFree(stem, isTaken)
     given.add(folded(name))
-    return name
-  })
+    names[index] = name
+  }
+  return names
 }

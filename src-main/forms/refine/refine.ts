@@ -1,13 +1,12 @@
 import type { Model } from '../../agent/model.ts'
 import { toProblem } from '../../contract/errors.ts'
 import { claimFieldName } from '../../contract/first-free.ts'
+import { MODEL_WARNING } from '../../contract/form-checks.ts'
 import { isDoubtful, type Field, type FormResult } from '../../contract/forms.ts'
 import { instructions, parseAnswer, question, type Correction, type Rights } from './question.ts'
 
 /** Keeps a question and its answer within a small model's context. */
 const FIELDS_A_QUESTION = 60
-/** Marks the warnings that the next refinement replaces. */
-const WARNING = 'Model: '
 
 export interface Refiner {
   model: Model
@@ -20,7 +19,7 @@ export interface Refiner {
 export async function refineResult(result: FormResult, refiner: Refiner): Promise<FormResult> {
   const { model, picture, signal } = refiner
   const corrected = new Map<Field, Field>()
-  const warnings = new Set(result.warnings?.filter((warning) => !warning.startsWith(WARNING)))
+  const warnings = new Set(result.warnings?.filter((warning) => !warning.startsWith(MODEL_WARNING)))
   const rights: Rights = { names: result.template === undefined, values: picture !== undefined }
 
   async function ask(page: number, group: Field[]): Promise<void> {
@@ -36,7 +35,9 @@ export async function refineResult(result: FormResult, refiner: Refiner): Promis
     })
     const corrections = cutOff ? undefined : parseAnswer(message.text, fields.length)
     if (!corrections)
-      warnings.add(`${WARNING}a reply about page ${page} was ${cutOff ? 'cut off' : 'not valid'}, and is not used.`)
+      warnings.add(
+        `${MODEL_WARNING}a reply about page ${page} was ${cutOff ? 'cut off' : 'not valid'}, and is not used.`,
+      )
     for (const correction of corrections ?? []) {
       const field = fields[correction.id - 1]
       if (field) corrected.set(field, correct(field, correction, rights))
@@ -45,7 +46,7 @@ export async function refineResult(result: FormResult, refiner: Refiner): Promis
 
   function goWithoutPictures(): void {
     rights.values = false
-    warnings.add(`${WARNING}it takes no pictures, so it checked no values.`)
+    warnings.add(`${MODEL_WARNING}it takes no pictures, so it checked no values.`)
   }
 
   try {
@@ -60,7 +61,7 @@ export async function refineResult(result: FormResult, refiner: Refiner): Promis
   } catch (error) {
     signal.throwIfAborted()
     const { message, hint = '' } = toProblem(error)
-    warnings.add(`${WARNING}it did not finish checking this form. ${message} ${hint}`.trim())
+    warnings.add(`${MODEL_WARNING}it did not finish checking this form. ${message} ${hint}`.trim())
   }
 
   const { warnings: earlier, ...rest } = result

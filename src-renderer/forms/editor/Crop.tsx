@@ -1,6 +1,5 @@
 import { useMemo, type CSSProperties } from 'react'
-import type { FormPage } from '../../../src-main/contract/forms.ts'
-import type { Row } from './drafts.ts'
+import type { Field, FormPage } from '../../../src-main/contract/forms.ts'
 import styles from './FieldTable.module.css'
 import { usePicture } from './pictures.ts'
 import { Scaled } from './Scaled.tsx'
@@ -9,8 +8,14 @@ import { writtenPart } from './written-part.ts'
 
 const MARGIN = 8
 
+interface CropProps {
+  id: string
+  of: Pick<Field, 'box' | 'page'> & Partial<Pick<Field, 'value'>>
+  page?: FormPage
+}
+
 /** The part of the page from which a value was read. */
-export function Crop({ id, row: { box, page: number, value }, page }: { id: string; row: Row; page?: FormPage }) {
+export function Crop({ id, of: { box, page: number, value }, page }: CropProps) {
   const { picture } = usePicture(id, number, page)
   const isTick = typeof value === 'boolean'
   const part = useMemo(() => {

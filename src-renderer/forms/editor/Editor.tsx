@@ -1,6 +1,6 @@
 import { Box, DropdownMenu, Flex } from '@radix-ui/themes'
 import { LayoutTemplate, Sparkles } from 'lucide-react'
-import { useCallback, useEffect } from 'react'
+import { useCallback, useEffect, useMemo } from 'react'
 import { useStore } from 'zustand'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { useAnswer } from '../../ipc/use-answer.ts'
@@ -14,11 +14,13 @@ import { openDialog } from '../dialogs/store.ts'
 import { DocumentMenu } from '../DocumentMenu.tsx'
 import { ExportMenu } from '../ExportMenu.tsx'
 import { useDocuments } from '../store.ts'
+import { normalizedIn } from './content.ts'
 import { openDraft, redo, undo, type Draft } from './drafts.ts'
 import styles from './Editor.module.css'
 import { FieldTable } from './FieldTable.tsx'
 import { PageView } from './PageView.tsx'
 import { Remarks } from './Remarks.tsx'
+import { TablePane } from './TablePane.tsx'
 
 export function Editor({ document }: { document: DocumentSummary }) {
   const { id, revision, path } = document
@@ -34,13 +36,25 @@ export function Editor({ document }: { document: DocumentSummary }) {
       {draft && (
         <>
           <Remarks document={document} draft={draft} />
-          <div className={styles.split}>
-            <PageView draft={draft} />
-            <FieldTable draft={draft} />
-          </div>
+          <Panes draft={draft} />
         </>
       )}
     </DetailPane>
+  )
+}
+
+function Panes({ draft }: { draft: Draft }) {
+  const rows = useStore(draft, (state) => state.rows)
+  const tables = useStore(draft, (state) => state.tables)
+  const normalized = useMemo(() => normalizedIn({ rows, tables }), [rows, tables])
+  return (
+    <>
+      <div className={styles.split}>
+        <PageView draft={draft} />
+        <FieldTable draft={draft} normalized={normalized} />
+      </div>
+      <TablePane draft={draft} normalized={normalized} />
+    </>
   )
 }
 
@@ -111,9 +125,9 @@ function Actions({ document, draft }: { document: DocumentSummary; draft?: Draft
 }
 
 function SaveState({ draft }: { draft: Draft }) {
-  const text = useStore(draft, ({ rows, saved, saveProblem, past, future }) => {
+  const text = useStore(draft, ({ sent, saved, saveProblem, past, future }) => {
     if (saveProblem) return 'Not saved'
-    if (rows !== saved) return 'Saving…'
+    if (sent !== saved) return 'Saving…'
     return past.length + future.length > 0 ? 'Saved' : ''
   })
   return <span className={styles.saveState}>{text}</span>

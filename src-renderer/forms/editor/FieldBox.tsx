@@ -1,11 +1,13 @@
-import { memo, useEffect, useState, type KeyboardEvent, type PointerEvent } from 'react'
+import { memo, useState, type KeyboardEvent, type PointerEvent } from 'react'
 import { isDoubtful, type FormPage } from '../../../src-main/contract/forms.ts'
-import { select, type Draft, type Row } from './drafts.ts'
+import type { Row } from './content.ts'
+import { select, type Draft } from './drafts.ts'
 import { followDrag } from './drag.ts'
-import { readBox, removeField, setBox, titleOf } from './edits.ts'
+import { readBox, removeItem, setBox, titleOf } from './edits.ts'
 import styles from './PageView.module.css'
 import { boxOf, moved, rectOf, resized, uprightSize, type Rect } from './upright.ts'
 import { useFocusRequest } from './use-focus-request.ts'
+import { useInView } from './use-in-view.ts'
 
 const HANDLES = ['n', 'e', 's', 'w', 'nw', 'ne', 'se', 'sw']
 const ARROWS: Record<string, [number, number]> = {
@@ -39,11 +41,7 @@ export const FieldBox = memo(function FieldBox({ draft, row, page, isSelected }:
   const size = uprightSize(page)
   const rect = rectOf(row.box, page)
 
-  useEffect(() => {
-    // A box under the pointer is in view already, and scrolling would move it.
-    if (isSelected && !button.current?.matches(':active'))
-      button.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
-  }, [isSelected, row.box, button])
+  useInView(button, isSelected, row.box)
 
   function press(event: PointerEvent) {
     const { edges } = (event.target as HTMLElement).dataset
@@ -71,7 +69,7 @@ export const FieldBox = memo(function FieldBox({ draft, row, page, isSelected }:
         'box',
       )
     } else if (event.key === 'Delete' || event.key === 'Backspace') {
-      removeField(draft, row, 'box')
+      removeItem(draft, row, 'box')
     } else if (event.key === 'Enter') {
       select(draft, row.key, 'value')
       void readBox(draft, row.key)

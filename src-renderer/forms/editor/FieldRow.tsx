@@ -3,16 +3,14 @@ import { Check, Move, Sparkles, Trash2 } from 'lucide-react'
 import { memo, useState } from 'react'
 import { isDoubtful, type DataType } from '../../../src-main/contract/forms.ts'
 import { ToolButton } from '../../ui/buttons.tsx'
+import { onOneLine, withLineBreaks, type Row } from './content.ts'
 import { Crop } from './Crop.tsx'
-import { select, type Draft, type Row } from './drafts.ts'
-import { confirmValue, removeField, rename, setType, setValue, titleOf } from './edits.ts'
+import { select, type Draft } from './drafts.ts'
+import { confirmValue, removeItem, rename, setType, setValue, titleOf } from './edits.ts'
 import styles from './FieldTable.module.css'
 import { useFocusRequest } from './use-focus-request.ts'
 
 export const ROW_HEIGHT = 72
-
-/** A one-line box would drop real ones. */
-const LINE_BREAK = '↵'
 
 const TYPE_NAMES: Record<DataType, string> = {
   string: 'Text',
@@ -36,9 +34,11 @@ interface FieldRowProps extends Omit<ControlProps, 'tabIndex'> {
   isSelected: boolean
   /** Tab goes through one row, and the arrow keys between rows. */
   isTabStop: boolean
+  normalized?: string
 }
 
-export const FieldRow = memo(function FieldRow({ draft, row, index, isSelected, isTabStop }: FieldRowProps) {
+export const FieldRow = memo(function FieldRow(props: FieldRowProps) {
+  const { draft, row, index, isSelected, isTabStop, normalized } = props
   const { id, pages } = draft.getState()
   const tabIndex = isTabStop ? 0 : -1
   const choose = () => !isSelected && draft.getState().selected !== row.key && select(draft, row.key)
@@ -60,6 +60,7 @@ export const FieldRow = memo(function FieldRow({ draft, row, index, isSelected, 
     >
       <div role="cell" className={styles.heading}>
         <NameInput draft={draft} row={row} tabIndex={tabIndex} />
+        <Normalized value={row.value} normalized={normalized} />
         {pages.length > 1 && <span className={styles.page}>p. {row.page}</span>}
         <select
           aria-label="Type"
@@ -76,7 +77,7 @@ export const FieldRow = memo(function FieldRow({ draft, row, index, isSelected, 
         <Confidence row={row} />
       </div>
       <div role="cell">
-        <Crop id={id} row={row} page={pages[row.page - 1]} />
+        <Crop id={id} of={row} page={pages[row.page - 1]} />
       </div>
       <div role="cell" className={styles.valueCell}>
         <ValueInput draft={draft} row={row} tabIndex={tabIndex} />
@@ -91,7 +92,7 @@ export const FieldRow = memo(function FieldRow({ draft, row, index, isSelected, 
           <ToolButton label="Move or resize its box" onClick={() => select(draft, row.key, 'box')}>
             <Move />
           </ToolButton>
-          <ToolButton label="Delete this field" onClick={() => removeField(draft, row, 'value')}>
+          <ToolButton label="Delete this field" onClick={() => removeItem(draft, row, 'value')}>
             <Trash2 />
           </ToolButton>
         </div>
@@ -129,8 +130,8 @@ function ValueInput({ draft, row, tabIndex }: ControlProps) {
         className={styles.value}
         placeholder="Empty"
         title={row.value}
-        value={row.value.replace(/\r\n?|\n/g, LINE_BREAK)}
-        onChange={(event) => setValue(draft, row, event.target.value.replaceAll(LINE_BREAK, '\n'))}
+        value={onOneLine(row.value)}
+        onChange={(event) => setValue(draft, row, withLineBreaks(event.target.value))}
       />
     )
   }
@@ -147,7 +148,16 @@ function ValueInput({ draft, row, tabIndex }: ControlProps) {
   )
 }
 
-function Confidence({ row }: { row: Row }) {
+export function Normalized({ value, normalized }: Pick<Row, 'value' | 'normalized'>) {
+  if (normalized === undefined || normalized === value) return null
+  return (
+    <span className={styles.page} title="The value in its standard form, as JSON exports give it">
+      = {normalized}
+    </span>
+  )
+}
+
+export function Confidence({ row }: { row: Pick<Row, 'confidence' | 'read_by'> }) {
   if (row.read_by === 'user') {
     return (
       <Badge color="green" highContrast title="You typed or accepted this value">

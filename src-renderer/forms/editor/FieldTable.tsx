@@ -3,29 +3,38 @@ import { CircleCheck, Redo2, ScanText, Search, Undo2 } from 'lucide-react'
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type KeyboardEvent } from 'react'
 import { useStore } from 'zustand'
 import { useShallow } from 'zustand/react/shallow'
+import { isAllClear, tallyOf, tallyWords } from '../../../src-main/contract/form-checks.ts'
 import { isDoubtful } from '../../../src-main/contract/forms.ts'
 import { useMenuCommand } from '../../app/menu.ts'
 import { ToolButton } from '../../ui/buttons.tsx'
 import { EmptyState } from '../../ui/EmptyState.tsx'
-import { formatCount } from '../../ui/format.ts'
 import { Picker } from '../../ui/Picker.tsx'
 import { SearchField } from '../../ui/SearchField.tsx'
-import { inOrder, redo, select, sortRows, undo, type Draft, type FocusTarget, type Row } from './drafts.ts'
+import { isField, type Item } from './content.ts'
+import { inOrder, redo, select, sortRows, undo, type Draft, type FocusTarget } from './drafts.ts'
 import editor from './Editor.module.css'
-import { confirmValue, titleOf } from './edits.ts'
+import { confirmValue, removeItem, titleOf } from './edits.ts'
 import { FieldRow, ROW_HEIGHT } from './FieldRow.tsx'
 import styles from './FieldTable.module.css'
+import { WritingRow } from './WritingRow.tsx'
 
-const mentions = ({ name, label, value }: Row, text: string) =>
-  [titleOf(name), label, typeof value === 'string' ? value : ''].some((part) =>
-    part.toLowerCase().includes(text.toLowerCase()),
-  )
+function mentions(item: Item, text: string): boolean {
+  const parts = isField(item) ? [titleOf(item.name), item.label, item.value] : [item.text]
+  return parts.some((part) => typeof part === 'string' && part.toLowerCase().includes(text.toLowerCase()))
+}
 
-export function FieldTable({ draft }: { draft: Draft }) {
-  const { rows, order, selected, sorting, past, future } = useStore(
+interface FieldTableProps {
+  draft: Draft
+  /** By key. */
+  normalized: Map<number, string>
+}
+
+export function FieldTable({ draft, normalized }: FieldTableProps) {
+  const { rows, unclaimed, order, selected, sorting, past, future } = useStore(
     draft,
-    useShallow(({ rows, order, selected, sorting, past, future }) => ({
+    useShallow(({ rows, unclaimed, order, selected, sorting, past, future }) => ({
       rows,
+      unclaimed,
       order,
       selected,
       sorting,
@@ -33,21 +42,22 @@ export function FieldTable({ draft }: { draft: Draft }) {
       future,
     })),
   )
+  const hasTables = useStore(draft, ({ tables }) => tables.length > 0)
+  const items = useMemo(() => inOrder({ rows, unclaimed, order }), [rows, unclaimed, order])
   // What a search leaves out is settled as it is typed, so that a row stays while its value is corrected.
   const [search, setSearch] = useState({ text: '', hidden: new Set<number>() })
   const shown = useMemo(
-    () => inOrder(rows, order).filter(({ key }) => key === selected || !search.hidden.has(key)),
-    [rows, order, search, selected],
+    () => items.filter(({ key }) => key === selected || !search.hidden.has(key)),
+    [items, search, selected],
   )
   const searchBox = useRef<HTMLInputElement>(null)
   useMenuCommand('find', () => searchBox.current?.select())
   function find(text: string) {
-    const hidden = new Set(rows.filter((row) => !mentions(row, text)).map(({ key }) => key))
+    const hidden = new Set(items.filter((item) => !mentions(item, text)).map(({ key }) => key))
     setSearch({ text, hidden })
-    if (selected === undefined || hidden.has(selected))
-      select(draft, inOrder(rows, order).find(({ key }) => !hidden.has(key))?.key)
+    if (!items.some(({ key }) => key === selected && !hidden.has(key)))
+      select(draft, items.find(({ key }) => !hidden.has(key))?.key)
   }
-  const doubtful = rows.filter(isDoubtful).length
 
   return (
     <section className={styles.fields} aria-label="Fields">
@@ -79,28 +89,40 @@ export function FieldTable({ draft }: { draft: Draft }) {
         </ToolButton>
       </div>
       {shown.length > 0 ? (
-        <Rows draft={draft} rows={shown} selected={selected} />
-      ) : rows.length > 0 ? (
+        <Rows draft={draft} rows={shown} selected={selected} normalized={normalized} />
+      ) : items.length > 0 ? (
         <EmptyState icon={<Search />} title="No field matches" advice="Search for part of a name or a value." />
       ) : (
         <EmptyState
           icon={<ScanText />}
-          title="No fields were found"
+          title={hasTables ? 'No fields beside the table' : 'No fields were found'}
           advice="Drag on the page around each thing that you want read."
         />
       )}
-      <p className={styles.summary}>
-        <span role="status">
-          {rows.length > 0 && doubtful === 0 && <CircleCheck color="var(--green-11)" />}
-          {formatCount(rows.length, 'field')} · {doubtful > 0 ? `${doubtful} to check` : 'nothing to check'}
-        </span>
-        {doubtful > 0 && <span>Enter accepts a value</span>}
-      </p>
+      <Summary draft={draft} />
     </section>
   )
 }
 
-function Rows({ draft, rows, selected }: { draft: Draft; rows: Row[]; selected?: number }) {
+function Summary({ draft }: { draft: Draft }) {
+  const tally = useStore(
+    draft,
+    useShallow(({ rows, tables, unclaimed, warnings }) => tallyOf({ fields: rows, tables, unclaimed, warnings })),
+  )
+  const { found, checks } = tallyWords(tally)
+  const isClear = isAllClear(tally)
+  return (
+    <p className={styles.summary}>
+      <span role="status">
+        {isClear && <CircleCheck color="var(--green-11)" />}
+        {[found, isClear ? 'nothing to check' : checks].filter(Boolean).join(' · ')}
+      </span>
+      {tally.doubtfulCount > 0 && <span>Enter accepts a value</span>}
+    </p>
+  )
+}
+
+function Rows({ draft, rows, selected, normalized }: FieldTableProps & { rows: Item[]; selected?: number }) {
   const scroller = useRef<HTMLDivElement>(null)
   const selectedIndex = rows.findIndex(({ key }) => key === selected)
   const active = Math.max(0, selectedIndex)
@@ -119,13 +141,21 @@ function Rows({ draft, rows, selected }: { draft: Draft; rows: Row[]; selected?:
     const column = (event.target as HTMLElement).dataset.column as FocusTarget | undefined
     const row = rows[active]
     if (!column || !row || event.nativeEvent.isComposing) return
+    // Enter presses the button that makes a field.
+    if (!isField(row) && event.key === 'Enter') return
+    if (!isField(row) && event.key === 'Delete') {
+      // The focus goes on to a text box, where the key must delete nothing.
+      event.preventDefault()
+      return removeItem(draft, row, 'value')
+    }
     const screenful = Math.floor(event.currentTarget.clientHeight / ROW_HEIGHT)
     const move = { ArrowUp: -1, ArrowDown: 1, Enter: 1, PageUp: -screenful, PageDown: screenful }[event.key]
     if (move === undefined) return
     event.preventDefault()
     if (event.key === 'Enter' && column === 'name') return select(draft, row.key, 'value')
-    if (event.key === 'Enter' && (isDoubtful(row) || row.read_by === 'model')) confirmValue(draft, row)
-    select(draft, rows[Math.max(0, Math.min(rows.length - 1, active + move))]?.key, column)
+    if (event.key === 'Enter' && isField(row) && (isDoubtful(row) || row.read_by === 'model')) confirmValue(draft, row)
+    const next = rows[Math.max(0, Math.min(rows.length - 1, active + move))]
+    select(draft, next?.key, next && isField(next) ? column : 'value')
   }
 
   return (
@@ -138,17 +168,12 @@ function Rows({ draft, rows, selected }: { draft: Draft; rows: Row[]; selected?:
       >
         {virtual.getVirtualItems().map(({ index }) => {
           const row = rows[index]
-          return (
-            row && (
-              <FieldRow
-                key={row.key}
-                draft={draft}
-                row={row}
-                index={index}
-                isSelected={index === selectedIndex}
-                isTabStop={index === active}
-              />
-            )
+          if (!row) return null
+          const place = { draft, index, isSelected: index === selectedIndex, isTabStop: index === active }
+          return isField(row) ? (
+            <FieldRow key={row.key} {...place} row={row} normalized={normalized.get(row.key)} />
+          ) : (
+            <WritingRow key={row.key} {...place} writing={row} />
           )
         })}
       </div>

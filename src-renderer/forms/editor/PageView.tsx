@@ -19,6 +19,7 @@ import { followDrag } from './drag.ts'
 import editor from './Editor.module.css'
 import { addField, readBox } from './edits.ts'
 import { FieldBox, placed } from './FieldBox.tsx'
+import { PageMarks } from './PageMarks.tsx'
 import styles from './PageView.module.css'
 import { usePicture } from './pictures.ts'
 import { Scaled } from './Scaled.tsx'
@@ -138,6 +139,7 @@ export function PageView({ draft }: { draft: Draft }) {
             onPointerDown={draw}
           >
             {picture ? <Scaled picture={picture} label="The page, upright" /> : !problem && <Spinner size="3" />}
+            <PageMarks draft={draft} number={number} page={page} />
             {rows.map(
               (row) =>
                 row.page === number && (

@@ -1,4 +1,5 @@
 import { TriangleAlert, X } from 'lucide-react'
+import { useState } from 'react'
 import { useStore } from 'zustand'
 import type { Problem } from '../../../src-main/contract/errors.ts'
 import type { Field } from '../../../src-main/contract/forms.ts'
@@ -21,6 +22,8 @@ export function Remarks({ document, draft }: { document: DocumentSummary; draft:
   const saveProblem = useStore(draft, (state) => state.saveProblem)
   const warnings = useStore(draft, (state) => state.warnings)
   const leftOver = useStore(draft, (state) => state.leftOver)
+  // A warning that is hidden still counts, since what it tells of is still so.
+  const [hidden, setHidden] = useState<string[]>()
   const dismiss = () => attempt('It was not dismissed', () => call('forms.dismissProblem', { id: document.id }))
   return (
     <div className={styles.remarks}>
@@ -28,14 +31,14 @@ export function Remarks({ document, draft }: { document: DocumentSummary; draft:
       {document.problem && <Remark text={sentence(document.problem)} action="Dismiss" onAction={dismiss} />}
       {leftOver.length > 0 && (
         <Remark
-          text={`This reading has no field for ${formatCount(leftOver.length, 'correction')} that you made. ${leftOver.map(quoted).join('; ')}.`}
+          text={`This reading has no place for ${formatCount(leftOver.length, 'correction')} that you made. ${leftOver.map(quoted).join('; ')}.`}
           action="Previous reading"
           onAction={() => restoreEarlierReading(document)}
           onHide={() => draft.setState({ leftOver: [] })}
         />
       )}
-      {warnings.length > 0 && (
-        <Remark text={warnings.join(' ')} action="Dismiss" onAction={() => draft.setState({ warnings: [] })} />
+      {warnings.length > 0 && warnings !== hidden && (
+        <Remark text={warnings.join(' ')} action="Hide" onAction={() => setHidden(warnings)} />
       )}
     </div>
   )

@@ -1,44 +1,44 @@
 import { createStore, type StoreApi } from 'zustand'
 import type { Problem } from '../../../src-main/contract/errors.ts'
-import { isDoubtful, type Field, type FormResult } from '../../../src-main/contract/forms.ts'
+import { DOUBTFUL_BELOW, isDoubtful, type Field, type FormResult } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { guardUnsavedWork } from '../../app/unsaved.ts'
 import { call, listen, problemOf } from '../../ipc/client.ts'
+import { contentOf, editBetween, isField, placeOf, type Content, type Item } from './content.ts'
 
 const UNDO_STEPS = 200
 
-/** `key` stays the same through a rename. It is not stored. */
-export type Row = Field & { key: number }
 export type Sorting = 'doubtful' | 'page'
 /** A control that is to take the focus once it is drawn. */
 export type FocusTarget = 'value' | 'name' | 'box'
 
 interface Step {
-  rows: Row[]
-  /** The field that the step changed. */
+  content: Content
+  /** What the step changed. */
   key?: number
 }
 
-interface DraftState {
+interface DraftState extends Content {
   id: string
   revision: number
   pages: FormResult['pages']
   warnings: string[]
   leftOver: Field[]
-  rows: Row[]
   past: Step[]
   future: Step[]
   /** Edits in a row with one `gesture`, such as the letters of a word, are undone together. */
   gesture?: string
   sorting: Sorting
-  /** Keys as the table shows them. It is sorted only on request, so that no row moves while it is corrected. */
+  /** Keys as the list shows them. It is sorted only on request, so that no row moves while it is corrected. */
   order: number[]
   selected?: number
   focus?: FocusTarget
   page: number
+  /** The key of the table that the grid shows. */
+  table?: number
   /** What the main process has been given, and what it has written. */
-  sent: Row[]
-  saved: Row[]
+  sent: Content
+  saved: Content
   saveProblem?: Problem
 }
 
@@ -46,9 +46,8 @@ interface DraftState {
 export type Draft = StoreApi<DraftState>
 
 const drafts = new Map<string, Draft>()
-let lastKey = 0
 
-export const keyed = (field: Field): Row => ({ ...field, key: ++lastKey })
+const contentIn = ({ rows, tables, unclaimed }: Content): Content => ({ rows, tables, unclaimed })
 
 guardUnsavedWork(() => [...drafts.values()].some((draft) => draft.getState().saveProblem))
 listen('forms.changed', ({ removed }) => removed.forEach((id) => drafts.delete(id)))
@@ -66,55 +65,64 @@ export async function openDraft({ id, revision }: Pick<DocumentSummary, 'id' | '
 
 function createDraft(id: string, opened: { result: FormResult; leftOver: Field[]; revision: number }): Draft {
   const { result, leftOver, revision } = opened
-  const rows = result.fields.map(keyed)
-  const order = orderOf(rows, 'doubtful')
+  const content = contentOf(result)
+  const order = orderOf(content, 'doubtful')
+  const cells = content.tables.flatMap(({ rows }) => rows.flat())
+  const isListClear = content.unclaimed.length === 0 && !content.rows.some(isDoubtful)
+  const selected = (isListClear ? cells.find(isDoubtful)?.key : undefined) ?? order[0] ?? cells[0]?.key
   return createStore<DraftState>(() => ({
     id,
     revision,
     pages: result.pages,
     warnings: result.warnings ?? [],
     leftOver,
-    rows,
-    sent: rows,
-    saved: rows,
+    ...content,
+    sent: content,
+    saved: content,
     past: [],
     future: [],
     sorting: 'doubtful',
     order,
-    selected: order[0],
-    page: rows.find(({ key }) => key === order[0])?.page ?? 1,
+    selected,
+    page: 1,
+    ...placeOf(content, selected),
   }))
 }
 
-function orderOf(rows: Row[], sorting: Sorting): number[] {
-  const rank = (row: Row) => (sorting === 'doubtful' && isDoubtful(row) ? row.confidence : 100)
-  return rows.toSorted((a, b) => rank(a) - rank(b)).map(({ key }) => key)
+function orderOf({ rows, unclaimed }: Content, sorting: Sorting): number[] {
+  // Writing that no field took follows the doubtful fields, or the fields of its page.
+  const doubt = (item: Item) => (!isField(item) ? DOUBTFUL_BELOW : isDoubtful(item) ? item.confidence : 100)
+  const rank = (item: Item) => (sorting === 'doubtful' ? doubt(item) : item.page)
+  return [...rows, ...unclaimed].sort((a, b) => rank(a) - rank(b)).map(({ key }) => key)
 }
 
 export function sortRows(draft: Draft, sorting: Sorting): void {
-  draft.setState(({ rows }) => ({ sorting, order: orderOf(rows, sorting) }))
+  draft.setState((state) => ({ sorting, order: orderOf(state, sorting) }))
 }
 
-/** The rows in the table's order. Any that an undo has brought back since it was sorted come first. */
-export function inOrder(rows: Row[], order: number[]): Row[] {
+/** The list in its order. Any item that an undo has brought back since it was sorted comes first. */
+export function inOrder({ rows, unclaimed, order }: Pick<DraftState, 'rows' | 'unclaimed' | 'order'>): Item[] {
   const places = new Map(order.map((key, index) => [key, index]))
-  return rows.toSorted((a, b) => (places.get(a.key) ?? -1) - (places.get(b.key) ?? -1))
+  return [...rows, ...unclaimed].sort((a, b) => (places.get(a.key) ?? -1) - (places.get(b.key) ?? -1))
 }
 
 export function select(draft: Draft, key: number | undefined, focus?: FocusTarget): void {
-  draft.setState(({ rows, page, selected, gesture }) => ({
+  draft.setState((state) => ({
     selected: key,
     focus,
-    page: rows.find((row) => row.key === key)?.page ?? page,
-    gesture: key === selected ? gesture : undefined,
+    ...placeOf(state, key),
+    gesture: key === state.selected ? state.gesture : undefined,
   }))
 }
 
-export function commit(draft: Draft, rows: Row[], { key, gesture }: { key?: number; gesture?: string } = {}): void {
+export function commit(draft: Draft, changes: Partial<Content>, edit: { key?: number; gesture?: string } = {}): void {
+  const { key, gesture } = edit
   draft.setState((state) => ({
-    rows,
+    ...changes,
     past:
-      gesture && gesture === state.gesture ? state.past : [...state.past, { rows: state.rows, key }].slice(-UNDO_STEPS),
+      gesture && gesture === state.gesture
+        ? state.past
+        : [...state.past, { content: contentIn(state), key }].slice(-UNDO_STEPS),
     future: [],
     gesture,
   }))
@@ -128,9 +136,9 @@ function travel(draft: Draft, from: 'past' | 'future', to: 'past' | 'future'): v
   const state = draft.getState()
   const step = state[from].at(-1)
   if (!step) return
-  const back = { rows: state.rows, key: step.key }
-  draft.setState({ rows: step.rows, [from]: state[from].slice(0, -1), [to]: [...state[to], back], gesture: undefined })
-  const isThere = (key?: number) => step.rows.some((row) => row.key === key)
+  const back = { content: contentIn(state), key: step.key }
+  draft.setState({ ...step.content, [from]: state[from].slice(0, -1), [to]: [...state[to], back], gesture: undefined })
+  const isThere = (key?: number) => placeOf(step.content, key) !== undefined
   select(draft, [step.key, state.selected].find(isThere))
   saveSoon(draft)
 }
@@ -142,25 +150,18 @@ export function saveSoon(draft: Draft): void {
 }
 
 async function save(draft: Draft): Promise<void> {
-  const { id, revision, rows, sent, saveProblem } = draft.getState()
+  const { id, revision, sent, saveProblem } = draft.getState()
+  const content = contentIn(draft.getState())
   // After a failure it is not known what arrived, so all is sent.
-  const known = saveProblem ? [] : sent
-  const keepFirst = sharedStart(rows, known)
-  const keepLast = sharedStart(rows.slice(keepFirst).reverse(), known.slice(keepFirst).reverse())
-  const fields = rows.slice(keepFirst, rows.length - keepLast).map(({ key, ...field }) => field)
-  draft.setState({ sent: rows })
+  const edit = editBetween(saveProblem ? undefined : sent, content)
+  draft.setState({ sent: content })
   try {
-    await call('forms.save', { id, revision, keepFirst, keepLast, fields })
-    draft.setState({ saved: rows, saveProblem: undefined })
+    await call('forms.save', { id, revision, ...edit })
+    draft.setState({ saved: content, saveProblem: undefined })
   } catch (error) {
     draft.setState({ saveProblem: problemOf(error) })
     throw error
   }
-}
-
-function sharedStart(a: Row[], b: Row[]): number {
-  const index = a.findIndex((row, place) => row !== b[place])
-  return index < 0 ? a.length : index
 }
 
 /** Before anything that works from the stored fields. Rejects if an edit cannot be saved. */

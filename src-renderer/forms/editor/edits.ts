@@ -1,19 +1,20 @@
 import { claimFieldName } from '../../../src-main/contract/first-free.ts'
 import type { DataType, Field, FieldBox, FormResult } from '../../../src-main/contract/forms.ts'
 import { call } from '../../ipc/client.ts'
-import { commit, inOrder, keyed, saveSoon, select, sortRows, type Draft, type FocusTarget, type Row } from './drafts.ts'
+import { keyed, type Item, type Row, type Writing } from './content.ts'
+import { commit, inOrder, saveSoon, select, sortRows, type Draft, type FocusTarget } from './drafts.ts'
 import { rectOf } from './upright.ts'
 
 /** A box is read by aligning every page, which is not worth the wait in a long document. */
 const MOST_PAGES_TO_READ_A_BOX = 10
 
-const BY_USER = { confidence: 100, read_by: 'user' } as const
+export const BY_USER = { confidence: 100, read_by: 'user' } as const
 
 export const titleOf = (name: string) => name.replaceAll('_', ' ')
 
 function change(draft: Draft, key: number, changes: Partial<Field>, gesture?: string): void {
   const rows = draft.getState().rows.map((row) => (row.key === key ? { ...row, ...changes } : row))
-  commit(draft, rows, { key, gesture: gesture && `${gesture} ${key}` })
+  commit(draft, { rows }, { key, gesture: gesture && `${gesture} ${key}` })
 }
 
 export function setValue(draft: Draft, { key }: Row, value: Field['value']): void {
@@ -54,30 +55,48 @@ export function rename(draft: Draft, row: Row, title: string): string {
   return name
 }
 
-export function removeField(draft: Draft, { key }: Row, focus: FocusTarget): void {
-  const { rows, order } = draft.getState()
-  const shown = inOrder(rows, order)
-  const index = shown.findIndex((row) => row.key === key)
-  commit(
-    draft,
-    rows.filter((row) => row.key !== key),
-    { key },
-  )
+/** Deletes a field, or dismisses writing that no field took. */
+export function removeItem(draft: Draft, { key }: Item, focus: FocusTarget): void {
+  const state = draft.getState()
+  const shown = inOrder(state)
+  const index = shown.findIndex((item) => item.key === key)
+  const isOther = (item: Item) => item.key !== key
+  commit(draft, { rows: state.rows.filter(isOther), unclaimed: state.unclaimed.filter(isOther) }, { key })
   select(draft, (shown[index + 1] ?? shown[index - 1])?.key, focus)
 }
 
-export function addField(draft: Draft, box: FieldBox): Row {
-  const { rows, order, page, pages, selected } = draft.getState()
+export function dismissAllWriting(draft: Draft): void {
+  commit(draft, { unclaimed: [] }, { key: draft.getState().selected })
+  select(draft, inOrder(draft.getState())[0]?.key, 'value')
+}
+
+/** A new field, which is doubtful until it is accepted, and the rows with it in reading order. */
+function withNewField(draft: Draft, { key, page, box, text }: Writing): { row: Row; rows: Row[] } {
+  const { rows, pages } = draft.getState()
   const label = 'New field'
-  const blank = { value: '', confidence: 0, expected_data_type: 'string', expected_length: null } as const
-  const row = keyed({ name: freeName(rows, label), ...blank, label, page, box })
+  const unchecked = { value: text, confidence: 0, expected_data_type: 'string', expected_length: null } as const
+  const row = { name: freeName(rows, label), ...unchecked, label, page, box, key }
   const lie = pages[page - 1]
   const topOf = (field: Field) => (lie ? rectOf(field.box, lie).y : 0)
   const before = rows.findLastIndex((other) => other.page < page || (other.page === page && topOf(other) <= topOf(row)))
-  commit(draft, rows.toSpliced(before + 1, 0, row), { key: row.key })
+  return { row, rows: rows.toSpliced(before + 1, 0, row) }
+}
+
+export function addField(draft: Draft, box: FieldBox): Row {
+  const { order, page, selected } = draft.getState()
+  const { row, rows } = withNewField(draft, keyed({ page, box, text: '' }))
+  commit(draft, { rows }, { key: row.key })
   draft.setState({ order: order.toSpliced(order.findIndex((key) => key === selected) + 1, 0, row.key) })
   select(draft, row.key, 'name')
   return row
+}
+
+/** The field has the writing's key, and so takes its place in the list. */
+export function makeField(draft: Draft, writing: Writing): void {
+  const { key } = writing
+  const unclaimed = draft.getState().unclaimed.filter((other) => other.key !== key)
+  commit(draft, { rows: withNewField(draft, writing).rows, unclaimed }, { key })
+  select(draft, key, 'name')
 }
 
 /** Fills in an empty field from what is written in its box, unless the user gets there first. */
@@ -102,10 +121,7 @@ export function takeImproved(draft: Draft, { fields, warnings = [] }: FormResult
   const changed = fields.filter((field, index) => differs(field, rows[index])).length
   draft.setState({ warnings })
   if (changed === 0) return 0
-  commit(
-    draft,
-    fields.map((field, index) => ({ ...field, key: rows[index]?.key ?? keyed(field).key })),
-  )
+  commit(draft, { rows: fields.map((field, index) => ({ ...field, key: rows[index]?.key ?? keyed(field).key })) })
   sortRows(draft, sorting)
   return changed
 }

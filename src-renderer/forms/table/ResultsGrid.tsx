@@ -1,8 +1,8 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { Check, Minus } from 'lucide-react'
 import { useId, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from 'react'
+import type { TableSheet } from '../../../src-main/contract/form-table.ts'
 import { isDoubtful, type Field } from '../../../src-main/contract/forms.ts'
-import { formatCount } from '../../ui/format.ts'
 import { openDraft, select } from '../editor/drafts.ts'
 import { titleOf } from '../editor/edits.ts'
 import { attempt, showDocument } from '../store.ts'
@@ -24,8 +24,8 @@ const MOVES: Record<string, [number, number]> = {
 const lastScroll = { left: 0, top: 0 }
 
 /** It draws only the cells in view, takes one Tab stop, and is walked with the arrow keys. */
-export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
-  const { columns, rows, widths, isByDocument, placeOf } = useMemo(() => gridOf(forms), [forms])
+export function ResultsGrid({ forms, sheet }: { forms: ReadForm[]; sheet?: TableSheet }) {
+  const { columns, rows, widths, advice, placeOf } = useMemo(() => gridOf(forms, sheet), [forms, sheet])
   const [[activeRow, activeColumn], setActive] = useState([0, 0])
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
@@ -56,12 +56,13 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
     shownRows.some(({ index }) => index === activeRow) && shownColumns.some(({ index }) => index === activeColumn)
 
   function open(row: number, column: number) {
-    const { form, field } = placeOf(row, column)
+    const { form, field, cell } = placeOf(row, column)
     if (!form) return
     Object.assign(lastScroll, { left: scroller.current?.scrollLeft, top: scroller.current?.scrollTop })
     attempt('This form cannot be opened', async () => {
       const draft = await openDraft(form)
       if (field) select(draft, draft.getState().rows.find(({ name }) => name === field.name)?.key, 'value')
+      if (cell) select(draft, draft.getState().tables[cell.table]?.rows[cell.row]?.[cell.column]?.key, 'value')
       showDocument(form.id)
     })
   }
@@ -113,7 +114,8 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
               style={{ top, height: ROW_HEIGHT }}
             >
               {shownColumns.map(({ index: column, start: left }) => {
-                const { field, isValue } = placeOf(row, column)
+                const { field, cell, isValue } = placeOf(row, column)
+                const mark = isValue ? markOf(field ?? cell) : undefined
                 const value = rows[row]?.[column]
                 return (
                   <div
@@ -121,8 +123,8 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
                     id={row === activeRow && column === activeColumn ? id : undefined}
                     role="gridcell"
                     aria-colindex={column + 1}
-                    data-mark={isValue ? markOf(field) : undefined}
-                    aria-description={isValue ? markOf(field) : undefined}
+                    data-mark={mark}
+                    aria-description={mark}
                     title={typeof value === 'string' ? value : undefined}
                     style={{ left, width: widths[column] }}
                     onClick={() => open(row, column)}
@@ -136,11 +138,7 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
         </div>
       </div>
       <div className={styles.legend}>
-        <span className={styles.advice}>
-          {isByDocument
-            ? `${formatCount(rows.length, 'form')}, a row each. Click a value to check it.`
-            : 'These forms differ, so each field has a row. A template gives a row a form.'}
-        </span>
+        <span className={styles.advice}>{advice}</span>
         <span data-mark="doubtful">Doubtful</span>
         <span data-mark="read by a model">Read by a model</span>
       </div>
@@ -148,7 +146,7 @@ export function ResultsGrid({ forms }: { forms: ReadForm[] }) {
   )
 }
 
-function markOf(field?: Field) {
+function markOf(field?: Pick<Field, 'confidence' | 'read_by'>) {
   if (field?.read_by === 'model') return 'read by a model'
   return field && isDoubtful(field) ? 'doubtful' : undefined
 }

@@ -1,5 +1,7 @@
 import { Box, Flex } from '@radix-ui/themes'
 import { Table2 } from 'lucide-react'
+import { useMemo } from 'react'
+import { tableSheetsOf } from '../../../src-main/contract/form-table.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { DetailPane } from '../../ui/Pane.tsx'
@@ -7,6 +9,7 @@ import { Picker } from '../../ui/Picker.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { idsOf, isRead } from '../actions.ts'
 import { ExportMenu } from '../ExportMenu.tsx'
+import { SheetPicker } from '../SheetPicker.tsx'
 import { useView } from '../store.ts'
 import { ResultsGrid } from './ResultsGrid.tsx'
 import { useResults } from './use-results.ts'
@@ -22,10 +25,20 @@ export function TableView({ documents }: { documents: DocumentSummary[] }) {
   const within = (name: string) => read.filter(({ template }) => name === ALL || template === name)
   const shown = within(group)
   const { forms, problem } = useResults(shown)
+  const sheets = useMemo(() => tableSheetsOf(forms?.map(({ result }) => result) ?? []), [forms])
+  const wantedSheet = useView((view) => view.sheet)
+  const hasFields = shown.some(({ fieldCount }) => fieldCount > 0)
+  const sheet = sheets.find(({ name }) => name === wantedSheet) ?? (hasFields ? undefined : sheets[0])
 
   const title = shown.length === 1 ? 'This form' : `These ${shown.length} forms`
   const actions = (
     <Flex align="center" gap="2">
+      <SheetPicker
+        sheets={sheets}
+        hasFields={hasFields}
+        value={sheet?.name}
+        onChange={(sheet) => useView.setState({ sheet })}
+      />
       {templates.length > 0 && (
         <Picker
           aria-label="Forms in the table"
@@ -58,7 +71,7 @@ export function TableView({ documents }: { documents: DocumentSummary[] }) {
           advice="Each form appears here once it has been read."
         />
       ) : (
-        forms && <ResultsGrid forms={forms} />
+        forms && <ResultsGrid key={sheet?.name} forms={forms} sheet={sheet} />
       )}
     </DetailPane>
   )

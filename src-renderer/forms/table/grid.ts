@@ -1,25 +1,40 @@
-import { haveSameFields, tableOf } from '../../../src-main/contract/form-table.ts'
-import type { Field } from '../../../src-main/contract/forms.ts'
+import {
+  COLUMNS_BEFORE_HEADINGS,
+  haveSameFields,
+  tableOf,
+  type TableSheet,
+} from '../../../src-main/contract/form-table.ts'
+import type { Cell, Field } from '../../../src-main/contract/forms.ts'
+import { formatCount } from '../../ui/format.ts'
 import { titleOf } from '../editor/edits.ts'
 import type { ReadForm } from './use-results.ts'
 
 const SAMPLED_ROWS = 40
 
+/** The way back from a cell to its form, and to the field or the table's cell there. */
+interface Place {
+  form?: ReadForm
+  field?: Field
+  cell?: Cell & { table: number; row: number; column: number }
+  isValue: boolean
+}
+
 interface Cells {
   columns: string[]
   rows: (string | boolean)[][]
-  /** The way back from a cell to its form and field. */
-  placeOf: (row: number, column: number) => { form?: ReadForm; field?: Field; isValue: boolean }
+  placeOf: (row: number, column: number) => Place
+  /** What a row stands for. */
+  advice: string
 }
 
-export function gridOf(forms: ReadForm[]): Cells & { widths: number[]; isByDocument: boolean } {
+export function gridOf(forms: ReadForm[], sheet?: TableSheet): Cells & { widths: number[] } {
   const isByDocument = haveSameFields(forms.map(({ result }) => result))
-  const cells = isByDocument ? byDocument(forms) : byField(forms)
+  const cells = sheet ? bySheet(forms, sheet) : isByDocument ? byDocument(forms) : byField(forms)
   const widths = cells.columns.map((name, column) => {
     const lengths = cells.rows.slice(0, SAMPLED_ROWS).map((row) => String(row[column]).length)
     return Math.min(240, 30 + 7 * Math.max(name.length, ...lengths))
   })
-  return { ...cells, widths, isByDocument }
+  return { ...cells, widths }
 }
 
 /** Exactly the table that is exported. */
@@ -29,7 +44,12 @@ function byDocument(forms: ReadForm[]): Cells {
     const form = forms[row]
     return { form, field: form?.result.fields.find(({ name }) => name === columns[column]), isValue: true }
   }
-  return { columns, rows, placeOf }
+  return {
+    columns,
+    rows,
+    placeOf,
+    advice: `${formatCount(rows.length, 'form')}, a row each. Click a value to check it.`,
+  }
 }
 
 /** The exported rows, in the few columns that keep the value in view. */
@@ -40,5 +60,18 @@ function byField(forms: ReadForm[]): Cells {
     columns,
     rows: places.map(({ form, field }) => [form.result.source, titleOf(field.name), field.value, String(field.page)]),
     placeOf: (row, column) => ({ ...places[row], isValue: columns[column] === 'Value' }),
+    advice: 'These forms differ, so each field has a row. A template gives a row a form.',
   }
+}
+
+function bySheet(forms: ReadForm[], { columns, rows, places }: TableSheet): Cells {
+  function placeOf(index: number, shownColumn: number): Place {
+    const { result = -1, table = 0, row = 0 } = places[index] ?? {}
+    const column = Math.max(0, shownColumn - COLUMNS_BEFORE_HEADINGS)
+    const form = forms[result]
+    const cell = form?.result.tables?.[table]?.rows[row]?.[column]
+    return { form, cell: cell && { ...cell, table, row, column }, isValue: shownColumn >= COLUMNS_BEFORE_HEADINGS }
+  }
+  const advice = `${formatCount(rows.length, 'row')} of the tables with these headings. Click a value to check it.`
+  return { columns, rows, placeOf, advice }
 }
