@@ -42,6 +42,12 @@ test('a table is corrected as a grid, and exported', async ({ workspace, launch 
   await expect(page.getByRole('gridcell').getByRole('img', { name: 'As it is on the page' })).toHaveCount(2)
   await checkScreen(page, 'forms-grid')
 
+  await valueOf(page, 'Invoice date').fill('15 March 2026')
+  await expect(fieldRow(page, 'Invoice date')).toContainText('= 2026-03-15')
+  await expect.poll(async () => (await stored()).fields[1].normalized).toBe('2026-03-15')
+  await fieldRow(page, 'Invoice date').getByLabel('Type').selectOption('Text')
+  await expect.poll(async () => (await stored()).fields[1]).not.toHaveProperty('normalized')
+
   await boxOf(page, 'Quantity, row 1').click()
   await expect(cell('Quantity, row 1')).toBeFocused()
   await page.keyboard.type('250')

@@ -44,6 +44,13 @@ test("where fields have become one, a user's value beats a model's, and none of 
   expect([...result.fields, ...leftOver].map(({ value }) => value)).toEqual(['first', 'second'])
 })
 
+test('a carried value does not keep the normalized form of the one that it replaces', () => {
+  const date = (value, rest) => fieldOf('Date', value, { expected_data_type: 'date', ...rest })
+  const from = { result: formOf(date('15 March 2026', typed)), leftOver: [] }
+  const { result } = carryCorrections(from, formOf(date('14 March 2026', { normalized: '2026-03-14' })))
+  expect(result.fields[0].normalized).toBe('2026-03-15')
+})
+
 /** The reading after the user has changed `read`, and the form has been read again as `fresh`. */
 function readAgain(read, change, fresh = read) {
   const first = carryCorrections(undefined, read)

@@ -4,7 +4,7 @@ import type { Cell, Field, FormResult, Table, Unclaimed } from '../contract/form
 import type { Reading } from '../contract/ipc/forms.ts'
 import { best } from '../documents/geometry.ts'
 import { withLists } from './inbox-edit.ts'
-import { overlap, placeKey, sharePlace } from './inbox-places.ts'
+import { placeKey, placesOn, type Places } from './inbox-places.ts'
 import { carryTableShapes } from './inbox-tables.ts'
 
 /** Puts what the user or a model gave into a new reading. It goes by place, since names may have changed. */
@@ -12,11 +12,14 @@ export function carryCorrections(from: Reading | undefined, result: FormResult):
   const found = (result.tables ?? result.unclaimed) && { found: { tables: result.tables, unclaimed: result.unclaimed } }
   if (!from) return { result, leftOver: [], ...found }
 
+  const places = placesOn(result.pages)
+  const { sharePlace } = places
   const corrected = from.result.tables ?? []
   const { tables, kept, homeless } = carryTableShapes(
     (from.found ?? from.result).tables ?? [],
     corrected,
     result.tables ?? [],
+    places,
   )
   const given = [
     ...from.result.fields,
@@ -24,10 +27,10 @@ export function carryCorrections(from: Reading | undefined, result: FormResult):
     ...from.leftOver,
   ].filter(({ read_by }) => read_by)
   const targets = [...result.fields, ...cellsOf({ tables }).filter((cell) => !kept.has(cell))]
-  const { placed, unplaced } = place(given, targets)
+  const { placed, unplaced } = place(given, targets, places)
   const carried = <Item extends Field | Cell>(item: Item): Item => ({ ...item, ...placed.get(item) })
 
-  const dismissed = dismissedIn(from)
+  const dismissed = dismissedIn(from, places)
   const unclaimed = (result.unclaimed ?? []).filter((writing) => !dismissed.some((gone) => sharePlace(gone, writing)))
   // A field that was made of such writing is made again, unless the fields must be exactly a template's.
   const remade = result.template ? [] : unplaced.filter((field) => unclaimed.some((it) => sharePlace(it, field)))
@@ -50,7 +53,7 @@ export function carryCorrections(from: Reading | undefined, result: FormResult):
 }
 
 /** Gives each target one value at most, and the user's before a model's. `unplaced` are the user's that found none. */
-function place(given: Field[], targets: (Field | Cell)[]) {
+function place(given: Field[], targets: (Field | Cell)[], { overlap, sharePlace }: Places) {
   const placed = new Map<Field | Cell, Pick<Field, 'value' | 'confidence' | 'read_by'>>()
   const unplaced: Field[] = []
   for (const correction of given.toSorted((a, b) => Number(b.read_by === 'user') - Number(a.read_by === 'user'))) {
@@ -81,7 +84,7 @@ function cellsAsFields(tables: Table[], isWanted: (cell: Cell) => boolean): Fiel
 }
 
 /** Writing that has gone from the result without becoming a field. */
-function dismissedIn({ result, found, leftOver }: Reading): Unclaimed[] {
+function dismissedIn({ result, found, leftOver }: Reading, { sharePlace }: Places): Unclaimed[] {
   const left = new Set(result.unclaimed?.map(placeKey))
   const fields = [...result.fields, ...leftOver]
   return (found?.unclaimed ?? []).filter(

@@ -1,20 +1,21 @@
 import { InputError } from '../contract/errors.ts'
 import type { FormResult } from '../contract/forms.ts'
 import type { Edit, Splice } from '../contract/ipc/forms.ts'
+import { withNormalized } from '../contract/normalize.ts'
 
 function spliced<Item>(stored: Item[] = [], { keepFirst, keepLast, items }: Splice<Item>): Item[] {
   return [...stored.slice(0, keepFirst), ...items, ...stored.slice(stored.length - keepLast)]
 }
 
-/** A result has no key for a list that is empty. */
+/** It gets no key for a list that is empty. Every `normalized` is worked out again, since one value can decide others. */
 export function withLists(result: FormResult, lists: Required<Pick<FormResult, 'fields' | 'tables' | 'unclaimed'>>) {
   const { tables, unclaimed, ...rest } = result
-  return {
+  return withNormalized({
     ...rest,
     fields: lists.fields,
     ...(lists.tables.length > 0 && { tables: lists.tables }),
     ...(lists.unclaimed.length > 0 && { unclaimed: lists.unclaimed }),
-  }
+  })
 }
 
 /** The result after an edit in the window. */

@@ -1,13 +1,10 @@
 import type { Cell, Table } from '../contract/forms.ts'
-import { placeKey, sharePlace } from './inbox-places.ts'
+import { placeKey, type Places } from './inbox-places.ts'
 
 type Row = Cell[]
 
 const keyOf = (row: Row) => row.map(placeKey).join(' ')
 const rowsOf = (tables: Table[]) => tables.flatMap(({ rows }) => rows)
-/** Most cells must agree, since a tall cell may reach into the next row. */
-const areSameRow = (a: Row, b: Row) =>
-  2 * a.filter((cell) => b.some((other) => sharePlace(cell, other))).length > Math.min(a.length, b.length)
 
 export interface CarriedTables {
   tables: Table[]
@@ -21,7 +18,15 @@ export interface CarriedTables {
  * Does to the `fresh` tables what the user did to the shape of the `found` ones to make the `corrected` ones: the rows
  * that were deleted and added, and the headings that were renamed.
  */
-export function carryTableShapes(found: Table[], corrected: Table[], fresh: Table[]): CarriedTables {
+export function carryTableShapes(
+  found: Table[],
+  corrected: Table[],
+  fresh: Table[],
+  { sharePlace }: Places,
+): CarriedTables {
+  // Most cells must agree, since a tall cell may reach into the next row.
+  const areSameRow = (a: Row, b: Row) =>
+    2 * a.filter((cell) => b.some((other) => sharePlace(cell, other))).length > Math.min(a.length, b.length)
   const [foundKeys, correctedKeys] = [new Set(rowsOf(found).map(keyOf)), new Set(rowsOf(corrected).map(keyOf))]
   const deleted = rowsOf(found).filter((row) => !correctedKeys.has(keyOf(row)))
   const tables = fresh.map((table) => ({
@@ -49,7 +54,7 @@ export function carryTableShapes(found: Table[], corrected: Table[], fresh: Tabl
     const newlyFound = rowsOf(heirs).filter((row) => !original.rows.some((old) => areSameRow(old, row)))
     // Where the reader now sees the row itself, the user's values go into its cells like any others.
     for (const row of added.filter((row) => !newlyFound.some((other) => areSameRow(row, other)))) {
-      if (heir) insert(row, table.rows, heir.rows)
+      if (heir) insert(row, table.rows, heir.rows, areSameRow)
       for (const cell of row) (heir ? kept : homeless).add(cell)
     }
   }
@@ -64,7 +69,7 @@ function renamed(headings: string[], before: string[], after: string[]): string[
 }
 
 /** After the nearest row that came before it. */
-function insert(row: Row, from: Row[], into: Row[]): void {
+function insert(row: Row, from: Row[], into: Row[], areSameRow: (a: Row, b: Row) => boolean): void {
   const earlier = from.slice(0, from.indexOf(row))
   const indexOf = (old: Row) => (into.includes(old) ? into.indexOf(old) : into.findIndex((now) => areSameRow(old, now)))
   const previous = earlier.findLast((old) => indexOf(old) >= 0)

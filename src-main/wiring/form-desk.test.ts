@@ -42,7 +42,7 @@ describe('refining', () => {
   const answer = { text: `Here it is:\n\`\`\`json\n${JSON.stringify({ fields: corrections })}\n\`\`\`` }
   const renamed = [
     { ...fields[0], name: 'Company_2' },
-    { ...fields[1], name: 'Order_date', expected_data_type: 'date' },
+    { ...fields[1], name: 'Order_date', expected_data_type: 'date', normalized: '2026-03-14' },
     ...fields.slice(2),
   ]
 

@@ -3,6 +3,7 @@ import { toProblem } from '../../contract/errors.ts'
 import { claimFieldName } from '../../contract/first-free.ts'
 import { MODEL_WARNING } from '../../contract/form-checks.ts'
 import { isDoubtful, type Field, type FormResult } from '../../contract/forms.ts'
+import { withNormalized } from '../../contract/normalize.ts'
 import { instructions, parseAnswer, question, type Correction, type Rights } from './question.ts'
 
 /** Keeps a question and its answer within a small model's context. */
@@ -66,7 +67,7 @@ export async function refineResult(result: FormResult, refiner: Refiner): Promis
 
   const { warnings: earlier, ...rest } = result
   const fields = withUniqueNames(result.fields, corrected)
-  return { ...rest, fields, ...(warnings.size > 0 && { warnings: [...warnings] }) }
+  return withNormalized({ ...rest, fields, ...(warnings.size > 0 && { warnings: [...warnings] }) })
 }
 
 function* groupsOf(fields: Field[]): Generator<[page: number, fields: Field[]]> {

@@ -1,6 +1,6 @@
 import { Box, DropdownMenu, Flex } from '@radix-ui/themes'
 import { LayoutTemplate, Sparkles } from 'lucide-react'
-import { useCallback, useEffect, useMemo } from 'react'
+import { useCallback, useDeferredValue, useEffect, useMemo } from 'react'
 import { useStore } from 'zustand'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { useAnswer } from '../../ipc/use-answer.ts'
@@ -44,8 +44,9 @@ export function Editor({ document }: { document: DocumentSummary }) {
 }
 
 function Panes({ draft }: { draft: Draft }) {
-  const rows = useStore(draft, (state) => state.rows)
-  const tables = useStore(draft, (state) => state.tables)
+  // Deferred, so that typing never waits for a long document's dates and amounts.
+  const rows = useDeferredValue(useStore(draft, (state) => state.rows))
+  const tables = useDeferredValue(useStore(draft, (state) => state.tables))
   const normalized = useMemo(() => normalizedIn({ rows, tables }), [rows, tables])
   return (
     <>

@@ -10,7 +10,7 @@ import { ToolButton } from '../../ui/buttons.tsx'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { Picker } from '../../ui/Picker.tsx'
 import { SearchField } from '../../ui/SearchField.tsx'
-import { isField, type Item } from './content.ts'
+import { isField, type Item, type NormalizedValues } from './content.ts'
 import { inOrder, redo, select, sortRows, undo, type Draft, type FocusTarget } from './drafts.ts'
 import editor from './Editor.module.css'
 import { confirmValue, removeItem, titleOf } from './edits.ts'
@@ -25,8 +25,7 @@ function mentions(item: Item, text: string): boolean {
 
 interface FieldTableProps {
   draft: Draft
-  /** By key. */
-  normalized: Map<number, string>
+  normalized: NormalizedValues
 }
 
 export function FieldTable({ draft, normalized }: FieldTableProps) {

@@ -7,7 +7,7 @@ import { ToolButton } from '../../ui/buttons.tsx'
 import { formatCount } from '../../ui/format.ts'
 import { MoreMenu } from '../../ui/Menu.tsx'
 import { Picker } from '../../ui/Picker.tsx'
-import type { Grid } from './content.ts'
+import type { Grid, NormalizedValues } from './content.ts'
 import { Crop } from './Crop.tsx'
 import { select, type Draft } from './drafts.ts'
 import editor from './Editor.module.css'
@@ -24,7 +24,7 @@ function describe(table: Grid): string {
 }
 
 /** The tables of a document, one at a time, under its page and its fields. */
-export function TablePane({ draft, normalized }: { draft: Draft; normalized: Map<number, string> }) {
+export function TablePane({ draft, normalized }: { draft: Draft; normalized: NormalizedValues }) {
   const tables = useStore(draft, (state) => state.tables)
   const table = useStore(draft, (state) => state.tables.find(({ key }) => key === state.table) ?? state.tables[0])
   const selected = useStore(draft, (state) => state.selected)

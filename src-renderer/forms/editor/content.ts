@@ -1,5 +1,7 @@
+import { cellsOf } from '../../../src-main/contract/form-checks.ts'
 import type { Cell, Field, FormResult, Table, Unclaimed } from '../../../src-main/contract/forms.ts'
 import type { Edit, Splice } from '../../../src-main/contract/ipc/forms.ts'
+import { withNormalized } from '../../../src-main/contract/normalize.ts'
 
 /** `key` stays the same through every edit. It is not stored. */
 type Keyed<Part> = Part & { key: number }
@@ -50,10 +52,15 @@ export function placeOf(
   return undefined
 }
 
-/** Each `normalized` by key, as the main process works it out when it stores these values. */
-export function normalizedIn({ rows, tables }: Pick<Content, 'rows' | 'tables'>): Map<number, string> {
+/** By key. */
+export type NormalizedValues = Map<number, string | undefined>
+
+/** Each `normalized`, as the main process works it out when it stores these values. */
+export function normalizedIn({ rows, tables }: Pick<Content, 'rows' | 'tables'>): NormalizedValues {
+  const result = withNormalized({ version: 0, source: '', pages: [], fields: rows, tables: tables.map(tableOf) })
+  const values = [...result.fields, ...cellsOf(result)].map(({ normalized }) => normalized)
   const parts = [...rows, ...tables.flatMap((table) => table.rows.flat())]
-  return new Map(parts.flatMap(({ key, normalized }) => (normalized === undefined ? [] : [[key, normalized]])))
+  return new Map(parts.map(({ key }, index) => [key, values[index]]))
 }
 
 /** What turns `before` into `after`. Without `before`, it replaces everything. */
