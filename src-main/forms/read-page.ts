@@ -1,6 +1,6 @@
 import type { Field, FormPage } from '../contract/forms.ts'
 import type { FlatPage } from '../documents/flatten/flatten.ts'
-import { edgesOf } from '../documents/geometry.ts'
+import { edgesOf, holdsMiddle, sharedArea, type Box } from '../documents/geometry.ts'
 import { findLayout, type Layout } from '../documents/layout/layout.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
 import type { Blank } from './fields/blank.ts'
@@ -8,6 +8,8 @@ import { findBlanks, inReadingOrder } from './fields/find-blanks.ts'
 import { Labeller } from './fields/labels.ts'
 import { readValue } from './fields/values.ts'
 import { dataTypeOf, tidyLabel } from './fields/wording.ts'
+import { findTables } from './tables/find-tables.ts'
+import { readTable, type PageTable } from './tables/read-table.ts'
 import { landmarksOf } from './template.ts'
 
 /** Names are not yet unique, and hold the text to make one from. */
@@ -16,6 +18,7 @@ export type PageField = Omit<Field, 'page'>
 export interface PageReading {
   page: FormPage
   fields: PageField[]
+  tables?: PageTable[]
 }
 
 export async function readPage(page: FlatPage, ocr: Ocr): Promise<PageReading> {
@@ -30,7 +33,13 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
     written: [],
     widget,
   }))
-  const blanks = declared.length > 0 ? declared : findBlanks(layout)
+  const source = { shapes: layout, characters: page.characters, ocr }
+  const lists = findTables(layout).filter((list) => !declared.some((blank) => sharedArea(list, blank) > 0))
+  const isListed = (box: Box) => lists.some((list) => holdsMiddle(list, box))
+  const isFree = (blank: Blank) => blank.kind === 'tick' || ![blank, ...blank.written].some(isListed)
+  const tables: PageTable[] = []
+  for (const list of lists) tables.push(await readTable(source, page.frame, list))
+  const blanks = declared.length > 0 ? declared : findBlanks(layout).filter(isFree)
   const labeller = new Labeller(layout, blanks)
   const fields: PageField[] = []
   for (const blank of blanks) {
@@ -38,9 +47,7 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
     const printed = labeller.labelOf(blank)
     // A tooltip is written for that very field, but may be a whole paragraph.
     const label = widget?.tooltip && (widget.tooltip.length <= 80 || !printed) ? tidyLabel(widget.tooltip) : printed
-    const { value, confidence } = widget
-      ? { value: widget.value, confidence: 100 }
-      : await readValue({ shapes: layout, characters: page.characters, ocr }, blank)
+    const { value, confidence } = widget ? { value: widget.value, confidence: 100 } : await readValue(source, blank)
     fields.push({
       name: label || (widget?.name ?? ''),
       value,
@@ -52,5 +59,7 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
       box: page.frame.toField(blank),
     })
   }
-  return { page: { ...page.lie, landmarks: landmarksOf(layout.lines, blanks) }, fields }
+  const cells = lists.flatMap(({ rows }) => rows.flat())
+  const printed = layout.lines.filter((line) => !cells.some((cell) => holdsMiddle(cell, line)))
+  return { page: { ...page.lie, landmarks: landmarksOf(printed, blanks) }, fields, tables }
 }

@@ -69,7 +69,13 @@ export class FormReader {
     const readings = await pMap(Array(total).keys(), readPage, { concurrency: this.concurrency })
     const source = basename(file)
     const found = template ? matchedFields(source, readings, template) : { fields: namedFields(readings) }
-    return withNormalized({ source, ...found, pages: readings.map(({ page }) => page), version: VERSIONS.formResult })
+    return withNormalized({
+      source,
+      ...found,
+      ...tablesOf(readings),
+      pages: readings.map(({ page }) => page),
+      version: VERSIONS.formResult,
+    })
   }
 
   /** A page as a JPEG, counting from 1. Field boxes are fractions of it, unless `lie` is given to make it flat. */
@@ -99,6 +105,17 @@ function namedFields(readings: PageReading[]): Field[] {
   return readings.flatMap(({ fields }, index) =>
     fields.map(({ box, ...field }) => ({ ...field, name: nameFor(field.name), page: index + 1, box })),
   )
+}
+
+function tablesOf(readings: PageReading[]): Pick<FormResult, 'tables'> {
+  const tables = readings.flatMap(({ tables = [] }, index) =>
+    tables.map(({ columns, rows }) => ({
+      page: index + 1,
+      columns,
+      rows: rows.map((row) => row.map(({ box, ...cell }) => ({ ...cell, page: index + 1, box }))),
+    })),
+  )
+  return tables.length > 0 ? { tables } : {}
 }
 
 function matchedFields(

@@ -58,7 +58,7 @@ const SUMS = anyWord(
   'a_pagar base_imponible suma',
   '(sub)?totale imponibile da_pagare',
   '(sub|eind)?totaal~ te_betalen',
-  '小計 合計',
+  '小計~ 合計~',
 )
 /** What is added to a sum or set against it. These name goods too, so they count only with nothing but qualifiers. */
 const ADDITIONS = anyWord(
@@ -77,16 +77,19 @@ const QUALIFIERS = anyWord(
 )
 const everywhere = (pattern: RegExp) => new RegExp(pattern, 'gu')
 
-/** Names a line under a list, such as its subtotal, its tax or the balance due. */
-export function isTotalLabel(text: string): boolean {
-  const plain = plainOf(text).trim()
-  const wordsBeside = (pattern: RegExp) =>
-    plain
-      .replace(everywhere(pattern), ' ')
-      .replace(everywhere(QUALIFIERS), ' ')
-      .match(/\p{L}+/gu)?.length ?? 0
-  return (SUMS.test(plain) && wordsBeside(SUMS) <= 2) || (ADDITIONS.test(plain) && wordsBeside(ADDITIONS) === 0)
+/** How many words a text has beside those of `pattern` and their qualifiers. Without any of them, infinitely many. */
+function wordsBeside(pattern: RegExp, text: string): number {
+  const plain = plainOf(text).replace(/(?<=\b\p{L})\.(?=\p{L}\b)|(?<=\p{sc=Han}) /gu, '')
+  if (!pattern.test(plain)) return Infinity
+  const rest = plain.replace(everywhere(pattern), ' ').replace(everywhere(QUALIFIERS), ' ')
+  return rest.match(/\p{L}+/gu)?.length ?? 0
 }
+
+/** Names a sum of other lines, such as a subtotal or the balance due. */
+export const isSumLabel = (text: string) => wordsBeside(SUMS, text) <= 2
+
+/** Names any line under a list: a sum, or the tax, the discount or the shipping. */
+export const isTotalLabel = (text: string) => isSumLabel(text) || wordsBeside(ADDITIONS, text) === 0
 
 /** Above 0 when a text reads like an answer, and below when it reads like the form's own print. */
 export function answerScore(text: string): number {
