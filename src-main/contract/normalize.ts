@@ -9,6 +9,9 @@ const YEARS_AHEAD = 10
 const YEARS_BACK = 70
 const BIRTH = anyWord('birth~ dob born geb(urt|oren|oorte)~ naissance nee?_le nacimiento nascita nascimento')
 
+/** Nobody writes these currencies with a comma and then three decimals. */
+const THOUSANDS = /^[-(]?[$£₹¥￥]\s?\d+,\d{3}\)?$/
+
 interface Entry {
   label: string
   type: DataType
@@ -94,6 +97,8 @@ function isoOf({ year, month, day }: DateReading, thisYear: number, isBirth: boo
 }
 
 function amountOf({ item }: Entry, { marks }: Habits): string | undefined {
-  const readings = amountReadings(String(item.value))
-  return only(readings.map(({ plain }) => plain)) ?? readings.find(({ mark }) => mark === only(marks))?.plain
+  const text = String(item.value)
+  const readings = amountReadings(text)
+  const used = marks.size === 0 && THOUSANDS.test(text) ? '.' : only(marks)
+  return only(readings.map(({ plain }) => plain)) ?? readings.find(({ mark }) => mark === used)?.plain
 }

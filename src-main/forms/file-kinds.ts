@@ -5,7 +5,6 @@ import { formExtensions } from '../contract/forms.ts'
 
 const HEAD_BYTES = 64
 /** How PDF, PNG, JPEG, TIFF, WebP and HEIC files begin, with each byte as a character. */
-// eslint-disable-next-line no-control-regex -- These are bytes.
 const READABLE = /^(%PDF-|\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP|.{4}ftyp(hei[cxms]|hev[cx]|mif1))/s
 /** Downloads and copies that are still arriving, and the files by which Word marks a document as open. */
 const UNFINISHED = /^~\$|\.(part|partial|filepart|crdownload|download|tmp)$/i

@@ -67,7 +67,7 @@ export function bodyUnder(sheet: Sheet, head: Head): Body {
     const usual = Math.min(...full.map(({ length }) => length), full.length > 0 ? Infinity : 0)
     const isFar = gap > (floor ? WALLED_GAP * size : Math.max(WIDEST_GAP * size, 2 * widest))
     if (isFar || middleY(around(row)) > (floor ?? Infinity) || isTotalRow(row, usual) || startsAnother(row)) break
-    if (row.length < usual && addsUp(full.map(lastOf), lastOf(row))) break
+    if (row.length < usual && (addsUp(full.map(lastOf), lastOf(row)) || isNamedAmongFigures(row, full))) break
     const isNote = row.some((phrase) => crosses(phrase, head.boxes, row.length === 1))
     const isLabelled =
       row.some(({ text }) => text.endsWith(':')) || row.filter(({ text }) => /\p{L}: /u.test(text)).length > 1
@@ -98,6 +98,13 @@ function floorOf({ verticals }: Sheet, walls: Box[], size: number): number | und
     return next ? endOf(next) : wall.bottom
   }
   return walls.length > 0 ? Math.max(...walls.map(endOf)) : undefined
+}
+
+/** A total's label, even in unknown words, is told by its place: where the rows above have only figures. */
+function isNamedAmongFigures([label, ...rest]: TextRow, above: TextRow[]): boolean {
+  if (!label || isFigure(label.text) || !hasFigure(rest)) return false
+  const names = above.flat().filter(({ text }) => !isFigure(text))
+  return names.length > 0 && label.left > around(names).right
 }
 
 const startsAnother = (row: TextRow) =>

@@ -7,6 +7,8 @@ const ADORNMENT = /^(\p{Sc}|[\p{Lu}*+-])$/u
 export const COUNT = /^\d{1,3}\s?[x×]?$/i
 /** A column holds figures when this share of its cells does. */
 const MOSTLY = 0.7
+/** A typewriter's space after a comma is this wide. */
+const WIDE_SPACE = 2.2
 
 export interface Column extends Box {
   heading: string
@@ -44,7 +46,7 @@ export function columnsOf(sheet: Sheet, head: TextRow[], body: TextRow[]): Colum
   const joinWhere = (all: Word[][], test: (left: Word[], right: Word[]) => boolean) =>
     chains(all, (right, _last, chain) => test(chain.flat(), right)).map((chain) => chain.flat())
   const parted = joinWhere(strips, (left, right) => !isGutter(left, right, body, head.length > 0))
-  const adorned = joinWhere(parted, (left, right) => isAdorned(sheet, left, right))
+  const adorned = joinWhere(parted, (left, right) => isAdorned(sheet, left, right) || runsOn(sheet, left, right))
   return paired(sheet, adorned).map((strip) => {
     const cells = body.map((row) => inRow(strip, row)).filter((cell) => cell.length > 0)
     return {
@@ -82,6 +84,16 @@ function isAdorned(sheet: Sheet, left: Word[], right: Word[]): boolean {
     !isWalled(sheet, around(left), around(right)) &&
     (adorns(left, right, /^[\p{Sc}+-]$/u) || (!isHeaded(right) && adorns(right, left, ADORNMENT)))
   )
+}
+
+/** Words with no heading that only go on from the text before them, after a wide space. */
+function runsOn(sheet: Sheet, left: Word[], right: Word[]): boolean {
+  const follows = ({ word, row }: Word) => {
+    const before = inRow(left, row).at(-1)
+    const isText = before && !isFigure(before.text) && !isFigure(word.text) && !isWalled(sheet, before, word)
+    return isText && around(inRow(right, row)).left - before.right < WIDE_SPACE * word.size
+  }
+  return !isHeaded(right) && right.every(follows)
 }
 
 /** A heading need not stand over its values: it may be centred while they keep to one side. */

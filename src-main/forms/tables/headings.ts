@@ -8,6 +8,7 @@ import {
   middleX,
   middleY,
   near,
+  sharedArea,
   sharedHeight,
   sharedWidth,
   type Box,
@@ -21,6 +22,10 @@ const MOST_LINES = 3
 const LINE_GAP = 0.95
 /** How far from the headings their own rule may be. */
 const RULE_REACH = 2
+/** How far under its heading a column's first value may start. */
+const FIRST_ROW = 3
+/** Text that stands beside a table is at least this far from its last heading. */
+const ASIDE = 3
 
 /** In English, German, French, Spanish, Italian, Portuguese and Dutch. The first that matches wins. */
 const ROLES = {
@@ -79,17 +84,18 @@ function sideBySide(sheet: Sheet, run: TextRow): TextRow[] {
   const rules = rulesBy(sheet, run)
   const joins = (a?: Box, b?: Box) => a && b && rules.some(({ left, right }) => left < middleX(a) && right > middleX(b))
   const repeats = (index: number) => [0, 1].every((step) => run[step]?.text === run[index + step]?.text)
-  const startsWithFigure = (heading: Line) => {
-    const below = sheet.lines.filter((line) => line.top > heading.bottom && sharedWidth(line, heading) > 0)
-    return isFigure(best(below, ({ top }) => top)?.text ?? '')
+  const firstUnder = (heading: Line) => {
+    const area = { ...heading, top: heading.bottom, bottom: heading.bottom + FIRST_ROW * heading.size }
+    return best(sheet.lines.filter((line) => line !== heading && sharedArea(line, area) > 0), ({ top }) => top)?.text ?? ''
   }
+  const isText = (text: string) => text !== '' && !isFigure(text)
   const at = run.findIndex((line, index) => {
     const before = run[index - 1]
     if (!before || index < 2) return false
     if (repeats(index)) return true
     if (joins(before, line)) return false
-    const standsOutside = joins(run[0], before) && !joins(line, line)
-    return standsOutside || (joins(line, line) && startsWithFigure(before) && !startsWithFigure(line))
+    const standsOutside = joins(run[0], before) && !joins(line, line) && line.left - before.right > ASIDE * line.size
+    return standsOutside || (joins(line, line) && isFigure(firstUnder(before)) && isText(firstUnder(line)))
   })
   return at < 0 ? [run] : [run.slice(0, at), ...sideBySide(sheet, run.slice(at))]
 }

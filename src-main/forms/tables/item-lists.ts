@@ -1,5 +1,5 @@
 import { isMoney } from '../../contract/amounts.ts'
-import { around, chains, middleY, near, sharedWidth } from '../../documents/geometry.ts'
+import { around, chains, near, sharedWidth } from '../../documents/geometry.ts'
 import type { Line } from '../../documents/text.ts'
 import { isTotalRow } from './body.ts'
 import { wordsIn } from './columns.ts'
@@ -11,6 +11,8 @@ const WIDEST_GAP = 3.6
 const WRAP_GAP = 1.2
 /** The first total is at most this far under the last item. */
 const TOTAL_REACH = 8
+/** This many rows of several figures are a list with no total too, as when it goes on from page to page. */
+const LONG_LIST = 4
 
 interface Priced {
   row: TextRow
@@ -63,18 +65,19 @@ export function itemLists(sheet: Sheet): TextRow[][] {
     // Fees between a subtotal and the total are totals themselves.
     if (before && isTotal(before) && follows(first, before)) return []
     const total = priced[priced.indexOf(last) + 1]
-    if (!total || !isTotal(total) || gapBetween(last.row, total.row) > TOTAL_REACH * size) return []
+    const hasTotal = total && isTotal(total) && gapBetween(last.row, total.row) <= TOTAL_REACH * size
+    const hasColumns = items.every(({ row }) => row.filter(({ text }) => isFigure(text)).length >= 2)
+    if (!hasTotal && !(hasColumns && items.length >= LONG_LIST)) return []
 
     const body = between(first, last)
     const after = rows[rows.indexOf(last.row) + 1]
     const wraps =
       after?.length === 1 &&
-      after !== total.row &&
+      after !== total?.row &&
       !isTotalRow(after, Infinity) &&
       gapBetween(last.row, after) < WRAP_GAP * size &&
       !isRuledBetween(sheet, last.row, after) &&
-      sharedWidth(around(after), last.amount) < 0 &&
-      middleY(around(after)) < total.amount.top
+      sharedWidth(around(after), last.amount) < 0
     const isCounted = /^\d{1,3}(\s?[x×])?(\s|$)/i.test(first.row[0]?.text ?? '')
     const isNamed = body.some((row) => row.some(({ text }) => !isFigure(text)))
     return isNamed && (items.length >= 2 || isCounted) ? [wraps ? [...body, after] : body] : []

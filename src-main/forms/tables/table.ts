@@ -14,7 +14,7 @@ import {
 } from '../../documents/geometry.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { passesBetween } from '../../documents/layout/rules.ts'
-import { joined, textOf, type Line } from '../../documents/text.ts'
+import { joined, lineOf, textOf, type Line } from '../../documents/text.ts'
 
 // Lengths in this folder are in the text height of the table itself, since a receipt's is several times an invoice's.
 
@@ -79,8 +79,17 @@ export function textRowsOf(sheet: Sheet, lines: readonly Line[]): TextRow[] {
     chains(
       row.sort((a, b) => a.left - b.left),
       continues,
-    ).flatMap((parts) => (parts.length > 1 ? joined(parts) : parts)),
+    ).flatMap((parts) => parts.reduce(mended)),
   )
+}
+
+/** With no space where the break is no wider than the gaps between letters. */
+function mended(start: Line, end: Line): Line {
+  const whole = joined([start, end])
+  const marks = whole.marks.toSorted((a, b) => a.left - b.left)
+  const gaps = marks.slice(1).map(({ left }, index) => left - (marks[index]?.right ?? left))
+  const isOneWord = end.left - start.right <= 1.5 * quantile(gaps, 0.5) + 0.1 * whole.size
+  return isOneWord ? lineOf(whole, [...start.glyphs, ...end.glyphs], whole.isExact) : whole
 }
 
 /** The numbers that a text can mean, by either decimal mark. */

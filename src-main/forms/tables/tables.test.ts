@@ -117,6 +117,19 @@ describe('a list is found', () => {
     expect(tablesIn(head + rest)[0].slice(1)).toEqual(['Printer|1|90.00|90.00', 'Shipping|1|5.00|5.00'])
   })
 
+  test('without a total whose label is misread', () => {
+    const page = `
+        Description      Qty     Price     Amount
+        Printer            1     90.00      90.00
+                              5ubt0tal      90.00`
+    expect(tablesIn(page)[0].slice(1)).toEqual(['Printer|1|90.00|90.00'])
+  })
+
+  test('that goes on from the page before, with neither headings nor a total', () => {
+    const rows = ['Pens     2    1.00    2.00', 'Ink      1    9.00    9.00', 'Tape     3    2.00    6.00', 'Glue     1    4.00    4.00']
+    expect(tablesIn(rows.join('\n'))).toEqual([['Item|Quantity|Price|Amount', ...rows.map((row) => row.replace(/ +/g, '|'))]])
+  })
+
   test('beside another', () => {
     expect(
       tablesIn(`
