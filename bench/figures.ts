@@ -20,7 +20,8 @@ export async function medians<Name extends string>(rounds: number, samplers: Rec
   return Object.fromEntries(names.map((name, index) => [name, median(samples[index].slice(1))])) as Record<Name, number>
 }
 
-type Target = { atMost: number } | { atLeast: number }
+/** A figure with neither is only shown. */
+type Target = { atMost?: number; atLeast?: number }
 
 /** With a baseline, the target is a ratio to it; without, it is in `unit`. `npm run bench` prints the table. */
 export function report(figure: Target & { name: string; value: number; baseline?: number; unit?: string }) {

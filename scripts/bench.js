@@ -21,19 +21,20 @@ await runScript(async () => {
       .map((line) => rowOf(JSON.parse(line)))
     console.log('| Figure | Measured | Baseline | Ratio | Target | Met |\n| --- | --- | --- | --- | --- | --- |')
     for (const row of rows) console.log(`| ${row.join(' | ')} |`)
-    return status === 0 && rows.every((row) => row.at(-1) === 'yes') ? 0 : 1
+    return status === 0 && rows.every((row) => row.at(-1) !== 'NO') ? 0 : 1
   } finally {
     rmSync(scratch, { recursive: true, force: true })
   }
 })
 
 function rowOf({ name, value, baseline, atMost, atLeast, unit = 'ms' }) {
-  const shown = (number) => `${Number(number.toPrecision(3))} ${unit}`.trim()
+  const shown = (number) => (number === null ? 'none' : `${Number(number.toPrecision(3))} ${unit}`.trim())
+  if (atMost === undefined && atLeast === undefined) return [name, shown(value), '', '', '', '']
   const isRatio = baseline !== undefined
   const figure = isRatio ? value / baseline : value
   const asFigure = isRatio ? (ratio) => `${Number(ratio.toPrecision(3))}×` : shown
   const target = atLeast === undefined ? `≤ ${asFigure(atMost)}` : `≥ ${asFigure(atLeast)}`
-  const isMet = atLeast === undefined ? figure <= atMost : figure >= atLeast
+  const isMet = value !== null && (atLeast === undefined ? figure <= atMost : figure >= atLeast)
   return [
     name,
     shown(value),

@@ -6,6 +6,7 @@ import type { ModelDownload } from '../../contract/forms.ts'
 import { writeFileAtomic } from '../../platform/atomic-write.ts'
 import { download } from '../../platform/download.ts'
 import { packagePath } from '../../platform/package-path.ts'
+import type { ModelFiles } from './pp-ocr.ts'
 
 /** PP-OCRv6 small, as RapidAI publishes it. `path` is the folder on the hub. */
 const DETECTOR = {
@@ -27,11 +28,6 @@ type Published = typeof DETECTOR
 const RETRY_MS = 10 * 60_000
 const FROM_A_FOLDER = `"botyard forms models --from FOLDER" on a folder that holds ${DETECTOR.name} and ${RECOGNISER.name}`
 
-export interface ModelPaths {
-  detector: string
-  recogniser: string
-}
-
 export interface ModelSource {
   /** The hub's address, or `off`. */
   url: string
@@ -46,7 +42,7 @@ const failures = new Map<string, { until: number; error: unknown }>()
 const cacheFolder = () => join(envPaths('botyard', { suffix: '' }).cache, 'ocr-models')
 
 /** The models that are on this computer. Rejects when `BOTYARD_OCR_MODELS` names a folder without them. */
-export async function findModels(): Promise<ModelPaths | undefined> {
+export async function findModels(): Promise<ModelFiles | undefined> {
   const named = process.env.BOTYARD_OCR_MODELS
   if (named) {
     const fault = await faultIn(resolve(named))
@@ -60,7 +56,7 @@ export async function findModels(): Promise<ModelPaths | undefined> {
 }
 
 /** Copies the models from a folder into the cache. */
-export async function addModels(folder: string): Promise<ModelPaths> {
+export async function addModels(folder: string): Promise<ModelFiles> {
   const fault = await faultIn(resolve(folder))
   if (fault)
     throw new InputError('ocr-models-wrong', `The OCR models were not added: ${fault}.`, `Run ${FROM_A_FOLDER}.`)
@@ -80,7 +76,7 @@ export class OcrModels {
   /** Told with nothing when a download has ended. */
   onProgress?: (download?: ModelDownload) => void
   progress?: ModelDownload
-  private getting?: Promise<ModelPaths>
+  private getting?: Promise<ModelFiles>
 
   constructor(
     private readonly source: () => Promise<ModelSource>,
@@ -88,7 +84,7 @@ export class OcrModels {
   ) {}
 
   /** Rejects with a `BotyardError` that says why they cannot be had. */
-  get(): Promise<ModelPaths> {
+  get(): Promise<ModelFiles> {
     return (this.getting ??= findModels()
       .then((found) => found ?? this.downloadUnlessFailing())
       .finally(() => (this.getting = undefined)))
@@ -96,7 +92,7 @@ export class OcrModels {
 
   readonly add = addModels
 
-  private async downloadUnlessFailing(): Promise<ModelPaths> {
+  private async downloadUnlessFailing(): Promise<ModelFiles> {
     const source = await this.source()
     if (source.url === 'off') {
       const message = 'The OCR models are not on this computer, and their download is turned off.'
@@ -147,7 +143,7 @@ export class OcrModels {
   }
 }
 
-function pathsIn(folder: string): ModelPaths {
+function pathsIn(folder: string): ModelFiles {
   return { detector: join(folder, DETECTOR.name), recogniser: join(folder, RECOGNISER.name) }
 }
 
