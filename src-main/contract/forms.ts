@@ -82,7 +82,9 @@ const formPageSchema = z.object({
       height: z.int().positive(),
     })
     .optional(),
-  /** Printed lines of text by which another copy is aligned: centre x, centre y and width, in upright pixels. */
+  /** Where the form's own print is on the flat page, coarsely and compressed. Copies are aligned to it. */
+  print: z.string().optional(),
+  /** What older results have in place of `print`: the centre x, centre y and width of some printed phrases. */
   landmarks: z.array(z.tuple([z.number(), z.number(), z.number()])),
 })
 export type FormPage = z.infer<typeof formPageSchema>

@@ -22,6 +22,8 @@ export interface Reading {
 export interface Line extends Phrase<Blob>, Reading {
   /** The text is the PDF's own, and not OCR's. */
   isExact: boolean
+  /** It was typed onto a PDF as a comment. */
+  isComment?: boolean
 }
 
 const isSpace = ({ text }: Glyph) => text.trim() === ''

@@ -1,16 +1,20 @@
-import type { Field, FormPage } from '../contract/forms.ts'
+import type { Field, FormPage, Unclaimed } from '../contract/forms.ts'
 import type { FlatPage } from '../documents/flatten/flatten.ts'
-import { edgesOf, holdsMiddle, sharedArea, type Box } from '../documents/geometry.ts'
+import { grown, holdsMiddle, near, TEXT } from '../documents/geometry.ts'
+import { handOdds } from '../documents/handwriting.ts'
 import { findLayout, type Layout } from '../documents/layout/layout.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
+import { textOf } from '../documents/text.ts'
+import { confidenceIn } from './confidence.ts'
 import type { Blank } from './fields/blank.ts'
-import { findBlanks, inReadingOrder } from './fields/find-blanks.ts'
 import { Labeller } from './fields/labels.ts'
-import { readValue } from './fields/values.ts'
+import { readValue, type Value } from './fields/values.ts'
 import { dataTypeOf, tidyLabel } from './fields/wording.ts'
-import { findTables } from './tables/find-tables.ts'
+import { mergeFinds } from './merge.ts'
 import { readTable, type PageTable } from './tables/read-table.ts'
-import { landmarksOf } from './template.ts'
+import { recordPrint, writtenMarks } from './template/print.ts'
+
+const LONGEST_TOOLTIP = 80
 
 /** Names are not yet unique, and hold the text to make one from. */
 export type PageField = Omit<Field, 'page'>
@@ -19,6 +23,7 @@ export interface PageReading {
   page: FormPage
   fields: PageField[]
   tables?: PageTable[]
+  unclaimed?: Omit<Unclaimed, 'page'>[]
 }
 
 export async function readPage(page: FlatPage, ocr: Ocr): Promise<PageReading> {
@@ -26,40 +31,46 @@ export async function readPage(page: FlatPage, ocr: Ocr): Promise<PageReading> {
 }
 
 export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Promise<PageReading> {
-  const declared = inReadingOrder(page.widgets).map((widget): Blank => ({
-    ...edgesOf(widget),
-    kind: widget.type === 'boolean' ? 'tick' : 'box',
-    certainty: 1,
-    written: [],
-    widget,
-  }))
+  const merged = mergeFinds(page, layout)
+  const { blanks, strays } = merged
   const source = { shapes: layout, characters: page.characters, ocr }
-  const lists = findTables(layout).filter((list) => !declared.some((blank) => sharedArea(list, blank) > 0))
-  const isListed = (box: Box) => lists.some((list) => holdsMiddle(list, box))
-  const isFree = (blank: Blank) => blank.kind === 'tick' || ![blank, ...blank.written].some(isListed)
   const tables: PageTable[] = []
-  for (const list of lists) tables.push(await readTable(source, page.frame, list))
-  const blanks = declared.length > 0 ? declared : findBlanks(layout).filter(isFree)
+  for (const table of merged.tables) tables.push(await readTable(source, page.frame, table))
+
   const labeller = new Labeller(layout, blanks)
   const fields: PageField[] = []
   for (const blank of blanks) {
     const { widget } = blank
     const printed = labeller.labelOf(blank)
     // A tooltip is written for that very field, but may be a whole paragraph.
-    const label = widget?.tooltip && (widget.tooltip.length <= 80 || !printed) ? tidyLabel(widget.tooltip) : printed
-    const { value, confidence } = widget ? { value: widget.value, confidence: 100 } : await readValue(source, blank)
+    const label = widget?.tooltip && (widget.tooltip.length <= LONGEST_TOOLTIP || !printed) ? tidyLabel(widget.tooltip) : printed
+    const read = statedIn(page, blank) ?? (await readValue(source, blank))
+    const { value } = read
+    const type = widget?.type ?? (typeof value === 'boolean' ? 'boolean' : dataTypeOf(label, value))
     fields.push({
       name: label || (widget?.name ?? ''),
       value,
-      confidence: Math.round(confidence * Math.min(1, blank.certainty + 0.08) * 10) / 10,
-      expected_data_type: widget?.type ?? (typeof value === 'boolean' ? 'boolean' : dataTypeOf(label, value)),
+      confidence: confidenceIn(layout, { blank, read, label, type }, strays),
+      expected_data_type: type,
       expected_length:
         widget?.maxLength ?? blank.cells ?? (blank.kind === 'placeholder' && /\b(19|20)$/.test(label) ? 2 : null),
       label,
       box: page.frame.toField(blank),
+      ...({ debug: [blank.kind, blank.certainty, read.confidence, read.debug, blank.written.map(handOdds)] } as object),
     })
   }
-  const cells = lists.flatMap(({ rows }) => rows.flat())
-  const printed = layout.lines.filter((line) => !cells.some((cell) => holdsMiddle(cell, line)))
-  return { page: { ...page.lie, landmarks: landmarksOf(printed, blanks) }, fields, tables }
+  const cells = merged.tables.flatMap(({ rows }) => rows.flat())
+  const print = recordPrint(layout, blanks, writtenMarks(page, layout, blanks, [...cells, ...strays]))
+  const unclaimed = strays.map(({ text, ...box }) => ({ text, box: page.frame.toField(grown(box, 0.2 * TEXT)) }))
+  return { page: { ...page.lie, landmarks: [], print }, fields, tables, unclaimed }
+}
+
+/** What the PDF itself says. An empty widget that has been written over says nothing. */
+function statedIn({ annotations }: FlatPage, { widget, written }: Blank): Value | undefined {
+  if (written.length === 0) return widget && { value: widget.value, confidence: widget.confidence ?? 100, isStated: true }
+  const comments = annotations.filter((box) => written.some((line) => line.isComment && holdsMiddle(box, line)))
+  const text = comments.map((comment) => comment.text).join('\n')
+  // One comment may hold several answers, and then each is read from the page.
+  const isWhole = written.every(({ isComment }) => isComment) && near(textOf(written).length, text.length, 0.2 * text.length + 1)
+  return isWhole ? { value: text, confidence: 100, isStated: true } : undefined
 }

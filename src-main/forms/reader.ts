@@ -59,6 +59,7 @@ export class FormReader {
     const templatePages = template?.pages.map((page, index) => ({
       page,
       fields: template.fields.filter((field) => field.page === index + 1),
+      hasTables: template.tables?.some((table) => table.page === index + 1) ?? false,
     }))
     let done = 0
     const readPage = async (page: number) => {
@@ -69,13 +70,27 @@ export class FormReader {
     const readings = await pMap(Array(total).keys(), readPage, { concurrency: this.concurrency })
     const source = basename(file)
     const found = template ? matchedFields(source, readings, template) : { fields: namedFields(readings) }
+    const unclaimed = readings.flatMap(({ unclaimed = [] }, index) =>
+      unclaimed.map((one) => ({ ...one, page: index + 1 })),
+    )
     return withNormalized({
       source,
       ...found,
       ...tablesOf(readings),
+      ...(unclaimed.length > 0 && { unclaimed }),
       pages: readings.map(({ page }) => page),
       version: VERSIONS.formResult,
     })
+  }
+
+  /** Reads one field of a page that was read before, such as a box drawn in the editor. */
+  async readBox(
+    path: string,
+    field: Field,
+    lie: Lie,
+    { models, languageFiles = [] }: ReadOptions = {},
+  ): Promise<Field> {
+    return await this.ask('readBox', { file: resolve(path), page: field.page - 1, models, languageFiles, field, lie })
   }
 
   /** A page as a JPEG, counting from 1. Field boxes are fractions of it, unless `lie` is given to make it flat. */

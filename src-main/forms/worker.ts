@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
-import type { Lie } from '../contract/forms.ts'
+import type { Field, Lie } from '../contract/forms.ts'
 import type { FormDocument } from '../documents/open/document.ts'
 import { openDocument } from '../documents/open/open.ts'
 import { flatten, flattenAs } from '../documents/flatten/flatten.ts'
@@ -9,7 +9,7 @@ import { loadOcr } from '../documents/ocr/load.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
 import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
 import { readPage, type PageReading } from './read-page.ts'
-import { readByTemplate, type TemplatePage } from './template.ts'
+import { readBox, readByTemplate, type TemplatePage } from './template/read-copy.ts'
 
 export interface PageTask {
   file: string
@@ -34,24 +34,28 @@ async function documentAt(file: string): Promise<FormDocument> {
   return open.document
 }
 
+async function ocrFor({ models, languageFiles }: PageTask): Promise<Ocr> {
+  const key = JSON.stringify([models, languageFiles])
+  if (ocr?.key !== key) ocr = { key, engine: await loadOcr(models, languageFiles) }
+  return ocr.engine
+}
+
 const tasks = {
   wake() {},
 
   countPages: async ({ file }: { file: string }) => (await documentAt(file)).pageCount,
 
   /** With a template, `matches` is the index of the template's page that this one is, if any. */
-  async readPage({
-    file,
-    page,
-    models,
-    languageFiles,
-    template,
-  }: PageTask): Promise<PageReading & { matches?: number }> {
-    const source = (await documentAt(file)).page(page)
-    const key = JSON.stringify([models, languageFiles])
-    if (ocr?.key !== key) ocr = { key, engine: await loadOcr(models, languageFiles) }
-    const flat = await flatten(source, ocr.engine)
-    return template ? readByTemplate(flat, template, ocr.engine) : readPage(flat, ocr.engine)
+  async readPage(task: PageTask): Promise<PageReading & { matches?: number }> {
+    const source = (await documentAt(task.file)).page(task.page)
+    const engine = await ocrFor(task)
+    const flat = await flatten(source, engine)
+    return task.template ? readByTemplate(flat, task.template, engine) : readPage(flat, engine)
+  },
+
+  async readBox(task: PageTask & { field: Field; lie: Lie }): Promise<Field> {
+    const source = (await documentAt(task.file)).page(task.page)
+    return readBox(flattenAs(source, task.lie), task.field, await ocrFor(task))
   },
 
   async picture({ file, page, lie }: { file: string; page: number; lie?: Lie }): Promise<Uint8Array> {
@@ -74,7 +78,7 @@ export default async function answer({
   input,
 }: {
   name: keyof Tasks
-  input: PageTask
+  input: PageTask & { field: Field; lie: Lie }
 }): Promise<Answer<unknown>> {
   try {
     return { value: await tasks[name](input) }

@@ -1,13 +1,14 @@
 import { join } from 'node:path'
 import { toProblem, type Problem } from '../contract/errors.ts'
-import type { ExportFormat, FormResult, ModelDownload, WhatIsSent } from '../contract/forms.ts'
+import type { ExportFormat, Field, FormResult, ModelDownload, WhatIsSent } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
 import { exportFiles, exportResults } from '../forms/export/export.ts'
 import { outputNames } from '../forms/export/output-names.ts'
 import { refuseUnreadKinds } from '../forms/file-kinds.ts'
 import { findInputs } from '../forms/find-inputs.ts'
 import { Languages } from '../documents/ocr/languages.ts'
-import { findModels, NOT_DOWNLOADED, OcrModels, type ModelPaths } from '../documents/ocr/models.ts'
+import { findModels, NOT_DOWNLOADED, OcrModels } from '../documents/ocr/models.ts'
+import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
 import { runtimeKind, type RuntimeKind } from '../documents/ocr/runtime.ts'
 import { FormReader, type ReadOptions } from '../forms/reader.ts'
 import type { Refiner } from '../forms/refine/refine.ts'
@@ -57,8 +58,14 @@ export class FormDesk {
     return model ? this.refine(file, result, model, signal) : result
   }
 
+  /** Reads what is in a field's box, on a page of `result`. */
+  async readBox(file: string, result: FormResult, field: Field): Promise<Field | undefined> {
+    const lie = result.pages[field.page - 1]
+    return lie && this.reader.readBox(file, field, lie, await this.prepareOcr())
+  }
+
   /** Downloads nothing. */
-  async ocrState(): Promise<{ models: ModelPaths | { problem: Problem }; runtime: RuntimeKind }> {
+  async ocrState(): Promise<{ models: ModelFiles | { problem: Problem }; runtime: RuntimeKind }> {
     const models = await findModels().then(
       (found) => found ?? { problem: withoutHandwriting(NOT_DOWNLOADED) },
       (error: unknown) => ({ problem: withoutHandwriting(toProblem(error)) }),

@@ -59,10 +59,7 @@ export function formHandlers({ engine, picked }: Context): Handlers<'forms' | 'f
     },
     async 'forms.readBox'({ id, field }) {
       const opened = await inbox()
-      // The form is its own template, with this one field.
-      const template = { ...opened.readingOf(id).result, fields: [field] }
-      const { fields } = await (await engine.forms()).read(opened.fileOf(id), { template })
-      return fields.find(({ page, confidence }) => page === field.page && confidence > 0)
+      return (await engine.forms()).readBox(opened.fileOf(id), opened.readingOf(id).result, field)
     },
     'forms.save': async ({ id, ...edit }) => (await inbox()).save(id, edit),
 

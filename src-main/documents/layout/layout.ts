@@ -1,8 +1,8 @@
 import { around, chains, heightOf, holdsMiddle, middleX, quantile, TEXT, widthOf, type Box } from '../geometry.ts'
 import type { Blob } from '../image/blobs.ts'
-import type { Gray } from '../image/gray.ts'
+import type { FlatPage } from '../flatten/flatten.ts'
 import type { Ocr } from '../ocr/ocr.ts'
-import type { Character, Line } from '../text.ts'
+import type { Line } from '../text.ts'
 import { findPhrases, phraseOf, type Phrase } from './phrases.ts'
 import { readLines } from './read-lines.ts'
 import { regionOf } from './regions.ts'
@@ -20,10 +20,12 @@ export interface Layout extends Shapes {
   lines: Line[]
 }
 
-export async function findLayout(page: { image: Gray; characters: Character[] }, ocr: Ocr): Promise<Layout> {
+export async function findLayout(page: Pick<FlatPage, 'image' | 'characters' | 'annotations'>, ocr: Ocr): Promise<Layout> {
   const regions = await ocr.detect(page.image)
   const shapes = findShapes(page.image, regions)
-  return { ...shapes, lines: await readLines(shapes, phrasesOf(shapes, regions), page.characters, ocr) }
+  const lines = await readLines(shapes, phrasesOf(shapes, regions), page.characters, ocr)
+  for (const line of lines) line.isComment = !line.isExact && page.annotations.some((box) => holdsMiddle(box, line))
+  return { ...shapes, lines }
 }
 
 /** Groups the marks: along each region where there is one, and elsewhere by how they stand. */
@@ -50,9 +52,12 @@ export function phrasesOf(shapes: Shapes, regions: readonly Box[] = []): Phrase<
   }
   const loose = held.get(undefined) ?? []
   held.delete(undefined)
-  const seen = [...held.values()].flatMap((marks) => alongRegion(marks, areApart))
+  const seen = [...held].flatMap(([region, marks]) => (region && runsDown(region) ? [] : alongRegion(marks, areApart)))
   return [...seen, ...findPhrases(loose, areApart)]
 }
+
+/** Text that is turned on its side would be read as nonsense. */
+const runsDown = (region: Box) => heightOf(region) > Math.max(3 * TEXT, 2.2 * widthOf(region))
 
 function alongRegion(marks: Blob[], areApart: (a: Box, b: Box) => boolean): Phrase<Blob>[] {
   const tallest = quantile(marks.map(heightOf), 0.9)

@@ -1,20 +1,21 @@
 import { distance } from 'fastest-levenshtein'
-import { around, grown, holdsMiddle, TEXT, widthOf, type Box } from '../geometry.ts'
+import { around, grown, heightOf, holdsMiddle, TEXT, widthOf, type Box } from '../geometry.ts'
 import type { Blob } from '../image/blobs.ts'
-import type { Glyph, Ocr } from '../ocr/ocr.ts'
+import type { Glyph, Hints, Ocr } from '../ocr/ocr.ts'
 import { lineOf, readingOf, type Character, type Line, type Reading } from '../text.ts'
 import { cleanPicture, type LinePicture } from './line-picture.ts'
 import type { Phrase } from './phrases.ts'
 import type { Shapes } from './shapes.ts'
 
 const EXACT = 99
+const LONG_LINE = 12
 /** How many lines of a text layer are compared with what is drawn, and how long each is at most. */
 const SAMPLES = { count: 5, longest: 40 }
 /** OCR must be this sure to overrule a text layer. */
 const SURE_OCR = 85
 
-export async function recognise(ocr: Ocr, { image, left }: LinePicture, only?: string): Promise<Reading> {
-  const glyphs = await ocr.recognise(image, only)
+export async function recognise(ocr: Ocr, { image, left }: LinePicture, hints?: Hints): Promise<Reading> {
+  const glyphs = await ocr.recognise(image, hints)
   return readingOf(glyphs.map((glyph) => ({ ...glyph, left: glyph.left + left, right: glyph.right + left })))
 }
 
@@ -26,7 +27,7 @@ export async function readLines(
   ocr: Ocr,
 ): Promise<Line[]> {
   const see = async (phrase: Phrase<Blob>) =>
-    lineOf(phrase, (await recognise(ocr, cleanPicture(shapes, phrase))).glyphs, false)
+    lineOf(phrase, (await recognise(ocr, cleanPicture(shapes, phrase), { letters: lettersIn(phrase) })).glyphs, false)
   const stated = new Map(
     phrases.flatMap((phrase) => {
       const glyphs = glyphsIn(phrase, characters)
@@ -43,6 +44,12 @@ export async function readLines(
     lines.push(own && !contradicts(seen, own) ? own : seen)
   }
   return lines
+}
+
+/** Known only of a long line whose letters do not touch. */
+function lettersIn(phrase: Phrase<Blob>): number | undefined {
+  const count = phrase.marks.filter((mark) => heightOf(mark) > 0.5 * phrase.size).length
+  return count >= LONG_LINE && count * phrase.size >= widthOf(phrase) ? count : undefined
 }
 
 /** What a PDF says is written in a box. Nothing when that leaves much of the box unexplained. */

@@ -1,5 +1,5 @@
 // A region is where the detector saw a line of text. It sees lines that the ink alone would hide or muddle.
-import { best, grown, heightOf, middleY, quantile, sharedHeight, sharedWidth, widthOf, type Box } from '../geometry.ts'
+import { best, grown, heightOf, middleY, near, quantile, sharedHeight, sharedWidth, widthOf, type Box } from '../geometry.ts'
 import { blobsOf, type Blob, type Run } from '../image/blobs.ts'
 import { at, clipped, type Gray } from '../image/gray.ts'
 
@@ -10,6 +10,8 @@ const FULL_INK = 170
 const MOST_GAIN = 3.5
 /** The middle of a region, as a share of its height, which only its own letters reach. */
 const CORE = 0.3
+/** In its own height: the widest gap beside a letter inside a word. */
+const LETTER_GAP = 0.3
 
 /** Mends `ink` where a line of text is light on a dark ground, or as pale as pencil. */
 export function revealText(page: Gray, ink: Gray, regions: readonly Box[]): void {
@@ -88,6 +90,25 @@ export function cutBetweenLines(marks: Blob[], regions: readonly Box[]): Blob[] 
     }
     return [...parts.values()].flatMap(blobsOf)
   })
+}
+
+/** Whether what looks like a tick box is an O or a D: it stands in a line of text, with no space beside it. */
+export function isLetter(box: Box, marks: readonly Box[], regions: readonly Box[]): boolean {
+  const size = heightOf(box)
+  const region = regionOf(box, regions)
+  if (!region) return false
+  const level = marks.filter(
+    (mark) =>
+      sharedWidth(mark, box) < 0.25 * widthOf(mark) &&
+      sharedWidth(mark, region) > 0 &&
+      sharedHeight(mark, box) > 0.6 * size &&
+      heightOf(mark) < 1.7 * size &&
+      (near(mark.bottom, box.bottom, 0.08 * size) || near(mark.top, box.top, 0.08 * size)),
+  )
+  const before = level.filter((mark) => mark.left < box.left && box.left - mark.right < LETTER_GAP * size)
+  const after = level.filter((mark) => mark.left > box.left && mark.left - box.right < LETTER_GAP * size)
+  const isAsTall = (mark: Box) => heightOf(mark) > 0.9 * size && widthOf(mark) > 0.15 * size && near(mark.bottom, box.bottom, 0.08 * size)
+  return (before.length > 0 && after.length > 0) || before.some(isAsTall)
 }
 
 /** The region whose line a mark belongs to. */

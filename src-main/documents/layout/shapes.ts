@@ -3,7 +3,7 @@ import { blobsOf, runsOf, type Blob } from '../image/blobs.ts'
 import { erase, transposed, type Gray } from '../image/gray.ts'
 import { INK, isOnLightPaper, separateInk, type Lighting } from '../image/ink.ts'
 import { findBrackets } from './brackets.ts'
-import { cutBetweenLines, revealText } from './regions.ts'
+import { cutBetweenLines, isLetter, revealText } from './regions.ts'
 import {
   brokenRules,
   eraseRules,
@@ -37,15 +37,17 @@ export function findShapes(page: Gray, regions: readonly Box[] = []): Shapes {
   revealText(page, ink, regions)
   const uprights = strokesOf(transposed(ink), 14)
   const isOnPaper = (box: Box) => isOnLightPaper(paper, box)
-  const squares = findSquares(ink, uprights).filter(isOnPaper)
-  const brackets = findBrackets(ink, uprights).filter((pair) => !squares.some((square) => sharedArea(square, pair) > 0))
+  const candidates = findSquares(ink, uprights).filter(isOnPaper)
+  const brackets = findBrackets(ink, uprights).filter((pair) => !candidates.some((square) => sharedArea(square, pair) > 0))
 
   const isOwnLine = (rule: Rule) =>
-    ![...squares, ...brackets].some((box) => sharedArea(grown(box, 4), rule) > 0.8 * areaOf(rule))
-  const solid = horizontalRules(ink).filter(isOwnLine)
-  const verticals = verticalRules(uprights, solid).filter(isOwnLine)
+    ![...candidates, ...brackets].some((box) => sharedArea(grown(box, 4), rule) > 0.8 * areaOf(rule))
+  const solid = horizontalRules(ink, regions).filter(isOwnLine)
+  const walls = verticalRules(ink, uprights, solid).filter(isOwnLine)
   const writing = { ...ink, pixels: ink.pixels.slice() }
-  eraseRules(writing, solid, verticals)
+  eraseRules(writing, solid, walls)
+  const letters = regions.length > 0 && candidates.length > 0 ? marksOf(writing) : []
+  const squares = candidates.filter((square) => !isLetter(square, letters, regions))
   for (const square of squares) {
     const [outer, inner] = [grown(square, 2), grown(square, -5)]
     for (const side of [{ bottom: inner.top }, { top: inner.bottom }, { right: inner.left }, { left: inner.right }])
@@ -53,7 +55,7 @@ export function findShapes(page: Gray, regions: readonly Box[] = []): Shapes {
   }
 
   const allMarks = marksOf(writing)
-  const rings = findRings(writing, allMarks).filter(isOnPaper)
+  const rings = findRings(writing, allMarks).filter((ring) => isOnPaper(ring) && !isLetter(ring, allMarks, regions))
   const broken = brokenRules(allMarks)
     .filter(isOwnLine)
     .map((rule) => followed(ink, rule))
@@ -69,7 +71,8 @@ export function findShapes(page: Gray, regions: readonly Box[] = []): Shapes {
       erase(writing, { left: start - 1, right: end + 1, top: line - 1, bottom: line + 2 })
   }
 
-  const horizontals = rejoined([...solid, ...broken], 5)
+  const plain = ({ pieces, ...rule }: Rule): Rule => rule
+  const [horizontals, verticals] = [rejoined([...solid, ...broken]).map(plain), walls.map(plain)]
   return {
     ink,
     paper,

@@ -16,9 +16,9 @@ export async function loadOcr(models: ModelFiles | undefined, languageFiles: rea
   if (languageFiles.length === 0) return main
   return {
     ...main,
-    async recognise(line, only) {
-      const usual = await main.recognise(line, only)
-      if (only) return usual
+    async recognise(line, hints) {
+      const usual = await main.recognise(line, hints)
+      if (hints?.only) return usual
       const added = await tesseract.recognise(line)
       const isOtherScript = added.filter(({ text }) => !LATIN.test(text)).length > 0.3 * added.length
       const isBetter = isOtherScript ? meanOf(added) >= SURE_OF_SCRIPT : meanOf(added) > meanOf(usual)

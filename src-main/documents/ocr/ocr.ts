@@ -10,11 +10,18 @@ export interface Glyph {
   right: number
 }
 
+export interface Hints {
+  /** No other characters are given. */
+  only?: string
+  /** About how many letters the line has, for when speed matters more than the last doubtful one. */
+  letters?: number
+}
+
 /** What turns pictures of text into text. */
 export interface Ocr {
   readsHandwriting: boolean
   /** Where the lines of text are on an upright page. An engine that cannot tell gives none. */
   detect(page: Gray): Promise<Box[]>
-  /** Reads one line of dark text on white, which has a margin around it. With `only`, it gives no other characters. */
-  recognise(line: Gray, only?: string): Promise<Glyph[]>
+  /** Reads one line of dark text on white, which has a margin around it. */
+  recognise(line: Gray, hints?: Hints): Promise<Glyph[]>
 }

@@ -18,6 +18,8 @@ const DETECTOR = {
   growth: 1.5,
 }
 const RECOGNISER = { height: 48, leastWidth: 48, mostWidth: 3200, stride: 8 }
+/** The time goes with the width, and print reads as well when each letter has two of the model's steps. */
+const NARROWING = { letterWidth: 16.5, most: 0.6 }
 
 const BLANK = 0
 /** The model also knows Chinese and Japanese, whose simplest signs look like a dash, a cross or a box. */
@@ -41,9 +43,11 @@ export async function loadPpOcr(files: ModelFiles): Promise<Ocr> {
   return {
     readsHandwriting: true,
     detect: async (page) => detect(await (detector ??= openModel(files.detector)), page),
-    async recognise(line, only) {
+    async recognise(line, { only, letters } = {}) {
       const { height, leastWidth, mostWidth, stride } = RECOGNISER
-      const natural = Math.min(mostWidth, Math.max(stride, Math.round((line.width * height) / line.height)))
+      const full = (line.width * height) / line.height
+      const narrowed = Math.max(NARROWING.most * full, Math.min(full, NARROWING.letterWidth * (letters ?? Infinity)))
+      const natural = Math.min(mostWidth, Math.max(stride, Math.round(narrowed)))
       const width = Math.max(leastWidth, Math.ceil(natural / stride) * stride)
       const model = await (recogniser ??= openModel(files.recogniser))
       const { data } = await model.run(tensorOf(line, natural, height, width), [1, 3, height, width])

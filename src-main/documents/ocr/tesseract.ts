@@ -36,7 +36,7 @@ export function tesseractOcr(languageFiles: readonly string[] = []): Ocr {
   return {
     readsHandwriting: false,
     detect: () => Promise.resolve([]),
-    recognise: async (line, only) => (await start())(line, only),
+    recognise: async (line, hints) => (await start())(line, hints?.only),
   }
 }
 

@@ -1,4 +1,5 @@
-import { middleX, sharedHeight, heightOf, type Box } from '../../documents/geometry.ts'
+import { middleX, sharedHeight, heightOf, widthOf, type Box } from '../../documents/geometry.ts'
+import { isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { isBold } from '../../documents/layout/phrases.ts'
 import type { Widget } from '../../documents/open/document.ts'
@@ -17,11 +18,24 @@ export interface Blank extends Box {
   cells?: number
   /** Set when its own shape tells which text is its label. */
   label?: string
+  /** Something is printed just before it. */
+  isAsked?: boolean
+  /** Where it starts, when it goes on over several ruled lines. */
+  firstLine?: Box
   /** Set when a PDF declares it. */
   widget?: Widget
 }
 
-export const answerScoreOf = (lines: readonly Line[]) => answerScore(textOf(lines)) - (lines.every(isBold) ? 1.2 : 0)
+/** It was put on the page after the form was made. */
+export const isAdded = (line: Line) => Boolean(line.isComment) || isHandwritten(line)
+
+/** Above 0 when the lines look like an answer, and below when like the form's own print. */
+export function answerScoreOf(lines: readonly Line[]): number {
+  const score = answerScore(textOf(lines))
+  const width = (some: readonly Line[]) => some.reduce((sum, line) => sum + widthOf(line), 0)
+  if (width(lines.filter(isAdded)) > 0.5 * width(lines)) return Math.max(1, score)
+  return score - (lines.every(isBold) ? 1.2 : 0)
+}
 
 /** The characters that lie in a box of one line. */
 export function textIn({ lines }: Layout, box: Box): string {

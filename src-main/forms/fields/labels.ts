@@ -40,7 +40,7 @@ export class Labeller {
   /** Ask in reading order: a blank with no label of its own takes that of the one before it. */
   labelOf(blank: Blank): string {
     const own = /\p{L}/u.test(blank.label ?? '') ? blank.label : undefined
-    const text = tidyLabel(own ?? this.search(blank) ?? this.inherited(blank) ?? blank.label ?? '')
+    const text = tidyLabel(own ?? this.search({ ...blank, ...blank.firstLine }) ?? this.inherited(blank) ?? blank.label ?? '')
     this.found.set(blank, text)
     const option = blank.kind === 'tick' ? bareOption(text) : undefined
     const question = option && this.questionOf(blank)
@@ -186,7 +186,6 @@ export class Labeller {
   private isParted(phrase: Line, blank: Blank): boolean {
     return this.blanks.some(
       (other) =>
-        other !== blank &&
         sharedHeight(other, blank) > 8 &&
         middleX(other) > phrase.right &&
         middleX(other) < blank.left,

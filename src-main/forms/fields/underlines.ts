@@ -116,6 +116,7 @@ function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
     written,
     label,
     cells: line.blanks,
+    isAsked: before,
   }
   return isOwnCaption() && captions.length > 1 && widthOf(line) / captions.length > 190
     ? splitByCaptions(layout, blank, captions)

@@ -11,6 +11,7 @@ import {
   widthOf,
 } from '../../documents/geometry.ts'
 import type { Blob } from '../../documents/image/blobs.ts'
+import { toneOf } from '../../documents/image/ink.ts'
 import { cleanPicture, closedUpPicture, plainPicture, type LinePicture } from '../../documents/layout/line-picture.ts'
 import { rowsOf } from '../../documents/layout/phrases.ts'
 import { contradicts, glyphsIn, recognise } from '../../documents/layout/read-lines.ts'
@@ -20,7 +21,8 @@ import type { Ocr } from '../../documents/ocr/ocr.ts'
 import { joined, readingOf, type Character, type Line, type Reading } from '../../documents/text.ts'
 import type { Blank } from './blank.ts'
 
-const TICKED = 0.08
+/** The share of a tick box's middle that is inked. A box may be blacked in to choose it, or to take a tick back. */
+const [CLEAR, TICKED, BLACKED_IN] = [0.01, 0.08, 0.97]
 const DIGITS = '0123456789/.,-$€£%() '
 const LOOKS_LIKE_DIGIT = /[\dOoQDIl|iSsBZzgqTbG]/g
 
@@ -28,6 +30,8 @@ export interface Value {
   value: string | boolean
   /** From 0 to 100: how sure the reading itself is. */
   confidence: number
+  /** The file says it, and nothing had to be recognised. */
+  isStated?: boolean
   debug?: unknown
 }
 
@@ -39,8 +43,9 @@ export interface Source {
 
 export async function readValue(source: Source, blank: Blank): Promise<Value> {
   if (blank.kind === 'tick') {
-    const share = inkInside(source.shapes.ink, blank)
-    return { value: share > TICKED, confidence: share < 0.01 || share > 2.5 * TICKED ? 99 : 55 }
+    const { ink, paper } = source.shapes
+    const share = toneOf(paper, grown(blank, -0.25 * TEXT)) < 0.5 ? 1 : inkInside(ink, blank)
+    return { value: share > TICKED, confidence: share < CLEAR || (share > 2.5 * TICKED && share < BLACKED_IN) ? 99 : 55 }
   }
   if (blank.kind === 'placeholder') return { value: '', confidence: 99 }
   return (blank.cells && (await readComb(source, blank, blank.cells))) || readWriting(source, blank.written)
@@ -125,7 +130,7 @@ async function amended(ocr: Ocr, picture: LinePicture, reading: Reading): Promis
     letters.every(({ confidence }) => confidence < 90) &&
     characters.replace(LOOKS_LIKE_DIGIT, '').length <= 1
   if (!mayBeDigits) return reading
-  const second = await recognise(ocr, picture, DIGITS)
+  const second = await recognise(ocr, picture, { only: DIGITS })
   return second.text.replace(/\D/g, '').length >= characters.length ? second : reading
 }
 

@@ -1,9 +1,9 @@
 import { useMemo, type CSSProperties } from 'react'
+import { rectOf, type Rect } from '../../../src-main/contract/flat-page.ts'
 import type { Field, FormPage } from '../../../src-main/contract/forms.ts'
 import styles from './FieldTable.module.css'
 import { usePicture } from './pictures.ts'
 import { Scaled } from './Scaled.tsx'
-import { rectOf, type Rect } from './upright.ts'
 import { writtenPart } from './written-part.ts'
 
 const MARGIN = 8

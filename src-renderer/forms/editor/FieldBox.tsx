@@ -1,11 +1,12 @@
 import { memo, useState, type KeyboardEvent, type PointerEvent } from 'react'
+import { boxOf, flatSize, rectOf, type Rect } from '../../../src-main/contract/flat-page.ts'
 import { isDoubtful, type FormPage } from '../../../src-main/contract/forms.ts'
 import type { Row } from './content.ts'
 import { select, type Draft } from './drafts.ts'
 import { followDrag } from './drag.ts'
 import { readBox, removeItem, setBox, titleOf } from './edits.ts'
 import styles from './PageView.module.css'
-import { boxOf, moved, rectOf, resized, uprightSize, type Rect } from './upright.ts'
+import { moved, resized } from './upright.ts'
 import { useFocusRequest } from './use-focus-request.ts'
 import { useInView } from './use-in-view.ts'
 
@@ -38,7 +39,7 @@ interface FieldBoxProps {
 export const FieldBox = memo(function FieldBox({ draft, row, page, isSelected }: FieldBoxProps) {
   const button = useFocusRequest<HTMLButtonElement>(draft, row.key, 'box')
   const [dragged, setDragged] = useState<Rect>()
-  const size = uprightSize(page)
+  const size = flatSize(page)
   const rect = rectOf(row.box, page)
 
   useInView(button, isSelected, row.box)

@@ -1,12 +1,12 @@
 import { useRef, type ComponentProps } from 'react'
 import { useStore } from 'zustand'
+import { flatSize, rectOf } from '../../../src-main/contract/flat-page.ts'
 import { isDoubtful, type FieldBox, type FormPage } from '../../../src-main/contract/forms.ts'
 import { select, type Draft } from './drafts.ts'
 import { makeField } from './edits.ts'
 import { placed } from './FieldBox.tsx'
 import styles from './PageView.module.css'
 import { cellName } from './table-edits.ts'
-import { rectOf, uprightSize } from './upright.ts'
 import { useInView } from './use-in-view.ts'
 
 /** The boxes that cannot be moved: the cells of tables, and writing that no field took. */
@@ -65,7 +65,7 @@ function Mark({ box, page, isSelected, ...rest }: MarkProps) {
     <button
       ref={button}
       className={styles.box}
-      style={placed(rectOf(box, page), uprightSize(page))}
+      style={placed(rectOf(box, page), flatSize(page))}
       aria-current={isSelected}
       data-selected={isSelected || undefined}
       data-fixed

@@ -11,6 +11,7 @@ import {
 import { useLayoutEffect, useRef, useState, type PointerEvent, type WheelEvent } from 'react'
 import { useStore } from 'zustand'
 import { useShallow } from 'zustand/react/shallow'
+import { boxOf, flatSize, type Rect } from '../../../src-main/contract/flat-page.ts'
 import { ToolButton } from '../../ui/buttons.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { useView } from '../store.ts'
@@ -23,7 +24,7 @@ import { PageMarks } from './PageMarks.tsx'
 import styles from './PageView.module.css'
 import { usePicture } from './pictures.ts'
 import { Scaled } from './Scaled.tsx'
-import { boxOf, isLargeEnough, moved, spanned, uprightSize, type Rect } from './upright.ts'
+import { isLargeEnough, moved, spanned } from './upright.ts'
 
 /** 1 fits the page's width to the pane. */
 const ZOOM = { least: 0.5, most: 6, step: 1.25 }
@@ -46,7 +47,7 @@ export function PageView({ draft }: { draft: Draft }) {
   const sheet = useRef<HTMLDivElement>(null)
   const [drawn, setDrawn] = useState<Rect>()
   if (!page) return <div />
-  const size = uprightSize(page)
+  const size = flatSize(page)
 
   function pointAt(clientX: number, clientY: number) {
     const { left = 0, top = 0, width = 1 } = sheet.current?.getBoundingClientRect() ?? {}

@@ -1,5 +1,5 @@
+import type { Rect } from '../../../src-main/contract/flat-page.ts'
 import { useEffect, useRef, type CSSProperties } from 'react'
-import type { Rect } from './upright.ts'
 
 interface ScaledProps {
   picture: ImageBitmap

@@ -1,12 +1,9 @@
+import { rectOf } from '../../../src-main/contract/flat-page.ts'
 import { claimFieldName } from '../../../src-main/contract/first-free.ts'
 import type { DataType, Field, FieldBox, FormResult } from '../../../src-main/contract/forms.ts'
 import { call } from '../../ipc/client.ts'
 import { keyed, type Item, type Row, type Writing } from './content.ts'
 import { commit, inOrder, saveSoon, select, sortRows, type Draft, type FocusTarget } from './drafts.ts'
-import { rectOf } from './upright.ts'
-
-/** A box is read by aligning every page, which is not worth the wait in a long document. */
-const MOST_PAGES_TO_READ_A_BOX = 10
 
 export const BY_USER = { confidence: 100, read_by: 'user' } as const
 
@@ -102,9 +99,9 @@ export function makeField(draft: Draft, writing: Writing): void {
 /** Fills in an empty field from what is written in its box, unless the user gets there first. */
 export async function readBox(draft: Draft, key: number): Promise<void> {
   const find = () => draft.getState().rows.find((row) => row.key === key && row.value === '' && !row.read_by)
-  const { id, pages } = draft.getState()
+  const { id } = draft.getState()
   const field = find()
-  if (!field || pages.length > MOST_PAGES_TO_READ_A_BOX) return
+  if (!field) return
   // If it cannot be read, it stays empty and doubtful, for the user to type.
   const read = await call('forms.readBox', { id, field }).catch(() => undefined)
   if (!read?.value || find()?.box !== field.box) return

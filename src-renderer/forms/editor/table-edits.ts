@@ -1,8 +1,9 @@
+import { boxOf, flatSize, rectOf } from '../../../src-main/contract/flat-page.ts'
 import type { Cell, FormPage } from '../../../src-main/contract/forms.ts'
 import { keyed, type Grid, type GridCell } from './content.ts'
 import { commit, select, type Draft } from './drafts.ts'
 import { BY_USER } from './edits.ts'
-import { boxOf, moved, rectOf, uprightSize } from './upright.ts'
+import { moved } from './upright.ts'
 
 /** Of the row above: how high a new row's boxes are when the page has no room for it there. */
 const SLIVER = 0.2
@@ -54,7 +55,7 @@ function boxUnder(above: Cell, below: Cell | undefined, page?: FormPage): Cell['
   const rect = rectOf(above.box, page)
   const gap = below?.page === above.page ? rectOf(below.box, page).y - rect.y - rect.height : rect.height
   const height = Math.max(gap, SLIVER * rect.height)
-  return boxOf(moved({ ...rect, height }, 0, rect.height + (gap - height) / 2, uprightSize(page)), page)
+  return boxOf(moved({ ...rect, height }, 0, rect.height + (gap - height) / 2, flatSize(page)), page)
 }
 
 export function removeRow(draft: Draft, table: Grid, row: number, column: number): void {

@@ -1,7 +1,5 @@
 import type { Rect, Size } from '../../../src-main/contract/flat-page.ts'
 
-export { boxOf, flatSize as uprightSize, rectOf, type Rect } from '../../../src-main/contract/flat-page.ts'
-
 const SMALLEST = 8
 
 const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value))

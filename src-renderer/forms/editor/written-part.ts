@@ -1,4 +1,4 @@
-import type { Rect } from './upright.ts'
+import type { Rect } from '../../../src-main/contract/flat-page.ts'
 
 /** The box's own outline lies within this of its edge. */
 const RIM = 4

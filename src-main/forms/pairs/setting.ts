@@ -1,0 +1,38 @@
+import type { Layout } from '../../documents/layout/layout.ts'
+import type { Line } from '../../documents/text.ts'
+import { isAdded, type Blank } from '../fields/blank.ts'
+import { faceDistance, faceOf, isFigure, isProse, labelScore, usualFace } from './roles.ts'
+
+/** A form has this many blanks, and this many lines of its own small print. */
+const FORM = { blanks: 6, proseLines: 8 }
+/** Two faces are told apart from this distance, and a line has a face within the second. */
+const [DISTINCT, ALIKE] = [0.35, 0.4]
+
+/** What the rest of the page says about its answers. */
+export interface Setting {
+  /** It was made to be filled in, so text outside its blanks is mostly its own print. */
+  isForm: boolean
+  /** From -1 when a line is set as the page's labels are, to 1 when as its answers are. */
+  answerLook: (line: Line) => number
+}
+
+export function settingOf(layout: Layout, pieces: Line[], blanks: Blank[]): Setting {
+  const open = blanks.filter(({ written }) => written.length === 0).length
+  const isForm = blanks.length >= FORM.blanks && (layout.lines.filter(({ text }) => isProse(text)).length >= FORM.proseLines || open >= 3 * FORM.blanks)
+  const isLong = ({ text }: Line) => text.length >= 4
+  const labels = pieces.filter((piece) => isLong(piece) && ((labelScore(piece) ?? 0) > 1 || (isForm && isProse(piece.text))))
+  const written = blanks.flatMap((blank) => blank.written)
+  const answers = [...written, ...(isForm ? [] : pieces.filter(({ text }) => isFigure(text)))].filter(isLong)
+  const [ofLabels, ofAnswers] = [usualFace(labels), usualFace(answers)]
+  const apart = labels.length >= 2 && answers.length >= 3 ? faceDistance(ofLabels, ofAnswers) : 0
+  return {
+    isForm,
+    answerLook(line) {
+      if (isAdded(line)) return 1
+      if (apart < DISTINCT) return 0
+      const [toLabels = 0, toAnswers = 0] = [ofLabels, ofAnswers].map((face) => faceDistance(faceOf(line), face))
+      const look = Math.max(-1, Math.min(1, (toLabels - toAnswers) / apart))
+      return toAnswers > ALIKE ? Math.min(0, look) : look
+    },
+  }
+}

@@ -1,0 +1,182 @@
+// Reads a page as a copy of a template. Unless it has a table, no text is looked for: only the added ink is read.
+import type { Field, FormPage } from '../../contract/forms.ts'
+import type { FlatPage } from '../../documents/flatten/flatten.ts'
+import { Frame } from '../../documents/flatten/frame.ts'
+import { areaOf, best, grown, holdsMiddle, sharedArea, TEXT, widthOf, type Box } from '../../documents/geometry.ts'
+import type { Blob } from '../../documents/image/blobs.ts'
+import { findLayout, phrasesOf } from '../../documents/layout/layout.ts'
+import { findPhrases } from '../../documents/layout/phrases.ts'
+import { readLines } from '../../documents/layout/read-lines.ts'
+import { findShapes, type Shapes } from '../../documents/layout/shapes.ts'
+import type { Ocr } from '../../documents/ocr/ocr.ts'
+import { readValue, type Value } from '../fields/values.ts'
+import type { PageField, PageReading } from '../read-page.ts'
+import { findTables } from '../tables/find-tables.ts'
+import { readTable, type PageTable } from '../tables/read-table.ts'
+import { answersIn, Overlay } from './added.ts'
+import { alignByPrint, Copy, standsAsPrinted, type Alignment } from './align.ts'
+import { placed } from './fit.ts'
+import { alignByLandmarks } from './landmarks.ts'
+import { leftOver } from './left-over.ts'
+import { printOn, recordPrint } from './print.ts'
+
+/** How wide a comb's cells can be. A field with a greatest length but another pitch is no comb. */
+const PITCH = { least: 0.9 * TEXT, most: 3.9 * TEXT }
+/** The most confidence in a field whose label is not where the template has it. */
+const DISPLACED = 50
+const PLACEHOLDER = /^\[[^\d]*\]$/
+
+export interface TemplatePage {
+  page: FormPage
+  fields: Field[]
+  hasTables: boolean
+}
+
+/** A field, and its box on the flat page. */
+interface Place {
+  field: Omit<Field, 'page' | 'box'>
+  box: Box
+}
+
+/** Finds which of the template's pages this is, which it gives as `matches`, and reads that one's fields on it. */
+export async function readByTemplate(
+  page: FlatPage,
+  templates: TemplatePage[],
+  ocr: Ocr,
+): Promise<PageReading & { matches?: number }> {
+  const shapes = findShapes(page.image)
+  const prints = templates.map((template) => printOn(template.page))
+  const copy = new Copy(shapes)
+  const found = prints.some(Boolean) ? alignByPrint(prints, copy) : closestByLandmarks(templates, shapes)
+  const template = found && templates[found.index]
+  if (!template) return { page: { ...page.lie, landmarks: [] }, fields: [] }
+
+  const { fit, index } = found
+  const [frame, print] = [new Frame(template.page), prints[index]]
+  const theirs = template.fields.map(({ box }) => frame.fromField(box))
+  const overlay = print && new Overlay(print, theirs, fit, page.image)
+  const places = template.fields.map(({ page: _, box, read_by, normalized, ...field }) => ({
+    field,
+    box: placed(fit, frame.fromField(box)),
+  }))
+  const { fields, taken } = await readPlaces(page, shapes, places, ocr, overlay)
+  const lists = template.hasTables ? await listsOn(page, [...taken], ocr) : { tables: [], cells: [] }
+  const isListed = (box: Box) => lists.cells.some((cell) => holdsMiddle(cell, box))
+  for (const mark of shapes.marks) if (isListed(mark)) taken.add(mark)
+  const boxes = places.map(({ box }) => box)
+  for (const [at, field] of fields.entries()) {
+    const [box, here] = [theirs[at], boxes[at]]
+    const isDisplaced = box && here && (isListed(here) || (print && !standsAsPrinted(print, box, fit, copy)))
+    if (isDisplaced) field.confidence = Math.min(DISPLACED, field.confidence)
+  }
+  const rest = overlay && (await leftOver(page, shapes, taken, overlay, ocr))
+  return {
+    page: { ...page.lie, landmarks: [], print: recordPrint(shapes, boxes, [...taken, ...(rest?.marks ?? [])]) },
+    fields,
+    tables: lists.tables,
+    unclaimed: rest?.unclaimed,
+    matches: index,
+  }
+}
+
+/** A list is as long as each copy needs, so it is found afresh. One that the fields have mostly taken is left to them. */
+async function listsOn(page: FlatPage, taken: Box[], ocr: Ocr): Promise<{ tables: PageTable[]; cells: Box[] }> {
+  const layout = await findLayout(page, ocr)
+  const lists = findTables(layout).filter(({ rows }) => {
+    const filled = rows.flat().filter(({ written }) => written.length > 0)
+    return filled.filter((cell) => taken.some((mark) => holdsMiddle(cell, mark))).length < filled.length / 2
+  })
+  const source = { shapes: layout, characters: page.characters, ocr }
+  const tables: PageTable[] = []
+  for (const list of lists) tables.push(await readTable(source, page.frame, list))
+  return { tables, cells: lists.flatMap(({ rows }) => rows.flat()) }
+}
+
+/** Reads what is in a box that a person drew, be it print or not. */
+export async function readBox(page: FlatPage, { page: number, box, ...field }: Field, ocr: Ocr): Promise<Field> {
+  const { fields } = await readPlaces(page, findShapes(page.image), [{ field, box: page.frame.fromField(box) }], ocr)
+  return { ...field, ...fields[0], page: number, box }
+}
+
+function closestByLandmarks(templates: TemplatePage[], shapes: Shapes): (Alignment & { index: number }) | undefined {
+  const phrases = phrasesOf(shapes)
+  const aligned = templates.flatMap(({ page }, index) => {
+    const found = alignByLandmarks(page.landmarks, phrases)
+    return found ? { ...found, index } : []
+  })
+  return best(aligned, ({ likeness }) => -likeness)
+}
+
+/** Also gives the marks that the fields took. */
+async function readPlaces(
+  page: FlatPage,
+  shapes: Shapes,
+  places: Place[],
+  ocr: Ocr,
+  overlay?: Overlay,
+): Promise<{ fields: PageField[]; taken: Set<Blob> }> {
+  const { characters } = page
+  const values = new Map<Place, Value>()
+  const taken = new Set<Blob>()
+  const take = (isTaken: (mark: Blob) => boolean) => {
+    for (const mark of shapes.marks) if (isTaken(mark) && !overlay?.isText(mark)) taken.add(mark)
+  }
+
+  for (const place of places) {
+    const stated = statedAt(page, place)
+    if (stated) {
+      values.set(place, stated)
+      take((mark) => holdsMiddle(stated.box, mark))
+    } else if (place.field.expected_data_type === 'boolean') {
+      const box = shapes.tickBoxes.find((seen) => holdsMiddle(place.box, seen)) ?? place.box
+      const tick = await readValue({ shapes, characters, ocr }, { ...box, kind: 'tick', certainty: 1, written: [] })
+      values.set(place, tick)
+      // The strokes of a tick fly out of its box.
+      if (tick.value) take((mark) => sharedArea(grown(box, 0.3 * TEXT), mark) > 0)
+    }
+  }
+
+  const open = places.filter((place) => !values.has(place))
+  const free = shapes.marks.filter((mark) => !taken.has(mark))
+  const answers = answersIn(
+    open.map(({ box }) => box),
+    free,
+    shapes,
+    overlay,
+  )
+  const phrases = answers.map((marks) => findPhrases(marks))
+  const lines = await readLines(shapes, phrases.flat(), characters, ocr)
+  for (const [index, place] of open.entries()) {
+    const [{ box, field }, marks = []] = [place, answers[index]]
+    const written = lines.splice(0, phrases[index]?.length)
+    const pitch = widthOf(box) / (field.expected_length ?? 1)
+    const cells = pitch >= PITCH.least && pitch <= PITCH.most ? (field.expected_length ?? undefined) : undefined
+    const source = { shapes: cells ? { ...shapes, marks } : shapes, characters, ocr }
+    values.set(place, await readValue(source, { ...box, kind: 'box', certainty: 1, written, cells }))
+    for (const mark of marks) taken.add(mark)
+  }
+
+  const fields = places.map((place): PageField => {
+    const { value = '', confidence = 0 } = values.get(place) ?? {}
+    return {
+      ...place.field,
+      value: typeof value === 'string' && PLACEHOLDER.test(value) ? '' : value,
+      confidence: Math.round(confidence * 10) / 10,
+      box: page.frame.toField(place.box),
+    }
+  })
+  return { fields, taken }
+}
+
+/** What a PDF itself says is in a place. An empty widget says nothing, as it may have been written over. */
+function statedAt({ widgets, annotations }: FlatPage, { field, box }: Place): (Value & { box: Box }) | undefined {
+  const isTick = field.expected_data_type === 'boolean'
+  const overlap = (other: Box) => sharedArea(other, box) / Math.min(areaOf(other), areaOf(box))
+  const stated = [
+    ...widgets.filter(({ value, confidence }) => (value || confidence) && (typeof value === 'boolean') === isTick),
+    ...(isTick ? [] : annotations.map(({ text, ...edges }) => ({ ...edges, value: text, confidence: undefined }))),
+  ].filter((other) => overlap(other) > 0.5)
+  const [only, ...more] = stated
+  // Several in one box are read from the page, in their order.
+  return only && more.length === 0 ? { value: only.value, confidence: only.confidence ?? 100, box: only } : undefined
+}
