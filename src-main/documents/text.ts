@@ -26,6 +26,12 @@ export interface Line extends Phrase<Blob>, Reading {
   isComment?: boolean
 }
 
+/** Below this mean confidence the ink reads as nothing. */
+const LEGIBLE = 70
+
+export const isLegible = ({ text, glyphs }: Reading) =>
+  /[\p{L}\p{N}]/u.test(text) && glyphs.reduce((sum, { confidence }) => sum + confidence, 0) >= LEGIBLE * glyphs.length
+
 const isSpace = ({ text }: Glyph) => text.trim() === ''
 
 export function readingOf(all: readonly Glyph[]): Reading {

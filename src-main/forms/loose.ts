@@ -2,12 +2,15 @@
 import { around, grown, heightOf, holdsMiddle, sharedArea, TEXT, widthOf, areaOf, type Box } from '../documents/geometry.ts'
 import { handOdds } from '../documents/handwriting.ts'
 import type { Blob } from '../documents/image/blobs.ts'
-import { isOnLightPaper } from '../documents/image/ink.ts'
+import { shareAbove } from '../documents/image/gray.ts'
+import { INK, isOnLightPaper } from '../documents/image/ink.ts'
 import type { Layout } from '../documents/layout/layout.ts'
 import type { Shapes } from '../documents/layout/shapes.ts'
-import { textOf, type Line } from '../documents/text.ts'
+import { isLegible, type Line } from '../documents/text.ts'
 import { isAdded, type Blank } from './fields/blank.ts'
 import { endsInColon, isFigure, isImprint, isProse } from './pairs/roles.ts'
+import { namesATick } from './pairs/placing.ts'
+import { answerScore } from './fields/wording.ts'
 import type { Setting } from './pairs/setting.ts'
 import { boxAround, wholeAnswer } from './pairs/whole-answer.ts'
 
@@ -18,8 +21,6 @@ export interface Stray extends Box {
 
 /** A scanner leaves shadows along the edges of the page. */
 const RIM = 0.75 * TEXT
-/** Below this mean confidence the ink reads as nothing. */
-const LEGIBLE = 70
 /** A circle, an arrow or a signature: how large it is at least, and the share of its box that its ink fills at most. */
 const PEN_STROKE = { shorter: 1.2 * TEXT, longer: 2.5 * TEXT, density: 0.16 }
 /** How sure it is that writing with no label of its own is a field. */
@@ -32,19 +33,20 @@ export function isOnPage({ paper }: Shapes, box: Box): boolean {
   return holdsMiddle(inner, box) && isOnLightPaper(paper, box)
 }
 
-export const isLegible = ({ text, glyphs }: Line) =>
-  /[\p{L}\p{N}]/u.test(text) && glyphs.reduce((sum, { confidence }) => sum + confidence, 0) >= LEGIBLE * glyphs.length
-
 const lettersIn = ({ text }: Line) => text.replace(/[^\p{L}\p{N}]/gu, '').length
 
 /** Handwriting, and what is typed as the page's answers are. Its label is looked for as a drawn blank's is. */
 export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook }: Setting): Blank[] {
+  const isLikeAnswers = (line: Line) => answerLook(line) > 0.6 && !isAdded(line) && lettersIn(line) >= 3
   const isAnswer = (line: Line) =>
     line.isComment ||
     (isLegible(line) &&
       lettersIn(line) >= 2 &&
       !endsInColon(line) &&
-      (handOdds(line) > PLAINLY_BY_HAND || (!isAdded(line) && answerLook(line) > 0.6 && lettersIn(line) >= 3 && !isImprint(line.text) && !(isForm && isProse(line.text)))))
+      !isImprint(line.text) &&
+      !/^\(.*\)$/.test(line.text) &&
+      !namesATick(layout, line) &&
+      (handOdds(line) > PLAINLY_BY_HAND || (isLikeAnswers(line) && !(isForm && (isProse(line.text) || answerScore(line.text) < -1)))))
   const used = new Set<Line>()
   return free
     .filter((line) => isOnPage(layout, line) && isAnswer(line))
@@ -58,15 +60,19 @@ export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook 
 }
 
 /** `taken` are the fields and the tables. */
-export function strayWriting(layout: Layout, free: Line[], taken: Box[], { isForm }: Setting): Stray[] {
+export function strayWriting(layout: Layout, free: Line[], taken: (Box & { written?: Line[] })[], { isForm, answerLook }: Setting): Stray[] {
+  const answers = taken.flatMap(({ written = [] }) => written)
+  const mayCorrect = (line: Line) => answers.some((answer) => sharedArea(grown(answer, 0, 2.5 * answer.size), line) > 0)
+  const followsImprint = (line: Line) =>
+    free.some((other) => isImprint(other.text) && sharedArea(grown(other, 2 * other.size, other.size), line) > 0)
   const isStray = (line: Line) =>
     isLegible(line)
-      ? isFigure(line.text) && lettersIn(line) >= (isForm ? 5 : 3) && !isImprint(line.text)
+      ? isFigure(line.text) && !followsImprint(line) && (!isForm || answerLook(line) > 0.3 || mayCorrect(line))
       : handOdds(line) > PLAINLY_BY_HAND && widthOf(line) > PEN_STROKE.longer
-  const lines = free.filter(isStray).map((line) => ({ ...around([line]), text: isLegible(line) ? textOf([line]) : '' }))
+  const lines = free.filter(isStray).map((line) => ({ ...around([line]), text: isLegible(line) ? line.text : '' }))
   const inWords = new Set(layout.lines.filter(isLegible).flatMap(({ marks, size }) => marks.filter((mark) => heightOf(mark) < 1.8 * size)))
   const strokes = layout.marks
-    .filter((mark) => isPenStroke(mark) && !inWords.has(mark))
+    .filter((mark) => isPenStroke(mark) && !inWords.has(mark) && shareAbove(layout.ink, mark, INK) < PEN_STROKE.density)
     .filter((mark) => ![...taken, ...lines].some((box) => sharedArea(grown(box, TEXT), mark) > 0.7 * areaOf(mark)))
     .map((mark) => ({ ...around([mark]), text: '' }))
   return [...lines, ...strokes].filter((stray) => isOnPage(layout, stray)).sort((a, b) => a.top - b.top)

@@ -60,17 +60,23 @@ export function mergeFinds(page: Pick<FlatPage, 'widgets'>, layout: Layout): Mer
   free = free.filter((piece) => !used.has(piece))
   const pairs = findPairs(layout, free, firm, setting)
   const paired = pairs.flatMap(({ labelLine, written }) => [labelLine, ...written])
-  const isReplaced = (blank: Blank) =>
-    firm.includes(blank)
-      ? blank.kind !== 'tick' && blank.written.length === 0 && pairs.some((pair) => overlaps(pair, blank))
-      : paired.some((piece) => owns(blank, piece))
-  const kept = [...declared, ...joinedLines(drawn.filter((blank) => !isReplaced(blank))), ...pairs]
+  const left = drawn.filter((blank) => firm.includes(blank) || !paired.some((piece) => owns(blank, piece)))
+  const kept = [...declared, ...joinedLines(withPairs(left, pairs))]
 
   free = free.filter((piece) => !paired.includes(piece) && !kept.some((blank) => owns(blank, piece)))
   const loose = looseAnswers(layout, free, setting)
   const blanks = [...kept, ...loose]
   free = free.filter((piece) => !loose.some(({ written }) => written.includes(piece)))
   return { blanks: inReadingOrder(blanks), tables, strays: strayWriting(layout, free, [...blanks, ...tables], setting) }
+}
+
+/** A pair whose answer lies on an empty blank is that blank's answer. */
+function withPairs(drawn: Blank[], pairs: Blank[]): Blank[] {
+  const isUnder = (blank: Blank, pair: Blank) => blank.kind !== 'tick' && blank.written.length === 0 && overlaps(pair, blank)
+  return [
+    ...drawn.filter((blank) => !pairs.some((pair) => isUnder(blank, pair))),
+    ...pairs.map((pair) => ({ ...pair, ...around([pair, ...drawn.filter((blank) => isUnder(blank, pair))]) })),
+  ]
 }
 
 function owns(blank: Blank, piece: Line): boolean {
@@ -98,7 +104,7 @@ function takeOverflow(layout: Layout, blank: Blank, free: Line[], used: Set<Line
   const reachesIn = (piece: Line) =>
     sharedWidth(piece, blank) > 0.4 * Math.min(widthOf(piece), widthOf(blank)) &&
     sharedHeight(piece, blank) > 0.5 * Math.min(heightOf(piece), heightOf(blank))
-  const added = free.filter((piece) => !used.has(piece) && reachesIn(piece) && isAdded(piece))
+  const added = free.filter((piece) => !used.has(piece) && reachesIn(piece) && isAdded(piece) && !endsInColon(piece))
   for (const piece of added) used.add(piece)
   const written = [...blank.written, ...added]
   const atEnd = written.filter(({ right, size }) => right > blank.right - 1.5 * size)

@@ -1,6 +1,6 @@
 import type { Field, FormPage, Unclaimed } from '../contract/forms.ts'
 import type { FlatPage } from '../documents/flatten/flatten.ts'
-import { grown, holdsMiddle, near, TEXT } from '../documents/geometry.ts'
+import { around, grown, holdsMiddle, near, TEXT } from '../documents/geometry.ts'
 import { handOdds } from '../documents/handwriting.ts'
 import { findLayout, type Layout } from '../documents/layout/layout.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
@@ -55,7 +55,7 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
       expected_length:
         widget?.maxLength ?? blank.cells ?? (blank.kind === 'placeholder' && /\b(19|20)$/.test(label) ? 2 : null),
       label,
-      box: page.frame.toField(blank),
+      box: page.frame.toField(around([blank, ...blank.written.map((line) => grown(line, 0.3 * line.size))])),
       ...({ debug: [blank.kind, blank.certainty, read.confidence, read.debug, blank.written.map(handOdds)] } as object),
     })
   }

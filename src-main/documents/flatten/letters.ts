@@ -85,5 +85,7 @@ export function textHeightOf(letters: readonly Box[]): number | undefined {
     const size = sizeOf(row)
     return Array<number>(Math.ceil(widthOf(row) / TEXT)).fill(size)
   })
-  return sizes.length >= 2 * WORD ? quantile(sizes, 0.6) : undefined
+  if (sizes.length < 2 * WORD) return undefined
+  // Large handwriting may outweigh the print, which must stay legible.
+  return Math.min(quantile(sizes, 0.6), Math.max(TEXT, 1.3 * quantile(sizes, 0.1)))
 }

@@ -25,6 +25,15 @@ export function clipped({ width, height }: Gray, box: Box): Box {
   }
 }
 
+/** `box` is in whole pixels. What it has outside the image is 0. */
+export function cropped(image: Gray, box: Box): Gray {
+  const copy = blank(box.right - box.left, box.bottom - box.top)
+  for (let y = 0; y < copy.height; y++) {
+    for (let x = 0; x < copy.width; x++) copy.pixels[y * copy.width + x] = at(image, box.left + x, box.top + y)
+  }
+  return copy
+}
+
 /** The share of a box's pixels that reach `level`. */
 export function shareAbove(image: Gray, box: Box, level: number): number {
   const { left, top, right, bottom } = clipped(image, box)

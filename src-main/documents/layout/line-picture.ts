@@ -1,6 +1,6 @@
 import { around, grown, heightOf, sharedArea, TEXT, widthOf, type Box } from '../geometry.ts'
 import type { Blob } from '../image/blobs.ts'
-import { at, blank, type Gray } from '../image/gray.ts'
+import { at, blank, cropped, type Gray } from '../image/gray.ts'
 import type { Phrase } from './phrases.ts'
 import type { Shapes } from './shapes.ts'
 
@@ -26,14 +26,6 @@ function frameOf(box: Box, size: number, margin: number): Box {
   return { left: Math.floor(left), top: Math.floor(top), right: Math.ceil(right), bottom: Math.ceil(bottom) }
 }
 
-function copyOf(ink: Gray, frame: Box): Gray {
-  const copy = blank(widthOf(frame), heightOf(frame))
-  for (let y = 0; y < copy.height; y++) {
-    for (let x = 0; x < copy.width; x++) copy.pixels[y * copy.width + x] = at(ink, frame.left + x, frame.top + y)
-  }
-  return copy
-}
-
 /** Copies a mark from the page into a picture whose corner is at `left`, `top`. With no `ink`, it rubs the mark out. */
 function paint(picture: Gray, left: number, top: number, mark: Blob, fringe: number, ink?: Gray): void {
   for (const { line, start, end } of mark.runs) {
@@ -52,7 +44,7 @@ function darkOnWhite(ink: Gray): Gray {
 /** A phrase without the ruled lines and its neighbours' letters. Its strokes that are too faint to be marks stay. */
 export function cleanPicture({ writing, marks }: Shapes, phrase: Phrase<Blob>, margin = MARGIN.down): LinePicture {
   const frame = frameOf(phrase, phrase.size, margin)
-  const picture = copyOf(writing, frame)
+  const picture = cropped(writing, frame)
   const own = new Set(phrase.marks)
   const others = marks.filter((mark) => sharedArea(mark, frame) > 0 && !own.has(mark))
   for (const mark of others) paint(picture, frame.left, frame.top, mark, FRINGE)
@@ -63,7 +55,7 @@ export function cleanPicture({ writing, marks }: Shapes, phrase: Phrase<Blob>, m
 /** A phrase as it is on the page, for where taking a ruled line out took some of its letters too. */
 export function plainPicture({ ink }: Shapes, phrase: Phrase<Blob>, margin = MARGIN.down): LinePicture {
   const frame = frameOf(phrase, phrase.size, margin)
-  const picture = copyOf(ink, frame)
+  const picture = cropped(ink, frame)
   // A wall or a neighbour's letter in the margin would be read as part of it.
   for (let y = 0; y < picture.height; y++) {
     picture.pixels.fill(0, y * picture.width, y * picture.width + Math.max(0, phrase.left - FRINGE - frame.left))

@@ -1,7 +1,8 @@
 // A region is where the detector saw a line of text. It sees lines that the ink alone would hide or muddle.
-import { best, grown, heightOf, middleY, near, quantile, sharedHeight, sharedWidth, widthOf, type Box } from '../geometry.ts'
+import { best, grown, heightOf, holdsMiddle, middleY, near, quantile, sharedHeight, sharedWidth, TEXT, widthOf, type Box } from '../geometry.ts'
 import { blobsOf, type Blob, type Run } from '../image/blobs.ts'
-import { at, clipped, type Gray } from '../image/gray.ts'
+import { at, clipped, cropped, type Gray } from '../image/gray.ts'
+import type { Ocr } from '../ocr/ocr.ts'
 
 /** Out of 255: how much lighter than its ground white lettering is, at least. */
 const WHITE_ON_DARK = 60
@@ -11,7 +12,8 @@ const MOST_GAIN = 3.5
 /** The middle of a region, as a share of its height, which only its own letters reach. */
 const CORE = 0.3
 /** In its own height: the widest gap beside a letter inside a word. */
-const LETTER_GAP = 0.3
+const LETTER_GAP = 0.35
+const SURELY_A_LETTER = 90
 
 /** Mends `ink` where a line of text is light on a dark ground, or as pale as pencil. */
 export function revealText(page: Gray, ink: Gray, regions: readonly Box[]): void {
@@ -92,23 +94,31 @@ export function cutBetweenLines(marks: Blob[], regions: readonly Box[]): Blob[] 
   })
 }
 
-/** Whether what looks like a tick box is an O or a D: it stands in a line of text, with no space beside it. */
-export function isLetter(box: Box, marks: readonly Box[], regions: readonly Box[]): boolean {
+/** Whether what looks like a tick box is an O or a D. Where it has a close neighbour, it is read with its word. */
+export async function isLetter(box: Box, page: Gray, marks: readonly Box[], regions: readonly Box[], ocr?: Ocr): Promise<boolean> {
   const size = heightOf(box)
   const region = regionOf(box, regions)
-  if (!region) return false
-  const level = marks.filter(
-    (mark) =>
-      sharedWidth(mark, box) < 0.25 * widthOf(mark) &&
-      sharedWidth(mark, region) > 0 &&
-      sharedHeight(mark, box) > 0.6 * size &&
-      heightOf(mark) < 1.7 * size &&
-      (near(mark.bottom, box.bottom, 0.08 * size) || near(mark.top, box.top, 0.08 * size)),
-  )
-  const before = level.filter((mark) => mark.left < box.left && box.left - mark.right < LETTER_GAP * size)
-  const after = level.filter((mark) => mark.left > box.left && mark.left - box.right < LETTER_GAP * size)
-  const isAsTall = (mark: Box) => heightOf(mark) > 0.9 * size && widthOf(mark) > 0.15 * size && near(mark.bottom, box.bottom, 0.08 * size)
-  return (before.length > 0 && after.length > 0) || before.some(isAsTall)
+  const isClose = (mark: Box) =>
+    sharedWidth(mark, box) < 0.4 * widthOf(mark) &&
+    sharedWidth(mark, box) > -LETTER_GAP * size &&
+    sharedHeight(mark, box) > 0.5 * size
+  if (!ocr || !region || !marks.some(isClose)) return false
+  const word = clipped(page, { ...region, left: Math.max(region.left, box.left - 3 * size), right: Math.min(region.right, box.right + 3 * size) })
+  const glyphs = await ocr.recognise(cropped(page, word))
+  const index = glyphs.findIndex((glyph) => holdsMiddle(box, { ...box, left: glyph.left + word.left, right: glyph.right + word.left }))
+  const [before, own, after] = [-1, 0, 1].map((step) => glyphs[index + step]?.text ?? '')
+  // A box is often read as an O or a D too, but then the word after it starts afresh.
+  const joins = /[\p{L}\d(]/u.test(before ?? '') || /^(\p{L}\p{Ll}|\d[\d.,])/u.test(`${own}${after}`) || /^\p{Lu}{3}/u.test(glyphs.slice(index).map(({ text }) => text).join(''))
+  return index >= 0 && /[\p{sc=Latin}\d]/u.test(own ?? '') && !/x/i.test(own ?? '') && (glyphs[index]?.confidence ?? 0) >= SURELY_A_LETTER && joins
+}
+
+/** Whether a short wall is the stroke of a tall letter: it is within a line of text, and no comb has more like it. */
+export function isLettering(wall: Box, walls: readonly Box[], regions: readonly Box[]): boolean {
+  const isWithin = (region: Box) =>
+    wall.left > region.left + 0.5 * TEXT && wall.right < region.right - 0.3 * TEXT && sharedHeight(wall, region) > 0.85 * heightOf(wall)
+  const isPeer = (other: Box) =>
+    other !== wall && near(other.left, wall.left, 4 * TEXT) && near(other.top, wall.top, 0.15 * TEXT) && near(other.bottom, wall.bottom, 0.15 * TEXT)
+  return regions.some(isWithin) && !walls.some(isPeer)
 }
 
 /** The region whose line a mark belongs to. */

@@ -28,6 +28,8 @@ const EVENNESS = 0.17
 const THICKNESS = { usual: 0.275 * TEXT, wall: 0.35 * TEXT, longEnough: 4.5 * TEXT }
 /** Two pieces are one line when they are this level, and what a scan has dropped between them is this short. */
 const JOIN = { level: 0.125 * TEXT, slope: 0.004, gap: 0.25 * TEXT, wallGap: 0.1 * TEXT }
+/** How far both ends of a line are off its middle when it is curved. */
+const SAG = 0.07 * TEXT
 const DASHES = { clearance: 0.2 * TEXT, gap: 0.4 * TEXT, shortest: 0.8 * TEXT, thickest: 0.225 * TEXT }
 const WALL = { shortest: 1.2 * TEXT, touch: 0.2 * TEXT, heaviest: 1.5, straight: 0.55 }
 /** Dots and dashes that make a line, and the longer ones that are each a blank for one character. */
@@ -104,8 +106,16 @@ export function horizontalRules(ink: Gray, regions: readonly Box[]): Rule[] {
     (stroke) => !isLettering(stroke) && (stroke.end - stroke.start >= SURELY_A_RULE || stroke.clear >= 0.75 || thinShare(ink, stroke) >= 0.5),
   )
   const rules = blobsOf(strokes).map(ruleOf)
-  const lines = rules.filter((rule) => heightOf(rule) <= THICKNESS.usual || widthOf(rule) >= THICKNESS.longEnough)
+  const lines = rules.filter((rule) => (heightOf(rule) <= THICKNESS.usual || widthOf(rule) >= THICKNESS.longEnough) && !isArc(rule))
   return rejoined(lines.map((rule) => followed(ink, rule)))
+}
+
+/** The top or the bottom of a ring that was drawn around a word. */
+function isArc(rule: Rule): boolean {
+  if (widthOf(rule) > 2 * SURELY_A_RULE) return false
+  const middles = courseOf(rule).map(({ middle }) => middle)
+  const [start = 0, half = 0, end = 0] = [0.06, 0.5, 0.94].map((share) => middles[Math.floor(share * middles.length)])
+  return Math.min(Math.abs(start - half), Math.abs(end - half)) >= SAG && start > half === end > half
 }
 
 /** The share of a stroke's length at which the ink is no thicker than a line. */
@@ -209,7 +219,7 @@ function placesIn(blanks: Box[]): number {
 }
 
 /** Where a rule lies at each step along it. For a vertical one, give it flipped. */
-function courseOf({ left, top, right, bottom, pieces = [] }: Rule): { place: number; from: number; to: number }[] {
+function courseOf({ left, top, right, bottom, pieces = [] }: Rule): { place: number; middle: number; from: number; to: number }[] {
   const first = Math.floor(left) - 1
   const length = Math.ceil(right) + 1 - first
   const [sums, counts] = [new Float32Array(length), new Float32Array(length)]
@@ -225,7 +235,7 @@ function courseOf({ left, top, right, bottom, pieces = [] }: Rule): { place: num
     const count = counts[index] ?? 0
     // Where writing lies along the line, the line keeps the course that it had.
     if (count > 0 && count <= thickness + 1.5) middle = (sums[index] ?? 0) / count
-    return { place: first + index, from: Math.round(middle - thickness / 2 - 1), to: Math.round(middle + thickness / 2 + 1) }
+    return { place: first + index, middle, from: Math.round(middle - thickness / 2 - 1), to: Math.round(middle + thickness / 2 + 1) }
   })
 }
 

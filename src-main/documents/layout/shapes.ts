@@ -2,8 +2,9 @@ import { areaOf, grown, heightOf, holdsMiddle, sharedArea, type Box } from '../g
 import { blobsOf, runsOf, type Blob } from '../image/blobs.ts'
 import { erase, transposed, type Gray } from '../image/gray.ts'
 import { INK, isOnLightPaper, separateInk, type Lighting } from '../image/ink.ts'
+import type { Ocr } from '../ocr/ocr.ts'
 import { findBrackets } from './brackets.ts'
-import { cutBetweenLines, isLetter, revealText } from './regions.ts'
+import { cutBetweenLines, isLetter, isLettering, revealText } from './regions.ts'
 import {
   brokenRules,
   eraseRules,
@@ -15,7 +16,7 @@ import {
   type Rule,
 } from './rules.ts'
 import { findSlots, type Slots } from './slots.ts'
-import { findRings, findSquares } from './tick-boxes.ts'
+import { findBlackedIn, findRings, findSquares } from './tick-boxes.ts'
 
 /** What is on a flat page, by shape alone. */
 export interface Shapes extends Lighting, Slots {
@@ -31,23 +32,29 @@ export interface Shapes extends Lighting, Slots {
 
 const marksOf = (ink: Gray): Blob[] => blobsOf(runsOf(ink, INK)).filter(({ area }) => area >= 3)
 
-/** `regions` are where a detector saw lines of text, if one was asked. */
-export function findShapes(page: Gray, regions: readonly Box[] = []): Shapes {
+/** `regions` are where a detector saw lines of text, if one was asked, and `ocr` tells letters from tick boxes there. */
+export async function findShapes(page: Gray, regions: readonly Box[] = [], ocr?: Ocr): Promise<Shapes> {
   const { ink, paper } = separateInk(page)
   revealText(page, ink, regions)
   const uprights = strokesOf(transposed(ink), 14)
   const isOnPaper = (box: Box) => isOnLightPaper(paper, box)
-  const candidates = findSquares(ink, uprights).filter(isOnPaper)
+  const candidates = findSquares(ink, uprights, isOnPaper)
   const brackets = findBrackets(ink, uprights).filter((pair) => !candidates.some((square) => sharedArea(square, pair) > 0))
 
   const isOwnLine = (rule: Rule) =>
     ![...candidates, ...brackets].some((box) => sharedArea(grown(box, 4), rule) > 0.8 * areaOf(rule))
   const solid = horizontalRules(ink, regions).filter(isOwnLine)
-  const walls = verticalRules(ink, uprights, solid).filter(isOwnLine)
+  const standing = verticalRules(ink, uprights, solid).filter(isOwnLine)
+  const walls = standing.filter((wall) => !isLettering(wall, standing, regions))
   const writing = { ...ink, pixels: ink.pixels.slice() }
   eraseRules(writing, solid, walls)
   const letters = regions.length > 0 && candidates.length > 0 ? marksOf(writing) : []
-  const squares = candidates.filter((square) => !isLetter(square, letters, regions))
+  async function withoutLetters(boxes: Box[], marks: Box[]): Promise<Box[]> {
+    const kept: Box[] = []
+    for (const box of boxes) if (!(await isLetter(box, page, marks, regions, ocr))) kept.push(box)
+    return kept
+  }
+  const squares = await withoutLetters(candidates, letters)
   for (const square of squares) {
     const [outer, inner] = [grown(square, 2), grown(square, -5)]
     for (const side of [{ bottom: inner.top }, { top: inner.bottom }, { right: inner.left }, { left: inner.right }])
@@ -55,7 +62,7 @@ export function findShapes(page: Gray, regions: readonly Box[] = []): Shapes {
   }
 
   const allMarks = marksOf(writing)
-  const rings = findRings(writing, allMarks).filter((ring) => isOnPaper(ring) && !isLetter(ring, allMarks, regions))
+  const rings = await withoutLetters(findRings(writing, allMarks).filter(isOnPaper), allMarks)
   const broken = brokenRules(allMarks)
     .filter(isOwnLine)
     .map((rule) => followed(ink, rule))
@@ -80,7 +87,7 @@ export function findShapes(page: Gray, regions: readonly Box[] = []): Shapes {
     horizontals,
     verticals,
     ...findSlots(horizontals, verticals),
-    tickBoxes: [...squares, ...rings],
+    tickBoxes: [...squares, ...rings, ...findBlackedIn(page, [...squares, ...rings])],
     brackets,
     marks: cutBetweenLines(marks, regions),
   }

@@ -1,5 +1,6 @@
 import {
   areaOf,
+  edgesOf,
   grown,
   heightOf,
   middleX,
@@ -11,15 +12,18 @@ import {
   widthOf,
   type Box,
 } from '../geometry.ts'
+import { blobsOf, runsOf } from '../image/blobs.ts'
 import { at, shareAbove, type Gray } from '../image/gray.ts'
 import { INK } from '../image/ink.ts'
 import type { Stroke } from './rules.ts'
 
 const [SMALLEST, LARGEST] = [17, 62]
+/** Out of 255. */
+const BLACK = 110
 const ON_RING = [-0.7, -1.6, -2.4]
 
 /** Small closed squares, found from one side, so that touching a ruled line or holding a cross does not hide them. */
-export function findSquares(ink: Gray, uprights: Stroke[]): Box[] {
+export function findSquares(ink: Gray, uprights: Stroke[], isOnPaper: (box: Box) => boolean): Box[] {
   const squares: Box[] = []
   const sides = uprights.filter(
     ({ start, end, darkness }) => end - start >= SMALLEST && end - start <= LARGEST && darkness >= 50,
@@ -35,9 +39,27 @@ export function findSquares(ink: Gray, uprights: Stroke[]): Box[] {
   const isBeside = (a: Box, b: Box) =>
     a !== b && near(a.top, b.top, 3) && near(a.bottom, b.bottom, 3) && sharedWidth(a, b) > -0.4 * heightOf(a)
   const isInRow = (square: Box) => squares.some((other) => isBeside(square, other)) && heightOf(square) > 28
-  return squares.filter(
-    (square) => !squares.some((other) => shareSide(square, other)) && (isInRow(square) || !isInWord(ink, square)),
-  )
+  const single = squares.filter((square) => !squares.some((other) => shareSide(square, other)) && isOnPaper(square))
+  const clear = single.filter((square) => isInRow(square) || !isInWord(ink, square))
+  // Ink beside a box may also be a circle that was drawn around it.
+  return single.filter((square) => clear.some((other) => other === square || arePeers(square, other, 0.05)))
+}
+
+/** Alike in size, and in one row or column, as the options of one question are. */
+function arePeers(a: Box, b: Box, tolerance: number): boolean {
+  const slack = tolerance * heightOf(b)
+  const isInLine = near(middleY(a), middleY(b), 0.2 * heightOf(b)) || near(middleX(a), middleX(b), 0.2 * widthOf(b))
+  return isInLine && near(heightOf(a), heightOf(b), slack) && near(widthOf(a), widthOf(b), slack + 1)
+}
+
+/** Boxes that were filled in solid. Only their peers tell them from bullets. */
+export function findBlackedIn(page: Gray, boxes: Box[]): Box[] {
+  if (boxes.length === 0) return []
+  const dark = { ...page, pixels: page.pixels.map((tone) => 255 - tone) }
+  return blobsOf(runsOf(dark, 255 - BLACK, SMALLEST / 2))
+    .filter((blot) => blot.area > 0.7 * areaOf(blot) && boxes.some((box) => arePeers(blot, box, 0.25)))
+    .filter((blot) => !boxes.some((box) => sharedArea(box, blot) > 0))
+    .map(edgesOf)
 }
 
 /** A letter has others close by that are as tall as itself. The text beside a tick box is lower, or further off. */

@@ -10,6 +10,7 @@ import {
   middleY,
   near,
   sharedWidth,
+  TEXT,
   widthOf,
   type Box,
 } from '../../documents/geometry.ts'
@@ -47,7 +48,7 @@ export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
         phrase.size > 0.55 * heightOf(cell),
     )
   if (isSmallSquare && isCrossed) return { ...grown(cell, 2), kind: 'tick', certainty: 0.8, written: [] }
-  if (first && cell.isOpen && answerScoreOf(first) < 2) return belowLabel(layout, cell, rows)
+  if (first && cell.isOpen && answerScoreOf(layout, first) < 2) return belowLabel(layout, cell, rows)
   if (!first) return { ...writingAreaOf(layout, cell), kind: 'box', certainty: 0.95, written: [] }
   if (rows.length <= 4 && holdsAnswer(layout, cell, rows))
     return {
@@ -96,7 +97,9 @@ function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
     [first.top - cell.top > 34 && !isCentred(first, cell), 0.5],
   ] as const
   const score = clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), 0)
-  return score > -1.6 && score + answerScoreOf(rows.flat()) > 0.4
+  // A line's number has a cell that just fits it, and a short answer has room to spare.
+  const isShortAnswer = /^\d{1,2}$/.test(textOf(rows.flat())) && widthOf(cell) > 5 * TEXT && (standsAlone || above.length > 0)
+  return score > -1.6 && score + (isShortAnswer ? 0 : answerScoreOf(layout, rows.flat())) > 0.4
 }
 
 /** A table's first column was printed with the form when it is full, even beside a row that nobody filled in. */
@@ -150,7 +153,7 @@ function besideLabel(layout: Layout, cell: Cell, [first = [], ...others]: Line[]
     return undefined
   const written = [...split.written, ...others.flat()]
   if (written.some(({ left }) => left < split.right - 10)) return undefined
-  if (written.length > 0 && answerScoreOf(written) < -1) return undefined
+  if (written.length > 0 && answerScoreOf(layout, written) < -1) return undefined
   return { ...edgesOf(cell), left: split.right + 4, kind: 'box', certainty: 0.85, written, label: split.label }
 }
 
@@ -174,7 +177,7 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
     (room < 45 || columnFrom(cell, layout.cells, 1).some((other) => phrasesIn(layout, other).length === 0))
   )
     return undefined
-  if (written.length > 0 && answerScoreOf(written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
+  if (written.length > 0 && answerScoreOf(layout, written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
   const text = textOf(rows.slice(0, count).flat())
   return {
     ...edgesOf(cell),
@@ -190,6 +193,6 @@ function continuesLabel(layout: Layout, previous: Line[], row: Line[]): boolean 
   const sizeOf = (texts: Line[]) => Math.max(...texts.map(({ size }) => size))
   const gap = around(row).top - around(previous).bottom
   if (gap > 0.9 * sizeOf(previous)) return false
-  const score = answerScoreOf(row)
+  const score = answerScoreOf(layout, row)
   return score < -0.9 || (score < 0 && sizeOf(row) < 1.15 * sizeOf(previous))
 }

@@ -12,6 +12,7 @@ import {
   near,
   sharedArea,
   sharedWidth,
+  TEXT,
   widthOf,
   type Box,
 } from '../../documents/geometry.ts'
@@ -109,6 +110,9 @@ function placeholderIn(layout: Layout, pair: Box): Blank | undefined {
   )
   const isSquare = widthOf(pair) < 1.5 * heightOf(pair) && !isRuled
   if (inside.length === 0) return isSquare ? { ...blank, kind: 'tick' } : blank
+  const bracketed = textIn(layout, grown(pair, 0.2 * TEXT, 0))
+  // A scan blurs round brackets into square ones.
+  if (/^\W?\(.*\)\W?$/.test(bracketed)) return undefined
   const text = textIn(layout, pair)
     .replace(/^\W*[[(]|[\])]\W*$/g, '')
     .trim()

@@ -69,7 +69,7 @@ function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
   let label: string | undefined
   if (written.length > 0) {
     const text = around(written)
-    const score = answerScoreOf(written)
+    const score = answerScoreOf(layout, written)
     const isUnderlined = near(text.left, line.left, 7) && near(text.right, line.right, 9) && line.top - text.bottom < 9
     if ((isUnderlined && score <= 0) || (line.isWalled && text.left - line.left < 40 && room < 34 && score <= 0))
       return []
@@ -136,7 +136,7 @@ function answerArea(layout: Layout, line: Underline): Blank | undefined {
   if (!question || line.top - question.bottom < 80 || !near(question.left, line.left, 90)) return undefined
   if ([...horizontals, ...tickBoxes].some((other) => isInReach(other) && middleY(other) > question.bottom + 8))
     return undefined
-  if (written.length > 0 && answerScoreOf(written) < -0.6) return undefined
+  if (written.length > 0 && answerScoreOf(layout, written) < -0.6) return undefined
   return { ...edgesOf(line), top: question.bottom + 6, kind: 'line', certainty: 0.85, written }
 }
 
@@ -157,7 +157,7 @@ function standsOn(layout: Layout, phrase: Line, line: Rule): boolean {
       (rule) =>
         rule !== line && sharedWidth(rule, phrase) > 10 && rule.top > middleY(phrase) && rule.top < line.top - 6,
     )
-  return gap < 22 ? !isFenced() : gap < 33 && !isFenced() && answerScoreOf([phrase]) >= 0
+  return gap < 22 ? !isFenced() : gap < 33 && !isFenced() && answerScoreOf(layout, [phrase]) >= 0
 }
 
 /** Small print under a line, unless it is the label of something else. */

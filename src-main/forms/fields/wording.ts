@@ -35,6 +35,7 @@ const FORM_WORDS = anyWord(
 )
 const YES_OR_NO = anyWord('^(yes|no|n/a|ja|nein|oui|non|si|sim|nao|nee)(?=$|\\s*\\()')
 const ITEM_NUMBER = /^\W?(\d{1,2}[a-z]?[.)]|\(?[a-z]\)|[a-z]\.)\s*\p{L}/iu
+const INITIALS = /^(\p{Lu}\.\s?){2,3}\p{Lu}\p{L}+$/u
 const NUMBER = /^[-+($€£]*\d[\d\s,./()-]*%?$/
 
 export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
@@ -99,7 +100,7 @@ export function answerScore(text: string): number {
   const words = text.split(/\s+/).length
   const faults = [
     [/[:?]$/.test(text), 2],
-    [ITEM_NUMBER.test(text), 1.5],
+    [ITEM_NUMBER.test(text) && !INITIALS.test(text), 1.5],
     [/[()]/.test(text), 1.5],
     [FORM_WORDS.test(plainOf(text)), 1.5],
     [/\p{L}['’]s \p{Lu}{2}/u.test(text), 1.5],

@@ -14,7 +14,7 @@ import {
 } from '../../documents/geometry.ts'
 import { handOdds, isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
-import { textOf, type Line } from '../../documents/text.ts'
+import { isLegible, type Line } from '../../documents/text.ts'
 import type { Blank } from '../fields/blank.ts'
 import { answerScore, isNumbered, isTotalLabel, namesAField } from '../fields/wording.ts'
 import {
@@ -76,12 +76,12 @@ export function findPairs(layout: Layout, all: Line[], drawn: Blank[], setting: 
 
 function linksFrom(layout: Layout, label: Line, free: Line[], everything: Box[], setting: Setting): Link[] {
   const asLabel = labelScore(label)
-  if (asLabel === undefined || namesATick(layout, label) && !endsInColon(label)) return []
+  if (asLabel === undefined || !isLegible(label) || namesATick(layout, label) && !endsInColon(label)) return []
   const isFree = (box?: Box): box is Line => free.includes(box as Line)
   const links: Link[] = []
   const link = (answer: Line, isBeside: boolean, placing: number) => {
     const asAnswer = fitOf(layout, label, answer, setting)
-    if (asAnswer !== undefined) links.push({ label, answer, isBeside, score: asLabel + asAnswer + placing })
+    if (asAnswer !== undefined) links.push({ label, answer, isBeside, score: asLabel + asAnswer + placing - (endsInColon(label) ? 0 : Math.max(0, setting.answerLook(label))) })
   }
 
   let right = nextRight(label, everything)
@@ -114,9 +114,10 @@ function fitOf(layout: Layout, label: Line, answer: Line, { isForm, answerLook }
   const { text } = answer
   if (endsInColon(answer) || !/[\p{L}\p{N}]/u.test(text) || namesATick(layout, answer)) return undefined
   if (answer.isComment) return 3
-  if (isHandwritten(answer)) return Math.min(2.5, 1 + handOdds(answer))
+  if (isForm && isImprint(label.text)) return undefined
+  if (isHandwritten(answer) && isLegible(answer)) return Math.min(2.5, 1 + handOdds(answer))
   const look = answerLook(answer)
-  if (isForm && look < 0.3 && (isImprint(label.text) || !isFigure(text) || !endsInColon(label) && !isTotalLabel(label.text))) return undefined
+  if (isForm && look < 0.3 && (!isFigure(text) || (!endsInColon(label) && !isTotalLabel(label.text)))) return undefined
   const differs = faceDistance(faceOf(label), faceOf(answer)) > 0.45
   const clues = [
     [isFigure(text), 1.4],

@@ -1,10 +1,11 @@
 import type { Layout } from '../../documents/layout/layout.ts'
 import type { Line } from '../../documents/text.ts'
 import { isAdded, type Blank } from '../fields/blank.ts'
-import { faceDistance, faceOf, isFigure, isProse, labelScore, usualFace } from './roles.ts'
+import { faceDistance, faceOf, isFigure, isProse, labelScore, speaksToReader, usualFace, wordCount } from './roles.ts'
+import { answerScore } from '../fields/wording.ts'
 
-/** A form has this many blanks, and this many lines of its own small print. */
-const FORM = { blanks: 6, proseLines: 8 }
+/** A form has this many blanks, and either this many lines that instruct its reader, or is hardly filled in. */
+const FORM = { blanks: 4, instructions: 6, open: 8 }
 /** Two faces are told apart from this distance, and a line has a face within the second. */
 const [DISTINCT, ALIKE] = [0.35, 0.4]
 
@@ -18,10 +19,11 @@ export interface Setting {
 
 export function settingOf(layout: Layout, pieces: Line[], blanks: Blank[]): Setting {
   const open = blanks.filter(({ written }) => written.length === 0).length
-  const isForm = blanks.length >= FORM.blanks && (layout.lines.filter(({ text }) => isProse(text)).length >= FORM.proseLines || open >= 3 * FORM.blanks)
+  const instructions = layout.lines.filter(({ text }) => wordCount(text) >= 5 && speaksToReader(text)).length
+  const isForm = blanks.length >= FORM.blanks && (instructions >= FORM.instructions || (open >= FORM.open && open > 0.9 * blanks.length))
   const isLong = ({ text }: Line) => text.length >= 4
   const labels = pieces.filter((piece) => isLong(piece) && ((labelScore(piece) ?? 0) > 1 || (isForm && isProse(piece.text))))
-  const written = blanks.flatMap((blank) => blank.written)
+  const written = blanks.flatMap((blank) => blank.written).filter(({ text }) => answerScore(text) >= -0.5)
   const answers = [...written, ...(isForm ? [] : pieces.filter(({ text }) => isFigure(text)))].filter(isLong)
   const [ofLabels, ofAnswers] = [usualFace(labels), usualFace(answers)]
   const apart = labels.length >= 2 && answers.length >= 3 ? faceDistance(ofLabels, ofAnswers) : 0

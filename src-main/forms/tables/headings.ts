@@ -95,7 +95,7 @@ function sideBySide(sheet: Sheet, run: TextRow): TextRow[] {
     if (repeats(index)) return true
     if (joins(before, line)) return false
     const standsOutside = joins(run[0], before) && !joins(line, line) && line.left - before.right > ASIDE * line.size
-    return standsOutside || (joins(line, line) && isFigure(firstUnder(before)) && isText(firstUnder(line)))
+    return standsOutside || (joins(line, run[index + 1]) && isFigure(firstUnder(before)) && isText(firstUnder(line)))
   })
   return at < 0 ? [run] : [run.slice(0, at), ...sideBySide(sheet, run.slice(at))]
 }

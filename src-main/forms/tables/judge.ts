@@ -99,7 +99,8 @@ function isOtherList(sheet: Sheet, head: Head, columns: Column[], rows: FoundCel
   }
   // Few rows line up by chance, and two columns are more often labels and their answers.
   const extent = Number(rows.length >= 3) + Number(columns.filter(({ heading }) => heading).length >= 3 || figures >= 2)
-  return figures > 0 && filled >= FILLED.open && extent + Number(standsOut(sheet, head, rows)) >= 2
+  const needed = figures > 0 ? 2 : 3
+  return filled >= FILLED.open && extent + Number(standsOut(sheet, head, rows)) >= needed
 }
 
 /** Whether the headings are labels, each in one box with its answer. */

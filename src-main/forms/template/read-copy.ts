@@ -44,7 +44,7 @@ export async function readByTemplate(
   templates: TemplatePage[],
   ocr: Ocr,
 ): Promise<PageReading & { matches?: number }> {
-  const shapes = findShapes(page.image)
+  const shapes = await findShapes(page.image)
   const prints = templates.map((template) => printOn(template.page))
   const copy = new Copy(shapes)
   const found = prints.some(Boolean) ? alignByPrint(prints, copy) : closestByLandmarks(templates, shapes)
@@ -94,7 +94,7 @@ async function listsOn(page: FlatPage, taken: Box[], ocr: Ocr): Promise<{ tables
 
 /** Reads what is in a box that a person drew, be it print or not. */
 export async function readBox(page: FlatPage, { page: number, box, ...field }: Field, ocr: Ocr): Promise<Field> {
-  const { fields } = await readPlaces(page, findShapes(page.image), [{ field, box: page.frame.fromField(box) }], ocr)
+  const { fields } = await readPlaces(page, await findShapes(page.image), [{ field, box: page.frame.fromField(box) }], ocr)
   return { ...field, ...fields[0], page: number, box }
 }
 
