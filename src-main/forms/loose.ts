@@ -10,7 +10,7 @@ import { isLegible, type Line } from '../documents/text.ts'
 import { isAdded, type Blank } from './fields/blank.ts'
 import { endsInColon, isFigure, isImprint, isProse } from './pairs/roles.ts'
 import { namesATick } from './pairs/placing.ts'
-import { answerScore } from './fields/wording.ts'
+import { answerScore, isAside } from './fields/wording.ts'
 import type { Setting } from './pairs/setting.ts'
 import { boxAround, wholeAnswer } from './pairs/whole-answer.ts'
 
@@ -35,18 +35,21 @@ export function isOnPage({ paper }: Shapes, box: Box): boolean {
 
 const lettersIn = ({ text }: Line) => text.replace(/[^\p{L}\p{N}]/gu, '').length
 
+const isInImprint = (line: Line, others: Line[]) =>
+  !isAdded(line) && others.some((other) => isImprint(other.text) && sharedArea(grown(other, 2 * other.size, other.size), line) > 0)
+
 /** Handwriting, and what is typed as the page's answers are. Its label is looked for as a drawn blank's is. */
 export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook }: Setting): Blank[] {
-  const isLikeAnswers = (line: Line) => answerLook(line) > 0.6 && !isAdded(line) && lettersIn(line) >= 3
+  const isLikeAnswers = (line: Line) => answerLook(line) > (isFigure(line.text) ? 0.3 : 0.6) && !isAdded(line) && lettersIn(line) >= 3
   const isAnswer = (line: Line) =>
     line.isComment ||
     (isLegible(line) &&
       lettersIn(line) >= 2 &&
       !endsInColon(line) &&
-      !isImprint(line.text) &&
-      !/^\(.*\)$/.test(line.text) &&
+      !isInImprint(line, free) &&
+      !isAside(line.text) &&
       !namesATick(layout, line) &&
-      (handOdds(line) > PLAINLY_BY_HAND || (isLikeAnswers(line) && !(isForm && (isProse(line.text) || answerScore(line.text) < -1)))))
+      (handOdds(line) > PLAINLY_BY_HAND || (isLikeAnswers(line) && !(isForm && (isProse(line.text) || answerScore(line.text) < -0.4)))))
   const used = new Set<Line>()
   return free
     .filter((line) => isOnPage(layout, line) && isAnswer(line))
@@ -55,7 +58,7 @@ export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook 
       if (used.has(line)) return []
       used.add(line)
       const written = wholeAnswer(layout, undefined, line, free, used)
-      return [{ ...boxAround(written), kind: 'text', certainty: UNLABELLED, written }]
+      return [{ ...boxAround(layout, written), kind: 'text', certainty: UNLABELLED, written }]
     })
 }
 
@@ -63,11 +66,9 @@ export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook 
 export function strayWriting(layout: Layout, free: Line[], taken: (Box & { written?: Line[] })[], { isForm, answerLook }: Setting): Stray[] {
   const answers = taken.flatMap(({ written = [] }) => written)
   const mayCorrect = (line: Line) => answers.some((answer) => sharedArea(grown(answer, 0, 2.5 * answer.size), line) > 0)
-  const followsImprint = (line: Line) =>
-    free.some((other) => isImprint(other.text) && sharedArea(grown(other, 2 * other.size, other.size), line) > 0)
   const isStray = (line: Line) =>
     isLegible(line)
-      ? isFigure(line.text) && !followsImprint(line) && (!isForm || answerLook(line) > 0.3 || mayCorrect(line))
+      ? isFigure(line.text) && !isInImprint(line, free) && (!isForm || answerLook(line) > 0.3 || mayCorrect(line))
       : handOdds(line) > PLAINLY_BY_HAND && widthOf(line) > PEN_STROKE.longer
   const lines = free.filter(isStray).map((line) => ({ ...around([line]), text: isLegible(line) ? line.text : '' }))
   const inWords = new Set(layout.lines.filter(isLegible).flatMap(({ marks, size }) => marks.filter((mark) => heightOf(mark) < 1.8 * size)))

@@ -4,7 +4,7 @@ import type { Layout } from '../../documents/layout/layout.ts'
 import { isBold } from '../../documents/layout/phrases.ts'
 import type { Widget } from '../../documents/open/document.ts'
 import { textOf, type Line } from '../../documents/text.ts'
-import { answerScore } from './wording.ts'
+import { answerScore, isAside } from './wording.ts'
 
 /** In a heavy copy all type is thick, and only what is thicker than the rest by this much is bold. */
 const HEAVIER = 1.12
@@ -30,7 +30,7 @@ export interface Blank extends Box {
 }
 
 /** It was put on the page after the form was made. */
-export const isAdded = (line: Line) => Boolean(line.isComment) || isHandwritten(line)
+export const isAdded = (line: Line) => Boolean(line.isComment) || (isHandwritten(line) && !isAside(line.text))
 
 /** Above 0 when the lines look like an answer, and below when like the form's own print. */
 export function answerScoreOf({ stroke }: Layout, lines: readonly Line[]): number {

@@ -14,10 +14,11 @@ import {
   widthOf,
   type Box,
 } from '../../documents/geometry.ts'
+import { at } from '../../documents/image/gray.ts'
 import { toneOf } from '../../documents/image/ink.ts'
 import { isBold, phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
 import { isAbove, type Cell } from '../../documents/layout/slots.ts'
-import { answerScoreOf, type Blank } from './blank.ts'
+import { answerScoreOf, isAdded, type Blank } from './blank.ts'
 import { asksForMore, namesAField } from './wording.ts'
 
 const SHADED = 0.86
@@ -27,8 +28,8 @@ const phrasesIn = (layout: Layout, box: Box) => layout.lines.filter((phrase) => 
 
 /** A cell is a field when it is empty, holds only an answer, or leaves room below or beside its label. */
 export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
-  const { tickBoxes, horizontals, paper } = layout
-  if (heightOf(cell) < 19 || widthOf(cell) < 24 || toneOf(paper, cell) < SHADED) return undefined
+  const { tickBoxes, horizontals } = layout
+  if (heightOf(cell) < 19 || widthOf(cell) < 24 || isShaded(layout, cell)) return undefined
   const inner = grown(cell, -2, -5)
   const holdsOthers =
     tickBoxes.some((box) => holdsMiddle(cell, box) || holdsMiddle(box, cell)) ||
@@ -50,6 +51,8 @@ export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
   if (isSmallSquare && isCrossed) return { ...grown(cell, 2), kind: 'tick', certainty: 0.8, written: [] }
   if (first && cell.isOpen && answerScoreOf(layout, first) < 2) return belowLabel(layout, cell, rows)
   if (!first) return { ...writingAreaOf(layout, cell), kind: 'box', certainty: 0.95, written: [] }
+  const captioned = aboveLabel(layout, cell, rows)
+  if (captioned) return captioned
   if (rows.length <= 4 && holdsAnswer(layout, cell, rows))
     return {
       ...around([writingAreaOf(layout, cell), ...rows.flat()]),
@@ -58,6 +61,28 @@ export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
       written: rows.flat(),
     }
   return besideLabel(layout, cell, rows) ?? belowLabel(layout, cell, rows)
+}
+
+/** Darker than the paper above and below it, or than the cell beside it. */
+function isShaded({ paper, cells }: Layout, cell: Cell): boolean {
+  const toneAt = (x: number) => at(paper, x, cell.top + 0.7 * Math.min(heightOf(cell), 3 * TEXT))
+  const isLighter = (other: Cell) =>
+    holdsMiddle({ ...other, left: -Infinity, right: Infinity }, { ...cell, bottom: cell.top + 1.4 * Math.min(heightOf(cell), 3 * TEXT) }) &&
+    near(other.left, cell.right, 0.4 * TEXT) &&
+    toneAt(cell.right - 0.5 * TEXT) < SHADED * toneAt(other.left + 0.5 * TEXT)
+  return toneOf(paper, cell) < SHADED || (heightOf(cell) > 1.2 * widthOf(cell) && cells.some(isLighter))
+}
+
+/** Many European forms put a cell's label in small print along its foot. */
+function aboveLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefined {
+  const [label = [], written] = [rows.at(-1), rows.slice(0, -1).flat()]
+  const box = around(label)
+  const isAtFoot = cell.bottom - box.bottom < 0.6 * TEXT && box.left - cell.left < TEXT && box.top - cell.top > 2.2 * TEXT
+  const isSmall = label.every((line) => line.size < 0.8 * TEXT && !isAdded(line) && /^\p{Lu}\p{L}{2}/u.test(line.text))
+  const isFilledIn = written.every(({ size, bottom }) => size > 1.2 * (label[0]?.size ?? 0) && bottom < box.top)
+  if (!isAtFoot || !isSmall || !isFilledIn || label.length > 1 || cell.isOpen || rows.length > 3) return undefined
+  if (written.length > 0 && answerScoreOf(layout, written) < -0.6) return undefined
+  return { ...edgesOf(cell), bottom: box.top - 0.1 * TEXT, kind: 'box', certainty: 0.85, written, label: textOf(label) }
 }
 
 /** In a column of amounts a cell may be many lines high, and then the answer goes level with its line's number. */
@@ -179,6 +204,9 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
     return undefined
   if (written.length > 0 && answerScoreOf(layout, written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
   const text = textOf(rows.slice(0, count).flat())
+  // A letter or a number alone marks a section, unless there is room for a line of writing.
+  if (!/\p{L}{2}/u.test(text) && written.length === 0 && widthOf(cell) < 4 * TEXT) return undefined
+  if (written.length === 0 && headsColumn(layout, cell)) return undefined
   return {
     ...edgesOf(cell),
     top: label.bottom + 2,
@@ -187,6 +215,15 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
     written,
     label: text,
   }
+}
+
+/** A short heading leaves room in a row of long ones, over a column of blanks. */
+function headsColumn(layout: Layout, cell: Cell): boolean {
+  const isFull = (other: Cell) => phrasesIn(layout, other).some(({ bottom }) => other.bottom - bottom < ROOM_TO_WRITE)
+  const row = layout.cells.filter((other) => other !== cell && near(other.top, cell.top, 0.3 * TEXT) && near(other.bottom, cell.bottom, 0.3 * TEXT))
+  const below = columnFrom(cell, layout.cells, 1)
+  const isBare = (other: Cell) => phrasesIn(layout, other).length === 0
+  return below.some(isBare) && row.some((other) => isFull(other) && rowsOf(phrasesIn(layout, other)).length >= 3)
 }
 
 function continuesLabel(layout: Layout, previous: Line[], row: Line[]): boolean {

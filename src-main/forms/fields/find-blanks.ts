@@ -11,11 +11,13 @@ import {
   middleY,
   near,
   sharedArea,
+  sharedHeight,
   sharedWidth,
   TEXT,
   widthOf,
   type Box,
 } from '../../documents/geometry.ts'
+import type { Gray } from '../../documents/image/gray.ts'
 import { isOnLightPaper, toneOf } from '../../documents/image/ink.ts'
 import { phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
 import { textIn, type Blank } from './blank.ts'
@@ -25,7 +27,10 @@ import { blanksOnLines } from './underlines.ts'
 
 /** Every place to write in, in reading order. */
 export function findBlanks(layout: Layout): Blank[] {
-  const { cells, tickBoxes, brackets, ink, paper } = layout
+  const { cells, brackets, ink, paper } = layout
+  const crosses = bareCrosses(layout)
+  const { tickBoxes } = layout
+  layout = { ...layout, tickBoxes: [...tickBoxes, ...crosses] }
   const combCells = findCombs(cells).filter((comb) => toneOf(paper, around(comb)) > 0.7)
   const combs = combCells.map((comb): Blank => ({
     ...around(comb),
@@ -42,6 +47,7 @@ export function findBlanks(layout: Layout): Blank[] {
       ...blank,
       cells: blank.kind === 'box' && heightOf(blank) < 80 ? dividedInto(ink, blank) : undefined,
     }))
+  const onLines = blanksOnLines(layout).map((blank) => (blank.kind === 'line' ? withTeeth(ink, blank) : blank))
 
   // A lone cell in the row of a comb takes one character, such as an initial.
   const isLoneCell = (box: Box) =>
@@ -73,15 +79,39 @@ export function findBlanks(layout: Layout): Blank[] {
     ...combs,
     ...spacedCombs,
     ...ticks,
+    ...crosses,
     ...brackets.flatMap((pair) => placeholderIn(layout, pair) ?? []),
     ...boxes,
-    ...blanksOnLines(layout),
+    ...onLines,
   ]) {
     const clashes = (other: Blank) =>
       sharedArea(other, blank) > 0.5 * (other.kind === 'tick' ? areaOf(blank) : Math.min(areaOf(other), areaOf(blank)))
     if (!kept.some(clashes) && isOnLightPaper(paper, grown(blank, 0, -6))) kept.push(blank)
   }
   return inReadingOrder(kept)
+}
+
+/** A cross just before an option is a tick, even where its box is too faint to find or there is none. */
+function bareCrosses({ lines, tickBoxes, underlines }: Layout): Blank[] {
+  const words = lines.filter(({ text }) => /^\W?[X×☒☑✓✔]\W?(\s|$)/iu.test(text)).flatMap((line) => wordsOf(line).slice(0, 1))
+  const hasOption = (cross: Line) =>
+    lines.flatMap((line) => (sharedHeight(line, cross) > 0.5 * cross.size ? wordsOf(line) : [])).some(
+      (word) => near(word.left - cross.right, 0.9 * cross.size, 0.8 * cross.size) && /^\p{Lu}\p{L}/u.test(word.text),
+    )
+  const isDrawn = (cross: Line) => [...tickBoxes, ...underlines].some((box) => sharedArea(grown(box, 0.5 * TEXT), cross) > 0)
+  return words
+    .filter((cross) => near(widthOf(cross), heightOf(cross), 0.25 * heightOf(cross)) && cross.size > 0.6 * TEXT && hasOption(cross) && !isDrawn(cross))
+    .map((cross) => ({ ...grown(cross, 0.15 * cross.size), kind: 'tick', certainty: 0.8, written: [] }))
+}
+
+/** A line with short strokes that rise from it at even steps is a comb. */
+function withTeeth(ink: Gray, blank: Blank): Blank {
+  const cells = dividedInto(ink, { ...blank, bottom: blank.bottom - 0.15 * TEXT })
+  const isTooth = (mark: Box) => widthOf(mark) <= 0.3 * TEXT && mark.bottom > blank.bottom - 0.35 * TEXT
+  const teeth = blank.written.flatMap(({ marks }) => marks).filter(isTooth)
+  if (!cells || teeth.length < 0.6 * cells) return blank
+  const written = blank.written.flatMap(wordsOf).filter(({ marks }) => !marks.every(isTooth))
+  return { ...blank, kind: 'comb', cells, written }
 }
 
 export function inReadingOrder<Item extends Box>(items: Item[]): Item[] {

@@ -6,6 +6,7 @@ import {
   heightOf,
   holdsMiddle,
   middleX,
+  near,
   quantile,
   TEXT,
   widthOf,
@@ -136,8 +137,11 @@ async function amended(ocr: Ocr, picture: LinePicture, reading: Reading): Promis
 
 /** `undefined` when the answer was written straight across the cells. */
 async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells: number): Promise<Value | undefined> {
+  const pitch = widthOf(blank) / cells
+  const floor = blank.bottom - 7
+  const isOnEdge = (mark: Blob) => near(((middleX(mark) - blank.left) / pitch + 0.5) % 1, 0.5, 0.14)
   const isDivider = (mark: Blob) =>
-    widthOf(mark) <= 4 && (mark.bottom > blank.bottom - 4 || mark.top < blank.top + 4 || heightOf(mark) < 12)
+    widthOf(mark) <= 6 && ((widthOf(mark) <= 4 && (mark.top < blank.top + 4 || heightOf(mark) < 12)) || mark.bottom > floor && isOnEdge(mark))
   const marks = shapes.marks.filter(
     (mark) => holdsMiddle(grown(blank, 0, -2), mark) && !isDivider(mark) && mark.area >= 8,
   )
@@ -146,7 +150,6 @@ async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells
     (mark, _last, group) => mark.left <= around(group).right + 1,
   )
   if (!groups.some((group) => heightOf(around(group)) >= 11)) return { value: '', confidence: 99 }
-  const pitch = widthOf(blank) / cells
   const places = groups.map((group) => middleX(around(group)))
   const isCrowded =
     places.filter((x, index) => x - (places[index - 1] ?? -Infinity) < 0.62 * pitch).length > groups.length / 3

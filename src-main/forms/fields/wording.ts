@@ -40,6 +40,9 @@ const NUMBER = /^[-+($€£]*\d[\d\s,./()-]*%?$/
 
 export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
 
+/** A form explains itself in brackets, often in italics that pass for handwriting. */
+export const isAside = (text: string) => /^\W?\(\p{L}|^[^(]*\p{L}{2}\.?\)\W?$/u.test(text)
+
 export const isNumbered = (text: string) => /^(\d{1,2}[a-z]?[.)]|\(.{1,2}\))(\s|$)/i.test(text)
 
 /** A few words that ask for something, though no colon follows. */

@@ -16,7 +16,7 @@ import { handOdds, isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { isLegible, type Line } from '../../documents/text.ts'
 import type { Blank } from '../fields/blank.ts'
-import { answerScore, isNumbered, isTotalLabel, namesAField } from '../fields/wording.ts'
+import { answerScore, isAside, isNumbered, isTotalLabel, namesAField } from '../fields/wording.ts'
 import {
   endsInColon,
   faceDistance,
@@ -69,7 +69,7 @@ export function findPairs(layout: Layout, all: Line[], drawn: Blank[], setting: 
     .sort((a, b) => a.answer.top - b.answer.top)
     .map(({ label, answer, score }): Pair => {
       const written = wholeAnswer(layout, label, answer, free, used)
-      const box = boxAround(written)
+      const box = boxAround(layout, written)
       return { ...box, kind: 'text', certainty: score >= ENOUGH.sure ? 0.95 : 0.7, written, label: label.text, labelLine: label }
     })
 }
@@ -80,7 +80,7 @@ function linksFrom(layout: Layout, label: Line, free: Line[], everything: Box[],
   const isFree = (box?: Box): box is Line => free.includes(box as Line)
   const links: Link[] = []
   const link = (answer: Line, isBeside: boolean, placing: number) => {
-    const asAnswer = fitOf(layout, label, answer, setting)
+    const asAnswer = fitOf(layout, label, answer, isBeside, setting)
     if (asAnswer !== undefined) links.push({ label, answer, isBeside, score: asLabel + asAnswer + placing - (endsInColon(label) ? 0 : Math.max(0, setting.answerLook(label))) })
   }
 
@@ -110,15 +110,19 @@ function linksFrom(layout: Layout, label: Line, free: Line[], everything: Box[],
 }
 
 /** How well a text does as the answer to a label, wherever it stands. */
-function fitOf(layout: Layout, label: Line, answer: Line, { isForm, answerLook }: Setting): number | undefined {
+function fitOf(layout: Layout, label: Line, answer: Line, isBeside: boolean, { isForm, answerLook }: Setting): number | undefined {
   const { text } = answer
-  if (endsInColon(answer) || !/[\p{L}\p{N}]/u.test(text) || namesATick(layout, answer)) return undefined
+  if (endsInColon(answer) || !/[\p{L}\p{N}]/u.test(text) || namesATick(layout, answer) || isAside(text)) return undefined
+  if (!endsInColon(label) && !isLegible(answer)) return undefined
   if (answer.isComment) return 3
   if (isForm && isImprint(label.text)) return undefined
-  if (isHandwritten(answer) && isLegible(answer)) return Math.min(2.5, 1 + handOdds(answer))
+  if (isHandwritten(answer) && isLegible(answer) && text.length > 1) return Math.min(2.5, 1 + handOdds(answer))
   const look = answerLook(answer)
-  if (isForm && look < 0.3 && (!isFigure(text) || (!endsInColon(label) && !isTotalLabel(label.text)))) return undefined
   const differs = faceDistance(faceOf(label), faceOf(answer)) > 0.45
+  const isPlainAnswer = answerScore(text) >= -0.5
+  const isAsked = isBeside && isPlainAnswer && (endsInColon(label) || (isTotalLabel(label.text) && isFigure(text)))
+  // Outside its blanks, a form's text is its own unless it is set like the answers.
+  if (isForm && !isAsked && (look < 0.3 || !differs || (!isPlainAnswer && (look < 0.7 || text.length < 4)))) return undefined
   const clues = [
     [isFigure(text), 1.4],
     [!isFigure(text) && /\d/.test(text) && wordCount(text) <= 4, 0.5],

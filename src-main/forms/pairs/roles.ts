@@ -12,7 +12,7 @@ const REMARK = anyWord(
   '^(hinweis|wichtig|achtung|beispiel|remarque|exemple|nota|importante|ejemplo|esempio|avvertenza|exemplo|let_op|voorbeeld)',
 )
 const SPEAKS_TO_READER = anyWord(
-  'you your please must should shall if see check enter complete sie ihre? bitte vous votre veuillez usted favor u uw',
+  'you your please must should shall if see check enter complete provide sie ihre? bitte vous votre veuillez usted favor u uw',
 )
 /** A form's own number, edition and approval are printed on every copy. */
 const IMPRINT = anyWord(

@@ -4,8 +4,8 @@ import { isAdded, type Blank } from '../fields/blank.ts'
 import { faceDistance, faceOf, isFigure, isProse, labelScore, speaksToReader, usualFace, wordCount } from './roles.ts'
 import { answerScore } from '../fields/wording.ts'
 
-/** A form has this many blanks, and either this many lines that instruct its reader, or is hardly filled in. */
-const FORM = { blanks: 4, instructions: 6, open: 8 }
+/** A form has this many blanks, and either this many lines that instruct its reader, or is mostly left empty. */
+const FORM = { blanks: 4, instructions: 6, open: 12 }
 /** Two faces are told apart from this distance, and a line has a face within the second. */
 const [DISTINCT, ALIKE] = [0.35, 0.4]
 
@@ -20,7 +20,7 @@ export interface Setting {
 export function settingOf(layout: Layout, pieces: Line[], blanks: Blank[]): Setting {
   const open = blanks.filter(({ written }) => written.length === 0).length
   const instructions = layout.lines.filter(({ text }) => wordCount(text) >= 5 && speaksToReader(text)).length
-  const isForm = blanks.length >= FORM.blanks && (instructions >= FORM.instructions || (open >= FORM.open && open > 0.9 * blanks.length))
+  const isForm = blanks.length >= FORM.blanks && (instructions >= FORM.instructions || (open >= FORM.open && open > 0.5 * blanks.length))
   const isLong = ({ text }: Line) => text.length >= 4
   const labels = pieces.filter((piece) => isLong(piece) && ((labelScore(piece) ?? 0) > 1 || (isForm && isProse(piece.text))))
   const written = blanks.flatMap((blank) => blank.written).filter(({ text }) => answerScore(text) >= -0.5)

@@ -1,4 +1,4 @@
-import { around, best, grown, holdsMiddle, middleX, middleY, near, quantile, sharedWidth, widthOf, type Box } from '../../documents/geometry.ts'
+import { around, best, grown, heightOf, TEXT, holdsMiddle, middleX, middleY, near, quantile, sharedWidth, widthOf, type Box } from '../../documents/geometry.ts'
 import { handOdds, isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { textOf, type Line } from '../../documents/text.ts'
@@ -14,7 +14,17 @@ const MOST_LINES = 25
 /** From these odds a line that follows handwriting is handwriting too. */
 const MAY_BE_BY_HAND = -2.5
 
-export const boxAround = (written: Line[]) => grown(around(written), MARGIN * quantile(written.map(({ size }) => size), 0.5))
+/** The room that an answer had: it goes on along a dotted or ruled line, or to the end of its cell. */
+export function boxAround({ underlines, cells, lines, tickBoxes }: Layout, written: Line[]): Box {
+  const size = Math.min(1.5 * TEXT, quantile(written.map((line) => line.size), 0.5))
+  const text = around(written)
+  const rule = underlines.find((line) => near(line.top, text.bottom, 0.8 * size) && sharedWidth(line, text) > -size && line.right > text.right)
+  const cell = cells.find((other) => holdsMiddle(other, text) && heightOf(other) < heightOf(text) + 8 * TEXT)
+  const next = nextRight(text, [...lines, ...tickBoxes])
+  const right = Math.min(rule?.right ?? cell?.right ?? 0, next?.left ?? Infinity)
+  const box = grown(text, MARGIN * size)
+  return { ...box, right: Math.max(box.right, right) }
+}
 
 function mayFollow(layout: Layout, line: Line, last: Line): boolean {
   if (endsInColon(line) || namesATick(layout, line) || Boolean(line.isComment) !== Boolean(last.isComment)) return false
