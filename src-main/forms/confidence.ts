@@ -1,7 +1,7 @@
 // The last stage. A value is only as sure as its reading, and each sign that something else is wrong caps that.
 import { suitsType } from '../contract/data-types.ts'
 import type { DataType } from '../contract/forms.ts'
-import { around, grown, heightOf, holdsMiddle, middleY, sharedArea, sharedWidth, TEXT, widthOf, type Box } from '../documents/geometry.ts'
+import { grown, middleY, sharedArea, TEXT, widthOf, type Box } from '../documents/geometry.ts'
 import { isHandwritten } from '../documents/handwriting.ts'
 import { at } from '../documents/image/gray.ts'
 import { INK } from '../documents/image/ink.ts'
@@ -31,7 +31,8 @@ export function confidenceIn(shapes: Shapes, { blank, read, label, type }: Found
   const text = typeof value === 'string' ? value : ''
   const vicinity = blank.kind === 'tick' ? grown(blank, TEXT, 0) : grown(blank, NEARBY.across, NEARBY.down)
   // Clean type in a blank of its own is what was written, even where the label asks for something else.
-  const mayBeMistaken = blank.kind === 'text' || blank.written.some(isHandwritten) || (/\p{L}/u.test(text) && /\d/.test(text))
+  const mayBeMistaken =
+    blank.kind === 'text' || blank.written.some(isHandwritten) || (/\p{L}/u.test(text) && /\d/.test(text))
   const signs: [boolean, number][] = [
     [strays.some((stray) => sharedArea(stray, vicinity) > 0), CAPS.strayNear],
     [!isStated && blank.written.some((line) => isStruckOut(shapes, line)), CAPS.struckOut],

@@ -1,5 +1,15 @@
 // The writing that is left when the finders have taken theirs.
-import { around, grown, heightOf, holdsMiddle, sharedArea, TEXT, widthOf, areaOf, type Box } from '../documents/geometry.ts'
+import {
+  around,
+  grown,
+  heightOf,
+  holdsMiddle,
+  sharedArea,
+  TEXT,
+  widthOf,
+  areaOf,
+  type Box,
+} from '../documents/geometry.ts'
 import { handOdds } from '../documents/handwriting.ts'
 import type { Blob } from '../documents/image/blobs.ts'
 import { shareAbove } from '../documents/image/gray.ts'
@@ -35,12 +45,16 @@ export function isOnPage({ paper }: Shapes, box: Box): boolean {
 
 const lettersIn = ({ text }: Line) => text.replace(/[^\p{L}\p{N}]/gu, '').length
 
+const isPlainlyAdded = (line: Line) => handOdds(line) > PLAINLY_BY_HAND
+
 const isInImprint = (line: Line, others: Line[]) =>
-  !isAdded(line) && others.some((other) => isImprint(other.text) && sharedArea(grown(other, 2 * other.size, other.size), line) > 0)
+  (!isAdded(line) || isImprint(line.text) || /^\d{4}$/.test(line.text)) &&
+  others.some((other) => isImprint(other.text) && sharedArea(grown(other, 2 * other.size, other.size), line) > 0)
 
 /** Handwriting, and what is typed as the page's answers are. Its label is looked for as a drawn blank's is. */
 export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook }: Setting): Blank[] {
-  const isLikeAnswers = (line: Line) => answerLook(line) > (isFigure(line.text) ? 0.3 : 0.6) && !isAdded(line) && lettersIn(line) >= 3
+  const isLikeAnswers = (line: Line) =>
+    answerLook(line) > (isFigure(line.text) ? 0.3 : 0.6) && !isAdded(line) && lettersIn(line) >= 3
   const isAnswer = (line: Line) =>
     line.isComment ||
     (isLegible(line) &&
@@ -49,7 +63,8 @@ export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook 
       !isInImprint(line, free) &&
       !isAside(line.text) &&
       !namesATick(layout, line) &&
-      (handOdds(line) > PLAINLY_BY_HAND || (isLikeAnswers(line) && !(isForm && (isProse(line.text) || answerScore(line.text) < -0.4)))))
+      (isPlainlyAdded(line) ||
+        (isLikeAnswers(line) && !(isForm && (isProse(line.text) || answerScore(line.text) < -0.4)))))
   const used = new Set<Line>()
   return free
     .filter((line) => isOnPage(layout, line) && isAnswer(line))
@@ -63,15 +78,22 @@ export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook 
 }
 
 /** `taken` are the fields and the tables. */
-export function strayWriting(layout: Layout, free: Line[], taken: (Box & { written?: Line[] })[], { isForm, answerLook }: Setting): Stray[] {
+export function strayWriting(
+  layout: Layout,
+  free: Line[],
+  taken: (Box & { written?: Line[] })[],
+  { isForm, answerLook }: Setting,
+): Stray[] {
   const answers = taken.flatMap(({ written = [] }) => written)
   const mayCorrect = (line: Line) => answers.some((answer) => sharedArea(grown(answer, 0, 2.5 * answer.size), line) > 0)
   const isStray = (line: Line) =>
     isLegible(line)
       ? isFigure(line.text) && !isInImprint(line, free) && (!isForm || answerLook(line) > 0.3 || mayCorrect(line))
-      : handOdds(line) > PLAINLY_BY_HAND && widthOf(line) > PEN_STROKE.longer
+      : isPlainlyAdded(line) && widthOf(line) > PEN_STROKE.longer
   const lines = free.filter(isStray).map((line) => ({ ...around([line]), text: isLegible(line) ? line.text : '' }))
-  const inWords = new Set(layout.lines.filter(isLegible).flatMap(({ marks, size }) => marks.filter((mark) => heightOf(mark) < 1.8 * size)))
+  const inWords = new Set(
+    layout.lines.filter(isLegible).flatMap(({ marks, size }) => marks.filter((mark) => heightOf(mark) < 1.8 * size)),
+  )
   const strokes = layout.marks
     .filter((mark) => isPenStroke(mark) && !inWords.has(mark) && shareAbove(layout.ink, mark, INK) < PEN_STROKE.density)
     .filter((mark) => ![...taken, ...lines].some((box) => sharedArea(grown(box, TEXT), mark) > 0.7 * areaOf(mark)))
@@ -81,5 +103,9 @@ export function strayWriting(layout: Layout, free: Line[], taken: (Box & { writt
 
 function isPenStroke(mark: Blob): boolean {
   const sides = [widthOf(mark), heightOf(mark)]
-  return Math.min(...sides) >= PEN_STROKE.shorter && Math.max(...sides) >= PEN_STROKE.longer && mark.area < PEN_STROKE.density * areaOf(mark)
+  return (
+    Math.min(...sides) >= PEN_STROKE.shorter &&
+    Math.max(...sides) >= PEN_STROKE.longer &&
+    mark.area < PEN_STROKE.density * areaOf(mark)
+  )
 }

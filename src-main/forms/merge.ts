@@ -72,7 +72,8 @@ export function mergeFinds(page: Pick<FlatPage, 'widgets'>, layout: Layout): Mer
 
 /** A pair whose answer lies on an empty blank is that blank's answer. */
 function withPairs(drawn: Blank[], pairs: Blank[]): Blank[] {
-  const isUnder = (blank: Blank, pair: Blank) => blank.kind !== 'tick' && blank.written.length === 0 && overlaps(pair, blank)
+  const isUnder = (blank: Blank, pair: Blank) =>
+    blank.kind !== 'tick' && blank.written.length === 0 && overlaps(pair, blank)
   return [
     ...drawn.filter((blank) => !pairs.some((pair) => isUnder(blank, pair))),
     ...pairs.map((pair) => ({ ...pair, ...around([pair, ...drawn.filter((blank) => isUnder(blank, pair))]) })),

@@ -43,7 +43,8 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
     const { widget } = blank
     const printed = labeller.labelOf(blank)
     // A tooltip is written for that very field, but may be a whole paragraph.
-    const label = widget?.tooltip && (widget.tooltip.length <= LONGEST_TOOLTIP || !printed) ? tidyLabel(widget.tooltip) : printed
+    const label =
+      widget?.tooltip && (widget.tooltip.length <= LONGEST_TOOLTIP || !printed) ? tidyLabel(widget.tooltip) : printed
     const read = statedIn(page, blank) ?? (await readValue(source, blank))
     const { value } = read
     const type = widget?.type ?? (typeof value === 'boolean' ? 'boolean' : dataTypeOf(label, value))
@@ -67,10 +68,12 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
 
 /** What the PDF itself says. An empty widget that has been written over says nothing. */
 function statedIn({ annotations }: FlatPage, { widget, written }: Blank): Value | undefined {
-  if (written.length === 0) return widget && { value: widget.value, confidence: widget.confidence ?? 100, isStated: true }
+  if (written.length === 0)
+    return widget && { value: widget.value, confidence: widget.confidence ?? 100, isStated: true }
   const comments = annotations.filter((box) => written.some((line) => line.isComment && holdsMiddle(box, line)))
   const text = comments.map((comment) => comment.text).join('\n')
   // One comment may hold several answers, and then each is read from the page.
-  const isWhole = written.every(({ isComment }) => isComment) && near(textOf(written).length, text.length, 0.2 * text.length + 1)
+  const isWhole =
+    written.every(({ isComment }) => isComment) && near(textOf(written).length, text.length, 0.2 * text.length + 1)
   return isWhole ? { value: text, confidence: 100, isStated: true } : undefined
 }

@@ -1,10 +1,23 @@
-import { around, best, chains, heightOf, holdsMiddle, middleX, middleY, quantile, sharedHeight, TEXT, widthOf, type Box } from '../geometry.ts'
+import {
+  around,
+  best,
+  chains,
+  heightOf,
+  holdsMiddle,
+  middleX,
+  middleY,
+  quantile,
+  sharedHeight,
+  TEXT,
+  widthOf,
+  type Box,
+} from '../geometry.ts'
 import type { Blob } from '../image/blobs.ts'
 import type { FlatPage } from '../flatten/flatten.ts'
 import type { Ocr } from '../ocr/ocr.ts'
 import { handOdds, strokeOf } from '../handwriting.ts'
 import { joined, type Line } from '../text.ts'
-import { findPhrases, phraseOf, type Phrase } from './phrases.ts'
+import { findPhrases, isBold, phraseOf, type Phrase } from './phrases.ts'
 import { readLines } from './read-lines.ts'
 import { regionOf } from './regions.ts'
 import { passesBetween } from './rules.ts'
@@ -23,24 +36,27 @@ const UNDERLINE = { shortest: 2 * TEXT, reach: 1.1 * TEXT, clearance: 0.15 * TEX
 /** A flat page's shapes, and all of its text. */
 export interface Layout extends Shapes {
   lines: Line[]
-  /** How wide the strokes of most of its text are. */
-  stroke: number
+  /** Most of its text is thick, as in a dark photocopy, so that bold type means nothing. */
+  isHeavy: boolean
 }
 
-export async function findLayout(page: Pick<FlatPage, 'image' | 'characters' | 'annotations'>, ocr: Ocr): Promise<Layout> {
+export async function findLayout(
+  page: Pick<FlatPage, 'image' | 'characters' | 'annotations'>,
+  ocr: Ocr,
+): Promise<Layout> {
   const regions = await ocr.detect(page.image)
   const shapes = await findShapes(page.image, regions, ocr)
   const read = await readLines(shapes, phrasesOf(shapes, regions), page.characters, ocr)
   const lines = wholeLines(read, dividerOf(shapes))
   for (const line of lines) line.isComment = !line.isExact && page.annotations.some((box) => holdsMiddle(box, line))
-  return { ...shapes, lines, stroke: quantile(lines.filter(({ text }) => text.length >= 4).map(strokeOf), 0.5) }
+  return { ...shapes, lines, isHeavy: lines.filter(isBold).length > 0.5 * lines.length }
 }
 
 type Divide = (left: Box, right: Box) => boolean
 
 /** Whether something drawn parts two marks: a wall, a tick box, or the end of the line that one stands on. */
 function dividerOf({ tickBoxes, verticals, underlines }: Shapes): Divide {
-  const dividers = [...verticals, ...tickBoxes]
+  const dividers = [...verticals.filter(({ isDotted }) => !isDotted), ...tickBoxes]
   const lineUnder = (mark: Box) =>
     underlines.find(
       (line) =>
@@ -50,7 +66,11 @@ function dividerOf({ tickBoxes, verticals, underlines }: Shapes): Divide {
         mark.bottom > line.top - UNDERLINE.reach &&
         mark.top < line.top - UNDERLINE.clearance,
     )
-  return (a, b) => lineUnder(a) !== lineUnder(b) || dividers.some((rule) => passesBetween(rule, a, b))
+  const leaves = (mark: Box, other: Box) => {
+    const line = lineUnder(mark)
+    return line !== undefined && (middleX(other) < line.left || middleX(other) > line.right)
+  }
+  return (a, b) => leaves(a, b) || leaves(b, a) || dividers.some((rule) => passesBetween(rule, a, b))
 }
 
 /** Groups the marks: along each region where there is one, and elsewhere by how they stand. */
@@ -65,7 +85,9 @@ export function phrasesOf(shapes: Shapes, regions: readonly Box[] = []): Phrase<
   }
   const loose = held.get(undefined) ?? []
   held.delete(undefined)
-  const seen = [...held].flatMap(([region, marks]) => (region && runsDown(region) ? [] : alongRegion(region ?? around(marks), marks, areApart)))
+  const seen = [...held].flatMap(([region, marks]) =>
+    region && runsDown(region) ? [] : alongRegion(region ?? around(marks), marks, areApart),
+  )
   return [...seen, ...findPhrases(loose, areApart)]
 }
 
@@ -81,7 +103,10 @@ function alongRegion(region: Box, marks: Blob[], areApart: Divide): Phrase<Blob>
   const isStop = (mark: Blob) => !isLetter(mark) && middleY(mark) > region.top + 0.6 * heightOf(region)
   const stops = marks.filter(isStop)
   const isBridged = (from: number, to: number) =>
-    stops.some((mark) => mark.left >= from && mark.right <= to && mark.left - from < 0.6 * size && to - mark.right <= WIDEST_GAP * size)
+    stops.some(
+      (mark) =>
+        mark.left >= from && mark.right <= to && mark.left - from < 0.6 * size && to - mark.right <= WIDEST_GAP * size,
+    )
   const groups = chains(
     marks.filter((mark) => !isStop(mark)).sort((a, b) => a.left - b.left),
     (mark, _last, group) => {

@@ -1,8 +1,21 @@
 // A region is where the detector saw a line of text. It sees lines that the ink alone would hide or muddle.
-import { best, grown, heightOf, holdsMiddle, middleY, near, quantile, sharedHeight, sharedWidth, TEXT, widthOf, type Box } from '../geometry.ts'
+import {
+  best,
+  grown,
+  heightOf,
+  middleX,
+  middleY,
+  near,
+  quantile,
+  sharedHeight,
+  sharedWidth,
+  TEXT,
+  widthOf,
+  type Box,
+} from '../geometry.ts'
 import { blobsOf, type Blob, type Run } from '../image/blobs.ts'
 import { at, clipped, cropped, type Gray } from '../image/gray.ts'
-import type { Ocr } from '../ocr/ocr.ts'
+import type { Glyph, Ocr } from '../ocr/ocr.ts'
 
 /** Out of 255: how much lighter than its ground white lettering is, at least. */
 const WHITE_ON_DARK = 60
@@ -95,7 +108,13 @@ export function cutBetweenLines(marks: Blob[], regions: readonly Box[]): Blob[] 
 }
 
 /** Whether what looks like a tick box is an O or a D. Where it has a close neighbour, it is read with its word. */
-export async function isLetter(box: Box, page: Gray, marks: readonly Box[], regions: readonly Box[], ocr?: Ocr): Promise<boolean> {
+export async function isLetter(
+  box: Box,
+  page: Gray,
+  marks: readonly Box[],
+  regions: readonly Box[],
+  ocr?: Ocr,
+): Promise<boolean> {
   const size = heightOf(box)
   const region = regionOf(box, regions)
   const isClose = (mark: Box) =>
@@ -103,22 +122,50 @@ export async function isLetter(box: Box, page: Gray, marks: readonly Box[], regi
     sharedWidth(mark, box) > -LETTER_GAP * size &&
     sharedHeight(mark, box) > 0.5 * size
   if (!ocr || !region || !marks.some(isClose)) return false
-  const word = clipped(page, { ...region, left: Math.max(region.left, box.left - 3 * size), right: Math.min(region.right, box.right + 3 * size) })
+  const word = clipped(page, {
+    ...region,
+    left: Math.max(region.left, box.left - 3 * size),
+    right: Math.min(region.right, box.right + 3 * size),
+  })
   const glyphs = await ocr.recognise(cropped(page, word))
-  const index = glyphs.findIndex((glyph) => holdsMiddle(box, { ...box, left: glyph.left + word.left, right: glyph.right + word.left }))
+  const offOf = ({ left, right }: Glyph) => Math.abs(word.left + (left + right) / 2 - middleX(box))
+  const nearest = best(
+    glyphs.filter((glyph) => offOf(glyph) < 0.7 * size),
+    offOf,
+  )
+  const index = nearest ? glyphs.indexOf(nearest) : -1
   const [before, own, after] = [-1, 0, 1].map((step) => glyphs[index + step]?.text ?? '')
   // A box is often read as an O or a D too, but then the word after it starts afresh.
-  const joins = /[\p{L}\d(]/u.test(before ?? '') || /^(\p{L}\p{Ll}|\d[\d.,])/u.test(`${own}${after}`) || /^\p{Lu}{3}/u.test(glyphs.slice(index).map(({ text }) => text).join(''))
-  return index >= 0 && /[\p{sc=Latin}\d]/u.test(own ?? '') && !/x/i.test(own ?? '') && (glyphs[index]?.confidence ?? 0) >= SURELY_A_LETTER && joins
+  const joins =
+    /[\p{L}\d(]/u.test(before ?? '') ||
+    /^(\p{L}\p{Ll}|\d[\d.,])/u.test(`${own}${after}`) ||
+    /^\p{Lu}(\p{Lu}{2}|\.\p{Lu})/u.test(
+      glyphs
+        .slice(index)
+        .map(({ text }) => text)
+        .join(''),
+    )
+  return (
+    index >= 0 &&
+    /[\p{sc=Latin}\d]/u.test(own ?? '') &&
+    !/x/i.test(own ?? '') &&
+    (glyphs[index]?.confidence ?? 0) >= SURELY_A_LETTER &&
+    joins
+  )
 }
 
 /** Whether a short wall is the stroke of a tall letter: it is within a line of text, and no comb has more like it. */
 export function isLettering(wall: Box, walls: readonly Box[], regions: readonly Box[]): boolean {
   const isWithin = (region: Box) =>
-    wall.left > region.left + 0.5 * TEXT && wall.right < region.right - 0.3 * TEXT && sharedHeight(wall, region) > 0.85 * heightOf(wall)
+    wall.left > region.left + 0.5 * TEXT &&
+    wall.right < region.right - 0.3 * TEXT &&
+    sharedHeight(wall, region) > 0.85 * heightOf(wall)
   const isPeer = (other: Box) =>
-    other !== wall && near(other.left, wall.left, 4 * TEXT) && near(other.top, wall.top, 0.15 * TEXT) && near(other.bottom, wall.bottom, 0.15 * TEXT)
-  return regions.some(isWithin) && !walls.some(isPeer)
+    other !== wall &&
+    near(other.left, wall.left, 4 * TEXT) &&
+    near(other.top, wall.top, 0.15 * TEXT) &&
+    near(other.bottom, wall.bottom, 0.15 * TEXT)
+  return regions.some(isWithin) && walls.filter(isPeer).length < 2
 }
 
 /** The region whose line a mark belongs to. */

@@ -30,6 +30,7 @@ const THICKNESS = { usual: 0.275 * TEXT, wall: 0.35 * TEXT, longEnough: 4.5 * TE
 const JOIN = { level: 0.125 * TEXT, slope: 0.004, gap: 0.25 * TEXT, wallGap: 0.1 * TEXT }
 /** How far both ends of a line are off its middle when it is curved. */
 const SAG = 0.07 * TEXT
+const DOT_PITCH = 0.4 * TEXT
 const DASHES = { clearance: 0.2 * TEXT, gap: 0.4 * TEXT, shortest: 0.8 * TEXT, thickest: 0.225 * TEXT }
 const WALL = { shortest: 1.2 * TEXT, touch: 0.2 * TEXT, heaviest: 1.5, straight: 0.55 }
 /** Dots and dashes that make a line, and the longer ones that are each a blank for one character. */
@@ -41,6 +42,7 @@ const LETTERS = { from: 0.14, to: 0.8 }
 export interface Rule extends Box {
   /** For a row of separate blanks, one for each character: how many. */
   blanks?: number
+  isDotted?: boolean
   /** Its own pixels, which on real paper wander from its box. */
   pieces?: Blob[]
 }
@@ -83,7 +85,11 @@ export function rejoined(rules: Rule[], gap = JOIN.gap): Rule[] {
   const whole: Rule[] = []
   for (const rule of rules.toSorted((a, b) => a.left - b.left)) {
     const isLevel = (other: Rule) =>
-      near(middleY(other), middleY(rule), JOIN.level + (other.right < rule.right ? JOIN.slope : 0) * Math.min(30 * TEXT, rule.right - other.left))
+      near(
+        middleY(other),
+        middleY(rule),
+        JOIN.level + (other.right < rule.right ? JOIN.slope : 0) * Math.min(30 * TEXT, rule.right - other.left),
+      )
     const before = whole.find((other) => sharedWidth(other, rule) >= -gap && isLevel(other))
     if (before) {
       before.right = Math.max(before.right, rule.right)
@@ -103,10 +109,14 @@ export function horizontalRules(ink: Gray, regions: readonly Box[]): Rule[] {
     }) &&
     (end - start < 2 * SURELY_A_RULE || clear < 0.25)
   const strokes = strokesOf(ink, SHORTEST_RULE).filter(
-    (stroke) => !isLettering(stroke) && (stroke.end - stroke.start >= SURELY_A_RULE || stroke.clear >= 0.75 || thinShare(ink, stroke) >= 0.5),
+    (stroke) =>
+      !isLettering(stroke) &&
+      (stroke.end - stroke.start >= SURELY_A_RULE || stroke.clear >= 0.75 || thinShare(ink, stroke) >= 0.5),
   )
   const rules = blobsOf(strokes).map(ruleOf)
-  const lines = rules.filter((rule) => (heightOf(rule) <= THICKNESS.usual || widthOf(rule) >= THICKNESS.longEnough) && !isArc(rule))
+  const lines = rules.filter(
+    (rule) => (heightOf(rule) <= THICKNESS.usual || widthOf(rule) >= THICKNESS.longEnough) && !isArc(rule),
+  )
   return rejoined(lines.map((rule) => followed(ink, rule)))
 }
 
@@ -156,7 +166,7 @@ export function verticalRules(ink: Gray, uprights: Stroke[], horizontals: Rule[]
       (other) => y > other.top - WALL.touch && y < other.bottom + WALL.touch && sharedWidth(other, rule) > -WALL.touch,
     )
   return rejoined(blobsOf(uprights).map(ruleOf), JOIN.wallGap)
-    .map((rule) => ({ ...flipped(rule), pieces: rule.pieces }))
+    .map((rule) => ({ ...flipped(rule), pieces: rule.pieces, isDotted: isDotted(ink, flipped(rule)) }))
     .filter((rule) => {
       if (heightOf(rule) >= SURELY_A_RULE) return true
       if (widthOf(rule) > THICKNESS.wall || heightOf(rule) < WALL.shortest) return false
@@ -164,6 +174,18 @@ export function verticalRules(ink: Gray, uprights: Stroke[], horizontals: Rule[]
       if (heightOf(rule) >= TALLER_THAN_TEXT) return true
       return lid !== undefined && floor !== undefined && isPrintedWall(ink, rule, [lid, floor])
     })
+}
+
+/** Whether a wall pales and darkens again all along, as a dotted one does when a scan has blurred it. */
+function isDotted(ink: Gray, wall: Box): boolean {
+  const x = middleX(wall)
+  const tones = Array.from(
+    { length: heightOf(wall) },
+    (_, y) => at(ink, x - 1, wall.top + y) + at(ink, x, wall.top + y) + at(ink, x + 1, wall.top + y),
+  )
+  const level = 0.85 * quantile(tones, 0.75)
+  const dips = tones.filter((tone, y) => tone < level && (tones[y - 1] ?? 0) >= level).length
+  return dips * DOT_PITCH >= heightOf(wall)
 }
 
 /** A handwritten 1 may reach from one line to the next as well, but it leans or swells, or is drawn with a broader pen. */
@@ -176,18 +198,32 @@ function isPrintedWall(ink: Gray, wall: Rule, ends: Rule[]): boolean {
     }
     return { weight, middle: moment / (weight || 1) }
   }
-  const along = (from: number, to: number) => Array.from({ length: 15 }, (_, step) => from + ((step + 0.5) * (to - from)) / 15)
+  const along = (from: number, to: number) =>
+    Array.from({ length: 15 }, (_, step) => from + ((step + 0.5) * (to - from)) / 15)
   const rows = along(wall.top + WALL.touch, wall.bottom - WALL.touch).map((y) =>
     across((offset) => at(ink, middleX(wall) + offset, y)),
   )
   const weightOf = (rule: Rule) =>
-    quantile(along(rule.left, rule.right).map((x) => across((offset) => at(ink, x, middleY(rule) + offset)).weight), 0.4)
-  const weight = quantile(rows.map((row) => row.weight), 0.25)
-  const middle = quantile(rows.filter((row) => row.weight < 1.25 * weight).map((row) => row.middle), 0.5)
+    quantile(
+      along(rule.left, rule.right).map((x) => across((offset) => at(ink, x, middleY(rule) + offset)).weight),
+      0.4,
+    )
+  const weight = quantile(
+    rows.map((row) => row.weight),
+    0.25,
+  )
+  const middle = quantile(
+    rows.filter((row) => row.weight < 1.25 * weight).map((row) => row.middle),
+    0.5,
+  )
   const straight = rows.filter((row) => near(row.middle, middle, 0.5) && near(row.weight, weight, 0.25 * weight))
   // A pale wall may be hidden by the writing for much of its height.
   const lightest = Math.min(...ends.map(weightOf))
-  return weight <= 1.1 * lightest || (straight.length >= WALL.straight * rows.length && (weight <= WALL.heaviest * Math.max(...ends.map(weightOf)) || straight.length >= 14))
+  return (
+    weight <= 1.1 * lightest ||
+    (straight.length >= WALL.straight * rows.length &&
+      (weight <= WALL.heaviest * Math.max(...ends.map(weightOf)) || straight.length >= 14))
+  )
 }
 
 /** Dotted and dashed lines, and rows of short blanks, among what is left once the solid lines are gone. */
@@ -202,7 +238,12 @@ export function brokenRules(marks: Box[]): Rule[] {
     bit.left - last.right <= (isBlank(bit) && isBlank(last) ? BLANKS.gap : BITS.gap) &&
     near(middleY(bit), middleY(last), BITS.level)
   return rows
-    .flatMap((row) => chains(row.sort((a, b) => a.left - b.left), follows))
+    .flatMap((row) =>
+      chains(
+        row.sort((a, b) => a.left - b.left),
+        follows,
+      ),
+    )
     .flatMap((pieces): Rule[] => {
       const { left, right } = around(pieces)
       const y = pieces.reduce((sum, piece) => sum + middleY(piece), 0) / pieces.length
@@ -219,7 +260,13 @@ function placesIn(blanks: Box[]): number {
 }
 
 /** Where a rule lies at each step along it. For a vertical one, give it flipped. */
-function courseOf({ left, top, right, bottom, pieces = [] }: Rule): { place: number; middle: number; from: number; to: number }[] {
+function courseOf({
+  left,
+  top,
+  right,
+  bottom,
+  pieces = [],
+}: Rule): { place: number; middle: number; from: number; to: number }[] {
   const first = Math.floor(left) - 1
   const length = Math.ceil(right) + 1 - first
   const [sums, counts] = [new Float32Array(length), new Float32Array(length)]
@@ -235,7 +282,12 @@ function courseOf({ left, top, right, bottom, pieces = [] }: Rule): { place: num
     const count = counts[index] ?? 0
     // Where writing lies along the line, the line keeps the course that it had.
     if (count > 0 && count <= thickness + 1.5) middle = (sums[index] ?? 0) / count
-    return { place: first + index, middle, from: Math.round(middle - thickness / 2 - 1), to: Math.round(middle + thickness / 2 + 1) }
+    return {
+      place: first + index,
+      middle,
+      from: Math.round(middle - thickness / 2 - 1),
+      to: Math.round(middle + thickness / 2 + 1),
+    }
   })
 }
 

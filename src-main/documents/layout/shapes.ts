@@ -39,7 +39,9 @@ export async function findShapes(page: Gray, regions: readonly Box[] = [], ocr?:
   const uprights = strokesOf(transposed(ink), 14)
   const isOnPaper = (box: Box) => isOnLightPaper(paper, box)
   const candidates = findSquares(ink, uprights, isOnPaper)
-  const brackets = findBrackets(ink, uprights).filter((pair) => !candidates.some((square) => sharedArea(square, pair) > 0))
+  const brackets = findBrackets(ink, uprights).filter(
+    (pair) => !candidates.some((square) => sharedArea(square, pair) > 0),
+  )
 
   const isOwnLine = (rule: Rule) =>
     ![...candidates, ...brackets].some((box) => sharedArea(grown(box, 4), rule) > 0.8 * areaOf(rule))

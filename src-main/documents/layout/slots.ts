@@ -31,8 +31,8 @@ export function findSlots(horizontals: Rule[], verticals: Rule[]): Slots {
       (wall) => sharedWidth(wall, floor) > -TOUCH && wall.bottom > floor.top - TOUCH && wall.top < floor.bottom + TOUCH,
     )
     const rising = touching.filter((wall) => wall.top < floor.top - 14).sort((a, b) => a.left - b.left)
-    // Among full walls, one that stops short only divides a field, as between dollars and cents.
-    const full = rising.filter((wall) => hasLid(wall, horizontals) || heightOf(wall) > 70)
+    // Among full walls, one that is dotted or stops short only divides a field, as between dollars and cents.
+    const full = rising.filter((wall) => !wall.isDotted && (hasLid(wall, horizontals) || heightOf(wall) > 70))
     const isDivider = (wall: Rule) => {
       const [before, after] = [full.findLast(({ left }) => left < wall.left), full.find(({ left }) => left > wall.left)]
       return before && after && after.left - before.left < 700

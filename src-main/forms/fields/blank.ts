@@ -1,13 +1,10 @@
 import { middleX, sharedHeight, heightOf, widthOf, type Box } from '../../documents/geometry.ts'
-import { isHandwritten, strokeOf } from '../../documents/handwriting.ts'
+import { isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { isBold } from '../../documents/layout/phrases.ts'
 import type { Widget } from '../../documents/open/document.ts'
 import { textOf, type Line } from '../../documents/text.ts'
 import { answerScore, isAside } from './wording.ts'
-
-/** In a heavy copy all type is thick, and only what is thicker than the rest by this much is bold. */
-const HEAVIER = 1.12
 
 /** A place that holds an answer, or is there to take one. */
 export interface Blank extends Box {
@@ -33,11 +30,11 @@ export interface Blank extends Box {
 export const isAdded = (line: Line) => Boolean(line.isComment) || (isHandwritten(line) && !isAside(line.text))
 
 /** Above 0 when the lines look like an answer, and below when like the form's own print. */
-export function answerScoreOf({ stroke }: Layout, lines: readonly Line[]): number {
+export function answerScoreOf({ isHeavy }: Layout, lines: readonly Line[]): number {
   const score = answerScore(textOf(lines))
   const width = (some: readonly Line[]) => some.reduce((sum, line) => sum + widthOf(line), 0)
   if (width(lines.filter(isAdded)) > 0.5 * width(lines)) return Math.max(1, score)
-  return score - (lines.every((line) => isBold(line) && strokeOf(line) > HEAVIER * stroke) ? 1.2 : 0)
+  return score - (!isHeavy && lines.every(isBold) ? 1.2 : 0)
 }
 
 /** The characters that lie in a box of one line. */

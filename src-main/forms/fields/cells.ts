@@ -1,5 +1,5 @@
 import type { Layout } from '../../documents/layout/layout.ts'
-import { between, joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
+import { joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
 import {
   around,
   edgesOf,
@@ -16,7 +16,7 @@ import {
 } from '../../documents/geometry.ts'
 import { at } from '../../documents/image/gray.ts'
 import { toneOf } from '../../documents/image/ink.ts'
-import { isBold, phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
+import { isBold, rowsOf } from '../../documents/layout/phrases.ts'
 import { isAbove, type Cell } from '../../documents/layout/slots.ts'
 import { answerScoreOf, isAdded, type Blank } from './blank.ts'
 import { asksForMore, namesAField } from './wording.ts'
@@ -67,7 +67,10 @@ export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
 function isShaded({ paper, cells }: Layout, cell: Cell): boolean {
   const toneAt = (x: number) => at(paper, x, cell.top + 0.7 * Math.min(heightOf(cell), 3 * TEXT))
   const isLighter = (other: Cell) =>
-    holdsMiddle({ ...other, left: -Infinity, right: Infinity }, { ...cell, bottom: cell.top + 1.4 * Math.min(heightOf(cell), 3 * TEXT) }) &&
+    holdsMiddle(
+      { ...other, left: -Infinity, right: Infinity },
+      { ...cell, bottom: cell.top + 1.4 * Math.min(heightOf(cell), 3 * TEXT) },
+    ) &&
     near(other.left, cell.right, 0.4 * TEXT) &&
     toneAt(cell.right - 0.5 * TEXT) < SHADED * toneAt(other.left + 0.5 * TEXT)
   return toneOf(paper, cell) < SHADED || (heightOf(cell) > 1.2 * widthOf(cell) && cells.some(isLighter))
@@ -77,7 +80,8 @@ function isShaded({ paper, cells }: Layout, cell: Cell): boolean {
 function aboveLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefined {
   const [label = [], written] = [rows.at(-1), rows.slice(0, -1).flat()]
   const box = around(label)
-  const isAtFoot = cell.bottom - box.bottom < 0.6 * TEXT && box.left - cell.left < TEXT && box.top - cell.top > 2.2 * TEXT
+  const isAtFoot =
+    cell.bottom - box.bottom < 0.6 * TEXT && box.left - cell.left < TEXT && box.top - cell.top > 2.2 * TEXT
   const isSmall = label.every((line) => line.size < 0.8 * TEXT && !isAdded(line) && /^\p{Lu}\p{L}{2}/u.test(line.text))
   const isFilledIn = written.every(({ size, bottom }) => size > 1.2 * (label[0]?.size ?? 0) && bottom < box.top)
   if (!isAtFoot || !isSmall || !isFilledIn || label.length > 1 || cell.isOpen || rows.length > 3) return undefined
@@ -123,7 +127,8 @@ function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
   ] as const
   const score = clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), 0)
   // A line's number has a cell that just fits it, and a short answer has room to spare.
-  const isShortAnswer = /^\d{1,2}$/.test(textOf(rows.flat())) && widthOf(cell) > 5 * TEXT && (standsAlone || above.length > 0)
+  const isShortAnswer =
+    /^\d{1,2}$/.test(textOf(rows.flat())) && widthOf(cell) > 5 * TEXT && (standsAlone || above.length > 0)
   return score > -1.6 && score + (isShortAnswer ? 0 : answerScoreOf(layout, rows.flat())) > 0.4
 }
 
@@ -220,7 +225,9 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
 /** A short heading leaves room in a row of long ones, over a column of blanks. */
 function headsColumn(layout: Layout, cell: Cell): boolean {
   const isFull = (other: Cell) => phrasesIn(layout, other).some(({ bottom }) => other.bottom - bottom < ROOM_TO_WRITE)
-  const row = layout.cells.filter((other) => other !== cell && near(other.top, cell.top, 0.3 * TEXT) && near(other.bottom, cell.bottom, 0.3 * TEXT))
+  const row = layout.cells.filter(
+    (other) => other !== cell && near(other.top, cell.top, 0.3 * TEXT) && near(other.bottom, cell.bottom, 0.3 * TEXT),
+  )
   const below = columnFrom(cell, layout.cells, 1)
   const isBare = (other: Cell) => phrasesIn(layout, other).length === 0
   return below.some(isBare) && row.some((other) => isFull(other) && rowsOf(phrasesIn(layout, other)).length >= 3)

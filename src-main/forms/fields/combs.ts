@@ -1,13 +1,14 @@
-import { chains, heightOf, near, quantile, widthOf, type Box } from '../../documents/geometry.ts'
+import { around, chains, heightOf, holdsMiddle, near, quantile, widthOf, type Box } from '../../documents/geometry.ts'
 import { shareAbove, type Gray } from '../../documents/image/gray.ts'
 import { FAINT } from '../../documents/image/ink.ts'
 import { rowsOf } from '../../documents/layout/phrases.ts'
 import type { Cell } from '../../documents/layout/slots.ts'
 
 const WIDEST_CELL = 76
+const MOST_HIDDEN = 4
 
 /** Rows of like cells, each for one character. */
-export function findCombs(cells: Cell[]): Cell[][] {
+export function findCombs(cells: Cell[], marks: Box[]): Cell[][] {
   const small = cells.filter(
     (cell) =>
       heightOf(cell) >= 20 &&
@@ -20,9 +21,46 @@ export function findCombs(cells: Cell[]): Cell[][] {
     near(cell.top, last.top, 7) &&
     near(cell.bottom, last.bottom, 7) &&
     near(widthOf(cell), widthOf(last), 0.25 * widthOf(last))
-  return rowsOf(small)
+  const combs = rowsOf(small)
     .flatMap((row) => chains(row, continues))
     .filter((comb) => comb.length >= 2)
+  const whole: Cell[][] = []
+  for (const comb of combs.toSorted((a, b) => b.length - a.length)) {
+    if (!whole.some((other) => other.some((cell) => comb.includes(cell))))
+      whole.push(withHiddenWalls(comb, cells, marks))
+  }
+  return whole
+}
+
+export const pitchOf = (comb: Cell[]) => {
+  const pitches = comb.slice(1).map((cell, index) => cell.left - (comb[index]?.left ?? 0))
+  return quantile(pitches, 0.4)
+}
+
+/** A thick pen hides a wall here and there, which leaves a cell as wide as two or three. */
+function withHiddenWalls(comb: Cell[], cells: Cell[], marks: Box[]): Cell[] {
+  const [pitch, box] = [pitchOf(comb), around(comb)]
+  const fits = (cell: Cell) => {
+    const count = Math.round((widthOf(cell) + 2) / pitch)
+    const isWrittenIn =
+      marks.filter((mark) => holdsMiddle(cell, mark) && heightOf(mark) > 0.4 * heightOf(cell)).length >= count - 1
+    return near(widthOf(cell) + 2, count * pitch, 0.15 * pitch) && count <= MOST_HIDDEN && isWrittenIn
+  }
+  const next = cells.find(
+    (cell) =>
+      near(cell.top, box.top, 7) &&
+      near(cell.bottom, box.bottom, 7) &&
+      (near(cell.left, box.right, 9) || near(cell.right, box.left, 9)) &&
+      !comb.includes(cell) &&
+      fits(cell),
+  )
+  return next && comb.length >= 3
+    ? withHiddenWalls(
+        [...comb, next].sort((a, b) => a.left - b.left),
+        cells,
+        marks,
+      )
+    : comb
 }
 
 /** How many characters a box takes, if pale or partial strokes along its floor divide it evenly. */

@@ -1,4 +1,15 @@
-import { around, chains, edgesOf, grown, heightOf, holdsMiddle, near, TEXT, widthOf, type Box } from '../../documents/geometry.ts'
+import {
+  around,
+  chains,
+  edgesOf,
+  grown,
+  heightOf,
+  holdsMiddle,
+  near,
+  TEXT,
+  widthOf,
+  type Box,
+} from '../../documents/geometry.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { rowsOf } from '../../documents/layout/phrases.ts'
 import type { Widget } from '../../documents/open/document.ts'
@@ -11,7 +22,8 @@ const pitchOf = (widget: Widget) => widthOf(widget) / (widget.maxLength ?? 0)
 
 /** The fields that a fillable PDF declares. The groups of one number, as in 123-45-6789, make one field. */
 export function declaredBlanks(layout: Layout, widgets: readonly Widget[]): Blank[] {
-  const hasDash = (gap: Box) => layout.marks.some((mark) => holdsMiddle(gap, mark) && widthOf(mark) > 2 * heightOf(mark))
+  const hasDash = (gap: Box) =>
+    layout.marks.some((mark) => holdsMiddle(gap, mark) && widthOf(mark) > 2 * heightOf(mark))
   const goesOn = (next: Widget, last: Widget) =>
     pitchOf(last) <= WIDEST_CELL &&
     near(pitchOf(next), pitchOf(last), 0.1 * pitchOf(last)) &&

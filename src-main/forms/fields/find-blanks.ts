@@ -1,5 +1,5 @@
 import type { Layout } from '../../documents/layout/layout.ts'
-import { between, joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
+import { wordsOf, type Line } from '../../documents/text.ts'
 import {
   areaOf,
   around,
@@ -19,10 +19,10 @@ import {
 } from '../../documents/geometry.ts'
 import type { Gray } from '../../documents/image/gray.ts'
 import { isOnLightPaper, toneOf } from '../../documents/image/ink.ts'
-import { phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
+import { rowsOf } from '../../documents/layout/phrases.ts'
 import { textIn, type Blank } from './blank.ts'
 import { blankInCell } from './cells.ts'
-import { dividedInto, findCombs } from './combs.ts'
+import { dividedInto, findCombs, pitchOf } from './combs.ts'
 import { blanksOnLines } from './underlines.ts'
 
 /** Every place to write in, in reading order. */
@@ -31,11 +31,11 @@ export function findBlanks(layout: Layout): Blank[] {
   const crosses = bareCrosses(layout)
   const { tickBoxes } = layout
   layout = { ...layout, tickBoxes: [...tickBoxes, ...crosses] }
-  const combCells = findCombs(cells).filter((comb) => toneOf(paper, around(comb)) > 0.7)
+  const combCells = findCombs(cells, layout.marks).filter((comb) => toneOf(paper, around(comb)) > 0.7)
   const combs = combCells.map((comb): Blank => ({
     ...around(comb),
     kind: 'comb',
-    cells: comb.length,
+    cells: Math.round(widthOf(around(comb)) / pitchOf(comb)),
     certainty: 0.95,
     written: [],
   }))
@@ -93,14 +93,25 @@ export function findBlanks(layout: Layout): Blank[] {
 
 /** A cross just before an option is a tick, even where its box is too faint to find or there is none. */
 function bareCrosses({ lines, tickBoxes, underlines }: Layout): Blank[] {
-  const words = lines.filter(({ text }) => /^\W?[X×☒☑✓✔]\W?(\s|$)/iu.test(text)).flatMap((line) => wordsOf(line).slice(0, 1))
+  const words = lines
+    .filter(({ text }) => /^\W?[X×☒☑✓✔]\W?(\s|$)/iu.test(text))
+    .flatMap((line) => wordsOf(line).slice(0, 1))
   const hasOption = (cross: Line) =>
-    lines.flatMap((line) => (sharedHeight(line, cross) > 0.5 * cross.size ? wordsOf(line) : [])).some(
-      (word) => near(word.left - cross.right, 0.9 * cross.size, 0.8 * cross.size) && /^\p{Lu}\p{L}/u.test(word.text),
-    )
-  const isDrawn = (cross: Line) => [...tickBoxes, ...underlines].some((box) => sharedArea(grown(box, 0.5 * TEXT), cross) > 0)
+    lines
+      .flatMap((line) => (sharedHeight(line, cross) > 0.5 * cross.size ? wordsOf(line) : []))
+      .some(
+        (word) => near(word.left - cross.right, 0.9 * cross.size, 0.8 * cross.size) && /^\p{Lu}\p{L}/u.test(word.text),
+      )
+  const isDrawn = (cross: Line) =>
+    [...tickBoxes, ...underlines].some((box) => sharedArea(grown(box, 0.5 * TEXT), cross) > 0)
   return words
-    .filter((cross) => near(widthOf(cross), heightOf(cross), 0.25 * heightOf(cross)) && cross.size > 0.6 * TEXT && hasOption(cross) && !isDrawn(cross))
+    .filter(
+      (cross) =>
+        near(widthOf(cross), heightOf(cross), 0.25 * heightOf(cross)) &&
+        cross.size > 0.6 * TEXT &&
+        hasOption(cross) &&
+        !isDrawn(cross),
+    )
     .map((cross) => ({ ...grown(cross, 0.15 * cross.size), kind: 'tick', certainty: 0.8, written: [] }))
 }
 
@@ -141,8 +152,8 @@ function placeholderIn(layout: Layout, pair: Box): Blank | undefined {
   const isSquare = widthOf(pair) < 1.5 * heightOf(pair) && !isRuled
   if (inside.length === 0) return isSquare ? { ...blank, kind: 'tick' } : blank
   const bracketed = textIn(layout, grown(pair, 0.2 * TEXT, 0))
-  // A scan blurs round brackets into square ones.
-  if (/^\W?\(.*\)\W?$/.test(bracketed)) return undefined
+  // A scan blurs round brackets, and the stems of some letters, into square brackets.
+  if (/[\p{L}\d]{2}|^\d$/u.test(bracketed) && !/[[\]]/.test(bracketed)) return undefined
   const text = textIn(layout, pair)
     .replace(/^\W*[[(]|[\])]\W*$/g, '')
     .trim()

@@ -1,7 +1,6 @@
 import type { Layout } from '../../documents/layout/layout.ts'
-import { between, joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
+import { textOf, wordsOf, type Line } from '../../documents/text.ts'
 import {
-  around,
   best,
   heightOf,
   holdsMiddle,
@@ -13,7 +12,7 @@ import {
   widthOf,
   type Box,
 } from '../../documents/geometry.ts'
-import { phraseOf, rowsOf } from '../../documents/layout/phrases.ts'
+import { rowsOf } from '../../documents/layout/phrases.ts'
 import { passesBetween } from '../../documents/layout/rules.ts'
 import { textIn, type Blank } from './blank.ts'
 import { columnFrom } from './cells.ts'
@@ -40,7 +39,9 @@ export class Labeller {
   /** Ask in reading order: a blank with no label of its own takes that of the one before it. */
   labelOf(blank: Blank): string {
     const own = /\p{L}/u.test(blank.label ?? '') ? blank.label : undefined
-    const text = tidyLabel(own ?? this.search({ ...blank, ...blank.firstLine }) ?? this.inherited(blank) ?? blank.label ?? '')
+    const text = tidyLabel(
+      own ?? this.search({ ...blank, ...blank.firstLine }) ?? this.inherited(blank) ?? blank.label ?? '',
+    )
     this.found.set(blank, text)
     const option = blank.kind === 'tick' ? bareOption(text) : undefined
     const question = option && this.questionOf(blank)
@@ -185,10 +186,7 @@ export class Labeller {
 
   private isParted(phrase: Line, blank: Blank): boolean {
     return this.blanks.some(
-      (other) =>
-        sharedHeight(other, blank) > 8 &&
-        middleX(other) > phrase.right &&
-        middleX(other) < blank.left,
+      (other) => sharedHeight(other, blank) > 8 && middleX(other) > phrase.right && middleX(other) < blank.left,
     )
   }
 

@@ -1,5 +1,5 @@
 import type { Layout } from '../../documents/layout/layout.ts'
-import { between, joined, textOf, wordsOf, type Line } from '../../documents/text.ts'
+import { textOf, type Line } from '../../documents/text.ts'
 import {
   around,
   best,
@@ -10,6 +10,7 @@ import {
   middleY,
   near,
   sharedWidth,
+  TEXT,
   widthOf,
   type Box,
 } from '../../documents/geometry.ts'
@@ -19,7 +20,7 @@ import type { Rule } from '../../documents/layout/rules.ts'
 import type { Underline } from '../../documents/layout/slots.ts'
 import { answerScoreOf, type Blank } from './blank.ts'
 import { splitAfterLabel } from './cells.ts'
-import { answerScore, asksForMore, isNumbered, namesAField } from './wording.ts'
+import { answerScore, asksForMore, isAside, isNumbered, namesAField } from './wording.ts'
 
 const WRITING_HEIGHT = 38
 
@@ -32,7 +33,9 @@ export function blanksOnLines(layout: Layout): Blank[] {
 
 function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
   const { lines, horizontals, tickBoxes, paper, writing } = layout
-  if (heightOf(line) > 8 || widthOf(line) < 38) return []
+  // A line at the very top is the edge of the sheet.
+  if (heightOf(line) > 8 || widthOf(line) < 38 || (line.top < 3.5 * TEXT && widthOf(line) > 0.5 * paper.width))
+    return []
   // The tops of capitals can pass for a short line.
   if (
     widthOf(line) < 250 &&
@@ -44,6 +47,7 @@ function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
       (phrase) =>
         sharedWidth(phrase, line) > 0.5 * widthOf(phrase) &&
         middleY(phrase) < line.top &&
+        !(isAside(phrase.text) && phrase.size < 0.8 * TEXT) &&
         standsOn(layout, phrase, line),
     )
     .sort((a, b) => a.left - b.left)

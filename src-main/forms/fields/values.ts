@@ -46,7 +46,10 @@ export async function readValue(source: Source, blank: Blank): Promise<Value> {
   if (blank.kind === 'tick') {
     const { ink, paper } = source.shapes
     const share = toneOf(paper, grown(blank, -0.25 * TEXT)) < 0.5 ? 1 : inkInside(ink, blank)
-    return { value: share > TICKED, confidence: share < CLEAR || (share > 2.5 * TICKED && share < BLACKED_IN) ? 99 : 55 }
+    return {
+      value: share > TICKED,
+      confidence: share < CLEAR || (share > 2.5 * TICKED && share < BLACKED_IN) ? 99 : 55,
+    }
   }
   if (blank.kind === 'placeholder') return { value: '', confidence: 99 }
   return (blank.cells && (await readComb(source, blank, blank.cells))) || readWriting(source, blank.written)
@@ -98,7 +101,12 @@ async function readAgain({ shapes, ocr }: Source, line: Line): Promise<Vote> {
   return vote(ocr, pictures, line.isExact ? [] : [line])
 }
 
-async function vote(ocr: Ocr, pictures: LinePicture[], known: Reading[], fits = (_: Reading) => true): Promise<Vote> {
+async function vote(
+  ocr: Ocr,
+  pictures: LinePicture[],
+  known: Reading[],
+  fits: (reading: Reading) => boolean = () => true,
+): Promise<Vote> {
   const readings = [...known]
   for (const picture of pictures) {
     readings.push(await amended(ocr, picture, await recognise(ocr, picture)))
@@ -141,7 +149,9 @@ async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells
   const floor = blank.bottom - 7
   const isOnEdge = (mark: Blob) => near(((middleX(mark) - blank.left) / pitch + 0.5) % 1, 0.5, 0.14)
   const isDivider = (mark: Blob) =>
-    widthOf(mark) <= 6 && ((widthOf(mark) <= 4 && (mark.top < blank.top + 4 || heightOf(mark) < 12)) || mark.bottom > floor && isOnEdge(mark))
+    widthOf(mark) <= 6 &&
+    ((widthOf(mark) <= 4 && (mark.top < blank.top + 4 || heightOf(mark) < 12)) ||
+      (mark.bottom > floor && isOnEdge(mark)))
   const marks = shapes.marks.filter(
     (mark) => holdsMiddle(grown(blank, 0, -2), mark) && !isDivider(mark) && mark.area >= 8,
   )

@@ -23,7 +23,9 @@ export function piecesOf(line: Line): Line[] {
 /** The glyph after each colon, but for those of times, ratios and web addresses. */
 function colonsIn({ glyphs }: Line): number[] {
   const text = glyphs.map((glyph) => glyph.text.charAt(0) || ' ').join('')
-  return [...text.matchAll(/(?<!\d)(?<!https?):(?!\/\/|\\|:|$)|(?<=\d):(?=\s*[^\d\s]|\s\d)/g)].map(({ index }) => index + 1)
+  return [...text.matchAll(/(?<!\d)(?<!https?):(?!\/\/|\\|:|$)|(?<=\d):(?=\s*[^\d\s]|\s\d)/g)].map(
+    ({ index }) => index + 1,
+  )
 }
 
 const parted = (words: Line[], index: number) => [joined(words.slice(0, index)), joined(words.slice(index))]
@@ -69,5 +71,7 @@ function withoutColon(line: Line): Line[] {
     return before && after && after.size > TALLER * Math.max(...words.slice(0, index).map(({ size }) => size))
   })
   const [label, rest] = change === undefined ? [] : parted(words, change)
-  return label && rest && label.text.length >= 3 && isHandwritten(rest) && !isHandwritten(label) ? [label, rest] : [line]
+  return label && rest && label.text.length >= 3 && isHandwritten(rest) && !isHandwritten(label)
+    ? [label, rest]
+    : [line]
 }

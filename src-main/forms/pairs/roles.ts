@@ -59,7 +59,11 @@ export function faceOf(line: Line): Face {
 }
 
 export const usualFace = (lines: Line[]): Face => {
-  const middle = (key: keyof Face) => quantile(lines.map((line) => faceOf(line)[key]), 0.5)
+  const middle = (key: keyof Face) =>
+    quantile(
+      lines.map((line) => faceOf(line)[key]),
+      0.5,
+    )
   return { size: middle('size'), pitch: middle('pitch'), stroke: middle('stroke') }
 }
 

@@ -20,9 +20,13 @@ export interface Setting {
 export function settingOf(layout: Layout, pieces: Line[], blanks: Blank[]): Setting {
   const open = blanks.filter(({ written }) => written.length === 0).length
   const instructions = layout.lines.filter(({ text }) => wordCount(text) >= 5 && speaksToReader(text)).length
-  const isForm = blanks.length >= FORM.blanks && (instructions >= FORM.instructions || (open >= FORM.open && open > 0.5 * blanks.length))
+  const isForm =
+    blanks.length >= FORM.blanks &&
+    (instructions >= FORM.instructions || (open >= FORM.open && open > 0.5 * blanks.length))
   const isLong = ({ text }: Line) => text.length >= 4
-  const labels = pieces.filter((piece) => isLong(piece) && ((labelScore(piece) ?? 0) > 1 || (isForm && isProse(piece.text))))
+  const labels = pieces.filter(
+    (piece) => isLong(piece) && ((labelScore(piece) ?? 0) > 1 || (isForm && isProse(piece.text))),
+  )
   const written = blanks.flatMap((blank) => blank.written).filter(({ text }) => answerScore(text) >= -0.5)
   const answers = [...written, ...(isForm ? [] : pieces.filter(({ text }) => isFigure(text)))].filter(isLong)
   const [ofLabels, ofAnswers] = [usualFace(labels), usualFace(answers)]

@@ -74,7 +74,10 @@ export function bodyUnder(sheet: Sheet, head: Head): Body {
     if (isLabelled || (isNote && (row.length > 1 || body.rows.length === 0))) break
     if (full.length > 0 && body.rows.length - kept >= MOST_WRAPS) break
 
-    const isRow = !isNote && row.length >= 2 && (hasFigure(row) || full.length === 0 || floor !== undefined || row.length >= Math.max(3, head.boxes.length))
+    const isRow =
+      !isNote &&
+      row.length >= 2 &&
+      (hasFigure(row) || full.length === 0 || floor !== undefined || row.length >= Math.max(3, head.boxes.length))
     const isWrap =
       kept === body.rows.length &&
       kept > 0 &&

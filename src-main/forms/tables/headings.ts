@@ -86,7 +86,12 @@ function sideBySide(sheet: Sheet, run: TextRow): TextRow[] {
   const repeats = (index: number) => [0, 1].every((step) => run[step]?.text === run[index + step]?.text)
   const firstUnder = (heading: Line) => {
     const area = { ...heading, top: heading.bottom, bottom: heading.bottom + FIRST_ROW * heading.size }
-    return best(sheet.lines.filter((line) => line !== heading && sharedArea(line, area) > 0), ({ top }) => top)?.text ?? ''
+    return (
+      best(
+        sheet.lines.filter((line) => line !== heading && sharedArea(line, area) > 0),
+        ({ top }) => top,
+      )?.text ?? ''
+    )
   }
   const isText = (text: string) => text !== '' && !isFigure(text)
   const at = run.findIndex((line, index) => {

@@ -126,8 +126,15 @@ describe('a list is found', () => {
   })
 
   test('that goes on from the page before, with neither headings nor a total', () => {
-    const rows = ['Pens     2    1.00    2.00', 'Ink      1    9.00    9.00', 'Tape     3    2.00    6.00', 'Glue     1    4.00    4.00']
-    expect(tablesIn(rows.join('\n'))).toEqual([['Item|Quantity|Price|Amount', ...rows.map((row) => row.replace(/ +/g, '|'))]])
+    const rows = [
+      'Pens     2    1.00    2.00',
+      'Ink      1    9.00    9.00',
+      'Tape     3    2.00    6.00',
+      'Glue     1    4.00    4.00',
+    ]
+    expect(tablesIn(rows.join('\n'))).toEqual([
+      ['Item|Quantity|Price|Amount', ...rows.map((row) => row.replace(/ +/g, '|'))],
+    ])
   })
 
   test('beside another', () => {

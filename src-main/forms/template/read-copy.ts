@@ -94,7 +94,12 @@ async function listsOn(page: FlatPage, taken: Box[], ocr: Ocr): Promise<{ tables
 
 /** Reads what is in a box that a person drew, be it print or not. */
 export async function readBox(page: FlatPage, { page: number, box, ...field }: Field, ocr: Ocr): Promise<Field> {
-  const { fields } = await readPlaces(page, await findShapes(page.image), [{ field, box: page.frame.fromField(box) }], ocr)
+  const { fields } = await readPlaces(
+    page,
+    await findShapes(page.image),
+    [{ field, box: page.frame.fromField(box) }],
+    ocr,
+  )
   return { ...field, ...fields[0], page: number, box }
 }
 
