@@ -4,6 +4,9 @@ import {
   grown,
   heightOf,
   holdsMiddle,
+  middleX,
+  near,
+  quantile,
   sharedArea,
   TEXT,
   widthOf,
@@ -33,6 +36,7 @@ export interface Stray extends Box {
 const RIM = 0.75 * TEXT
 /** A circle, an arrow or a signature: how large it is at least, and the share of its box that its ink fills at most. */
 const PEN_STROKE = { shorter: 1.2 * TEXT, longer: 2.5 * TEXT, density: 0.16 }
+const SLANT = { letters: 9, least: 0.012 }
 /** How sure it is that writing with no label of its own is a field. */
 const UNLABELLED = 0.6
 /** The odds of handwriting from which a line counts by itself, with no label or blank to speak for it. */
@@ -55,6 +59,9 @@ const isInImprint = (line: Line, others: Line[]) =>
 export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook }: Setting): Blank[] {
   const isLikeAnswers = (line: Line) =>
     answerLook(line) > (isFigure(line.text) ? 0.3 : 0.6) && !isAdded(line) && lettersIn(line) >= 3
+  const leadsToLine = (line: Line) =>
+    !isAdded(line) &&
+    layout.underlines.some((rule) => near(rule.left - line.right, 0, TEXT) && near(rule.top, line.bottom, 0.5 * TEXT))
   const isAnswer = (line: Line) =>
     line.isComment ||
     (isLegible(line) &&
@@ -63,6 +70,7 @@ export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook 
       !isInImprint(line, free) &&
       !isAside(line.text) &&
       !namesATick(layout, line) &&
+      !leadsToLine(line) &&
       (isPlainlyAdded(line) ||
         (isLikeAnswers(line) && !(isForm && (isProse(line.text) || answerScore(line.text) < -0.4)))))
   const used = new Set<Line>()
@@ -82,13 +90,27 @@ export function strayWriting(
   layout: Layout,
   free: Line[],
   taken: (Box & { written?: Line[] })[],
-  { isForm, answerLook }: Setting,
+  { isForm, hasBlanks, answerLook }: Setting,
 ): Stray[] {
   const answers = taken.flatMap(({ written = [] }) => written)
   const mayCorrect = (line: Line) => answers.some((answer) => sharedArea(grown(answer, 0, 2.5 * answer.size), line) > 0)
+  const usualSlant = quantile(
+    layout.lines.flatMap((line) => slantOf(line) ?? []),
+    0.8,
+  )
+  const isNote = (line: Line) =>
+    hasBlanks && (/\d{6}/.test(line.text) || (slantOf(line) ?? 0) > 2 * usualSlant + SLANT.least)
+  const isAtBlank = (line: Line) =>
+    /^\d+$/.test(line.text) &&
+    line.size > TEXT &&
+    answerLook(line) > 0.3 &&
+    taken.some((box) => sharedArea(grown(box, 0.5 * TEXT), line) > 0)
   const isStray = (line: Line) =>
     isLegible(line)
-      ? isFigure(line.text) && !isInImprint(line, free) && (!isForm || answerLook(line) > 0.3 || mayCorrect(line))
+      ? !isInImprint(line, free) &&
+        (isNote(line) ||
+          isAtBlank(line) ||
+          (isFigure(line.text) && (!isForm || answerLook(line) > 0.3 || mayCorrect(line))))
       : isPlainlyAdded(line) && widthOf(line) > PEN_STROKE.longer
   const lines = free.filter(isStray).map((line) => ({ ...around([line]), text: isLegible(line) ? line.text : '' }))
   const inWords = new Set(
@@ -99,6 +121,20 @@ export function strayWriting(
     .filter((mark) => ![...taken, ...lines].some((box) => sharedArea(grown(box, TEXT), mark) > 0.7 * areaOf(mark)))
     .map((mark) => ({ ...around([mark]), text: '' }))
   return [...lines, ...strokes].filter((stray) => isOnPage(layout, stray)).sort((a, b) => a.top - b.top)
+}
+
+/** How steeply a line rises or falls, if it is long enough to tell. A stamp or a note is seldom level with the print. */
+function slantOf({ marks, size }: Line): number | undefined {
+  const letters = marks.filter((mark) => heightOf(mark) > 0.5 * size).sort((a, b) => a.left - b.left)
+  if (letters.length < SLANT.letters) return undefined
+  const third = Math.floor(letters.length / 3)
+  const [start, end] = [letters.slice(0, third), letters.slice(-third)]
+  const footOf = (some: Blob[]) =>
+    quantile(
+      some.map(({ bottom }) => bottom),
+      0.4,
+    )
+  return Math.max(0, Math.abs(footOf(end) - footOf(start)) - 1) / (middleX(around(end)) - middleX(around(start)))
 }
 
 function isPenStroke(mark: Blob): boolean {

@@ -16,14 +16,15 @@ import {
 } from '../documents/geometry.ts'
 import type { Layout } from '../documents/layout/layout.ts'
 import { textOf, type Line } from '../documents/text.ts'
-import { isAdded, type Blank } from './fields/blank.ts'
+import { answerScoreOf, isAdded, type Blank } from './fields/blank.ts'
 import { declaredBlanks } from './fields/declared.ts'
 import { findBlanks, inReadingOrder } from './fields/find-blanks.ts'
 import { looseAnswers, strayWriting, type Stray } from './loose.ts'
 import { findPairs } from './pairs/find-pairs.ts'
 import { piecesOf } from './pairs/pieces.ts'
 import { endsInColon, isProse, labelScore, wordCount } from './pairs/roles.ts'
-import { settingOf } from './pairs/setting.ts'
+import { isLevel } from './pairs/placing.ts'
+import { settingOf, type Setting } from './pairs/setting.ts'
 import { restOfRow } from './pairs/whole-answer.ts'
 import { findTables } from './tables/find-tables.ts'
 import type { FoundTable } from './tables/table.ts'
@@ -32,6 +33,8 @@ import type { FoundTable } from './tables/table.ts'
 const DECLARED = 0.5
 /** A sentence goes on to the next ruled line when it has filled this share of its own. */
 const FULL_LINE = 0.7
+/** The certainty of a blank that may hold the form's own print, or only a part of its answer. */
+const DOUBTFUL = 0.65
 
 export interface Merged {
   /** In reading order. */
@@ -65,9 +68,18 @@ export function mergeFinds(page: Pick<FlatPage, 'widgets'>, layout: Layout): Mer
 
   free = free.filter((piece) => !paired.includes(piece) && !kept.some((blank) => owns(blank, piece)))
   const loose = looseAnswers(layout, free, setting)
+  for (const blank of kept)
+    if (mayBePrint(layout, blank, setting)) blank.certainty = Math.min(blank.certainty, DOUBTFUL)
   const blanks = [...kept, ...loose]
   free = free.filter((piece) => !loose.some(({ written }) => written.includes(piece)))
   return { blanks: inReadingOrder(blanks), tables, strays: strayWriting(layout, free, [...blanks, ...tables], setting) }
+}
+
+/** What stands in a drawn blank is set as the labels are, and does not read like an answer either. */
+function mayBePrint(layout: Layout, { kind, written, widget }: Blank, { answerLook }: Setting): boolean {
+  if (kind === 'text' || widget || written.length === 0 || written.some(isAdded)) return false
+  const look = Math.max(...written.map(answerLook))
+  return /\p{L}{2}/u.test(textOf(written)) && look <= (answerScoreOf(layout, written) < -0.9 ? 0 : -0.5)
 }
 
 /** A pair whose answer lies on an empty blank is that blank's answer. */
@@ -101,7 +113,14 @@ function holdsLabel({ written, cells }: Blank): boolean {
 
 /** A blank takes the handwriting that reaches into it, and the rest of an answer that runs past its end. */
 function takeOverflow(layout: Layout, blank: Blank, free: Line[], used: Set<Line>): void {
-  if (blank.kind === 'tick' || blank.kind === 'placeholder' || blank.cells || blank.widget?.value) return
+  if (blank.kind === 'tick' || blank.kind === 'placeholder' || blank.widget?.value) return
+  if (blank.cells) {
+    const goesOn = (piece: Line) =>
+      isAdded(piece) && isLevel(piece, blank) && near(sharedWidth(piece, blank), 0, 0.6 * TEXT)
+    // The pen hid some of its cells, so it has only a part of the answer.
+    if (free.some(goesOn)) blank.certainty = Math.min(blank.certainty, DOUBTFUL)
+    return
+  }
   const reachesIn = (piece: Line) =>
     sharedWidth(piece, blank) > 0.4 * Math.min(widthOf(piece), widthOf(blank)) &&
     sharedHeight(piece, blank) > 0.5 * Math.min(heightOf(piece), heightOf(blank))

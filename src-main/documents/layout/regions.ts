@@ -25,7 +25,7 @@ const MOST_GAIN = 3.5
 /** The middle of a region, as a share of its height, which only its own letters reach. */
 const CORE = 0.3
 /** In its own height: the widest gap beside a letter inside a word. */
-const LETTER_GAP = 0.35
+const LETTER_GAP = 0.6
 const SURELY_A_LETTER = 90
 
 /** Mends `ink` where a line of text is light on a dark ground, or as pale as pencil. */
@@ -120,7 +120,7 @@ export async function isLetter(
   const isClose = (mark: Box) =>
     sharedWidth(mark, box) < 0.4 * widthOf(mark) &&
     sharedWidth(mark, box) > -LETTER_GAP * size &&
-    sharedHeight(mark, box) > 0.5 * size
+    sharedHeight(mark, box) > 0.25 * size
   if (!ocr || !region || !marks.some(isClose)) return false
   const word = clipped(page, {
     ...region,
@@ -135,16 +135,16 @@ export async function isLetter(
   )
   const index = nearest ? glyphs.indexOf(nearest) : -1
   const [before, own, after] = [-1, 0, 1].map((step) => glyphs[index + step]?.text ?? '')
+  const rest = glyphs
+    .slice(index)
+    .map(({ text }) => text)
+    .join('')
   // A box is often read as an O or a D too, but then the word after it starts afresh.
   const joins =
     /[\p{L}\d(]/u.test(before ?? '') ||
     /^(\p{L}\p{Ll}|\d[\d.,])/u.test(`${own}${after}`) ||
-    /^\p{Lu}(\p{Lu}{2}|\.\p{Lu})/u.test(
-      glyphs
-        .slice(index)
-        .map(({ text }) => text)
-        .join(''),
-    )
+    /^\p{Lu}\.\p{Lu}/u.test(rest) ||
+    (/^\p{Lu}{3}/u.test(rest) && marks.some((mark) => isClose(mark) && near(heightOf(mark), size, 0.12 * size)))
   return (
     index >= 0 &&
     /[\p{sc=Latin}\d]/u.test(own ?? '') &&

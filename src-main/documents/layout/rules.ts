@@ -13,7 +13,7 @@ import {
   type Box,
 } from '../geometry.ts'
 import { blobsOf, runsOf, type Blob, type Run } from '../image/blobs.ts'
-import { at, erase, type Gray } from '../image/gray.ts'
+import { at, erase, shareAbove, type Gray } from '../image/gray.ts'
 import { FAINT, INK } from '../image/ink.ts'
 
 const SHORTEST_RULE = 1.7 * TEXT
@@ -30,8 +30,15 @@ const THICKNESS = { usual: 0.275 * TEXT, wall: 0.35 * TEXT, longEnough: 4.5 * TE
 const JOIN = { level: 0.125 * TEXT, slope: 0.004, gap: 0.25 * TEXT, wallGap: 0.1 * TEXT }
 /** How far both ends of a line are off its middle when it is curved. */
 const SAG = 0.07 * TEXT
-const DOT_PITCH = 0.4 * TEXT
-const DASHES = { clearance: 0.2 * TEXT, gap: 0.4 * TEXT, shortest: 0.8 * TEXT, thickest: 0.225 * TEXT }
+/** A dotted wall pales between its dots by this share, and by more than the paper's grain would make it. */
+const DOTS = { pitch: 0.4 * TEXT, dip: 0.15, leastDip: 35 }
+const DASHES = {
+  clearance: 0.2 * TEXT,
+  gap: 0.4 * TEXT,
+  shortest: 0.8 * TEXT,
+  thickest: 0.225 * TEXT,
+  stem: 0.3 * TEXT,
+}
 const WALL = { shortest: 1.2 * TEXT, touch: 0.2 * TEXT, heaviest: 1.5, straight: 0.55 }
 /** Dots and dashes that make a line, and the longer ones that are each a blank for one character. */
 const BITS = { thickest: 0.25 * TEXT, gap: 0.5 * TEXT, level: 0.1 * TEXT, least: 6, shortest: 2.5 * TEXT }
@@ -149,9 +156,17 @@ export function followed(ink: Gray, rule: Rule): Rule {
     const beside = Math.max(at(ink, x, y - DASHES.clearance), at(ink, x, y + DASHES.clearance))
     return darkness >= 2 * FAINT && beside < 0.4 * darkness
   }
+  const isStem = (x: number) =>
+    shareAbove(ink, { left: x, right: x + 1, top: y - DASHES.stem, bottom: y + 1 }, INK) === 1
+  // The feet of print that stands level with a dotted line look like more of its dashes.
+  const meetsPrint = (x: number, direction: number) => {
+    const ahead = Array.from({ length: 2 * TEXT }, (_, step) => x + direction * step)
+    return isStem(x) && ahead.filter((place) => isStem(place) && !isStem(place - direction)).length >= 3
+  }
   const end = (from: number, direction: number) => {
     let last = from
-    for (let x = from; Math.abs(x - last) <= DASHES.gap; x += direction) if (isDash(x)) last = x
+    for (let x = from; Math.abs(x - last) <= DASHES.gap && !meetsPrint(x, direction); x += direction)
+      if (isDash(x)) last = x
     // Less than this is the foot of a letter.
     return Math.abs(last - from) >= DASHES.shortest ? last : from
   }
@@ -183,9 +198,10 @@ function isDotted(ink: Gray, wall: Box): boolean {
     { length: heightOf(wall) },
     (_, y) => at(ink, x - 1, wall.top + y) + at(ink, x, wall.top + y) + at(ink, x + 1, wall.top + y),
   )
-  const level = 0.85 * quantile(tones, 0.75)
+  const usual = quantile(tones, 0.75)
+  const level = usual - Math.max(DOTS.dip * usual, DOTS.leastDip)
   const dips = tones.filter((tone, y) => tone < level && (tones[y - 1] ?? 0) >= level).length
-  return dips * DOT_PITCH >= heightOf(wall)
+  return dips * DOTS.pitch >= heightOf(wall)
 }
 
 /** A handwritten 1 may reach from one line to the next as well, but it leans or swells, or is drawn with a broader pen. */

@@ -19,7 +19,7 @@ import { toneOf } from '../../documents/image/ink.ts'
 import { isBold, rowsOf } from '../../documents/layout/phrases.ts'
 import { isAbove, type Cell } from '../../documents/layout/slots.ts'
 import { answerScoreOf, isAdded, type Blank } from './blank.ts'
-import { asksForMore, namesAField } from './wording.ts'
+import { asksForMore, breaksOff, namesAField } from './wording.ts'
 
 const SHADED = 0.86
 const ROOM_TO_WRITE = 22
@@ -237,6 +237,13 @@ function continuesLabel(layout: Layout, previous: Line[], row: Line[]): boolean 
   const sizeOf = (texts: Line[]) => Math.max(...texts.map(({ size }) => size))
   const gap = around(row).top - around(previous).bottom
   if (gap > 0.9 * sizeOf(previous)) return false
+  if (
+    breaksOff(textOf(previous)) &&
+    sizeOf(row) < 1.15 * sizeOf(previous) &&
+    !row.some(isAdded) &&
+    !/\d/.test(textOf(row))
+  )
+    return true
   const score = answerScoreOf(layout, row)
   return score < -0.9 || (score < 0 && sizeOf(row) < 1.15 * sizeOf(previous))
 }

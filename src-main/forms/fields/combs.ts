@@ -73,7 +73,7 @@ export function dividedInto(ink: Gray, box: Box): number | undefined {
     (_, index) => Math.round(box.left) + 10 + index,
   ).filter(isMarked)
   const strokes = chains(columns, (x, last) => x - last === 1)
-    .filter((stroke) => stroke.length <= 4)
+    .filter((stroke) => stroke.length <= 6)
     .map((stroke) => quantile(stroke, 0.5) - box.left)
   if (strokes.length < 2) return undefined
   for (let count = Math.max(3, Math.ceil(width / WIDEST_CELL)); width / count >= 20; count++) {

@@ -86,7 +86,7 @@ export function findBlanks(layout: Layout): Blank[] {
   ]) {
     const clashes = (other: Blank) =>
       sharedArea(other, blank) > 0.5 * (other.kind === 'tick' ? areaOf(blank) : Math.min(areaOf(other), areaOf(blank)))
-    if (!kept.some(clashes) && isOnLightPaper(paper, grown(blank, 0, -6))) kept.push(blank)
+    if (!kept.some(clashes) && (blank.kind === 'tick' || isOnLightPaper(paper, grown(blank, 0, -6)))) kept.push(blank)
   }
   return inReadingOrder(kept)
 }
@@ -150,10 +150,10 @@ function placeholderIn(layout: Layout, pair: Box): Blank | undefined {
       !inside.includes(mark),
   )
   const isSquare = widthOf(pair) < 1.5 * heightOf(pair) && !isRuled
-  if (inside.length === 0) return isSquare ? { ...blank, kind: 'tick' } : blank
   const bracketed = textIn(layout, grown(pair, 0.2 * TEXT, 0))
   // A scan blurs round brackets, and the stems of some letters, into square brackets.
   if (/[\p{L}\d]{2}|^\d$/u.test(bracketed) && !/[[\]]/.test(bracketed)) return undefined
+  if (inside.length === 0) return isSquare ? { ...blank, kind: 'tick' } : blank
   const text = textIn(layout, pair)
     .replace(/^\W*[[(]|[\])]\W*$/g, '')
     .trim()

@@ -1,6 +1,7 @@
 import type { Layout } from '../../documents/layout/layout.ts'
 import { textOf, wordsOf, type Line } from '../../documents/text.ts'
 import {
+  around,
   best,
   heightOf,
   holdsMiddle,
@@ -14,6 +15,7 @@ import {
 } from '../../documents/geometry.ts'
 import { rowsOf } from '../../documents/layout/phrases.ts'
 import { passesBetween } from '../../documents/layout/rules.ts'
+import { isFigure, isProse } from '../pairs/roles.ts'
 import { textIn, type Blank } from './blank.ts'
 import { columnFrom } from './cells.ts'
 import { captionsOf } from './underlines.ts'
@@ -93,7 +95,8 @@ export class Labeller {
     return (
       headings ??
       this.cheapest(options, 75) ??
-      this.cheapest(before, 200) ??
+      // An amount's label may stand far to its left, and is never that of the amount above.
+      this.cheapest(before, isFigure(textOf(blank.written)) ? Infinity : 200) ??
       this.inherited(blank) ??
       this.cheapest(options, 700)
     )
@@ -102,11 +105,25 @@ export class Labeller {
   private cheapest(
     options: { phrase: Line; cost: number }[],
     limit: number,
-    needs = /\p{L}{3}|\p{L}{2}:/u,
+    needs = /(\p{L}\.?){3}|\p{L}{2}:/u,
   ): string | undefined {
     const sorted = options.filter(({ cost }) => cost < limit).sort((a, b) => a.cost - b.cost)
     const found = sorted.slice(0, 3).find(({ phrase }) => needs.test(phrase.text))
-    return found && this.paragraphOf(found.phrase)
+    return found && (this.cellTextOf(found.phrase) ?? this.paragraphOf(found.phrase))
+  }
+
+  /** A short label in a cell of its own may have been wrapped. */
+  private cellTextOf(phrase: Line): string | undefined {
+    const cell = this.layout.cells.find((other) => holdsMiddle(other, phrase))
+    if (!cell || this.blanks.some((blank) => holdsMiddle(cell, blank))) return undefined
+    const rows = rowsOf(this.printed.filter((other) => holdsMiddle(cell, other)))
+    const text = textOf(rows.flat())
+    return rows.length === 2 &&
+      !isProse(text) &&
+      !text.includes(':') &&
+      heightOf(around(rows.flat())) < 3.2 * phrase.size
+      ? text
+      : undefined
   }
 
   /** A label may run over several lines, and then its first sentence says what is asked. */
@@ -122,7 +139,7 @@ export class Labeller {
       lines.unshift((top = before))
     }
     const text = textOf(lines)
-    return lines.length > 1 ? (/^.*?\?/.exec(text)?.[0] ?? phrase.text) : text
+    return lines.length > 1 ? (/^.*?\?/.exec(text)?.[0] ?? (/^\p{Ll}/u.test(phrase.text) ? text : phrase.text)) : text
   }
 
   /** One word of a heading that runs over a row of tick boxes. */

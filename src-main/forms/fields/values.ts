@@ -12,7 +12,8 @@ import {
   widthOf,
 } from '../../documents/geometry.ts'
 import type { Blob } from '../../documents/image/blobs.ts'
-import { toneOf } from '../../documents/image/ink.ts'
+import { shareAbove } from '../../documents/image/gray.ts'
+import { INK, toneOf } from '../../documents/image/ink.ts'
 import { cleanPicture, closedUpPicture, plainPicture, type LinePicture } from '../../documents/layout/line-picture.ts'
 import { rowsOf } from '../../documents/layout/phrases.ts'
 import { contradicts, glyphsIn, recognise } from '../../documents/layout/read-lines.ts'
@@ -24,6 +25,7 @@ import type { Blank } from './blank.ts'
 
 /** The share of a tick box's middle that is inked. A box may be blacked in to choose it, or to take a tick back. */
 const [CLEAR, TICKED, BLACKED_IN] = [0.01, 0.08, 0.97]
+const UNSURE = 55
 const DIGITS = '0123456789/.,-$€£%() '
 const LOOKS_LIKE_DIGIT = /[\dOoQDIl|iSsBZzgqTbG]/g
 
@@ -48,7 +50,7 @@ export async function readValue(source: Source, blank: Blank): Promise<Value> {
     const share = toneOf(paper, grown(blank, -0.25 * TEXT)) < 0.5 ? 1 : inkInside(ink, blank)
     return {
       value: share > TICKED,
-      confidence: share < CLEAR || (share > 2.5 * TICKED && share < BLACKED_IN) ? 99 : 55,
+      confidence: share < CLEAR || (share > 2.5 * TICKED && share < BLACKED_IN) ? 99 : UNSURE,
     }
   }
   if (blank.kind === 'placeholder') return { value: '', confidence: 99 }
@@ -176,12 +178,20 @@ async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells
     const seen = await vote(ocr, pictures, [], (reading) => [...squeezed(reading)].length === word.length)
     votes.push(stated && !contradicts({ ...seen, glyphs: [] }, readingOf(stated)) ? readingOf(stated) : seen)
   }
+  const value = votes.map(squeezed).join(' ')
+  const inked = Array.from({ length: cells }, (_, index) => blank.left + index * pitch).filter(
+    (left) =>
+      shareAbove(
+        shapes.ink,
+        grown({ ...blank, left, right: left + pitch }, -0.25 * pitch, -0.25 * heightOf(blank)),
+        INK,
+      ) > TICKED,
+  )
+  // A character may have been taken out with the lines that it touches.
+  const isShort = inked.length > [...value.replaceAll(' ', '')].length
   return {
-    value: votes.map(squeezed).join(' '),
-    confidence: quantile(
-      votes.map(({ confidence }) => confidence),
-      0,
-    ),
+    value,
+    confidence: Math.min(isShort ? UNSURE : 100, ...votes.map(({ confidence }) => confidence)),
     debug: votes.map((v) => v.all),
   }
 }

@@ -43,6 +43,11 @@ export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
 /** A form explains itself in brackets, often in italics that pass for handwriting. */
 export const isAside = (text: string) => /^\W?\(\p{L}|^[^(]*\p{L}{2}\.?\)\W?$/u.test(text)
 
+const JOINING_WORD = anyWord('(or|and|of|the|for|to|oder|und|des|der|ou|et|de|du|y|o|e|di|van|en)$')
+
+/** It stops in the middle of a phrase, so the next line finishes it. */
+export const breaksOff = (text: string) => /\p{L}[,/&-]$/u.test(text) || JOINING_WORD.test(plainOf(text))
+
 export const isNumbered = (text: string) => /^(\d{1,2}[a-z]?[.)]|\(.{1,2}\))(\s|$)/i.test(text)
 
 /** A few words that ask for something, though no colon follows. */

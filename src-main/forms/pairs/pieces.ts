@@ -61,7 +61,7 @@ function withoutColon(line: Line): Line[] {
   for (let index = 1; index < Math.min(words.length, LONGEST_INLINE_LABEL + 1); index++) {
     const [label, rest] = [textOf(words.slice(0, index)), textOf(words.slice(index))]
     const isCode = /^#?\s?[\p{Lu}\d][\p{Lu}\d/.() -]*$|^\(\d/u.test(rest) && /^\S*\d/.test(rest) && /\d.*\d/.test(rest)
-    const asks = namesAField(label) || /\p{L}.*#$/u.test(label)
+    const asks = (namesAField(label) && !label.includes(',')) || /\p{L}.*#$/u.test(label)
     if ((asks && (isCode || isDate(rest) || isMoney(rest))) || (isTotalLabel(label) && isMoney(rest))) {
       return parted(words, index)
     }

@@ -17,13 +17,14 @@ import { handOdds, isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { textOf, type Line } from '../../documents/text.ts'
 import { isLevel, namesATick, nextRight, standsOnRule } from './placing.ts'
-import { endsInColon, isFigure, isProse, labelScore } from './roles.ts'
+import { endsInColon, faceDistance, faceOf, isFigure, isProse, labelScore } from './roles.ts'
 
 /** In the answer's text height: how its further lines follow it. */
 const WRAP = { gap: 1.25, proseGap: 2.2, handGap: 1.6, edge: 1.6, size: 1.4 }
 /** And its further words: where it has room, and where it has run out of its blank. */
 const WORD_GAP = { open: 2.2, close: 0.9, byHand: 1.5 }
 const MARGIN = 0.45
+const SAME_FACE = 0.4
 const MOST_LINES = 25
 /** From these odds a line that follows handwriting is handwriting too. */
 const MAY_BE_BY_HAND = -2.5
@@ -50,7 +51,8 @@ export function boxAround({ underlines, cells, lines, tickBoxes }: Layout, writt
 
 function mayFollow(layout: Layout, line: Line, last: Line): boolean {
   if (endsInColon(line) || namesATick(layout, line) || Boolean(line.isComment) !== Boolean(last.isComment)) return false
-  if (isHandwritten(last)) return handOdds(line) > MAY_BE_BY_HAND
+  if (isHandwritten(last))
+    return handOdds(line) > MAY_BE_BY_HAND || faceDistance(faceOf(line), faceOf(last)) < SAME_FACE
   return Math.max(line.size, last.size) < WRAP.size * Math.min(line.size, last.size) || line.text.length <= 3
 }
 
