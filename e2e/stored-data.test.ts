@@ -7,6 +7,7 @@ import { openEngine } from '../src-main/engine.ts'
 import { dockerRecord } from '../src-main/environments/docker/record.ts'
 import { hostedRecord } from '../src-main/environments/hosted/record.ts'
 import { trustFolder } from '../src-main/platform/trust-folder.ts'
+import { valuesOf } from './support/form-reading.ts'
 import { startModelServer } from './support/model-server.ts'
 import { contentOf, scratchFolder } from './support/scratch.ts'
 import { copyVersionOne, filesIn } from './support/stored-fixture.ts'
@@ -59,8 +60,6 @@ async function useModel() {
   for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value)
   return server
 }
-
-const valuesOf = ({ fields }) => Object.fromEntries(fields.map(({ name, value }) => [name, value]))
 
 describe('version 1', () => {
   test('of the runs opens, and its changes apply and undo', async () => {
@@ -160,6 +159,14 @@ describe('version 1', () => {
       watches: [{ template: 'Supplier', read: 1, failed: 0, problem: undefined }],
     })
     expect((await automations.watches.contents(WATCH)).results.map(valuesOf)).toMatchObject([read])
+  })
+
+  test('of a template still aligns a scan', async () => {
+    const { desk } = await openCopy()
+    const template = await desk.templates.load('Supplier')
+    const result = await desk.read('resources/samples/forms/supplier-northfield.jpg', { template })
+    expect(result.fields.map(({ name }) => name)).toEqual(template.fields.map(({ name }) => name))
+    expect(valuesOf(result)).toMatchObject({ Company_name: 'Northfield Supplies Ltd' })
   })
 })
 

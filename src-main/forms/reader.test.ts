@@ -1,18 +1,13 @@
 import { join } from 'node:path'
 import { crc32 } from 'node:zlib'
 import { PDFDocument, PDFName, PDFNumber, rgb, StandardFonts } from '@cantoo/pdf-lib'
-import { afterAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { answers, drawOrderForm, scanOf } from '../../e2e/support/drawn-form.ts'
+import { useReader, valuesOf } from '../../e2e/support/form-reading.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { DOUBTFUL_BELOW } from '../contract/forms.ts'
-import { FormReader } from './reader.ts'
 
-const reader = new FormReader()
-afterAll(() => reader.close())
-
-const read = (name: string, bytes: Buffer | string, options = {}) =>
-  reader.read(join(scratchFolder({ [name]: bytes }), name), options)
-const valuesOf = ({ fields }) => Object.fromEntries(fields.map(({ name, value }) => [name, value]))
+const { reader, read } = await useReader()
 const middleOf = ({ box }) => [box.x + box.width / 2, box.y + box.height / 2].map((share) => expect.closeTo(share, 1.7))
 const filled = await drawOrderForm(answers)
 const blank = await drawOrderForm()
@@ -58,6 +53,13 @@ describe('a scan gives the same values', () => {
     const result = await read(`order${suffix}`, await scanOf(filled, suffix, options))
     expect(valuesOf(result)).toEqual(answers)
     expect((result.pages[0].angle + 360) % 360).toBeCloseTo(((options.angle ?? 0) + 360) % 360, 0)
+  })
+
+  test('without the OCR models, also by a template', async () => {
+    const [scan, options] = [await scanOf(filled, '.jpg', { angle: 181 }), { models: undefined }]
+    expect(valuesOf(await read('order.jpg', scan, options))).toEqual(answers)
+    const template = await read('blank.pdf', blank, options)
+    expect(valuesOf(await read('order.jpg', scan, { ...options, template }))).toEqual(answers)
   })
 
   test('inside a PDF, and its boxes are where the fields lie', async () => {

@@ -1,19 +1,25 @@
-import { best, near, type Box } from '../geometry.ts'
+import { best, near, TEXT, type Box } from '../geometry.ts'
 import { at, shareAbove, type Gray } from '../image/gray.ts'
 import { INK } from '../image/ink.ts'
 import type { Stroke } from './rules.ts'
 
-const LONGEST_PLACEHOLDER = 900
+/** A bracket's height, and how dark its stem is out of 255. */
+const STEM = { shortest: TEXT, longest: 2.5 * TEXT, darkness: 130 }
+/** From one bracket to the other. */
+const SPAN = { least: 0.5 * TEXT, most: 45 * TEXT }
 
 /** Each pair of square brackets with what is between them. They are known by shape, so no text need be read for it. */
 export function findBrackets(ink: Gray, uprights: Stroke[]): Box[] {
-  const stems = uprights.filter(({ start, end, darkness }) => end - start >= 20 && end - start <= 50 && darkness >= 130)
+  const stems = uprights.filter(
+    ({ start, end, darkness }) =>
+      end - start >= STEM.shortest && end - start <= STEM.longest && darkness >= STEM.darkness,
+  )
   const closing = stems.filter((stem) => isBracket(ink, stem, -1))
   const pairs: Box[] = []
   for (const open of stems.filter((stem) => isBracket(ink, stem, 1))) {
     const fits = ({ line, start, end }: Stroke) =>
-      line > open.line + 10 &&
-      line < open.line + LONGEST_PLACEHOLDER &&
+      line > open.line + SPAN.least &&
+      line < open.line + SPAN.most &&
       near(start, open.start, 2) &&
       near(end, open.end, 3)
     const close = best(closing.filter(fits), ({ line }) => line)

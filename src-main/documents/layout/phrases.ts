@@ -7,6 +7,7 @@ import {
   middleY,
   quantile,
   sharedHeight,
+  TEXT,
   widthOf,
   type Box,
 } from '../geometry.ts'
@@ -20,8 +21,15 @@ export interface Phrase<Mark extends Box = Box> extends Box {
   size: number
 }
 
-const SMALLEST_LETTER = 7
-const LARGEST_LETTER = 110
+const SMALLEST_LETTER = 0.35 * TEXT
+const LARGEST_LETTER = 5.5 * TEXT
+const SMALLEST_PHRASE = 0.45 * TEXT
+/** A gap this narrow parts no letters, however small they are. */
+const NARROW_GAP = 0.7 * TEXT
+const LONGEST_DASH = 1.7 * TEXT
+/** A stop between two phrases goes with the one before it, unless it is this much nearer the other. */
+const STOPS_FOLLOW = 0.4 * TEXT
+const THINNEST_BOLD = 0.15 * TEXT
 
 export function phraseOf<Mark extends Box>(marks: Mark[], size = quantile(marks.map(heightOf), 0.8)): Phrase<Mark> {
   // Spread objects each get a shape of their own, and reading those is many times slower.
@@ -40,7 +48,7 @@ export function findPhrases<Mark extends Box>(
     open = open.filter(({ last }) => letter.left - last.right < 2 * LARGEST_LETTER)
     const fitting = open.filter(({ last, size }) => {
       const [low, high] = [Math.min(size, heightOf(letter)), Math.max(size, heightOf(letter))]
-      const reach = Math.max(14, 1.35 * Math.min(high, 1.5 * low))
+      const reach = Math.max(NARROW_GAP, 1.35 * Math.min(high, 1.5 * low))
       return (
         sharedHeight(last, letter) >= 0.5 * Math.min(heightOf(last), heightOf(letter)) &&
         letter.left - last.right <= reach &&
@@ -68,7 +76,7 @@ export function findPhrases<Mark extends Box>(
   }
 
   const phrases = lines.map((line) => phraseOf(line.marks))
-  const specks = marks.filter((mark) => heightOf(mark) < SMALLEST_LETTER && widthOf(mark) < 34)
+  const specks = marks.filter((mark) => heightOf(mark) < SMALLEST_LETTER && widthOf(mark) < LONGEST_DASH)
   for (const speck of specks.sort((a, b) => a.left - b.left)) {
     const [x, y] = [middleX(speck), middleY(speck)]
     const beside = phrases.filter(
@@ -80,17 +88,20 @@ export function findPhrases<Mark extends Box>(
     )
     const phrase = best(
       beside,
-      (other) => Math.abs(middleY(other) - y) + Math.max(0, other.left - x, x - other.right) + (x < other.left ? 8 : 0),
+      (other) =>
+        Math.abs(middleY(other) - y) +
+        Math.max(0, other.left - x, x - other.right) +
+        (x < other.left ? STOPS_FOLLOW : 0),
     )
     phrase?.marks.push(speck)
   }
-  return phrases.filter(({ size }) => size >= SMALLEST_LETTER + 2).map(({ marks, size }) => phraseOf(marks, size))
+  return phrases.filter(({ size }) => size >= SMALLEST_PHRASE).map(({ marks, size }) => phraseOf(marks, size))
 }
 
 /** Answers are seldom in heavy type, and headings often are. */
 export function isBold({ marks, size }: Phrase<Blob>): boolean {
   const widths = marks.flatMap(({ runs }) => runs.map(({ start, end }) => end - start))
-  return quantile(widths, 0.5) > Math.max(3, 0.18 * size)
+  return quantile(widths, 0.5) > Math.max(THINNEST_BOLD, 0.18 * size)
 }
 
 /** Top to bottom, and each row from the left. */

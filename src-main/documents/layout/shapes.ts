@@ -1,4 +1,4 @@
-import { areaOf, grown, heightOf, holdsMiddle, sharedArea, type Box } from '../geometry.ts'
+import { areaOf, grown, heightOf, holdsMiddle, sharedArea, TEXT, type Box } from '../geometry.ts'
 import { blobsOf, runsOf, type Blob } from '../image/blobs.ts'
 import { erase, transposed, type Gray } from '../image/gray.ts'
 import { INK, isOnLightPaper, separateInk, type Lighting } from '../image/ink.ts'
@@ -18,6 +18,11 @@ import {
 import { findSlots, type Slots } from './slots.ts'
 import { findBlackedIn, findRings, findSquares } from './tick-boxes.ts'
 
+const SHORTEST_UPRIGHT = 0.7 * TEXT
+/** How far a tick box's frame reaches outside and inside its edge, and how far a line may stick out and be a part of it. */
+const FRAME = { outside: 0.1 * TEXT, inside: 0.25 * TEXT, overhang: 0.2 * TEXT }
+const THICKEST_DASH = 0.25 * TEXT
+
 /** What is on a flat page, by shape alone. */
 export interface Shapes extends Lighting, Slots {
   /** The ink without its lines and the frames of its tick boxes. */
@@ -36,7 +41,7 @@ const marksOf = (ink: Gray): Blob[] => blobsOf(runsOf(ink, INK)).filter(({ area 
 export async function findShapes(page: Gray, regions: readonly Box[] = [], ocr?: Ocr): Promise<Shapes> {
   const { ink, paper } = separateInk(page)
   revealText(page, ink, regions)
-  const uprights = strokesOf(transposed(ink), 14)
+  const uprights = strokesOf(transposed(ink), SHORTEST_UPRIGHT)
   const isOnPaper = (box: Box) => isOnLightPaper(paper, box)
   const candidates = findSquares(ink, uprights, isOnPaper)
   const brackets = findBrackets(ink, uprights).filter(
@@ -44,7 +49,7 @@ export async function findShapes(page: Gray, regions: readonly Box[] = [], ocr?:
   )
 
   const isOwnLine = (rule: Rule) =>
-    ![...candidates, ...brackets].some((box) => sharedArea(grown(box, 4), rule) > 0.8 * areaOf(rule))
+    ![...candidates, ...brackets].some((box) => sharedArea(grown(box, FRAME.overhang), rule) > 0.8 * areaOf(rule))
   const solid = horizontalRules(ink, regions).filter(isOwnLine)
   const standing = verticalRules(ink, uprights, solid).filter(isOwnLine)
   const walls = standing.filter((wall) => !isLettering(wall, standing, regions))
@@ -58,7 +63,7 @@ export async function findShapes(page: Gray, regions: readonly Box[] = [], ocr?:
   }
   const squares = await withoutLetters(candidates, letters)
   for (const square of squares) {
-    const [outer, inner] = [grown(square, 2), grown(square, -5)]
+    const [outer, inner] = [grown(square, FRAME.outside), grown(square, -FRAME.inside)]
     for (const side of [{ bottom: inner.top }, { top: inner.bottom }, { right: inner.left }, { left: inner.right }])
       erase(writing, { ...outer, ...side })
   }
@@ -72,7 +77,9 @@ export async function findShapes(page: Gray, regions: readonly Box[] = [], ocr?:
   const isDrawn = (mark: Blob) =>
     drawn.some(
       (box) =>
-        holdsMiddle(box, mark) && heightOf(mark) < 8 * heightOf(box) && (rings.includes(box) || heightOf(mark) <= 5),
+        holdsMiddle(box, mark) &&
+        heightOf(mark) < 8 * heightOf(box) &&
+        (rings.includes(box) || heightOf(mark) <= THICKEST_DASH),
     )
   const marks = allMarks.filter((mark) => !isDrawn(mark))
   for (const { runs } of allMarks.filter(isDrawn)) {

@@ -1,7 +1,17 @@
-import { best, heightOf, middleX, middleY, near, sharedWidth, widthOf, type Box } from '../geometry.ts'
+import { best, heightOf, middleX, middleY, near, sharedWidth, TEXT, widthOf, type Box } from '../geometry.ts'
 import type { Rule } from './rules.ts'
 
-const TOUCH = 6
+/** Lines this near each other touch. */
+const TOUCH = 0.3 * TEXT
+/** How far a line's end may be from that of another which it meets, or ends level with. */
+const SLACK = { lid: 0.4 * TEXT, corner: 0.45 * TEXT, end: 0.8 * TEXT, ceiling: TEXT, gap: 1.5 * TEXT }
+/** How far a wall rises above its floor at least, and from what height it is a full one even with no lid. */
+const WALL = { rise: 0.7 * TEXT, tall: 3.5 * TEXT }
+/** The least width of a stretch of floor between two walls, and of one that is open at a side. */
+const NARROWEST = { walled: 0.6 * TEXT, open: 1.5 * TEXT }
+const WIDEST_DIVIDED = 35 * TEXT
+/** The ceiling of a floor this wide must cover nearly all of it. */
+const WIDE_FLOOR = 10 * TEXT
 
 /** The space above a stretch of ruled line, closed at the top and on at least one side. */
 export interface Cell extends Box {
@@ -30,19 +40,19 @@ export function findSlots(horizontals: Rule[], verticals: Rule[]): Slots {
     const touching = verticals.filter(
       (wall) => sharedWidth(wall, floor) > -TOUCH && wall.bottom > floor.top - TOUCH && wall.top < floor.bottom + TOUCH,
     )
-    const rising = touching.filter((wall) => wall.top < floor.top - 14).sort((a, b) => a.left - b.left)
+    const rising = touching.filter((wall) => wall.top < floor.top - WALL.rise).sort((a, b) => a.left - b.left)
     // Among full walls, one that is dotted or stops short only divides a field, as between dollars and cents.
-    const full = rising.filter((wall) => !wall.isDotted && (hasLid(wall, horizontals) || heightOf(wall) > 70))
+    const full = rising.filter((wall) => !wall.isDotted && (hasLid(wall, horizontals) || heightOf(wall) > WALL.tall))
     const isDivider = (wall: Rule) => {
       const [before, after] = [full.findLast(({ left }) => left < wall.left), full.find(({ left }) => left > wall.left)]
-      return before && after && after.left - before.left < 700
+      return before && after && after.left - before.left < WIDEST_DIVIDED
     }
     const walls = rising.filter((wall) => full.includes(wall) || !isDivider(wall))
     const posts: (Rule | undefined)[] = [undefined, ...walls, undefined]
     for (let index = 1; index < posts.length; index++) {
       const [before, after] = [posts[index - 1], posts[index]]
       const stretch = { ...floor, left: before?.right ?? floor.left, right: after?.left ?? floor.right }
-      if (widthOf(stretch) < (before && after ? 12 : 30)) continue
+      if (widthOf(stretch) < (before && after ? NARROWEST.walled : NARROWEST.open)) continue
       const cell = cellOn(stretch, before, after, horizontals)
       const isLid = touching.some((wall) => !rising.includes(wall) && sharedWidth(wall, stretch) > -TOUCH)
       if (cell) slots.cells.push(cell)
@@ -53,7 +63,7 @@ export function findSlots(horizontals: Rule[], verticals: Rule[]): Slots {
 }
 
 const hasLid = (wall: Rule, horizontals: Rule[]) =>
-  horizontals.some((rule) => near(middleY(rule), wall.top, 8) && sharedWidth(rule, wall) > -TOUCH)
+  horizontals.some((rule) => near(middleY(rule), wall.top, SLACK.lid) && sharedWidth(rule, wall) > -TOUCH)
 
 function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, horizontals: Rule[]): Cell | undefined {
   const walls = [before, after].filter((wall) => wall !== undefined)
@@ -64,18 +74,19 @@ function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, 
       (rule) =>
         middleY(rule) < floor.top - 1 &&
         sharedWidth(rule, floor) >= 0.85 * widthOf(floor) &&
-        (widthOf(floor) < 200 || sharedWidth(rule, floor) >= widthOf(floor) - 30),
+        (widthOf(floor) < WIDE_FLOOR || sharedWidth(rule, floor) >= widthOf(floor) - SLACK.gap),
     ),
     (rule) => -rule.bottom,
   )
-  const reachesCeiling = ceiling !== undefined && ceiling.bottom > wallTop - 20
+  const reachesCeiling = ceiling !== undefined && ceiling.bottom > wallTop - SLACK.ceiling
   if (walls.length === 1) {
     // The open side is a table's edge only if the line above ends there too, or runs on over a neighbour.
-    const endsAlike = ceiling && (before ? near(ceiling.right, floor.right, 16) : near(ceiling.left, floor.left, 16))
+    const endsAlike =
+      ceiling && (before ? near(ceiling.right, floor.right, SLACK.end) : near(ceiling.left, floor.left, SLACK.end))
     if (!reachesCeiling || !endsAlike) return undefined
   }
   // A wall that ends under some other line is the side of a neighbouring box.
-  const isOthers = (wall: Rule) => !reachesCeiling && near(wall.top, wallTop, 8) && hasLid(wall, horizontals)
+  const isOthers = (wall: Rule) => !reachesCeiling && near(wall.top, wallTop, SLACK.lid) && hasLid(wall, horizontals)
   if (walls.some(isOthers)) return undefined
   const top = reachesCeiling ? ceiling.bottom : wallTop
   return {
@@ -90,4 +101,6 @@ function cellOn(floor: Rule, before: Rule | undefined, after: Rule | undefined, 
 }
 
 export const isAbove = (upper: Box, lower: Box) =>
-  near(upper.bottom, lower.top, 9) && near(upper.left, lower.left, 9) && near(middleX(upper), middleX(lower), 9)
+  near(upper.bottom, lower.top, SLACK.corner) &&
+  near(upper.left, lower.left, SLACK.corner) &&
+  near(middleX(upper), middleX(lower), SLACK.corner)

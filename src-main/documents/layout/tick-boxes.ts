@@ -9,6 +9,7 @@ import {
   sharedArea,
   sharedHeight,
   sharedWidth,
+  TEXT,
   widthOf,
   type Box,
 } from '../geometry.ts'
@@ -17,7 +18,14 @@ import { at, shareAbove, type Gray } from '../image/gray.ts'
 import { INK } from '../image/ink.ts'
 import type { Stroke } from './rules.ts'
 
-const [SMALLEST, LARGEST] = [17, 62]
+/** A tick box's side. The tests of its outline go by the pixel, since its strokes are only two or three wide. */
+const [SMALLEST, LARGEST] = [0.85 * TEXT, 3.1 * TEXT]
+/** Up to these sizes a box is as small as a small letter, a capital or a heading's capital, and is judged more strictly. */
+const LIKE = { smallLetter: 1.2 * TEXT, capital: 1.3 * TEXT, heading: 1.7 * TEXT }
+/** A box taller than this can hold a character, as a comb's cell does. */
+export const HOLDS_A_CHARACTER = 1.4 * TEXT
+/** How far beside a box its top and bottom are probed for a line that runs on. */
+const RUN_ON = { near: 0.3 * TEXT, ruled: 0.4 * TEXT, far: 0.6 * TEXT }
 /** Out of 255. */
 const BLACK = 110
 const ON_RING = [-0.7, -1.6, -2.4]
@@ -38,7 +46,8 @@ export function findSquares(ink: Gray, uprights: Stroke[], isOnPaper: (box: Box)
   const shareSide = (a: Box, b: Box) => a !== b && sharedHeight(a, b) > 0.7 * heightOf(a) && sharedWidth(a, b) > -3
   const isBeside = (a: Box, b: Box) =>
     a !== b && near(a.top, b.top, 3) && near(a.bottom, b.bottom, 3) && sharedWidth(a, b) > -0.4 * heightOf(a)
-  const isInRow = (square: Box) => squares.some((other) => isBeside(square, other)) && heightOf(square) > 28
+  const isInRow = (square: Box) =>
+    squares.some((other) => isBeside(square, other)) && heightOf(square) > HOLDS_A_CHARACTER
   const single = squares.filter((square) => !squares.some((other) => shareSide(square, other)) && isOnPaper(square))
   const clear = single.filter((square) => isInRow(square) || !isInWord(ink, square))
   // Ink beside a box may also be a circle that was drawn around it.
@@ -93,18 +102,24 @@ function squareFrom(
   const size = bottom - top
   const level = Math.min(darkness * 0.5, INK)
   const edgeAt = (column: number, y: number, inward: number) =>
-    Math.max(at(ink, column, y), at(ink, column, y + inward), size > 24 ? at(ink, column, y + 2 * inward) : 0) >= level
+    Math.max(
+      at(ink, column, y),
+      at(ink, column, y + inward),
+      size > LIKE.smallLetter ? at(ink, column, y + 2 * inward) : 0,
+    ) >= level
   const isSide = (column: number) =>
     shareAbove(ink, { left: column, right: column + 1, top: top + 1, bottom: bottom - 1 }, level) >= 0.93
 
   for (let step = 1; step <= Math.min(size * 1.95, LARGEST); step++) {
     const column = x + direction * step
     if (!edgeAt(column, top, 1) || !edgeAt(column, bottom - 1, -1)) return undefined
-    if (step < size * (size < 26 ? 0.72 : 0.6) || !isSide(column)) continue
+    if (step < size * (size < LIKE.capital ? 0.72 : 0.6) || !isSide(column)) continue
     const box = { left: Math.min(x, column) - 1, right: Math.max(x, column) + 2, top, bottom }
     const runsOn = (from: number) => edgeAt(from, top, 1) && edgeAt(from, bottom - 1, -1)
     const isPartOfRow =
-      [box.left - 6, box.right + 6].some(runsOn) && [box.left - 12, box.right + 12].some(runsOn) && size > 26
+      [box.left - RUN_ON.near, box.right + RUN_ON.near].some(runsOn) &&
+      [box.left - RUN_ON.far, box.right + RUN_ON.far].some(runsOn) &&
+      size > LIKE.capital
     return isHollow(ink, box) && !isPartOfRow && hasSquareCorners(ink, box, level) ? box : undefined
   }
   return undefined
@@ -114,7 +129,7 @@ function squareFrom(
 function hasSquareCorners(ink: Gray, box: Box, level: number): boolean {
   const { left, top, right, bottom } = box
   const inked = (x: number, y: number) => at(ink, x, y) >= level
-  const isRuled = (y: number) => inked(left - 8, y) || inked(right + 8, y)
+  const isRuled = (y: number) => inked(left - RUN_ON.ruled, y) || inked(right + RUN_ON.ruled, y)
   const bulgesAt = (y: number) => inked(middleX(box), y) && !isRuled(y)
 
   const corners = [left + 1, right - 2].flatMap((x) =>
@@ -122,12 +137,12 @@ function hasSquareCorners(ink: Gray, box: Box, level: number): boolean {
       shareAbove(ink, grown({ left: x, right: x + 1, top: y, bottom: y + 1 }, 1), level),
     ),
   )
-  const isCrowded = shareAbove(ink, { left: right, right: right + 8, top, bottom }, INK) > 0.75
+  const isCrowded = shareAbove(ink, { left: right, right: right + RUN_ON.ruled, top, bottom }, INK) > 0.75
   // A shadow thickens the right and bottom sides alone.
   return (
     !isCrowded &&
     !bulgesAt(top - 1) &&
-    !isBroad(ink, box, level * (heightOf(box) < 34 ? 1.5 : 2.7)) &&
+    !isBroad(ink, box, level * (heightOf(box) < LIKE.heading ? 1.5 : 2.7)) &&
     corners.every((share) => share >= 0.33)
   )
 }
@@ -148,7 +163,7 @@ function sunkenFrom(ink: Gray, { line: x, start: top, end: bottom, darkness }: S
   const level = darkness * 0.5
   let length = 0
   while (length < 2 * size && Math.max(...[0, 1, 2].map((down) => at(ink, x + length, top + down))) >= level) length++
-  if (size < 20 || darkness < 1.15 * INK || !near(length, size - 1, 0.15 * size)) return undefined
+  if (size < TEXT || darkness < 1.15 * INK || !near(length, size - 1, 0.15 * size)) return undefined
   const box = { left: x - 1, right: x + length, top, bottom }
   const isClear = (area: Box) => shareAbove(ink, area, INK) < 0.04
   const third = size / 3
@@ -170,7 +185,7 @@ function isHollow(ink: Gray, box: Box): boolean {
   ] as const
   const isClear = ([x, y]: readonly [number, number]) =>
     at(ink, box.left + x * widthOf(box), box.top + y * heightOf(box)) < INK * 1.4
-  return spots.filter(isClear).length >= (heightOf(box) < 24 ? 3 : 2)
+  return spots.filter(isClear).length >= (heightOf(box) < LIKE.smallLetter ? 3 : 2)
 }
 
 /** Rings, as of radio buttons. */

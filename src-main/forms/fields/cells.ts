@@ -22,24 +22,44 @@ import { answerScoreOf, isAdded, type Blank } from './blank.ts'
 import { asksForMore, breaksOff, namesAField } from './wording.ts'
 
 const SHADED = 0.86
-const ROOM_TO_WRITE = 22
+const SMALLEST = { height: 0.95 * TEXT, width: 1.2 * TEXT }
+const LARGEST_TICK = 2.2 * TEXT
+/** A line this long inside a cell is a blank of its own. */
+const INNER_LINE = 2.25 * TEXT
+/** How far apart the edges of one row's cells may be, and the middles of neighbours. */
+const SLACK = { edge: 0.2 * TEXT, middle: 0.3 * TEXT, wall: 0.8 * TEXT }
+/** The room under a label: enough to write in, hardly more, enough under a long label or a heading, and too much to write beside it. */
+const ROOM = {
+  least: 1.1 * TEXT,
+  tight: 1.3 * TEXT,
+  scant: 1.4 * TEXT,
+  underHeading: 2.25 * TEXT,
+  underParagraph: 2.5 * TEXT,
+  ample: 3.75 * TEXT,
+}
+/** How far a label is from its cell's top and left at most, the least room beside it, and the height of a heading. */
+const LABEL = { top: 1.5 * TEXT, left: 3 * TEXT, beside: 4 * TEXT, heading: 2.1 * TEXT }
+/** Text that is nearer than these to the top or the left sits there, and text that is further from the top sits low. */
+const SITS = { high: 0.8 * TEXT, left: 1.2 * TEXT, centred: 1.1 * TEXT, low: 1.7 * TEXT }
+/** A tall, narrow cell with its line's number at its foot, and the height of the answer there. */
+const NUMBERED = { taller: 3 * TEXT, narrower: 22.5 * TEXT, margin: 3.75 * TEXT, foot: TEXT, answer: 1.8 * TEXT }
 
 const phrasesIn = (layout: Layout, box: Box) => layout.lines.filter((phrase) => holdsMiddle(box, phrase))
 
 /** A cell is a field when it is empty, holds only an answer, or leaves room below or beside its label. */
 export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
   const { tickBoxes, horizontals } = layout
-  if (heightOf(cell) < 19 || widthOf(cell) < 24 || isShaded(layout, cell)) return undefined
-  const inner = grown(cell, -2, -5)
+  if (heightOf(cell) < SMALLEST.height || widthOf(cell) < SMALLEST.width || isShaded(layout, cell)) return undefined
+  const inner = grown(cell, -0.1 * TEXT, -0.25 * TEXT)
   const holdsOthers =
     tickBoxes.some((box) => holdsMiddle(cell, box) || holdsMiddle(box, cell)) ||
-    horizontals.some((rule) => holdsMiddle(inner, rule) && sharedWidth(rule, cell) > 45)
+    horizontals.some((rule) => holdsMiddle(inner, rule) && sharedWidth(rule, cell) > INNER_LINE)
   if (holdsOthers) return undefined
 
   const rows = rowsOf(phrasesIn(layout, cell))
   const [first] = rows
   const isSmallSquare =
-    heightOf(cell) <= 44 && near(widthOf(cell), heightOf(cell), 0.25 * heightOf(cell)) && !cell.isOpen
+    heightOf(cell) <= LARGEST_TICK && near(widthOf(cell), heightOf(cell), 0.25 * heightOf(cell)) && !cell.isOpen
   const isCrossed = rows
     .flat()
     .every(
@@ -48,7 +68,7 @@ export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
         near(widthOf(phrase), heightOf(phrase), 0.3 * heightOf(phrase)) &&
         phrase.size > 0.55 * heightOf(cell),
     )
-  if (isSmallSquare && isCrossed) return { ...grown(cell, 2), kind: 'tick', certainty: 0.8, written: [] }
+  if (isSmallSquare && isCrossed) return { ...grown(cell, 0.1 * TEXT), kind: 'tick', certainty: 0.8, written: [] }
   if (first && cell.isOpen && answerScoreOf(layout, first) < 2) return belowLabel(layout, cell, rows)
   if (!first) return { ...writingAreaOf(layout, cell), kind: 'box', certainty: 0.95, written: [] }
   const captioned = aboveLabel(layout, cell, rows)
@@ -91,18 +111,22 @@ function aboveLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
 
 /** In a column of amounts a cell may be many lines high, and then the answer goes level with its line's number. */
 function writingAreaOf(layout: Layout, cell: Cell): Box {
-  const margin = { ...cell, left: cell.left - 75, right: cell.left }
+  const margin = { ...cell, left: cell.left - NUMBERED.margin, right: cell.left }
   const beside = phrasesIn(layout, margin)
   const isNumberedBelow =
-    beside.length === 1 && beside.every(({ bottom, marks }) => cell.bottom - bottom < 20 && marks.length <= 4)
+    beside.length === 1 &&
+    beside.every(({ bottom, marks }) => cell.bottom - bottom < NUMBERED.foot && marks.length <= 4)
   return {
     ...edgesOf(cell),
-    top: heightOf(cell) > 60 && widthOf(cell) < 450 && isNumberedBelow ? cell.bottom - 36 : cell.top,
+    top:
+      heightOf(cell) > NUMBERED.taller && widthOf(cell) < NUMBERED.narrower && isNumberedBelow
+        ? cell.bottom - NUMBERED.answer
+        : cell.top,
   }
 }
 
 const isCentred = (text: Box, cell: Box) =>
-  text.left - cell.left > 22 && near(middleX(text), middleX(cell), 4 + 0.04 * widthOf(cell))
+  text.left - cell.left > SITS.centred && near(middleX(text), middleX(cell), SLACK.edge + 0.04 * widthOf(cell))
 
 function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
   const { cells } = layout
@@ -111,19 +135,25 @@ function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
   const isEmpty = (other: Cell) => phrasesIn(layout, other).length === 0
   const standsAlone =
     cell.walls === 2 &&
-    cell.wallHeight < heightOf(cell) + 16 &&
-    !cells.some((other) => near(middleY(other), middleY(cell), 6) && near(sharedWidth(other, cell), -4, 5))
+    cell.wallHeight < heightOf(cell) + SLACK.wall &&
+    !cells.some(
+      (other) =>
+        near(middleY(other), middleY(cell), SLACK.middle) && near(sharedWidth(other, cell), -0.2 * TEXT, 0.25 * TEXT),
+    )
   const sitsHigh =
-    first.top - cell.top < 16 && cell.bottom - first.bottom >= Math.max(ROOM_TO_WRITE, 2 * (first.top - cell.top))
+    first.top - cell.top < SITS.high && cell.bottom - first.bottom >= Math.max(ROOM.least, 2 * (first.top - cell.top))
   if (sitsHigh && !standsAlone) return false
   if (headsRows([cell, ...above.slice(0, -1), ...below], cells, isEmpty)) return false
   const clues = [
     [standsAlone, 1],
-    [above.length > 0 && [...above, ...below].some((other) => isEmpty(other) && heightOf(other) >= 19), 1.5],
-    [above.length > 0 && first.left - cell.left < 24, 0.5],
+    [
+      above.length > 0 && [...above, ...below].some((other) => isEmpty(other) && heightOf(other) >= SMALLEST.height),
+      1.5,
+    ],
+    [above.length > 0 && first.left - cell.left < SITS.left, 0.5],
     [isCentred(first, cell), -1],
     [rows.length > 1, -1],
-    [first.top - cell.top > 34 && !isCentred(first, cell), 0.5],
+    [first.top - cell.top > SITS.low && !isCentred(first, cell), 0.5],
   ] as const
   const score = clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), 0)
   // A line's number has a cell that just fits it, and a short answer has room to spare.
@@ -135,7 +165,9 @@ function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
 /** A table's first column was printed with the form when it is full, even beside a row that nobody filled in. */
 function headsRows(column: Cell[], cells: Cell[], isEmpty: (cell: Cell) => boolean): boolean {
   const restOfRow = (cell: Cell) =>
-    cells.filter((other) => other !== cell && near(other.top, cell.top, 4) && near(other.bottom, cell.bottom, 4))
+    cells.filter(
+      (other) => other !== cell && near(other.top, cell.top, SLACK.edge) && near(other.bottom, cell.bottom, SLACK.edge),
+    )
   const startsEmptyRow = (cell: Cell) => {
     const rest = restOfRow(cell)
     return rest.length > 0 && rest.every((other) => other.left > cell.left && isEmpty(other))
@@ -146,7 +178,7 @@ function headsRows(column: Cell[], cells: Cell[], isEmpty: (cell: Cell) => boole
 /** The cells straight above or below, nearest first. */
 export function columnFrom(cell: Box, cells: Cell[], direction: 1 | -1): Cell[] {
   const next = cells.find(
-    (other) => heightOf(other) > 10 && (direction === 1 ? isAbove(cell, other) : isAbove(other, cell)),
+    (other) => heightOf(other) > 0.5 * TEXT && (direction === 1 ? isAbove(cell, other) : isAbove(other, cell)),
   )
   return next ? [next, ...columnFrom(next, cells, direction)] : []
 }
@@ -177,19 +209,20 @@ function splitAtColon(layout: Layout, row: Line[]): { label: string; right: numb
 
 function besideLabel(layout: Layout, cell: Cell, [first = [], ...others]: Line[][]): Blank | undefined {
   const roomBelow = cell.bottom - around(first).bottom
-  if (others.length > 1 || roomBelow > 75 || first.length === 0 || around(first).left - cell.left > 60) return undefined
-  const split = roomBelow < ROOM_TO_WRITE + 4 ? splitAfterLabel(layout, first) : splitAtColon(layout, first)
-  if (!split || cell.right - split.right < (roomBelow < ROOM_TO_WRITE + 6 ? 80 : 2 * (split.right - cell.left)))
+  if (others.length > 1 || roomBelow > ROOM.ample || first.length === 0 || around(first).left - cell.left > LABEL.left)
+    return undefined
+  const split = roomBelow < ROOM.tight ? splitAfterLabel(layout, first) : splitAtColon(layout, first)
+  if (!split || cell.right - split.right < (roomBelow < ROOM.scant ? LABEL.beside : 2 * (split.right - cell.left)))
     return undefined
   const written = [...split.written, ...others.flat()]
-  if (written.some(({ left }) => left < split.right - 10)) return undefined
+  if (written.some(({ left }) => left < split.right - 0.5 * TEXT)) return undefined
   if (written.length > 0 && answerScoreOf(layout, written) < -1) return undefined
-  return { ...edgesOf(cell), left: split.right + 4, kind: 'box', certainty: 0.85, written, label: split.label }
+  return { ...edgesOf(cell), left: split.right + 0.2 * TEXT, kind: 'box', certainty: 0.85, written, label: split.label }
 }
 
 function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefined {
   const [first = []] = rows
-  if (around(first).top - cell.top > 30 || rows.length > 8) return undefined
+  if (around(first).top - cell.top > LABEL.top || rows.length > 8) return undefined
   const count =
     1 +
     Math.max(
@@ -199,12 +232,14 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
   const label = around(rows.slice(0, count).flat())
   const written = rows.slice(count).flat()
   const room = cell.bottom - label.bottom
-  if (room < (count > 2 ? 50 : ROOM_TO_WRITE) || count > 5) return undefined
+  if (room < (count > 2 ? ROOM.underParagraph : ROOM.least) || count > 5) return undefined
   const isHeading =
-    rows.slice(0, count).every((row) => isCentred(around(row), cell)) || around(first).bottom - around(first).top > 42
+    rows.slice(0, count).every((row) => isCentred(around(row), cell)) ||
+    around(first).bottom - around(first).top > LABEL.heading
   if (
     isHeading &&
-    (room < 45 || columnFrom(cell, layout.cells, 1).some((other) => phrasesIn(layout, other).length === 0))
+    (room < ROOM.underHeading ||
+      columnFrom(cell, layout.cells, 1).some((other) => phrasesIn(layout, other).length === 0))
   )
     return undefined
   if (written.length > 0 && answerScoreOf(layout, written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
@@ -214,7 +249,7 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
   if (written.length === 0 && headsColumn(layout, cell)) return undefined
   return {
     ...edgesOf(cell),
-    top: label.bottom + 2,
+    top: label.bottom + 0.1 * TEXT,
     kind: 'box',
     certainty: isHeading ? 0.6 : 0.9,
     written,
@@ -224,7 +259,7 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
 
 /** A short heading leaves room in a row of long ones, over a column of blanks. */
 function headsColumn(layout: Layout, cell: Cell): boolean {
-  const isFull = (other: Cell) => phrasesIn(layout, other).some(({ bottom }) => other.bottom - bottom < ROOM_TO_WRITE)
+  const isFull = (other: Cell) => phrasesIn(layout, other).some(({ bottom }) => other.bottom - bottom < ROOM.least)
   const row = layout.cells.filter(
     (other) => other !== cell && near(other.top, cell.top, 0.3 * TEXT) && near(other.bottom, cell.bottom, 0.3 * TEXT),
   )

@@ -20,10 +20,23 @@ import {
 import type { Gray } from '../../documents/image/gray.ts'
 import { isOnLightPaper, toneOf } from '../../documents/image/ink.ts'
 import { rowsOf } from '../../documents/layout/phrases.ts'
+import { HOLDS_A_CHARACTER } from '../../documents/layout/tick-boxes.ts'
 import { textIn, type Blank } from './blank.ts'
 import { blankInCell } from './cells.ts'
 import { dividedInto, findCombs, pitchOf } from './combs.ts'
 import { blanksOnLines } from './underlines.ts'
+
+/** A taller box is for lines of writing, and no comb. */
+const TALLEST_COMB = 4 * TEXT
+/** How nearly a lone cell is level with a comb, as high as it, and beside it. */
+const LONE_CELL = { level: 0.25 * TEXT, height: 0.45 * TEXT, reach: 10 * TEXT }
+const SAME_HEIGHT = 0.2 * TEXT
+/** Keeps a blank's own lines out of the test of its paper. */
+const LINE_WIDTH = 0.3 * TEXT
+/** A tall field is ordered by this much of its top. */
+const FIRST_LINE = 2.5 * TEXT
+/** What is between brackets is clear of them and taller than punctuation. A line there lies along their feet. */
+const BRACKETED = { clearance: 0.25 * TEXT, letter: 0.35 * TEXT, foot: 0.25 * TEXT }
 
 /** Every place to write in, in reading order. */
 export function findBlanks(layout: Layout): Blank[] {
@@ -45,7 +58,7 @@ export function findBlanks(layout: Layout): Blank[] {
     .flatMap((cell) => blankInCell(layout, cell) ?? [])
     .map((blank) => ({
       ...blank,
-      cells: blank.kind === 'box' && heightOf(blank) < 80 ? dividedInto(ink, blank) : undefined,
+      cells: blank.kind === 'box' && heightOf(blank) < TALLEST_COMB ? dividedInto(ink, blank) : undefined,
     }))
   const onLines = blanksOnLines(layout).map((blank) => (blank.kind === 'line' ? withTeeth(ink, blank) : blank))
 
@@ -53,11 +66,16 @@ export function findBlanks(layout: Layout): Blank[] {
   const isLoneCell = (box: Box) =>
     combs.some(
       (comb) =>
-        near(middleY(comb), middleY(box), 5) && near(heightOf(comb), heightOf(box), 9) && sharedWidth(comb, box) > -200,
+        near(middleY(comb), middleY(box), LONE_CELL.level) &&
+        near(heightOf(comb), heightOf(box), LONE_CELL.height) &&
+        sharedWidth(comb, box) > -LONE_CELL.reach,
     )
-  const spaced = rowsOf(tickBoxes.filter((box) => heightOf(box) > 28))
+  const spaced = rowsOf(tickBoxes.filter((box) => heightOf(box) > HOLDS_A_CHARACTER))
     .flatMap((row) =>
-      chains(row, (box, last) => box.left - last.right < 0.4 * heightOf(box) && near(heightOf(box), heightOf(last), 4)),
+      chains(
+        row,
+        (box, last) => box.left - last.right < 0.4 * heightOf(box) && near(heightOf(box), heightOf(last), SAME_HEIGHT),
+      ),
     )
     .filter((row) => row.length >= 2)
   const spacedCombs = spaced.map((row): Blank => ({
@@ -86,7 +104,8 @@ export function findBlanks(layout: Layout): Blank[] {
   ]) {
     const clashes = (other: Blank) =>
       sharedArea(other, blank) > 0.5 * (other.kind === 'tick' ? areaOf(blank) : Math.min(areaOf(other), areaOf(blank)))
-    if (!kept.some(clashes) && (blank.kind === 'tick' || isOnLightPaper(paper, grown(blank, 0, -6)))) kept.push(blank)
+    if (!kept.some(clashes) && (blank.kind === 'tick' || isOnLightPaper(paper, grown(blank, 0, -LINE_WIDTH))))
+      kept.push(blank)
   }
   return inReadingOrder(kept)
 }
@@ -126,7 +145,7 @@ function withTeeth(ink: Gray, blank: Blank): Blank {
 }
 
 export function inReadingOrder<Item extends Box>(items: Item[]): Item[] {
-  const firstLines = items.map((item) => ({ ...item, bottom: Math.min(item.bottom, item.top + 50), item }))
+  const firstLines = items.map((item) => ({ ...item, bottom: Math.min(item.bottom, item.top + FIRST_LINE), item }))
   return rowsOf(firstLines)
     .flat()
     .map(({ item }) => item)
@@ -136,17 +155,17 @@ export function inReadingOrder<Item extends Box>(items: Item[]): Item[] {
 function placeholderIn(layout: Layout, pair: Box): Blank | undefined {
   const inside = layout.marks.filter(
     (mark) =>
-      holdsMiddle(grown(pair, -7, 2), mark) &&
-      mark.left > pair.left + 5 &&
-      mark.right < pair.right - 5 &&
-      heightOf(mark) > 7,
+      holdsMiddle(grown(pair, -BRACKETED.letter, 0.1 * TEXT), mark) &&
+      mark.left > pair.left + BRACKETED.clearance &&
+      mark.right < pair.right - BRACKETED.clearance &&
+      heightOf(mark) > BRACKETED.letter,
   )
-  const blank: Blank = { ...grown(pair, 0, 2), kind: 'placeholder', certainty: 0.85, written: [] }
+  const blank: Blank = { ...grown(pair, 0, 0.1 * TEXT), kind: 'placeholder', certainty: 0.85, written: [] }
   const isRuled = layout.marks.some(
     (mark) =>
       mark.left < middleX(pair) &&
       mark.right > middleX(pair) &&
-      near(mark.bottom, pair.bottom, 5) &&
+      near(mark.bottom, pair.bottom, BRACKETED.foot) &&
       !inside.includes(mark),
   )
   const isSquare = widthOf(pair) < 1.5 * heightOf(pair) && !isRuled

@@ -10,6 +10,7 @@ import {
   near,
   sharedHeight,
   sharedWidth,
+  TEXT,
   widthOf,
   type Box,
 } from '../../documents/geometry.ts'
@@ -20,6 +21,33 @@ import { textIn, type Blank } from './blank.ts'
 import { columnFrom } from './cells.ts'
 import { captionsOf } from './underlines.ts'
 import { bareOption, isNumbered, tidyLabel } from './wording.ts'
+
+// A text's cost as a label is a length: its distance from the blank, weighted by its side, with these added.
+const COST = {
+  leftOfTick: 0.7 * TEXT,
+  overTick: 2.25 * TEXT,
+  overLine: 1.5 * TEXT,
+  overBox: 0.4 * TEXT,
+  underLine: 0.9 * TEXT,
+  underBox: 2.5 * TEXT,
+  ruledOff: 3.5 * TEXT,
+  startsItem: 7.5 * TEXT,
+  walledOff: 20 * TEXT,
+}
+/** The most that a label may cost at each try. */
+const LIMIT = {
+  tick: { beside: 2.25 * TEXT, near: 6.5 * TEXT, last: 100 * TEXT },
+  field: { near: 3.75 * TEXT, before: 10 * TEXT, last: 35 * TEXT },
+  question: 45 * TEXT,
+}
+/** How far from a blank its label may be: down its side, above it, above a row of ticks, and before a placeholder. */
+const REACH = { level: 3.5 * TEXT, over: 5.5 * TEXT, overTicks: 1.5 * TEXT, before: 25 * TEXT }
+/** How far the lines of one label may be indented from each other. */
+const INDENT = 4.5 * TEXT
+/** Things that share this much height are on one line. */
+const ON_A_LINE = 0.4 * TEXT
+/** The question of a tick box: the height of a cell that it heads, and else its least width and its place. */
+const QUESTION = { cell: 8.5 * TEXT, narrowest: 5.5 * TEXT, above: 3.5 * TEXT, right: 2.25 * TEXT }
 
 const hasWord = (text: string) => /\p{L}{2}/u.test(text)
 
@@ -56,17 +84,18 @@ export class Labeller {
       const options = [
         ...this.level(blank).map((phrase) => ({
           phrase,
-          cost: phrase.left > blank.left ? phrase.left - blank.right : 1.6 * (blank.left - phrase.right) + 14,
+          cost:
+            phrase.left > blank.left ? phrase.left - blank.right : 1.6 * (blank.left - phrase.right) + COST.leftOfTick,
         })),
-        ...this.over(blank).map((phrase) => ({ phrase, cost: 45 + 2 * (blank.top - phrase.bottom) })),
+        ...this.over(blank).map((phrase) => ({ phrase, cost: COST.overTick + 2 * (blank.top - phrase.bottom) })),
       ]
-      const beside = this.cheapest(options.slice(0, this.level(blank).length), 45, /\p{L}/u)
+      const beside = this.cheapest(options.slice(0, this.level(blank).length), LIMIT.tick.beside, /\p{L}/u)
       return (
         beside ??
         this.wordOver(blank) ??
-        this.cheapest(options, 130, /\p{L}/u) ??
+        this.cheapest(options, LIMIT.tick.near, /\p{L}/u) ??
         this.headings(blank) ??
-        this.cheapest(options, 2000)
+        this.cheapest(options, LIMIT.tick.last)
       )
     }
     const isLine = blank.kind === 'line'
@@ -78,27 +107,31 @@ export class Labeller {
       ...this.over(blank).map((phrase) => ({
         phrase,
         cost:
-          (isLine ? 30 : 8) +
+          (isLine ? COST.overLine : COST.overBox) +
           1.5 * (blank.top - phrase.bottom) +
           0.08 * Math.abs(phrase.left - blank.left) +
-          (this.isRuledOff(phrase, blank) || this.namesATickBox(phrase) ? 70 : 0),
+          (this.isRuledOff(phrase, blank) || this.namesATickBox(phrase) ? COST.ruledOff : 0),
       })),
       ...captionsOf(this.layout, blank)
         .filter((phrase) => this.printed.includes(phrase) && !this.isRuledOff(blank, phrase))
         .map((phrase) => ({
           phrase,
-          cost: (isLine ? 18 : 50) + phrase.top - blank.bottom + (this.startsItem(phrase) ? 150 : 0),
+          cost:
+            (isLine ? COST.underLine : COST.underBox) +
+            phrase.top -
+            blank.bottom +
+            (this.startsItem(phrase) ? COST.startsItem : 0),
         })),
     ]
     const headings =
       blank.kind === 'box' && columnFrom(blank, this.layout.cells, -1).length > 0 ? this.headings(blank) : undefined
     return (
       headings ??
-      this.cheapest(options, 75) ??
+      this.cheapest(options, LIMIT.field.near) ??
       // An amount's label may stand far to its left, and is never that of the amount above.
-      this.cheapest(before, isFigure(textOf(blank.written)) ? Infinity : 200) ??
+      this.cheapest(before, isFigure(textOf(blank.written)) ? Infinity : LIMIT.field.before) ??
       this.inherited(blank) ??
-      this.cheapest(options, 700)
+      this.cheapest(options, LIMIT.field.last)
     )
   }
 
@@ -132,8 +165,8 @@ export class Labeller {
     for (let top = phrase; lines.length < 4 && /^[^\p{Lu}\d]|^Example/u.test(top.text);) {
       const isBefore = (other: Line) =>
         near(top.top - other.bottom, 0.3 * top.size, 0.6 * top.size) &&
-        sharedWidth(other, top) > 20 &&
-        near(other.left, top.left, 90)
+        sharedWidth(other, top) > TEXT &&
+        near(other.left, top.left, INDENT)
       const before = this.printed.find(isBefore)
       if (!before) break
       lines.unshift((top = before))
@@ -144,9 +177,9 @@ export class Labeller {
 
   /** One word of a heading that runs over a row of tick boxes. */
   private wordOver(blank: Blank): string | undefined {
-    const phrase = this.over(blank).find(({ bottom }) => blank.top - bottom < 30)
+    const phrase = this.over(blank).find(({ bottom }) => blank.top - bottom < REACH.overTicks)
     const count = phrase
-      ? this.blanks.filter((other) => near(other.top, blank.top, 6) && sharedWidth(other, phrase) > 0).length
+      ? this.blanks.filter((other) => near(other.top, blank.top, 0.3 * TEXT) && sharedWidth(other, phrase) > 0).length
       : 0
     const words = phrase && count > 1 ? wordsOf(phrase) : []
     return words.length === count
@@ -155,11 +188,11 @@ export class Labeller {
   }
 
   private level(blank: Box): Line[] {
-    const band = { ...blank, bottom: Math.min(blank.bottom + 4, blank.top + 70) }
+    const band = { ...blank, bottom: Math.min(blank.bottom + 0.2 * TEXT, blank.top + REACH.level) }
     return this.printed.filter(
       (phrase) =>
         sharedHeight(phrase, band) > 0.45 * Math.min(heightOf(phrase), heightOf(band)) &&
-        sharedWidth(phrase, blank) < 14,
+        sharedWidth(phrase, blank) < 0.7 * TEXT,
     )
   }
 
@@ -167,18 +200,18 @@ export class Labeller {
     return this.printed.filter(
       (phrase) =>
         middleY(phrase) < blank.top &&
-        blank.top - phrase.bottom < 110 &&
+        blank.top - phrase.bottom < REACH.over &&
         sharedWidth(phrase, blank) > 0.3 * Math.min(widthOf(phrase), widthOf(blank)),
     )
   }
 
   private isRuledOff(upper: Box, lower: Box): boolean {
-    const clearance = (box: Box) => ('marks' in box ? 0 : 7)
+    const clearance = (box: Box) => ('marks' in box ? 0 : 0.35 * TEXT)
     return this.layout.horizontals.some(
       (rule) =>
         middleY(rule) > upper.bottom + clearance(upper) &&
         middleY(rule) < lower.top - clearance(lower) &&
-        widthOf(rule) > Math.max(widthOf(upper), widthOf(lower)) + 20 &&
+        widthOf(rule) > Math.max(widthOf(upper), widthOf(lower)) + TEXT &&
         Math.min(sharedWidth(rule, upper), sharedWidth(rule, lower)) > 0,
     )
   }
@@ -189,21 +222,24 @@ export class Labeller {
 
   private namesATickBox(phrase: Line): boolean {
     return this.layout.tickBoxes.some(
-      (box) => near(middleY(box), middleY(phrase), 14) && near(phrase.left - box.right, 15, 20),
+      (box) => near(middleY(box), middleY(phrase), 0.7 * TEXT) && near(phrase.left - box.right, 0.75 * TEXT, TEXT),
     )
   }
 
   /** A numbered question is about what follows it, and seldom a caption of the line above. */
   private startsItem(phrase: Line): boolean {
     const number = this.printed.find(
-      (other) => other.marks.length <= 4 && sharedHeight(other, phrase) > 8 && near(phrase.left - other.right, 25, 25),
+      (other) =>
+        other.marks.length <= 4 &&
+        sharedHeight(other, phrase) > ON_A_LINE &&
+        near(phrase.left - other.right, 1.25 * TEXT, 1.25 * TEXT),
     )
     return isNumbered((number ?? phrase).text)
   }
 
   private isParted(phrase: Line, blank: Blank): boolean {
     return this.blanks.some(
-      (other) => sharedHeight(other, blank) > 8 && middleX(other) > phrase.right && middleX(other) < blank.left,
+      (other) => sharedHeight(other, blank) > ON_A_LINE && middleX(other) > phrase.right && middleX(other) < blank.left,
     )
   }
 
@@ -233,16 +269,16 @@ export class Labeller {
   /** The parts of a date or a number, and further lines of one answer, share a label. */
   private inherited(blank: Blank): string | undefined {
     const leadsTo = (other: Blank) =>
-      (sharedHeight(other, blank) > 0.6 * heightOf(blank) && near(blank.left - other.right, 30, 40)) ||
+      (sharedHeight(other, blank) > 0.6 * heightOf(blank) && near(blank.left - other.right, 1.5 * TEXT, 2 * TEXT)) ||
       (sharedWidth(other, blank) > 0.7 * Math.min(widthOf(blank), widthOf(other)) &&
-        near(blank.top - other.bottom, 12, 22))
+        near(blank.top - other.bottom, 0.6 * TEXT, 1.1 * TEXT))
     const before = [...this.found].filter(([other, text]) => text && other.kind !== 'tick' && leadsTo(other))
     return best(before, ([other]) => blank.top - other.top)?.[1]
   }
 
   private wordsBefore(blank: Blank): string | undefined {
-    const earlier = this.blanks.filter((other) => other.right <= blank.left && sharedHeight(other, blank) > 8)
-    const from = Math.max(blank.left - 500, ...earlier.map(({ right }) => right))
+    const earlier = this.blanks.filter((other) => other.right <= blank.left && sharedHeight(other, blank) > ON_A_LINE)
+    const from = Math.max(blank.left - REACH.before, ...earlier.map(({ right }) => right))
     const area = { ...blank, left: from, right: blank.left + 1 }
     const text = tidyLabel(textIn(this.layout, area).replace(/\[$/, ''))
     const previous = earlier.at(-1)
@@ -251,7 +287,7 @@ export class Labeller {
 
   private questionOf(blank: Blank): string | undefined {
     const cell = this.layout.cells.find(
-      (other) => holdsMiddle(other, blank) && heightOf(other) < 170 && widthOf(other) > 2 * widthOf(blank),
+      (other) => holdsMiddle(other, blank) && heightOf(other) < QUESTION.cell && widthOf(other) > 2 * widthOf(blank),
     )
     const heading = cell
       ? rowsOf(this.printed.filter((phrase) => holdsMiddle(cell, phrase) && middleY(phrase) < blank.top)).flat()
@@ -261,20 +297,20 @@ export class Labeller {
     const options = this.printed
       .filter(
         (phrase) =>
-          phrase.left < blank.right + 45 &&
+          phrase.left < blank.right + QUESTION.right &&
           (phrase.left < blank.left || middleY(phrase) < blank.top) &&
           !this.namesATickBox(phrase) &&
           middleY(phrase) < blank.bottom &&
-          blank.top - phrase.bottom < 70 &&
-          widthOf(phrase) > 110,
+          blank.top - phrase.bottom < QUESTION.above &&
+          widthOf(phrase) > QUESTION.narrowest,
       )
       .map((phrase) => ({
         phrase,
         cost:
           Math.max(0, blank.left - phrase.right) +
-          (this.isWalledOff(phrase, blank) ? 400 : 0) +
+          (this.isWalledOff(phrase, blank) ? COST.walledOff : 0) +
           8 * Math.max(0, blank.top - phrase.bottom),
       }))
-    return this.cheapest(options, 900)
+    return this.cheapest(options, LIMIT.question)
   }
 }

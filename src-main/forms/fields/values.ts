@@ -7,7 +7,6 @@ import {
   holdsMiddle,
   middleX,
   near,
-  quantile,
   TEXT,
   widthOf,
 } from '../../documents/geometry.ts'
@@ -26,6 +25,9 @@ import type { Blank } from './blank.ts'
 /** The share of a tick box's middle that is inked. A box may be blacked in to choose it, or to take a tick back. */
 const [CLEAR, TICKED, BLACKED_IN] = [0.01, 0.08, 0.97]
 const UNSURE = 55
+/** What is left of a comb's dividers: how wide, how wide and tall when it hangs free, and how near an edge it ends. */
+const DIVIDER = { widest: 0.3 * TEXT, thin: 0.2 * TEXT, stub: 0.6 * TEXT, top: 0.2 * TEXT, floor: 0.35 * TEXT }
+const SMALLEST = { character: 0.55 * TEXT, ink: 0.02 * TEXT * TEXT }
 const DIGITS = '0123456789/.,-$€£%() '
 const LOOKS_LIKE_DIGIT = /[\dOoQDIl|iSsBZzgqTbG]/g
 
@@ -148,20 +150,20 @@ async function amended(ocr: Ocr, picture: LinePicture, reading: Reading): Promis
 /** `undefined` when the answer was written straight across the cells. */
 async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells: number): Promise<Value | undefined> {
   const pitch = widthOf(blank) / cells
-  const floor = blank.bottom - 7
+  const floor = blank.bottom - DIVIDER.floor
   const isOnEdge = (mark: Blob) => near(((middleX(mark) - blank.left) / pitch + 0.5) % 1, 0.5, 0.14)
   const isDivider = (mark: Blob) =>
-    widthOf(mark) <= 6 &&
-    ((widthOf(mark) <= 4 && (mark.top < blank.top + 4 || heightOf(mark) < 12)) ||
+    widthOf(mark) <= DIVIDER.widest &&
+    ((widthOf(mark) <= DIVIDER.thin && (mark.top < blank.top + DIVIDER.top || heightOf(mark) < DIVIDER.stub)) ||
       (mark.bottom > floor && isOnEdge(mark)))
   const marks = shapes.marks.filter(
-    (mark) => holdsMiddle(grown(blank, 0, -2), mark) && !isDivider(mark) && mark.area >= 8,
+    (mark) => holdsMiddle(grown(blank, 0, -0.1 * TEXT), mark) && !isDivider(mark) && mark.area >= SMALLEST.ink,
   )
   const groups = chains(
     marks.sort((a, b) => a.left - b.left),
     (mark, _last, group) => mark.left <= around(group).right + 1,
   )
-  if (!groups.some((group) => heightOf(around(group)) >= 11)) return { value: '', confidence: 99 }
+  if (!groups.some((group) => heightOf(around(group)) >= SMALLEST.character)) return { value: '', confidence: 99 }
   const places = groups.map((group) => middleX(around(group)))
   const isCrowded =
     places.filter((x, index) => x - (places[index - 1] ?? -Infinity) < 0.62 * pitch).length > groups.length / 3

@@ -1,0 +1,171 @@
+import { readFileSync } from 'node:fs'
+import { rgb } from '@cantoo/pdf-lib'
+import { describe, expect, test } from 'vitest'
+import { answers, drawOrderForm, scanOf } from '../../e2e/support/drawn-form.ts'
+import { drawInvoice } from '../../e2e/support/drawn-invoice.ts'
+import { useReader, valuesOf } from '../../e2e/support/form-reading.ts'
+import { faxOf, onPhoto, photoOf, sheet } from '../../e2e/support/paper.ts'
+import { isDoubtful } from '../contract/forms.ts'
+
+const { read } = await useReader()
+const fieldIn = ({ fields }, name) => fields.find((field) => field.name === name)
+const scan = (pdf) => scanOf(pdf, '.png', { angle: 0.6 })
+const filled = await drawOrderForm(answers)
+
+describe('answers with a label and no box', async () => {
+  const { type, stroke, save } = await sheet()
+  type('REQUEST FOR TRANSFER', 210, 70, 14)
+  type('TO:      Accounts Payable', 60, 120, 12)
+  type('DATE: March 14, 1997', 350, 120, 12)
+  type('FROM:    Harbour Depot', 60, 146, 12)
+  type('PAGES: 12', 350, 146, 12)
+  type('SHIP TO:', 60, 200, 12)
+  type('40 Quay Street', 60, 217, 12)
+  type('Bristol', 60, 232, 12)
+  type('REASON:', 350, 200, 12)
+  type('Damaged in transit', 350, 217, 12)
+  type('BUDGET CODE:', 60, 290, 12)
+  stroke('M155 293 h60 m4 0 h35 m5 0 h80')
+  type('7741-23', 170, 289, 12)
+  const memo = await save()
+  const expected = {
+    TO: 'Accounts Payable',
+    DATE: 'March 14, 1997',
+    FROM: 'Harbour Depot',
+    PAGES: '12',
+    SHIP_TO: '40 Quay Street\nBristol',
+    REASON: 'Damaged in transit',
+    BUDGET_CODE: '7741-23',
+  }
+
+  test.each([
+    ['a PDF', 'memo.pdf', () => memo],
+    ['a speckled fax', 'memo.png', () => faxOf(memo)],
+  ])('are read beside, below and in columns from %s', async (_, name, make) => {
+    const result = await read(name, await make())
+    expect(valuesOf(result)).toEqual(expected)
+    expect(fieldIn(result, 'DATE').normalized).toBe('1997-03-14')
+  })
+
+  test('are read by Tesseract too', async () => {
+    expect(valuesOf(await read('memo.png', await scan(memo), { models: undefined }))).toEqual(expected)
+  })
+})
+
+test("an invoice's items are a table, and its total is not its tax", async () => {
+  const { print, bold, save } = await sheet((await drawInvoice()).pdf)
+  const sums = { Subtotal: '32.70', Tax: '6.54', Total: '39.24' }
+  for (const [row, [label, amount]] of Object.entries(sums).entries()) {
+    bold(label, 300, 300 + 20 * row)
+    print(amount, 420, 300 + 20 * row)
+  }
+  const result = await read('invoice.png', await scan(await save()))
+  expect(valuesOf(result)).toMatchObject({ Invoice_number: 'A-1042', ...sums })
+  const [{ columns, rows }] = result.tables
+  expect([columns, ...rows.map((row) => row.map(({ value }) => value))].map(String)).toEqual([
+    'Item,Quantity,Price',
+    'Hex bolts,250,18.50',
+    'Washers,40,3.20',
+    'Wood glue,2,11.00',
+  ])
+})
+
+test('accents are kept, and a decimal comma puts the day first', async () => {
+  const { print, save } = await sheet()
+  const lines = ['Straße: Mühlenweg 4', 'Ort: Köln', 'Datum: 03.04.2026', 'Betrag: 1.234,50 €']
+  for (const [row, line] of lines.entries()) print(line, 60, 120 + 26 * row, 12)
+  expect((await read('antrag.png', await scan(await save()))).fields).toMatchObject([
+    { label: 'Straße', value: 'Mühlenweg 4' },
+    { label: 'Ort', value: 'Köln' },
+    { label: 'Datum', expected_data_type: 'date', normalized: '2026-04-03' },
+    { label: 'Betrag', expected_data_type: 'currency', normalized: '1234.50' },
+  ])
+})
+
+test('handwriting is read whole where it runs out of its box or past its line', async () => {
+  const { print, box, stroke, write, save } = await sheet()
+  print('Meter reading', 60, 140)
+  box(140, 124, 70, 22)
+  write('48207359', 148, 143)
+  print('Customer number:', 60, 200)
+  stroke('M155 203 h70')
+  write('73096245', 162, 202)
+  expect(valuesOf(await read('meter.png', await scan(await save())))).toEqual({
+    Meter_reading: '48207359',
+    Customer_number: '73096245',
+  })
+})
+
+test('one character in a wide box is an answer, and the letters of a heading are no tick boxes', async () => {
+  const { print, bold, box, save } = await sheet()
+  bold('GOODS ORDERED ONLOAD', 60, 80, 22)
+  for (const [row, [label, value]] of Object.entries({ Adults: '2', Nights: '14' }).entries()) {
+    print(label, 60, 140 + 40 * row)
+    box(140, 125 + 40 * row, 260, 22)
+    print(value, 146, 140 + 40 * row)
+  }
+  const pdf = await save()
+  expect(valuesOf(await read('stay.pdf', pdf))).toEqual({ Adults: '2', Nights: '14' })
+  expect(valuesOf(await read('stay.png', await scan(pdf)))).toEqual({ Adults: '2', Nights: '14' })
+})
+
+test('what a pen has amended needs a look, and the rest does not', async () => {
+  const { page, box, stroke, write, save } = await sheet(filled)
+  stroke('M428 135 L500 134')
+  box(60, 320, 11, 11, { color: rgb(0, 0, 0) })
+  page.drawEllipse({ x: 255, y: 792 - 325, xScale: 52, yScale: 13, borderWidth: 1, borderColor: rgb(0, 0, 0) })
+  write('5520317', 400, 640)
+  const result = await read('amended.png', await scan(await save()))
+  const toCheck = result.fields.filter(isDoubtful)
+  expect(toCheck.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['Order_date', 'Express_delivery', 'Gift_wrapping']),
+  )
+  expect([...toCheck.map(({ value }) => value), ...result.unclaimed.map(({ text }) => text)]).toContain('5520317')
+  expect(['Company_name', 'Account_number'].map((name) => fieldIn(result, name)).filter(isDoubtful)).toEqual([])
+})
+
+describe('a photo', () => {
+  test('is read as the page is, and its boxes are where the fields lie in it', async () => {
+    const result = await read('order.jpg', await photoOf(filled))
+    expect(valuesOf(result)).toEqual(answers)
+    const { x, y, width, height } = fieldIn(result, 'Contact_email').box
+    expect([x + width / 2, y + height / 2]).toEqual(onPhoto(175, 188).map((share) => expect.closeTo(share, 2)))
+    expect(result.pages[0].photo.corners[2]).toEqual(onPhoto(612, 792).map((share) => expect.closeTo(share, 1.5)))
+  })
+
+  test('may be a HEIC file', async () => {
+    const heic = readFileSync(new URL('../../e2e/fixtures/order-photo.heic', import.meta.url))
+    expect(valuesOf(await read('order.heic', heic))).toEqual(answers)
+    await expect(read('cut.heic', heic.subarray(0, 300))).rejects.toMatchObject({ code: 'damaged-file' })
+  })
+})
+
+describe("a clean PDF's template", () => {
+  const template = async (pages = 1) => read('blank.pdf', await drawOrderForm({}, { pages }))
+
+  test.each([
+    ['a photo', 'copy.jpg', photoOf],
+    ['a fax', 'copy.png', faxOf],
+  ])('fits %s, and leaves nothing over', async (_, name, make) => {
+    const result = await read(name, await make(filled), { template: await template() })
+    expect(valuesOf(result)).toEqual(answers)
+    expect(result.unclaimed).toBeUndefined()
+  })
+
+  test('fits a copy with only one of its pages, whose other fields are doubtful', async () => {
+    const result = await read('copy.png', await scan(filled), { template: await template(2) })
+    expect(valuesOf(result)).toMatchObject(answers)
+    expect(fieldIn(result, 'Company_name_2')).toMatchObject({ value: '', confidence: 0 })
+    expect(result.warnings).toEqual([expect.stringContaining('Page 2 of the template was not found')])
+  })
+
+  test('shows any ink that the blank form lacks, and doubts what is struck out or circled', async () => {
+    const { page, print, stroke, save } = await sheet(filled)
+    print('Do not send before May', 330, 620)
+    stroke('M428 135 L500 134')
+    page.drawEllipse({ x: 255, y: 792 - 325, xScale: 52, yScale: 13, borderWidth: 1, borderColor: rgb(0, 0, 0) })
+    const result = await read('copy.png', await scan(await save()), { template: await template() })
+    expect(result.unclaimed.map(({ text }) => text)).toContain('Do not send before May')
+    expect(result.fields.filter(isDoubtful).map(({ name }) => name)).toEqual(['Order_date', 'Gift_wrapping'])
+  })
+})
