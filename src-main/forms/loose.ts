@@ -1,5 +1,6 @@
 // The writing that is left when the finders have taken theirs.
 import {
+  areaOf,
   around,
   grown,
   heightOf,
@@ -10,7 +11,6 @@ import {
   sharedArea,
   TEXT,
   widthOf,
-  areaOf,
   type Box,
 } from '../documents/geometry.ts'
 import { handOdds } from '../documents/handwriting.ts'
@@ -56,7 +56,7 @@ const isInImprint = (line: Line, others: Line[]) =>
   others.some((other) => isImprint(other.text) && sharedArea(grown(other, 2 * other.size, other.size), line) > 0)
 
 /** Handwriting, and what is typed as the page's answers are. Its label is looked for as a drawn blank's is. */
-export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook }: Setting): Blank[] {
+export function looseAnswers(layout: Layout, free: Line[], { isForm, isByHand, answerLook }: Setting): Blank[] {
   const isLikeAnswers = (line: Line) =>
     answerLook(line) > (isFigure(line.text) ? 0.3 : 0.6) && !isAdded(line) && lettersIn(line) >= 3
   const leadsToLine = (line: Line) =>
@@ -72,6 +72,7 @@ export function looseAnswers(layout: Layout, free: Line[], { isForm, answerLook 
       !namesATick(layout, line) &&
       !leadsToLine(line) &&
       (isPlainlyAdded(line) ||
+        (isByHand && isAdded(line) && answerScore(line.text) >= -0.5) ||
         (isLikeAnswers(line) && !(isForm && (isProse(line.text) || answerScore(line.text) < -0.4)))))
   const used = new Set<Line>()
   return free

@@ -25,7 +25,7 @@ describe('answers with a label and no box', async () => {
   type('REASON:', 350, 200, 12)
   type('Damaged in transit', 350, 217, 12)
   type('BUDGET CODE:', 60, 290, 12)
-  stroke('M155 293 h60 m4 0 h35 m5 0 h80')
+  stroke('M155 293 h60 m4 0 h35 m1.5 0 h80')
   type('7741-23', 170, 289, 12)
   const memo = await save()
   const expected = {
@@ -113,14 +113,14 @@ test('what a pen has amended needs a look, and the rest does not', async () => {
   const { page, box, stroke, write, save } = await sheet(filled)
   stroke('M428 135 L500 134')
   box(60, 320, 11, 11, { color: rgb(0, 0, 0) })
-  page.drawEllipse({ x: 255, y: 792 - 325, xScale: 52, yScale: 13, borderWidth: 1, borderColor: rgb(0, 0, 0) })
-  write('5520317', 400, 640)
+  page.drawEllipse({ x: 255, y: 792 - 325, xScale: 62, yScale: 15, borderWidth: 1, borderColor: rgb(0, 0, 0) })
+  write('5520387', 400, 640)
   const result = await read('amended.png', await scan(await save()))
   const toCheck = result.fields.filter(isDoubtful)
   expect(toCheck.map(({ name }) => name)).toEqual(
     expect.arrayContaining(['Order_date', 'Express_delivery', 'Gift_wrapping']),
   )
-  expect([...toCheck.map(({ value }) => value), ...result.unclaimed.map(({ text }) => text)]).toContain('5520317')
+  expect([...toCheck.map(({ value }) => value), ...result.unclaimed.map(({ text }) => text)]).toContain('5520387')
   expect(['Company_name', 'Account_number'].map((name) => fieldIn(result, name)).filter(isDoubtful)).toEqual([])
 })
 
@@ -163,7 +163,7 @@ describe("a clean PDF's template", () => {
     const { page, print, stroke, save } = await sheet(filled)
     print('Do not send before May', 330, 620)
     stroke('M428 135 L500 134')
-    page.drawEllipse({ x: 255, y: 792 - 325, xScale: 52, yScale: 13, borderWidth: 1, borderColor: rgb(0, 0, 0) })
+    page.drawEllipse({ x: 255, y: 792 - 325, xScale: 62, yScale: 15, borderWidth: 1, borderColor: rgb(0, 0, 0) })
     const result = await read('copy.png', await scan(await save()), { template: await template() })
     expect(result.unclaimed.map(({ text }) => text)).toContain('Do not send before May')
     expect(result.fields.filter(isDoubtful).map(({ name }) => name)).toEqual(['Order_date', 'Gift_wrapping'])

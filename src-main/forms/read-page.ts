@@ -10,6 +10,7 @@ import type { Blank } from './fields/blank.ts'
 import { Labeller } from './fields/labels.ts'
 import { readValue, type Value } from './fields/values.ts'
 import { dataTypeOf, tidyLabel } from './fields/wording.ts'
+import type { Stray } from './loose.ts'
 import { mergeFinds } from './merge.ts'
 import { readTable, type PageTable } from './tables/read-table.ts'
 import { recordPrint, writtenMarks } from './template/print.ts'
@@ -62,9 +63,11 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
   }
   const cells = merged.tables.flatMap(({ rows }) => rows.flat())
   const print = recordPrint(layout, blanks, writtenMarks(page, layout, blanks, [...cells, ...strays]))
-  const unclaimed = strays.map(({ text, ...box }) => ({ text, box: page.frame.toField(grown(box, 0.2 * TEXT)) }))
-  return { page: { ...page.lie, landmarks: [], print }, fields, tables, unclaimed }
+  return { page: { ...page.lie, landmarks: [], print }, fields, tables, unclaimed: unclaimedOf(page, strays) }
 }
+
+export const unclaimedOf = ({ frame }: FlatPage, strays: Stray[]) =>
+  strays.map(({ text, ...box }) => ({ text, box: frame.toField(grown(box, 0.2 * TEXT)) }))
 
 /** What the PDF itself says. An empty widget that has been written over says nothing. */
 function statedIn({ annotations }: FlatPage, { widget, written }: Blank): Value | undefined {

@@ -74,7 +74,12 @@ async function lieOf({ image, isDrawn, characters }: SourcePage, ocr: Ocr): Prom
   const known = isDrawn ? directionOf(characters) : undefined
   if (known !== undefined) {
     const heights = characters.map(known % 180 === 0 ? heightOf : widthOf)
-    return rescaled({ angle: known }, image, quantile(heights, 0.8))
+    // Where a heading is much of a page's text, the rest must not be shrunk to suit it.
+    return rescaled(
+      { angle: known },
+      image,
+      Math.min(quantile(heights, 0.8), 1.6 * quantile(heights, 0.2) + 0.2 * TEXT),
+    )
   }
   const letters = lettersOfAnySize(image)
   const sheet = isDrawn ? undefined : sheetIn(image, letters)

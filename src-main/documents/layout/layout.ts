@@ -16,7 +16,8 @@ import type { Blob } from '../image/blobs.ts'
 import type { FlatPage } from '../flatten/flatten.ts'
 import type { Ocr } from '../ocr/ocr.ts'
 import { handOdds, strokeOf } from '../handwriting.ts'
-import { joined, type Line } from '../text.ts'
+import type { Annotation } from '../open/document.ts'
+import { joined, lineOf, type Line } from '../text.ts'
 import { findPhrases, isBold, phraseOf, type Phrase } from './phrases.ts'
 import { readLines } from './read-lines.ts'
 import { regionOf } from './regions.ts'
@@ -49,7 +50,22 @@ export async function findLayout(
   const read = await readLines(shapes, phrasesOf(shapes, regions), page.characters, ocr)
   const lines = wholeLines(read, dividerOf(shapes))
   for (const line of lines) line.isComment = !line.isExact && page.annotations.some((box) => holdsMiddle(box, line))
-  return { ...shapes, lines, isHeavy: lines.filter(isBold).length > 0.5 * lines.length }
+  const isHeavy = lines.filter(isBold).length > 0.5 * lines.length
+  const undrawn = page.annotations.filter((box) => !lines.some((line) => line.isComment && holdsMiddle(box, line)))
+  return { ...shapes, lines: [...lines, ...undrawn.map(lineOfComment)], isHeavy }
+}
+
+/** A comment that has no look of its own cannot always be drawn, but the file still says what it holds. */
+function lineOfComment({ text, ...box }: Annotation): Line {
+  const characters = [...text]
+  const pitch = Math.min(0.7 * TEXT, widthOf(box) / characters.length)
+  const glyphs = characters.map((character, index) => {
+    const left = box.left + index * pitch
+    return { text: character, confidence: 100, left, right: left + pitch }
+  })
+  const middle = { top: middleY(box) - 0.5 * TEXT, bottom: middleY(box) + 0.5 * TEXT }
+  const phrase = { ...middle, left: box.left, right: box.left + characters.length * pitch, marks: [], size: TEXT }
+  return { ...lineOf(phrase, glyphs, false), isComment: true }
 }
 
 type Divide = (left: Box, right: Box) => boolean

@@ -27,7 +27,7 @@ const EVENNESS = 0.17
 /** A line may be thicker than `usual` only when it is long. */
 const THICKNESS = { usual: 0.275 * TEXT, wall: 0.35 * TEXT, longEnough: 4.5 * TEXT }
 /** Two pieces are one line when they are this level, and what a scan has dropped between them is this short. */
-const JOIN = { level: 0.125 * TEXT, slope: 0.004, gap: 0.25 * TEXT, wallGap: 0.1 * TEXT }
+const JOIN = { level: 0.125 * TEXT, slope: 0.004, gap: 0.25 * TEXT, wallGap: 0.1 * TEXT, underWriting: 0.8 * TEXT }
 /** How far both ends of a line are off its middle when it is curved. */
 const SAG = 0.07 * TEXT
 /** A dotted wall pales between its dots by this share, and by more than the paper's grain would make it. */
@@ -38,6 +38,7 @@ const DASHES = {
   shortest: 0.8 * TEXT,
   thickest: 0.225 * TEXT,
   stem: 0.3 * TEXT,
+  intoPrint: 1.3 * TEXT,
 }
 const WALL = { shortest: 1.2 * TEXT, touch: 0.2 * TEXT, heaviest: 1.5, straight: 0.55 }
 /** Dots and dashes that make a line, and the longer ones that are each a blank for one character. */
@@ -106,6 +107,23 @@ export function rejoined(rules: Rule[], gap = JOIN.gap): Rule[] {
   return whole
 }
 
+/** A line that has a wider break is still one where a word runs over the break. */
+export function joinedUnderWriting(rules: Rule[], marks: Box[]): Rule[] {
+  const whole: Rule[] = []
+  for (const rule of rules.toSorted((a, b) => a.left - b.left)) {
+    const isBefore = (other: Rule) =>
+      near(middleY(other), middleY(rule), JOIN.level) && near(rule.left - other.right, 0, JOIN.underWriting)
+    const before = rule.blanks ? undefined : whole.find((other) => !other.blanks && isBefore(other))
+    const over = before
+      ? marks.filter((mark) => near(mark.bottom, rule.top, 0.5 * TEXT) && heightOf(mark) > 0.5 * TEXT)
+      : []
+    const reaches = (x: number) => over.some(({ left, right }) => left - JOIN.gap < x && right + JOIN.gap > x)
+    if (before && reaches(before.right) && reaches(rule.left)) before.right = Math.max(before.right, rule.right)
+    else whole.push({ ...rule })
+  }
+  return whole
+}
+
 /** `regions` are lines of text. In a heavy copy their letters run together into strokes as even as any rule. */
 export function horizontalRules(ink: Gray, regions: readonly Box[]): Rule[] {
   const isLettering = ({ line, start, end, clear }: Stroke) =>
@@ -157,13 +175,18 @@ export function followed(ink: Gray, rule: Rule): Rule {
     return darkness >= 2 * FAINT && beside < 0.4 * darkness
   }
   const isStem = (x: number) =>
-    shareAbove(ink, { left: x, right: x + 1, top: y - DASHES.stem, bottom: y + 1 }, INK) === 1
+    shareAbove(ink, { left: x, right: x + 1, top: y - DASHES.stem - 2, bottom: y - 1 }, INK) === 1
   // The feet of print that stands level with a dotted line look like more of its dashes.
   const meetsPrint = (x: number, direction: number) => {
     const ahead = Array.from({ length: 2 * TEXT }, (_, step) => x + direction * step)
     return isStem(x) && ahead.filter((place) => isStem(place) && !isStem(place - direction)).length >= 3
   }
   const end = (from: number, direction: number) => {
+    const back = Array.from({ length: DASHES.intoPrint }, (_, step) => from - direction * step)
+    const print = back.findLast(isStem)
+    const isClear = (x: number) => !Array.from({ length: TEXT }, (_, step) => x - direction * (step + 1)).some(isStem)
+    if (print !== undefined && widthOf(rule) > 3 * DASHES.intoPrint && isClear(print) && meetsPrint(print, direction))
+      return print - direction
     let last = from
     for (let x = from; Math.abs(x - last) <= DASHES.gap && !meetsPrint(x, direction); x += direction)
       if (isDash(x)) last = x

@@ -10,6 +10,7 @@ import {
   eraseRules,
   followed,
   horizontalRules,
+  joinedUnderWriting,
   rejoined,
   strokesOf,
   verticalRules,
@@ -88,7 +89,10 @@ export async function findShapes(page: Gray, regions: readonly Box[] = [], ocr?:
   }
 
   const plain = ({ pieces, ...rule }: Rule): Rule => rule
-  const [horizontals, verticals] = [rejoined([...solid, ...broken]).map(plain), walls.map(plain)]
+  const [horizontals, verticals] = [
+    joinedUnderWriting(rejoined([...solid, ...broken]), marks).map(plain),
+    walls.map(plain),
+  ]
   return {
     ink,
     paper,

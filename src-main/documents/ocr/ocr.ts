@@ -19,7 +19,8 @@ export interface Hints {
 
 /** What turns pictures of text into text. */
 export interface Ocr {
-  readsHandwriting: boolean
+  /** The confidence of its own from which a reading is seldom wrong. */
+  sureFrom: number
   /** Where the lines of text are on an upright page. An engine that cannot tell gives none. */
   detect(page: Gray): Promise<Box[]>
   /** Reads one line of dark text on white, which has a margin around it. */

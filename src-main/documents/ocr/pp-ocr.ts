@@ -41,7 +41,7 @@ export async function loadPpOcr(files: ModelFiles): Promise<Ocr> {
   let recogniser: Promise<Model> | undefined
 
   return {
-    readsHandwriting: true,
+    sureFrom: 96,
     detect: async (page) => detect(await (detector ??= openModel(files.detector)), page),
     async recognise(line, { only, letters } = {}) {
       const { height, leastWidth, mostWidth, stride } = RECOGNISER

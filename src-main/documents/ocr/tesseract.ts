@@ -34,7 +34,7 @@ export function tesseractOcr(languageFiles: readonly string[] = []): Ocr {
   let started: Promise<ReadLine> | undefined
   const start = () => (started ??= loadTesseract().then((tesseract) => startOcr(tesseract, new Map(languages()))))
   return {
-    readsHandwriting: false,
+    sureFrom: 85,
     detect: () => Promise.resolve([]),
     recognise: async (line, hints) => (await start())(line, hints?.only),
   }

@@ -22,10 +22,14 @@ export function widgetsOn(page: PdfPage): Widget[] {
   return all.map(({ button, ...widget }) => {
     if (!button?.chosen) return widget
     const group = all.filter(({ name }) => name === widget.name)
-    if (group.some((other) => other.button?.isChosen && other.value)) return widget
+    // Where a group lists its options, its value is a place in that list.
+    const chosen = group.filter((other) => other.button?.isChosen)
+    if (chosen.length === 0 && /^\d+$/.test(button.chosen))
+      chosen.push(...group.slice(Number(button.chosen)).slice(0, 1))
+    if (chosen.some((other) => other.value)) return widget
     // Some programs set the value and leave the buttons as they were, or the other way round.
-    const isKnown = button.chosen === 'Off' || group.some((other) => other.button?.isChosen)
-    const value = isKnown ? button.isChosen : widget.value
+    const isKnown = button.chosen === 'Off' || chosen.length > 0
+    const value = isKnown ? chosen.some((other) => other.button === button) : widget.value
     return value || widget.value ? { ...widget, value, confidence: CONTRADICTED } : widget
   })
 }

@@ -153,7 +153,7 @@ function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
   const isCaptioned =
     captions.length > 0 && (!isWide || /^\(|signature|\bdate\b|\bname\b/i.test(textOf(captions.slice(0, 1))))
   // A numbered one starts the next question.
-  const isOwnCaption = () => isCaptioned && !isNumbered(textOf(captions.slice(0, 1)))
+  const isOwnCaption = () => isCaptioned && !isNumbered(textOf(captions.slice(0, 1)).replace(/^\d{1,2}$/, '$&.'))
   const area = !before && label === undefined && !follows && !isOwnCaption() ? answerArea(layout, line) : undefined
   if (area) return [area]
   const hasEvidence = label !== undefined || before || isCaptioned || isAskedFor || follows || isTabbed()

@@ -1,3 +1,4 @@
+import { DOUBTFUL_BELOW } from '../../contract/forms.ts'
 import {
   around,
   best,
@@ -40,6 +41,8 @@ export interface Value {
   debug?: unknown
 }
 
+export const EMPTY = { value: '', confidence: 99 }
+
 export interface Source {
   shapes: Shapes
   characters: readonly Character[]
@@ -55,19 +58,22 @@ export async function readValue(source: Source, blank: Blank): Promise<Value> {
       confidence: share < CLEAR || (share > 2.5 * TICKED && share < BLACKED_IN) ? 99 : UNSURE,
     }
   }
-  if (blank.kind === 'placeholder') return { value: '', confidence: 99 }
+  if (blank.kind === 'placeholder') return EMPTY
   return (blank.cells && (await readComb(source, blank, blank.cells))) || readWriting(source, blank.written)
 }
 
+const isSpeck = ({ size, marks, text, confidence }: Line) =>
+  size < 0.6 * TEXT && marks.length <= 1 && !(/^[\p{Lu}2-9]$/u.test(text) && confidence > 98 && size > 0.45 * TEXT)
+
 export async function readWriting(source: Source, written: readonly Line[]): Promise<Value & { value: string }> {
   const rows: Vote[][] = []
-  for (const row of rowsOf(written.filter(({ size, marks }) => size >= 0.6 * TEXT || marks.length > 1))) {
+  for (const row of rowsOf(written.filter((line) => !isSpeck(line)))) {
     const votes: Vote[] = []
     for (const parts of chains(row, (part, last) => part.left - last.right < 2 * Math.max(part.size, last.size)))
       votes.push(await readAgain(source, joined(parts)))
     rows.push(votes)
   }
-  if (rows.length === 0) return { value: '', confidence: 99 }
+  if (rows.length === 0) return EMPTY
   const value = rows
     .map((row) =>
       row
@@ -127,9 +133,16 @@ async function vote(
   const confidence = weightOf(winner) / readings.length
   return {
     text: winner.text,
-    confidence: Math.min(99, confidence),
+    confidence: Math.min(99, calibrated(confidence, ocr)),
     all: readings.map(({ text, confidence }) => [text, Math.round(confidence * 10) / 10]),
   }
+}
+
+/** Stretches an engine's own scale so that its line between sure and doubtful is the reader's. */
+function calibrated(confidence: number, { sureFrom }: Ocr): number {
+  return confidence < sureFrom
+    ? (confidence * DOUBTFUL_BELOW) / sureFrom
+    : 100 - ((100 - confidence) * (100 - DOUBTFUL_BELOW)) / (100 - sureFrom)
 }
 
 /** OCR takes a digit for a letter when it has no word to go by. Among digits, it is asked again for digits alone. */
@@ -163,7 +176,7 @@ async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells
     marks.sort((a, b) => a.left - b.left),
     (mark, _last, group) => mark.left <= around(group).right + 1,
   )
-  if (!groups.some((group) => heightOf(around(group)) >= SMALLEST.character)) return { value: '', confidence: 99 }
+  if (!groups.some((group) => heightOf(around(group)) >= SMALLEST.character)) return EMPTY
   const places = groups.map((group) => middleX(around(group)))
   const isCrowded =
     places.filter((x, index) => x - (places[index - 1] ?? -Infinity) < 0.62 * pitch).length > groups.length / 3

@@ -11,12 +11,15 @@ const LONGEST_INLINE_LABEL = 5
 /** Handwriting after a printed label is this much taller, at least. */
 const TALLER = 1.2
 
+/** A long number before a label at the start of a line ends the answer of the line above, as a postcode does. */
+const ENDS_AN_ANSWER = /\p{L}.*\s(?!19|20)\d{5}(-\d{4})?\s+\p{Lu}\p{L}+( \p{L}+)?:$/u
+
 /** Cuts a line where a label gives way to its answer, and where the next label starts. */
 export function piecesOf(line: Line): Line[] {
   const parts = cut(line, colonsIn(line))
   return parts.flatMap((part, index) => {
     if (!part.text.endsWith(':')) return index === 0 ? withoutColon(part) : [part]
-    return index === 0 ? [part] : answerAndLabel(part)
+    return index === 0 && !ENDS_AN_ANSWER.test(part.text) ? [part] : answerAndLabel(part)
   })
 }
 

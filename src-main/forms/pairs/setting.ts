@@ -33,6 +33,8 @@ export interface Setting {
   isForm: boolean
   /** It has several blanks, however few its instructions. */
   hasBlanks: boolean
+  /** Several of its blanks were filled in by hand. */
+  isByHand: boolean
   /** From -1 when a line is set as the page's labels are, to 1 when as its answers are. */
   answerLook: (line: Line) => number
 }
@@ -54,6 +56,7 @@ export function settingOf(layout: Layout, pieces: Line[], blanks: Blank[]): Sett
   return {
     isForm,
     hasBlanks: blanks.length >= FORM.blanks,
+    isByHand: written.filter(isAdded).length >= FORM.blanks,
     answerLook(line) {
       if (isAdded(line)) return 1
       if (isForm && labels.length >= 2 && isLargerAndLighter(faceOf(line), ofLabels)) return UNLIKE_PRINT.look

@@ -9,8 +9,10 @@ import { findPhrases } from '../../documents/layout/phrases.ts'
 import { readLines } from '../../documents/layout/read-lines.ts'
 import { findShapes, type Shapes } from '../../documents/layout/shapes.ts'
 import type { Ocr } from '../../documents/ocr/ocr.ts'
-import { readValue, type Value } from '../fields/values.ts'
-import type { PageField, PageReading } from '../read-page.ts'
+import { confidenceIn } from '../confidence.ts'
+import type { Blank } from '../fields/blank.ts'
+import { EMPTY, readValue, type Value } from '../fields/values.ts'
+import { unclaimedOf, type PageField, type PageReading } from '../read-page.ts'
 import { findTables } from '../tables/find-tables.ts'
 import { readTable, type PageTable } from '../tables/read-table.ts'
 import { answersIn, Overlay } from './added.ts'
@@ -38,6 +40,11 @@ interface Place {
   box: Box
 }
 
+interface ReadPlace extends Place {
+  blank: Blank
+  read: Value
+}
+
 /** Finds which of the template's pages this is, which it gives as `matches`, and reads that one's fields on it. */
 export async function readByTemplate(
   page: FlatPage,
@@ -59,22 +66,23 @@ export async function readByTemplate(
     field,
     box: placed(fit, frame.fromField(box)),
   }))
-  const { fields, taken } = await readPlaces(page, shapes, places, ocr, overlay)
+  const { read, taken } = await readPlaces(page, shapes, places, ocr, overlay)
   const lists = template.hasTables ? await listsOn(page, [...taken], ocr) : { tables: [], cells: [] }
   const isListed = (box: Box) => lists.cells.some((cell) => holdsMiddle(cell, box))
   for (const mark of shapes.marks) if (isListed(mark)) taken.add(mark)
   const boxes = places.map(({ box }) => box)
+  const rest = overlay && (await leftOver(page, shapes, taken, overlay, ocr))
+  const fields = read.map((place) => fieldOf(page, shapes, place, rest?.strays))
   for (const [at, field] of fields.entries()) {
     const [box, here] = [theirs[at], boxes[at]]
     const isDisplaced = box && here && (isListed(here) || (print && !standsAsPrinted(print, box, fit, copy)))
     if (isDisplaced) field.confidence = Math.min(DISPLACED, field.confidence)
   }
-  const rest = overlay && (await leftOver(page, shapes, taken, overlay, ocr))
   return {
     page: { ...page.lie, landmarks: [], print: recordPrint(shapes, boxes, [...taken, ...(rest?.marks ?? [])]) },
     fields,
     tables: lists.tables,
-    unclaimed: rest?.unclaimed,
+    unclaimed: rest && unclaimedOf(page, rest.strays),
     matches: index,
   }
 }
@@ -94,13 +102,19 @@ async function listsOn(page: FlatPage, taken: Box[], ocr: Ocr): Promise<{ tables
 
 /** Reads what is in a box that a person drew, be it print or not. */
 export async function readBox(page: FlatPage, { page: number, box, ...field }: Field, ocr: Ocr): Promise<Field> {
-  const { fields } = await readPlaces(
-    page,
-    await findShapes(page.image),
-    [{ field, box: page.frame.fromField(box) }],
-    ocr,
-  )
-  return { ...field, ...fields[0], page: number, box }
+  const shapes = await findShapes(page.image)
+  const { read } = await readPlaces(page, shapes, [{ field, box: page.frame.fromField(box) }], ocr)
+  return { ...field, ...(read[0] && fieldOf(page, shapes, read[0])), page: number, box }
+}
+
+function fieldOf(
+  { frame }: FlatPage,
+  shapes: Shapes,
+  { field, box, blank, read }: ReadPlace,
+  strays: Box[] = [],
+): PageField {
+  const found = { blank, read, label: field.label || field.name, type: field.expected_data_type }
+  return { ...field, value: read.value, confidence: confidenceIn(shapes, found, strays), box: frame.toField(box) }
 }
 
 function closestByLandmarks(templates: TemplatePage[], shapes: Shapes): (Alignment & { index: number }) | undefined {
@@ -119,9 +133,9 @@ async function readPlaces(
   places: Place[],
   ocr: Ocr,
   overlay?: Overlay,
-): Promise<{ fields: PageField[]; taken: Set<Blob> }> {
+): Promise<{ read: ReadPlace[]; taken: Set<Blob> }> {
   const { characters } = page
-  const values = new Map<Place, Value>()
+  const values = new Map<Place, ReadPlace>()
   const taken = new Set<Blob>()
   const take = (isTaken: (mark: Blob) => boolean) => {
     for (const mark of shapes.marks) if (isTaken(mark) && !overlay?.isText(mark)) taken.add(mark)
@@ -130,12 +144,13 @@ async function readPlaces(
   for (const place of places) {
     const stated = statedAt(page, place)
     if (stated) {
-      values.set(place, stated)
+      values.set(place, { ...place, blank: { ...place.box, kind: 'box', certainty: 1, written: [] }, read: stated })
       take((mark) => holdsMiddle(stated.box, mark))
     } else if (place.field.expected_data_type === 'boolean') {
       const box = shapes.tickBoxes.find((seen) => holdsMiddle(place.box, seen)) ?? place.box
-      const tick = await readValue({ shapes, characters, ocr }, { ...box, kind: 'tick', certainty: 1, written: [] })
-      values.set(place, tick)
+      const blank: Blank = { ...box, kind: 'tick', certainty: 1, written: [] }
+      const tick = await readValue({ shapes, characters, ocr }, blank)
+      values.set(place, { ...place, blank, read: tick })
       // The strokes of a tick fly out of its box.
       if (tick.value) take((mark) => sharedArea(grown(box, 0.3 * TEXT), mark) > 0)
     }
@@ -157,20 +172,13 @@ async function readPlaces(
     const pitch = widthOf(box) / (field.expected_length ?? 1)
     const cells = pitch >= PITCH.least && pitch <= PITCH.most ? (field.expected_length ?? undefined) : undefined
     const source = { shapes: cells ? { ...shapes, marks } : shapes, characters, ocr }
-    values.set(place, await readValue(source, { ...box, kind: 'box', certainty: 1, written, cells }))
+    const blank: Blank = { ...box, kind: 'box', certainty: 1, written, cells }
+    const read = await readValue(source, blank)
+    values.set(place, { ...place, blank, read: PLACEHOLDER.test(String(read.value)) ? EMPTY : read })
     for (const mark of marks) taken.add(mark)
   }
 
-  const fields = places.map((place): PageField => {
-    const { value = '', confidence = 0 } = values.get(place) ?? {}
-    return {
-      ...place.field,
-      value: typeof value === 'string' && PLACEHOLDER.test(value) ? '' : value,
-      confidence: Math.round(confidence * 10) / 10,
-      box: page.frame.toField(place.box),
-    }
-  })
-  return { fields, taken }
+  return { read: places.flatMap((place) => values.get(place) ?? []), taken }
 }
 
 /** What a PDF itself says is in a place. An empty widget says nothing, as it may have been written over. */
@@ -183,5 +191,7 @@ function statedAt({ widgets, annotations }: FlatPage, { field, box }: Place): (V
   ].filter((other) => overlap(other) > 0.5)
   const [only, ...more] = stated
   // Several in one box are read from the page, in their order.
-  return only && more.length === 0 ? { value: only.value, confidence: only.confidence ?? 100, box: only } : undefined
+  return only && more.length === 0
+    ? { value: only.value, confidence: only.confidence ?? 100, isStated: true, box: only }
+    : undefined
 }
