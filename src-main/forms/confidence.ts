@@ -40,7 +40,7 @@ export function confidenceIn(shapes: Shapes, { blank, read, label, type }: Found
     [!isStated && text !== '' && mayBeMistaken && !suitsType(type, text), CAPS.wrongType],
     [!isStated && value !== '' && value !== false && label === '', CAPS.noLabel],
   ]
-  const placed = confidence * Math.min(1, blank.certainty + CERTAINTY_BONUS)
+  const placed = Math.min(confidence, 100 * (blank.certainty + CERTAINTY_BONUS))
   return Math.round(10 * Math.min(placed, ...signs.map(([applies, cap]) => (applies ? cap : 100)))) / 10
 }
 

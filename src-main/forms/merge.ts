@@ -69,7 +69,8 @@ export function mergeFinds(page: Pick<FlatPage, 'widgets'>, layout: Layout): Mer
   free = free.filter((piece) => !paired.includes(piece) && !kept.some((blank) => owns(blank, piece)))
   const loose = looseAnswers(layout, free, setting)
   for (const blank of kept)
-    if (mayBePrint(layout, blank, setting)) blank.certainty = Math.min(blank.certainty, DOUBTFUL)
+    if (mayBePrint(layout, blank, setting) || lacksACell(layout, blank, kept))
+      blank.certainty = Math.min(blank.certainty, DOUBTFUL)
   const blanks = [...kept, ...loose]
   free = free.filter((piece) => !loose.some(({ written }) => written.includes(piece)))
   return { blanks: inReadingOrder(blanks), tables, strays: strayWriting(layout, free, [...blanks, ...tables], setting) }
@@ -80,6 +81,21 @@ function mayBePrint(layout: Layout, { kind, written, widget }: Blank, { answerLo
   if (kind === 'text' || widget || written.length === 0 || written.some(isAdded)) return false
   const look = Math.max(...written.map(answerLook))
   return /\p{L}{2}/u.test(textOf(written)) && look <= (answerScoreOf(layout, written) < -0.9 ? 0 : -0.5)
+}
+
+/** A pen that hides a wall parts a comb, and leaves characters in a cell beside it that no field has. */
+function lacksACell({ cells, marks }: Layout, blank: Blank, all: Blank[]): boolean {
+  const pitch = widthOf(blank) / (blank.cells ?? 1)
+  const isWrittenIn = (box: Box) => marks.some((mark) => holdsMiddle(box, mark) && heightOf(mark) > TEXT)
+  if (blank.kind === 'tick' || blank.widget || pitch > heightOf(blank) * 1.35 || !isWrittenIn(blank)) return false
+  return cells.some(
+    (cell) =>
+      near(cell.bottom, blank.bottom, 0.3 * TEXT) &&
+      near(sharedWidth(cell, blank), 0, 0.4 * TEXT) &&
+      widthOf(cell) < 3.5 * pitch &&
+      isWrittenIn(cell) &&
+      !all.some((other) => holdsMiddle(other, cell)),
+  )
 }
 
 /** A pair whose answer lies on an empty blank is that blank's answer. */

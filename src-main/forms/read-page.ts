@@ -1,7 +1,6 @@
 import type { Field, FormPage, Unclaimed } from '../contract/forms.ts'
 import type { FlatPage } from '../documents/flatten/flatten.ts'
 import { around, grown, holdsMiddle, near, TEXT } from '../documents/geometry.ts'
-import { handOdds } from '../documents/handwriting.ts'
 import { findLayout, type Layout } from '../documents/layout/layout.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
 import { textOf } from '../documents/text.ts'
@@ -58,7 +57,6 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
         widget?.maxLength ?? blank.cells ?? (blank.kind === 'placeholder' && /\b(19|20)$/.test(label) ? 2 : null),
       label,
       box: page.frame.toField(around([blank, ...blank.written.map((line) => grown(line, 0.3 * line.size))])),
-      ...({ debug: [blank.kind, blank.certainty, read.confidence, read.debug, blank.written.map(handOdds)] } as object),
     })
   }
   const cells = merged.tables.flatMap(({ rows }) => rows.flat())

@@ -38,7 +38,6 @@ export interface Value {
   confidence: number
   /** The file says it, and nothing had to be recognised. */
   isStated?: boolean
-  debug?: unknown
 }
 
 export const EMPTY = { value: '', confidence: 99 }
@@ -88,14 +87,12 @@ export async function readWriting(source: Source, written: readonly Line[]): Pro
   return {
     value,
     confidence: Math.min(...rows.flat().map(({ confidence }) => confidence)),
-    debug: rows.flat().map((v) => v.all),
   }
 }
 
 interface Vote {
   text: string
   confidence: number
-  all?: unknown
 }
 
 const squeezed = ({ text }: Vote) => text.replace(/\s/g, '')
@@ -134,7 +131,6 @@ async function vote(
   return {
     text: winner.text,
     confidence: Math.min(99, calibrated(confidence, ocr)),
-    all: readings.map(({ text, confidence }) => [text, Math.round(confidence * 10) / 10]),
   }
 }
 
@@ -207,6 +203,5 @@ async function readComb({ shapes, characters, ocr }: Source, blank: Blank, cells
   return {
     value,
     confidence: Math.min(isShort ? UNSURE : 100, ...votes.map(({ confidence }) => confidence)),
-    debug: votes.map((v) => v.all),
   }
 }
