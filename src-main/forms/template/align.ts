@@ -1,6 +1,6 @@
 // Lays a template's print over a copy, and tells whether it is the same form.
 import type { Point } from '../../contract/projection.ts'
-import { best, grown, middleX, middleY, TEXT, type Box } from '../../documents/geometry.ts'
+import { best, grown, holdsMiddle, middleX, middleY, TEXT, type Box } from '../../documents/geometry.ts'
 import { at, blank, type Gray } from '../../documents/image/gray.ts'
 import type { Shapes } from '../../documents/layout/shapes.ts'
 import { bent, type Fit, type Match } from './fit.ts'
@@ -202,7 +202,17 @@ function likenessOf(print: Gray, fit: Fit, copy: Copy): number {
 /** False when the print around a box of the template is not there on the copy, as when a longer list has moved it. */
 export function standsAsPrinted(print: Gray, box: Box, fit: Fit, copy: Copy): boolean {
   const [x, y] = fit(middleX(box), middleY(box))
-  const ends = wordEndsIn(print, { ...grown(box, LABEL.gap), left: box.left - LABEL.width })
+  // An answer may fill the space after the last word before it.
+  const isAtField = ({ column, row }: WordEnd) =>
+    holdsMiddle(grown(box, 0.5 * TEXT), {
+      left: column * CELL,
+      right: (column + 1) * CELL,
+      top: row * CELL,
+      bottom: (row + 1) * CELL,
+    })
+  const ends = wordEndsIn(print, { ...grown(box, LABEL.gap), left: box.left - LABEL.width }).filter(
+    (end) => !isAtField(end),
+  )
   return copy.shows([x, y]) && (ends.length < LABEL.ends || agreementOf(ends, fit, copy) >= LABEL.likeness)
 }
 
