@@ -44,7 +44,8 @@ export default defineConfig({
       // Less to parse at each launch. The names stay, for stack traces.
       minify: true,
       license,
-      externalizeDeps: { exclude: BUNDLED },
+      // It does not look at optional dependencies, and a bundled add-on cannot find its binary.
+      externalizeDeps: { exclude: BUNDLED, include: ['onnxruntime-node'] },
       // The command line and the library share these chunks and run on plain Node.
       target: 'node20',
       rollupOptions: {

@@ -118,3 +118,11 @@ test('doctor says that handwriting will not be read, until the models are added 
   await botyard('forms', 'models', '--from', dirname(models.detector))
   expect(await finding()).toMatchObject({ status: 'ok' })
 })
+
+test.skipIf(process.platform === 'darwin' && process.arch === 'x64')(
+  'the built command line runs the models natively',
+  async () => {
+    const findings = (await computer()('doctor', '--json')).json()
+    expect(findings.find(({ name }) => name === 'OCR runtime')).toMatchObject({ status: 'ok' })
+  },
+)
