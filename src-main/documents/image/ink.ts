@@ -1,4 +1,4 @@
-import { grown, heightOf, quantile, widthOf, type Box } from '../geometry.ts'
+import { grown, heightOf, quantile, TEXT, widthOf, type Box } from '../geometry.ts'
 import { at, blank, shareAbove, type Gray } from './gray.ts'
 
 /** How dark a pixel must be, out of 255, to be part of a pale line, and of a letter. */
@@ -6,7 +6,9 @@ export const FAINT = 21
 export const INK = 85
 
 /** Anything thinner than twice this is a mark. Anything wider is the paper's own tone. */
-const REACH = 8
+const REACH = 0.4 * TEXT
+/** How far above and below a box its paper is compared, and how far around it a black bar is looked for. */
+const AROUND = { tone: 6.5 * TEXT, across: 0.7 * TEXT, down: 0.2 * TEXT }
 const BLACK_PAPER = 80
 const TOP_BITS = 0x80808080 | 0
 
@@ -71,10 +73,10 @@ export function toneOf(paper: Gray, box: Box): number {
       ),
     )
   // Only above and below, since light often fades from one side to the other.
-  return quantile(sample(box), 0.4) / Math.max(1, quantile(sample(grown(box, 0, 130)), 0.8))
+  return quantile(sample(box), 0.4) / Math.max(1, quantile(sample(grown(box, 0, AROUND.tone)), 0.8))
 }
 
 /** False in and around white lettering on a black bar, whose gaps would pass for marks. */
 export function isOnLightPaper(paper: Gray, box: Box): boolean {
-  return shareAbove(paper, grown(box, 14, 4), BLACK_PAPER) > 0.93
+  return shareAbove(paper, grown(box, AROUND.across, AROUND.down), BLACK_PAPER) > 0.93
 }

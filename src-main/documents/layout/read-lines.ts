@@ -9,6 +9,7 @@ import type { Shapes } from './shapes.ts'
 
 const EXACT = 99
 const LONG_LINE = 12
+const SMALL_PRINT = 0.95 * TEXT
 /** How many lines of a text layer are compared with what is drawn, and how long each is at most. */
 const SAMPLES = { count: 5, longest: 40 }
 /** OCR must be this sure to overrule a text layer. */
@@ -46,10 +47,11 @@ export async function readLines(
   return lines
 }
 
-/** Known only of a long line whose letters do not touch. */
+/** Known only of a long line, or of small print, whose letters do not touch. A short one's margins need room too. */
 function lettersIn(phrase: Phrase<Blob>): number | undefined {
   const count = phrase.marks.filter((mark) => heightOf(mark) > 0.5 * phrase.size).length
-  return count >= LONG_LINE && count * phrase.size >= widthOf(phrase) ? count : undefined
+  if (count * phrase.size < widthOf(phrase)) return undefined
+  return count >= LONG_LINE ? count : phrase.size < SMALL_PRINT && count >= 3 ? count + 1.5 : undefined
 }
 
 /** What a PDF says is written in a box. Nothing when that leaves much of the box unexplained. */

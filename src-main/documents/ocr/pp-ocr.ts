@@ -110,10 +110,7 @@ function tensorOf(image: Gray, width: number, height: number, paddedWidth: numbe
   const mixed = new Float32Array(image.width)
   rows.forEach(({ first, weights }, y) => {
     mixed.fill(0)
-    weights.forEach((weight, offset) => {
-      const row = (first + offset) * image.width
-      for (let x = 0; x < image.width; x++) mixed[x] = (mixed[x] ?? 0) + weight * (image.pixels[row + x] ?? 0)
-    })
+    weights.forEach((weight, offset) => addRow(mixed, image.pixels, (first + offset) * image.width, weight))
     columns.forEach((column, x) => {
       let sum = 0
       for (let offset = 0; offset < column.weights.length; offset++)
@@ -122,6 +119,10 @@ function tensorOf(image: Gray, width: number, height: number, paddedWidth: numbe
     })
   })
   return tensor.copyWithin(plane, 0, plane).copyWithin(2 * plane, 0, plane)
+}
+
+function addRow(sums: Float32Array, pixels: Uint8Array, start: number, weight: number): void {
+  for (let x = 0; x < sums.length; x++) sums[x] = (sums[x] ?? 0) + weight * (pixels[start + x] ?? 0)
 }
 
 /** A triangle filter, which is widened when reducing so that thin strokes are not skipped. */
@@ -143,10 +144,12 @@ function decode(scores: Float32Array, alphabet: string[], classes: Int32Array, s
     const row = scores.subarray(index * alphabet.length, (index + 1) * alphabet.length)
     const silence = row[BLANK] ?? 0
     let [letter, score] = [BLANK, 0]
-    // Most steps are plainly blank, and need no search.
-    for (let place = 1; silence < 0.99 && place < classes.length && score < 0.5; place++) {
-      const candidate = classes[place] ?? 0
-      if ((row[candidate] ?? 0) > score) [letter, score] = [candidate, row[candidate] ?? 0]
+    // The scores add up to 1, so the search ends when too little is left. It starts with the last class, the space.
+    for (let place = 0, left = 1 - silence; place < classes.length - 1 && left > Math.max(0.01, score); place++) {
+      const candidate = classes[place || classes.length - 1] ?? 0
+      const own = row[candidate] ?? 0
+      if (own > score) [letter, score] = [candidate, own]
+      left -= own
     }
     return { letter, score, chosen: score > silence ? letter : BLANK }
   })
