@@ -1,6 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises'
 import { answers, drawOrderForm, scanOf } from '../support/drawn-form.ts'
 import { boxOf, button, dropForms, fieldRow, openForm, putFiles, storedForm, valueOf } from '../support/forms-screen.ts'
+import { photoOf } from '../support/paper.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
 
@@ -58,6 +59,18 @@ test('with the mouse, on a scan that lies on its side, fields are drawn, moved a
   await expect(boxOf(page, 'Request')).toBeHidden()
   await button(page, 'Undo').click()
   await expect.poll(() => stored('Request')).toMatchObject({ label: 'Request', page: 1 })
+})
+
+test('a photo is shown flat, and a box drawn on it is read', async ({ workspace, launch }) => {
+  const content = await photoOf(await drawOrderForm(answers))
+  const { page } = await openOrder(workspace, launch, { name: 'photo.jpg', content })
+  await checkScreen(page, 'forms-photo')
+
+  await page.mouse.click(...(await onPage(page, 300, 245)))
+  await expect(fieldRow(page, 'Delivery address')).toHaveAttribute('aria-current', 'true')
+  await drag(page, await onPage(page, 54, 85), await onPage(page, 420, 104))
+  await page.keyboard.type('Request')
+  await expect(valueOf(page, 'Request')).toHaveValue(/fill in every part/)
 })
 
 test('with the keyboard alone, fields are corrected, added and deleted, and each step is undone', async ({

@@ -21,6 +21,7 @@ test('a new user, with no Docker and no key, lands on Forms and reads the sample
   await openForm(page, 'supplier-northfield.jpg')
   await expect(valueOf(page, 'Company name')).toHaveValue('Northfield Supplies Ltd')
   await expect(page.getByRole('group', { name: 'Progress' })).toBeHidden()
+  await expect(page.getByRole('region', { name: 'Fields' }).getByRole('status')).toContainText('nothing to check')
   await checkScreen(page, 'forms-sample')
 })
 

@@ -130,11 +130,8 @@ function slantOf({ marks, size }: Line): number | undefined {
   if (letters.length < SLANT.letters) return undefined
   const third = Math.floor(letters.length / 3)
   const [start, end] = [letters.slice(0, third), letters.slice(-third)]
-  const footOf = (some: Blob[]) =>
-    quantile(
-      some.map(({ bottom }) => bottom),
-      0.4,
-    )
+  // The highest foot, since the others may be tails.
+  const footOf = (some: Blob[]) => Math.min(...some.map(({ bottom }) => bottom))
   return Math.max(0, Math.abs(footOf(end) - footOf(start)) - 1) / (middleX(around(end)) - middleX(around(start)))
 }
 

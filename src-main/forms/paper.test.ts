@@ -74,6 +74,40 @@ test("an invoice's items are a table, and its total is not its tax", async () =>
   ])
 })
 
+test('a grid of labels and answers has no heading, and a town is no label', async () => {
+  const { print, bold, box, save } = await sheet()
+  const grid = { 'Order number': 'AB-2210', 'Order date': '2 May 2026', 'Contact name': 'Front Desk' }
+  for (const [row, texts] of Object.entries(grid).entries()) {
+    for (const [column, text] of texts.entries()) {
+      box(320 + 110 * column, 100 + 20 * row, 110, 20)
+      print(text, 326 + 110 * column, 114 + 20 * row)
+    }
+  }
+  bold('From:', 60, 114)
+  print('9 Canal Street', 60, 128)
+  print('Carson City NV 89701', 60, 142)
+  const { fields } = await read('order.pdf', await save())
+  expect(Object.fromEntries(fields.map(({ label, value }) => [label, value]))).toEqual({
+    ...grid,
+    From: '9 Canal Street\nCarson City NV 89701',
+  })
+})
+
+test('a sentence on ruled lines is one answer', async () => {
+  const { print, bold, stroke, save } = await sheet()
+  const lines = [
+    'the parcel was left at the gate (in the rain), and the paper inside it was wet',
+    'all the way through',
+  ]
+  bold('Describe what happened:', 60, 120)
+  for (let row = 0; row < 5; row++) stroke(`M60 ${150 + 26 * row} h400`)
+  for (const [row, line] of lines.entries()) print(line, 64, 146 + 26 * row)
+  const { fields } = await read('report.pdf', await save())
+  expect(fields.filter(({ value }) => value)).toMatchObject([
+    { label: 'Describe what happened', value: lines.join('\n') },
+  ])
+})
+
 test('accents are kept, and a decimal comma puts the day first', async () => {
   const { print, save } = await sheet()
   const lines = ['Straße: Mühlenweg 4', 'Ort: Köln', 'Datum: 03.04.2026', 'Betrag: 1.234,50 €']

@@ -32,7 +32,8 @@ const WIDEST_SPACE = 1.6
 const CAPITALS = 0.5
 /** A mark lower than this is punctuation or dirt. */
 const SMALLEST_LETTER = 0.35 * TEXT
-const UNDERLINE = { shortest: 2 * TEXT, reach: 1.1 * TEXT, clearance: 0.15 * TEXT }
+/** A word runs past the end of its line when no gap there is as wide as `overrun`. */
+const UNDERLINE = { shortest: 2 * TEXT, reach: 1.1 * TEXT, clearance: 0.15 * TEXT, overrun: 0.35 * TEXT }
 
 /** A flat page's shapes, and all of its text. */
 export interface Layout extends Shapes {
@@ -86,7 +87,9 @@ function dividerOf({ tickBoxes, verticals, underlines }: Shapes): Divide {
     const line = lineUnder(mark)
     return line !== undefined && (middleX(other) < line.left || middleX(other) > line.right)
   }
-  return (a, b) => leaves(a, b) || leaves(b, a) || dividers.some((rule) => passesBetween(rule, a, b))
+  const overruns = (a: Box, b: Box) => b.left - a.right < UNDERLINE.overrun
+  return (a, b) =>
+    (leaves(a, b) && !overruns(a, b)) || leaves(b, a) || dividers.some((rule) => passesBetween(rule, a, b))
 }
 
 /** Groups the marks: along each region where there is one, and elsewhere by how they stand. */

@@ -7,6 +7,7 @@ import {
   middleY,
   quantile,
   sharedHeight,
+  sharedWidth,
   TEXT,
   widthOf,
   type Box,
@@ -104,9 +105,10 @@ export function isBold({ marks, size }: Phrase<Blob>): boolean {
   return quantile(widths, 0.5) > Math.max(THINNEST_BOLD, 0.18 * size)
 }
 
-/** Top to bottom, and each row from the left. */
-export function rowsOf<Item extends Box>(items: readonly Item[]): Item[][] {
-  const isLevel = (item: Box, last: Box) => sharedHeight(item, last) > 0.5 * Math.min(heightOf(item), heightOf(last))
+/** Top to bottom, and each row from the left. `share` is how much height neighbours in a row have in common. */
+export function rowsOf<Item extends Box>(items: readonly Item[], share = 0.5): Item[][] {
+  const isLevel = (item: Box, last: Box) =>
+    sharedHeight(item, last) > (sharedWidth(item, last) > 0 ? 0.5 : share) * Math.min(heightOf(item), heightOf(last))
   const rows = chains(
     items.toSorted((a, b) => middleY(a) - middleY(b)),
     (item, _last, [first = item]) => isLevel(item, first),

@@ -26,6 +26,8 @@ const MOST_GAIN = 3.5
 const CORE = 0.3
 /** In its own height: the widest gap beside a letter inside a word. */
 const LETTER_GAP = 0.6
+/** And how far a region reaches past the ends of its text. */
+const MARGIN = 0.45
 const SURELY_A_LETTER = 90
 
 /** Mends `ink` where a line of text is light on a dark ground, or as pale as pencil. */
@@ -176,5 +178,11 @@ export function regionOf(mark: Box, regions: readonly Box[]): Box | undefined {
       sharedHeight(region, mark) > 0.5 * heightOf(mark) &&
       heightOf(mark) < 1.6 * heightOf(region),
   )
-  return best(holding, (region) => Math.abs(middleY(region) - middleY(mark)) / heightOf(region))
+  // Tall writing has a wide margin, which may take in the end of its label.
+  const intoMargin = (region: Box) =>
+    Math.max(0, MARGIN * heightOf(region) - Math.min(mark.right - region.left, region.right - mark.left))
+  return best(
+    holding,
+    (region) => (Math.abs(middleY(region) - middleY(mark)) + 2 * intoMargin(region)) / heightOf(region),
+  )
 }

@@ -133,9 +133,19 @@ export function horizontalRules(ink: Gray, regions: readonly Box[]): Rule[] {
       return down > LETTERS.from && down < LETTERS.to && start > region.left - 2 && end < region.right + 2
     }) &&
     (end - start < 2 * SURELY_A_RULE || clear < 0.25)
+  // In large writing, the bar of a T or a dash is as long as a short rule.
+  const isBar = ({ line, start, end }: Stroke) =>
+    regions.some(
+      (region) =>
+        end - start < heightOf(region) &&
+        start > region.left &&
+        end < region.right &&
+        near(line, middleY(region), 0.42 * heightOf(region)),
+    )
   const strokes = strokesOf(ink, SHORTEST_RULE).filter(
     (stroke) =>
       !isLettering(stroke) &&
+      !isBar(stroke) &&
       (stroke.end - stroke.start >= SURELY_A_RULE || stroke.clear >= 0.75 || thinShare(ink, stroke) >= 0.5),
   )
   const rules = blobsOf(strokes).map(ruleOf)

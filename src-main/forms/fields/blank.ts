@@ -1,4 +1,4 @@
-import { middleX, sharedHeight, heightOf, widthOf, type Box } from '../../documents/geometry.ts'
+import { heightOf, middleX, sharedHeight, TEXT, widthOf, type Box } from '../../documents/geometry.ts'
 import { isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { isBold } from '../../documents/layout/phrases.ts'
@@ -34,7 +34,8 @@ export function answerScoreOf({ isHeavy }: Layout, lines: readonly Line[]): numb
   const score = answerScore(textOf(lines))
   const width = (some: readonly Line[]) => some.reduce((sum, line) => sum + widthOf(line), 0)
   if (width(lines.filter(isAdded)) > 0.5 * width(lines)) return Math.max(1, score)
-  return score - (!isHeavy && lines.every(isBold) ? 1.2 : 0)
+  const isLargeNumber = /^\d{2,}$/.test(textOf(lines)) && lines.every(({ size }) => size > 1.2 * TEXT)
+  return score - (!isHeavy && !isLargeNumber && lines.every(isBold) ? 1.2 : 0)
 }
 
 /** The characters that lie in a box of one line. */

@@ -18,8 +18,9 @@ import { at } from '../../documents/image/gray.ts'
 import { toneOf } from '../../documents/image/ink.ts'
 import { isBold, rowsOf } from '../../documents/layout/phrases.ts'
 import { isAbove, type Cell } from '../../documents/layout/slots.ts'
+import { labelScore } from '../pairs/roles.ts'
 import { answerScoreOf, isAdded, type Blank } from './blank.ts'
-import { asksForMore, breaksOff, namesAField } from './wording.ts'
+import { asksForMore, breaksOff, isNumbered, namesAField } from './wording.ts'
 
 const SHADED = 0.86
 const SMALLEST = { height: 0.95 * TEXT, width: 1.2 * TEXT }
@@ -54,7 +55,7 @@ export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
   const holdsOthers =
     tickBoxes.some((box) => holdsMiddle(cell, box) || holdsMiddle(box, cell)) ||
     horizontals.some((rule) => holdsMiddle(inner, rule) && sharedWidth(rule, cell) > INNER_LINE)
-  if (holdsOthers) return undefined
+  if (holdsOthers) return aboveTicks(layout, cell)
 
   const rows = rowsOf(phrasesIn(layout, cell))
   const [first] = rows
@@ -81,6 +82,17 @@ export function blankInCell(layout: Layout, cell: Cell): Blank | undefined {
       written: rows.flat(),
     }
   return besideLabel(layout, cell, rows) ?? belowLabel(layout, cell, rows)
+}
+
+/** A label and its answer may share their cell with a row of options below them. */
+function aboveTicks(layout: Layout, cell: Cell): Blank | undefined {
+  const ticks = layout.tickBoxes.filter((box) => holdsMiddle(cell, box))
+  if (ticks.length === 0) return undefined
+  const upper = { ...cell, bottom: around(ticks).top }
+  const rows = rowsOf(phrasesIn(layout, upper))
+  const [label = [], written = []] = rows
+  if (rows.length !== 2 || !isLarger(written, label) || answerScoreOf(layout, written) < 0) return undefined
+  return { ...edgesOf(upper), top: around(label).bottom, kind: 'box', certainty: 0.85, written, label: textOf(label) }
 }
 
 /** Darker than the paper above and below it, or than the cell beside it. */
@@ -146,6 +158,7 @@ function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
   if (headsRows([cell, ...above.slice(0, -1), ...below], cells, isEmpty)) return false
   const clues = [
     [standsAlone, 1],
+    [isBesideLabels(layout, cell), 1.5],
     [
       above.length > 0 && [...above, ...below].some((other) => isEmpty(other) && heightOf(other) >= SMALLEST.height),
       1.5,
@@ -160,6 +173,20 @@ function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
   const isShortAnswer =
     /^\d{1,2}$/.test(textOf(rows.flat())) && widthOf(cell) > 5 * TEXT && (standsAlone || above.length > 0)
   return score > -1.6 && score + (isShortAnswer ? 0 : answerScoreOf(layout, rows.flat())) > 0.4
+}
+
+/** The cell to its left is a label, as is the one above or below that: the grid is a list of fields. */
+function isBesideLabels(layout: Layout, cell: Cell): boolean {
+  const { cells } = layout
+  const isLabel = (other?: Cell) => {
+    const [line, ...more] = other ? phrasesIn(layout, other) : []
+    return line !== undefined && more.length === 0 && (labelScore(line) ?? 0) > 1 && !isNumbered(line.text)
+  }
+  const left = cells.find(
+    (other) => near(other.right, cell.left, 2 * SLACK.edge) && near(middleY(other), middleY(cell), SLACK.middle),
+  )
+  if (!left || !isLabel(left) || isLabel(cell)) return false
+  return isLabel(columnFrom(left, cells, 1)[0]) || isLabel(columnFrom(left, cells, -1)[0])
 }
 
 /** A table's first column was printed with the form when it is full, even beside a row that nobody filled in. */
@@ -242,7 +269,8 @@ function belowLabel(layout: Layout, cell: Cell, rows: Line[][]): Blank | undefin
       columnFrom(cell, layout.cells, 1).some((other) => phrasesIn(layout, other).length === 0))
   )
     return undefined
-  if (written.length > 0 && answerScoreOf(layout, written) < (rows.length - count > 1 ? -0.6 : -1.6)) return undefined
+  const leastScore = rows.length - count > 1 && !isLarger(written, first) ? -0.6 : -1.6
+  if (written.length > 0 && answerScoreOf(layout, written) < leastScore) return undefined
   const text = textOf(rows.slice(0, count).flat())
   // A letter or a number alone marks a section, unless there is room for a line of writing.
   if (!/\p{L}{2}/u.test(text) && written.length === 0 && widthOf(cell) < 4 * TEXT) return undefined
@@ -268,10 +296,13 @@ function headsColumn(layout: Layout, cell: Cell): boolean {
   return below.some(isBare) && row.some((other) => isFull(other) && rowsOf(phrasesIn(layout, other)).length >= 3)
 }
 
+const sizeOf = (texts: Line[]) => Math.max(...texts.map(({ size }) => size))
+const isLarger = (texts: Line[], label: Line[]) =>
+  sizeOf(texts) > 1.35 * sizeOf(label) && !(texts.every(isBold) && /\p{L}/u.test(textOf(texts)))
+
 function continuesLabel(layout: Layout, previous: Line[], row: Line[]): boolean {
-  const sizeOf = (texts: Line[]) => Math.max(...texts.map(({ size }) => size))
   const gap = around(row).top - around(previous).bottom
-  if (gap > 0.9 * sizeOf(previous)) return false
+  if (gap > 0.9 * sizeOf(previous) || isLarger(row, previous)) return false
   if (
     breaksOff(textOf(previous)) &&
     sizeOf(row) < 1.15 * sizeOf(previous) &&

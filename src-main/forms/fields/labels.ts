@@ -293,6 +293,13 @@ export class Labeller {
       ? rowsOf(this.printed.filter((phrase) => holdsMiddle(cell, phrase) && middleY(phrase) < blank.top)).flat()
       : []
     if (heading.length > 0) return textOf(heading)
+    const left =
+      cell &&
+      this.layout.cells.find(
+        (other) => near(other.right, cell.left, 0.5 * TEXT) && holdsMiddle({ ...other, right: Infinity }, blank),
+      )
+    const asked = left ? textOf(rowsOf(this.printed.filter((phrase) => holdsMiddle(left, phrase))).flat()) : ''
+    if (asked.endsWith('?')) return asked
 
     const options = this.printed
       .filter(

@@ -18,7 +18,8 @@ import { shareAbove } from '../../documents/image/gray.ts'
 import { INK, toneOf } from '../../documents/image/ink.ts'
 import type { Rule } from '../../documents/layout/rules.ts'
 import type { Underline } from '../../documents/layout/slots.ts'
-import { answerScoreOf, type Blank } from './blank.ts'
+import { endsInColon } from '../pairs/roles.ts'
+import { answerScoreOf, isAdded, type Blank } from './blank.ts'
 import { splitAfterLabel } from './cells.ts'
 import { answerScore, asksForMore, isAside, isNumbered, namesAField } from './wording.ts'
 
@@ -74,7 +75,7 @@ function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
     .filter(
       (phrase) =>
         sharedWidth(phrase, line) > 0.5 * widthOf(phrase) &&
-        middleY(phrase) < line.top &&
+        (middleY(phrase) < line.top || (isAdded(phrase) && phrase.top < line.top - 0.7 * TEXT)) &&
         !(isAside(phrase.text) && phrase.size < 0.8 * TEXT) &&
         standsOn(layout, phrase, line),
     )
@@ -114,7 +115,10 @@ function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
       (line.isWalled && text.left - line.left < LABEL.indent && room < ROOM.inPanel && score <= 0)
     )
       return []
-    if (score < (widthOf(line) > 0.6 * paper.width || line.isWalled ? -0.9 : -1.6)) {
+    if (
+      score < (widthOf(line) > 0.6 * paper.width || line.isWalled ? -0.9 : -1.6) &&
+      !isWritingLine(layout, line, written)
+    ) {
       const split = splitAfterLabel(layout, written)
       if (!split || line.right - split.right < LABEL.rest || answerScore(textOf(split.written) || 'None') < -1)
         return []
@@ -172,6 +176,21 @@ function blanksOn(layout: Layout, line: Underline, earlier: Blank[]): Blank[] {
   return isOwnCaption() && captions.length > 1 && widthOf(line) / captions.length > CAPTION.width
     ? splitByCaptions(layout, blank, captions)
     : [blank]
+}
+
+/** One of several evenly spaced lines of which some are still empty. Even a sentence on it is an answer. */
+function isWritingLine({ underlines, lines }: Layout, line: Underline, written: Line[]): boolean {
+  if (line.isWalled || written.some(endsInColon)) return false
+  const below = underlines
+    .filter(
+      (other) =>
+        other.top >= line.top && near(other.left, line.left, 0.5 * TEXT) && near(other.right, line.right, 0.5 * TEXT),
+    )
+    .sort((a, b) => a.top - b.top)
+  const pitch = (below[1]?.top ?? Infinity) - line.top
+  const even = below.filter((other, index) => near(other.top, line.top + index * pitch, 0.3 * TEXT))
+  const isEmpty = (other: Underline) => !lines.some((text) => holdsMiddle({ ...other, top: other.top - pitch }, text))
+  return pitch < 4 * TEXT && even.length >= 3 && even.slice(1).some(isEmpty)
 }
 
 /** Room for several lines of writing, between a question and the one line that closes it. */

@@ -25,6 +25,8 @@ import type { Blank } from './blank.ts'
 
 /** The share of a tick box's middle that is inked. A box may be blacked in to choose it, or to take a tick back. */
 const [CLEAR, TICKED, BLACKED_IN] = [0.01, 0.08, 0.97]
+/** Handwritten words on one line may share as little of their height as this. */
+const WANDERING = 0.3
 const UNSURE = 55
 /** What is left of a comb's dividers: how wide, how wide and tall when it hangs free, and how near an edge it ends. */
 const DIVIDER = { widest: 0.3 * TEXT, thin: 0.2 * TEXT, stub: 0.6 * TEXT, top: 0.2 * TEXT, floor: 0.35 * TEXT }
@@ -66,7 +68,10 @@ const isSpeck = ({ size, marks, text, confidence }: Line) =>
 
 export async function readWriting(source: Source, written: readonly Line[]): Promise<Value & { value: string }> {
   const rows: Vote[][] = []
-  for (const row of rowsOf(written.filter((line) => !isSpeck(line)))) {
+  for (const row of rowsOf(
+    written.filter((line) => !isSpeck(line)),
+    WANDERING,
+  )) {
     const votes: Vote[] = []
     for (const parts of chains(row, (part, last) => part.left - last.right < 2 * Math.max(part.size, last.size)))
       votes.push(await readAgain(source, joined(parts)))

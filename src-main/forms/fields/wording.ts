@@ -104,6 +104,7 @@ export const isTotalLabel = (text: string) => isSumLabel(text) || wordsBeside(AD
 export function answerScore(text: string): number {
   const characters = text.replace(/[^\p{L}\p{N}]/gu, '')
   if (EMAIL.test(text) || isDate(text) || (characters.length >= 3 && (NUMBER.test(text) || isMoney(text)))) return 2
+  if (/^n\/a$/i.test(text)) return 0
   if (characters.length <= 2 || /^\d+[a-z]$/i.test(characters)) return -1.5
   const words = text.split(/\s+/).length
   const faults = [

@@ -1,4 +1,5 @@
 import { isMoney } from '../../contract/amounts.ts'
+import { EMAIL } from '../../contract/data-types.ts'
 import { isDate } from '../../contract/dates.ts'
 import { best, quantile } from '../../documents/geometry.ts'
 import { isHandwritten } from '../../documents/handwriting.ts'
@@ -13,6 +14,9 @@ const TALLER = 1.2
 
 /** A long number before a label at the start of a line ends the answer of the line above, as a postcode does. */
 const ENDS_AN_ANSWER = /\p{L}.*\s(?!19|20)\d{5}(-\d{4})?\s+\p{Lu}\p{L}+( \p{L}+)?:$/u
+
+/** A town may have a label's word in its name, but a comma or a state follows it. */
+const IN_AN_ADDRESS = /,|\p{Ll} (?!NO|NR|ID|PO)\p{Lu}{2}$/u
 
 /** Cuts a line where a label gives way to its answer, and where the next label starts. */
 export function piecesOf(line: Line): Line[] {
@@ -64,8 +68,11 @@ function withoutColon(line: Line): Line[] {
   for (let index = 1; index < Math.min(words.length, LONGEST_INLINE_LABEL + 1); index++) {
     const [label, rest] = [textOf(words.slice(0, index)), textOf(words.slice(index))]
     const isCode = /^#?\s?[\p{Lu}\d][\p{Lu}\d/.() -]*$|^\(\d/u.test(rest) && /^\S*\d/.test(rest) && /\d.*\d/.test(rest)
-    const asks = (namesAField(label) && !label.includes(',')) || /\p{L}.*#$/u.test(label)
-    if ((asks && (isCode || isDate(rest) || isMoney(rest))) || (isTotalLabel(label) && isMoney(rest))) {
+    const asks = (namesAField(label) && !IN_AN_ADDRESS.test(label)) || /\p{L}.*#$/u.test(label)
+    if (
+      (asks && (isCode || isDate(rest) || EMAIL.test(rest) || isMoney(rest))) ||
+      (isTotalLabel(label) && isMoney(rest))
+    ) {
       return parted(words, index)
     }
   }

@@ -78,7 +78,7 @@ function isTidy(columns: Column[], rows: FoundCell[][]): boolean {
       (heading !== '' || index === 0) &&
       !isLabels &&
       shareOf(cells, (cell) => textOf(cell).split(' ').length <= PROSE && cell.length <= 3) >= ALIKE &&
-      (holdsFigures || shareOf(cells, holdsFigure) <= 0.5) &&
+      (holdsFigures || shareOf(cells, holdsFigure) <= 0.5 || cells.filter(holdsFigure).length === cells.length - 1) &&
       [({ left }: Box) => left, ({ right }: Box) => right, middleX].some(linesUp)
     )
   })
