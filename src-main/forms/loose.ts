@@ -36,7 +36,7 @@ export interface Stray extends Box {
 const RIM = 0.75 * TEXT
 /** A circle, an arrow or a signature: how large it is at least, and the share of its box that its ink fills at most. */
 const PEN_STROKE = { shorter: 1.2 * TEXT, longer: 2.5 * TEXT, density: 0.16 }
-const SLANT = { letters: 9, least: 0.012 }
+const SLANT = { letters: 9, apart: 5, least: 0.012 }
 /** How sure it is that writing with no label of its own is a field. */
 const UNLABELLED = 0.6
 /** The odds of handwriting from which a line counts by itself, with no label or blank to speak for it. */
@@ -128,11 +128,15 @@ export function strayWriting(
 function slantOf({ marks, size }: Line): number | undefined {
   const letters = marks.filter((mark) => heightOf(mark) > 0.5 * size).sort((a, b) => a.left - b.left)
   if (letters.length < SLANT.letters) return undefined
-  const third = Math.floor(letters.length / 3)
-  const [start, end] = [letters.slice(0, third), letters.slice(-third)]
-  // The highest foot, since the others may be tails.
-  const footOf = (some: Blob[]) => Math.min(...some.map(({ bottom }) => bottom))
-  return Math.max(0, Math.abs(footOf(end) - footOf(start)) - 1) / (middleX(around(end)) - middleX(around(start)))
+  const pairs = letters.flatMap((from) =>
+    letters.filter((to) => to.left - from.right > SLANT.apart * size).map((to) => ({ from, to })),
+  )
+  const slopesOf = (edge: 'top' | 'bottom') =>
+    pairs.map(({ from, to }) => (to[edge] - from[edge]) / (middleX(to) - middleX(from)))
+  // Tails and tall letters tilt some of the pairs, but not nearly all of them the same way.
+  const slopes = [...slopesOf('top'), ...slopesOf('bottom')]
+  const isTilted = quantile(slopes, 0.2) * quantile(slopes, 0.8) > 0
+  return isTilted ? Math.abs(quantile(slopes, 0.5)) : 0
 }
 
 function isPenStroke(mark: Blob): boolean {

@@ -39,7 +39,8 @@ export function labelScore(line: Line): number | undefined {
   if (!/\p{L}{2}|\p{L}.*[:#]$|\p{sc=Han}/u.test(text) || isRemark(text)) return undefined
   if (endsInColon(line)) return words <= 6 ? 3 : 1.5
   if (isFigure(text) || words > 12 || isHandwritten(line)) return undefined
-  if (/[?#=]$/.test(text) || namesAField(text) || isTotalLabel(text) || ADDRESSES.test(plainOf(text))) return 1.7
+  if (ADDRESSES.test(plainOf(text))) return words > 1 ? 2.5 : 1.7
+  if (/[?#=]$/.test(text) || namesAField(text) || isTotalLabel(text)) return 1.7
   return words <= 7 && !/\d{3}|,$/.test(text) ? (words <= 4 ? 0.3 : 0) : undefined
 }
 
