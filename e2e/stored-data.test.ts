@@ -7,10 +7,11 @@ import { openEngine } from '../src-main/engine.ts'
 import { dockerRecord } from '../src-main/environments/docker/record.ts'
 import { hostedRecord } from '../src-main/environments/hosted/record.ts'
 import { trustFolder } from '../src-main/platform/trust-folder.ts'
+import { answers, drawOrderForm, scanOf } from './support/drawn-form.ts'
 import { valuesOf } from './support/form-reading.ts'
 import { startModelServer } from './support/model-server.ts'
 import { contentOf, scratchFolder } from './support/scratch.ts'
-import { copyVersionOne, filesIn } from './support/stored-fixture.ts'
+import { copyFixture, filesIn } from './support/stored-fixture.ts'
 
 const TIDY = '20261227-101109-93243f'
 const STAMP = '20261227-101118-2290a0'
@@ -24,9 +25,9 @@ const GRANT = { tool: 'greet', variables: ['GREETING'], outsideFiles: [], comman
 vi.mock('../src-main/platform/trust-folder.ts')
 
 /** A copy of the fixture, with an engine on it. */
-async function openCopy(change?: (root: string) => void) {
+async function openCopy(change?: (root: string) => void, version = 1) {
   const root = scratchFolder()
-  copyVersionOne(root)
+  copyFixture(root, version)
   change?.(root)
   // Only Linux has a variable that moves it.
   vi.mocked(trustFolder).mockReturnValue(join(root, 'config/botyard/trusted-tools'))
@@ -168,6 +169,19 @@ describe('version 1', () => {
     expect(result.fields.map(({ name }) => name)).toEqual(template.fields.map(({ name }) => name))
     expect(valuesOf(result)).toMatchObject({ Company_name: 'Northfield Supplies Ltd' })
   })
+})
+
+test('version 2 of the forms opens, and its template fits a scan', async () => {
+  const { root, engine, desk, automations } = await openCopy(undefined, 2)
+  const inbox = await engine.inbox()
+  const { tables, unclaimed, fields } = inbox.readingOf(inbox.list()[0].id).result
+  expect(tables[0].rows[1]).toMatchObject([{ value: 'Washers' }, { value: '40' }, { normalized: '3.20' }])
+  expect([unclaimed.length, fields.at(-1).normalized]).toEqual([1, '2026-03-14'])
+  const [row] = (await automations.watches.contents('309184da2f')).results
+  expect([valuesOf(row), row.pages[0].photo.corners.length]).toEqual([answers, 4])
+  writeFileSync(join(root, 'scan.jpg'), await scanOf(await drawOrderForm(answers), '.jpg', { angle: 1 }))
+  const template = await desk.templates.load('Order')
+  expect(valuesOf(await desk.read(join(root, 'scan.jpg'), { template }))).toEqual(answers)
 })
 
 const newer = { code: 'newer-format', message: expect.stringContaining('newer Botyard') }

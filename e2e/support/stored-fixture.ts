@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from '
 import { dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-export const versionOne = fileURLToPath(new URL('../fixtures/version-1', import.meta.url))
+export const fixtureOf = (version: number) => fileURLToPath(new URL(`../fixtures/version-${version}`, import.meta.url))
 
 export function filesIn(folder: string): string[] {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
@@ -11,7 +11,8 @@ export function filesIn(folder: string): string[] {
 }
 
 /** Copies the fixture as if this user had made it in `root`: only paths, owners and names that hash a path differ. */
-export function copyVersionOne(root: string): void {
+export function copyFixture(root: string, version = 1): void {
+  const fixture = fixtureOf(version)
   const home = join(root, 'workspace')
   const moved = (_: string, value: unknown) => {
     if (typeof value === 'string' && value.startsWith('/fixture/')) return join(root, value.slice('/fixture/'.length))
@@ -21,8 +22,8 @@ export function copyVersionOne(root: string): void {
     'workspace/verified': join(home, 'tools', 'greet.yaml'),
     'config/botyard/trusted-tools': `${home}\0${join(home, 'tools', 'today.yaml')}`,
   }
-  for (const path of filesIn(versionOne)) {
-    const bytes = readFileSync(join(versionOne, path))
+  for (const path of filesIn(fixture)) {
+    const bytes = readFileSync(join(fixture, path))
     const records = path.endsWith('.jsonl') ? String(bytes).split('\n') : path.endsWith('.json') && [String(bytes)]
     const subject = namedAfter[dirname(path)]
     const file = join(root, subject ? `${dirname(path)}/${hash('sha256', subject)}.json` : path)

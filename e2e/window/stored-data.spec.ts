@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { checkScreen } from '../support/screen-check.ts'
-import { versionOne } from '../support/stored-fixture.ts'
+import { fixtureOf } from '../support/stored-fixture.ts'
 import { alert, openTool } from '../support/tools-screen.ts'
 import { expect, test } from '../support/window.ts'
 
@@ -9,7 +9,7 @@ const PLACE = 'window/place.json'
 const boundsOf = (app) => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds())
 
 test('the window takes its place from version 1, and leaves newer files alone', async ({ workspace, launch }) => {
-  const place = await readFile(join(versionOne, 'workspace', PLACE), 'utf8')
+  const place = await readFile(join(fixtureOf(1), 'workspace', PLACE), 'utf8')
   await workspace.write(PLACE, place)
   await workspace.write('tools/later.yaml', 'botyard_version: 99\nname: later\n')
   const { app, page } = await launch()

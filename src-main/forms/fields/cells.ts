@@ -175,6 +175,9 @@ function holdsAnswer(layout: Layout, cell: Cell, rows: Line[][]): boolean {
   return score > -1.6 && score + (isShortAnswer ? 0 : answerScoreOf(layout, rows.flat())) > 0.4
 }
 
+const isNextTo = (left: Cell, right: Cell) =>
+  near(left.right, right.left, 2 * SLACK.edge) && near(middleY(left), middleY(right), SLACK.middle)
+
 /** The cell to its left is a label, as is the one above or below that: the grid is a list of fields. */
 function isBesideLabels(layout: Layout, cell: Cell): boolean {
   const { cells } = layout
@@ -182,9 +185,7 @@ function isBesideLabels(layout: Layout, cell: Cell): boolean {
     const [line, ...more] = other ? phrasesIn(layout, other) : []
     return line !== undefined && more.length === 0 && (labelScore(line) ?? 0) > 1 && !isNumbered(line.text)
   }
-  const left = cells.find(
-    (other) => near(other.right, cell.left, 2 * SLACK.edge) && near(middleY(other), middleY(cell), SLACK.middle),
-  )
+  const left = cells.find((other) => isNextTo(other, cell))
   if (!left || !isLabel(left) || isLabel(cell)) return false
   return isLabel(columnFrom(left, cells, 1)[0]) || isLabel(columnFrom(left, cells, -1)[0])
 }
@@ -242,6 +243,9 @@ function besideLabel(layout: Layout, cell: Cell, [first = [], ...others]: Line[]
   if (!split || cell.right - split.right < (roomBelow < ROOM.scant ? LABEL.beside : 2 * (split.right - cell.left)))
     return undefined
   const written = [...split.written, ...others.flat()]
+  const takesAnswer = (other: Cell) =>
+    isNextTo(cell, other) && widthOf(other) > cell.right - split.right && isBesideLabels(layout, other)
+  if (written.length === 0 && layout.cells.some(takesAnswer)) return undefined
   if (written.some(({ left }) => left < split.right - 0.5 * TEXT)) return undefined
   if (written.length > 0 && answerScoreOf(layout, written) < -1) return undefined
   return { ...edgesOf(cell), left: split.right + 0.2 * TEXT, kind: 'box', certainty: 0.85, written, label: split.label }
