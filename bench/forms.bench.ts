@@ -150,7 +150,8 @@ async function filledByTemplates() {
 
 test('time: against RapidOCR', async () => {
   const peer = { baseline: await secondsOfRapidOcr(inputsOf('filled')), unit: 's' }
-  const [alone, templated] = [await extractSet('filled'), await filledByTemplates()]
+  // Read again, straight after the peer, since a machine's speed drifts.
+  const [alone, templated] = [await extract(inputsOf('filled')), await filledByTemplates()]
   report({ name: "filled, against RapidOCR's plain text", value: alone.seconds, atMost: 0.7, ...peer })
   report({ name: 'filled with templates, against the same', value: templated.seconds, atMost: 0.35, ...peer })
   reportScores('filled with templates', await fieldScores('filled', templated.out), { text_value: { atLeast: 0.85 } })

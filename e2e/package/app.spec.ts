@@ -60,13 +60,15 @@ test('the sample scans and PDF are read, and a language is added', async ({ work
   const server = createServer((_request, response) => response.end(gunzipSync(german))).listen(0, '127.0.0.1')
   await once(server.unref(), 'listening')
   await workspace.configure({ forms: { languages_url: `http://127.0.0.1:${server.address().port}` } })
-  const { page } = await open(undefined, NO_KEYS)
+  // The app must contain the OCR models, so it is given no other.
+  const { page } = await open(undefined, { ...NO_KEYS, BOTYARD_OCR_MODELS: '', XDG_CACHE_HOME: workspace.home })
 
   await button(page, 'Try a sample').click()
   await openForm(page, 'supplier-tidewater.pdf')
   await expect(valueOf(page, 'Company name')).toHaveValue(/^Tidewater/)
   await openForm(page, 'supplier-northfield.jpg')
   await expect(valueOf(page, 'Company name')).toHaveValue('Northfield Supplies Ltd')
+  await expect(page.getByText('Handwriting will not be read')).toBeHidden()
   await checkScreen(page, 'packaged-forms')
 
   await openSettings(page, 'Languages')

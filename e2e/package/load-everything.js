@@ -6,8 +6,12 @@ import { join } from 'node:path'
 export function register() {
   const app = join(process.resourcesPath, 'app.asar')
   const load = createRequire(join(app, 'package.json'))
+  const { dependencies, optionalDependencies } = load('./package.json')
+  process.env.ORT_DISABLE_TELEMETRY = '1'
   // Only single files of Tesseract's packages are shipped, which reading a form loads.
-  const packages = Object.keys(load('./package.json').dependencies).filter((name) => !name.includes('tesseract'))
+  const packages = Object.keys({ ...dependencies, ...optionalDependencies }).filter(
+    (name) => !name.includes('tesseract'),
+  )
   const chunks = readdirSync(join(app, 'out/main/chunks')).map((name) => `./out/main/chunks/${name}`)
   const report = { loaded: [], failed: [] }
   for (const name of [...packages, ...chunks]) {

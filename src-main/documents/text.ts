@@ -32,6 +32,10 @@ const LEGIBLE = 70
 export const isLegible = ({ text, glyphs }: Reading) =>
   /[\p{L}\p{N}]/u.test(text) && glyphs.reduce((sum, { confidence }) => sum + confidence, 0) >= LEGIBLE * glyphs.length
 
+/** Stands for the rest of a line of small print, of which only the start was read. It is not the ellipsis of print. */
+export const UNREAD = '⋯'
+export const isSkimmed = (text: string) => text.includes(UNREAD)
+
 const isSpace = ({ text }: Glyph) => text.trim() === ''
 
 export function readingOf(all: readonly Glyph[]): Reading {

@@ -108,6 +108,18 @@ test('a sentence on ruled lines is one answer', async () => {
   ])
 })
 
+test('a paragraph of small print is read whole when it is an answer', async () => {
+  const { print, bold, save } = await sheet()
+  const lines = [
+    'The driver found the side gate locked on Monday morning and rang the bell twice,',
+    'then carried both crates around to the yard and stacked them under the shelter,',
+    'where they stayed until the evening.',
+  ]
+  bold('Remarks:', 60, 120, 9)
+  for (const [row, line] of lines.entries()) print(line, 60, 134 + 10.5 * row, 9)
+  expect(valuesOf(await read('note.png', await scan(await save())))).toEqual({ Remarks: lines.join('\n') })
+})
+
 test('accents are kept, and a decimal comma puts the day first', async () => {
   const { print, save } = await sheet()
   const lines = ['Straße: Mühlenweg 4', 'Ort: Köln', 'Datum: 03.04.2026', 'Betrag: 1.234,50 €']

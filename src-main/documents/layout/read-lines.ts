@@ -1,10 +1,10 @@
 import { distance } from 'fastest-levenshtein'
-import { around, grown, heightOf, holdsMiddle, TEXT, widthOf, type Box } from '../geometry.ts'
+import { around, grown, heightOf, holdsMiddle, near, TEXT, widthOf, type Box } from '../geometry.ts'
 import type { Blob } from '../image/blobs.ts'
 import type { Glyph, Hints, Ocr } from '../ocr/ocr.ts'
-import { lineOf, readingOf, type Character, type Line, type Reading } from '../text.ts'
+import { lineOf, readingOf, UNREAD, type Character, type Line, type Reading } from '../text.ts'
 import { cleanPicture, type LinePicture } from './line-picture.ts'
-import type { Phrase } from './phrases.ts'
+import { phraseOf, type Phrase } from './phrases.ts'
 import type { Shapes } from './shapes.ts'
 
 const EXACT = 99
@@ -12,6 +12,8 @@ const LONG_LINE = 12
 const SMALL_PRINT = 0.95 * TEXT
 /** How many lines of a text layer are compared with what is drawn, and how long each is at most. */
 const SAMPLES = { count: 5, longest: 40 }
+/** The greatest size of its print and a line's fewest letters. In that size: a line's least width, and how much is read. */
+const PARAGRAPH = { size: 1.1 * TEXT, letters: 36, width: 22, start: 9 }
 /** OCR must be this sure to overrule a text layer. */
 const SURE_OCR = 85
 
@@ -27,8 +29,13 @@ export async function readLines(
   characters: readonly Character[],
   ocr: Ocr,
 ): Promise<Line[]> {
-  const see = async (phrase: Phrase<Blob>) =>
-    lineOf(phrase, (await recognise(ocr, cleanPicture(shapes, phrase), { letters: lettersIn(phrase) })).glyphs, false)
+  async function see(phrase: Phrase<Blob>): Promise<Line> {
+    const isNeeded = characters.length > 0 || shapes.brackets.some((pair) => holdsMiddle(phrase, pair))
+    const part = !isNeeded && isInParagraph(phrase, phrases) ? startOf(phrase) : phrase
+    const { glyphs } = await recognise(ocr, cleanPicture(shapes, part), { letters: lettersIn(part) })
+    const rest = part === phrase ? [] : [{ text: UNREAD, confidence: 100, left: part.right, right: phrase.right }]
+    return lineOf(phrase, [...glyphs, ...rest], false)
+  }
   const stated = new Map(
     phrases.flatMap((phrase) => {
       const glyphs = glyphsIn(phrase, characters)
@@ -45,6 +52,27 @@ export async function readLines(
     lines.push(own && !contradicts(seen, own) ? own : seen)
   }
   return lines
+}
+
+/** Long small print in the middle of a paragraph. It would take much of the time, and is read whole only as an answer. */
+function isInParagraph(phrase: Phrase<Blob>, all: readonly Phrase<Blob>[]): boolean {
+  const { size } = phrase
+  const isLong = (line: Box) => widthOf(line) > PARAGRAPH.width * size
+  const follows = (lower: Box, upper: Box) =>
+    near(lower.top - upper.bottom, 0.2 * size, 0.7 * size) && near(lower.left, upper.left, 3 * size) && isLong(upper)
+  return (
+    size < PARAGRAPH.size &&
+    (lettersIn(phrase) ?? 0) >= PARAGRAPH.letters &&
+    all.some((other) => follows(phrase, other)) &&
+    all.some((other) => follows(other, phrase))
+  )
+}
+
+function startOf({ marks, left, size }: Phrase<Blob>): Phrase<Blob> {
+  return phraseOf(
+    marks.filter((mark) => mark.left < left + PARAGRAPH.start * size),
+    size,
+  )
 }
 
 /** Known only of a long line, or of small print, whose letters do not touch. A short one's margins need room too. */

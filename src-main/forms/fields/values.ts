@@ -20,7 +20,7 @@ import { contradicts, glyphsIn, recognise } from '../../documents/layout/read-li
 import type { Shapes } from '../../documents/layout/shapes.ts'
 import { inkInside } from '../../documents/layout/tick-boxes.ts'
 import type { Ocr } from '../../documents/ocr/ocr.ts'
-import { joined, readingOf, type Character, type Line, type Reading } from '../../documents/text.ts'
+import { isSkimmed, joined, readingOf, type Character, type Line, type Reading } from '../../documents/text.ts'
 import type { Blank } from './blank.ts'
 
 /** The share of a tick box's middle that is inked. A box may be blacked in to choose it, or to take a tick back. */
@@ -110,7 +110,7 @@ async function readAgain({ shapes, ocr }: Source, line: Line): Promise<Vote> {
     if (!contradicts(seen, line)) return line
   }
   const pictures = [cleanPicture(shapes, line, 0.35), plainPicture(shapes, line), cleanPicture(shapes, line, 0.08)]
-  return vote(ocr, pictures, line.isExact ? [] : [line])
+  return vote(ocr, pictures, line.isExact || isSkimmed(line.text) ? [] : [line])
 }
 
 async function vote(

@@ -3,6 +3,7 @@ import { EMAIL } from '../../contract/data-types.ts'
 import { isDate, orderAskedBy } from '../../contract/dates.ts'
 import { claimFieldName } from '../../contract/first-free.ts'
 import { anyWord, plainOf } from '../../contract/plain-words.ts'
+import { isSkimmed, UNREAD } from '../../documents/text.ts'
 
 export { dataTypeOf, suitsType } from '../../contract/data-types.ts'
 
@@ -33,10 +34,15 @@ const FORM_WORDS = anyWord(
   'valor preencher nao',
   'bedrag totaal uw voor indien nee',
 )
+/** A line that was only skimmed counts as this many words. */
+const LONG_LINE = 15
 const YES_OR_NO = anyWord('^(yes|no|n/a|ja|nein|oui|non|si|sim|nao|nee)(?=$|\\s*\\()')
 const ITEM_NUMBER = /^\W?(\d{1,2}[a-z]?[.)]|\(?[a-z]\)|[a-z]\.)\s*\p{L}/iu
 const INITIALS = /^(\p{Lu}\.\s?){2,3}\p{Lu}\p{L}+$/u
 const NUMBER = /^[-+($€£]*\d[\d\s,./()-]*%?$/
+
+export const wordCount = (text: string) =>
+  isSkimmed(text) ? LONG_LINE : (text.match(/\S*[\p{L}\p{N}]\S*/gu)?.length ?? 0)
 
 export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
 
@@ -52,7 +58,7 @@ export const isNumbered = (text: string) => /^(\d{1,2}[a-z]?[.)]|\(.{1,2}\))(\s|
 
 /** A few words that ask for something, though no colon follows. */
 export const namesAField = (text: string) =>
-  FIELD_WORDS.test(plainOf(text)) && text.split(' ').length <= 4 && !/\d{3}/.test(text)
+  FIELD_WORDS.test(plainOf(text)) && text.split(' ').length <= 4 && !isSkimmed(text) && !/\d{3}/.test(text)
 
 /** The option that a tick box's label is, when it says nothing without its question: "Yes", "Nein" or "M". */
 export function bareOption(label: string): string | undefined {
@@ -106,7 +112,7 @@ export function answerScore(text: string): number {
   if (EMAIL.test(text) || isDate(text) || (characters.length >= 3 && (NUMBER.test(text) || isMoney(text)))) return 2
   if (/^n\/a$/i.test(text)) return 0
   if (characters.length <= 2 || /^\d+[a-z]$/i.test(characters)) return -1.5
-  const words = text.split(/\s+/).length
+  const words = isSkimmed(text) ? LONG_LINE : text.split(/\s+/).length
   const faults = [
     [/[:?]$/.test(text), 2],
     [ITEM_NUMBER.test(text) && !INITIALS.test(text), 1.5],
@@ -144,7 +150,7 @@ const COUNTED = anyWord(
 /** As a person would name the field: without its item number, its instructions, and what leads to the blank. */
 export function tidyLabel(text: string): string {
   const trimmed = (part: string) => part.replace(/^[^\p{L}\p{N}($€£]+|[\s:►▶>_|,-]+$/gu, '').replace(/\s+/g, ' ')
-  const whole = trimmed(text.replace(/(\s*[._]){3,}/g, ' '))
+  const whole = trimmed(text.replace(new RegExp(`\\S*${UNREAD}`, 'g'), '…').replace(/(\s*[._]){3,}/g, ' '))
   const bare = COUNTED.test(plainOf(whole)) ? whole : whole.replace(LEADING_NUMBER, '')
   // An aside often ends its sentence, so it leaves a mark until the sentences are parted.
   const marked = bare.replace(/\s*\(((?:[^()]|\([^()]*\))*)(\)|$)/g, (all, aside: string) =>

@@ -3,7 +3,7 @@ import { handOdds, isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { isLegible, type Line } from '../../documents/text.ts'
 import type { Blank } from '../fields/blank.ts'
-import { answerScore, isAside, isNumbered, isTotalLabel, namesAField } from '../fields/wording.ts'
+import { answerScore, isAside, isNumbered, isTotalLabel, namesAField, wordCount } from '../fields/wording.ts'
 import {
   endsInColon,
   faceDistance,
@@ -14,7 +14,6 @@ import {
   isProse,
   labelScore,
   speaksToReader,
-  wordCount,
 } from './roles.ts'
 import { isLevel, isUnderlined, namesATick, nextRight, standsOnRule } from './placing.ts'
 import type { Setting } from './setting.ts'

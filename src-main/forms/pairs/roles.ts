@@ -3,7 +3,7 @@ import { anyWord, plainOf } from '../../contract/plain-words.ts'
 import { quantile, widthOf } from '../../documents/geometry.ts'
 import { isHandwritten, strokeOf } from '../../documents/handwriting.ts'
 import type { Line } from '../../documents/text.ts'
-import { answerScore, isTotalLabel, namesAField } from '../fields/wording.ts'
+import { answerScore, isTotalLabel, namesAField, wordCount } from '../fields/wording.ts'
 
 /** What follows these is the form talking to its reader. */
 const REMARK = anyWord(
@@ -24,7 +24,6 @@ const ADDRESSES = anyWord(
   '^(an|von|betreff|kunde|lieferant|objet|fournisseur|cliente|proveedor|fornitore|aan|van|klant)\\W*$',
 )
 
-export const wordCount = (text: string) => text.match(/\S*[\p{L}\p{N}]\S*/gu)?.length ?? 0
 export const isFigure = (text: string) => answerScore(text) >= 2
 export const isProse = (text: string) => wordCount(text) >= 7
 export const speaksToReader = (text: string) => SPEAKS_TO_READER.test(plainOf(text))

@@ -1,18 +1,8 @@
 import type { Layout } from '../../documents/layout/layout.ts'
-import type { Line } from '../../documents/text.ts'
+import { isSkimmed, type Line } from '../../documents/text.ts'
 import { isAdded, type Blank } from '../fields/blank.ts'
-import {
-  faceDistance,
-  faceOf,
-  isFigure,
-  isProse,
-  labelScore,
-  speaksToReader,
-  usualFace,
-  wordCount,
-  type Face,
-} from './roles.ts'
-import { answerScore } from '../fields/wording.ts'
+import { faceDistance, faceOf, isFigure, isProse, labelScore, speaksToReader, usualFace, type Face } from './roles.ts'
+import { answerScore, wordCount } from '../fields/wording.ts'
 
 /** A form has this many blanks, and either this many lines that instruct its reader, or is mostly left empty. */
 const FORM = { blanks: 4, instructions: 6, open: 12 }
@@ -41,7 +31,10 @@ export interface Setting {
 
 export function settingOf(layout: Layout, pieces: Line[], blanks: Blank[]): Setting {
   const open = blanks.filter(({ written }) => written.length === 0).length
-  const instructions = layout.lines.filter(({ text }) => wordCount(text) >= 5 && speaksToReader(text)).length
+  const instructions = layout.lines.reduce(
+    (sum, { text }) => sum + (wordCount(text) >= 5 && speaksToReader(text) ? 1 : isSkimmed(text) ? 0.5 : 0),
+    0,
+  )
   const isForm =
     blanks.length >= FORM.blanks &&
     (instructions >= FORM.instructions || (open >= FORM.open && open > 0.5 * blanks.length))
