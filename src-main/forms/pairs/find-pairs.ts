@@ -1,7 +1,7 @@
 import { best, heightOf, holdsMiddle, middleX, middleY, near, sharedWidth, type Box } from '../../documents/geometry.ts'
 import { handOdds, isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
-import { isLegible, type Line } from '../../documents/text.ts'
+import { isLegible, isSkimmed, type Line } from '../../documents/text.ts'
 import type { Blank } from '../fields/blank.ts'
 import { answerScore, isAside, isNumbered, isTotalLabel, namesAField, wordCount } from '../fields/wording.ts'
 import {
@@ -175,7 +175,7 @@ function fitOf(
     [(namesAField(text) || isTotalLabel(text)) && !/\d/.test(text), -1.4],
     [/\?$/.test(text) || /^\(.*\)$/.test(text) || isNumbered(text), -1],
     [isProse(text) && !endsInColon(label), -0.4],
-    [speaksToReader(text) && wordCount(text) >= 3, -1.4],
+    [(speaksToReader(text) && wordCount(text) >= 3) || isSkimmed(text), -1.4],
     [!isProse(text) && answerScore(text) <= -3, -0.6],
   ] as const
   return clues.reduce((sum, [applies, weight]) => sum + (applies ? weight : 0), look)
