@@ -11,7 +11,9 @@ function lettersOf(code) {
     new Date(2026, month).toLocaleString(locale, { month: 'long' }),
   )
   const names = new Intl.DisplayNames(locale, { type: 'language' })
-  return [...months, ...['de', 'en', 'es', 'fr', 'pt', 'ru'].map((other) => names.of(other))].join('').match(/\p{L}/gu)
+  const words = [...months, ...['de', 'en', 'es', 'fr', 'pt', 'ru'].map((other) => names.of(other))]
+  // Unicode counts Breton's apostrophe as a letter.
+  return words.join('').match(/(?!ʼ)\p{L}/gu)
 }
 
 test("a language counts as built in when the recogniser's alphabet has its letters", async () => {

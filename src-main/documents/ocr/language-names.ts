@@ -9,8 +9,8 @@ export const offeredLanguages = [
  * few of the Vietnamese vowels.
  */
 export const modelLanguages = [
-  'afr aze bos bre cat ces chi_sim chi_tra cos dan deu epo est eus fao fil fin fra fry gla gle glg hat hrv hun ind',
-  'isl ita jpn lat lav lit ltz mlt mri msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur',
+  'afr aze bos bre cat ces chi_sim chi_tra cos cym dan deu epo est eus fao fil fin fra fry gla gle glg hat hrv hun',
+  'ind isl ita jpn lat lav lit ltz mlt mri msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur',
 ].flatMap((line) => line.split(' '))
 
 const variants: Record<string, string> = { sim: 'simplified', tra: 'traditional', latn: 'Latin', cyrl: 'Cyrillic' }
