@@ -9,6 +9,7 @@ import type { Config } from './contract/config.ts'
 import type { AskConsent } from './contract/consent.ts'
 import { unknownServerWarnings } from './contract/mcp.ts'
 import type { RunRequest, RunResult } from './contract/run-request.ts'
+import { changesUnasked } from './contract/settings.ts'
 import { requireSandbox, Sandboxes } from './environments/sandboxes.ts'
 import type { Extensions } from './wiring/extensions.ts'
 import type { FormDesk } from './wiring/form-desk.ts'
@@ -17,7 +18,7 @@ import type { McpSetup } from './wiring/mcp-setup.ts'
 import type { McpSupplier } from './mcp/supplier.ts'
 import { Planner, type ModelAccess } from './wiring/planner.ts'
 import { Providers } from './wiring/providers.ts'
-import { confirmBroadFolders, confirmPlace, confirmTools } from './runs/consents.ts'
+import { confirmBroadFolders, confirmDirectAccess, confirmPlace, confirmTools } from './runs/consents.ts'
 import { modelFor, type Plan } from './runs/plan.ts'
 import { requirePrice } from './runs/price.ts'
 import { reachOfRun } from './runs/reach.ts'
@@ -170,6 +171,7 @@ export class Engine {
       suppliers: await this.suppliers(plan),
       home: this.workspace.home,
       sharedBudget: brought.sharedBudget,
+      ownKeys: this.providers.allKeys(config),
       openSandbox: brought.openSandbox ?? extensionsOwn ?? ((...wanted) => this.sandboxes.open(...wanted)),
       readForm: async (file, signal) => (await this.forms()).read(file, { signal }),
     })
@@ -232,8 +234,9 @@ export class Engine {
     const { configFile, grants } = this.workspace
     await confirmPlace([plan, ...specialists.map(({ plan }) => plan)], config, grants, ask)
     // Whoever can write the config can name a program for Botyard to run outside the sandbox.
-    const guarded = plan.spec.mount?.access === 'read-write' ? [configFile] : []
+    const guarded = changesUnasked(plan.spec.mount?.access) ? [configFile] : []
     if (!plan.setup.request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask, guarded)
+    await confirmDirectAccess(plan, grants, ask)
     const tools = [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)
     await confirmTools(tools, grants, ask)
   }

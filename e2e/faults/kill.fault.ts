@@ -1,4 +1,4 @@
-// 32 of the 50 kills. The others strike the app, in kill.spec.ts.
+// 32 of the 300 kills. The others are in kill-moves.fault.ts, and in kill.spec.ts, where they strike the app.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'

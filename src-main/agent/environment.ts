@@ -90,8 +90,8 @@ export interface ReadFileOptions {
 export type SandboxFile = { bytes: Uint8Array } | { fault: 'missing' | 'folder' | 'too-large' | 'unreadable' }
 
 /** `path` is relative, with `/` between its parts. It comes from the sandbox, so nothing about it can be trusted. */
-export type Entry = { path: string } & (
-  | { kind: 'file'; mode: number; content: Readable }
+export type Entry = { path: string; mtimeMs?: number } & (
+  | { kind: 'file'; mode: number; size?: number; content: Readable }
   /** Another name for the file that came earlier at `target`. */
   | { kind: 'hardlink'; mode: number; target: string }
   | { kind: 'symlink'; target: string }
@@ -109,7 +109,7 @@ export interface Remains {
   awaitsApply?: boolean
   /** For a copy: whether the bot began with the same there. Times do not show what was moved or deleted meanwhile. */
   wasGiven?: (path: string, now: Held) => boolean
-  /** Under `review`, or with `awaitsApply`: every path in the folder that the bot may have touched, as it is now. */
+  /** Under `review` and `auto-apply`, or with `awaitsApply`: every path in the folder that the bot may have touched, as it is now. */
   folder(): AsyncIterable<Entry>
   /** All that is under `/outputs`. */
   outputs(): AsyncIterable<Entry>
@@ -156,6 +156,8 @@ export interface Environment {
   uninstall?(tool: string, commands: readonly string[], watch: Watch): Promise<void>
   /** With the rights, directory and exported variables that the next command would have. */
   openTerminal?(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell>
+  /** About how many bytes the bot has written, outside a folder that it changes directly. At any time after `start`. */
+  written?(): Promise<number>
   /** What `halt` would hand over, while the sandbox goes on. Only between commands. */
   peek?(): Remains
   /** Lays entries over a folder in the sandbox, with no more rights than the bot has. */

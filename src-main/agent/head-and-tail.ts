@@ -7,21 +7,29 @@ export class HeadAndTail {
   constructor(
     private readonly headLimit: number,
     private readonly tailLimit: number,
+    /** `mend` gets the tail with up to `margin` characters before it, ahead of the cut. */
+    private readonly beforeCut = { margin: 0, mend: (text: string) => text },
   ) {}
+
+  get isHeadFull(): boolean {
+    return this.headLength >= this.headLimit
+  }
 
   /** Returns the part of `text` that belongs to the head. */
   push(text: string): string {
     const head = text.slice(0, this.headLimit - this.headLength)
     this.headLength += head.length
     const rest = this.tail + text.slice(head.length)
-    this.tail = rest.slice(-this.tailLimit)
+    this.tail = rest.slice(-this.tailLimit - this.beforeCut.margin)
     this.skipped += rest.length - this.tail.length
     return head
   }
 
   /** What follows the head. */
   end(): string {
-    if (this.skipped === 0) return this.tail
-    return `\n[… ${this.skipped.toLocaleString('en-US')} characters left out …]\n${this.tail}`
+    const mended = this.beforeCut.mend(this.tail)
+    const tail = mended.slice(-this.tailLimit)
+    const skipped = this.skipped + mended.length - tail.length
+    return skipped === 0 ? tail : `\n[… ${skipped.toLocaleString('en-US')} characters left out …]\n${tail}`
   }
 }

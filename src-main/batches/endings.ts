@@ -54,6 +54,7 @@ const OWN_FAULTS = new Set([
   'missing-folder',
   'not-a-folder',
   'folder-gone',
+  'not-taken-back',
 ])
 
 export const isCommonFault = ({ code }: Problem) => COMMON_FAULTS.has(code)
@@ -85,6 +86,8 @@ export function endOf(state?: RunState): ItemEnd {
   if (!state) return { status: 'waiting', spent: NOTHING_SPENT }
   const { status, result, problem, sandbox } = state
   const known = { sandbox, spent: spentInRun(state, isGoing(status) ? (state.readyAt ?? 0) : Date.now()) }
+  const conflict = status === 'done' && state.saved?.conflict
+  if (conflict) return { ...known, status: 'failed', result, error: `There is a conflict. ${conflict.text}` }
   if (status === 'done') return { ...known, status, result }
   if (status === 'failed' && problem && !isCommonFault(problem))
     return { ...known, status, result, error: problem.message }

@@ -64,6 +64,8 @@ export function addSpent(first: Spent, second: Spent): Spent {
 export class Progress {
   readonly items: ItemProgress[]
   readonly runIds: string[] = []
+  /** By an item's place. A retry does not forget it, since its work may still be in the folder. */
+  readonly lastRuns = new Map<number, string>()
   concurrency: number
   budget: BatchBudget
   sandbox?: SandboxInUse
@@ -99,6 +101,7 @@ export class Progress {
     if (event.type === 'item.reset') return { name, spent, status: 'waiting' }
     if (event.type === 'item.started') {
       this.runIds.push(event.runId)
+      this.lastRuns.set(event.item, event.runId)
       return { name, spent, status: 'running', runId: event.runId }
     }
     // An end that lacked only its line break is noted again by the next process.

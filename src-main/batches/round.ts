@@ -4,6 +4,7 @@ import type { BatchBudget, BatchLimits } from '../contract/batches.ts'
 import { BotyardError, InputError, toProblem, type Problem } from '../contract/errors.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { isResumable, type RunState } from '../contract/run-state.ts'
+import { changesUnasked } from '../contract/settings.ts'
 import { thisOwner } from '../platform/owner.ts'
 import { deferred } from './deferred.ts'
 import { endOf, isCommonFault, isOwnFault, outOfBudget } from './endings.ts'
@@ -24,6 +25,8 @@ export interface ItemRun {
 export interface RoundNeeds {
   startRun(request: RunRequest, budget: SharedBudget): Promise<ItemRun>
   stateOf: StateOf
+  /** Undoes what a run and those before it applied. False when they kept no record of their changes. */
+  takeBack(runId: string): Promise<boolean>
 }
 
 /** One stretch of work on a batch, by the process that holds its lock: from a start, resume or retry to its end. */
@@ -143,14 +146,21 @@ export class Round {
     }
   }
 
-  /** An item that was cut short goes on from its last step. */
+  /** An item that was cut short goes on from its last step. Any other must not find its earlier work done already. */
   private async startItem(index: number, shared: SharedBudget): Promise<ItemRun> {
     const { id, setup } = this.batch
-    const { name = '', status, runId } = this.batch.progress().items[index] ?? {}
+    const { items, lastRuns } = this.batch.progress()
+    const { name = '', runId: cutShort } = items[index] ?? {}
     const afresh = requestFor(id, setup, name)
-    const earlier = status === 'waiting' && runId ? this.needs.stateOf(runId) : undefined
-    if (!earlier || earlier.iterations === 0 || !isResumable(earlier)) return this.needs.startRun(afresh, shared)
-    return this.needs.startRun({ ...afresh, follows: runId, resume: true }, shared).catch((error: unknown) => {
+    const runId = lastRuns.get(index)
+    const earlier = runId ? this.needs.stateOf(runId) : undefined
+    if (!runId || !earlier || earlier.iterations === 0) return this.needs.startRun(afresh, shared)
+
+    const mayResume = isResumable(earlier)
+    const startsOver = async () => !changesUnasked(setup.access) || this.needs.takeBack(runId)
+    if (!(cutShort && mayResume) && (await startsOver())) return this.needs.startRun(afresh, shared)
+    // What was changed directly cannot be undone, so the model is shown what it has done.
+    return this.needs.startRun({ ...afresh, follows: runId, resume: mayResume }, shared).catch((error: unknown) => {
       // The user has carried that run on by itself.
       if (toProblem(error).code !== 'not-resumable') throw error
       return this.needs.startRun(afresh, shared)

@@ -1,6 +1,7 @@
 import type { Dirent, Stats } from 'node:fs'
 import { lstat, readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
+import { text } from 'node:stream/consumers'
 import type { Remains } from '../agent/environment.ts'
 import { ifExists } from '../platform/files.ts'
 import { chunksOf } from './bytes.ts'
@@ -8,6 +9,7 @@ import type { ContentStore } from './content-store.ts'
 import { inspect } from './inspect.ts'
 import { isDirectory, sameVersion, type StoredChange, type Version } from './manifest.ts'
 import { parentsOf } from './paths.ts'
+import { isLate, type FolderSnapshot } from './snapshot.ts'
 
 /** The changes of an earlier run that a sandbox started from. */
 export interface Seed {
@@ -15,6 +17,18 @@ export interface Seed {
   /** Those that the user has applied since. */
   applied: Set<string>
   content: ContentStore
+}
+
+/** What is known of the folder as the bot got it. */
+export interface Beginning {
+  folder: string
+  /** When the sandbox was given the folder, in milliseconds. */
+  since: number
+  /** The sandbox held this file, and nothing else of the folder. */
+  onlyFile?: string
+  wasGiven?: Remains['wasGiven']
+  /** Lost in a crash. Where it cannot tell, any doubt counts as a conflict. */
+  snapshot?: FolderSnapshot
 }
 
 export interface Original {
@@ -27,41 +41,54 @@ export interface Original {
 export class Baseline {
   private readonly listings = new Map<string, Promise<Map<string, Dirent>>>()
   private readonly moves = new Map<string, Promise<boolean>>()
+  private readonly folder: string
 
   constructor(
-    private readonly folder: string,
-    private readonly since: number,
+    private readonly beginning: Beginning,
     private readonly content: ContentStore,
     private readonly seed?: Seed,
-    private readonly onlyFile?: string,
-    private readonly wasGiven?: Remains['wasGiven'],
-  ) {}
+  ) {
+    this.folder = beginning.folder
+  }
 
   /** A file's content is stored on the way, for comparing and undoing. */
   async at(path: string): Promise<Original> {
-    const seeded = this.seed?.changes.get(path)
-    if (this.seed && seeded && !this.seed.applied.has(path)) {
-      if (seeded.before?.kind === 'file') await this.content.add(chunksOf(this.seed.content.fileOf(seeded.before)))
-      return { before: seeded.before, conflict: seeded.conflict ?? false }
+    const { seed, content } = this
+    const { onlyFile, wasGiven, snapshot } = this.beginning
+    const seeded = seed?.changes.get(path)
+    const pending = seed?.applied.has(path) ? undefined : seeded
+    if (seed && pending && (pending.before?.kind !== 'file' || seed.content.has(pending.before))) {
+      if (pending.before?.kind === 'file') await content.add(chunksOf(seed.content.fileOf(pending.before)))
+      return { before: pending.before, conflict: pending.conflict ?? false }
     }
 
     const file = join(this.folder, path)
     const stats = (await this.entryAt(path)) && (await ifExists(lstat(file)))
-    const before = await inspect(file, stats, (chunks) => this.content.add(chunks))
+    const before = await inspect(file, stats, (chunks) => content.add(chunks))
+    if (pending) return { before, conflict: pending.conflict === true || !sameVersion(before, pending.before) }
     if (seeded) return { before, conflict: !sameVersion(before, seeded.after) }
-    const differs = this.wasGiven?.(path, before) === false
-    if (!stats) return { before, conflict: differs }
-    if (this.onlyFile !== undefined && this.isUnseen(path)) return { before, conflict: true, unseen: true }
-    // A copy's fingerprints tell this exactly.
-    const movedIn = !this.wasGiven && (await this.cameByMove(posix.dirname(path)))
+    const differs = wasGiven?.(path, before) === false
+    if (!stats) return { before, conflict: differs || (!this.isUnseen(path) && snapshot?.lostFile(path) === true) }
+    if (onlyFile !== undefined && this.isUnseen(path)) return { before, conflict: true, unseen: true }
     // Looked at again, in case it was written while it was read.
-    return { before, conflict: differs || movedIn || this.isUnseen(path) || this.changedMeanwhile(await lstat(file)) }
+    return { before, conflict: differs || this.isUnseen(path) || (await this.wasChanged(path, await lstat(file))) }
+  }
+
+  async text(path: string): Promise<string | undefined> {
+    if (!(await this.entryAt(path).catch(() => undefined))?.isFile()) return undefined
+    return text(chunksOf(join(this.folder, path))).catch(() => undefined)
+  }
+
+  async folderDate(path: string): Promise<number | undefined> {
+    if (path !== '.' && !(await this.entryAt(path))?.isDirectory()) return undefined
+    return (await ifExists(lstat(join(this.folder, path))))?.mtimeMs
   }
 
   /** The bot never saw this path of the user's: it was given one other file, or the seed removed a folder above. */
   isUnseen(path: string): boolean {
     const changes = this.seed?.changes
-    if (this.onlyFile !== undefined) return path !== this.onlyFile && !changes?.has(path)
+    const { onlyFile } = this.beginning
+    if (onlyFile !== undefined) return path !== onlyFile && !changes?.has(path)
     if (!changes || changes.has(path)) return false
     return parentsOf(path).some((parent) => changes.has(parent) && !isDirectory(changes.get(parent)?.after))
   }
@@ -83,6 +110,17 @@ export class Baseline {
     return new Map(entries?.map((entry) => [entry.name, entry]))
   }
 
+  private async wasChanged(path: string, stats: Stats): Promise<boolean> {
+    const { snapshot, wasGiven, since } = this.beginning
+    const matches = snapshot?.matches(path, stats)
+    if (matches !== undefined) return !matches
+    // A copy's fingerprints tell this exactly.
+    if (!wasGiven && (await this.cameByMove(posix.dirname(path)))) return true
+    if (!stats.isDirectory()) return isLate(stats.ctimeMs, since)
+    // A file that comes or goes moves both of its folder's times. A new place or mode moves only the one.
+    return isLate(stats.birthtimeMs, since) || (isLate(stats.ctimeMs, since) && stats.ctimeMs > stats.mtimeMs)
+  }
+
   /** Moving a folder leaves the times of all in it as they were, so each folder on the way is asked. */
   private cameByMove(folder: string): Promise<boolean> {
     const moved = this.moves.get(folder) ?? this.findMove(folder)
@@ -91,24 +129,11 @@ export class Baseline {
   }
 
   private async findMove(folder: string): Promise<boolean> {
-    if (folder === '.') return false
-    const parent = posix.dirname(folder)
-    if (await this.cameByMove(parent)) return true
+    const { snapshot, since } = this.beginning
     const stats = await lstat(join(this.folder, folder))
-    return this.wasMovedOrGivenMode(stats) && this.isLate((await lstat(join(this.folder, parent))).mtimeMs)
-  }
-
-  private changedMeanwhile(stats: Stats): boolean {
-    if (!stats.isDirectory()) return this.isLate(stats.ctimeMs)
-    return this.isLate(stats.birthtimeMs) || this.wasMovedOrGivenMode(stats)
-  }
-
-  /** A file that comes or goes moves both of its folder's times. A new place or mode moves only the one. */
-  private wasMovedOrGivenMode({ ctimeMs, mtimeMs }: Stats): boolean {
-    return this.isLate(ctimeMs) && ctimeMs > mtimeMs
-  }
-
-  private isLate(time: number): boolean {
-    return Math.floor(time) > this.since
+    const isSame = snapshot?.isSameFolder(folder, stats)
+    if (isSame !== undefined) return !isSame
+    if (folder !== '.' && (await this.cameByMove(posix.dirname(folder)))) return true
+    return isLate(stats.ctimeMs, since) && isLate((await lstat(join(this.folder, folder, '..'))).ctimeMs, since)
   }
 }

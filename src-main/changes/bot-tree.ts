@@ -62,15 +62,16 @@ async function versionOf(
   versions: Map<string, Version>,
   content: ContentStore,
 ): Promise<Version | undefined> {
+  const { mtimeMs } = entry
   switch (entry.kind) {
     case 'file':
-      return { kind: 'file', mode: entry.mode & PERMISSION_BITS, ...(await content.add(entry.content)) }
+      return { kind: 'file', mode: entry.mode & PERMISSION_BITS, mtimeMs, ...(await content.add(entry.content)) }
     case 'hardlink':
       return versions.get(entry.target)
     case 'symlink':
-      return { kind: 'symlink', target: entry.target }
+      return { kind: 'symlink', target: entry.target, mtimeMs }
     case 'directory':
-      return { kind: 'directory', mode: entry.mode & PERMISSION_BITS }
+      return { kind: 'directory', mode: entry.mode & PERMISSION_BITS, mtimeMs }
     case 'absent':
       return undefined
   }

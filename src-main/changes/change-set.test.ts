@@ -154,7 +154,7 @@ describe('damage', () => {
   test('a damaged copy is not applied', async () => {
     const folder = scratchFolder({ a: 'old' })
     const { changes } = await recordRun(folder, [file('a', 'new')])
-    writeFileSync(changes.contentFile('a'), 'ne')
+    writeFileSync(await changes.contentFile('a'), 'ne')
     expect((await changes.apply()).skipped).toEqual([skip('a', 'damaged')])
     expect([pathsIn(folder), textOf(folder, 'a')]).toEqual([['a'], 'old'])
   })

@@ -1,26 +1,35 @@
-import { lstat } from 'node:fs/promises'
+import { lstat, realpath } from 'node:fs/promises'
+import { join } from 'node:path'
 import { Readable } from 'node:stream'
+import pLimit from 'p-limit'
 import type { Entry } from '../agent/environment.ts'
 import { isCurrent, type ApplyReport, type Change, type Comparison, type Review } from '../contract/changes.ts'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import { ifExists } from '../platform/files.ts'
 import type { Seed } from './baseline.ts'
-import { chunksOf } from './bytes.ts'
+import { chunksOf, digest } from './bytes.ts'
 import { compare } from './compare.ts'
 import { ContentStore } from './content-store.ts'
 import { Journal, type Direction } from './journal.ts'
 import { withLock } from './lock.ts'
-import { isDirectory, OWNER_BITS, readManifest, type Manifest, type StoredChange, type Version } from './manifest.ts'
-import { byPath } from './paths.ts'
-import { CARRIED, normalise, pendingChanges, planSteps, pointsOutside, select, unknownChange } from './selection.ts'
+import { isDirectory, OWNER_BITS, readManifest, sameDate, sameVersion, type Manifest } from './manifest.ts'
+import type { Version } from './manifest.ts'
+import { byPath, parentsOf } from './paths.ts'
+import { CARRIED, leftOutWith, normalise, pendingChanges, planSteps, pointsOutside, select } from './selection.ts'
+import { unknownChange, type Selection } from './selection.ts'
+import { stepsOf, unitsOf, type Step } from './steps.ts'
 import { unifiedDiff } from './unified-diff.ts'
 import { UserFolder } from './user-folder.ts'
 import { Writer } from './writer.ts'
+
+/** The items of a batch end at the same time, and two may want one name. */
+const oneWriterAtATime = pLimit(1)
 
 /** The recorded changes of one run. States are read afresh for each call, since another process may move them. */
 export class ChangeSet implements Review {
   readonly folder: string
   private readonly content: ContentStore
+  private readonly steps: Map<string, Step>
 
   private constructor(
     private readonly store: string,
@@ -28,6 +37,7 @@ export class ChangeSet implements Review {
   ) {
     this.folder = manifest.folder
     this.content = new ContentStore(store)
+    this.steps = new Map(stepsOf(manifest, 'apply').map((step) => [step.path, step]))
   }
 
   /** `undefined` when no recording was completed. A run that changed nothing gives an empty set. */
@@ -38,43 +48,63 @@ export class ChangeSet implements Review {
 
   async list(): Promise<Change[]> {
     const journal = await Journal.read(this.store)
-    return select(this.manifest).changes.map((change) => describe(change, journal))
+    return [...this.steps.values()].filter(({ implied }) => !implied).map((step) => describe(step, journal, this.steps.get(step.movedFrom ?? '')))
   }
 
   async compare(path: string): Promise<Comparison> {
-    return compare(this.find(path), this.content)
+    const step = this.find(path)
+    return compare({ ...step, before: this.originOf(step) }, this.content)
   }
 
   /** Discarded and carried changes are shown only when named. */
   async diff(paths?: string[]): Promise<string> {
-    const { changes, named } = select(this.manifest, paths)
+    const { steps, named } = select(this.manifest, paths)
     const journal = await Journal.read(this.store)
     let text = ''
-    for (const change of changes) {
-      const { path, before, after } = change
-      if (!named.has(path) && !isCurrent({ state: journal.stateOf(path) })) continue
+    const add = async (path: string, before: Version | null, after: Version | null, oldPath?: string) => {
       const sameContent = before?.kind === 'file' && after?.kind === 'file' && before.sha256 === after.sha256
-      text += await unifiedDiff(await compare(change, this.content), sameContent)
+      text += await unifiedDiff(await compare({ path, before, after }, this.content), sameContent, oldPath)
+    }
+    for (const step of steps) {
+      const { path, after, movedFrom, unit } = step
+      if (!named.has(unit) && !isCurrent({ state: journal.stateOf(path) })) continue
+      const replaced = step.target === undefined ? step.before : null
+      if (movedFrom === undefined) {
+        // A patch has no words for a new date.
+        if (!sameVersion(replaced, after)) await add(path, replaced, after)
+        continue
+      }
+      if (replaced) await add(path, replaced, null)
+      await add(path, this.originOf(step), after, movedFrom)
     }
     return text
   }
 
-  apply(paths?: string[]): Promise<ApplyReport> {
-    return this.write('apply', paths)
+  async apply(paths?: string[]): Promise<ApplyReport> {
+    return this.write('apply', select(this.manifest, paths))
   }
 
-  undo(paths?: string[]): Promise<ApplyReport> {
-    return this.write('undo', paths)
+  /** Leaves out each of `held` with all below it, or the folder alone where it ends in a slash. */
+  applyExcept(held: string[]): Promise<ApplyReport> {
+    const places = new Set(held)
+    const isHeld = ({ path }: Step) => [path, `${path}/`, ...parentsOf(path)].some((place) => places.has(place))
+    const all = select(this.manifest)
+    const units = unitsOf(all.steps.filter(isHeld))
+    return this.write('apply', { ...all, steps: all.steps.filter(({ unit }) => !units.has(unit)) })
+  }
+
+  async undo(paths?: string[]): Promise<ApplyReport> {
+    return this.write('undo', select(this.manifest, paths, 'undo'))
   }
 
   async discard(paths?: string[]): Promise<ApplyReport> {
-    const { changes, named } = select(this.manifest, paths)
+    const { steps, named } = select(this.manifest, paths)
     return this.exclusively((journal) => {
       const report: ApplyReport = { done: [], skipped: [] }
-      for (const { path } of changes) {
+      for (const { path, unit } of steps) {
         const state = journal.stateOf(path)
         if (state === 'pending') report.done.push(path)
-        else if (state === 'discarded' || !named.has(path)) continue
+        else if (state === 'discarded' || !named.has(unit)) continue
         else report.skipped.push({ path, reason: state === 'carried' ? CARRIED : 'It is applied. Undo it first.' })
       }
       journal.setState(report.done, 'discarded')
@@ -82,9 +112,9 @@ export class ChangeSet implements Review {
     })
   }
 
-  contentFile(path: string): string {
-    const { after } = this.find(path)
-    if (after?.kind === 'file') return this.content.fileOf(after)
+  async contentFile(path: string): Promise<string> {
+    const file = await this.locate(this.find(path))
+    if (file) return file
     throw new InputError('no-content', `The bot left no file at "${path}".`, 'Name a file that it added or modified.')
   }
 
@@ -98,8 +128,11 @@ export class ChangeSet implements Review {
     const readOnly: Entry[] = []
     for (const { path, after } of pending) {
       if (after?.kind === 'file') {
-        const content = Readable.from(chunksOf(this.content.fileOf(after)), { objectMode: false })
-        yield { path, kind: 'file', mode: after.mode, content }
+        const step = this.find(path)
+        const file = await this.locate(step)
+        if (!file) continue
+        const mtimeMs = after.mtimeMs ?? (step.arrival?.renames ? this.originOf(step)?.mtimeMs : undefined)
+        yield { path, kind: 'file', mode: after.mode, mtimeMs, content: Readable.from(chunksOf(file), { objectMode: false }) }
       } else if (after?.kind === 'directory') {
         yield { path, kind: 'directory', mode: after.mode | OWNER_BITS }
         if (~after.mode & OWNER_BITS) readOnly.push({ path, ...after })
@@ -129,22 +162,36 @@ export class ChangeSet implements Review {
     })
   }
 
-  private find(given: string): StoredChange {
-    const path = normalise(this.folder, given)
-    const change = this.manifest.changes.find((candidate) => candidate.path === path)
-    if (!change) throw unknownChange(given)
-    return change
+  private find(given: string): Step {
+    const step = this.steps.get(normalise(this.folder, given))
+    if (!step) throw unknownChange(given)
+    return step
   }
 
-  private async write(direction: Direction, paths?: string[]): Promise<ApplyReport> {
-    const selection = select(this.manifest, paths)
+  /** What the bot's version was made from. */
+  private originOf({ before, movedFrom }: Step): Version | null {
+    return movedFrom === undefined ? before : (this.steps.get(movedFrom)?.before ?? null)
+  }
+
+  /** Where the bot's version of a file can be read. A renamed one is only in the folder, and no link leads to it. */
+  private async locate({ path, after, movedFrom }: Step): Promise<string | undefined> {
+    if (after?.kind !== 'file') return undefined
+    if (movedFrom === undefined || this.content.has(after)) return this.content.fileOf(after)
+    for (const file of [movedFrom, path].map((name) => join(this.folder, name))) {
+      const stats = (await ifExists(realpath(file))) === file ? await lstat(file) : undefined
+      if (stats?.isFile() && (await digest(chunksOf(file))).sha256 === after.sha256) return file
+    }
+    return undefined
+  }
+
+  private write(direction: Direction, selection: Selection): Promise<ApplyReport> {
     return this.exclusively(async (journal, writer) => {
       if (!writer) {
         const hint = 'Put the folder back at that place and try again. The changes are still stored.'
         throw new BotyardError('missing-folder', `The folder ${this.folder} is no longer there.`, hint)
       }
-      const plan = planSteps(this.manifest, journal, direction, selection)
-      const { done, skipped } = await writer.run(direction, plan.steps)
+      const plan = planSteps(journal, direction, selection)
+      const { done, skipped } = await oneWriterAtATime(() => writer.run(direction, plan.steps))
       return { done: done.sort(), skipped: [...plan.skipped, ...skipped].sort(byPath) }
     })
   }
@@ -172,8 +219,9 @@ export class ChangeSet implements Review {
   }
 }
 
-function describe(change: StoredChange, journal: Journal): Change {
-  const { path, before, after, conflict = false } = change
+function describe(change: Step, journal: Journal, source?: Step): Change {
+  const { path, before, after, arrival, target, ignored } = change
+  const leftOut = leftOutWith(change)
   const shown = after ?? before
   const modeOf = (version: Version | null) => (version && 'mode' in version ? version.mode : undefined)
   return {
@@ -184,8 +232,13 @@ function describe(change: StoredChange, journal: Journal): Change {
     size: shown?.kind === 'file' ? shown.size : undefined,
     modeBefore: modeOf(before),
     modeAfter: modeOf(after),
-    conflict,
+    conflict: change.conflict === true || source?.conflict === true,
     ...(change.unseen && { unseen: true }),
     pointsOutside: pointsOutside(change),
+    ...(arrival && { movedFrom: arrival.source, edited: !arrival.renames }),
+    ...(target !== undefined && { movedTo: target }),
+    ...(sameVersion(before, after) && !sameDate(before, after) && { newDate: after?.mtimeMs }),
+    ...(ignored && { ignored }),
+    ...(leftOut !== undefined && { leftOut }),
   }
 }

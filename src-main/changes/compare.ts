@@ -6,7 +6,7 @@ import type { StoredChange, Version } from './manifest.ts'
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024
 
-export async function compare({ path, before, after }: StoredChange, content: ContentStore): Promise<Comparison> {
+export async function compare({ path, before, after }: Pick<StoredChange, 'path' | 'before' | 'after'>, content: ContentStore): Promise<Comparison> {
   return { path, before: await sideOf(before, content), after: await sideOf(after, content) }
 }
 
@@ -15,6 +15,7 @@ async function sideOf(version: Version | null, content: ContentStore): Promise<C
   if (version.kind === 'symlink') return { kind: 'symlink', target: version.target }
   if (version.kind === 'directory') return { kind: 'directory', mode: version.mode }
   const file = { kind: version.kind, mode: version.mode, size: version.size }
+  if (!content.has(version)) return { ...file, omitted: 'not-stored' }
   if (version.size > MAX_TEXT_BYTES) return { ...file, omitted: 'too-large' }
   const bytes = await readFile(content.fileOf(version))
   return bytes.includes(0) || !isUtf8(bytes) ? { ...file, omitted: 'binary' } : { ...file, text: bytes.toString() }

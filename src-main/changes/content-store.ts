@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { mkdir, readdir, rename, unlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { digest, flush, withNewFile, type Chunks, type Digest } from './bytes.ts'
 import { inParallel } from './in-parallel.ts'
 
-/** Both versions of every changed file, each named by its hash. */
+/** Both versions of every changed file, each named by its hash. A file that is only renamed is not here. */
 export class ContentStore {
   private readonly root: string
 
@@ -18,6 +19,10 @@ export class ContentStore {
 
   fileOf({ sha256 }: Digest): string {
     return join(this.root, sha256)
+  }
+
+  has(file: Digest): boolean {
+    return existsSync(this.fileOf(file))
   }
 
   async add(chunks: Chunks): Promise<Digest> {

@@ -11,10 +11,10 @@ export async function inspect(
   read: (chunks: Chunks) => Promise<Digest> = digest,
 ): Promise<Version | null> {
   if (!stats) return null
-  const owner = { uid: stats.uid, gid: stats.gid }
+  const facts = { owner: { uid: stats.uid, gid: stats.gid }, mtimeMs: stats.mtimeMs }
   const mode = stats.mode & (PERMISSION_BITS | SPECIAL_BITS)
-  if (stats.isDirectory()) return { kind: 'directory', mode, owner }
-  if (stats.isSymbolicLink()) return { kind: 'symlink', target: await readlink(file), owner }
-  if (stats.isFile()) return { kind: 'file', mode, owner, ...(await read(chunksOf(file))) }
+  if (stats.isDirectory()) return { kind: 'directory', mode, ...facts }
+  if (stats.isSymbolicLink()) return { kind: 'symlink', target: await readlink(file), ...facts }
+  if (stats.isFile()) return { kind: 'file', mode, ...facts, ...(await read(chunksOf(file))) }
   throw new Obstacle('In the folder it is a pipe, a socket or a device.')
 }

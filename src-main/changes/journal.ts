@@ -9,6 +9,8 @@ import { parseStored, storedJson } from '../platform/stored-format.ts'
 const directionSchema = z.enum(['apply', 'undo'])
 export type Direction = z.infer<typeof directionSchema>
 
+export const STATE_AFTER = { apply: 'applied', undo: 'pending' } as const
+
 const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('state'), state: changeStateSchema, paths: z.array(z.string()), at: z.number() }),
   z.object({ type: z.literal('begin'), direction: directionSchema, paths: z.array(z.string()) }),

@@ -14,6 +14,10 @@ export const SPECIAL_BITS = 0o7000
 
 /** Only what was read from the host has an owner. */
 const owner = z.object({ uid: z.number(), gid: z.number() }).optional()
+/** Missing where the bot wrote it during the run: it then gets the date on which it is applied. */
+const mtimeMs = z.number().optional()
+/** Archives and some disks keep dates no more exactly. */
+const DATE_SLACK_MS = 2000
 
 const versionSchema = z.discriminatedUnion('kind', [
   z.object({
@@ -22,15 +26,18 @@ const versionSchema = z.discriminatedUnion('kind', [
     size: z.number(),
     sha256: z.string().regex(/^[\da-f]{64}$/),
     owner,
+    mtimeMs,
   }),
-  z.object({ kind: z.literal('symlink'), target: z.string(), owner }),
-  z.object({ kind: z.literal('directory'), mode: z.number(), owner }),
+  z.object({ kind: z.literal('symlink'), target: z.string(), owner, mtimeMs }),
+  z.object({ kind: z.literal('directory'), mode: z.number(), owner, mtimeMs }),
 ])
 /** What a path holds. `null` stands for nothing. */
 export type Version = z.infer<typeof versionSchema>
 
+const pathSchema = z.string().refine((path) => !pathProblem(path))
+
 const storedChangeSchema = z.object({
-  path: z.string().refine((path) => !pathProblem(path)),
+  path: pathSchema,
   before: versionSchema.nullable(),
   after: versionSchema.nullable(),
   /** `before` is the user's newer version, not the one that the bot saw. */
@@ -39,6 +46,10 @@ const storedChangeSchema = z.object({
   unseen: z.boolean().optional(),
   /** A folder that comes or goes with the changes below it. It is not listed. */
   implied: z.boolean().optional(),
+  /** The change whose `before` became this one's `after`. */
+  movedFrom: pathSchema.optional(),
+  /** By the folder's `.gitignore`. */
+  ignored: z.boolean().optional(),
 })
 export type StoredChange = z.infer<typeof storedChangeSchema>
 
@@ -48,11 +59,16 @@ const manifestSchema = z.object({
   /** Sorted by path. */
   changes: z.array(storedChangeSchema),
   skipped: z.array(skippedSchema),
+  /** Of the user's folders in which something changes, for undoing. */
+  folderDates: z.array(z.tuple([z.literal('.').or(pathSchema), z.number()])).optional(),
 })
 export type Manifest = z.infer<typeof manifestSchema>
 
-export function sameVersion(left: Version | null, right: Version | null): boolean {
-  if (!left || !right) return left === right
+type Maybe = Version | null | undefined
+
+/** Dates do not count. */
+export function sameVersion(left: Maybe, right: Maybe): boolean {
+  if (!left || !right) return !left && !right
   if (left.kind === 'symlink' || right.kind === 'symlink') {
     return left.kind === 'symlink' && right.kind === 'symlink' && left.target === right.target
   }
@@ -61,7 +77,22 @@ export function sameVersion(left: Version | null, right: Version | null): boolea
   return left.kind === 'file' && right.kind === 'file' ? left.sha256 === right.sha256 : left.kind === right.kind
 }
 
-export const isDirectory = (version: Version | null | undefined) => version?.kind === 'directory'
+export const isDirectory = (version: Maybe) => version?.kind === 'directory'
+
+/** A date that is not known is no difference. */
+export function sameDate(left: Maybe, right: Maybe): boolean {
+  return !(Math.abs((left?.mtimeMs ?? NaN) - (right?.mtimeMs ?? NaN)) >= DATE_SLACK_MS)
+}
+
+/** The same for two files or links that hold the same. */
+export function contentOf(version: Maybe): string | undefined {
+  return version?.kind === 'file' ? version.sha256 : version?.kind === 'symlink' ? `link ${version.target}` : undefined
+}
+
+/** A move in which nothing else changes. */
+export function isRename({ before }: StoredChange, { after }: StoredChange): boolean {
+  return sameVersion(before, after) && sameDate(before, after)
+}
 
 const manifestFile = (store: string) => join(store, 'changes.json')
 

@@ -9,16 +9,28 @@ import { byPath, parentsOf, pathProblem } from './paths.ts'
 
 /** A file is written under this name until it is whole. */
 const PARTIAL = '.botyard-partial'
+/** To get past a file in an archive is to read it, and a sparse one can be of any length. */
+const LONGEST_SKIP_BYTES = 2 ** 35
 
 /** Keeps the regular files of `/outputs`. Repeating it overwrites them. */
 export async function saveOutputs(
   destination: string,
   entries: AsyncIterable<Entry>,
-): Promise<{ count: number; skipped: Skipped[] }> {
-  const saved = new Set<string>()
+  maxBytes = Infinity,
+): Promise<{ count: number; skipped: Skipped[]; overLimit?: true }> {
+  const saved = new Map<string, number>()
   const skipped: Skipped[] = []
+  let bytesLeft = maxBytes
+  let overLimit: true | undefined
   for await (const entry of entries) {
     if (entry.kind === 'directory' || entry.kind === 'absent') continue
+    const size = (entry.kind === 'file' ? entry.size : saved.get(entry.target)) ?? 0
+    if (size > bytesLeft && entry.kind !== 'symlink') {
+      overLimit = true
+      skipped.push({ path: entry.path, reason: 'It does not fit the limit on what a run may write.' })
+      if (size > maxBytes + LONGEST_SKIP_BYTES) break
+      continue
+    }
     let chunks: Chunks
     try {
       if (entry.kind === 'symlink') throw new Obstacle('It is a link, and only files are kept.')
@@ -34,9 +46,10 @@ export async function saveOutputs(
       continue
     }
     await save(destination, entry, chunks)
-    saved.add(entry.path)
+    saved.set(entry.path, size)
+    bytesLeft -= size
   }
-  return { count: saved.size, skipped }
+  return { count: saved.size, skipped, overLimit }
 }
 
 export async function listOutputs(destination: string): Promise<OutputFile[]> {

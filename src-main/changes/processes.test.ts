@@ -1,45 +1,15 @@
-import { execFile, execFileSync } from 'node:child_process'
-import { chmodSync, chownSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
-import { promisify } from 'node:util'
-import { build } from 'vite'
-import { beforeAll, describe, expect, test } from 'vitest'
+import { execFileSync } from 'node:child_process'
+import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { reviewChild } from '../../e2e/support/review-child.ts'
 import { absent, botLeaves, directory, file, pathsIn, recordRun, textOf, treeOf } from '../../e2e/support/review.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 
 const USER = 1000
 const isRoot = process.getuid() === 0
-let program
-
-beforeAll(async () => {
-  const outDir = mkdtempSync(join(tmpdir(), 'botyard-test-'))
-  await build({
-    configFile: false,
-    logLevel: 'error',
-    ssr: { noExternal: true },
-    build: {
-      ssr: join(import.meta.dirname, '../../e2e/support/review-process.ts'),
-      outDir,
-      rollupOptions: { output: { entryFileNames: 'review.mjs', chunkFileNames: '[name].mjs' } },
-    },
-  })
-  program = join(outDir, 'review.mjs')
-  // One of the bundled packages is CommonJS and reads this name.
-  writeFileSync(join(outDir, 'globals.cjs'), 'globalThis.__filename = __filename')
-  return () => rmSync(outDir, { recursive: true })
-})
-
 /** Never as root, which would hide faults with permissions. */
-async function inChild(store, action, killAt = 0) {
-  const args = ['-r', join(dirname(program), 'globals.cjs'), program, store, action, killAt, ...(isRoot ? [USER] : [])]
-  try {
-    return JSON.parse((await promisify(execFile)(process.execPath, args.map(String))).stdout)
-  } catch (error) {
-    if (error.signal === 'SIGKILL') return 'killed'
-    throw error
-  }
-}
+const inChild = reviewChild(isRoot ? USER : undefined)
 
 async function recordForUser(folder, entries) {
   const giveAway = (path) => isRoot && execFileSync('chown', ['-hR', `${USER}:${USER}`, path])

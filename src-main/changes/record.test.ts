@@ -27,7 +27,7 @@ test('lists files and links, and a folder only when it is itself the change', as
     'pending modified private',
     'pending modified run',
   ])
-  expect(count).toBe(8)
+  expect(count).toBe(7)
   expect(treeOf(folder)).toEqual(original)
 })
 
@@ -122,7 +122,7 @@ test("the bot's work is kept when the folder has gone", async () => {
   const folder = scratchFolder()
   rmSync(folder, { recursive: true })
   const { changes } = await recordRun(folder, [file('a', 'work')])
-  expect(readFileSync(changes.contentFile('a'), 'utf8')).toBe('work')
+  expect(readFileSync(await changes.contentFile('a'), 'utf8')).toBe('work')
 })
 
 test('a recording that fails leaves nothing to open, and repeating one that succeeded changes nothing', async () => {
@@ -144,7 +144,7 @@ test('a recording that fails leaves nothing to open, and repeating one that succ
 })
 
 test.each([
-  ['{"version":2}', 'newer-format'],
+  ['{"version":99}', 'newer-format'],
   ['{"version":1,"cha', 'damaged-changes'],
 ])('the manifest %s is refused and left as it is', async (text, code) => {
   const store = scratchFolder({ 'changes.json': text })

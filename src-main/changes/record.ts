@@ -1,31 +1,30 @@
 import { randomUUID } from 'node:crypto'
 import { realpath } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import type { Entry, Remains } from '../agent/environment.ts'
-import type { Skipped } from '../contract/changes.ts'
+import type { Entry } from '../agent/environment.ts'
+import { countOf, type Skipped } from '../contract/changes.ts'
 import { ifExists } from '../platform/files.ts'
-import { Baseline } from './baseline.ts'
+import { Baseline, type Beginning } from './baseline.ts'
 import { readBotTree, type BotTree } from './bot-tree.ts'
-import type { ChangeSet } from './change-set.ts'
+import { ChangeSet } from './change-set.ts'
 import { ContentStore } from './content-store.ts'
+import { markIgnored } from './ignored.ts'
 import { inParallel } from './in-parallel.ts'
 import { withLock } from './lock.ts'
-import { isDirectory, readManifest, sameVersion, writeManifest, type Manifest, type StoredChange } from './manifest.ts'
+import { isDirectory, isRename, readManifest, sameDate, sameVersion, writeManifest } from './manifest.ts'
+import type { Manifest, StoredChange, Version } from './manifest.ts'
+import { findMoves } from './moves.ts'
 import { concernsOnePath, Obstacle, reasonFor } from './obstacle.ts'
 import { allParentsOf, byPath, parentsOf, pathProblem } from './paths.ts'
 
 const NEW_FOLDER_MODE = 0o755
+/** A sandbox's clock, and the dates in its archive, may be off by this much. */
+const CLOCK_SLACK_MS = 5000
 
-export interface Recording {
-  folder: string
-  /** When the sandbox was given the folder, in milliseconds. */
-  since: number
+export interface Recording extends Beginning {
   entries: AsyncIterable<Entry>
   /** The set whose pending changes the sandbox was seeded with. Give it only if seeding succeeded. */
   follows?: ChangeSet
-  /** The sandbox held this file, and nothing else of the folder. */
-  onlyFile?: string
-  wasGiven?: Remains['wasGiven']
 }
 
 /** Stores all or nothing. Once a store holds a recording, a repeat reports that one and reads no entries. */
@@ -33,36 +32,49 @@ export async function recordChanges(
   store: string,
   recording: Recording,
 ): Promise<{ count: number; skipped: Skipped[] }> {
-  const { changes, skipped } = await withLock(
+  const { skipped } = await withLock(
     store,
     async () => (await readManifest(store)) ?? (await record(store, recording)),
   )
   await recording.follows?.carry(recording.since)
-  return { count: changes.filter(({ implied }) => !implied).length, skipped }
+  return { count: countOf((await (await ChangeSet.open(store))?.list()) ?? []), skipped }
 }
 
-async function record(
-  store: string,
-  { folder: given, since, entries, follows, onlyFile, wasGiven }: Recording,
-): Promise<Manifest> {
-  const folder = (await ifExists(realpath(given))) ?? resolve(given)
+async function record(store: string, { entries, follows, ...beginning }: Recording): Promise<Manifest> {
+  const found = await ifExists(realpath(beginning.folder))
+  const folder = found ?? resolve(beginning.folder)
   const content = new ContentStore(store)
   await content.create()
 
   const tree = await readBotTree(entries, content)
-  const baseline = new Baseline(folder, since, content, await follows?.seedAt(since), onlyFile, wasGiven)
-  const changes = await new Differences(tree, baseline).find()
+  // A folder that has gone may be put back, and its files were then not deleted.
+  const snapshot = found === undefined ? undefined : beginning.snapshot
+  const baseline = new Baseline({ ...beginning, folder, snapshot }, content, await follows?.seedAt(beginning.since))
+  const changes = await new Differences(tree, baseline, content, beginning.since).find()
+  await markIgnored(changes, baseline)
 
-  const versions = changes.flatMap(({ before, after }) => [before, after])
-  await content.keepOnly(versions.filter((version) => version?.kind === 'file'))
-  const manifest: Manifest = {
-    id: randomUUID(),
-    folder,
-    changes,
-    skipped: tree.skipped.sort(byPath),
+  const folderDates: [string, number][] = []
+  const folders = changes.filter(({ before }) => isDirectory(before)).map(({ path }) => path)
+  for (const path of new Set(['.', ...allParentsOf(changes), ...folders])) {
+    const date = await baseline.folderDate(path).catch(() => undefined)
+    if (date !== undefined) folderDates.push([path, date])
   }
+
+  await content.keepOnly(versionsToStore(changes).filter((version) => version?.kind === 'file'))
+  const manifest: Manifest = { id: randomUUID(), folder, changes, skipped: tree.skipped.sort(byPath), folderDates }
   await writeManifest(store, manifest)
   return manifest
+}
+
+/** A renamed file is in the folder all along, under one name or the other. */
+function versionsToStore(changes: StoredChange[]): (Version | null)[] {
+  const byPath = new Map(changes.map((change) => [change.path, change]))
+  const renamed = new Set<Version | null>()
+  for (const target of changes) {
+    const source = byPath.get(target.movedFrom ?? '')
+    if (source && isRename(source, target)) renamed.add(source.before).add(target.after)
+  }
+  return changes.flatMap(({ before, after }) => [before, after]).filter((version) => !renamed.has(version))
 }
 
 /** Completes the bot's tree with what its entries only imply, and compares it with the baseline. */
@@ -72,6 +84,8 @@ class Differences {
   constructor(
     private readonly tree: BotTree,
     private readonly baseline: Baseline,
+    private readonly content: ContentStore,
+    private readonly since: number,
   ) {}
 
   async find(): Promise<StoredChange[]> {
@@ -79,22 +93,36 @@ class Differences {
     for (const path of [...versions.keys()]) await this.orSkip(path, () => this.addParents(path))
     for (const path of cleared) await this.addRemoved(path)
 
-    const changes: StoredChange[] = []
+    const found: StoredChange[] = []
+    // The bot moved a file to a name that has come to hold the same. That is a conflict only if it was a move.
+    const taken = new Set<StoredChange>()
     await inParallel(new Set([...versions.keys(), ...this.removed]), (path) =>
       this.orSkip(path, async () => {
-        const after = versions.get(path) ?? null
+        const version = versions.get(path)
+        const after = version ? { ...version } : null
         const { before, conflict, unseen } = await this.baseline.at(path)
-        if (!sameVersion(before, after))
-          changes.push({ path, before, after, ...(conflict && { conflict }), ...(unseen && { unseen }) })
+        const change = { path, before, after, ...(conflict && { conflict }), ...(unseen && { unseen }) }
+        const isRedated = after?.kind === 'file' && !sameDate(before, after) && !this.isFromRun(after)
+        if (!sameVersion(before, after) || (isRedated && !conflict)) found.push(change)
+        else if (conflict && after?.kind === 'file') taken.add({ ...change, before: null })
       }),
     )
+    const candidates = [...found, ...taken].sort(byPath)
+    await findMoves(candidates, this.content)
+    const changes = candidates.filter((change) => !taken.has(change) || change.movedFrom !== undefined)
+    for (const { after } of changes) if (after && this.isFromRun(after)) delete after.mtimeMs
 
     const parents = allParentsOf(changes)
     for (const change of changes) {
       const { path, before, after } = change
       if (parents.has(path) && (!before || !after) && isDirectory(before ?? after)) change.implied = true
     }
-    return changes.sort(byPath)
+    return changes
+  }
+
+  /** As against a date that the bot kept or chose. */
+  private isFromRun({ mtimeMs = this.since }: Version): boolean {
+    return mtimeMs > this.since - CLOCK_SLACK_MS && mtimeMs < Date.now() + CLOCK_SLACK_MS
   }
 
   private async addParents(path: string): Promise<void> {

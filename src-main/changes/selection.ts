@@ -1,29 +1,33 @@
 import { isAbsolute, posix, relative, sep } from 'node:path'
-import type { Skipped } from '../contract/changes.ts'
+import { cacheFolderOf, gitFolderOf, type Skipped } from '../contract/changes.ts'
 import { InputError } from '../contract/errors.ts'
 import type { Direction, Journal } from './journal.ts'
-import type { Manifest, StoredChange } from './manifest.ts'
+import { isDirectory, type Manifest, type StoredChange } from './manifest.ts'
 import { allParentsOf, linkMayLeave, parentsOf } from './paths.ts'
-import { stepOf, type Step } from './writer.ts'
+import { stepsOf, unitsOf, type Step } from './steps.ts'
 
 export const CARRIED = 'A follow-up run took it over. Review it there.'
 
 export interface Selection {
-  /** Listed changes only, sorted by path. */
-  changes: StoredChange[]
-  /** The paths as they were given, as against those reached through a folder. */
+  /** Listed changes only, in whole units, sorted by path. */
+  steps: Step[]
+  /** The paths as they were given. */
+  paths: Set<string>
+  /** The units of those, as against the ones reached through a folder. */
   named: Set<string>
 }
 
-export function select({ folder, changes }: Manifest, paths?: string[]): Selection {
-  const listed = changes.filter(({ implied }) => !implied)
-  if (!paths) return { changes: listed, named: new Set() }
+export function select(manifest: Manifest, given?: string[], direction: Direction = 'apply'): Selection {
+  const { folder } = manifest
+  const listed = stepsOf(manifest, direction).filter(({ implied }) => !implied)
+  if (!given) return { steps: listed, paths: new Set(), named: new Set() }
   const known = new Set(['.', ...listed.map(({ path }) => path), ...allParentsOf(listed)])
-  const unknown = paths.find((path) => !known.has(normalise(folder, path)))
+  const unknown = given.find((path) => !known.has(normalise(folder, path)))
   if (unknown !== undefined) throw unknownChange(unknown)
-  const named = new Set(paths.map((path) => normalise(folder, path)))
-  const isChosen = ({ path }: StoredChange) => ['.', path, ...parentsOf(path)].some((place) => named.has(place))
-  return { changes: listed.filter(isChosen), named }
+  const paths = new Set(given.map((path) => normalise(folder, path)))
+  const chosen = unitsOf(listed.filter(({ path }) => ['.', path, ...parentsOf(path)].some((at) => paths.has(at))))
+  const named = unitsOf(listed.filter(({ path }) => paths.has(path) || paths.has(gitFolderOf(path) ?? '')))
+  return { steps: listed.filter(({ unit }) => chosen.has(unit)), paths, named }
 }
 
 export function normalise(folder: string, path: string): string {
@@ -41,45 +45,46 @@ export function unknownChange(path: string): InputError {
   )
 }
 
-export function pointsOutside({ path, after }: StoredChange): boolean {
-  return after?.kind === 'symlink' && linkMayLeave(path, after.target)
+export function pointsOutside({ path, after, movedFrom }: StoredChange): boolean {
+  if (after?.kind !== 'symlink') return false
+  // The user's own link leads to the same place as before.
+  return !(movedFrom !== undefined && posix.isAbsolute(after.target)) && linkMayLeave(path, after.target)
 }
 
-/** What applying or undoing a selection takes, with the folders that come and go on the way. */
+/** The dependency or cache folder that keeps a change out of "apply all". */
+export function leftOutWith({ path, ignored, before, after }: StoredChange): string | undefined {
+  return ignored ? cacheFolderOf(isDirectory(after ?? before) ? `${path}/` : path) : undefined
+}
+
+/** The units of a selection that there is something to do for, and that may be taken. */
 export function planSteps(
-  manifest: Manifest,
   journal: Journal,
   direction: Direction,
-  { changes, named }: Selection,
+  { steps, paths, named }: Selection,
 ): { steps: Step[]; skipped: Skipped[] } {
-  const [start, goal] = direction === 'apply' ? ['pending', 'applied'] : ['applied', 'pending']
-  const skipped: Skipped[] = []
-  const chosen: Step[] = []
-  for (const change of changes) {
-    const { path } = change
-    const state = journal.stateOf(path)
-    if (direction === 'undo') {
-      if (state === start) chosen.push(stepOf(change, direction))
-    } else if (state === 'carried') {
-      skipped.push({ path, reason: CARRIED })
-    } else if (state === start && pointsOutside(change) && !named.has(path)) {
-      skipped.push({ path, reason: 'It is a link that leads out of the folder. Name it to apply it.' })
-    } else if (state === start || (state === 'discarded' && named.has(path))) {
-      chosen.push(stepOf(change, direction))
-    }
+  const isWanted = (step: Step) => {
+    const state = journal.stateOf(step.path)
+    if (direction === 'undo') return state === 'applied'
+    if (state === 'discarded') return named.has(step.unit)
+    const cache = leftOutWith(step)
+    const isAskedFor = (folder: string) =>
+      [step.path, ...parentsOf(step.path)].some((place) => place.length >= folder.length && paths.has(place))
+    return state !== 'applied' && (cache === undefined || isAskedFor(cache))
+  }
+  const objectionTo = (step: Step) => {
+    if (direction === 'undo') return undefined
+    if (journal.stateOf(step.path) === 'carried') return CARRIED
+    const isUnnamedLink = pointsOutside(step) && !named.has(step.unit)
+    return isUnnamedLink ? 'It is a link that leads out of the folder. Name it to apply it.' : undefined
   }
 
-  const needed = allParentsOf(chosen.filter(({ to }) => to))
-  // A crash may have come between the last file of a folder and the folder itself.
-  const emptied = allParentsOf([...chosen, ...changes.filter(({ path }) => journal.stateOf(path) === goal)])
-  const paths = new Set(chosen.map(({ path }) => path))
-  const steps = manifest.changes
-    .map((change) => stepOf(change, direction))
-    .filter(({ path, implied, to }) => {
-      if (!implied) return paths.has(path)
-      return to ? needed.has(path) : emptied.has(path) && journal.stateOf(path) === start
-    })
-  return { steps, skipped }
+  const wanted = unitsOf(steps.filter(isWanted))
+  const objected = steps.filter((step) => wanted.has(step.unit) && objectionTo(step))
+  for (const { unit } of objected) wanted.delete(unit)
+  return {
+    steps: steps.filter(({ unit }) => wanted.has(unit)),
+    skipped: objected.map((step) => ({ path: step.path, reason: objectionTo(step) ?? '' })),
+  }
 }
 
 /** The pending changes, with the folders that they add and those that they leave empty. */

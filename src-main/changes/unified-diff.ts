@@ -7,20 +7,21 @@ const MAX_EDITS = 2000
 type Side = ComparisonSide | null
 
 /** In git's dialect, which has words for modes and links. */
-export async function unifiedDiff({ path, before, after }: Comparison, sameContent: boolean): Promise<string> {
+export async function unifiedDiff({ path, before, after }: Comparison, sameContent: boolean, oldPath = path): Promise<string> {
   if (before && after && before.kind !== after.kind) {
     const removal = await unifiedDiff({ path, before, after: null }, false)
     return removal + (await unifiedDiff({ path, before: null, after }, false))
   }
-  const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)]
+  const [oldName, newName] = [quoted(`a/${oldPath}`), quoted(`b/${path}`)]
   const lines = [`diff --git ${oldName} ${newName}`, ...modeLines(before, after)]
+  if (oldPath !== path) lines.push(`rename from ${quoted(oldPath)}`, `rename to ${quoted(path)}`)
   const [oldLabel, newLabel] = [before ? oldName : '/dev/null', after ? newName : '/dev/null']
   const omitted = omissionOf(before) ?? omissionOf(after)
   if (omitted && !sameContent) {
     lines.push(`${omitted === 'binary' ? 'Binary' : 'Large'} files ${oldLabel} and ${newLabel} differ`)
   } else if (textOf(before) !== textOf(after)) {
     // The tab tells `patch` where a name with spaces ends.
-    const end = path.includes(' ') ? '\t' : ''
+    const end = `${oldPath}${path}`.includes(' ') ? '\t' : ''
     lines.push(`--- ${oldLabel}${end}`, `+++ ${newLabel}${end}`, await hunks(textOf(before), textOf(after)))
   }
   return `${lines.join('\n')}\n`

@@ -1,15 +1,21 @@
 import type { Stats } from 'node:fs'
-import { chmod, lchown, lstat, mkdir, rename, rmdir, symlink, unlink } from 'node:fs/promises'
+import { chmod, lchown, lstat, lutimes, mkdir, rename, rmdir, symlink, unlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { errorCode, ifExists } from '../platform/files.ts'
 import { chunksOf, digest, withNewFile } from './bytes.ts'
 import type { ContentStore } from './content-store.ts'
+import { inspect } from './inspect.ts'
 import type { Journal } from './journal.ts'
 import { OWNER_BITS, PERMISSION_BITS, SPECIAL_BITS, type Version } from './manifest.ts'
 import { Obstacle } from './obstacle.ts'
 import { parentsOf } from './paths.ts'
 
 type Owner = Version['owner']
+
+export interface Found {
+  stats?: Stats
+  version: Version | null
+}
 
 /** The only code that writes to the user's folder. Call `blocker` for a path before anything else is done with it. */
 export class UserFolder {
@@ -28,6 +34,14 @@ export class UserFolder {
 
   lstat(path: string): Promise<Stats | undefined> {
     return ifExists(lstat(this.fileAt(path)))
+  }
+
+  /** A folder that is writable only for now is told with its real mode. */
+  async look(path: string): Promise<Found> {
+    const stats = await this.lstat(path)
+    const version = await inspect(this.fileAt(path), stats)
+    if (version?.kind === 'directory') version.mode = this.journal.unlocked.get(path) ?? version.mode
+    return { stats, version }
   }
 
   /** The first parent of `path` that is not a real folder. Never cached, since a link may appear at any time. */
@@ -59,24 +73,41 @@ export class UserFolder {
     await chmod(this.fileAt(path), mode | (current.mode & SPECIAL_BITS))
   }
 
-  /** Builds `version` in full at `path`, which is free. It will take the place of `replaced`. */
-  async create(path: string, version: Version, replaced?: Stats): Promise<void> {
+  /** Not worth failing for: only its owner may set it. */
+  async setFolderDate(path: string, mtimeMs: number): Promise<void> {
+    try {
+      if (!(await this.blocker(path)) && (await this.lstat(path))?.isDirectory())
+        await lutimes(this.fileAt(path), new Date(), mtimeMs / 1000)
+    } catch {
+      // The folder keeps today's date.
+    }
+  }
+
+  /**
+   * Builds `version` in full at `path`, which is free. It will take the place of `replaced`. A file's content comes
+   * from the store, or from the path `origin` in the folder.
+   */
+  async create(path: string, version: Version, replaced?: Stats, origin?: string): Promise<void> {
     const file = this.fileAt(path)
+    const date = version.mtimeMs === undefined ? undefined : version.mtimeMs / 1000
     const owner = version.owner ?? replaced ?? (process.getuid?.() === 0 ? this.rootStats : undefined)
     if (version.kind === 'symlink') {
       await symlink(version.target, file)
       await this.giveTo(path, owner)
+      if (date !== undefined) await lutimes(file, new Date(), date)
     } else if (version.kind === 'directory') {
       await mkdir(file, OWNER_BITS)
       const inherited = (await this.giveTo(path, owner)).mode & SPECIAL_BITS
       await chmod(file, version.owner ? version.mode : version.mode | inherited)
     } else {
       await withNewFile(file, async (handle) => {
-        const written = await ifExists(digest(chunksOf(this.content.fileOf(version)), handle))
+        const source = origin === undefined ? this.content.fileOf(version) : this.fileAt(origin)
+        const written = await ifExists(digest(chunksOf(source), handle))
         if (written?.sha256 !== version.sha256) throw new Obstacle('Its stored copy is missing or damaged.')
         // In this order, because a new owner clears the special bits that undoing restores.
         await this.giveTo(path, owner)
         await handle.chmod(version.mode)
+        if (date !== undefined) await handle.utimes(new Date(), date)
         await handle.sync()
       })
     }

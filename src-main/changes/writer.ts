@@ -1,29 +1,14 @@
-import { hash } from 'node:crypto'
-import type { Stats } from 'node:fs'
-import { posix } from 'node:path'
-import type { ApplyReport } from '../contract/changes.ts'
-import { inParallel } from './in-parallel.ts'
-import { inspect } from './inspect.ts'
-import type { Direction, Journal } from './journal.ts'
-import { isDirectory, sameVersion, type Manifest, type StoredChange, type Version } from './manifest.ts'
-import { concernsOnePath, Obstacle, reasonFor } from './obstacle.ts'
+import { gitFolderOf, type ApplyReport } from '../contract/changes.ts'
+import { Check, isReached } from './check.ts'
+import { STATE_AFTER, type Direction, type Journal } from './journal.ts'
+import { isDirectory, sameVersion, type Manifest } from './manifest.ts'
+import { concernsOnePath } from './obstacle.ts'
+import { Pass, stagedPath } from './pass.ts'
+import { allParentsOf } from './paths.ts'
+import { stepsOf, unitsOf, type Step } from './steps.ts'
 import type { UserFolder } from './user-folder.ts'
 
-export interface Step extends StoredChange {
-  from: Version | null
-  to: Version | null
-}
-
-export function stepOf(change: StoredChange, direction: Direction): Step {
-  const [from, to] = direction === 'apply' ? [change.before, change.after] : [change.after, change.before]
-  return { ...change, from, to }
-}
-
-const STATE_AFTER = { apply: 'applied', undo: 'pending' } as const
-const CHANGED_SINCE = {
-  apply: 'It was changed in the folder after the run.',
-  undo: 'It was changed in the folder after it was applied.',
-}
+const OPPOSITE = { apply: 'undo', undo: 'apply' } as const
 
 /** Moves paths from one version to the other, so that a crash at any point can be made good. Needs the lock. */
 export class Writer {
@@ -33,136 +18,111 @@ export class Writer {
     private readonly journal: Journal,
   ) {}
 
-  /** `steps` are sorted by path. */
+  /** `steps` are whole units of listed changes. A unit that fails half-way is taken back. */
   async run(direction: Direction, steps: Step[]): Promise<ApplyReport> {
+    const isAtGoal = ({ path }: Step) => this.journal.stateOf(path) === STATE_AFTER[direction]
+    const wanted = steps.filter((step) => !isAtGoal(step))
+    const { check, pass } = await this.take(direction, steps)
+
+    const begun = unitsOf(steps.filter(({ path, unit }) => pass.written.has(path) && pass.failedUnits.has(unit)))
+    const back = stepsOf(this.manifest, OPPOSITE[direction]).filter(
+      ({ path, unit, arrival, target }) => begun.has(unit) && (pass.written.has(path) || (arrival ?? target)),
+    )
+    if (back.length > 0) await this.take(OPPOSITE[direction], back)
+    await this.finish(direction)
+
+    const reasons = new Map([...check.reasons, ...pass.reasons])
+    const culprits = new Map(steps.filter(({ path }) => reasons.has(path)).map(({ path, unit }) => [unit, path]))
     const report: ApplyReport = { done: [], skipped: [] }
-    if (steps.length === 0) return report
-    this.journal.append({ type: 'begin', direction, paths: steps.map(({ path }) => path) })
-
-    const unmadeFolders = new Map<string, string>()
-    const take = async (step: Step) => {
-      try {
-        if (!(await this.take(step, direction))) return
-      } catch (error) {
-        // An implied folder is not listed, so the changes below it tell why it could not be made.
-        const reason = unmadeFolders.get(posix.dirname(step.path)) ?? reasonFor(error)
-        if (!step.implied) report.skipped.push({ path: step.path, reason })
-        else if (step.to) unmadeFolders.set(step.path, reason)
-        return
-      }
-      this.journal.setState([step.path], STATE_AFTER[direction])
-      if (!step.implied) report.done.push(step.path)
+    for (const { path, unit } of steps) {
+      const [reason, culprit, git] = [reasons.get(path), culprits.get(unit), gitFolderOf(path)]
+      if (reason) report.skipped.push({ path, reason: git ? `${reason} So all of ${git} is left alone.` : reason })
+      else if (culprit !== undefined && !git)
+        report.skipped.push({ path, reason: `It goes together with ${culprit}. ${reasons.get(culprit)}` })
     }
-    const where = (wasFolder: boolean, willBeFolder: boolean) =>
-      steps.filter(({ from, to }) => isDirectory(from) === wasFolder && isDirectory(to) === willBeFolder)
-
-    const files = where(false, false)
-    const [removals, writes] = [files.filter(({ to }) => !to), files.filter(({ to }) => to)]
-    await inParallel(removals, take)
-    for (const step of where(true, false).reverse()) await take(step)
-    for (const step of where(false, true)) await take(step)
-    await inParallel(writes, take)
-    for (const step of where(true, true).reverse()) await take(step)
-    await this.finish()
+    report.done = wanted.filter(({ unit }) => !culprits.has(unit)).map(({ path }) => path)
     return report
   }
 
-  /** Learns from the folder how far an interrupted apply or undo got, and clears up after it. */
+  /** Learns from the folder how far an interrupted apply or undo got, and completes each unit that it had begun. */
   async recover(): Promise<void> {
-    if (!this.journal.unfinished) return
-    const { direction, paths } = this.journal.unfinished
-    const steps = this.manifest.changes.filter(({ path }) => paths.has(path)).map((change) => stepOf(change, direction))
-    for (const step of steps) {
+    const { journal, folder } = this
+    if (!journal.unfinished) return this.finish('apply')
+    const { direction, paths } = journal.unfinished
+    const steps = stepsOf(this.manifest, direction)
+    const open = steps.filter(({ path }) => paths.has(path))
+    const parked: Step[] = []
+    for (const step of open) {
       try {
-        if (await this.settle(step)) this.journal.setState([step.path], STATE_AFTER[direction])
+        if (await this.settle(step)) journal.setState([step.path], STATE_AFTER[direction])
+        if (step.arrival && (await folder.lstat(step.arrival.parking))) parked.push(step)
       } catch (error) {
         if (!concernsOnePath(error)) throw error
       }
     }
-    await this.finish()
+    const isAtGoal = ({ path }: Step) => journal.stateOf(path) === STATE_AFTER[direction]
+    const begun = unitsOf(steps.filter(isAtGoal))
+    const halfDone = unitsOf([...parked, ...open.filter((step) => !isAtGoal(step) && begun.has(step.unit))])
+    const rest = steps.filter(({ unit }) => halfDone.has(unit))
+    if (rest.length > 0) await this.take(direction, rest)
+    await this.finish(direction)
   }
 
-  /** Resolves to whether the path now counts as moved. */
-  private async take(step: Step, direction: Direction): Promise<boolean> {
+  private async take(direction: Direction, steps: Step[]): Promise<{ check: Check; pass: Pass }> {
+    const { manifest, folder, journal } = this
+    const check = await Check.of(folder, direction, steps)
+    const refused = unitsOf(steps.filter(({ path }) => check.reasons.has(path)))
+    const allowed = steps.filter(({ unit }) => !refused.has(unit))
+    const pass = new Pass(manifest.id, folder, journal, direction, check, this.withFolders(direction, allowed))
+    await pass.run()
+    return { check, pass }
+  }
+
+  /** Adds the folders that come and go on the way. */
+  private withFolders(direction: Direction, chosen: Step[]): Step[] {
+    const all = stepsOf(this.manifest, direction)
+    const isAtGoal = ({ path }: Step) => this.journal.stateOf(path) === STATE_AFTER[direction]
+    const needed = allParentsOf(chosen.filter(({ to }) => to))
+    // A crash may have come between the last file of a folder and the folder itself.
+    const emptied = allParentsOf([...chosen, ...all.filter((step) => !step.implied && isAtGoal(step))])
+    const isOnTheWay = (step: Step) => (step.to ? needed.has(step.path) : emptied.has(step.path) && !isAtGoal(step))
+    return [...chosen, ...all.filter((step) => step.implied && isOnTheWay(step))]
+  }
+
+  /** Clears up what was staged. Resolves to whether the step had been taken. */
+  private async settle(step: Step): Promise<boolean> {
+    const { folder } = this
     const { path, from, to } = step
-    const blocker = await this.folder.blocker(path)
-    if (blocker?.stats?.isSymbolicLink()) throw new Obstacle(`${blocker.path} is a link, which is never followed.`)
-    if (blocker && !to) return true
-    if (blocker) throw new Obstacle(`${blocker.path} ${blocker.stats ? 'is not a folder' : 'no longer exists'}.`)
-
-    await this.folder.relock(path)
-    const stats = await this.folder.lstat(path)
-    // A folder that the user made is not ours to remove when undoing.
-    if (step.implied && to && stats?.isDirectory()) return false
-    if (step.implied && to && stats) throw new Obstacle(`${path} is not a folder.`)
-    const current = await inspect(this.folder.fileAt(path), stats)
-    if (sameVersion(current, to)) return true
-    if (step.unseen && direction === 'apply') throw new Obstacle('It would replace a file that the bot never saw.')
-    if (step.conflict && direction === 'apply') throw new Obstacle('It was changed in the folder during the run.')
-    const isFolderThatGoes = isDirectory(current) && isDirectory(from) && !isDirectory(to)
-    if (!isFolderThatGoes && !sameVersion(current, from)) throw new Obstacle(CHANGED_SINCE[direction])
-
-    const confirmUntouched = async () => {
-      const moved = await this.folder.blocker(path)
-      if (moved || !isUntouched(stats, await this.folder.lstat(path))) throw new Obstacle(CHANGED_SINCE[direction])
-    }
-    if (!to) {
-      await confirmUntouched()
-      await this.folder.remove(path, stats)
-    } else if (to.kind === 'directory' && stats?.isDirectory()) {
-      await this.folder.setFolderMode(path, to.mode, stats)
-    } else {
-      await this.replace(path, to, stats, confirmUntouched)
-    }
-    return true
-  }
-
-  private async replace(path: string, to: Version, old: Stats | undefined, confirm: () => Promise<void>) {
-    const staged = this.stagedPath(path)
-    try {
-      await this.folder.create(staged, to, old)
-      await confirm()
-      // Renaming cannot swap a folder with anything else. `settle` covers the gap.
-      if (old?.isDirectory() || isDirectory(to)) await this.folder.remove(path, old)
-      await this.folder.move(staged, path)
-    } catch (error) {
-      if (!(await this.folder.blocker(path))) await this.folder.remove(staged, await this.folder.lstat(staged))
-      throw error
-    }
-  }
-
-  /** Resolves to whether the step had been taken. */
-  private async settle({ path, from, to }: Step): Promise<boolean> {
-    if (await this.folder.blocker(path)) return false
-    const versionAt = async (place: string) => inspect(this.folder.fileAt(place), await this.folder.lstat(place))
-    const staged = this.stagedPath(path)
-    const leftover = await this.folder.lstat(staged)
+    if (await folder.blocker(path)) return !to
+    const staged = stagedPath(this.manifest.id, path)
+    const leftover = await folder.lstat(staged)
     if (leftover) {
-      const isMidSwap = from && isDirectory(from) !== isDirectory(to) && !(await this.folder.lstat(path))
-      if (isMidSwap && sameVersion(await versionAt(staged), to)) await this.folder.move(staged, path)
-      else await this.folder.remove(staged, leftover)
+      const isMidSwap = from && isDirectory(from) !== isDirectory(to) && !(await folder.lstat(path))
+      if (isMidSwap && sameVersion((await folder.look(staged)).version, to)) await folder.move(staged, path)
+      else await folder.remove(staged, leftover)
     }
-    await this.folder.relock(path)
-    return sameVersion(await versionAt(path), to)
+    return isReached(step, (await folder.look(path)).version)
   }
 
-  private async finish(): Promise<void> {
+  private async finish(direction: Direction): Promise<void> {
+    const { journal, folder } = this
+    if (journal.unfinished) {
+      for (const [path, date] of this.folderDates(direction)) await folder.setFolderDate(path, date)
+    }
     // Deepest first, and afresh each time, because reaching a folder may unlock its parents.
-    while (this.journal.unlocked.size > 0) {
-      await this.folder.relock([...this.journal.unlocked.keys()].reduce((a, b) => (a.length > b.length ? a : b)))
+    while (journal.unlocked.size > 0) {
+      await folder.relock([...journal.unlocked.keys()].reduce((a, b) => (a.length > b.length ? a : b)))
     }
-    this.journal.append({ type: 'end' })
+    if (journal.unfinished) journal.append({ type: 'end' })
   }
 
-  /** Beside its target, so that renaming is atomic, and always the same, so that it is found after a crash. */
-  private stagedPath(path: string): string {
-    const name = hash('sha256', `${this.manifest.id}/${path}`).slice(0, 16)
-    return posix.join(posix.dirname(path), `.botyard-${name}.tmp`)
+  /** Each file that comes or goes gives its folder today's date, so these are set last. */
+  private folderDates(direction: Direction): [string, number][] {
+    const { changes, folderDates = [] } = this.manifest
+    const applied = changes.filter(({ path }) => this.journal.stateOf(path) === 'applied')
+    if (direction === 'undo') return applied.every(({ implied }) => implied) ? folderDates : []
+    return applied.flatMap(({ path, before, after }): [string, number][] =>
+      !isDirectory(before) && after?.kind === 'directory' && after.mtimeMs ? [[path, after.mtimeMs]] : [],
+    )
   }
-}
-
-function isUntouched(earlier: Stats | undefined, now: Stats | undefined): boolean {
-  if (!earlier || !now) return earlier === now
-  // Not the ctime, which moves when another name of a hard-linked file is replaced.
-  return (['ino', 'mode', 'size', 'mtimeMs'] as const).every((key) => earlier[key] === now[key])
 }

@@ -12,7 +12,7 @@ import type { Engine } from '../engine.ts'
 import type { OutputFlags } from './batch-output.ts'
 import { printDone, refuseToLose, reportSkipped } from './changes-command.ts'
 import { broadFolderOption, jsonOption, positiveNumber, repeated, wholeNumber } from './options.ts'
-import { print, printJson, printTable, report } from './output.ts'
+import { asListed, print, printJson, printTable, printUnreadable, report } from './output.ts'
 import { requestFrom, withRunOptions, type RunFlags } from './run-command.ts'
 
 interface LimitFlags {
@@ -54,8 +54,11 @@ export function addBatchCommand(program: Command, engine: Engine): void {
     .addOption(jsonOption())
     .action(async ({ json }: OutputFlags) => {
       const batches = await (await engine.batches()).list()
-      if (json) return printJson(batches.map(({ elsewhere, ...batch }) => batch))
-      if (batches.length === 0) return report('There are no batches yet. Start one with "botyard batch".\n')
+      const unreadable = await (await engine.batches()).unreadable()
+      if (json) return printJson([...batches.map(({ elsewhere, ...batch }) => batch), ...unreadable.map(asListed)])
+      if (batches.length + unreadable.length === 0)
+        return report('There are no batches yet. Start one with "botyard batch".\n')
+      printUnreadable(unreadable)
       printTable(
         batches.map(({ id, status, counts, task, sandbox }) => [
           id,
@@ -67,7 +70,7 @@ export function addBatchCommand(program: Command, engine: Engine): void {
     })
 
   withOutput(command.command('show').description('give the combined result so far').argument('<id>')).action(
-    async (id: string, flags: OutputFlags) => (await (await loadOutput()).outputFor(flags))(await engine.batches(), id),
+    async (id: string, flags: OutputFlags) => (await (await loadOutput()).outputFor(flags, engine.workspace.files))(await engine.batches(), id),
   )
 
   for (const [action, description] of [
@@ -98,8 +101,9 @@ export function addBatchCommand(program: Command, engine: Engine): void {
       .addOption(jsonOption())
       .action(async (id: string, { json }: OutputFlags) => {
         const batches = await engine.batches()
+        const before = await batches.tally(id, 'all')
         const outcome = await batches.review(id, action)
-        printDone(done, outcome, json)
+        printDone(done, outcome, json, Math.abs((await batches.tally(id, 'all')).applied - before.applied))
         const { counts, items } = batches.read(id)
         if (counts.done < items.length)
           report(`Items that are not done were left out: ${items.length - counts.done}.\n`)

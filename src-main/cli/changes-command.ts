@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
-import { isCurrent, type ApplyReport, type Change, type Review } from '../contract/changes.ts'
+import { countOf, gitAlertOf, gitFolderOf, isCurrent, isMovedAway, leftOutFolders } from '../contract/changes.ts'
+import { leftOutInWords, type ApplyReport, type Change, type Review } from '../contract/changes.ts'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { lossesOf, type ChangeTally } from '../contract/run-history.ts'
+import { counted } from '../contract/words.ts'
 import { jsonOption } from './options.ts'
 import { escaped, oneLine, print, printJson, printTable, report } from './output.ts'
 
@@ -16,16 +18,18 @@ const ACTIONS = [
 export function addChangesCommands(runsCommand: Command, open: (runId: string) => Promise<Review>): void {
   runsCommand
     .command('changes')
-    .description('list what a run under review changed')
+    .description('list what a run changed')
     .argument('<id>')
-    .option('--all', 'include discarded and carried changes, and every detail in JSON')
+    .option('--all', 'list each change, also discarded, carried and ignored ones, with every detail in JSON')
     .addOption(jsonOption())
     .action(async (id: string, { all, json }: { all?: boolean; json?: boolean }) => {
       const review = await open(id).catch(reportNoChanges)
       const every = (await review?.list()) ?? []
       const shown = all ? every : every.filter(isCurrent)
-      if (json) return printJson(all ? shown : shown.map(({ path, change }) => ({ path, change })))
-      printTable(shown.map((change) => [change.change, change.state, describe(change)]))
+      const brief = ({ path, change, movedFrom, movedTo }: Change) => ({ path, change, movedFrom, movedTo })
+      if (json) return printJson(all ? shown : shown.map(brief))
+      printTable(all ? shown.map(rowOf) : foldedRows(shown))
+      reportAlerts(shown)
       if (review && every.length === 0) report('This run changed nothing.\n')
       if (every.length > shown.length) report(`${every.length - shown.length} discarded or carried: see --all.\n`)
     })
@@ -49,8 +53,14 @@ export function addChangesCommands(runsCommand: Command, open: (runId: string) =
       .argument('[path...]', PATHS_HELP)
       .addOption(jsonOption())
       .action(async (id: string, paths: string[], { json }: { json?: boolean }) => {
-        const outcome = await (await open(id))[name](orAll(paths))
-        printDone(done, outcome, json)
+        const review = await open(id)
+        const outcome = await review[name](orAll(paths))
+        const [changes, taken] = [await review.list(), new Set(outcome.done)]
+        const affected = changes.filter(({ path }) => taken.has(path))
+        printDone(done, outcome, json, countOf(affected))
+        if (name === 'apply') reportAlerts(affected)
+        for (const folder of name === 'apply' && paths.length === 0 ? leftOutFolders(changes) : [])
+          report(`${oneLine(leftOutInWords(folder))}\n`)
         reportSkipped(outcome)
       })
   }
@@ -63,9 +73,9 @@ function reportNoChanges(error: unknown): undefined {
   report(`${message} ${hint}\n`)
 }
 
-export function printDone(verb: string, outcome: ApplyReport, json?: boolean): void {
+export function printDone(verb: string, outcome: ApplyReport, json: boolean | undefined, count: number): void {
   if (json) printJson(outcome)
-  else print(`${verb} ${outcome.done.length} ${outcome.done.length === 1 ? 'change' : 'changes'}.`)
+  else print(`${verb} ${counted(count, 'change')}.`)
 }
 
 export function refuseToLose(held: ChangeTally): void {
@@ -78,11 +88,37 @@ export function reportSkipped({ skipped }: ApplyReport): void {
   if (skipped.length > 0) process.exitCode = 1
 }
 
-function describe({ path, kind, state, conflict, unseen, pointsOutside }: Change): string {
-  const name = oneLine(kind === 'directory' ? `${path}/` : path)
-  if (unseen && state === 'pending') return `${name}  (would replace a file that the bot never saw)`
-  if (conflict && state === 'pending') return `${name}  (also changed in the folder during the run)`
-  return pointsOutside ? `${name}  (a link that leads out of the folder)` : name
+function reportAlerts(changes: Change[]): void {
+  for (const alert of changes.flatMap((change) => gitAlertOf(change) ?? [])) report(`Check this: ${oneLine(alert)}\n`)
+}
+
+/** One row for a move, for all in `.git`, and for all that is ignored. */
+function foldedRows(changes: Change[]): string[][] {
+  const groupOf = ({ path, ignored }: Change) => gitFolderOf(path) ?? (ignored ? '' : undefined)
+  const listed = changes.filter((change) => !isMovedAway(change))
+  const rows = listed.filter((change) => groupOf(change) === undefined).map(rowOf)
+  for (const group of new Set(listed.flatMap((change) => groupOf(change) ?? []))) {
+    const members = listed.filter((change) => groupOf(change) === group)
+    const states = [...new Set(members.map(({ state }) => state))].join(', ')
+    const count = counted(members.length, 'change')
+    if (group) rows.push(['modified', states, `${oneLine(group)}/  (${count}, applied whole or not at all)`])
+    else rows.push(['ignored', states, `${count} that .gitignore ignores: see --all`])
+  }
+  return rows
+}
+
+function rowOf(change: Change): string[] {
+  const { path, kind, state, movedFrom, edited, newDate, conflict, pointsOutside } = change
+  const name = oneLine(`${movedFrom === undefined ? '' : `${movedFrom} → `}${path}${kind === 'directory' ? '/' : ''}`)
+  const remarks = [
+    edited && 'and changed',
+    movedFrom !== undefined && change.change === 'modified' && change.movedTo === undefined && 'replaces that file',
+    newDate !== undefined && 'only its date',
+    state === 'pending' && change.unseen && 'would replace a file that the bot never saw',
+    state === 'pending' && conflict && !change.unseen && 'also changed in the folder during the run',
+    pointsOutside && 'a link that leads out of the folder',
+  ].filter(Boolean)
+  return [movedFrom === undefined ? change.change : 'moved', state, remarks.length > 0 ? `${name}  (${remarks.join('; ')})` : name]
 }
 
 const orAll = (paths: string[]) => (paths.length > 0 ? paths : undefined)

@@ -3,7 +3,7 @@ import { exportFormatSchema, formTypesInWords } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
 import type { ExtractFlags } from './forms-extract.ts'
 import { jsonOption } from './options.ts'
-import { print, printJson, printTable, report } from './output.ts'
+import { print, asListed, printJson, printTable, printUnreadable, report } from './output.ts'
 
 export function addFormsCommand(program: Command, engine: Engine): void {
   const forms = program.command('forms').description('read the fields of scanned and PDF forms')
@@ -45,10 +45,11 @@ function addTemplateCommands(command: Command, engine: Engine): void {
     .description('show the saved templates')
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
-      const templates = await (await engine.forms()).templates.list()
-      if (json) printJson(templates)
-      else if (templates.length === 0) report('No template is saved.\n')
-      else printTable(templates.map(({ name, fieldCount, source }) => [name, `${fieldCount} fields`, source]))
+      const { items: templates, unreadable } = await (await engine.forms()).templates.list()
+      if (json) return printJson([...templates, ...unreadable.map((item) => ({ name: item.id, ...asListed(item) }))])
+      if (templates.length + unreadable.length === 0) return report('No template is saved.\n')
+      printUnreadable(unreadable)
+      printTable(templates.map(({ name, fieldCount, source }) => [name, `${fieldCount} fields`, source]))
     })
 
   command

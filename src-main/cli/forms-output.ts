@@ -5,9 +5,8 @@ import { BotyardError, InputError, isDiskFull, messageOf } from '../contract/err
 import { exportExtensions, type ExportFormat, type FormResult } from '../contract/forms.ts'
 import { counted } from '../contract/words.ts'
 import type { FormDesk } from '../wiring/form-desk.ts'
-import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { errorCode } from '../platform/files.ts'
-import { report } from './output.ts'
+import { report, saveResult } from './output.ts'
 import { reportNotice } from './progress.ts'
 
 export interface Batch {
@@ -45,12 +44,12 @@ export async function openOutput(desk: FormDesk, batch: Batch): Promise<Output> 
   const isFree = (stem: string) => !identityOf(pathOf(stem)).some((identity) => kept.has(identity))
   if (format === 'json' || format === 'schema') {
     const stems = desk.outputNames(files, isFree)
-    return { save: async (result, index) => toFile(pathOf(stems[index]), await desk.export([result], format)) }
+    return { save: async (result, index) => toFile(desk, pathOf(stems[index]), await desk.export([result], format)) }
   }
   const [stem] = desk.outputNames(isSingle ? files : ['forms'], isFree)
   return gathered(format, async (results) => {
     for (const { path, bytes } of await desk.exportFiles(results, format, pathOf(stem)))
-      report(`Wrote ${await toFile(path, bytes)}\n`)
+      report(`Wrote ${await toFile(desk, path, bytes)}\n`)
   })
 }
 
@@ -105,8 +104,8 @@ function toStdout(data: string | Uint8Array): Promise<void> {
   )
 }
 
-async function toFile(file: string, bytes: Uint8Array): Promise<string> {
-  await writeFileAtomic(file, bytes, { fsync: false }).catch((error: unknown) => {
+async function toFile(desk: FormDesk, file: string, bytes: Uint8Array): Promise<string> {
+  await saveResult(desk.files, file, bytes).catch((error: unknown) => {
     throw unwritten(file, error)
   })
   return file

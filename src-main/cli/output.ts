@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
-import type { Problem } from '../contract/errors.ts'
+import type { Problem, Unreadable } from '../contract/errors.ts'
+import type { UserFiles } from '../workspace/user-files.ts'
 
 /** Text from models and files must not be able to drive the user's terminal. */
 export function plain(text: string): string {
@@ -36,3 +37,14 @@ export function reportProblem({ message, hint }: Problem): void {
 export const escaped = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
 
 export const oneLine = (text: string) => text.replace(/\p{Cc}/gu, escaped)
+
+export const asListed = ({ id, problem }: Unreadable) => ({ id, status: 'unreadable', error: problem.message })
+
+export function printUnreadable(items: Unreadable[]): void {
+  printTable(items.map(({ id, problem }) => [id, 'unreadable', oneLine(`${problem.message} ${problem.hint ?? ''}`)]))
+}
+
+export async function saveResult(files: UserFiles, file: string, content: Uint8Array | string): Promise<void> {
+  const old = await files.replace(file, content)
+  if (old) report(`Replaced ${oneLine(file)}. The old file is in the trash: ${oneLine(old)}\n`)
+}

@@ -7,7 +7,7 @@ import { headline } from '../contract/words.ts'
 import type { Engine } from '../engine.ts'
 import { addChangesCommands, refuseToLose } from './changes-command.ts'
 import { broadFolderOption, jsonOption } from './options.ts'
-import { print, printJson, printTable, report } from './output.ts'
+import { asListed, print, printJson, printTable, printUnreadable, report } from './output.ts'
 import { runInTerminal } from './run-command.ts'
 
 export function addRunsCommand(program: Command, engine: Engine): void {
@@ -20,8 +20,11 @@ export function addRunsCommand(program: Command, engine: Engine): void {
     .addOption(jsonOption())
     .action(async ({ json }: { json?: boolean }) => {
       const summaries = await runs.list()
-      if (json) return printJson(summaries)
-      if (summaries.length === 0) return report('There are no runs yet. Start one with "botyard run".\n')
+      const unreadable = await runs.history.unreadable()
+      if (json) return printJson([...summaries, ...unreadable.map(asListed)])
+      if (summaries.length + unreadable.length === 0)
+        return report('There are no runs yet. Start one with "botyard run".\n')
+      printUnreadable(unreadable)
       printTable(
         summaries.map(({ id, status, botName, sandbox, task }) => [
           id,

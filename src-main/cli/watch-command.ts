@@ -3,9 +3,8 @@ import type { Command } from 'commander'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { exportFormatSchema } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
-import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { jsonOption } from './options.ts'
-import { print, printJson, printTable, report, reportProblem } from './output.ts'
+import { print, printJson, printTable, report, reportProblem, saveResult } from './output.ts'
 import { reportNotice } from './progress.ts'
 import { warnIfUnattended } from './schedules-command.ts'
 
@@ -52,7 +51,7 @@ export function addWatchCommand(program: Command, engine: Engine): void {
       for (const { problem } of failures) report(`Left out: ${problem.message} ${problem.hint ?? ''}`.trimEnd() + '\n')
       for (const notice of await watches.notices(id)) reportNotice('info', notice)
       for (const { path, bytes } of await (await engine.forms()).exportFiles(results, format, file)) {
-        await writeFileAtomic(path, bytes).catch((error: unknown) => {
+        await saveResult(engine.workspace.files, path, bytes).catch((error: unknown) => {
           const message = `${path} could not be written: ${messageOf(error)}`
           throw new InputError('not-exported', message, 'Choose another place.')
         })

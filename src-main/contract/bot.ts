@@ -22,6 +22,8 @@ export const botSettingsSchema = z.object({
   ...samplingSchema.shape,
   folder: z.string().optional(),
   access: accessSchema.optional(),
+  /** Files in the folder whose keys and passwords the model may read. */
+  allow_secrets_in: z.array(z.string().min(1)).optional(),
   copy: z.array(copySchema).optional(),
   tools: z.array(z.string()).optional(),
   network: networkSchema.optional(),

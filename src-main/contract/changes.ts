@@ -20,6 +20,17 @@ export interface Change {
   unseen?: boolean
   /** A link that may lead out of the folder. It is applied only when named. */
   pointsOutside: boolean
+  /** A move is two entries, which are applied, discarded and undone together. */
+  movedFrom?: string
+  movedTo?: string
+  /** With `movedFrom`: more than its name changes. */
+  edited?: boolean
+  /** Only its date changes, to this. */
+  newDate?: number
+  /** By the folder's `.gitignore`. */
+  ignored?: boolean
+  /** The ignored dependency or cache folder that it is in. It is applied only when that is named. */
+  leftOut?: string
 }
 
 const sideSchema = z.discriminatedUnion('kind', [
@@ -29,7 +40,7 @@ const sideSchema = z.discriminatedUnion('kind', [
     size: z.number(),
     /** Either this or `omitted` is given. */
     text: z.string().optional(),
-    omitted: z.enum(['binary', 'too-large']).optional(),
+    omitted: z.enum(['binary', 'too-large', 'not-stored']).optional(),
   }),
   z.object({ kind: z.literal('symlink'), target: z.string() }),
   z.object({ kind: z.literal('directory'), mode: z.number() }),
@@ -64,11 +75,53 @@ export interface Review {
   apply(paths?: string[]): Promise<ApplyReport>
   undo(paths?: string[]): Promise<ApplyReport>
   discard(paths?: string[]): Promise<ApplyReport>
-  /** Where the bot's version of a file is stored. The name has no extension. */
-  contentFile(path: string): string
+  /** Where the bot's version of a file can be read. The name may have no extension. */
+  contentFile(path: string): Promise<string>
 }
 
 /** Discarded and carried changes are no longer part of what the run offers. */
 export function isCurrent({ state }: Pick<Change, 'state'>): boolean {
   return state === 'pending' || state === 'applied'
 }
+
+/** The old name of a move, which is shown and counted with the new one. */
+export const isMovedAway = ({ change, movedTo }: Change) => change === 'deleted' && movedTo !== undefined
+
+/** As a person counts them: a move is one, and so is all in `.git`. */
+export function countOf(changes: Change[]): number {
+  return new Set(changes.filter((change) => !isMovedAway(change)).map(({ path }) => gitFolderOf(path) ?? path)).size
+}
+
+/** The `.git` that a path is, or is in. */
+export function gitFolderOf(path: string): string | undefined {
+  return /^(?:.*?\/)??\.git(?=\/|$)/is.exec(path)?.[0]
+}
+
+/** Git runs what these name on the user's computer, outside any sandbox. */
+export function gitAlertOf({ path, change, kind }: Change): string | undefined {
+  const inside = path.slice(gitFolderOf(path)?.length ?? Infinity).toLowerCase()
+  if (change === 'deleted' || kind === 'directory') return undefined
+  if (/\/hooks(\/|$)/.test(inside) && !inside.endsWith('.sample'))
+    return `${path} is a ${change === 'added' ? 'new' : 'changed'} git hook, which git will run on your computer.`
+  const isConfig = path === gitFolderOf(path) || /^(\/(modules|worktrees)\/.*)?\/(config(\.worktree)?|commondir)$/.test(inside)
+  return isConfig ? `${path} changes git's settings, which can name programs for git to run.` : undefined
+}
+
+const CACHE_FOLDERS = new Set([
+  ...['node_modules', 'bower_components', '.npm', '.pnpm-store', '.parcel-cache', '.turbo', '.gradle', '.cache'],
+  ...['.venv', 'venv', 'site-packages', '__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.tox', '.nox'],
+])
+
+/** The outermost folder of dependencies or caches that a path is in. A program can make those again. */
+export function cacheFolderOf(path: string): string | undefined {
+  const folders = path.split('/').slice(0, -1)
+  const depth = folders.findIndex((name) => CACHE_FOLDERS.has(name))
+  return depth < 0 ? undefined : folders.slice(0, depth + 1).join('/')
+}
+
+export function leftOutFolders(changes: Change[]): string[] {
+  return [...new Set(changes.flatMap(({ leftOut, state }) => (state === 'pending' && leftOut) || []))]
+}
+
+export const leftOutInWords = (folder: string) =>
+  `${folder} holds dependencies or caches that .gitignore ignores, so its changes are applied only if you choose them.`

@@ -21,6 +21,7 @@ export interface UnconfinedFacts {
 /** Something that the user must agree to before work starts. */
 export type Consent =
   | { kind: 'broad-folder'; path: string }
+  | { kind: 'direct-access'; bot: string; folder: string }
   /** `outsideFiles` lie outside the folder of the tool's own file. */
   | { kind: 'tool'; tool: string; variables: string[]; outsideFiles: string[] }
   | ({ kind: 'host-tool' } & HostToolFacts)

@@ -37,3 +37,9 @@ export function toProblem(error: unknown): Problem {
   }
   return { code: 'unexpected', message: messageOf(error) }
 }
+
+/** Something that is stored and cannot be opened, such as a run from a newer Botyard. */
+export interface Unreadable {
+  id: string
+  problem: Problem
+}

@@ -2,19 +2,19 @@ import { z } from 'zod'
 
 /** The newest version of each stored format. docs/stored-data.md says when and how to raise one. */
 export const VERSIONS = {
-  runLog: 1,
+  runLog: 2,
   runSummary: 1,
   touchedFiles: 1,
-  changes: 1,
+  changes: 2,
   journal: 1,
   dockerRecord: 1,
   hostedRecord: 1,
   builtinRecord: 1,
-  batch: 1,
+  batch: 2,
   batchLog: 1,
   chat: 1,
   consoleHistory: 1,
-  schedule: 1,
+  schedule: 2,
   watchedFolder: 1,
   tableRow: 2,
   formDocument: 2,

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Unreadable } from './errors.ts'
 
 export const formLimits = { megabytes: 200, pages: 500, megapixels: 100 } as const
 export const formExtensions = ['.pdf', '.png', '.jpg', '.jpeg', '.tif', '.tiff', '.webp', '.heic', '.heif']
@@ -112,6 +113,11 @@ export const exportExtensions: Record<ExportFormat, string> = {
   csv: '.csv',
   xlsx: '.xlsx',
   schema: '.schema.json',
+}
+
+export interface TemplateList {
+  items: TemplateSummary[]
+  unreadable: Unreadable[]
 }
 
 export interface TemplateSummary {

@@ -36,6 +36,7 @@ const runSetupSchema = z.object({
   timeoutSeconds: z.number(),
   maxTokens: z.number().optional(),
   maxCost: z.number().optional(),
+  maxWriteMb: z.number().optional(),
   /** By the run that this one resumes. It counts against the limits. */
   spent: spentSchema.optional(),
 })
@@ -60,6 +61,20 @@ const childSchema = z.object({
   ownSandbox: z.object({ access: accessSchema, network: networkSchema }).optional(),
 })
 export type Child = z.infer<typeof childSchema>
+
+const savedSchema = z.object({
+  /** How many changes wait for review. */
+  changes: z.number(),
+  /** How many files were left in `/outputs`. */
+  outputs: z.number(),
+  /** How many changes were applied as the run ended. */
+  applied: z.number().optional(),
+  /** The first change that should have been applied then and could not, with the reason. */
+  conflict: z.object({ text: z.string() }).optional(),
+  /** Not all of `/outputs` fitted the limit on writing. */
+  overLimit: z.boolean().optional(),
+})
+export type Saved = z.infer<typeof savedSchema>
 
 export const outcomeSchema = z.enum(['done', 'failed', 'stopped', 'interrupted'])
 export type Outcome = z.infer<typeof outcomeSchema>
@@ -98,8 +113,9 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('approval.requested', { callId: z.string() }),
   event('approval.resolved', { callId: z.string(), allowed: z.boolean(), timedOut: z.boolean().optional() }),
   event('call.finished', { callId: z.string(), observation: observationSchema }),
-  /** How many changes wait for review, and how many files were left in `/outputs`. */
-  event('work.saved', { changes: z.number(), outputs: z.number() }),
+  /** A child under review changed these, so they are not applied with the rest. All below counts, unless one ends in `/`. */
+  event('changes.held', { paths: z.array(z.string()) }),
+  event('work.saved', savedSchema.shape),
   /** Every run has exactly one, and it is the last. */
   event('run.finished', { outcome: outcomeSchema, result: z.string().optional(), problem: problemSchema.optional() }),
 ])

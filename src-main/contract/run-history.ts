@@ -1,4 +1,4 @@
-import type { Change } from './changes.ts'
+import { countOf, type Change } from './changes.ts'
 import type { RunEvent } from './run-events.ts'
 import type { RunStatus } from './run-state.ts'
 import type { SandboxInUse } from './settings.ts'
@@ -7,6 +7,14 @@ import { counted } from './words.ts'
 export interface ChangeTally {
   pending: number
   applied: number
+}
+
+/** What "apply all" leaves out does not wait for anyone. */
+export function tallyOf(changes: Change[]): ChangeTally {
+  return {
+    pending: countOf(changes.filter(({ state, leftOut }) => state === 'pending' && leftOut === undefined)),
+    applied: countOf(changes.filter(({ state }) => state === 'applied')),
+  }
 }
 
 /** A run and its follow-ups. The task is the first run's, and the rest is the last one's. */

@@ -15,7 +15,7 @@ import {
 export const chatSchema = z.strictObject({ channel: z.string().regex(/^[\w-]+$/), id: z.string() })
 export type Chat = z.infer<typeof chatSchema>
 
-/** A task for a bot. Each optional field overrides the bot's file, except that `tools` and `copy` add to it. */
+/** A task for a bot. Each optional field overrides the bot's file, except that the lists add to it. */
 export const runRequestSchema = z.strictObject({
   task: z.string().regex(/\S/, 'say what the bot should do'),
   /** A bot's name, or the path of its file. */
@@ -33,6 +33,8 @@ export const runRequestSchema = z.strictObject({
   /** Where the folder appears in the sandbox. A trailing slash appends its name. Default: `/workdir/`. */
   mountAt: z.string().startsWith('/', 'give a path that starts with a slash').optional(),
   access: accessSchema.optional(),
+  /** Files in the folder whose keys and passwords the model may read. */
+  allowSecretsIn: z.array(z.string().min(1)).optional(),
   copy: z.array(copySchema).optional(),
   /** A log file, which is copied to `/var/log/<its name>`. */
   log: z.string().optional(),

@@ -1,5 +1,5 @@
 import type { Problem } from './errors.ts'
-import type { Child, Observation, Outcome, Preparation, RunEvent, RunSetup, ToolCall } from './run-events.ts'
+import type { Child, Observation, Outcome, Preparation, RunEvent, RunSetup, Saved, ToolCall } from './run-events.ts'
 import type { Access, SandboxInUse } from './settings.ts'
 import { addCharge, emptyTally, type Spent, type Tally } from './spending.ts'
 
@@ -35,7 +35,7 @@ export interface RunState extends Tally {
   /** Since when the time limit has not counted, and how long earlier pauses were. */
   pausedSince?: number
   pausedMs: number
-  saved?: { changes: number; outputs: number }
+  saved?: Saved
   result?: string
   problem?: Problem
 }
@@ -144,8 +144,12 @@ function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
           openChildren.at(-1) ?? steps.length,
         ),
       }
-    case 'work.saved':
-      return { saved: { changes: event.changes, outputs: event.outputs } }
+    case 'changes.held':
+      return {}
+    case 'work.saved': {
+      const { type, seq, at, ...saved } = event
+      return { saved }
+    }
     case 'run.finished':
       return {
         ...endOfPause(state, event.at),

@@ -1,7 +1,13 @@
 import { z } from 'zod'
 
-export const accessSchema = z.enum(['read-only', 'review', 'read-write'])
+export const accessSchema = z.enum(['read-only', 'review', 'auto-apply', 'read-write'])
 export type Access = z.infer<typeof accessSchema>
+
+/** The bot works on a private view of the folder, and what it changed is stored with the run. */
+export const holdsChanges = (access?: Access) => access === 'review' || access === 'auto-apply'
+
+/** What the bot changes reaches the folder without anyone being asked. */
+export const changesUnasked = (access?: Access) => access === 'auto-apply' || access === 'read-write'
 
 export const networkSchema = z.enum(['none', 'bridge', 'host'])
 export type Network = z.infer<typeof networkSchema>

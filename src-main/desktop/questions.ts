@@ -38,6 +38,13 @@ function questionFor(consent: Consent): Question {
       yes: 'Give it everything',
     }
   }
+  if (consent.kind === 'direct-access') {
+    return {
+      message: `Let "${consent.bot}" change files directly, with no undo?`,
+      detail: `What it overwrites or deletes in ${consent.folder} is gone for good. With “Changes are applied when it ends”, you get the same result and can undo it.\n\nYou will not be asked again for this bot.`,
+      yes: 'Change files directly',
+    }
+  }
   if (consent.kind === 'host-tool') return trustQuestion(consent)
   if (consent.kind === 'unconfined') return unconfinedQuestion(consent)
   const wants = [

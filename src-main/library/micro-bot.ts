@@ -29,7 +29,9 @@ export interface BotOptions extends Limits {
   systemPrompt?: string
   folderToMount?: string | Mount
   /** For a folder that is given as a path. Default: the bot's, then `review`. */
-  access?: 'read-only' | 'review' | 'read-write'
+  access?: 'read-only' | 'review' | 'auto-apply' | 'read-write'
+  /** Files in the folder whose keys and passwords the model may read. */
+  allowSecretsIn?: string[]
   /** Names of tools, paths of their files, or what `parseToolDefinition` gave. */
   additionalTools?: (string | ParsedTool)[]
   /** Takes the place of the sandbox. */
@@ -54,6 +56,7 @@ export interface RunOptions extends Limits, Watching {
 const ACCESS: Record<Mount['permission'], Access> = {
   READ_ONLY: 'read-only',
   REVIEW: 'review',
+  AUTO_APPLY: 'auto-apply',
   READ_WRITE: 'read-write',
 }
 
@@ -66,7 +69,7 @@ const hasMethods =
 const limits = { maxIterations: true, timeoutSeconds: true, maxTokens: true, maxCost: true } as const
 const botOptionsSchema = runRequestSchema
   .pick({ ...limits, bot: true, systemPrompt: true, access: true, sandbox: true, image: true, network: true })
-  .extend(runRequestSchema.pick({ installNetwork: true, askBeforeCommands: true, allowBroadFolder: true }).shape)
+  .extend(runRequestSchema.pick({ allowSecretsIn: true, installNetwork: true, askBeforeCommands: true, allowBroadFolder: true }).shape)
   .extend({
     model: z
       .custom<string | AskModel>(

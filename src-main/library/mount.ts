@@ -6,8 +6,8 @@ export interface MountOptions {
   hostPath: string
   /** Absolute. A trailing slash appends the name. Default: `/workdir/`. */
   sandboxPath?: string
-  /** Under `REVIEW`, changes wait until they are applied. A copy never changes the original. */
-  permission: 'READ_ONLY' | 'REVIEW' | 'READ_WRITE'
+  /** Under `REVIEW`, changes wait until they are applied, and under `AUTO_APPLY` until the run ends. A copy never changes the original. */
+  permission: 'READ_ONLY' | 'REVIEW' | 'AUTO_APPLY' | 'READ_WRITE'
   /** Default: `mount`. A bot has one mounted folder, and any number of copies. */
   mountType?: 'mount' | 'copy'
 }
@@ -15,7 +15,7 @@ export interface MountOptions {
 const optionsSchema = z.strictObject({
   hostPath: z.string().min(1),
   sandboxPath: z.string().startsWith('/', 'give a path that starts with a slash').default('/workdir/'),
-  permission: z.enum(['READ_ONLY', 'REVIEW', 'READ_WRITE']),
+  permission: z.enum(['READ_ONLY', 'REVIEW', 'AUTO_APPLY', 'READ_WRITE']),
   mountType: z.enum(['mount', 'copy']).default('mount'),
 })
 

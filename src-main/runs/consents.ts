@@ -101,6 +101,18 @@ export async function confirmPlace(
   await grants.add(grant)
 }
 
+/** With `ask`, asks before a bot first changes a folder with no undo. */
+export async function confirmDirectAccess({ bot, setup }: Plan, grants: GrantStore, ask?: AskConsent): Promise<void> {
+  const { access, folder, botName } = setup
+  const grant = { bot: bot.id, access }
+  if (!ask || !folder || access !== 'read-write' || grants.has(grant)) return
+  if (!(await ask({ kind: 'direct-access', bot: oneLine(botName), folder: visible(folder) }))) {
+    const hint = 'Allow it when asked, or choose an access that can be undone under “Folder and access”.'
+    throw new InputError('access-not-allowed', `"${botName}" was not allowed to change files directly.`, hint)
+  }
+  await grants.add(grant)
+}
+
 /** A name must not push the rest of a question out of sight. */
 const oneLine = (name: string) => visible(name.replace(/\s+/g, ' ')).slice(0, 100)
 

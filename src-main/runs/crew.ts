@@ -2,7 +2,7 @@ import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Budget } from '../agent/budget.ts'
 import { runAgent, type Start } from '../agent/loop.ts'
-import type { Redactor } from '../agent/redactor.ts'
+import { MASK } from '../agent/redactor.ts'
 import type { Supplier } from '../agent/supplier.ts'
 import { shorten } from '../agent/summary.ts'
 import type { Tool } from '../agent/tool.ts'
@@ -17,6 +17,7 @@ import { HandOver, type HeldChanges } from './hand-over.ts'
 import type { Plan } from './plan.ts'
 import { requirePrice } from './price.ts'
 import type { RunLog } from './run-log.ts'
+import type { Secrecy } from './secrecy.ts'
 import { systemPromptFor } from './system-prompt.ts'
 import { helperOf, mayDelegate, reachOf, within, type RunModel, type Specialist } from './team.ts'
 import { toolboxFor, type Toolbox } from './toolbox.ts'
@@ -30,10 +31,11 @@ export interface Shared {
   suppliers: Supplier[]
   home: string
   log: RunLog
-  redactor: Redactor
+  secrecy: Secrecy
   approvals: Approvals
   held: HeldChanges
   openSandbox: OpenSandbox
+  onWritten: (bytes: number) => void
   readForm: FormAccess['read']
 }
 
@@ -64,7 +66,8 @@ export class Crew {
   constructor(private readonly shared: Shared) {}
 
   async work(job: Job): Promise<string> {
-    const { home, log, redactor, readForm } = this.shared
+    const { home, log, readForm } = this.shared
+    const { redactor } = this.shared.secrecy
     const { plan, workplace, budget, signal } = job
     const model = await job.model.load()
     if (budget.limitsCost) requirePrice(model, job.model.id)
@@ -84,23 +87,24 @@ export class Crew {
   }
 
   private async equip(job: Parent) {
-    const { runId, suppliers, log, redactor } = this.shared
+    const { runId, suppliers, log, secrecy } = this.shared
     const { plan, workplace, toolbox, budget, depth, signal, history = [] } = job
     // A custom environment has no second sandbox to give.
     const reach = job.reach.filter(
       (other) => workplace.sandbox.kind !== 'custom' || workplace.suits(within(plan, other.plan)),
     )
     const { bot, setup, guidance } = plan
-    const hide = (secrets: string[]) => redactor.add(secrets)
+    const hide = (secrets: string[]) => secrecy.redactor.add(secrets)
     const order = { runId, bot, setup, isChild: depth > 0, progress: log.progress, signal, hide }
     const supplied = await Promise.all(suppliers.map((supplier) => supplier.tools(order)))
     const delegating = mayDelegate(plan, depth) ? [delegateTool(reach, (wanted) => this.delegate(job, wanted))] : []
 
     const tools: Tool[] = []
+    const sawMask = history.some(({ text }) => text.includes(MASK))
     for (const tool of [...toolbox.tools, ...delegating, ...supplied.flat()]) {
       const isTaken = tools.some(({ name }) => name === tool.name)
       if (isTaken) log.progress.notice('warning', `Two tools are named "${tool.name}". The bot has only the first.`)
-      else if (mayUse(guidance, tool.name)) tools.push(tool)
+      else if (mayUse(guidance, tool.name)) tools.push(secrecy.guard(tool, log.progress, sawMask))
     }
     const facts = { sandbox: workplace.sandbox, iterations: budget.iterationsLeft, followsUp: history.length > 0 }
     const system = await systemPromptFor({ plan, reach, suppliers, depth, ...facts })
@@ -163,7 +167,7 @@ export class Crew {
     emit({ type: 'child.finished', problem })
     parent.signal.throwIfAborted()
     notes.push(`Replies left for you and your children: ${parent.budget.iterationsLeft}.`)
-    const text = `${shorten(this.shared.redactor.text(report), MAX_REPORT)}\n\n[${notes.join(' ')}]`
+    const text = `${shorten(this.shared.secrecy.redactor.text(report), MAX_REPORT)}\n\n[${notes.join(' ')}]`
     return { status: problem ? 'failed' : 'ok', text }
   }
 
@@ -184,14 +188,14 @@ export class Crew {
   }
 
   private async workApart(child: Job, notes: string[]): Promise<string> {
-    const { log, held, openSandbox } = this.shared
+    const { log, held, openSandbox, onWritten } = this.shared
     const { progress } = log
     const { workplace: parents, signal } = child
     const stateFolder = join(parents.stateFolder, `child-${++this.sandboxes}`)
     await mkdir(stateFolder)
-    const workplace = await Workplace.open(child.plan, child.reach, { openSandbox, progress, stateFolder })
+    const workplace = await Workplace.open(child.plan, child.reach, { openSandbox, progress, stateFolder, onWritten })
     try {
-      const handOver = new HandOver(parents, workplace, held)
+      const handOver = new HandOver(parents, workplace, held, (paths) => log.emit({ type: 'changes.held', paths }))
       await workplace.start(() => handOver.seed(), signal)
       await handOver.lendOutputs(signal)
       try {

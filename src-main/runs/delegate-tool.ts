@@ -20,6 +20,7 @@ export interface Delegation {
 const ACCESS: Record<Access, string> = {
   'read-only': 'cannot change the folder',
   review: 'changes are reviewed by the user',
+  'auto-apply': 'can change the folder',
   'read-write': 'can change the folder',
 }
 

@@ -1,5 +1,6 @@
 import { OUTPUTS_FOLDER, type Entry } from '../agent/environment.ts'
-import { BotyardError } from '../contract/errors.ts'
+import { digest } from '../changes/bytes.ts'
+import { holdsChanges } from '../contract/settings.ts'
 import { quote } from '../platform/quote.ts'
 import type { Workplace } from './workplace.ts'
 
@@ -21,13 +22,9 @@ export class HandOver {
     private readonly parent: Workplace,
     private readonly child: Workplace,
     private readonly held: HeldChanges,
-  ) {
-    if (child.plan.setup.access === 'review' && parent.sandbox.environment.appliesLater) {
-      const message =
-        "Its changes must wait for the user's review, which cannot be kept apart from yours in this sandbox."
-      throw new BotyardError('access-unsupported', message, 'Give both bots the same access.')
-    }
-  }
+    /** Keeps paths out of what is applied when the run ends. */
+    private readonly holdBack: (paths: string[]) => void,
+  ) {}
 
   /** What the child needs to see the folder as its parent does. */
   async *seed(): AsyncGenerator<Entry> {
@@ -54,20 +51,26 @@ export class HandOver {
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
     const [from, to] = [this.child.sandbox.environment, this.parent.sandbox.environment]
     const { mount } = this.child.plan.spec
-    const keepsChanges = mount && (mount.access === 'review' || from.appliesLater)
+    const keepsChanges = mount && (holdsChanges(mount.access) || from.appliesLater)
     const isHeld = mount?.access === 'review' && this.parent.writesDirectly
     const removed = keepsChanges && !isHeld ? await this.removedSeeds(signal) : []
-    const remains = await from.halt?.()
+    const remains = await this.child.halt()
     if (!remains) return undefined
 
     let heldCount = 0
+    let heldBack: string[] = []
     try {
+      if (mount?.access === 'review' && !isHeld && this.parent.plan.setup.access !== 'review') {
+        heldBack = await differences(to.peek?.().folder() ?? [], chain(removed, remains.folder()))
+        if (heldBack.length > 0) this.holdBack(heldBack)
+      }
       if (isHeld) heldCount = await this.held.replace(remains.folder(), this.since)
       else if (keepsChanges) await to.receive(mount.sandboxPath, chain(removed, remains.folder()), signal)
     } finally {
       await to.receive(OUTPUTS_FOLDER, withoutLinks(remains.outputs()), signal)
     }
     if (heldCount > 0) return 'Its changes wait for the user to review them, so they are not in your folder.'
+    if (heldBack.length > 0) return 'You see its changes, but they reach the user only after their review.'
     return mount?.access === 'read-only'
       ? `It could not change the folder, only leave files in ${OUTPUTS_FOLDER}.`
       : undefined
@@ -90,6 +93,21 @@ export class HandOver {
     const gone = new Set(output.match(/^gone:\d+$/gm))
     return this.seeded.filter((_, index) => gone.has(`gone:${index}`)).map((path) => ({ path, kind: 'absent' }))
   }
+}
+
+/** The paths of the entries in `after` that are not so in `before`. A folder's ends in a slash. */
+async function differences(before: AsyncIterable<Entry> | Entry[], after: AsyncIterable<Entry>): Promise<string[]> {
+  const printOf = async (entry: Entry) => {
+    const content = entry.kind === 'file' ? (await digest(entry.content)).sha256 : 'target' in entry && entry.target
+    return JSON.stringify([entry.path, entry.kind, 'mode' in entry && entry.mode & 0o777, content])
+  }
+  const known = new Set<string>()
+  for await (const entry of before) known.add(await printOf(entry))
+  const paths: string[] = []
+  for await (const entry of after) {
+    if (!known.has(await printOf(entry))) paths.push(entry.kind === 'directory' ? `${entry.path}/` : entry.path)
+  }
+  return paths
 }
 
 async function* chain(first: Entry[], rest: AsyncIterable<Entry>): AsyncGenerator<Entry> {

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import { InputError } from '../contract/errors.ts'
+import { InputError, toProblem, type Problem, type Unreadable } from '../contract/errors.ts'
 import type { RunEvent } from '../contract/run-events.ts'
 import type { Conversation, HistoryFilter, HistoryPage } from '../contract/run-history.ts'
 import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
@@ -14,6 +14,7 @@ const TITLE_LENGTH = 200
 /** Lists, searches and deletes runs. A scan goes from the newest and reads no further than its caller does. */
 export class History {
   private readonly finished = new Map<string, RunSummary>()
+  private readonly problems = new Map<string, Problem>()
   private readonly going = new Map<string, RunState>()
   private readonly searchTexts = new WeakMap<RunSummary, string>()
 
@@ -37,7 +38,7 @@ export class History {
 
   summary(id: string): RunSummary | undefined {
     const state = this.going.get(id)
-    const summary = state ? summarize(id, state) : (this.finished.get(id) ?? this.store.summary(id))
+    const summary = state ? summarize(id, state) : (this.finished.get(id) ?? this.stored(id))
     if (summary && !isGoing(summary.status)) this.finished.set(id, summary)
     return summary
   }
@@ -46,6 +47,12 @@ export class History {
     const summaries: RunSummary[] = []
     for await (const summary of this.scan()) summaries.push(summary)
     return summaries
+  }
+
+  /** The runs that `summaries` leaves out, with the cause. */
+  async unreadable(): Promise<Unreadable[]> {
+    await this.summaries()
+    return [...this.problems].flatMap(([id, problem]) => (this.store.has(id) ? { id, problem } : []))
   }
 
   async botNames(): Promise<string[]> {
@@ -103,6 +110,16 @@ export class History {
     for (const id of this.idsUpTo(lastId).reverse()) {
       if (id !== lastId && (await this.newerThan(id)).some(({ follows }) => follows === id)) return
       await this.delete(id)
+    }
+  }
+
+  private stored(id: string): RunSummary | undefined {
+    try {
+      this.problems.delete(id)
+      return this.store.summary(id)
+    } catch (error) {
+      this.problems.set(id, toProblem(error))
+      return undefined
     }
   }
 

@@ -1,16 +1,10 @@
 import { constants } from 'node:fs'
-import { copyFile, lstat, mkdir } from 'node:fs/promises'
+import { cp, lstat, mkdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
-import type { Mount, Progress } from '../agent/environment.ts'
+import type { Mount } from '../agent/environment.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
 import { ifExists } from '../platform/files.ts'
 import type { Plan } from './plan.ts'
-import type { Specialist } from './team.ts'
-
-interface Team {
-  plan: Plan
-  reach: Specialist[]
-}
 
 export async function checkOnlyFile(name: string, mount?: Mount): Promise<void> {
   if (!mount) throw new InputError('bad-request', `No folder is named for the file ${name}.`, 'Name its folder.')
@@ -24,14 +18,14 @@ export async function checkOnlyFile(name: string, mount?: Mount): Promise<void> 
  * Gives the sandbox a folder that holds only a copy of the file. Changes are recorded against the real one, and under
  * `read-write` they are applied when the run ends.
  */
-export async function narrowToFile(team: Team, stateFolder: string, progress: Progress): Promise<Team> {
-  const { plan, reach } = team
+export async function narrowToFile(plan: Plan, stateFolder: string): Promise<Plan> {
   const { onlyFile } = plan.setup.request
   const { mount } = plan.spec
-  if (onlyFile === undefined || !mount) return team
+  if (onlyFile === undefined || !mount) return plan
   const hostPath = join(stateFolder, 'only-file')
   await mkdir(hostPath)
-  await copyFile(join(mount.hostPath, onlyFile), join(hostPath, onlyFile), constants.COPYFILE_FICLONE).catch(
+  const options = { mode: constants.COPYFILE_FICLONE, preserveTimestamps: true }
+  await cp(join(mount.hostPath, onlyFile), join(hostPath, onlyFile), options).catch(
     (error: unknown) => {
       throw new InputError(
         'unreadable-item',
@@ -40,18 +34,6 @@ export async function narrowToFile(team: Team, stateFolder: string, progress: Pr
       )
     },
   )
-  const appliesLater = mount.access === 'read-write'
-  const access = appliesLater ? 'review' : mount.access
-  const leftOut = reach.filter(({ plan }) => appliesLater && plan.bot.settings.access === 'review')
-  for (const { plan } of leftOut) {
-    progress.notice(
-      'warning',
-      `The bot "${plan.bot.id}" is left out, since its changes would be applied without review.`,
-    )
-  }
-  const spec = { ...plan.spec, mount: { ...mount, hostPath, access } }
-  return {
-    plan: { ...plan, setup: { ...plan.setup, access }, spec, appliesLater },
-    reach: reach.filter((specialist) => !leftOut.includes(specialist)),
-  }
+  const access = mount.access === 'read-write' ? 'auto-apply' : mount.access
+  return { ...plan, setup: { ...plan.setup, access }, spec: { ...plan.spec, mount: { ...mount, hostPath, access } } }
 }

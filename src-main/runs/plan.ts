@@ -40,9 +40,9 @@ export interface Plan {
   tools: ToolNeeds[]
   copies: FileCopy[]
   shell: ShellSettings
+  /** Files in the folder whose secrets are not masked. */
+  allowedSecretFiles: string[]
   warnings: string[]
-  /** What the sandbox holds for review is applied when the run ends. */
-  appliesLater?: boolean
 }
 
 export function modelFor({ llm }: Config, settings: Bot['settings'] = {}): string | undefined {
@@ -85,6 +85,7 @@ export async function planRun({ request, bot, tools, config, content, lookUpVari
       timeoutSeconds,
       maxTokens: request.maxTokens ?? settings.max_total_tokens,
       maxCost: request.maxCost ?? settings.max_cost_usd,
+      maxWriteMb: sandbox.max_write_mb,
     },
     bot: { ...bot, prompt: request.systemPrompt ?? promptOf(bot, content, config) },
     guidance: guidanceFor(bot, request, content, config),
@@ -104,6 +105,7 @@ export async function planRun({ request, bot, tools, config, content, lookUpVari
     tools: needs,
     copies,
     shell: { defaultTimeoutSeconds: runtime.command_timeout_seconds, guardOff: settings.guard_off ?? [] },
+    allowedSecretFiles: [...(settings.allow_secrets_in ?? []), ...(request.allowSecretsIn ?? [])],
     warnings: [...bot.warnings, ...needs.flatMap(({ warnings }) => warnings)],
   }
 }

@@ -4,6 +4,14 @@ import { isUnconfined, LOCAL_IN_WORDS, shellOn, sshAddress, type Unconfined } fr
 import { isWithin } from '../platform/files.ts'
 import type { Plan } from './plan.ts'
 
+const APPLYING = 'leave to apply its changes without review'
+const CHANGING_DIRECTLY = 'leave to change files directly'
+
+/** What a run would reach that was not allowed. */
+export function beyond(allowed: string[], reach: string[]): string[] {
+  return reach.filter((part) => !allowed.includes(part) && !(part === APPLYING && allowed.includes(CHANGING_DIRECTLY)))
+}
+
 /** Schedules store these words, so a change to them would stop every schedule that has them. */
 export function placeInWords(kind: Unconfined, { sandbox }: Config): string {
   return kind === 'local' ? LOCAL_IN_WORDS : `the SSH host ${sshAddress(sandbox.ssh) ?? ''}`.trim()
@@ -11,7 +19,7 @@ export function placeInWords(kind: Unconfined, { sandbox }: Config): string {
 
 /** All that a run would get beyond an empty sandbox, in words that can be stored, compared and shown. */
 export function reachOfRun(
-  { sandbox, spec, copies, tools }: Plan,
+  { sandbox, spec, copies, tools, allowedSecretFiles }: Plan,
   specialists: { plan: Plan }[],
   config: Config,
 ): string[] {
@@ -29,7 +37,9 @@ export function reachOfRun(
     ...new Set([
       ...(isUnconfined(sandbox) ? [shellOn(placeInWords(sandbox, config))] : []),
       ...(mount ? [`the folder ${mount.hostPath}`] : []),
-      ...(mount?.access === 'read-write' ? ['leave to change files directly'] : []),
+      ...(mount?.access === 'auto-apply' ? [APPLYING] : []),
+      ...(mount?.access === 'read-write' ? [CHANGING_DIRECTLY] : []),
+      ...allowedSecretFiles.map((path) => `the secrets in ${path}`),
       ...(network === 'none' ? [] : ['the network']),
       ...(network === 'host' ? ["this computer's own network"] : []),
       ...copies.map(({ hostPath }) => `a copy of ${hostPath}`),

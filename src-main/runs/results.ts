@@ -45,6 +45,18 @@ export class Results {
     return report
   }
 
+  /** Undoes and discards all of a conversation, to start over. False when it kept no record of its changes. */
+  async takeBack(lastId: string): Promise<boolean> {
+    const sets = await Promise.all(this.newestFirst(lastId).map((id) => this.work.changes(id)))
+    const [first] = (await this.reviewAll(lastId, 'undo')).skipped
+    if (first) {
+      const message = `What run ${lastId} did to ${first.path} cannot be undone, so it is not done again. ${first.reason}`
+      throw new BotyardError('not-taken-back', message, 'Check that file, and give the bot that task by itself.')
+    }
+    await this.reviewAll(lastId, 'discard')
+    return sets.some(Boolean)
+  }
+
   /** The latest version of each. */
   async files(lastId: string): Promise<ProducedFiles> {
     const lists = await Promise.all(this.newestFirst(lastId).map((id) => this.filesOf(id)))

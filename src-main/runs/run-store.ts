@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, readFileSync } from 'node:fs'
+import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs'
 import { appendFile, mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { InputError } from '../contract/errors.ts'
+import { VERSIONS } from '../contract/format-versions.ts'
 import { runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
 import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
 import { ifExists, namesIn } from '../platform/files.ts'
@@ -73,19 +74,26 @@ export class RunStore {
     return ids
   }
 
-  /** `undefined` for a run that cannot be read. */
+  /** `undefined` for a run that has no log yet, or none any more. Throws for one that cannot be read. */
   summary(id: string): RunSummary | undefined {
-    if (!RUN_ID.test(id)) return undefined
+    if (!this.has(id)) return undefined
     const kept = recall('runSummary', join(this.root, id, SUMMARY_FILE), summarySchema)?.summary
-    if (kept?.id === id) return kept
+    if (kept?.id === id && this.firstVersion(id) <= VERSIONS.runLog) return kept
+    const state = this.state(id)
+    if (!state.setup) return undefined
+    const summary = summarize(id, state)
+    if (!isGoing(state.status)) this.keepSummary(summary)
+    return summary
+  }
+
+  /** A newer Botyard may write a summary that is still understood, beside a log that is not. */
+  private firstVersion(id: string): number {
+    const file = openSync(join(this.root, id, EVENTS_FILE), 'r')
     try {
-      const state = this.state(id)
-      if (!state.setup) return undefined
-      const summary = summarize(id, state)
-      if (!isGoing(state.status)) this.keepSummary(summary)
-      return summary
-    } catch {
-      return undefined
+      const start = Buffer.alloc(64)
+      return Number(/"version":\s*(\d+)/.exec(start.toString('utf8', 0, readSync(file, start)))?.[1] ?? 1)
+    } finally {
+      closeSync(file)
     }
   }
 

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs'
 import { Budget, type SharedBudget } from '../agent/budget.ts'
 import type { Remains } from '../agent/environment.ts'
-import { Redactor } from '../agent/redactor.ts'
 import type { Supplier } from '../agent/supplier.ts'
+import { FolderSnapshot } from '../changes/snapshot.ts'
 import { BotyardError, isDiskFull, toProblem, type Problem } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
 import type { NewRunEvent, Outcome, RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
+import { holdsChanges } from '../contract/settings.ts'
 import type { FormAccess } from '../tools/read-form-tool.ts'
 import { Approvals } from './approvals.ts'
 import { openingOf, taskOf, type Earlier } from './conversation.ts'
@@ -14,8 +15,10 @@ import type { HeldChanges } from './hand-over.ts'
 import { narrowToFile } from './only-file.ts'
 import type { Plan } from './plan.ts'
 import { RunLog } from './run-log.ts'
+import { Secrecy } from './secrecy.ts'
 import type { RunModel, Specialist } from './team.ts'
 import { Workplace, type OpenSandbox, type Seed } from './workplace.ts'
+import { MEGABYTE, overWriteLimit } from './write-limit.ts'
 
 /** What a run is handed, so that it knows no provider and no environment by name. */
 export interface RunParts {
@@ -28,18 +31,21 @@ export interface RunParts {
   openSandbox: OpenSandbox
   readForm: FormAccess['read']
   sharedBudget?: SharedBudget
+  /** All that Botyard holds, whether or not this run uses them. Never rejects. */
+  ownKeys: Promise<string[]>
 }
 
 /** Where a run lives in the workspace, and what it carries on from. */
 export interface RunPlace {
   id: string
+  startedAt: number
   folder: string
   stateFolder: string
   earlier: Earlier
   seed?: Seed
   held: HeldChanges
   publish: (update: RunUpdate) => void
-  save: (remains: Remains) => Promise<NewRunEvent[]>
+  save: (remains: Remains, snapshot?: FolderSnapshot) => Promise<NewRunEvent[]>
   /** `unsaved` leaves the sandbox, or the closing of the log, to a later recovery. */
   leave: (state: 'clean' | 'unsaved') => Promise<void>
 }
@@ -59,10 +65,11 @@ export class Run {
   readonly finished: Promise<RunResult>
   readonly approvals: Approvals
   private readonly controller = new AbortController()
-  private readonly redactor: Redactor
+  private readonly secrecy: Secrecy
   private readonly budget: Budget
   private readonly log: RunLog
   private workplace?: Workplace
+  private snapshot?: FolderSnapshot
   private botHasWorked = false
   /** Fails the run even when the bot has its answer. */
   private fault?: BotyardError
@@ -74,7 +81,10 @@ export class Run {
     const { plan, specialists } = parts
     const { id, folder } = place
     this.id = id
-    this.redactor = new Redactor([parts, ...specialists].flatMap(secretsOf))
+    const bots = [parts, ...specialists]
+    const variables = bots.flatMap(({ plan }) => plan.tools).flatMap(({ variables }) => Object.values(variables))
+    const modelKeys = bots.flatMap(({ model }) => model?.secrets ?? [])
+    this.secrecy = new Secrecy(plan, variables, modelKeys, parts.ownKeys)
     this.budget = new Budget(
       plan.setup,
       (reason) => this.controller.abort(reason),
@@ -90,7 +100,7 @@ export class Run {
       place.publish(update)
       if (update.kind === 'event' && ENDS_OF_STEPS.includes(update.event.type)) this.requireFolder()
     }
-    this.log = new RunLog({ runId: id, folder, redactor: this.redactor, publish, onWriteError })
+    this.log = new RunLog({ runId: id, folder, redactor: this.secrecy.redactor, publish, onWriteError })
     this.approvals = new Approvals(this.log.emit, this.controller.signal)
     this.log.emit({ type: 'run.started', version: VERSIONS.runLog, setup: plan.setup })
     this.finished = this.live()
@@ -113,6 +123,12 @@ export class Run {
     this.fail(new BotyardError('folder-gone', `The folder ${folder} is no longer there.`, hint))
   }
 
+  /** Moving a file in a private view of the folder copies it, so the folder's own size comes on top. */
+  private limitWriting(bytes: number): void {
+    const { maxWriteMb = Infinity } = this.parts.plan.setup
+    if (bytes > maxWriteMb * MEGABYTE + (this.snapshot?.bytes ?? 0)) this.fail(overWriteLimit(maxWriteMb))
+  }
+
   private async live(): Promise<RunResult> {
     let ending = await this.work().then(
       (result): Ending =>
@@ -124,6 +140,8 @@ export class Run {
       },
     )
 
+    this.secrecy.stop()
+    this.secrecy.tell(this.log.progress)
     const unsaved = await this.saveWork()
     if (unsaved && ending.outcome === 'done') ending = { ...ending, outcome: 'failed', problem: unsaved }
     else if (unsaved) this.log.progress.notice('warning', `${unsaved.message} ${unsaved.hint}`)
@@ -133,21 +151,24 @@ export class Run {
     this.log.emit({ type: 'run.finished', ...ending })
     await this.place.leave(isGone && this.log.isAllStored ? 'clean' : 'unsaved').catch(() => {})
 
-    const masked = (text?: string) => (text === undefined ? null : this.redactor.text(text))
+    const masked = (text?: string) => (text === undefined ? null : this.secrecy.redactor.text(text))
     const { outcome, result, problem } = ending
     return { status: outcome === 'done', result: masked(result), error: masked(problem?.message), runId: this.id }
   }
 
   private async work(): Promise<string> {
-    const { plan, model, specialists, suppliers, home, openSandbox, readForm } = this.parts
+    const { plan, model, specialists: reach, suppliers, home, openSandbox, readForm } = this.parts
     const { stateFolder, seed, earlier, held } = this.place
-    const { log, redactor, approvals, budget } = this
+    const { log, secrecy, approvals, budget } = this
     const { signal } = this.controller
     const { emit, progress } = log
     for (const warning of plan.warnings) progress.notice('warning', warning)
 
-    const { plan: placed, reach } = await narrowToFile({ plan, reach: specialists }, stateFolder, progress)
-    const workplace = (this.workplace = await Workplace.open(placed, reach, { openSandbox, progress, stateFolder }))
+    const { folder, access, request } = plan.setup
+    if (folder && (holdsChanges(access) || request.onlyFile !== undefined))
+      this.snapshot = new FolderSnapshot(folder, this.place.startedAt, request.onlyFile)
+    const site = { openSandbox, progress, stateFolder, onWritten: (bytes: number) => this.limitWriting(bytes) }
+    const workplace = (this.workplace = await Workplace.open(await narrowToFile(plan, stateFolder), reach, site))
     emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind })
     // The provider's SDK and the guard's parser load while the sandbox starts.
     const [{ Crew }] = await Promise.all([import('./crew.ts'), model.load(), workplace.start(seed, signal)])
@@ -155,17 +176,20 @@ export class Run {
       this.botHasWorked = true
       emit({ type: 'sandbox.ready' })
     }
-    const crew = new Crew({ runId: this.id, suppliers, home, log, redactor, approvals, held, openSandbox, readForm })
+    const crew = new Crew({ runId: this.id, suppliers, home, log, secrecy, approvals, held, readForm, ...site })
     const start = { task: taskOf(plan.setup, earlier), opening: openingOf(plan.setup), history: earlier.messages }
     return crew.work({ ...start, plan: workplace.plan, model, reach, workplace, budget, signal, depth: 0, onReady })
   }
 
   /** Resolves to the reason, when it could not be saved. */
   private async saveWork(): Promise<Problem | undefined> {
+    this.snapshot?.stop()
     try {
-      const remains = this.botHasWorked ? await this.workplace?.sandbox.environment.halt?.() : undefined
-      for (const event of remains ? await this.place.save(remains) : []) this.log.emit(event)
-      return undefined
+      const remains = this.botHasWorked ? await this.workplace?.halt() : undefined
+      const events = remains ? await this.place.save(remains, this.snapshot) : []
+      for (const event of events) this.log.emit(event)
+      const isOverLimit = !this.fault && events.some((event) => event.type === 'work.saved' && event.overLimit)
+      return isOverLimit ? toProblem(overWriteLimit(this.parts.plan.setup.maxWriteMb ?? 0)) : undefined
     } catch (error) {
       if (toProblem(error).code === 'work-lost') return toProblem(error)
       const message = `What the bot left in its sandbox could not be saved: ${toProblem(error).message}`
@@ -173,8 +197,4 @@ export class Run {
       return { code: 'work-unsaved', message, hint: isDiskFull(error) ? `Free some space. ${kept}` : kept }
     }
   }
-}
-
-function secretsOf({ plan, model }: Specialist): string[] {
-  return [...(model?.secrets ?? []), ...plan.tools.flatMap(({ variables }) => Object.values(variables))]
 }

@@ -49,6 +49,7 @@ export class Runs {
     const run = new Run(parts, {
       ...earlier,
       id,
+      startedAt,
       folder: this.store.folderOf(id),
       stateFolder: claim.folder,
       held: this.work.heldFor(id, setup),
@@ -56,7 +57,7 @@ export class Runs {
         if (update.kind === 'event') this.history.take(id, update.event)
         this.publish(update)
       },
-      save: (remains) => this.work.save(id, setup, startedAt, remains),
+      save: (remains, snapshot) => this.work.save(id, setup, startedAt, remains, snapshot),
       leave: (state) => (state === 'clean' ? this.claims.end(claim) : this.claims.release(claim)),
     })
     this.going.set(id, run)

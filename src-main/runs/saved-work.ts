@@ -3,14 +3,17 @@ import { rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Remains } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
-import type { ChangeState, OutputFile, Skipped } from '../contract/changes.ts'
+import type { FolderSnapshot } from '../changes/snapshot.ts'
+import { gitAlertOf, leftOutFolders, leftOutInWords, type OutputFile, type Skipped } from '../contract/changes.ts'
 import { messageOf } from '../contract/errors.ts'
 import type { NewRunEvent, RunSetup } from '../contract/run-events.ts'
-import type { ChangeTally } from '../contract/run-history.ts'
+import { tallyOf, type ChangeTally } from '../contract/run-history.ts'
+import { changesUnasked } from '../contract/settings.ts'
 import { ifExists } from '../platform/files.ts'
 import type { HeldChanges } from './hand-over.ts'
 import type { RunStore } from './run-store.ts'
 import { recordTouched } from './touched-files.ts'
+import { MEGABYTE } from './write-limit.ts'
 
 const MAX_NAMED = 5
 export const NO_CHANGES: ChangeTally = { pending: 0, applied: 0 }
@@ -22,41 +25,48 @@ export class SavedWork {
   constructor(private readonly store: RunStore) {}
 
   /** Safe to repeat after a crash. Resolves to the events that tell of it. */
-  async save(id: string, setup: RunSetup, startedAt: number, remains: Remains): Promise<NewRunEvent[]> {
-    const { folder, access, request } = setup
-    let changes = { count: 0, skipped: [] as { path: string; reason: string }[] }
-    const isOneFile = request.onlyFile !== undefined
-    const awaitsApply = remains.awaitsApply || (isOneFile && access === 'read-write')
-    if (folder && (access === 'review' || awaitsApply)) {
+  async save(
+    id: string,
+    setup: RunSetup,
+    since: number,
+    remains: Remains,
+    snapshot?: FolderSnapshot,
+  ): Promise<NewRunEvent[]> {
+    const { folder, access, request, maxWriteMb = Infinity } = setup
+    const { onlyFile } = request
+    const isDirect = access === 'read-write' && !remains.awaitsApply && onlyFile === undefined
+    const notKept: Skipped[] = []
+    if (folder && access !== 'read-only' && !isDirect) {
       const { recordChanges } = await import('../changes/record.ts')
       const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
-      changes = await recordChanges(this.changesFolder(id), {
-        folder,
-        since: startedAt,
-        entries: remains.folder(),
-        wasGiven: remains.wasGiven,
-        onlyFile: request.onlyFile,
-        follows,
-      })
+      const recording = { folder, since, snapshot, onlyFile, follows, wasGiven: remains.wasGiven }
+      notKept.push(...(await recordChanges(this.changesFolder(id), { ...recording, entries: remains.folder() })).skipped)
     }
-    const unapplied = awaitsApply ? await this.applyAll(id) : []
-    if (folder && access === 'read-write') {
-      // Other runs may be writing beside that one file.
-      if (!isOneFile) await recordTouched(this.store.folderOf(id), folder, startedAt)
-      changes.count = (await this.tally(id)).pending
-    }
+    const unapplied = changesUnasked(access) && !isDirect ? await this.applyAll(id) : []
+    if (folder && isDirect) await recordTouched(this.store.folderOf(id), folder, since)
     const { saveOutputs } = await import('../changes/outputs.ts')
-    const outputs = await saveOutputs(this.outputsFolder(id), remains.outputs())
+    const outputs = await saveOutputs(this.outputsFolder(id), remains.outputs(), maxWriteMb * MEGABYTE)
 
-    const skipped = [
-      ...unapplied.map(({ path, reason }) => `${path} was not applied, and waits for review: ${reason}`),
-      ...[...changes.skipped, ...outputs.skipped].map(({ path, reason }) => `${path} was not kept: ${reason}`),
-    ]
-    if (skipped.length > MAX_NAMED)
-      skipped.splice(MAX_NAMED, Infinity, `${skipped.length - MAX_NAMED} more were left out.`)
+    const changes = (await (await this.changes(id))?.list()) ?? []
+    const { pending, applied } = tallyOf(changes)
+    const conflicts = unapplied.map(({ path, reason }) => `${path} was not applied, and waits for review: ${reason}`)
+    const warnings = [
+      conflicts,
+      [...notKept, ...outputs.skipped].map(({ path, reason }) => `${path} was not kept: ${reason}`),
+      changes.flatMap((change) => gitAlertOf(change) ?? []),
+    ].flatMap(theFirstOf)
+    const remarks = changesUnasked(access) ? theFirstOf(leftOutFolders(changes).map(leftOutInWords)) : []
     return [
-      ...skipped.map((text): NewRunEvent => ({ type: 'notice', level: 'warning', text })),
-      { type: 'work.saved', changes: changes.count, outputs: outputs.count },
+      ...warnings.map((text): NewRunEvent => ({ type: 'notice', level: 'warning', text })),
+      ...remarks.map((text): NewRunEvent => ({ type: 'notice', level: 'info', text })),
+      {
+        type: 'work.saved',
+        changes: pending,
+        outputs: outputs.count,
+        ...(applied > 0 && { applied }),
+        ...(conflicts[0] && { conflict: { text: conflicts[0] } }),
+        ...(outputs.overLimit && { overLimit: true }),
+      },
     ]
   }
 
@@ -103,9 +113,7 @@ export class SavedWork {
     const known = this.tallies.get(id)
     if (known && known.journalSize === journalSize) return known.tally
 
-    const changes = (await (await this.changes(id))?.list()) ?? []
-    const count = (wanted: ChangeState) => changes.filter(({ state }) => state === wanted).length
-    const tally = { pending: count('pending'), applied: count('applied') }
+    const tally = tallyOf((await (await this.changes(id))?.list()) ?? [])
     this.tallies.set(id, { journalSize, tally })
     return tally
   }
@@ -120,7 +128,8 @@ export class SavedWork {
 
   /** The changes are stored by now, so one that cannot be applied is not lost. */
   private async applyAll(id: string): Promise<Skipped[]> {
-    const applying = (await this.changes(id))?.apply()
+    const held = this.store.events(id).flatMap((event) => (event.type === 'changes.held' ? event.paths : []))
+    const applying = (await this.changes(id))?.applyExcept(held)
     return (
       (await applying?.then(
         ({ skipped }) => skipped,
@@ -132,4 +141,8 @@ export class SavedWork {
   private changesFolder(id: string): string {
     return join(this.store.folderOf(id), 'changes')
   }
+}
+
+function theFirstOf(lines: string[]): string[] {
+  return lines.length > MAX_NAMED ? [...lines.slice(0, MAX_NAMED), `${lines.length - MAX_NAMED} more were left out.`] : lines
 }

@@ -36,7 +36,7 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
       network: sandbox.kind === 'custom' ? undefined : sandbox.kind === 'builtin' ? 'none' : spec.network,
       networkIsOpen: isUnconfined(sandbox.kind),
-      appliesLater: plan.appliesLater || sandbox.environment?.appliesLater,
+      appliesLater: sandbox.environment?.appliesLater,
       keepsOutputs: sandbox.kind !== 'custom',
       followsUp,
       isChild: depth > 0,

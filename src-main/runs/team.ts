@@ -42,7 +42,9 @@ export function helperOf(parent: Plan): Plan {
 export function within(parent: Plan, own: Plan): Plan {
   const { settings } = own.bot
   const { mount } = parent.spec
-  const access = least(accessSchema.options, parent.setup.access, (mount && settings.access) ?? parent.setup.access)
+  const lesser = least(accessSchema.options, parent.setup.access, (mount && settings.access) ?? parent.setup.access)
+  // Its changes would reach the folder through its parent's direct mount anyway.
+  const access = lesser === 'auto-apply' ? parent.setup.access : lesser
   const network = least(networkSchema.options, parent.spec.network, settings.network ?? 'none')
   const { request, askBeforeCommands } = parent.setup
   return {

@@ -1,5 +1,4 @@
 import { stripVTControlCharacters } from 'node:util'
-import { HeadAndTail } from '../agent/head-and-tail.ts'
 import type { RedactingStream, Redactor } from '../agent/redactor.ts'
 
 const ROOMY = [1_000_000, 64_000] as const
@@ -9,7 +8,7 @@ const ROOMY_UNTIL = 16_000_000
 
 /** Lays out commands and their output as a terminal would show them: masked, and cut to a size that a window can take. */
 export class Terminal {
-  private section?: { masked: RedactingStream; ends: HeadAndTail }
+  private section?: RedactingStream
   private length = 0
   private atLineStart = true
 
@@ -28,15 +27,14 @@ export class Terminal {
 
   output(text: string): void {
     const [head, tail] = this.length < ROOMY_UNTIL ? ROOMY : TIGHT
-    this.section ??= { masked: this.redactor.stream(), ends: new HeadAndTail(head, tail) }
-    this.write(this.section.ends.push(this.section.masked.push(text)))
+    this.section ??= this.redactor.ends(head, tail)
+    this.write(this.section.push(text))
   }
 
   endOutput(): void {
     if (!this.section) return
-    const { masked, ends } = this.section
+    this.write(this.section.end())
     this.section = undefined
-    this.write(ends.push(masked.end()) + ends.end())
     if (!this.atLineStart) this.write('\n')
   }
 

@@ -1,8 +1,9 @@
-import { lstat, opendir } from 'node:fs/promises'
+import { lstat } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import pMap from 'p-map'
 import { z } from 'zod'
 import { recall, remember } from '../platform/stored-format.ts'
+import { walk } from '../platform/walk.ts'
 
 const FILE = 'touched.json'
 const LIMITS = { entries: 20_000, milliseconds: 1000, files: 500 }
@@ -30,7 +31,7 @@ export async function findTouched(folder: string, since: number, limits = LIMITS
 
   let seen = 0
   let incomplete = false
-  for await (const path of walk(folder)) {
+  for await (const path of pathsIn(folder)) {
     incomplete = ++seen > limits.entries || files.length > limits.files || performance.now() > deadline
     if (incomplete) break
     if (batch.push(path) === BATCH) await checkBatch()
@@ -40,14 +41,9 @@ export async function findTouched(folder: string, since: number, limits = LIMITS
   return { files: kept, incomplete: incomplete || kept.length < files.length }
 }
 
-async function* walk(folder: string): AsyncGenerator<string> {
-  const queue = ['']
-  for (const parent of queue) {
-    for await (const entry of (await opendir(join(folder, parent), { bufferSize: BATCH }).catch(() => {})) ?? []) {
-      const path = posix.join(parent, entry.name)
-      if (entry.isDirectory() && !PASSED_OVER.has(entry.name)) queue.push(path)
-      yield path
-    }
+async function* pathsIn(folder: string): AsyncGenerator<string> {
+  for await (const { parent, entries } of walk(folder, PASSED_OVER)) {
+    for (const { name } of entries) yield posix.join(parent, name)
   }
 }
 

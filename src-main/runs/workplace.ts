@@ -1,8 +1,9 @@
-import type { Entry, OpenedSandbox, Progress, SandboxSpec } from '../agent/environment.ts'
+import type { Entry, OpenedSandbox, Progress, Remains, SandboxSpec } from '../agent/environment.ts'
 import { messageOf, toProblem } from '../contract/errors.ts'
 import { setUpTools, startOptionsFor, type ToolNeeds } from '../tools/tool-needs.ts'
 import type { Plan } from './plan.ts'
 import { hasSameRights, within, type Specialist } from './team.ts'
+import { watchWriting } from './write-limit.ts'
 
 export type OpenSandbox = (choice: string, spec: SandboxSpec, progress: Progress) => Promise<OpenedSandbox>
 
@@ -14,11 +15,14 @@ interface Site {
   openSandbox: OpenSandbox
   progress: Progress
   stateFolder: string
+  /** Told now and then how much the bot has written there. */
+  onWritten: (bytes: number) => void
 }
 
 /** A sandbox with the tools of the bot that it is for, and of the specialists that can share it. */
 export class Workplace {
   private readonly setUp = new Set<string>()
+  private stopWatching?: () => void
 
   private constructor(
     public sandbox: OpenedSandbox,
@@ -70,6 +74,7 @@ export class Workplace {
       this.sandbox = await sandboxFor(plan, this.tools, site)
       return this.start(seed, signal)
     }
+    this.stopWatching = watchWriting(this.sandbox.environment, site.onWritten)
     await this.setUpFor(plan, signal)
   }
 
@@ -86,8 +91,15 @@ export class Workplace {
     return hasSameRights(this.plan, child) && child.tools.every(isHere)
   }
 
+  /** Ends every process, and hands over what is left. */
+  async halt(): Promise<Remains | undefined> {
+    this.stopWatching?.()
+    return this.sandbox.environment.halt?.()
+  }
+
   /** Never rejects. False when something is left. */
   async remove(): Promise<boolean> {
+    this.stopWatching?.()
     try {
       await this.sandbox.environment.stop()
       return true

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
 import type { CommandResult, Environment, Progress } from '../agent/environment.ts'
-import { HeadAndTail } from '../agent/head-and-tail.ts'
 import type { Redactor } from '../agent/redactor.ts'
 import type { Observation } from '../contract/run-events.ts'
 
@@ -18,15 +17,12 @@ export async function observe(
   timeoutSeconds: number,
   run: (onOutput: (text: string) => void) => Promise<CommandResult>,
 ): Promise<Observation> {
-  // Masking comes before cutting: half of a secret could no longer be recognised.
-  const masked = redactor.stream()
-  const ends = new HeadAndTail(KEPT_AT_EACH_END, KEPT_AT_EACH_END)
+  const ends = redactor.ends(KEPT_AT_EACH_END, KEPT_AT_EACH_END)
   let head = ''
   const { exitCode, timedOut } = await run((text) => {
     progress.output(text)
-    head += ends.push(masked.push(text))
+    head += ends.push(text)
   })
-  head += ends.push(masked.end())
   const output = plain(head + ends.end())
 
   const followedBy = (note: string) => `${output}${output === '' || output.endsWith('\n') ? '' : '\n'}[${note}]`

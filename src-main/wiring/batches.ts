@@ -22,7 +22,7 @@ import {
 import { isCurrent, type ApplyReport } from '../contract/changes.ts'
 import { checked } from '../contract/checked.ts'
 import type { AskConsent } from '../contract/consent.ts'
-import { InputError, messageOf } from '../contract/errors.ts'
+import { InputError, messageOf, toProblem, type Unreadable } from '../contract/errors.ts'
 import type { RunUpdate } from '../contract/run-events.ts'
 import type { ChangeTally } from '../contract/run-history.ts'
 import type { RunRequest } from '../contract/run-request.ts'
@@ -102,7 +102,7 @@ export class Batches {
     return viewOf(this.store.open(id), (runId) => this.stateOf(runId))
   }
 
-  /** Newest first. One that cannot be read is left out, and says why when it is named. */
+  /** Newest first. Those that cannot be read are in `unreadable`. */
   async list(): Promise<BatchSummary[]> {
     return (await this.store.ids()).flatMap((id) => {
       try {
@@ -110,6 +110,18 @@ export class Batches {
         return summary
       } catch {
         return []
+      }
+    })
+  }
+
+  async unreadable(): Promise<Unreadable[]> {
+    return (await this.store.ids()).flatMap((id) => {
+      try {
+        this.store.open(id).progress()
+        return []
+      } catch (error) {
+        // One that is being made or deleted is no batch.
+        return toProblem(error).code === 'unknown-batch' ? [] : { id, problem: toProblem(error) }
       }
     })
   }
@@ -180,6 +192,7 @@ export class Batches {
       startRun: (request: RunRequest, budget: SharedBudget) =>
         this.startRun({ ...request, allowBroadFolder }, budget, ask),
       stateOf: (runId: string) => this.stateOf(runId),
+      takeBack: (runId: string) => this.engine.runs.results.takeBack(runId),
     }
     const round = new Round(batch, needs, begun.resolve)
     const stop = () => round.stop()

@@ -14,6 +14,7 @@ import { FormReader, type ReadOptions } from '../forms/reader.ts'
 import type { Refiner } from '../forms/refine/refine.ts'
 import { unlessAborted } from '../platform/unless-aborted.ts'
 import { FormTemplates } from '../workspace/form-templates.ts'
+import type { UserFiles } from '../workspace/user-files.ts'
 
 const VISION_PATIENCE_MS = 3000
 
@@ -28,6 +29,7 @@ export interface DeskReadOptions extends Omit<ReadOptions, 'languageFiles' | 'mo
 /** Wires the form reader to the workspace and the models. It is loaded on first use. */
 export class FormDesk {
   readonly reader = new FormReader()
+  readonly files: UserFiles
   readonly templates: FormTemplates
   readonly languages: Languages
   readonly models: OcrModels
@@ -42,6 +44,7 @@ export class FormDesk {
       const { forms, network } = await workspace.config()
       return { url: override || forms[key], caFile: network.ca_file }
     }
+    this.files = workspace.files
     this.templates = new FormTemplates(join(workspace.home, 'form-templates'), workspace.files)
     this.languages = new Languages(join(workspace.home, 'ocr-languages'), () => source('languages_url'))
     this.models = new OcrModels(() => source('models_url', process.env.BOTYARD_OCR_MODELS_URL), this.closing.signal)

@@ -11,12 +11,16 @@ import {
   type Setting,
 } from '../models/resolve-provider.ts'
 import type { Destination } from '../contract/ipc/models.ts'
-import { isOllamaCloud } from '../models/known-providers.ts'
+import { builtInProviders, isOllamaCloud } from '../models/known-providers.ts'
 import { isLoopback } from '../platform/network-settings.ts'
 import type { ProviderSetup } from './provider-setup.ts'
 import { modelFor } from '../runs/plan.ts'
 import type { Label } from '../workspace/vault.ts'
 import type { Workspace } from '../workspace/workspace.ts'
+
+const KEY_SETTING = /(api_key|token|passphrase|password|secret|authorization)$/i
+/** Shorter ones are stand-ins such as `ollama`, for a server that checks none. */
+const SHORTEST_KEY = 12
 
 export interface SignInOptions {
   /** With one, no key is needed or read. */
@@ -67,6 +71,20 @@ export class Providers {
     for (const [header, value] of Object.entries(settings.section.headers ?? {})) headers[header] = await reveal(value)
     const provider = signIn(settings, { key, headers, tokenProvider })
     return { ...provider, secrets: [...new Set([...provider.secrets, ...revealed])] }
+  }
+
+  /** Those in variables, in the config, and in the vault if it opens. Never rejects. */
+  async allKeys(config: Config): Promise<string[]> {
+    const variables = [...builtInProviders.values()].flatMap(({ keyVariable }) => keyVariable ?? [])
+    const keys = [...variables, 'BOTYARD_VAULT_PASSWORD'].map((name) => process.env[name])
+    JSON.stringify(config, (name, value: unknown) => {
+      if (typeof value === 'string' && KEY_SETTING.test(name)) keys.push(value)
+      return value
+    })
+    for (const label of await this.workspace.savedLabels()) {
+      keys.push(await (await this.workspace.vault()).get(label).catch(() => undefined))
+    }
+    return keys.flatMap((key) => (key && key.length >= SHORTEST_KEY ? key : []))
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Job } from '../contract/automations.ts'
 import { InputError } from '../contract/errors.ts'
 import type { Engine } from '../engine.ts'
+import { beyond } from '../runs/reach.ts'
 import type { Ending } from '../scheduler/scheduler.ts'
 
 /** Starts the run of a job, with no more than the job was given when it was made. */
@@ -17,7 +18,7 @@ export class ScheduledRuns {
 
   async start(job: Job, signal: AbortSignal): Promise<{ runId: string; ended: Promise<Ending> }> {
     const { engine } = this
-    const gained = (await engine.rehearse(job.request)).filter((part) => !job.allowed.includes(part))
+    const gained = beyond(job.allowed, await engine.rehearse(job.request))
     if (gained.length > 0) {
       const message = `The bot would now get ${gained.join(', ')}, which this schedule was not given.`
       throw new InputError('schedule-outgrown', message, 'To allow that, edit and save the schedule, or make it again.')

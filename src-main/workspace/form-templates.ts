@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { basename, join, resolve } from 'node:path'
 import { z } from 'zod'
-import { InputError, messageOf } from '../contract/errors.ts'
-import { formResultSchema, type FormResult, type TemplateSummary } from '../contract/forms.ts'
+import { InputError, messageOf, toProblem, type Unreadable } from '../contract/errors.ts'
+import { formResultSchema, type FormResult, type TemplateList, type TemplateSummary } from '../contract/forms.ts'
 import { suggest } from '../contract/nearest.ts'
 import { checkValue } from '../contract/schema-issues.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
@@ -24,19 +24,20 @@ export class FormTemplates {
     private readonly files: UserFiles,
   ) {}
 
-  /** Leaves out a file that cannot be used. Loading it by name tells why. */
-  async list(): Promise<TemplateSummary[]> {
+  async list(): Promise<TemplateList> {
+    const unreadable: Unreadable[] = []
     const summaries: TemplateSummary[] = []
     for (const entry of await namesIn(this.folder)) {
       const file = join(this.folder, entry)
-      const stored = entry.endsWith('.json') && (await readTemplate(file).catch(() => undefined))
-      if (!stored) continue
       const stem = basename(entry, '.json')
+      const note = (error: unknown) => void unreadable.push({ id: stem, problem: toProblem(error) })
+      const stored = entry.endsWith('.json') && (await readTemplate(file).catch(note))
+      if (!stored) continue
       // A file that was copied or renamed by hand goes by its own name.
       const name = stored.name && this.fileOf(stored.name) === file ? stored.name : stem
       summaries.push({ name, source: stored.source, fieldCount: stored.fields.length })
     }
-    return summaries.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
+    return { items: summaries.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true })), unreadable }
   }
 
   async load(name: string): Promise<FormResult> {
@@ -88,7 +89,7 @@ export class FormTemplates {
   private async existing(name: string): Promise<string> {
     const file = this.fileOf(name)
     if (existsSync(file)) return file
-    const known = (await this.list()).map((template) => template.name)
+    const known = (await this.list()).items.map((template) => template.name)
     const hint = known.length > 0 ? suggest(name, known) : 'Save a form as a template first, or name a result file.'
     throw new InputError('unknown-template', `There is no template named "${name}".`, hint)
   }

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
-import { mkdir, rename } from 'node:fs/promises'
+import { cp, mkdir, readFile, rename, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { InputError } from '../contract/errors.ts'
 import { firstFree } from '../contract/first-free.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { MAX_TEXT_BYTES, readUserText } from '../platform/files.ts'
+import { ifExists, MAX_TEXT_BYTES, readUserText } from '../platform/files.ts'
 
 /** Writes to the workspace in ways that lose nothing. */
 export class UserFiles {
@@ -31,10 +31,25 @@ export class UserFiles {
 
   /** Moves a file or folder to the workspace's trash, and resolves to its place there. */
   async discard(path: string): Promise<string> {
-    await mkdir(this.trash, { recursive: true })
-    const place = join(this.trash, `${new Date().toISOString().replace(/\D/g, '')}-${basename(path)}`)
+    const place = await this.placeFor(path)
     await rename(path, place)
     return place
+  }
+
+  /** Writes a file anywhere. One that held something else is first copied to the trash, and this resolves to its place. */
+  async replace(file: string, content: Uint8Array | string): Promise<string | undefined> {
+    const old = await ifExists(stat(file))
+    const bytes = Buffer.from(content)
+    const isSame = old?.isFile() && old.size === bytes.length && bytes.equals(await readFile(file))
+    const place = old?.isFile() && !isSame ? await this.placeFor(file) : undefined
+    if (place) await cp(file, place, { dereference: true, preserveTimestamps: true })
+    await writeFileAtomic(file, content, { fsync: old !== undefined })
+    return place
+  }
+
+  private async placeFor(path: string): Promise<string> {
+    await mkdir(this.trash, { recursive: true })
+    return join(this.trash, `${new Date().toISOString().replace(/\D/g, '')}-${basename(path).slice(-100)}`)
   }
 }
 

@@ -1,5 +1,6 @@
-import { RadioGroup } from '@radix-ui/themes'
+import { RadioGroup, TextField } from '@radix-ui/themes'
 import { File, Folder, FolderOpen, Plus } from 'lucide-react'
+import { useId, useState } from 'react'
 import type { Access, Copy } from '../../src-main/contract/settings.ts'
 import { admitDropped, call } from '../ipc/client.ts'
 import { QuietButton } from '../ui/buttons.tsx'
@@ -90,7 +91,34 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         </div>
       </div>
 
+      <SecretsRow bot={bot} edit={edit} />
+
       <PlaceRows bot={bot} edit={edit} around={around} />
     </Step>
+  )
+}
+
+const namesIn = (text: string) => text.split(',').flatMap((name) => name.trim() || [])
+
+function SecretsRow({ bot, edit }: Omit<StepProps, 'around'>) {
+  const id = useId()
+  const saved = (bot.settings.allow_secrets_in ?? []).join(', ')
+  // A comma or a space that was just typed is not part of any name yet.
+  const [typed, setTyped] = useState('')
+  function type(text: string) {
+    setTyped(text)
+    edit({ allow_secrets_in: namesIn(text).length > 0 ? namesIn(text) : null })
+  }
+  return (
+    <div className={styles.row}>
+      <label htmlFor={id}>Show keys in</label>
+      <TextField.Root
+        id={id}
+        placeholder="No file. Name one, such as .env"
+        title="Keys and passwords in the folder are kept from the model, except in the files that you name here."
+        value={namesIn(typed).join(', ') === saved ? typed : saved}
+        onChange={({ target }) => type(target.value)}
+      />
+    </div>
   )
 }

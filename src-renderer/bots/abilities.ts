@@ -83,7 +83,7 @@ function working({ sandbox, hosts }: Surroundings): Ability[] {
 }
 
 function reading(bot: ShownBot, around: Surroundings): Ability {
-  const { folder, copy = [] } = bot.settings
+  const { folder, copy = [], allow_secrets_in: secretFiles = [] } = bot.settings
   const label = (path: string) => (around.wholePaths ? placeOf(bot, path) : `“${baseName(placeOf(bot, path))}”`)
   const readable = [
     ...(folder ? [`everything in ${label(folder)}`] : []),
@@ -91,7 +91,11 @@ function reading(bot: ShownBot, around: Surroundings): Ability {
     ...(around.log ? [`a copy of the log ${label(around.log)}`] : []),
   ]
   const given = readable.join(', and ')
-  if (!isUnconfined(around.sandbox)) return { verb: 'Read', text: given ? `${given}.` : 'none of your files yet.' }
+  if (!isUnconfined(around.sandbox)) {
+    const text = given ? `${given}.` : 'none of your files yet.'
+    if (secretFiles.length === 0) return { verb: 'Read', text }
+    return { verb: 'Read', text: `${text} The model may see the keys in ${listOf(secretFiles)}.`, risky: true }
+  }
   const all = around.sandbox === 'local' ? 'all your files and keys' : 'all that your account there can'
   return { verb: 'Read', text: given ? `${all}. It is given ${given}.` : `${all}.`, risky: true }
 }
@@ -108,13 +112,16 @@ function changing({ settings: { folder, access = 'review' } }: ShownBot, { sandb
     const back = {
       'read-only': 'No change comes back here.',
       review: 'You choose which changes to that folder to keep.',
+      'auto-apply': 'Its changes to that folder are applied here when it ends.',
       'read-write': 'Its changes to that folder are applied here when it ends.',
     }
     return change(`all that your account there can. ${back[level]}`)
   }
   if (level === 'read-only') return change('none of your files.', false)
   if (level === 'review') return change('a copy of that folder. You choose what to keep.', false)
-  return change(`or delete any file in that folder, ${sandbox === 'kubernetes' ? 'when it ends' : 'with no undo'}.`)
+  const isDirect = level === 'read-write' ? sandbox !== 'kubernetes' : isFromExtension(sandbox)
+  if (isDirect) return change('or delete any file in that folder, with no undo.')
+  return change('or delete any file in that folder, when it ends. You can undo that.', false)
 }
 
 function uses({ settings }: ShownBot, { tools, sandbox }: Surroundings): Ability[] {

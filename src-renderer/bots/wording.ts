@@ -10,30 +10,37 @@ export interface Choice {
 
 export const nameOf = (bot: Bot) => bot.settings.name ?? bot.id
 
+const APPLIED: Choice = {
+  title: 'Changes are applied when it ends',
+  detail: 'It works on a copy. You see what it changed, and can undo it.',
+}
+
 const ACCESS: Record<Access, Choice> = {
   'read-only': { title: 'Can read, cannot change', detail: 'Your files stay as they are.' },
   review: { title: 'Changes wait for your review', detail: 'It works on a copy, and you choose what to keep.' },
+  'auto-apply': APPLIED,
   'read-write': { title: 'Changes files directly', detail: 'It can overwrite and delete, with no undo.' },
 }
 
 const NOT_KEPT_OUT = 'With no sandbox, nothing keeps it from your real files.'
-const APPLIED: Choice = {
-  title: 'Changes are applied when it ends',
-  detail: 'It works on a copy, and can overwrite and delete without your review.',
+const NOT_DIRECT: Choice = {
+  title: 'Changes files directly, where it can',
+  detail: 'Not there: its changes are applied when it ends.',
 }
 
 /** Promises no more than that place enforces. */
 export function accessAt(sandbox?: string): Record<Access, Choice> {
-  if (sandbox === 'kubernetes') return { ...ACCESS, 'read-write': APPLIED }
+  if (sandbox === 'kubernetes') return { ...ACCESS, 'read-write': NOT_DIRECT }
   if (sandbox === 'ssh') {
     const detail = 'The copy is on the SSH host, and no change comes back.'
-    return { ...ACCESS, 'read-only': { title: 'Works on a copy that is thrown away', detail }, 'read-write': APPLIED }
+    return { ...ACCESS, 'read-only': { title: 'Works on a copy that is thrown away', detail }, 'read-write': NOT_DIRECT }
   }
   if (sandbox !== 'local') return ACCESS
   return {
     ...ACCESS,
     'read-only': { title: 'Starts in a copy that is thrown away', detail: NOT_KEPT_OUT },
     review: { title: 'Starts in a copy, for your review', detail: NOT_KEPT_OUT },
+    'auto-apply': { title: 'Starts in a copy, applied when it ends', detail: NOT_KEPT_OUT },
   }
 }
 

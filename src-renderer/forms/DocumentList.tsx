@@ -123,7 +123,7 @@ function BatchProgress({ documents }: { documents: DocumentSummary[] }) {
 }
 
 function TemplateForNew() {
-  const hasTemplates = useTemplates((state) => Boolean(state.value?.length))
+  const hasTemplates = useTemplates((state) => Boolean(state.value?.items.length))
   const chosen = useView((view) => view.templateForNew)
   const label = 'Read new files with'
   if (!hasTemplates) return null

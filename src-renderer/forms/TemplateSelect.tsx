@@ -12,7 +12,7 @@ interface TemplateSelectProps {
 }
 
 export function TemplateSelect({ label, size, value, onChange }: TemplateSelectProps) {
-  const templates = useTemplates((state) => state.value) ?? []
+  const templates = useTemplates((state) => state.value?.items) ?? []
   return (
     <Picker
       aria-label={label}

@@ -9,7 +9,7 @@ import { attempt, useNotice, useView } from './store.ts'
 export const useTemplates = createQuery(() => call('formTemplates.list'))
 useTemplates.subscribe(({ value }) => {
   const { templateForNew } = useView.getState()
-  if (value && !value.some(({ name }) => name === templateForNew)) useView.setState({ templateForNew: undefined })
+  if (value && !value.items.some(({ name }) => name === templateForNew)) useView.setState({ templateForNew: undefined })
 })
 
 export const idsOf = (documents: DocumentSummary[]) => documents.map(({ id }) => id)

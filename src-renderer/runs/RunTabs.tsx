@@ -17,7 +17,7 @@ const useChoice = createLastingStore<{ runId?: string; tab?: string }>('run-tab'
 
 function tabFor(run?: RunState): string {
   if (run?.status === 'done') return 'result'
-  return run && !isGoing(run.status) && run.saved?.changes ? 'changes' : 'terminal'
+  return run && !isGoing(run.status) && (run.saved?.changes || run.saved?.applied) ? 'changes' : 'terminal'
 }
 
 interface RunTabsProps {
@@ -28,7 +28,7 @@ interface RunTabsProps {
   onEnlarge: (enlarged: boolean) => void
 }
 
-export function RunTabs({ conversation: { lastId, pending }, last, terminal, enlarged, onEnlarge }: RunTabsProps) {
+export function RunTabs({ conversation: { lastId, pending, applied }, last, terminal, enlarged, onEnlarge }: RunTabsProps) {
   const tab = useChoice((choice) => (choice.runId === lastId ? choice.tab : undefined)) ?? tabFor(last?.run)
   const choose = (tab: string) => useChoice.setState({ runId: lastId, tab })
   const sizeLabel = enlarged ? 'Show the steps' : 'Enlarge'
@@ -59,7 +59,7 @@ export function RunTabs({ conversation: { lastId, pending }, last, terminal, enl
         {last && <ChangesPanel turn={last} />}
       </Tabs.Content>
       <Tabs.Content className={styles.panel} value="result" tabIndex={-1}>
-        {last && <ResultPanel turn={last} pending={pending} onReview={() => choose('changes')} />}
+        {last && <ResultPanel turn={last} pending={pending} applied={applied} onReview={() => choose('changes')} />}
       </Tabs.Content>
     </Tabs.Root>
   )

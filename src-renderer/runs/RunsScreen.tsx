@@ -17,6 +17,7 @@ import { onHistoryChange, selectBatch, useSelectedRun } from './store.ts'
 
 const PAGE_SIZE = 100
 
+const listUnreadable = () => call('runs.unreadable')
 const anyRunning = ({ batches }: { batches: BatchSummary[] }) => batches.some(({ status }) => status === 'running')
 
 export function RunsScreen() {
@@ -32,6 +33,7 @@ export function RunsScreen() {
   const { runId, batchId } = useSelectedRun()
   const listBatches = useCallback(async () => ({ batchId, batches: await call('batches.list') }), [batchId])
   const { value: listed, problem: batchProblem } = useAnswer(listBatches, onHistoryChange, anyRunning)
+  const { value: unreadable = [] } = useAnswer(listUnreadable, onHistoryChange)
   const batches = listed?.batches
   const entries = useMemo(() => page && batches && entriesOf(page, batches, page.filter), [page, batches])
   const batch = batches?.find(({ id }) => id === batchId)
@@ -66,7 +68,7 @@ export function RunsScreen() {
       </Box>
     )
   }
-  if (entries?.length === 0 && page && !isFiltering(page.filter) && !selected) {
+  if (entries?.length === 0 && unreadable.length === 0 && page && !isFiltering(page.filter) && !selected) {
     return (
       <EmptyState
         icon={<Activity />}
@@ -80,6 +82,8 @@ export function RunsScreen() {
     <>
       <HistoryPane
         entries={entries}
+        unreadable={unreadable}
+        isFiltered={isFiltering(filter)}
         selectedId={batchId ?? selected?.lastId}
         onNearEnd={page?.more ? () => rows?.length === limit && setPaging({ filter, limit: limit * 2 }) : undefined}
       />

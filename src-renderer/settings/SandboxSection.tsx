@@ -111,6 +111,7 @@ const limits = [
   { key: 'memory_mb', label: 'Memory (MB)', min: 64, step: 1 },
   { key: 'cpus', label: 'Processor cores', min: 0.01, step: 0.01 },
   { key: 'processes', label: 'Processes', min: 16, step: 1 },
+  { key: 'max_write_mb', label: 'Writing (MB)', min: 1, step: 1 },
 ] as const
 
 function Limits({ saved }: { saved: SandboxSettings }) {
@@ -127,7 +128,7 @@ function Limits({ saved }: { saved: SandboxSettings }) {
   return (
     <Group
       title="Limits"
-      help="The most that one run may use in Docker. A Kubernetes pod gets the memory and the cores."
+      help="The most that one run may use in Docker. A Kubernetes pod gets the memory and the cores. The limit on writing holds in every sandbox."
     >
       <Flex asChild gap="2" align="end">
         <form onSubmit={submitting(save.start)}>

@@ -12,13 +12,15 @@ interface PickListProps<Item> {
   selectedIndex: number
   onSelect: (item: Item) => void
   onNearEnd?: () => void
+  /** Makes it a tree, of which `items` are the rows that can be seen. A click, Left and Right open and close one. */
+  tree?: { placeOf: (item: Item) => { depth: number; isOpen?: boolean }; onToggle: (item: Item) => void }
   className?: string
   children: (item: Item) => ReactNode
 }
 
 /** A list of any length. It draws only the rows in view, takes one Tab stop, and is walked with the arrow keys. */
 export function PickList<Item>(props: PickListProps<Item>) {
-  const { label, items, rowHeight, selectedIndex, onSelect, onNearEnd, className = '', children } = props
+  const { label, items, rowHeight, selectedIndex, onSelect, onNearEnd, tree, className = '', children } = props
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
   const virtual = useVirtualizer({
@@ -36,6 +38,9 @@ export function PickList<Item>(props: PickListProps<Item>) {
   }, [isNearEnd, items])
 
   function onKeyDown(event: KeyboardEvent) {
+    const selected = items[selectedIndex]
+    const isOpen = selected && tree?.placeOf(selected).isOpen
+    if (selected && isOpen !== undefined && event.key === (isOpen ? 'ArrowLeft' : 'ArrowRight')) tree?.onToggle(selected)
     const page = Math.floor(event.currentTarget.clientHeight / rowHeight)
     const move = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key]
     if (move === undefined) return
@@ -50,7 +55,7 @@ export function PickList<Item>(props: PickListProps<Item>) {
     <div
       ref={scroller}
       className={`${styles.list} ${className}`}
-      role="listbox"
+      role={tree ? 'tree' : 'listbox'}
       aria-label={label}
       aria-activedescendant={rows.some(({ index }) => index === selectedIndex) ? `${id}-${selectedIndex}` : undefined}
       tabIndex={0}
@@ -59,17 +64,23 @@ export function PickList<Item>(props: PickListProps<Item>) {
       <div className={styles.rows} style={{ height: items.length * rowHeight }}>
         {rows.map(({ index, start }) => {
           const item = items[index] as Item
+          const place = tree?.placeOf(item)
           return (
             <div
               key={index}
               id={`${id}-${index}`}
               className={styles.row}
               style={{ top: start, height: rowHeight - 2 }}
-              role="option"
+              role={tree ? 'treeitem' : 'option'}
+              aria-level={place && place.depth + 1}
+              aria-expanded={place?.isOpen}
               aria-selected={index === selectedIndex}
-              aria-posinset={index + 1}
-              aria-setsize={onNearEnd ? -1 : items.length}
-              onClick={() => onSelect(item)}
+              aria-posinset={tree ? undefined : index + 1}
+              aria-setsize={tree ? undefined : onNearEnd ? -1 : items.length}
+              onClick={() => {
+                onSelect(item)
+                if (place?.isOpen !== undefined) tree?.onToggle(item)
+              }}
             >
               {children(item)}
             </div>

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import fc from 'fast-check'
 
-const SEED = Number(process.env.BOTYARD_TEST_SEED ?? 1)
+export const SEED = Number(process.env.BOTYARD_TEST_SEED ?? 1)
 const PATIENCE_MS = 120_000
 
 /** Fractions from 0 to below 1, the same for the same seed and name. */
@@ -30,13 +30,14 @@ function statesOf(pid: number): string[] {
 }
 
 /** Freezes the process to look, so that what `isMidWork` sees is just what the kill leaves. Resolves to its answer. */
-export async function killIf(pid: number, isMidWork: () => boolean): Promise<boolean> {
+export async function killIf(pid: number, isMidWork: () => boolean, signal = 'SIGKILL'): Promise<boolean> {
   if (statesOf(pid).length === 0) return false
   process.kill(pid, 'SIGSTOP')
   await until(() => statesOf(pid).every((state) => 'TZ'.includes(state)))
   if (!statesOf(pid).includes('T')) return false
   const kills = isMidWork()
-  process.kill(pid, kills ? 'SIGKILL' : 'SIGCONT')
+  if (kills) process.kill(pid, signal)
+  if (!kills || signal !== 'SIGKILL') process.kill(pid, 'SIGCONT')
   return kills
 }
 

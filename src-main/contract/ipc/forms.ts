@@ -9,7 +9,7 @@ import {
   unclaimedSchema,
   type ModelDownload,
   type OcrLanguage,
-  type TemplateSummary,
+  type TemplateList,
   type WhatIsSent,
 } from '../forms.ts'
 import { method } from './method.ts'
@@ -90,7 +90,7 @@ export const formMethods = {
   'forms.readBox': method(one.extend({ field: fieldSchema }), fieldSchema.optional()),
   'forms.save': method(editSchema.extend(one.shape), z.void()),
 
-  'formTemplates.list': method(z.void(), z.custom<TemplateSummary[]>()),
+  'formTemplates.list': method(z.void(), z.custom<TemplateList>()),
   'formTemplates.save': method(one.extend({ name: template }), z.void()),
   'formTemplates.remove': method(z.strictObject({ name: template }), z.void()),
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { applyReportSchema, comparisonSchema } from '../changes.ts'
+import type { Unreadable } from '../errors.ts'
 import type { RunUpdate } from '../run-events.ts'
 import {
   filePlaces,
@@ -31,6 +32,8 @@ const search = z.strictObject({
 export const runMethods = {
   'runs.going': method(z.void(), z.object({ going: z.number(), waiting: z.number() })),
   'runs.search': method(search, z.custom<HistoryPage>()),
+  /** Batches too. */
+  'runs.unreadable': method(z.void(), z.custom<Unreadable[]>()),
   'runs.botNames': method(z.void(), z.array(z.string())),
   /** Gives nothing for a run that has been deleted. */
   'runs.conversation': method(run, z.custom<Conversation>().optional()),
@@ -52,9 +55,9 @@ export const runMethods = {
 
   'runs.changes': method(run, z.array(z.custom<RunChange>())),
   'runs.compare': method(change, comparisonSchema),
-  /** With no path, this covers the run and those that it follows. */
+  /** With no paths, this covers the run and those that it follows. */
   'runs.review': method(
-    run.extend({ action: z.enum(['apply', 'discard', 'undo']), path: z.string().optional() }),
+    run.extend({ action: z.enum(['apply', 'discard', 'undo']), paths: z.array(z.string()).optional() }),
     applyReportSchema,
   ),
   'runs.files': method(run, z.custom<ProducedFiles>()),

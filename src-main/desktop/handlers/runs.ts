@@ -31,6 +31,7 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
       await recoverIfNeeded()
       return runs.history.search(filter, limit)
     },
+    'runs.unreadable': async () => [...(await runs.history.unreadable()), ...(await (await engine.batches()).unreadable())],
     'runs.botNames': () => runs.history.botNames(),
     'runs.conversation': ({ runId }) => runs.history.conversation(runId),
     async 'runs.read'({ runId, after }) {
@@ -50,9 +51,9 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
 
     'runs.changes': ({ runId }) => runs.results.changes(runId),
     'runs.compare': async ({ runId, path }) => (await runs.changes(runId)).compare(path),
-    async 'runs.review'({ runId, action, path }) {
+    async 'runs.review'({ runId, action, paths }) {
       const report =
-        path === undefined ? runs.results.reviewAll(runId, action) : (await runs.changes(runId))[action]([path])
+        paths === undefined ? runs.results.reviewAll(runId, action) : (await runs.changes(runId))[action](paths)
       return report.finally(changed)
     },
     'runs.files': ({ runId }) => runs.results.files(runId),

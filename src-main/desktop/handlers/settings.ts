@@ -28,10 +28,10 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
     async 'settings.config'() {
       const { config, warnings, mistake } = await workspace.loadConfig()
       if (mistake) throw mistake
-      const { kind, memory_mb, cpus, processes, kubernetes } = config.sandbox
+      const { kind, memory_mb, cpus, processes, max_write_mb, kubernetes } = config.sandbox
       const { host, port, user, key_file, passphrase } = config.sandbox.ssh
       const ssh = { host, port, user, key_file, hasPassphrase: passphrase !== undefined }
-      return { sandbox: { kind, memory_mb, cpus, processes }, hosts: { ssh, kubernetes }, warnings }
+      return { sandbox: { kind, memory_mb, cpus, processes, max_write_mb }, hosts: { ssh, kubernetes }, warnings }
     },
     async 'settings.showConfig'() {
       if (existsSync(workspace.configFile)) shell.showItemInFolder(workspace.configFile)

@@ -6,7 +6,7 @@ import type { CommandResult, Entry, Environment, ExecuteOptions } from '../../ag
 import type { ReadFileOptions, Remains, SandboxFile, SandboxSpec, StartOptions } from '../../agent/environment.ts'
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
-import { builtinFolder, builtinRecord, createLayout, HOME, removeLayout, type Layout } from './layout.ts'
+import { builtinFolder, builtinRecord, bytesIn, createLayout, HOME, removeLayout, type Layout } from './layout.ts'
 import { MAX_DATA_MB, type Request, type ShellState } from './protocol.ts'
 import { remainsOf } from './remains.ts'
 import { ShellThread, type Watcher } from './shell-thread.ts'
@@ -38,6 +38,7 @@ export class BuiltinEnvironment implements Environment {
   private state: ShellState
   private stateFolder?: string
   private layout?: Layout
+  private bytesGiven = 0
   private thread?: ShellThread
   private starting: Promise<unknown> = Promise.resolve()
   /** No worker touches the files until the one before it is gone. */
@@ -79,6 +80,10 @@ export class BuiltinEnvironment implements Environment {
     return found
   }
 
+  async written(): Promise<number> {
+    return (await bytesIn(this.stateFolder ?? '')) - this.bytesGiven
+  }
+
   peek(): Remains {
     if (!this.layout) throw new Error('The environment is not running.')
     return remainsOf(this.layout)
@@ -88,7 +93,8 @@ export class BuiltinEnvironment implements Environment {
     const staged = join(builtinFolder(this.stateFolder ?? ''), 'seed')
     for await (const entry of entries) {
       if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(staged), { signal })
-      const plain = entry.kind === 'file' ? { kind: entry.kind, path: entry.path, mode: entry.mode, staged } : entry
+      const { path, mtimeMs } = entry
+      const plain = entry.kind === 'file' ? { kind: entry.kind, path, mode: entry.mode, mtimeMs, staged } : entry
       await this.ask({ type: 'plant', folder, entry: plain }, signal)
     }
     await rm(staged, { force: true })
@@ -127,6 +133,8 @@ export class BuiltinEnvironment implements Environment {
         throw new BotyardError('copy-failed', message, 'Check that you can read all of it.')
       })
     }
+
+    if (copies.length > 0) this.bytesGiven = await this.written()
 
     // As in Docker, a verify list sees no variable of the run, and the bot starts in its folder wherever the list went.
     const { directory } = this.state

@@ -7,6 +7,14 @@ import { statsOf, Volume, type Place } from './volume.ts'
 const MAX_LINKS = 40
 
 export type Found = Place & { stats: Stats }
+
+interface CopyOptions {
+  /** Replaces that of each file. */
+  mode?: number
+  keepTimes?: boolean
+  mayReplace?: (from: Pick<Found, 'stats'>, old: Pick<Found, 'stats'>) => boolean
+}
+
 const isInside = (folder: string, path: string) => `${path}/`.startsWith(folder === '/' ? '/' : `${folder}/`)
 export const targetOf = (link: Place) => readlinkSync(link.volume.fileOf(link))
 
@@ -67,8 +75,9 @@ export class FileTree {
     place.volume.remove(place)
   }
 
-  /** As `cp -R` does: folders merge, and links stay links. `mode` replaces that of each file. */
-  copy(from: Place, path: string, { mode, keepTimes }: { mode?: number; keepTimes?: boolean } = {}): void {
+  /** As `cp -R` does: folders merge, and links stay links. */
+  copy(from: Place, path: string, options: CopyOptions = {}): void {
+    const { mode, keepTimes, mayReplace } = options
     const stats = statsOf(from)
     const to = this.locate(path, stats?.isSymbolicLink() ? 'keep' : 'follow')
     const replaced = statsOf(to)
@@ -77,10 +86,12 @@ export class FileTree {
       if (replaced && !replaced.isDirectory()) throw fsError('ENOTDIR', path)
       const entries = from.volume.list(from)
       if (!replaced) to.volume.makeFolder(to)
-      for (const { name } of entries) this.copy(this.child(from, name), `${to.path}/${name}`, { mode, keepTimes })
+      for (const { name } of entries) this.copy(this.child(from, name), `${to.path}/${name}`, options)
       if (!replaced) to.volume.setMode(this.locate(to.path, 'keep'), stats.mode)
     } else if (replaced?.isDirectory()) {
       throw fsError('EISDIR', path)
+    } else if (stats && replaced && mayReplace?.({ stats }, { stats: replaced }) === false) {
+      return
     } else if (stats?.isSymbolicLink()) {
       const target = targetOf(from)
       if (replaced) this.remove(to)
@@ -90,7 +101,7 @@ export class FileTree {
     } else {
       throw fsError('EPERM', from.path)
     }
-    if (keepTimes) to.volume.setTimes(this.locate(to.path, 'keep'), stats.atime, stats.mtime)
+    if (keepTimes) to.volume.setTimes(this.locate(to.path, 'keep'), stats.atimeMs, stats.mtimeMs)
   }
 
   move(from: Found, path: string): void {

@@ -17,6 +17,9 @@ const reasons: Record<string, string> = {
   ESTALE: 'the folder was moved or replaced',
 }
 
+/** Worded as GNU's tools do. */
+export const reasonOf = (code = '') => (reasons[code] ?? 'input/output error').replace(/^./, (first) => first.toUpperCase())
+
 /** Worded as Node's are, because just-bash's commands look for the code in the message. */
 export function fsError(code: string, path: string): Error {
   return Object.assign(new Error(`${code}: ${reasons[code] ?? 'input/output error'}, '${path}'`), { code })

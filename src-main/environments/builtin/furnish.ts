@@ -26,7 +26,10 @@ export function plant(tree: FileTree, folder: string, entry: StagedEntry): void 
   if (statsOf(old) && !staysFolder) tree.remove(old)
 
   const place = tree.locate(path, 'keep')
-  if (entry.kind === 'file') place.volume.receive(place, entry.staged, entry.mode)
+  if (entry.kind === 'file') {
+    place.volume.receive(place, entry.staged, entry.mode)
+    if (entry.mtimeMs !== undefined) place.volume.setTimes(tree.find(path, 'keep'), Date.now(), entry.mtimeMs)
+  }
   if (entry.kind === 'symlink') place.volume.makeLink(place, entry.target)
   if (entry.kind === 'hardlink') tree.copy(tree.find(posix.join(folder, entry.target), 'keep'), path)
   if (entry.kind === 'directory') {

@@ -4,6 +4,7 @@ import { endCommands } from './commands/ends.ts'
 import { fileCommands } from './commands/files.ts'
 import { decodeAfterReads, decodeCommand } from './commands/read.ts'
 import { textCommands } from './commands/text.ts'
+import { transferCommands } from './commands/transfer.ts'
 import type { FileTree } from './file-tree.ts'
 import { CHECKPOINT, makeLive } from './live-script.ts'
 import { toBytes } from './lossless-text.ts'
@@ -47,7 +48,7 @@ export class Interpreter {
       listener.keep(stateOf(context))
       return Promise.resolve({ stdout: '', stderr: '', exitCode: Number(status) })
     })
-    this.commands = [checkpoint, ...fileCommands, ...endCommands(tree), ...textCommands(tree), decodeCommand]
+    this.commands = [checkpoint, ...fileCommands, ...transferCommands(tree), ...endCommands(tree), ...textCommands(tree), decodeCommand]
   }
 
   async run(command: string, { directory, exported, unexported }: ShellState): Promise<number> {

@@ -1,8 +1,10 @@
 import { lstatSync } from 'node:fs'
-import { mkdir, rm, stat } from 'node:fs/promises'
+import { lstat, mkdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { OUTPUTS_FOLDER, type Mount } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
+import { ifExists } from '../../platform/files.ts'
+import { walk } from '../../platform/walk.ts'
 import { recordFile } from '../record-file.ts'
 
 export const HOME = '/home/bot'
@@ -66,6 +68,16 @@ async function volumeFor({ hostPath, access }: Mount, folder: string): Promise<V
   const upper = join(folder, 'upper')
   await mkdir(upper)
   return { top: anchorAt(upper), lower: { folder: users, removals: join(folder, 'removals.jsonl') } }
+}
+
+/** The size of all that a sandbox keeps on the host. */
+export async function bytesIn(stateFolder: string): Promise<number> {
+  const folder = builtinFolder(stateFolder)
+  let bytes = 0
+  for await (const { parent, entries } of walk(folder)) {
+    for (const { name } of entries) bytes += (await ifExists(lstat(join(folder, parent, name))))?.size ?? 0
+  }
+  return bytes
 }
 
 /** The layout goes first, so that half a sandbox is never taken for a run's changes. */

@@ -20,7 +20,7 @@ export interface WorkerSetup {
 
 /** A file's content waits on the host at `staged`. */
 export type StagedEntry =
-  Exclude<Entry, { kind: 'file' }> | { kind: 'file'; path: string; mode: number; staged: string }
+  Exclude<Entry, { kind: 'file' }> | { kind: 'file'; path: string; mode: number; mtimeMs?: number; staged: string }
 
 export type Request =
   | { type: 'run'; command: string; state: ShellState }

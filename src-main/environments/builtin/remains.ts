@@ -2,6 +2,7 @@ import { createReadStream, type Stats } from 'node:fs'
 import { lstat, readdir, readlink } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environment.ts'
+import { holdsChanges } from '../../contract/settings.ts'
 import { ifExists } from '../../platform/files.ts'
 import { identityOf, type Layout } from './layout.ts'
 import { Removals } from './removals.ts'
@@ -10,7 +11,7 @@ import { Removals } from './removals.ts'
 export function remainsOf({ root, mount }: Layout): Remains {
   return {
     async *folder() {
-      if (mount?.access !== 'review' || !mount.volume.lower) return
+      if (!mount?.volume.lower || !holdsChanges(mount.access)) return
       const { top, lower } = mount.volume
       const removed = new Removals(lower.removals).paths
       const hasLower = identityOf(lower.folder.path) !== undefined
@@ -55,18 +56,19 @@ async function* changesIn(
     const path = posix.join(folder, name)
     const file = join(layers.upper, path)
     const stats = await lstat(file)
+    const { mtimeMs, size } = stats
     if (stats.isSymbolicLink()) yield { path, kind: 'symlink', target: await readlink(file) }
     if (stats.isFile()) {
       const content = createReadStream(file)
       try {
-        yield { path, kind: 'file', mode: stats.mode & 0o777, content }
+        yield { path, kind: 'file', mode: stats.mode & 0o777, mtimeMs, size, content }
       } finally {
         content.on('error', () => {}).destroy()
       }
     }
     if (stats.isDirectory()) {
       const lower = hasLower ? await ifExists(lstat(join(layers.lower, path))) : undefined
-      yield { path, kind: 'directory', mode: folderMode(stats, lower) }
+      yield { path, kind: 'directory', mode: folderMode(stats, lower), mtimeMs }
       const below = { hasLower: lower?.isDirectory() ?? false, isHidden: isHidden || layers.removed.has(path) }
       yield* changesIn(path, layers, below)
     }

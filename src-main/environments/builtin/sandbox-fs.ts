@@ -19,6 +19,7 @@ const devices = new Map<string, () => Buffer>([
   ['/dev/random', () => randomBytes(ENDLESS_BYTES)],
   ['/dev/urandom', () => randomBytes(ENDLESS_BYTES)],
 ])
+export const isDevice = (path: string) => devices.has(path)
 const deviceStat = { isFile: true, isDirectory: false, isSymbolicLink: false, mode: 0o666, size: 0, mtime: new Date(0) }
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null }
@@ -164,7 +165,7 @@ export class SandboxFs implements IFileSystem {
   utimes(path: string, accessed: Date, modified: Date): Promise<void> {
     return attempt(path, () => {
       const place = this.tree.find(path, 'follow')
-      place.volume.setTimes(place, accessed, modified)
+      place.volume.setTimes(place, accessed.getTime(), modified.getTime())
     })
   }
 

@@ -122,8 +122,8 @@ export class Volume {
     fs.chmodSync(this.makeOwn(place, true), this.storedMode(mode, statsOf(place)?.isDirectory()))
   }
 
-  setTimes(place: Place, accessed: Date, modified: Date): void {
-    fs.lutimesSync(this.makeOwn(place, true), accessed, modified)
+  setTimes(place: Place, accessedMs: number, modifiedMs: number): void {
+    fs.lutimesSync(this.makeOwn(place, true), accessedMs / 1000, modifiedMs / 1000)
   }
 
   /** With all that is below it. */
@@ -171,7 +171,7 @@ export class Volume {
       else if (keepContent) fs.copyFileSync(source, draft, COPYFILE_FICLONE)
       else fs.writeFileSync(draft, '')
       fs.chmodSync(draft, this.storedMode(stats.mode, stats.isDirectory()))
-      fs.utimesSync(draft, stats.atime, stats.mtime)
+      fs.utimesSync(draft, stats.atimeMs / 1000, stats.mtimeMs / 1000)
     })
     place.own = fs.lstatSync(name)
     return name

@@ -55,23 +55,27 @@ export async function* entriesIn(tar: NodeJS.ReadableStream, onlyTop?: string): 
     return top === (onlyTop ?? top) ? rest.join('/') : ''
   }
 
+  // The kernel makes all whiteouts hard links to one, so only the first comes as a device.
+  const whiteouts = new Set<string>()
   for await (const source of archive) {
     const { name, type, mode, linkname, size } = source.header
+    const mtimeMs = source.header.mtime.getTime()
+    if (type === 'character-device') whiteouts.add(name)
     entriesEnd = source.offset + BLOCK_BYTES + size
     const path = below(name)
     if (path && type === 'file') {
       // A break reaches this loop too, even when nobody reads the file.
       const content = Readable.from(source).on('error', () => {})
-      yield { path, kind: 'file', mode, content }
+      yield { path, kind: 'file', mode, mtimeMs, size, content }
       if (!content.readableEnded) content.resume()
       continue
     }
     source.resume()
     if (!path) continue
-    if (type === 'directory') yield { path, kind: 'directory', mode }
+    if (whiteouts.has(type === 'link' ? linkname : name)) yield { path, kind: 'absent' }
+    else if (type === 'directory') yield { path, kind: 'directory', mode, mtimeMs }
     else if (type === 'symlink') yield { path, kind: 'symlink', target: linkname }
     else if (type === 'link') yield { path, kind: 'hardlink', mode, target: below(linkname) }
-    else if (type === 'character-device') yield { path, kind: 'absent' }
   }
   // A cut between two entries parses well, and all after it would look deleted.
   if (received < entriesEnd + END_MARK.length || !lastBytes.equals(END_MARK)) {

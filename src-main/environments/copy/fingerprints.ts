@@ -3,7 +3,7 @@ import { posix, sep } from 'node:path'
 import type { Entry, Remains } from '../../agent/environment.ts'
 
 /** What each path of a copied folder held, so that the bot's changes can be told from the user's. */
-export type Fingerprints = [path: string, print: string][]
+export type Fingerprints = [path: string, print: string, dateInSeconds?: number][]
 
 export const fingerprint = {
   file: (mode: number, sha256: string) => `file ${(mode & 0o777).toString(8)} ${sha256}`,
@@ -14,13 +14,13 @@ export const fingerprint = {
 /** Putting a seeded path back as it is on the host is a change too. */
 export function withSeeded(prints: Fingerprints | undefined, planted: Set<string>): Fingerprints | undefined {
   const isSeeded = (path: string): boolean => planted.has(path) || (path !== '.' && isSeeded(posix.dirname(path)))
-  return prints?.map(([path, print]) => [path, isSeeded(path) ? 'seeded' : print])
+  return prints?.map((sent) => (isSeeded(sent[0]) ? [sent[0], 'seeded'] : sent))
 }
 
 /** Modes are left out, since not every disk keeps them. */
 export function wasSent(prints?: Fingerprints): Remains['wasGiven'] {
   if (!prints) return undefined
-  const sent = new Map(prints)
+  const sent = new Map(prints.map(([path, print]) => [path, print]))
   return (path, now) => {
     const print = sent.get(path)
     if (print === 'seeded') return true
@@ -32,11 +32,14 @@ export function wasSent(prints?: Fingerprints): Remains['wasGiven'] {
 
 /** Two passes: a file's content has gone by before its fingerprint is known. */
 export async function* changesIn(read: () => AsyncIterable<Entry>, before?: Fingerprints): AsyncGenerator<Entry> {
-  const unseen = new Map(before)
+  const unseen = new Map(before?.map(([path, ...sent]) => [path, sent]))
   const touched = new Set<string>()
   for await (const entry of read()) {
     if (entry.kind === 'hardlink') touched.add(entry.target)
-    if ((await fingerprintOf(entry)) !== (unseen.get(entry.path) ?? 'new')) touched.add(entry.path)
+    const [print = 'new', date] = unseen.get(entry.path) ?? []
+    // Some disks keep only every second second.
+    const isRedated = Math.abs((entry.mtimeMs ?? NaN) / 1000 - (date ?? NaN)) >= 2
+    if ((await fingerprintOf(entry)) !== print || isRedated) touched.add(entry.path)
     unseen.delete(entry.path)
   }
   for (const path of unseen.keys()) if (!unseen.has(posix.dirname(path))) yield { path, kind: 'absent' }

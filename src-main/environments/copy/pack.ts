@@ -14,6 +14,7 @@ export interface User {
 }
 
 const LARGEST_HEADER_ID = 0o777777
+const LATEST_HEADER_DATE = 2 ** 31
 /** Read whole, so that one which is rewritten meanwhile still fits its header. */
 const SMALL_FILE_BYTES = 1024 * 1024
 
@@ -47,7 +48,9 @@ export async function packInto(archive: Pack, copy: FileCopy, user: User): Promi
       const handle = await ifExists(open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK))
       if (!handle) return
       const sha256 = await putFile(archive, header, handle, path).finally(() => handle.close())
-      prints.push([path, fingerprint.file(header.mode, sha256)])
+      const date = Math.floor(stats.mtimeMs / 1000)
+      const print = fingerprint.file(header.mode, sha256)
+      prints.push(date > 0 && date < LATEST_HEADER_DATE ? [path, print, date] : [path, print])
     }
   }
 

@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs'
-import { mkdtemp, rm } from 'node:fs/promises'
+import { mkdtemp, rm, utimes } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join, posix } from 'node:path'
 import { pipeline } from 'node:stream/promises'
@@ -30,7 +30,10 @@ export async function plant(folder: string, seed: AsyncIterable<Entry>, ground: 
       paths.add(entry.path)
       if (entry.kind === 'directory') folderModes.set(entry.path, entry.mode)
       const name = String(commands.length)
-      if (entry.kind === 'file') await pipeline(entry.content, createWriteStream(join(staging, name)), { signal })
+      if (entry.kind === 'file') {
+        await pipeline(entry.content, createWriteStream(join(staging, name)), { signal })
+        if (entry.mtimeMs !== undefined) await utimes(join(staging, name), new Date(), entry.mtimeMs / 1000)
+      }
       commands.push(commandFor(entry, folder, `${root}${staged}/${name}`))
     }
     // Last, and from the inside out, or a read-only folder could not be filled.

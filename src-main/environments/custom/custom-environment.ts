@@ -71,8 +71,10 @@ class Adapter implements Environment {
       throw new BotyardError('access-unsupported', message, 'Give the folder read-only or read-write access.')
     }
     progress.notice('info', 'The bot works in a custom environment. Botyard cannot limit its folder access or network.')
+    if (mount?.access === 'auto-apply')
+      progress.notice('warning', 'A custom environment changes the folder directly, so this run cannot be undone.')
     this.progress = progress
-    const folder = mount && { ...mount, access: mount.access }
+    const folder = mount && { ...mount, access: mount.access === 'read-only' ? mount.access : ('read-write' as const) }
     this.started = Promise.resolve().then(() => this.custom.start({ folder, network }))
     await unlessAborted(this.started, signal)
 

@@ -81,6 +81,23 @@ export class Container {
     await this.shell.ensureShell(signal)
   }
 
+  /** The size of what is in it but not in its image, mounts aside. The engine measures this. */
+  async ownBytes(): Promise<number> {
+    const info = await this.api.inspect({ size: true } as Docker.ContainerInspectOptions)
+    return (info as { SizeRw?: number }).SizeRw ?? 0
+  }
+
+  /** Beside the shell, which may be busy. 0 when it cannot be told. */
+  async bytesIn(folder: string): Promise<number> {
+    const exec = await this.api.exec({ Cmd: ['du', '-sb', folder], AttachStdout: true })
+    const stream = await exec.start({})
+    let printed = ''
+    await new Promise<void>((closed) => {
+      demux(this.api, stream, { stdout: (data) => (printed += String(data)), stderr() {}, closed })
+    })
+    return parseInt(printed) || 0
+  }
+
   /** Ends every process. The files stay. */
   async kill(): Promise<void> {
     this.shell.close()

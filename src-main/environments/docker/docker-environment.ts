@@ -25,6 +25,7 @@ import { upload } from './archive.ts'
 import type { DockerEngine } from './connect.ts'
 import { unenforcedWarning } from './engine-facts.ts'
 import { causeOf, explain, statusOf } from './failures.ts'
+import { LAYERS } from './folder-mount.ts'
 import { dismantle, firstMethod, identityOf, launch, reasonToCopy, type Launched } from './launch.ts'
 import { memoryKillsIn, outOfMemory } from './memory.ts'
 import { awaitsApply, dockerRecord } from './record.ts'
@@ -37,6 +38,7 @@ import { sandboxUser } from './user.ts'
 export class DockerEnvironment implements Environment {
   private launched?: Launched
   private memoryKills = 0
+  private bytesGiven = 0
   /** Warming or starting. Whatever comes next waits for it, so that no container is left half made. */
   private readonly inTurn = pLimit(1)
 
@@ -89,6 +91,7 @@ export class DockerEnvironment implements Environment {
       for (const copy of copies) {
         await upload(container.api, await placeCopy(copy, (test) => this.succeeds(test, signal)), request.user, signal)
       }
+      if (record.method === 'copy' || copies.length > 0) this.bytesGiven = await this.written()
 
       await runOwnCommand(
         container.shell,
@@ -128,6 +131,12 @@ export class DockerEnvironment implements Environment {
 
   openTerminal(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell> {
     return openTerminal(this.started.container, size, signal).catch(explained)
+  }
+
+  async written(): Promise<number> {
+    const { container, record } = this.started
+    const overlay = record.method === 'overlay' ? await container.bytesIn(`${LAYERS}/upper`) : 0
+    return (await container.ownBytes()) + overlay - this.bytesGiven
   }
 
   peek(): Remains {

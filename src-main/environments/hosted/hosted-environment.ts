@@ -38,6 +38,7 @@ export class HostedEnvironment implements Environment {
   private readonly shell: ShellSession
   private readonly installer: Installer
   private paths = new Paths('')
+  private bytesGiven = 0
   private user: User = { uid: 0, gid: 0 }
   /** Set while the host is open. */
   private progress?: Progress
@@ -90,6 +91,13 @@ export class HostedEnvironment implements Environment {
     return this.paths.relocate(text)
   }
 
+  async written(): Promise<number> {
+    const { root, mount } = this.site.record
+    const folders = [OUTPUTS_FOLDER, '/tmp', '/root', mount?.sandboxPath ?? '/workdir'].map((path) => quote(root + path))
+    const total = await this.site.run(`du -skc ${folders.join(' ')} 2>/dev/null | tail -n 1`)
+    return (parseInt(total) || 0) * 1024 - this.bytesGiven
+  }
+
   peek(): Remains {
     return this.site.remains
   }
@@ -133,6 +141,7 @@ export class HostedEnvironment implements Environment {
     const programFolders = await this.sendCopies(copies, signal)
     await host.seal?.(spec, options)
     const folder = await this.bringFolder(options)
+    this.bytesGiven = await this.written()
 
     const findPrograms = programFolders.map((programs) => `export PATH=${quote(programs)}:"$PATH"`)
     const enter = [`cd ${quote(folder)}`, ...exportCommands({ ...exported, ...variables }), ...findPrograms]

@@ -24,7 +24,7 @@ export function SaveTemplateDialog({ document, hasOthers }: { document: Document
   const { id, fieldCount } = document
   const [typed, setTyped] = useState(document.template ?? '')
   const name = typed.trim()
-  const replaced = useTemplates((state) => state.value)?.find((template) => essence(template.name) === essence(name))
+  const replaced = useTemplates((state) => state.value?.items)?.find((template) => essence(template.name) === essence(name))
   async function run() {
     await saveAll()
     await call('formTemplates.save', { id, name })
@@ -55,15 +55,18 @@ export function SaveTemplateDialog({ document, hasOthers }: { document: Document
 }
 
 export function TemplatesDialog() {
-  const { value: templates, problem } = useTemplates()
+  const { value: { items: templates, unreadable = [] } = {}, problem } = useTemplates()
   return (
     <ActionDialog {...closing} title="Templates" description="A template gives every copy of a form the same fields.">
       <ProblemNote problem={problem} />
+      {unreadable.map(({ id, problem }) => (
+        <ProblemNote key={id} title={`“${id}” cannot be used`} problem={problem} />
+      ))}
       <ul className={styles.card}>
         {templates?.map((template) => (
           <TemplateRow key={template.name} {...template} />
         ))}
-        {templates?.length === 0 && (
+        {templates?.length === 0 && unreadable.length === 0 && (
           <li>
             <Text color="gray">None yet. Correct one copy of a form, then choose Template ▸ Save as a template.</Text>
           </li>

@@ -77,7 +77,7 @@ function useUndoKeys(draft?: Draft): void {
 function Actions({ document, draft }: { document: DocumentSummary; draft?: Draft }) {
   const { id, template, fieldCount } = document
   const read = useDocuments((state) => state.documents)?.filter(isRead) ?? []
-  const templates = useTemplates((state) => state.value) ?? []
+  const templates = useTemplates((state) => state.value?.items) ?? []
   const all = read.length > 1 ? [{ title: `All ${read.length} forms`, ids: idsOf(read) }] : []
   return (
     <Flex align="center" gap="2">

@@ -1,62 +1,60 @@
 import { Box } from '@radix-ui/themes'
 import { lazy, Suspense, useCallback } from 'react'
-import type { Comparison, ComparisonSide } from '../../../src-main/contract/changes.ts'
+import { leftOutInWords, type Comparison, type ComparisonSide } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 import { call } from '../../ipc/client.ts'
 import { useAnswer } from '../../ipc/use-answer.ts'
-import { QuietButton } from '../../ui/buttons.tsx'
 import { formatSize } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { PreviewDialog } from '../result/PreviewDialog.tsx'
 import { visible } from '../visible.ts'
 import styles from './Changes.module.css'
 
 const DiffView = lazy(async () => ({ default: (await import('../../ui/monaco/DiffView.tsx')).DiffView }))
 
-export type ReviewAction = 'apply' | 'discard' | 'undo'
-
-export function ChangeDetail({ change, onAct }: { change: RunChange; onAct: (action: ReviewAction) => void }) {
-  const { runId, path, state, kind } = change
-  const compare = useCallback(() => call('runs.compare', { runId, path }), [runId, path])
-  const { value, problem } = useAnswer(compare)
-  const comparison = value?.path === path ? value : undefined
+export function ChangeDetail({ change }: { change: RunChange }) {
+  const { path, movedFrom, movedTo, edited, newDate } = change
   const warning = warningFor(change)
+  const replaces = movedFrom !== undefined && movedTo === undefined && change.change === 'modified'
   return (
-    <section className={styles.detail} aria-label="Selected change">
-      <div className={styles.bar}>
-        <span className={styles.path}>{visible(path)}</span>
-        {kind === 'file' && change.change !== 'deleted' && state !== 'discarded' && (
-          <PreviewDialog file={{ runId, path, place: 'review', size: change.size }}>
-            <QuietButton size="1">Preview</QuietButton>
-          </PreviewDialog>
-        )}
-        {state === 'pending' && (
-          <QuietButton size="1" onClick={() => onAct('discard')}>
-            Discard
-          </QuietButton>
-        )}
-        <QuietButton size="1" onClick={() => onAct(state === 'applied' ? 'undo' : 'apply')}>
-          {state === 'applied' ? 'Undo' : state === 'discarded' ? 'Apply after all' : 'Apply'}
-        </QuietButton>
-      </div>
+    <>
       {warning && <p className={styles.warning}>{warning}</p>}
-      {problem && (
-        <Box p="4">
-          <ProblemNote problem={problem} />
-        </Box>
+      {replaces && <p className={styles.warning}>It takes the place of the file that had this name.</p>}
+      {movedTo !== undefined && (
+        <p className={styles.note}>The file that had this name moves to {visible(movedTo)}. The two go together.</p>
       )}
-      {comparison && <Difference comparison={comparison} />}
-    </section>
+      {newDate !== undefined && <p className={styles.note}>Only its date changes, to {new Date(newDate).toLocaleString()}.</p>}
+      {movedFrom !== undefined && !edited ? (
+        <dl className={styles.sides}>
+          <dt>From</dt>
+          <dd>{visible(movedFrom)}</dd>
+          <dt>To</dt>
+          <dd>{visible(path)}</dd>
+        </dl>
+      ) : (
+        <Comparing change={change} />
+      )}
+    </>
   )
 }
 
-function warningFor({ state, conflict, unseen, pointsOutside }: RunChange): string | undefined {
+export function Comparing({ change: { runId, path } }: { change: RunChange }) {
+  const compare = useCallback(() => call('runs.compare', { runId, path }), [runId, path])
+  const { value, problem } = useAnswer(compare)
+  if (!problem) return value?.path === path && <Difference comparison={value} />
+  return (
+    <Box p="4">
+      <ProblemNote problem={problem} />
+    </Box>
+  )
+}
+
+function warningFor({ state, conflict, unseen, pointsOutside, leftOut }: RunChange): string | undefined {
   if (state === 'applied') return undefined
   if (unseen) return 'The bot never saw your file of this name, so yours is kept. You can copy what you want from here.'
   if (conflict) return 'You changed this while the bot worked, so yours is kept. You can copy what you want from here.'
   if (pointsOutside)
     return 'This link leads out of your folder, so “Apply all” leaves it out. Apply it here if you want it.'
-  return undefined
+  return leftOut && visible(leftOutInWords(leftOut))
 }
 
 function Difference({ comparison: { path, before, after } }: { comparison: Comparison }) {
@@ -98,6 +96,6 @@ function describe(side: ComparisonSide | null, withMode: boolean): string {
   if (side.kind === 'symlink') return `A link to ${visible(side.target)}`
   const mode = ` with the permissions ${side.mode.toString(8)}`
   if (side.kind === 'directory') return `A folder${mode}`
-  const why = side.omitted && { binary: ', which is not text', 'too-large': ', too large to compare' }[side.omitted]
+  const why = side.omitted && { binary: ', which is not text', 'too-large': ', too large to compare', 'not-stored': '' }[side.omitted]
   return `A file of ${formatSize(side.size)}${withMode ? mode : ''}${why ?? ''}`
 }

@@ -1,33 +1,56 @@
 import { Badge } from '@radix-ui/themes'
-import { SquareDot, SquareMinus, SquarePlus } from 'lucide-react'
+import { ChevronDown, ChevronRight, GitBranch, SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from 'lucide-react'
+import { countOf, gitAlertOf } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 import { visible } from '../visible.ts'
 import styles from './Changes.module.css'
+import type { Row } from './tree.ts'
+
+const INDENT_PX = 14
 
 const MARKS = {
   added: <SquarePlus role="img" aria-label="Added" color="var(--green-11)" />,
   modified: <SquareDot role="img" aria-label="Changed" color="var(--amber-11)" />,
   deleted: <SquareMinus role="img" aria-label="Deleted" color="var(--red-11)" />,
+  moved: <SquareArrowRight role="img" aria-label="Moved" color="var(--blue-11)" />,
 }
 
-function badgeOf({ state, conflict, unseen, pointsOutside }: RunChange) {
-  if (state === 'applied') return { label: 'Applied', color: 'green' } as const
-  if (state === 'discarded') return { label: 'Discarded', color: 'gray' } as const
-  if (unseen) return { label: 'Name is taken', color: 'amber' } as const
-  if (conflict) return { label: 'You changed it too', color: 'amber' } as const
-  return pointsOutside ? ({ label: 'Link to outside', color: 'amber' } as const) : undefined
+function badgeOf({ kind, changes }: Row) {
+  const warning = (label: string) => ({ label, color: 'amber' }) as const
+  if (kind === 'git' && changes.some(gitAlertOf)) return { label: 'Check this', color: 'red' } as const
+  if (changes.every(({ state }) => state === 'applied')) return { label: 'Applied', color: 'green' } as const
+  if (changes.every(({ state }) => state === 'discarded')) return { label: 'Discarded', color: 'gray' } as const
+  const pending = changes.filter(({ state }) => state === 'pending')
+  if (pending.some(({ unseen }) => unseen)) return warning('Name is taken')
+  if (pending.some(({ conflict }) => conflict)) return warning('You changed it too')
+  if (pending.every(({ leftOut }) => leftOut) && pending.length > 0) return { label: 'Left out', color: 'gray' } as const
+  return pending.some(({ pointsOutside, leftOut }) => pointsOutside && !leftOut) ? warning('Link to outside') : undefined
 }
 
-export function ChangeRow({ change, isEarlier }: { change: RunChange; isEarlier: boolean }) {
-  const badge = badgeOf(change)
-  const name = visible(change.kind === 'directory' ? `${change.path}/` : change.path)
+/** `name` is its last part, or all of its path. */
+export function titleOf({ path, kind, movedFrom }: RunChange, name = path): string {
+  if (movedFrom === undefined) return visible(kind === 'directory' ? `${name}/` : name)
+  const folder = path.slice(0, -name.length)
+  const isBeside = movedFrom.startsWith(folder) && !movedFrom.includes('/', folder.length)
+  return visible(isBeside ? `${movedFrom.slice(folder.length)} → ${name}` : `${movedFrom} → ${path}`)
+}
+
+export function ChangeRow({ row, lastId }: { row: Row; lastId: string }) {
+  const { kind, name, changes, depth, isOpen } = row
+  const change = kind === 'change' ? changes[0] : undefined
+  const badge = badgeOf(row)
+  const title = change ? titleOf(change, name) : visible(name)
+  const Icon = kind === 'git' ? GitBranch : isOpen ? ChevronDown : ChevronRight
   return (
     <>
-      {MARKS[change.change]}
-      <span className={styles.path} title={name}>
-        {name}
+      <span className={styles.mark} style={{ marginLeft: depth * INDENT_PX }}>
+        {change ? MARKS[change.movedFrom === undefined ? change.change : 'moved'] : <Icon />}
       </span>
-      {isEarlier && <span className={styles.aside}>Earlier message</span>}
+      <span className={styles.path} title={change ? titleOf(change) : title}>
+        {title}
+      </span>
+      {change && change.runId !== lastId && <span className={styles.aside}>Earlier message</span>}
+      {!change && kind !== 'git' && <span className={styles.aside}>{countOf(changes).toLocaleString()}</span>}
       {badge && (
         <Badge color={badge.color} highContrast>
           {badge.label}

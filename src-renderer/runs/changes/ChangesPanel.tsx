@@ -1,8 +1,8 @@
 import { Box, Button, Text } from '@radix-ui/themes'
 import { FileDiff } from 'lucide-react'
-import { useCallback, useState, type MouseEvent } from 'react'
-import type { ApplyReport, ChangeState } from '../../../src-main/contract/changes.ts'
-import type { RunChange } from '../../../src-main/contract/run-history.ts'
+import { useCallback, useMemo, useState, type MouseEvent } from 'react'
+import { countOf, type ApplyReport } from '../../../src-main/contract/changes.ts'
+import { tallyOf, type RunChange } from '../../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
 import { call } from '../../ipc/client.ts'
 import { useAttempt } from '../../ipc/use-action.ts'
@@ -12,21 +12,29 @@ import { EmptyState } from '../../ui/EmptyState.tsx'
 import { formatCount } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { PickList } from '../../ui/PickList.tsx'
+import { SearchField } from '../../ui/SearchField.tsx'
+import { PreviewDialog } from '../result/PreviewDialog.tsx'
 import { onHistoryChange } from '../store.ts'
 import type { Turn } from '../use-turns.ts'
 import { visible } from '../visible.ts'
-import { ChangeDetail, type ReviewAction } from './ChangeDetail.tsx'
-import { ChangeRow } from './ChangeRow.tsx'
+import { ChangeDetail } from './ChangeDetail.tsx'
+import { ChangeRow, titleOf } from './ChangeRow.tsx'
 import styles from './Changes.module.css'
+import { GroupDetail } from './GroupDetail.tsx'
+import { changesFor, rowsOf, treeOf, type ReviewAction, type Row } from './tree.ts'
 
 const MAX_SKIPPED_SHOWN = 50
-const keyOf = ({ runId, path }: RunChange) => `${runId}/${path}`
+const MOST_WITHOUT_FILTER = 8
 
 export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
   const ask = useCallback(() => call('runs.changes', { runId: lastId }), [lastId])
   const { value: changes, problem } = useAnswer(ask, onHistoryChange)
-  const [selectedKey, setSelectedKey] = useState<string>()
+  const [selectedId, setSelectedId] = useState<string>()
   const review = useAttempt<ApplyReport>()
+  const [filter, setFilter] = useState('')
+  const [opened, setOpened] = useState<Record<string, boolean>>({})
+  const tree = useMemo(() => treeOf(changes ?? [], filter), [changes, filter])
+  const rows = useMemo(() => rowsOf(tree, opened, filter.trim() !== ''), [tree, opened, filter])
 
   if (problem) {
     return (
@@ -36,14 +44,16 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
     )
   }
   if (!changes) return null
-  const selected = changes.find((change) => keyOf(change) === selectedKey) ?? changes[0]
-  if (!selected) return <EmptyState icon={<FileDiff />} title="Nothing to review" advice={whyNone(run)} />
+  if (changes.length === 0) return <EmptyState icon={<FileDiff />} title="Nothing to review" advice={whyNone(run)} />
+  const selected = rows.find(({ id }) => id === selectedId) ?? rows.find(({ kind }) => kind === 'change') ?? rows[0]
 
-  const act = (action: ReviewAction, change?: RunChange) =>
-    review.start(() => call('runs.review', { action, runId: change?.runId ?? lastId, path: change?.path }))
-  const count = (wanted: ChangeState) => changes.filter(({ state }) => state === wanted).length
-  const [pending, applied, discarded] = [count('pending'), count('applied'), count('discarded')]
-  const tally = Object.entries({ 'to review': pending, applied, discarded }).filter(([, count]) => count > 0)
+  const act = (action: ReviewAction, some?: RunChange[]) =>
+    review.start(() => (some ? reviewSome(action, some) : call('runs.review', { action, runId: lastId })))
+  const { pending, applied } = tallyOf(changes)
+  const discarded = countOf(changes.filter(({ state }) => state === 'discarded'))
+  const leftOut = countOf(changes.filter(({ state, leftOut }) => state === 'pending' && leftOut))
+  const counts = { 'to review': pending, applied, discarded, 'left out': leftOut }
+  const tally = Object.entries(counts).filter(([, count]) => count > 0)
   return (
     <section
       className={styles.changes}
@@ -77,17 +87,75 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
           {review.value && <Skipped report={review.value} />}
         </div>
       )}
-      <PickList
-        className={styles.files}
-        label="Changed files"
-        items={changes}
-        rowHeight={28}
-        selectedIndex={changes.indexOf(selected)}
-        onSelect={(change) => setSelectedKey(keyOf(change))}
-      >
-        {(change) => <ChangeRow change={change} isEarlier={change.runId !== lastId} />}
-      </PickList>
-      <ChangeDetail change={selected} onAct={(action) => act(action, selected)} />
+      <div className={styles.split}>
+        <div className={styles.tree}>
+          {changes.length > MOST_WITHOUT_FILTER && (
+            <SearchField
+              size="1"
+              className={styles.filter}
+              aria-label="Filter the changes"
+              placeholder="Filter by name"
+              value={filter}
+              onChange={({ target }) => (setFilter(target.value), setOpened({}))}
+            />
+          )}
+          {selected ? (
+            <PickList
+              label="Changed files"
+              items={rows}
+              rowHeight={28}
+              selectedIndex={rows.indexOf(selected)}
+              onSelect={({ id }) => setSelectedId(id)}
+              tree={{ placeOf: (row) => row, onToggle: ({ id, isOpen }) => setOpened({ ...opened, [id]: !isOpen }) }}
+            >
+              {(row) => <ChangeRow row={row} lastId={lastId} />}
+            </PickList>
+          ) : (
+            <p className={styles.note}>No change has that name.</p>
+          )}
+        </div>
+        {selected && <Selected row={selected} onAct={(action) => act(action, changesFor(action, selected))} />}
+      </div>
+    </section>
+  )
+}
+
+/** The changes of a conversation are applied from its first run on, and undone from its last. */
+async function reviewSome(action: ReviewAction, changes: RunChange[]): Promise<ApplyReport> {
+  const runIds = [...new Set(changes.map(({ runId }) => runId))].sort()
+  const reports: ApplyReport[] = []
+  for (const runId of action === 'undo' ? runIds.reverse() : runIds) {
+    const paths = changes.filter((change) => change.runId === runId).map(({ path }) => path)
+    reports.push(await call('runs.review', { action, runId, paths }))
+  }
+  return { done: reports.flatMap(({ done }) => done), skipped: reports.flatMap(({ skipped }) => skipped) }
+}
+
+function Selected({ row, onAct }: { row: Row; onAct: (action: ReviewAction) => void }) {
+  const change = row.kind === 'change' ? row.changes[0] : undefined
+  const [toApply] = changesFor('apply', row)
+  const labels = { discard: 'Discard', apply: toApply?.state === 'discarded' ? 'Apply after all' : 'Apply', undo: 'Undo' }
+  const actions = (['discard', 'apply', 'undo'] as const).filter((action) => changesFor(action, row).length > 0)
+  const title = change ? titleOf(change) : visible(row.name)
+  return (
+    <section className={styles.detail} aria-label="Selected change">
+      <div className={styles.bar}>
+        <span className={styles.path} title={title}>
+          {title}
+        </span>
+        {change?.kind === 'file' && change.change !== 'deleted' && change.state !== 'discarded' && (
+          <PreviewDialog file={{ runId: change.runId, path: change.path, place: 'review', size: change.size }}>
+            <QuietButton size="1">Preview</QuietButton>
+          </PreviewDialog>
+        )}
+        {actions.map((action) => (
+          // The last button stays the same one, so that it keeps the focus when Apply becomes Undo.
+          <QuietButton key={action === actions.at(-1) ? 'last' : action} size="1" onClick={() => onAct(action)}>
+            {labels[action]}
+          </QuietButton>
+        ))}
+      </div>
+      {change ? <ChangeDetail change={change} /> : <GroupDetail row={row} />}
     </section>
   )
 }
@@ -108,6 +176,8 @@ function whyNone({ setup, status, readyAt, saved }: RunState): string {
   if (!setup?.folder) return 'This bot had no folder. Any files that it made are under Result.'
   if (setup.access === 'read-only') return 'This bot could read your folder but not change it.'
   if (setup.access === 'read-write') return 'This bot changes your folder directly. Its files are listed under Result.'
+  if (isGoing(status) && setup.access === 'auto-apply')
+    return 'The changes are applied when the run ends. They appear here then, and you can undo them.'
   if (isGoing(status))
     return 'The changes appear here when the run ends. Your folder stays as it is until you apply them.'
   if (readyAt && !saved) return 'The changes have not been saved yet. If Docker stopped, start it and reopen Botyard.'

@@ -1,9 +1,11 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
+import type { Unreadable } from '../../../src-main/contract/errors.ts'
 import type { Conversation } from '../../../src-main/contract/run-history.ts'
 import { BatchRow } from '../../batches/BatchRow.tsx'
 import { baseName, formatMoment } from '../../ui/format.ts'
 import pane from '../../ui/Pane.module.css'
 import { PickList } from '../../ui/PickList.tsx'
+import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { StatusIcon } from '../RunStatus.tsx'
 import { selectBatch, selectRun } from '../store.ts'
 import type { Entry } from './entries.ts'
@@ -13,6 +15,8 @@ import { HistoryFilters } from './HistoryFilters.tsx'
 
 interface HistoryPaneProps {
   entries?: Entry[]
+  unreadable: Unreadable[]
+  isFiltered: boolean
   selectedId?: string
   /** Given while there are more. */
   onNearEnd?: () => void
@@ -20,7 +24,7 @@ interface HistoryPaneProps {
 
 export const selectEntry = (entry: Entry) => ('batch' in entry ? selectBatch(entry.id) : selectRun(entry.id))
 
-export function HistoryPane({ entries, selectedId, onNearEnd }: HistoryPaneProps) {
+export function HistoryPane({ entries, unreadable, isFiltered, selectedId, onNearEnd }: HistoryPaneProps) {
   const rows = entries ?? []
   return (
     <section className={pane.list} aria-label="Runs">
@@ -28,6 +32,18 @@ export function HistoryPane({ entries, selectedId, onNearEnd }: HistoryPaneProps
         <h1>Runs</h1>
       </header>
       <HistoryFilters />
+      {unreadable.length > 0 && (
+        <div className={styles.unreadable} tabIndex={0}>
+          <ProblemNote
+            title={`${unreadable.length.toLocaleString()} cannot be opened`}
+            problem={{
+              code: 'unreadable',
+              message: unreadable.map(({ problem }) => problem.message).join('\n'),
+              hint: unreadable[0]?.problem.hint,
+            }}
+          />
+        </div>
+      )}
       {rows.length > 0 && (
         <PickList
           label="History"
@@ -42,7 +58,7 @@ export function HistoryPane({ entries, selectedId, onNearEnd }: HistoryPaneProps
           }
         </PickList>
       )}
-      {entries && rows.length === 0 && (
+      {entries && isFiltered && rows.length === 0 && (
         <Flex direction="column" align="center" gap="2" p="5">
           <Text color="gray">No runs match.</Text>
           <Button size="1" variant="soft" onClick={clearFilter}>

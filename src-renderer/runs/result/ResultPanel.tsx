@@ -19,10 +19,11 @@ import styles from './Result.module.css'
 interface ResultPanelProps {
   turn: Turn
   pending: number
+  applied: number
   onReview: () => void
 }
 
-export function ResultPanel({ turn: { id: runId, run }, pending, onReview }: ResultPanelProps) {
+export function ResultPanel({ turn: { id: runId, run }, pending, applied, onReview }: ResultPanelProps) {
   return (
     <section className={styles.result} aria-label="Result" tabIndex={0}>
       {pending > 0 && (
@@ -33,6 +34,15 @@ export function ResultPanel({ turn: { id: runId, run }, pending, onReview }: Res
           </span>
           <Button size="1" onClick={onReview}>
             Review
+          </Button>
+        </div>
+      )}
+      {pending === 0 && applied > 0 && run.saved?.applied && (
+        <div className={styles.review}>
+          <FileDiff />
+          <span>{formatCount(applied, 'change')} applied to your folder.</span>
+          <Button size="1" variant="soft" highContrast onClick={onReview}>
+            See or undo
           </Button>
         </div>
       )}

@@ -15,7 +15,8 @@ export function DiffView(props: DiffViewProps) {
   return props.before && props.after ? <FileDiff key={props.path} {...props} /> : <WholeFile {...props} />
 }
 
-const readOnly = { ...sharedOptions, readOnly: true, tabFocusMode: true, renderLineHighlight: 'none' } as const
+// The signs stand between the line numbers and the text, and need room of their own there.
+const readOnly = { ...sharedOptions, folding: false, lineDecorationsWidth: 22, readOnly: true, tabFocusMode: true, renderLineHighlight: 'none' } as const
 
 /** All added, or all removed. To Monaco an empty side has one line, which a diff would mark as changed. */
 function WholeFile({ path, before, after }: DiffViewProps) {
@@ -39,7 +40,7 @@ function WholeFile({ path, before, after }: DiffViewProps) {
       loading={null}
       saveViewState={false}
       onMount={(editor) => editor.createDecorationsCollection([{ range, options }])}
-      options={{ ...readOnly, ariaLabel: `${path}, ${side}`, folding: false, lineDecorationsWidth: 16 }}
+      options={{ ...readOnly, ariaLabel: `${path}, ${side}` }}
     />
   )
 }

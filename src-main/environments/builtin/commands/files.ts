@@ -16,7 +16,8 @@ const rm = mend('rm', async (args, original, context) => {
     const stats = await ifPossible(context.fs.lstat(path))
     if (!stats) {
       if (!has('-f', '--force')) refuse('No such file or directory')
-    } else if (stats.isDirectory && !has('-r', '-R', '--recursive')) refuse('Is a directory')
+    } else if (name.endsWith('/') && !stats.isDirectory) refuse('Not a directory')
+    else if (stats.isDirectory && !has('-r', '-R', '--recursive')) refuse('Is a directory')
     else if (/^\.\.?$/.test(posix.basename(name))) refuse("Refusing to remove '.' or '..'")
     else {
       await context.fs.rm(path, { recursive: true }).then(
@@ -26,17 +27,6 @@ const rm = mend('rm', async (args, original, context) => {
     }
   }
   return together(results)
-})
-
-/** Adds -a and -f. */
-const cp = mend('cp', (args, original) => {
-  const { options, operands } = splitArguments(args)
-  const known = options.filter((option) => option !== '-f' && option !== '--force')
-  return original([
-    ...known.map((option) => (option === '-a' || option === '--archive' ? '-r' : option)),
-    '--',
-    ...operands,
-  ])
 })
 
 const realpath = defineCommand('realpath', async (args, context) => {
@@ -92,4 +82,4 @@ async function namesIn(context: Context, folder: string): Promise<Set<string> | 
 /** There is no colour here, and the option is not known. */
 const ls = mend('ls', (args, original) => original(args.filter((arg) => !COLOUR.test(arg))))
 
-export const fileCommands = [rm, cp, realpath, cmp, diff, ls]
+export const fileCommands = [rm, realpath, cmp, diff, ls]

@@ -1,0 +1,106 @@
+import { readFile, realpath, stat } from 'node:fs/promises'
+import { join, posix } from 'node:path'
+import { findTokens, type Finding } from '../agent/token-rules.ts'
+import { escapeRegExp } from '../platform/escape-regexp.ts'
+import { isWithin } from '../platform/files.ts'
+import { walk } from '../platform/walk.ts'
+
+const ENV_FILE = /^\.env(rc|[.-].+)?$|\.env$/i
+const EXAMPLE_FILE = /example|sample|template|\.dist$/i
+const SSH_KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)[\w-]*$/
+const KEY_FILE = /\.(pem|key|ppk|p8)$/i
+const PASSED_OVER = new Set(['.git', 'node_modules', 'site-packages', '__pycache__'])
+const MAX_FILE_BYTES = 256 * 1024
+
+const SETTING = /^[ \t]*(#[ \t]*)?(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*(.*?)[ \t\r]*$/gm
+const KEY_LINE = /^[A-Za-z\d+/]{20,}=*/gm
+const SECRET_NAME = /key|secret|token|pass|pwd|credential|auth|salt|private|dsn/i
+/** Stand-ins for a password, which would mask those words in all of a project. */
+const STAND_IN = /^(postgres|password|secret|changeme|example|default|localhost|mongodb|development|production|https?:[^@?]*|\$.*)$/i
+
+/** The secrets in a folder's `.env` files and private keys. They are looked for beside the run, nearest the top first. */
+export class FolderSecrets {
+  /** Settings whose values are too ordinary to mask wherever they turn up. */
+  private readonly settings: { pattern: RegExp; source: string }[] = []
+  private allowedText = ''
+  private isStopped = false
+
+  /** `allowed` names files, relative to the folder, whose secrets the bot may read. */
+  constructor(
+    private readonly folder: string | undefined,
+    private readonly allowed: readonly string[],
+  ) {}
+
+  readonly find = (text: string): Finding[] => {
+    const findings = findTokens(text).filter(({ start, end }) => !this.allowedText.includes(text.slice(start, end)))
+    for (const { pattern, source } of text.includes('=') ? this.settings : []) {
+      for (const { 0: line, index } of text.matchAll(pattern)) {
+        const start = index + (/^[^=]*=[ \t]*/.exec(line)?.[0].length ?? 0)
+        if (!this.allowedText.includes(line)) findings.push({ start, end: index + line.length, source })
+      }
+    }
+    return findings
+  }
+
+  /** Tells `hide` each file's secrets, and `onTop` once those at the top are known. Never rejects. */
+  async search(hide: (values: string[], source: string) => void, onTop: () => void, onlyFile?: string): Promise<void> {
+    const { folder } = this
+    if (!folder) return
+    const allowed = new Set(this.allowed.map((path) => posix.normalize(path.replaceAll('\\', '/'))))
+    for (const path of allowed) this.allowedText += `${await readSmall(folder, path)}\n`
+    for await (const { parent, entries } of walk(folder, PASSED_OVER)) {
+      for (const { name } of entries) {
+        const isEnv = ENV_FILE.test(name) && !EXAMPLE_FILE.test(name)
+        if (!isEnv && !SSH_KEY_FILE.test(name) && !KEY_FILE.test(name)) continue
+        const path = posix.join(parent, name)
+        if (allowed.has(path) || (onlyFile ?? path) !== path) continue
+        const text = await readSmall(folder, path)
+        if (isEnv) hide(this.valuesIn(text, path), inWords(path))
+        else if (!KEY_FILE.test(name) || /PRIVATE KEY|^PuTTY/.test(text))
+          hide(text.match(KEY_LINE) ?? [], `the private key ${path}`)
+      }
+      onTop()
+      if (this.isStopped || onlyFile !== undefined) return
+    }
+  }
+
+  stop(): void {
+    this.isStopped = true
+  }
+
+  /** Read by lines, since an old key that is commented out or set twice is still a key. */
+  private valuesIn(text: string, path: string): string[] {
+    const values: string[] = [...(text.match(/^[A-Za-z\d+/]{40,}=*/gm) ?? [])]
+    const lines: string[] = []
+    for (const [, comment, name = '', written = ''] of text.matchAll(SETTING)) {
+      const value = /^(["'`])(.*)\1/.exec(written)?.[2] ?? written.replace(/\s+#.*/, '')
+      const isSecret = SECRET_NAME.test(name) || looksRandom(value)
+      if (isSecret) values.push(value, /:\/\/[^:/]*:([^@]+)@/.exec(value)?.[1] ?? '')
+      if (value && !comment) lines.push(`${escapeRegExp(name)}[ \\t]*=[ \\t]*${escapeRegExp(written)}`)
+    }
+    if (lines.length > 0) this.settings.push({ pattern: new RegExp(`(?<!\\w)(?:${lines.join('|')})(?=[ \\t\\r]*$)`, 'gm'), source: inWords(path) })
+    const secrets = values.filter((value) => !STAND_IN.test(value) || looksRandom(value))
+    // `cat` shows a file in UTF-16, as PowerShell writes it, with a zero between its letters.
+    return [...secrets, ...secrets.filter(({ length }) => length >= 6).map((value) => [...value].join('\0'))]
+  }
+}
+
+const inWords = (envFile: string) => `the values in ${envFile}`
+
+function looksRandom(value: string): boolean {
+  const runs = value.match(/[A-Za-z\d]{6,}/g) ?? []
+  return /:\/\/[^/]*:[^/]*@/.test(value) || runs.some((run) => run.length > 20 || (/\d/.test(run) && /\D/.test(run)))
+}
+
+/** Empty for what cannot be read, or lies outside the folder. */
+async function readSmall(folder: string, path: string): Promise<string> {
+  try {
+    const file = await realpath(join(folder, path))
+    const stats = await stat(file)
+    if (!isWithin(folder, file) || !stats.isFile() || stats.size > MAX_FILE_BYTES) return ''
+    const bytes = await readFile(file)
+    return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes)
+  } catch {
+    return ''
+  }
+}
