@@ -33,7 +33,7 @@ for (const kind of ['docker', 'builtin']) {
       return { folder, run, seen, observations: observationsOf(cli.server) }
     }
 
-    test("keys reach neither the model nor the log, and the run says what it withheld", async () => {
+    test('keys reach neither the model nor the log, and the run says what it withheld', async () => {
       const { seen, run, observations } = await runWith(
         commands(
           'cat .env id_rsa .env.example windows.env',

@@ -11,10 +11,6 @@ export class HeadAndTail {
     private readonly beforeCut = { margin: 0, mend: (text: string) => text },
   ) {}
 
-  get isHeadFull(): boolean {
-    return this.headLength >= this.headLimit
-  }
-
   /** Returns the part of `text` that belongs to the head. */
   push(text: string): string {
     const head = text.slice(0, this.headLimit - this.headLength)

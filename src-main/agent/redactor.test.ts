@@ -40,7 +40,7 @@ test('tokens and private keys are masked in a long output, wherever it is cut', 
     fc.property(fc.array(fc.nat(2000)), fc.nat(400), fc.integer({ min: 1, max: 400 }), (cuts, head, tail) => {
       const ends = new Redactor([], findTokens).ends(head, tail)
       const shown = inPieces(lines.repeat(5), cuts).map(ends.push).join('') + ends.end()
-      const [start, end] = shown.split(/\n\[… .* …\]\n/)
+      const [start, end = ''] = shown.split(/\n\[… .* …\]\n/)
       expect([masked.repeat(5).startsWith(start), masked.repeat(5).endsWith(end)]).toEqual([true, true])
     }),
     { seed: 1, numRuns: 300 },

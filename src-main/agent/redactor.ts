@@ -59,14 +59,19 @@ export class Redactor {
    */
   ends(headLimit: number, tailLimit: number): RedactingStream {
     const known = this.stream()
+    const ends = new HeadAndTail(headLimit, tailLimit, { margin: LONGEST_KEY, mend: (text) => this.maskFound(text) })
     let context = ''
+    let searched = 0
+    // It goes on a little past the head, so that the tail holds the words that lead up to a secret.
+    const isInMiddle = () => searched >= headLimit + CONTEXT_LENGTH
     const found = holding(this.find ? settledLength : ({ length }) => length, (text) => {
+      if (isInMiddle()) return text
       const masked = this.maskFound(text, context)
       context = (context + text).slice(-CONTEXT_LENGTH)
+      searched += masked.length
       return masked
     })
-    const ends = new HeadAndTail(headLimit, tailLimit, { margin: LONGEST_KEY, mend: (text) => this.maskFound(text) })
-    const take = (text: string) => ends.push(ends.isHeadFull ? found.end() + text : found.push(text))
+    const take = (text: string) => ends.push(isInMiddle() ? found.end() + text : found.push(text))
     return {
       push: (piece) => take(known.push(piece)),
       end: () => take(known.end()) + ends.push(found.end()) + ends.end(),

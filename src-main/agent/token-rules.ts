@@ -16,6 +16,8 @@ export const LONGEST_KEY = 16_000
 /** Kinds that secretlint's rules lack: AWS key ids, Stripe's and Google's keys, OpenAI's look-alikes, and JWTs. */
 const MORE_TOKENS =
   /\b(?:A[KS]IA[A-Z\d]{16}\b|[sr]k_(?:live|test)_\w{16,}|AIza[\w-]{35}|sk-(?=[\w-]{0,200}\d)[\w-]{32,}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{16,})/g
+/** secretlint's rule misses the one key in thirty that ends in a sign. */
+const AWS_SECRET = /secret_?access_?key["']?\s{0,9}[:=]\s{0,9}["']?([A-Za-z\d+/]{40})/gi
 const URL_PASSWORD = /^[^/]+\/\/[^:/]*:([^@]+)@/
 /** These two need whole files, and the third would let a comment in the text turn the others off. */
 const UNUSED_RULES = /-(gcp|privatekey|filter-comments)$/
@@ -34,6 +36,7 @@ export function findTokens(text: string): Finding[] {
   reported.clear()
   for (const scanner of scanners) void scanner.file?.({ content: text, filePath: '.npmrc' } as never)
   for (const [token] of text.matchAll(MORE_TOKENS)) reported.add(token)
+  for (const [, key = ''] of text.matchAll(AWS_SECRET)) reported.add(key)
   const findings = findPrivateKeys(text)
   if (reported.size === 0) return findings
   const values = [...reported].filter(Boolean).sort((a, b) => b.length - a.length)

@@ -48,7 +48,9 @@ export class ChangeSet implements Review {
 
   async list(): Promise<Change[]> {
     const journal = await Journal.read(this.store)
-    return [...this.steps.values()].filter(({ implied }) => !implied).map((step) => describe(step, journal, this.steps.get(step.movedFrom ?? '')))
+    return [...this.steps.values()]
+      .filter(({ implied }) => !implied)
+      .map((step) => describe(step, journal, this.steps.get(step.movedFrom ?? '')))
   }
 
   async compare(path: string): Promise<Comparison> {
@@ -132,7 +134,13 @@ export class ChangeSet implements Review {
         const file = await this.locate(step)
         if (!file) continue
         const mtimeMs = after.mtimeMs ?? (step.arrival?.renames ? this.originOf(step)?.mtimeMs : undefined)
-        yield { path, kind: 'file', mode: after.mode, mtimeMs, content: Readable.from(chunksOf(file), { objectMode: false }) }
+        yield {
+          path,
+          kind: 'file',
+          mode: after.mode,
+          mtimeMs,
+          content: Readable.from(chunksOf(file), { objectMode: false }),
+        }
       } else if (after?.kind === 'directory') {
         yield { path, kind: 'directory', mode: after.mode | OWNER_BITS }
         if (~after.mode & OWNER_BITS) readOnly.push({ path, ...after })

@@ -6,7 +6,10 @@ import type { StoredChange, Version } from './manifest.ts'
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024
 
-export async function compare({ path, before, after }: Pick<StoredChange, 'path' | 'before' | 'after'>, content: ContentStore): Promise<Comparison> {
+export async function compare(
+  { path, before, after }: Pick<StoredChange, 'path' | 'before' | 'after'>,
+  content: ContentStore,
+): Promise<Comparison> {
   return { path, before: await sideOf(before, content), after: await sideOf(after, content) }
 }
 

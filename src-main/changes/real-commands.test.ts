@@ -19,7 +19,9 @@ for (const [name, open, numRuns] of [
     if (open !== openBuiltin) beforeAll(ensureBaseImage)
 
     test('apply gives what bash does, undo gives the original, and no choice or kill loses a file', async () => {
-      const choices = fc.array(fc.tuple(fc.constantFrom('apply', 'apply', 'discard', 'undo'), fc.nat()), { maxLength: 6 })
+      const choices = fc.array(fc.tuple(fc.constantFrom('apply', 'apply', 'discard', 'undo'), fc.nat()), {
+        maxLength: 6,
+      })
       const property = fc.asyncProperty(scripts, choices, fc.nat(7), async (script, choices, killAt) => {
         const { folder, copy, original, kept, store, skipped, changes } = await reviewed(open, script)
         const expectNoLoss = () => expect([...contentsOf(treeOf(folder))]).toEqual(expect.arrayContaining(kept))
@@ -48,7 +50,7 @@ for (const [name, open, numRuns] of [
         expect((await changes.undo()).skipped).toEqual([])
         expect(treeOf(folder)).toEqual(original.map(({ date, ...node }) => node))
       })
-      await fc.assert(property, { seed: SEED, numRuns: numRuns * Number(process.env.MORE ?? 1), endOnFailure: true })
+      await fc.assert(property, { seed: SEED, numRuns, endOnFailure: true })
     }, 600_000)
   })
 }

@@ -32,10 +32,7 @@ export async function recordChanges(
   store: string,
   recording: Recording,
 ): Promise<{ count: number; skipped: Skipped[] }> {
-  const { skipped } = await withLock(
-    store,
-    async () => (await readManifest(store)) ?? (await record(store, recording)),
-  )
+  const { skipped } = await withLock(store, async () => (await readManifest(store)) ?? (await record(store, recording)))
   await recording.follows?.carry(recording.since)
   return { count: countOf((await (await ChangeSet.open(store))?.list()) ?? []), skipped }
 }

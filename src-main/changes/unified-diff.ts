@@ -7,7 +7,11 @@ const MAX_EDITS = 2000
 type Side = ComparisonSide | null
 
 /** In git's dialect, which has words for modes and links. */
-export async function unifiedDiff({ path, before, after }: Comparison, sameContent: boolean, oldPath = path): Promise<string> {
+export async function unifiedDiff(
+  { path, before, after }: Comparison,
+  sameContent: boolean,
+  oldPath = path,
+): Promise<string> {
   if (before && after && before.kind !== after.kind) {
     const removal = await unifiedDiff({ path, before, after: null }, false)
     return removal + (await unifiedDiff({ path, before: null, after }, false))

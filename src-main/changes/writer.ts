@@ -4,7 +4,7 @@ import { STATE_AFTER, type Direction, type Journal } from './journal.ts'
 import { isDirectory, sameVersion, type Manifest } from './manifest.ts'
 import { concernsOnePath } from './obstacle.ts'
 import { Pass, stagedPath } from './pass.ts'
-import { allParentsOf } from './paths.ts'
+import { allParentsOf, parentsOf } from './paths.ts'
 import { stepsOf, unitsOf, type Step } from './steps.ts'
 import type { UserFolder } from './user-folder.ts'
 
@@ -63,7 +63,7 @@ export class Writer {
     const isAtGoal = ({ path }: Step) => journal.stateOf(path) === STATE_AFTER[direction]
     const begun = unitsOf(steps.filter(isAtGoal))
     const halfDone = unitsOf([...parked, ...open.filter((step) => !isAtGoal(step) && begun.has(step.unit))])
-    const rest = steps.filter(({ unit }) => halfDone.has(unit))
+    const rest = withWhatTheyNeed(steps, halfDone, open)
     if (rest.length > 0) await this.take(direction, rest)
     await this.finish(direction)
   }
@@ -120,9 +120,22 @@ export class Writer {
   private folderDates(direction: Direction): [string, number][] {
     const { changes, folderDates = [] } = this.manifest
     const applied = changes.filter(({ path }) => this.journal.stateOf(path) === 'applied')
-    if (direction === 'undo') return applied.every(({ implied }) => implied) ? folderDates : []
+    // Also after an apply that was cut short before its first change.
+    if (applied.every(({ implied }) => implied)) return folderDates
+    if (direction === 'undo') return []
     return applied.flatMap(({ path, before, after }): [string, number][] =>
       !isDirectory(before) && after?.kind === 'directory' && after.mtimeMs ? [[path, after.mtimeMs]] : [],
     )
   }
+}
+
+/** The steps of some units. Where a file and a folder trade places, the `open` steps inside or around it go along. */
+function withWhatTheyNeed(steps: Step[], units: Set<string>, open: Step[]): Step[] {
+  const chosen = steps.filter(({ unit }) => units.has(unit))
+  const [places, around] = [new Set(chosen.map(({ path }) => path)), allParentsOf(chosen)]
+  const needed = open.filter(
+    ({ path, unit, implied }) =>
+      !implied && !units.has(unit) && (around.has(path) || parentsOf(path).some((parent) => places.has(parent))),
+  )
+  return needed.length > 0 ? withWhatTheyNeed(steps, new Set([...units, ...unitsOf(needed)]), open) : chosen
 }

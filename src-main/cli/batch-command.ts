@@ -70,7 +70,8 @@ export function addBatchCommand(program: Command, engine: Engine): void {
     })
 
   withOutput(command.command('show').description('give the combined result so far').argument('<id>')).action(
-    async (id: string, flags: OutputFlags) => (await (await loadOutput()).outputFor(flags, engine.workspace.files))(await engine.batches(), id),
+    async (id: string, flags: OutputFlags) =>
+      (await (await loadOutput()).outputFor(flags, engine))(await engine.batches(), id),
   )
 
   for (const [action, description] of [

@@ -8,7 +8,6 @@ import type { Engine } from '../engine.ts'
 import { ifExists } from '../platform/files.ts'
 import { BatchProgress } from './batch-progress.ts'
 import { plain, printJson, report, reportProblem, saveResult } from './output.ts'
-import type { UserFiles } from '../workspace/user-files.ts'
 import { onInterrupt } from './progress.ts'
 
 export interface OutputFlags {
@@ -24,7 +23,7 @@ const EXTENSIONS = new Map<string, BatchFormat>([
 ])
 
 /** Checks the flags before any work is done, and resolves to the way to deliver the result. */
-export async function outputFor({ out, format: named, json }: OutputFlags, files: UserFiles) {
+export async function outputFor({ out, format: named, json }: OutputFlags, engine: Engine) {
   if (out === undefined && json && named && named !== 'json') {
     throw new InputError(
       'bad-request',
@@ -46,7 +45,7 @@ export async function outputFor({ out, format: named, json }: OutputFlags, files
     if (json && out === undefined) return
     const text = await batches.export(id, format)
     if (out === undefined) return void process.stdout.write(process.stdout.isTTY ? plain(text) : text)
-    await saveResult(files, out, text).catch((error: unknown) => {
+    await saveResult(engine.workspace.files, out, text).catch((error: unknown) => {
       const hint = `Nothing is lost: botyard batch show ${id} --out FILE`
       throw new BotyardError('export-failed', `${out} could not be saved: ${messageOf(error)}`, hint)
     })
@@ -72,7 +71,10 @@ export async function runInTerminal(
   const progress = new BatchProgress(engine, batches)
   const interrupt = new AbortController()
   onInterrupt(() => interrupt.abort())
-  const begin = async () => ({ deliver: await outputFor(flags, engine.workspace.files), ...(await start(batches, interrupt.signal)) })
+  const begin = async () => ({
+    deliver: await outputFor(flags, engine),
+    ...(await start(batches, interrupt.signal)),
+  })
   const { id, finished, deliver } = await begin().catch((error: unknown) => {
     if (flags.json)
       printJson({ version: 1, batchId: null, status: 'failed', error: toProblem(error).message, items: [] })

@@ -118,7 +118,11 @@ function rowOf(change: Change): string[] {
     state === 'pending' && conflict && !change.unseen && 'also changed in the folder during the run',
     pointsOutside && 'a link that leads out of the folder',
   ].filter(Boolean)
-  return [movedFrom === undefined ? change.change : 'moved', state, remarks.length > 0 ? `${name}  (${remarks.join('; ')})` : name]
+  return [
+    movedFrom === undefined ? change.change : 'moved',
+    state,
+    remarks.length > 0 ? `${name}  (${remarks.join('; ')})` : name,
+  ]
 }
 
 const orAll = (paths: string[]) => (paths.length > 0 ? paths : undefined)

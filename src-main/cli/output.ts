@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import type { Problem, Unreadable } from '../contract/errors.ts'
-import type { UserFiles } from '../workspace/user-files.ts'
+import type { Engine } from '../engine.ts'
 
 /** Text from models and files must not be able to drive the user's terminal. */
 export function plain(text: string): string {
@@ -44,7 +44,11 @@ export function printUnreadable(items: Unreadable[]): void {
   printTable(items.map(({ id, problem }) => [id, 'unreadable', oneLine(`${problem.message} ${problem.hint ?? ''}`)]))
 }
 
-export async function saveResult(files: UserFiles, file: string, content: Uint8Array | string): Promise<void> {
+export async function saveResult(
+  files: Engine['workspace']['files'],
+  file: string,
+  content: Uint8Array | string,
+): Promise<void> {
   const old = await files.replace(file, content)
   if (old) report(`Replaced ${oneLine(file)}. The old file is in the trash: ${oneLine(old)}\n`)
 }

@@ -37,7 +37,11 @@ export function withRunOptions(command: Command, folder: Option): Command {
     .option('--model <provider/name>', "default: the bot's, then the config's")
     .addOption(folder)
     .addOption(accessOption())
-    .option('--allow-secrets-in <file>', 'let the model read the keys in this file of the folder (repeatable)', repeated(String))
+    .option(
+      '--allow-secrets-in <file>',
+      'let the model read the keys in this file of the folder (repeatable)',
+      repeated(String),
+    )
     .option('--copy <src:dest>', 'copy a file or folder into the sandbox (repeatable)', repeated(parseCopy))
     .option('--log <file>', 'copy a log file to /var/log in the sandbox')
     .option('--tool <name|file>', 'add a tool (repeatable)', repeated(String))
@@ -90,7 +94,8 @@ function reportSpending({ runs }: Engine, id: string): void {
 
 export function reportSavedWork({ runs }: Engine, id: string): void {
   const { changes = 0, outputs = 0, applied = 0 } = runs.state(id).saved ?? {}
-  if (applied > 0) report(`Changes applied: ${applied}. See "botyard runs changes ${id}", or "botyard runs undo ${id}".\n`)
+  if (applied > 0)
+    report(`Changes applied: ${applied}. See "botyard runs changes ${id}", or "botyard runs undo ${id}".\n`)
   if (changes > 0)
     report(`Changes to review: ${changes}. See "botyard runs changes ${id}", then "botyard runs apply ${id}".\n`)
   if (outputs > 0) report(`Files left for you: ${outputs}, in ${runs.work.outputsFolder(id)}\n`)

@@ -103,7 +103,8 @@ export function gitAlertOf({ path, change, kind }: Change): string | undefined {
   if (change === 'deleted' || kind === 'directory') return undefined
   if (/\/hooks(\/|$)/.test(inside) && !inside.endsWith('.sample'))
     return `${path} is a ${change === 'added' ? 'new' : 'changed'} git hook, which git will run on your computer.`
-  const isConfig = path === gitFolderOf(path) || /^(\/(modules|worktrees)\/.*)?\/(config(\.worktree)?|commondir)$/.test(inside)
+  const isConfig =
+    path === gitFolderOf(path) || /^(\/(modules|worktrees)\/.*)?\/(config(\.worktree)?|commondir)$/.test(inside)
   return isConfig ? `${path} changes git's settings, which can name programs for git to run.` : undefined
 }
 

@@ -22,7 +22,12 @@ export type SshConfig = z.infer<typeof sshConfigSchema>
 export const kubernetesConfigSchema = z.object({ kubeconfig: text, context: text, namespace: text, image: text })
 export type KubernetesConfig = z.infer<typeof kubernetesConfigSchema>
 
-const limits = { memory_mb: z.int().min(64), cpus: z.number().positive(), processes: z.int().min(16), max_write_mb: z.int().min(1) }
+const limits = {
+  memory_mb: z.int().min(64),
+  cpus: z.number().positive(),
+  processes: z.int().min(16),
+  max_write_mb: z.int().min(1),
+}
 
 /** The part of `[sandbox]` that the window shows and changes. */
 export const sandboxSettingsSchema = z.strictObject({ kind: sandboxChoiceSchema, ...limits })

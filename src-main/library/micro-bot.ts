@@ -69,7 +69,14 @@ const hasMethods =
 const limits = { maxIterations: true, timeoutSeconds: true, maxTokens: true, maxCost: true } as const
 const botOptionsSchema = runRequestSchema
   .pick({ ...limits, bot: true, systemPrompt: true, access: true, sandbox: true, image: true, network: true })
-  .extend(runRequestSchema.pick({ allowSecretsIn: true, installNetwork: true, askBeforeCommands: true, allowBroadFolder: true }).shape)
+  .extend(
+    runRequestSchema.pick({
+      allowSecretsIn: true,
+      installNetwork: true,
+      askBeforeCommands: true,
+      allowBroadFolder: true,
+    }).shape,
+  )
   .extend({
     model: z
       .custom<string | AskModel>(

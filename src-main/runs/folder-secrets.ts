@@ -16,7 +16,8 @@ const SETTING = /^[ \t]*(#[ \t]*)?(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t
 const KEY_LINE = /^[A-Za-z\d+/]{20,}=*/gm
 const SECRET_NAME = /key|secret|token|pass|pwd|credential|auth|salt|private|dsn/i
 /** Stand-ins for a password, which would mask those words in all of a project. */
-const STAND_IN = /^(postgres|password|secret|changeme|example|default|localhost|mongodb|development|production|https?:[^@?]*|\$.*)$/i
+const STAND_IN =
+  /^(postgres|password|secret|changeme|example|default|localhost|mongodb|development|production|https?:[^@?]*|\$.*)$/i
 
 /** The secrets in a folder's `.env` files and private keys. They are looked for beside the run, nearest the top first. */
 export class FolderSecrets {
@@ -78,7 +79,11 @@ export class FolderSecrets {
       if (isSecret) values.push(value, /:\/\/[^:/]*:([^@]+)@/.exec(value)?.[1] ?? '')
       if (value && !comment) lines.push(`${escapeRegExp(name)}[ \\t]*=[ \\t]*${escapeRegExp(written)}`)
     }
-    if (lines.length > 0) this.settings.push({ pattern: new RegExp(`(?<!\\w)(?:${lines.join('|')})(?=[ \\t\\r]*$)`, 'gm'), source: inWords(path) })
+    if (lines.length > 0)
+      this.settings.push({
+        pattern: new RegExp(`(?<!\\w)(?:${lines.join('|')})(?=[ \\t\\r]*$)`, 'gm'),
+        source: inWords(path),
+      })
     const secrets = values.filter((value) => !STAND_IN.test(value) || looksRandom(value))
     // `cat` shows a file in UTF-16, as PowerShell writes it, with a zero between its letters.
     return [...secrets, ...secrets.filter(({ length }) => length >= 6).map((value) => [...value].join('\0'))]

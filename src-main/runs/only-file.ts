@@ -25,15 +25,13 @@ export async function narrowToFile(plan: Plan, stateFolder: string): Promise<Pla
   const hostPath = join(stateFolder, 'only-file')
   await mkdir(hostPath)
   const options = { mode: constants.COPYFILE_FICLONE, preserveTimestamps: true }
-  await cp(join(mount.hostPath, onlyFile), join(hostPath, onlyFile), options).catch(
-    (error: unknown) => {
-      throw new InputError(
-        'unreadable-item',
-        `${onlyFile} cannot be copied: ${messageOf(error)}`,
-        'Check its permissions.',
-      )
-    },
-  )
+  await cp(join(mount.hostPath, onlyFile), join(hostPath, onlyFile), options).catch((error: unknown) => {
+    throw new InputError(
+      'unreadable-item',
+      `${onlyFile} cannot be copied: ${messageOf(error)}`,
+      'Check its permissions.',
+    )
+  })
   const access = mount.access === 'read-write' ? 'auto-apply' : mount.access
   return { ...plan, setup: { ...plan.setup, access }, spec: { ...plan.spec, mount: { ...mount, hostPath, access } } }
 }

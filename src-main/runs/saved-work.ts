@@ -40,7 +40,9 @@ export class SavedWork {
       const { recordChanges } = await import('../changes/record.ts')
       const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
       const recording = { folder, since, snapshot, onlyFile, follows, wasGiven: remains.wasGiven }
-      notKept.push(...(await recordChanges(this.changesFolder(id), { ...recording, entries: remains.folder() })).skipped)
+      notKept.push(
+        ...(await recordChanges(this.changesFolder(id), { ...recording, entries: remains.folder() })).skipped,
+      )
     }
     const unapplied = changesUnasked(access) && !isDirect ? await this.applyAll(id) : []
     if (folder && isDirect) await recordTouched(this.store.folderOf(id), folder, since)
@@ -144,5 +146,7 @@ export class SavedWork {
 }
 
 function theFirstOf(lines: string[]): string[] {
-  return lines.length > MAX_NAMED ? [...lines.slice(0, MAX_NAMED), `${lines.length - MAX_NAMED} more were left out.`] : lines
+  return lines.length > MAX_NAMED
+    ? [...lines.slice(0, MAX_NAMED), `${lines.length - MAX_NAMED} more were left out.`]
+    : lines
 }

@@ -11,7 +11,8 @@ export const OWN_KEY = "one of Botyard's own keys"
 /** A keyring that is locked may wait for the user. */
 const KEYS_PATIENCE_MS = 3000
 /** Such a call may come upon a secret anywhere, so it waits until all of the folder has been searched. */
-const MAY_READ_WIDELY = /env|key|pem|id_|\*|\b(grep|rg|find|xargs|tar|zip|git|diff|python3?|node|npm|make|(ba)?sh)\b|\.sh\b/i
+const MAY_READ_WIDELY =
+  /env|key|pem|id_|\*|\b(grep|rg|find|xargs|tar|zip|git|diff|python3?|node|npm|make|(ba)?sh)\b|\.sh\b/i
 
 const HOLDS_MASK: Observation = {
   status: 'blocked',
@@ -30,7 +31,12 @@ export class Secrecy {
   private readonly everywhere: Promise<unknown>
   private readonly told = new Set<string>()
 
-  constructor({ setup, allowedSecretFiles }: Plan, toolVariables: string[], modelKeys: string[], otherKeys: Promise<string[]>) {
+  constructor(
+    { setup, allowedSecretFiles }: Plan,
+    toolVariables: string[],
+    modelKeys: string[],
+    otherKeys: Promise<string[]>,
+  ) {
     this.inFolder = new FolderSecrets(setup.folder, allowedSecretFiles)
     const redactor = (this.redactor = new Redactor(toolVariables, this.inFolder.find))
     redactor.add(modelKeys, OWN_KEY)

@@ -33,7 +33,11 @@ export function accessAt(sandbox?: string): Record<Access, Choice> {
   if (sandbox === 'kubernetes') return { ...ACCESS, 'read-write': NOT_DIRECT }
   if (sandbox === 'ssh') {
     const detail = 'The copy is on the SSH host, and no change comes back.'
-    return { ...ACCESS, 'read-only': { title: 'Works on a copy that is thrown away', detail }, 'read-write': NOT_DIRECT }
+    return {
+      ...ACCESS,
+      'read-only': { title: 'Works on a copy that is thrown away', detail },
+      'read-write': NOT_DIRECT,
+    }
   }
   if (sandbox !== 'local') return ACCESS
   return {

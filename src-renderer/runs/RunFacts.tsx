@@ -6,7 +6,12 @@ import { baseName, formatDuration } from '../ui/format.ts'
 import { useNow } from '../ui/use-now.ts'
 import styles from './RunFacts.module.css'
 
-const ACCESS = { 'read-only': 'reads only', review: 'you review changes', 'auto-apply': 'changes applied at the end', 'read-write': 'changes directly' }
+const ACCESS = {
+  'read-only': 'reads only',
+  review: 'you review changes',
+  'auto-apply': 'changes applied at the end',
+  'read-write': 'changes directly',
+}
 const ACCESS_AT: Record<string, Partial<typeof ACCESS>> = {
   local: { 'read-only': 'starts in a copy', review: 'starts in a copy, for review' },
   ssh: { 'read-only': 'on a copy', 'read-write': 'changes applied at the end' },

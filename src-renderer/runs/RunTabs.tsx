@@ -28,7 +28,13 @@ interface RunTabsProps {
   onEnlarge: (enlarged: boolean) => void
 }
 
-export function RunTabs({ conversation: { lastId, pending, applied }, last, terminal, enlarged, onEnlarge }: RunTabsProps) {
+export function RunTabs({
+  conversation: { lastId, pending, applied },
+  last,
+  terminal,
+  enlarged,
+  onEnlarge,
+}: RunTabsProps) {
   const tab = useChoice((choice) => (choice.runId === lastId ? choice.tab : undefined)) ?? tabFor(last?.run)
   const choose = (tab: string) => useChoice.setState({ runId: lastId, tab })
   const sizeLabel = enlarged ? 'Show the steps' : 'Enlarge'

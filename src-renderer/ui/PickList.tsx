@@ -40,7 +40,8 @@ export function PickList<Item>(props: PickListProps<Item>) {
   function onKeyDown(event: KeyboardEvent) {
     const selected = items[selectedIndex]
     const isOpen = selected && tree?.placeOf(selected).isOpen
-    if (selected && isOpen !== undefined && event.key === (isOpen ? 'ArrowLeft' : 'ArrowRight')) tree?.onToggle(selected)
+    if (selected && isOpen !== undefined && event.key === (isOpen ? 'ArrowLeft' : 'ArrowRight'))
+      tree?.onToggle(selected)
     const page = Math.floor(event.currentTarget.clientHeight / rowHeight)
     const move = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key]
     if (move === undefined) return

@@ -31,7 +31,10 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
       await recoverIfNeeded()
       return runs.history.search(filter, limit)
     },
-    'runs.unreadable': async () => [...(await runs.history.unreadable()), ...(await (await engine.batches()).unreadable())],
+    'runs.unreadable': async () => [
+      ...(await runs.history.unreadable()),
+      ...(await (await engine.batches()).unreadable()),
+    ],
     'runs.botNames': () => runs.history.botNames(),
     'runs.conversation': ({ runId }) => runs.history.conversation(runId),
     async 'runs.read'({ runId, after }) {

@@ -18,7 +18,8 @@ const reasons: Record<string, string> = {
 }
 
 /** Worded as GNU's tools do. */
-export const reasonOf = (code = '') => (reasons[code] ?? 'input/output error').replace(/^./, (first) => first.toUpperCase())
+export const reasonOf = (code = '') =>
+  (reasons[code] ?? 'input/output error').replace(/^./, (first) => first.toUpperCase())
 
 /** Worded as Node's are, because just-bash's commands look for the code in the message. */
 export function fsError(code: string, path: string): Error {

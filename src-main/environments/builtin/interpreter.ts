@@ -48,7 +48,14 @@ export class Interpreter {
       listener.keep(stateOf(context))
       return Promise.resolve({ stdout: '', stderr: '', exitCode: Number(status) })
     })
-    this.commands = [checkpoint, ...fileCommands, ...transferCommands(tree), ...endCommands(tree), ...textCommands(tree), decodeCommand]
+    this.commands = [
+      checkpoint,
+      ...fileCommands,
+      ...transferCommands(tree),
+      ...endCommands(tree),
+      ...textCommands(tree),
+      decodeCommand,
+    ]
   }
 
   async run(command: string, { directory, exported, unexported }: ShellState): Promise<number> {

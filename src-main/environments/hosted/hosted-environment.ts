@@ -93,7 +93,9 @@ export class HostedEnvironment implements Environment {
 
   async written(): Promise<number> {
     const { root, mount } = this.site.record
-    const folders = [OUTPUTS_FOLDER, '/tmp', '/root', mount?.sandboxPath ?? '/workdir'].map((path) => quote(root + path))
+    const folders = [OUTPUTS_FOLDER, '/tmp', '/root', mount?.sandboxPath ?? '/workdir'].map((path) =>
+      quote(root + path),
+    )
     const total = await this.site.run(`du -skc ${folders.join(' ')} 2>/dev/null | tail -n 1`)
     return (parseInt(total) || 0) * 1024 - this.bytesGiven
   }

@@ -24,7 +24,9 @@ export function SaveTemplateDialog({ document, hasOthers }: { document: Document
   const { id, fieldCount } = document
   const [typed, setTyped] = useState(document.template ?? '')
   const name = typed.trim()
-  const replaced = useTemplates((state) => state.value?.items)?.find((template) => essence(template.name) === essence(name))
+  const replaced = useTemplates((state) => state.value?.items)?.find(
+    (template) => essence(template.name) === essence(name),
+  )
   async function run() {
     await saveAll()
     await call('formTemplates.save', { id, name })

@@ -22,7 +22,9 @@ export function ChangeDetail({ change }: { change: RunChange }) {
       {movedTo !== undefined && (
         <p className={styles.note}>The file that had this name moves to {visible(movedTo)}. The two go together.</p>
       )}
-      {newDate !== undefined && <p className={styles.note}>Only its date changes, to {new Date(newDate).toLocaleString()}.</p>}
+      {newDate !== undefined && (
+        <p className={styles.note}>Only its date changes, to {new Date(newDate).toLocaleString()}.</p>
+      )}
       {movedFrom !== undefined && !edited ? (
         <dl className={styles.sides}>
           <dt>From</dt>
@@ -96,6 +98,8 @@ function describe(side: ComparisonSide | null, withMode: boolean): string {
   if (side.kind === 'symlink') return `A link to ${visible(side.target)}`
   const mode = ` with the permissions ${side.mode.toString(8)}`
   if (side.kind === 'directory') return `A folder${mode}`
-  const why = side.omitted && { binary: ', which is not text', 'too-large': ', too large to compare', 'not-stored': '' }[side.omitted]
+  const why =
+    side.omitted &&
+    { binary: ', which is not text', 'too-large': ', too large to compare', 'not-stored': '' }[side.omitted]
   return `A file of ${formatSize(side.size)}${withMode ? mode : ''}${why ?? ''}`
 }

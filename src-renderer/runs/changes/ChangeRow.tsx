@@ -1,5 +1,13 @@
 import { Badge } from '@radix-ui/themes'
-import { ChevronDown, ChevronRight, GitBranch, SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from 'lucide-react'
+import {
+  ChevronDown,
+  ChevronRight,
+  GitBranch,
+  SquareArrowRight,
+  SquareDot,
+  SquareMinus,
+  SquarePlus,
+} from 'lucide-react'
 import { countOf, gitAlertOf } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 import { visible } from '../visible.ts'
@@ -23,8 +31,11 @@ function badgeOf({ kind, changes }: Row) {
   const pending = changes.filter(({ state }) => state === 'pending')
   if (pending.some(({ unseen }) => unseen)) return warning('Name is taken')
   if (pending.some(({ conflict }) => conflict)) return warning('You changed it too')
-  if (pending.every(({ leftOut }) => leftOut) && pending.length > 0) return { label: 'Left out', color: 'gray' } as const
-  return pending.some(({ pointsOutside, leftOut }) => pointsOutside && !leftOut) ? warning('Link to outside') : undefined
+  if (pending.every(({ leftOut }) => leftOut) && pending.length > 0)
+    return { label: 'Left out', color: 'gray' } as const
+  return pending.some(({ pointsOutside, leftOut }) => pointsOutside && !leftOut)
+    ? warning('Link to outside')
+    : undefined
 }
 
 /** `name` is its last part, or all of its path. */

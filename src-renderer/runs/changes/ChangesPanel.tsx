@@ -134,7 +134,11 @@ async function reviewSome(action: ReviewAction, changes: RunChange[]): Promise<A
 function Selected({ row, onAct }: { row: Row; onAct: (action: ReviewAction) => void }) {
   const change = row.kind === 'change' ? row.changes[0] : undefined
   const [toApply] = changesFor('apply', row)
-  const labels = { discard: 'Discard', apply: toApply?.state === 'discarded' ? 'Apply after all' : 'Apply', undo: 'Undo' }
+  const labels = {
+    discard: 'Discard',
+    apply: toApply?.state === 'discarded' ? 'Apply after all' : 'Apply',
+    undo: 'Undo',
+  }
   const actions = (['discard', 'apply', 'undo'] as const).filter((action) => changesFor(action, row).length > 0)
   const title = change ? titleOf(change) : visible(row.name)
   return (

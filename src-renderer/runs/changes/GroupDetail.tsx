@@ -33,7 +33,9 @@ export function GroupDetail({ row: { kind, changes } }: { row: Row }) {
         </section>
       ))}
       <dl className={styles.sides}>
-        {counts.map(({ label, count }) => count > 0 && [<dt key="t">{label}</dt>, <dd key="d">{formatCount(count, 'file')}</dd>])}
+        {counts.map(
+          ({ label, count }) => count > 0 && [<dt key="t">{label}</dt>, <dd key="d">{formatCount(count, 'file')}</dd>],
+        )}
       </dl>
     </div>
   )

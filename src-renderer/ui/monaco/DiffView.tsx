@@ -16,7 +16,14 @@ export function DiffView(props: DiffViewProps) {
 }
 
 // The signs stand between the line numbers and the text, and need room of their own there.
-const readOnly = { ...sharedOptions, folding: false, lineDecorationsWidth: 22, readOnly: true, tabFocusMode: true, renderLineHighlight: 'none' } as const
+const readOnly = {
+  ...sharedOptions,
+  folding: false,
+  lineDecorationsWidth: 22,
+  readOnly: true,
+  tabFocusMode: true,
+  renderLineHighlight: 'none',
+} as const
 
 /** All added, or all removed. To Monaco an empty side has one line, which a diff would mark as changed. */
 function WholeFile({ path, before, after }: DiffViewProps) {

@@ -82,4 +82,17 @@ async function namesIn(context: Context, folder: string): Promise<Set<string> | 
 /** There is no colour here, and the option is not known. */
 const ls = mend('ls', (args, original) => original(args.filter((arg) => !COLOUR.test(arg))))
 
-export const fileCommands = [rm, realpath, cmp, diff, ls]
+/** just-bash's takes a folder for the link's own name. */
+const ln = mend('ln', async (args, original, context) => {
+  const { options, operands } = splitArguments(args)
+  const last = operands.at(-1) ?? ''
+  const isInto = !options.includes('-n') && (await ifPossible(context.fs.stat(pathOf(context, last))))?.isDirectory
+  if (operands.length < 2 || !isInto) return original(args)
+  const results: ExecResult[] = []
+  for (const target of operands.slice(0, -1)) {
+    results.push(await original([...options, '--', target, posix.join(last, posix.basename(target))]))
+  }
+  return together(results)
+})
+
+export const fileCommands = [rm, ln, realpath, cmp, diff, ls]
