@@ -152,9 +152,9 @@ test('after kill -9, no finished item is done again, and what was spent still co
   expect(readdirSync(folder).filter((name) => name.endsWith('.new'))).toHaveLength(4)
 
   const file = join(home, 'batches', id, 'batch.json')
-  writeFileSync(file, '{"version":2}')
+  writeFileSync(file, '{"version":99}')
   expect((await botyard('batch', 'delete', id, '--force')).stderr).toContain('newer Botyard')
-  expect(readFileSync(file, 'utf8')).toBe('{"version":2}')
+  expect(readFileSync(file, 'utf8')).toBe('{"version":99}')
 })
 
 test('a mistake that would fail every item is met once, and leaves them waiting', async () => {

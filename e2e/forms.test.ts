@@ -4,7 +4,7 @@ import { readSheet } from 'read-excel-file/node'
 import { expect, test } from 'vitest'
 import { cliWith } from './support/cli.ts'
 import { answers, drawOrderForm } from './support/drawn-form.ts'
-import { scratchFolder, writeFiles } from './support/scratch.ts'
+import { contentOf, scratchFolder, writeFiles } from './support/scratch.ts'
 
 const blank = await drawOrderForm()
 const filled = await drawOrderForm(answers)
@@ -66,6 +66,16 @@ test('a corrected result is a template: it names the columns, and is never overw
     { 'Source file': 'blank.pdf', Express_delivery: false },
     { 'Source file': 'order.pdf', Buyer: answers.Company_name, Account_number: '004721', Express_delivery: true },
   ])
+})
+
+test("a file of the user's that an output replaces goes to the trash", async () => {
+  const { botyard, home } = await cliWith()
+  const folder = scratchFolder({ 'order.pdf': filled, 'order.csv': 'mine' })
+  const extract = () => botyard('forms', 'extract', join(folder, 'order.pdf'), '--format', 'csv', '--out', folder)
+  expect((await extract()).stderr).toContain(`The old file is in the trash: ${join(home, 'trash')}`)
+  expect(readFileSync(join(folder, 'order.csv'), 'utf8')).toContain(answers.Company_name)
+  expect((await extract()).stderr).not.toContain('trash')
+  expect(Object.values(contentOf(join(home, 'trash')))).toEqual(['mine'])
 })
 
 test('with a model, what goes where is said first', async () => {

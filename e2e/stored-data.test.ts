@@ -7,6 +7,7 @@ import { openEngine } from '../src-main/engine.ts'
 import { dockerRecord } from '../src-main/environments/docker/record.ts'
 import { hostedRecord } from '../src-main/environments/hosted/record.ts'
 import { trustFolder } from '../src-main/platform/trust-folder.ts'
+import { startCli } from './support/cli.ts'
 import { answers, drawOrderForm, scanOf } from './support/drawn-form.ts'
 import { valuesOf } from './support/form-reading.ts'
 import { startModelServer } from './support/model-server.ts'
@@ -186,6 +187,20 @@ test('version 2 of the forms opens, and its template fits a scan', async () => {
   expect(valuesOf(await desk.read(join(root, 'scan.jpg'), { template }))).toEqual(answers)
 })
 
+test('version 2 of a run, its changes, a batch and a schedule opens', async () => {
+  const { root, runs, batches, automations } = await openCopy(undefined, 2)
+  const [{ id }] = await batches.list()
+  const [{ runId }] = (await batches.result(id)).items
+  expect(await batches.export(id, 'csv')).toContain('a/count.txt\nmoved a/draft.txt → a/final.txt\nadded')
+  expect(runs.state(runId)).toMatchObject({ setup: { access: 'auto-apply' }, saved: { applied: 3 } })
+  expect((await automations.list()).jobs).toMatchObject([{ request: { access: 'auto-apply' } }])
+  const changes = await runs.changes(runId)
+  expect((await changes.list()).slice(2)).toMatchObject([{ movedFrom: 'draft.txt' }, { ignored: true }])
+  await changes.undo()
+  const original = { '.gitignore': '*.log\n', 'count.txt': '1\n', 'draft.txt': 'Dear customer\n' }
+  expect(contentOf(join(root, 'letters/a'))).toEqual(original)
+})
+
 const newer = { code: 'newer-format', message: expect.stringContaining('newer Botyard') }
 
 async function refuses(...uses: (() => unknown)[]) {
@@ -217,6 +232,7 @@ const keepsBatch = async ({ batches, dropClaims }) => {
     () => batches.delete(BATCH),
   )
   expect(await batches.list()).toEqual([])
+  expect(await batches.unreadable()).toMatchObject([{ id: BATCH, problem: newer }])
 }
 
 /** For each format: part of its file's path, and all that would read, write over or remove that file. */
@@ -231,6 +247,7 @@ const formats = {
         () => runs.history.delete(KILLED.builtin),
       )
       expect(await runs.list()).toHaveLength(6)
+      expect(await runs.history.unreadable()).toMatchObject([{ id: KILLED.builtin, problem: newer }])
     },
   ],
   runSummary: [`${TIDY}/summary`, async ({ runs }) => expect((await runs.list()).at(-1).ending).toBe('Tidied.')],
@@ -299,6 +316,7 @@ const formats = {
         () => templates.save('Supplier', result),
         () => templates.remove('Supplier'),
       )
+      expect(await templates.list()).toMatchObject({ items: [], unreadable: [{ id: 'supplier', problem: newer }] })
     },
   ],
   vault: [
@@ -424,6 +442,17 @@ test.each(Object.keys(VERSIONS).filter((format) => format !== 'windowPlace'))(
     expect(bytes()).toEqual(before)
   },
 )
+
+test.each([
+  ['runLog', ['runs', 'list']],
+  ['batch', ['batch', 'list']],
+  ['formResult', ['forms', 'templates', 'list']],
+])('the command line lists a newer %s with the cause', async (format, args) => {
+  const { workspace, dropClaims } = await openWithVersion(format, VERSIONS[format] + 1)
+  dropClaims()
+  const { stdout } = await startCli(args, { BOTYARD_HOME: workspace.home }).done
+  expect(stdout).toMatch(/unreadable .*newer Botyard/)
+})
 
 test.each(['config', 'bot', 'tool', 'skill'])('a %s may say that it is version 1', async (format) => {
   const { workspace } = await openWithVersion(format, 1)

@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { parse } from 'yaml'
 import { botRow, callFrom, chooseBotAction, pickFolder, runTask, summaryIn } from '../support/bots-screen.ts'
-import { answerOpenDialog, chooseMenuItem, dropOn } from '../support/native.ts'
+import { answerOpenDialog, answerQuestions, chooseMenuItem, dropOn } from '../support/native.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
@@ -64,12 +64,14 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
   await page.getByRole('combobox', { name: 'Network' }).click()
   await page.getByRole('option', { name: 'The internet' }).click()
   await page.getByLabel('Model', { exact: true }).fill('acme/large')
+  await page.getByRole('textbox', { name: 'Show keys in' }).pressSequentially('.env, test.pem')
   await page.getByRole('textbox', { name: 'Steps' }).fill('12')
   await page.getByRole('textbox', { name: 'Seconds' }).fill('600')
   await page.getByRole('checkbox', { name: 'Ask me before each command' }).check()
   await page.getByText('Safety rules', { exact: false }).first().click()
   await page.getByRole('checkbox', { name: 'Deleting whatever a search finds' }).uncheck()
   await expect(summary).toContainText('Change or delete any file')
+  await expect(summary).toContainText('The model may see the keys in .env and test.pem.')
   await expect(summary).toContainText('Contact the internet and your local network.')
   await expect(summary).toContainText('asking you before each command. 1 safety rule is off.')
   await expect(summary).toContainText('to acme at models.acme.invalid')
@@ -82,6 +84,7 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
       description: 'Names and files scanned invoices.',
       folder: workspace.folder,
       access: 'read-write',
+      allow_secrets_in: ['.env', 'test.pem'],
       copy: [{ src: suppliers, dest: '/data/' }],
       tools: ['tesseract_ocr'],
       network: 'bridge',
@@ -99,6 +102,7 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
   await page.getByRole('checkbox', { name: 'tesseract_ocr' }).uncheck()
   await page.getByLabel('Model', { exact: true }).fill('openai/scripted')
   await jobOn(page).fill(`${job} Typed last.`)
+  await answerQuestions(app, 'yes')
   await runTask(page, 'File them.')
   await expect.poll(() => prompts[0]).toMatch(/Typed last\..*\/data\/suppliers\.csv/s)
 })

@@ -1,5 +1,7 @@
-import { lstat, readFile, rm, writeFile } from 'node:fs/promises'
+import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
+import { startRun } from '../support/bots-screen.ts'
+import { answerQuestions } from '../support/native.ts'
 import {
   button,
   expectStatus,
@@ -29,7 +31,7 @@ const tidying = [
   { text: 'Now the list, and the old draft can go.', command: 'echo "- Bring labels" > todo.md; rm minutes-old.md' },
   { text: 'I corrected **two words** in `minutes.md`, wrote `todo.md` and removed the old draft.' },
 ]
-const change = (page, name) => region(page, 'Changes').getByRole('option', { name })
+const change = (page, name) => region(page, 'Changes').getByRole('treeitem', { name })
 
 test('changes are compared, applied, undone and discarded, one or all', async ({ workspace, launch }) => {
   await setUpBot(workspace, {}, files)
@@ -65,7 +67,7 @@ test('changes are compared, applied, undone and discarded, one or all', async ({
     undefined,
   ])
 
-  await page.getByRole('listbox', { name: 'Changed files' }).press('Home')
+  await page.getByRole('tree', { name: 'Changed files' }).press('Home')
   await button(selected, 'Discard').click()
   await expect(change(page, 'minutes-old.md')).toContainText('Discarded')
   await button(page, 'Apply all').click()
@@ -109,6 +111,77 @@ test("the user's own edit wins, and a link out of the folder needs its own click
   expect((await lstat(join(workspace.folder, 'shortcut'))).isSymbolicLink()).toBe(true)
 })
 
+test('a large review is a tree, with ignored files and .git as one line each', async ({ workspace, launch }) => {
+  await setUpBot(workspace, {}, { ...files, '.gitignore': '.venv/\n*.log\n', 'a.jpg': 'a', 'b.jpg': 'b' })
+  await mkdir(join(workspace.folder, '.git/hooks'), { recursive: true })
+  const command = `sed -i 's/Satuday/Saturday/' minutes.md; mkdir photos; mv *.jpg photos/; echo ok > build.log
+    mkdir -p .venv/lib; for i in $(seq 300); do echo $i > .venv/lib/module$i.py; done
+    echo 'ref: main' > .git/HEAD; echo 'echo hi' > .git/hooks/pre-commit`
+  const launched = await launch(repliesTo({ Tidy: [{ command }, { text: 'Done.' }] }))
+  const { page } = launched
+  await runTask(launched, workspace, 'Tidy')
+  await button(page, 'Review').click()
+  const rows = region(page, 'Changes').getByRole('treeitem')
+  const selected = region(page, 'Selected change')
+
+  await expect(rows).toHaveText([/\.git/, /photos/, /a\.jpg → photos\/a\.jpg/, /b\.jpg/, /minutes\.md/, /Ignored/])
+  await expect(region(page, 'Changes')).toContainText('5 to review, 300 left out')
+  await change(page, 'minutes.md').click()
+  await expect(selected).toContainText('Saturday')
+  await checkScreen(page, 'run-changes-tree')
+  await change(page, /^\.git/).click()
+  await expect(selected).toContainText('.git/hooks/pre-commit is a new git hook')
+  await checkScreen(page, 'run-changes-git')
+  await button(selected, 'Discard').click()
+
+  await rows.nth(1).click()
+  await button(selected, 'Apply').click()
+  await expect(region(page, 'Changes')).toContainText('2 to review, 2 applied, 1 discarded')
+  const read = (...names) => Promise.all(names.map((name) => readFrom(workspace, name)))
+  expect(await read('a.jpg', 'photos/a.jpg', 'minutes.md')).toEqual([undefined, 'a', minutes])
+
+  await button(page, 'Apply all').click()
+  await expect(region(page, 'Changes')).toContainText('4 applied')
+  expect(await read('build.log', '.venv/lib/module7.py', '.git/HEAD')).toEqual(['ok\n', undefined, undefined])
+  await page.getByRole('searchbox', { name: 'Filter the changes' }).fill('module217')
+  await expect(rows).toHaveText([/Ignored/, /\.venv\/lib/, /module217/])
+  await checkScreen(page, 'run-changes-filtered')
+  await rows.last().click()
+  await button(selected, 'Apply').click()
+  await expect.poll(() => read('.venv/lib/module217.py', '.venv/lib/module7.py')).toEqual(['217\n', undefined])
+})
+
+test('changes that are applied when the run ends are undone with one click', async ({ workspace, launch }) => {
+  await setUpBot(workspace, { access: 'auto-apply' }, files)
+  const launched = await launch(repliesTo({ [TIDY]: tidying }))
+  const { page } = launched
+  await runTask(launched, workspace, TIDY)
+  await expect(region(page, 'Result')).toContainText('3 changes applied to your folder')
+  expect(await readFrom(workspace, 'minutes.md')).toBe(corrected)
+  await checkScreen(page, 'run-result-applied')
+
+  await button(page, 'See or undo').click()
+  await button(page, 'Undo all').click()
+  await expect(region(page, 'Changes')).toContainText('3 to review')
+  for (const [name, text] of Object.entries(files)) expect(await readFrom(workspace, name)).toBe(text)
+})
+
+test('direct access is confirmed once for a bot', async ({ workspace, launch }) => {
+  await setUpBot(workspace, { access: 'read-write' }, files)
+  const launched = await launch(repliesTo({ [TIDY]: tidying }))
+  const { app, page, model } = launched
+  const refused = await answerQuestions(app, 'cancel')
+  await startRun(launched, { folder: workspace.folder, task: TIDY })
+  await expect.poll(refused).toEqual([expect.stringContaining('change files directly, with no undo?')])
+  expect(model.requests).toEqual([])
+
+  const asked = await answerQuestions(app, 'yes')
+  await runTask(launched, workspace, TIDY)
+  await button(page, 'Run again').click()
+  await expect(historyRows(page)).toHaveCount(2)
+  expect(await asked()).toHaveLength(1)
+})
+
 test('a follow-up has the conversation and starts from the changes under review', async ({ workspace, launch }) => {
   await setUpBot(workspace, {}, files)
   const MORE = 'Add the envelopes to the list'
@@ -149,6 +222,7 @@ test('produced files are previewed and revealed, and markup in them stays text',
   const launched = await launch(repliesTo({ 'Make a price list': [{ command }, { text: 'Here it is.' }] }))
   const { app, page } = launched
   const desktop = await watchDesktop(app)
+  await answerQuestions(app, 'yes')
   await runTask(launched, workspace, 'Make a price list')
   const dialog = page.getByRole('dialog')
   async function preview(name) {

@@ -1,3 +1,4 @@
+import { answerQuestions } from '../support/native.ts'
 import { delegate } from '../support/replies.ts'
 import { button, expectStatus, readFrom, region, repliesTo, runTask, setUpBot } from '../support/run-view.ts'
 import { checkScreen } from '../support/screen-check.ts'
@@ -20,7 +21,8 @@ test('children are nested with their cost, Stop stops them all, and Resume goes 
   const launched = await launch((asked) =>
     asked.messages.at(-1).text.includes('was interrupted') ? { text: 'It is written.' } : scripted(asked),
   )
-  const { page, model } = launched
+  const { app, page, model } = launched
+  await answerQuestions(app, 'yes')
   await runTask(launched, workspace, task, 'Running')
 
   const steps = region(page, 'Steps')

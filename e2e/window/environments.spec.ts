@@ -141,7 +141,7 @@ test('this computer is labelled as no sandbox, and nothing runs there unasked', 
   expect((await botyard(workspace.home, {}, 'runs', 'list')).stdout).toContain('Handyman (no sandbox)')
 
   const timing = { kind: 'once', at: new Date(Date.now() + 86_400_000).toISOString(), timeZone: 'UTC' }
-  await callFrom(page, 'automations.saveSchedule', { bot: 'handyman', task: TASK, access: 'read-write', timing })
+  await callFrom(page, 'automations.saveSchedule', { bot: 'handyman', task: TASK, access: 'auto-apply', timing })
   expect(await asked()).toHaveLength(1)
   await openScreen(page, 'Automations')
   await expect(region(page, 'Schedule')).toContainText('This computer (no sandbox)')

@@ -1,4 +1,4 @@
-import { chooseMenuItem } from '../support/native.ts'
+import { answerQuestions, chooseMenuItem } from '../support/native.ts'
 import {
   button,
   expectStatus,
@@ -74,7 +74,8 @@ test('a bot that asks runs only the commands that are allowed', async ({ workspa
   const launched = await launch(
     repliesTo({ [task]: replies, Again: [{ command: 'echo 2 > two.txt' }, { text: 'Two.' }] }),
   )
-  const { page, model } = launched
+  const { app, page, model } = launched
+  await answerQuestions(app, 'yes')
   await runTask(launched, workspace, task, 'Waiting for you')
   const approval = region(page, 'Approval')
   const timeWorked = () => page.getByRole('meter', { name: 'Time' }).getAttribute('aria-valuenow')

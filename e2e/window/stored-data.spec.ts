@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { checkScreen } from '../support/screen-check.ts'
 import { fixtureOf } from '../support/stored-fixture.ts'
 import { alert, openTool } from '../support/tools-screen.ts'
-import { expect, test } from '../support/window.ts'
+import { expect, openScreen, test } from '../support/window.ts'
 
 const PLACE = 'window/place.json'
 const boundsOf = (app) => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds())
@@ -24,4 +24,12 @@ test('the window takes its place from version 1, and leaves newer files alone', 
   await workspace.write(PLACE, newer)
   await app.close()
   expect(await readFile(join(workspace.home, PLACE), 'utf8')).toBe(newer)
+})
+
+test('a run from a newer Botyard is listed with the cause', async ({ workspace, launch }) => {
+  await workspace.write('runs/20270101-101109-93243f/events.jsonl', '{"version":99,"type":"run.started"}\n')
+  const { page } = await launch()
+  await openScreen(page, 'Runs')
+  await expect(page.getByRole('main').getByRole('alert')).toContainText(/1 cannot be opened.*newer Botyard/s)
+  await checkScreen(page, 'runs-newer')
 })

@@ -6,6 +6,7 @@ import {
   type BatchResult,
   type BatchSpending,
 } from '../contract/batches.ts'
+import { asLines } from '../contract/changes.ts'
 import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import { formatDollars } from '../contract/spending.ts'
 import { code, fenced } from '../platform/markdown.ts'
@@ -33,7 +34,9 @@ export function formatResult(result: BatchResult, format: BatchFormat): string {
 function asCsv({ items }: BatchResult): string {
   const rows = items.map(({ item, status, result, error, runId, spent, changes, outputs }) => [
     ...[item, status, result, error, runId, spent.iterations, spent.tokens, spent.cost, spent.seconds],
-    changes.map(({ change, path }) => `${change} ${path}`).join('\n'),
+    asLines(changes)
+      .map(({ change, name }) => `${change} ${name}`)
+      .join('\n'),
     outputs.join('\n'),
   ])
   return stringify([COLUMNS, ...rows], {
@@ -60,7 +63,7 @@ function section({ item, status, result, error, runId, spent, changes, outputs }
   const facts = [
     runId && `- Run ${runId}: ${describeSpending(spent)}`,
     error && `- Error: ${code(error)}`,
-    ...changes.map(({ path, change, state }) => `- Change: ${change} ${code(path)} (${state})`),
+    ...asLines(changes, code).map(({ name, change, state }) => `- Change: ${change} ${name} (${state})`),
     ...outputs.map((file) => `- Output: ${code(file)}`),
   ]
   return [`## ${code(item)}: ${status}`, result && fenced(result), facts.filter(Boolean).join('\n')]

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { ChangeState } from './changes.ts'
+import type { BriefChange } from './changes.ts'
 import type { Problem } from './errors.ts'
 import { runRequestSchema } from './run-request.ts'
 import {
@@ -117,7 +117,7 @@ export interface BatchItemResult {
   runId: string | null
   spent: BatchSpending
   /** Paths are relative to the batch's folder. */
-  changes: { path: string; change: 'added' | 'modified' | 'deleted'; state: ChangeState }[]
+  changes: BriefChange[]
   /** Where the files that the bot left in `/outputs` are kept. */
   outputs: string[]
 }

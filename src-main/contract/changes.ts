@@ -85,7 +85,20 @@ export function isCurrent({ state }: Pick<Change, 'state'>): boolean {
 }
 
 /** The old name of a move, which is shown and counted with the new one. */
-export const isMovedAway = ({ change, movedTo }: Change) => change === 'deleted' && movedTo !== undefined
+export const isMovedAway = ({ change, movedTo }: BriefChange) => change === 'deleted' && movedTo !== undefined
+
+export type BriefChange = Pick<Change, 'path' | 'change' | 'state' | 'movedFrom' | 'movedTo'>
+
+/** For lists that people read, where a move is one line. `quote` is given each path. */
+export function asLines(changes: BriefChange[], quote: (path: string) => string = String) {
+  return changes
+    .filter((change) => !isMovedAway(change))
+    .map(({ path, change, state, movedFrom }) =>
+      movedFrom === undefined
+        ? { change, name: quote(path), state }
+        : { change: 'moved', name: `${quote(movedFrom)} → ${quote(path)}`, state },
+    )
+}
 
 /** As a person counts them: a move is one, and so is all in `.git`. */
 export function countOf(changes: Change[]): number {

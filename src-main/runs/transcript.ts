@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import type { Change, OutputFile } from '../contract/changes.ts'
+import { asLines, type Change, type OutputFile } from '../contract/changes.ts'
 import type { Observation, RunEvent } from '../contract/run-events.ts'
 import { emptyRun, reduceRun, timeWorked, type RunState, type Step } from '../contract/run-state.ts'
 import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
@@ -30,7 +30,7 @@ export function asMarkdown(runs: ExportedRun[]): string {
   const blocks = runs.flatMap((run, index) => {
     const state = run.events.reduce(reduceRun, emptyRun)
     const list = (heading: string, items: string[]) => (items.length > 0 ? [heading, items.join('\n')] : [])
-    const changes = run.changes.map(({ path, change, state }) => `- ${code(path)}: ${change}, ${state}`)
+    const changes = asLines(run.changes, code).map(({ name, change, state }) => `- ${name}: ${change}, ${state}`)
     const outputs = run.outputs.map(({ path }) => `- ${code(path)}`)
     return [
       index === 0 ? '# Task' : state.setup?.request.resume ? '# Resumed' : '# Follow-up',

@@ -244,9 +244,16 @@ export class Batches {
     const { name, status, result = null, error = null, runId = null } = item
     const known = { item: name, status, result, error, runId, spent: spendingOf(item.spent), changes: [], outputs: [] }
     if (!runId || !runs.has(runId)) return known
+    const inBatch = (path: string) => pathIn(batch, name, path)
     const changes = (await runs.results.changes(runId))
       .filter(isCurrent)
-      .map(({ path, change, state }) => ({ path: pathIn(batch, name, path), change, state }))
+      .map(({ path, change, state, movedFrom, movedTo }) => ({
+        path: inBatch(path),
+        change,
+        state,
+        ...(movedFrom && { movedFrom: inBatch(movedFrom) }),
+        ...(movedTo && { movedTo: inBatch(movedTo) }),
+      }))
     // A resumed run starts with an empty /outputs, so the latest of each name is taken from them all.
     const outputs = new Map<string, string>()
     for (const id of runs.history.idsUpTo(runId)) {
