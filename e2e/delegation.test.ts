@@ -169,7 +169,7 @@ describe.each(skipDocker ? ['builtin'] : ['builtin', 'docker'])('in the %s sandb
     }
     const { boss, botyard } = await bossWith(replies, { files: { 'agents/careful.md': bot('access: review') } })
     const folder = scratchFolder()
-    const place = ['--sandbox', sandbox, '--folder', folder]
+    const place = ['--sandbox', sandbox, '--folder', folder, '--access', 'read-write']
     const run = await boss(...place)
     const { runId } = run.json()
     expect(run.stderr).toContain('Changes to review: 2')

@@ -40,7 +40,7 @@ async function withTool(keys: (folder: string) => object, ...script) {
   const args = ['run', 'Look', '--bot', 'writing', '--folder', folder, '--tool', file]
   const stages = () => (existsSync(diary) ? readFileSync(diary, 'utf8').trim().split('\n') : [])
   const trust = () => cli.botyard('tool', 'trust', file)
-  return { ...cli, folder, outside, file, args, stages, trust, run: () => cli.botyard(...args) }
+  return { ...cli, folder, outside, file, args, stages, trust, run: (...more) => cli.botyard(...args, ...more) }
 }
 
 const ALL = ['install', 'verify', 'setup', 'uninstall']
@@ -96,7 +96,10 @@ test('a script that is named in full is not run once the bot has changed it', as
     callOf('tickets', { query: 'a' }),
   )
   await trust()
-  expect(await run()).toMatchObject({ status: 1, stderr: expect.stringContaining('has changed since you trusted') })
+  expect(await run('--access', 'read-write')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('has changed since you trusted'),
+  })
   expect(stages()).toEqual(['install', 'verify', 'setup'])
 })
 

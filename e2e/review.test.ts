@@ -9,8 +9,8 @@ const original = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\
 const edit = 'echo more >>a.txt; rm gone.txt; mv d e; mkdir d; echo report >/outputs/report.md'
 const changes = [
   { path: 'a.txt', change: 'modified' },
-  { path: 'd/inner.txt', change: 'deleted' },
-  { path: 'e/inner.txt', change: 'added' },
+  { path: 'd/inner.txt', change: 'deleted', movedTo: 'e/inner.txt' },
+  { path: 'e/inner.txt', change: 'added', movedFrom: 'd/inner.txt' },
   { path: 'gone.txt', change: 'deleted' },
 ]
 
@@ -75,6 +75,7 @@ for (const [name, sandbox] of [
       const { stderr } = await botyard('runs', 'apply', runId)
       expect(contentOf(folder)).toEqual({
         'a.txt': 'one\nmore\n',
+        'd/inner.txt': 'three\n',
         'e/inner.txt': 'mine\n',
         'd/photos/2020/old.txt': 'mine too\n',
       })

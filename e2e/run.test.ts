@@ -11,7 +11,7 @@ describe('a wrong call', () => {
     [['--bot', 'writing', '--tool', 'tesseract'], 'Did you mean "tesseract_ocr"?'],
     [['--bot', 'writing', '--folder', '/no/such/folder'], 'There is no folder at /no/such/folder'],
     [['--bot', 'writing', '--model', 'opnai/x'], 'openai'],
-    [['--bot', 'writing', '--access', 'all'], 'read-only, review, read-write'],
+    [['--bot', 'writing', '--access', 'all'], 'read-only, review, auto-apply, read-write'],
     [['--bot', 'writing', '--max-iterations', '1.5'], 'whole number'],
     [['--bot', 'writing', '--copy', 'notes.txt'], 'SRC:DEST'],
     [['--bot', 'writing', '--copy', 'missing.txt:/data/'], 'does not exist'],

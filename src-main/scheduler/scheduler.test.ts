@@ -138,11 +138,11 @@ test('a damaged or newer file is reported and left alone, and the rest fire', as
   const { folder, fired, problems, pass, add } = world()
   const good = JSON.parse(readFileSync(join(folder, `${(await add()).id}.json`), 'utf8'))
   const badCron = JSON.stringify({ ...good, timing: daily('soon') })
-  writeFiles(folder, { 'a.json': '{"version":', 'b.json': '{"version":2}', 'c.json': badCron })
+  writeFiles(folder, { 'a.json': '{"version":', 'b.json': '{"version":99}', 'c.json': badCron })
   await pass(HOUR)
   expect(fired).toHaveLength(1)
   expect(problems.join('\n')).toMatch(/a\.json is damaged.*b\.json was saved by a newer.*c\.json is damaged/s)
-  expect(readFileSync(join(folder, 'b.json'), 'utf8')).toBe('{"version":2}')
+  expect(readFileSync(join(folder, 'b.json'), 'utf8')).toBe('{"version":99}')
 })
 
 test("a bot's schedules are capped, apart from another chat's and the user's", async () => {

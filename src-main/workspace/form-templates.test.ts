@@ -24,13 +24,13 @@ test('a template is saved without its values, replaced and removed, and what it 
     unclaimed: [{ text: 'Urgent', page: 1, box: order.fields[0].box }],
   })
 
-  expect(await templates.list()).toEqual([{ name, source: 'order.pdf', fieldCount: 2 }])
+  expect((await templates.list()).items).toEqual([{ name, source: 'order.pdf', fieldCount: 2 }])
   expect((await templates.load(name)).fields.map(({ value }) => value)).toEqual(['', false])
   expect(readFileSync(join(home, 'saved', 'orders-2026.json'), 'utf8')).not.toMatch(
     /Northfield|read_by|03-14|Bolts|Urgent/,
   )
   await templates.remove(name)
-  expect(await templates.list()).toEqual([])
+  expect((await templates.list()).items).toEqual([])
   expect(readdirSync(join(home, 'trash'))).toHaveLength(2)
 })
 
@@ -51,7 +51,7 @@ test('a result that Notepad saved is a template, by its path or once it is copie
   const text = `\uFEFF${JSON.stringify(order, null, 2).replaceAll('\n', '\r\n')}`
   const { home, templates } = open({ 'saved/My order.json': text })
   expect(await templates.find(join(home, 'saved', 'My order.json'))).toEqual(order)
-  expect(await templates.find((await templates.list())[0].name)).toEqual(order)
+  expect(await templates.find((await templates.list()).items[0].name)).toEqual(order)
   await expect(templates.find('My ordre')).rejects.toMatchObject({ hint: expect.stringContaining('My order') })
 })
 
