@@ -143,7 +143,7 @@ test('a large review is a tree, with ignored files and .git as one line each', a
   await button(page, 'Apply all').click()
   await expect(region(page, 'Changes')).toContainText('4 applied')
   expect(await read('build.log', '.venv/lib/module7.py', '.git/HEAD')).toEqual(['ok\n', undefined, undefined])
-  await page.getByRole('searchbox', { name: 'Filter the changes' }).fill('module217')
+  await page.getByLabel('Filter the changes').fill('module217')
   await expect(rows).toHaveText([/Ignored/, /\.venv\/lib/, /module217/])
   await checkScreen(page, 'run-changes-filtered')
   await rows.last().click()

@@ -114,6 +114,10 @@ test('the sandbox is set up, and a config broken meanwhile is shown and not over
   await page.getByLabel('Memory').fill('2048')
   await page.keyboard.press('Enter')
   await expect.poll(() => configOf(workspace)).toMatch(/kind = "auto"[^]*memory_mb = 2048/)
+  await page.getByLabel('Writing (MB)').fill('5000')
+  await page.keyboard.press('Enter')
+  await expect.poll(() => configOf(workspace)).toContain('max_write_mb = 5000')
+  await checkScreen(page, 'settings-limits')
 
   await workspace.write('config.toml', '[sandbox]\nkind = builtin\n')
   await expect(page.getByRole('alert')).toContainText('config.toml:2')

@@ -2,6 +2,7 @@ import { DiffEditor, Editor, type MonacoDiffEditor } from '@monaco-editor/react'
 import type { editor } from 'monaco-editor'
 import { useLayoutEffect, useRef } from 'react'
 import { useAppearance } from '../use-appearance.ts'
+import './DiffView.css'
 import { languageOf, sharedOptions } from './monaco.ts'
 
 interface DiffViewProps {
@@ -19,7 +20,7 @@ export function DiffView(props: DiffViewProps) {
 const readOnly = {
   ...sharedOptions,
   folding: false,
-  lineDecorationsWidth: 22,
+  lineDecorationsWidth: 26,
   readOnly: true,
   tabFocusMode: true,
   renderLineHighlight: 'none',
