@@ -48,14 +48,16 @@ test('ready for the first command', async () => {
     expect(result.error).toBeNull()
     return readyAt - start
   }
-  const { baseline, readWrite, readOnly, warm } = await medians(ROUNDS, {
+  const { baseline, readWrite, readOnly, autoApply, warm } = await medians(ROUNDS, {
     baseline: dockerRun,
-    readWrite: () => untilReady(small),
+    readWrite: () => untilReady({ ...small, access: 'read-write' }),
     readOnly: () => untilReady(large),
+    autoApply: () => untilReady({ ...large, bot: 'writing' }),
     warm: () => engine.warm(large).then(() => untilReady(large)),
   })
   report({ name: 'Ready for the first command, read-write', value: readWrite, baseline, atMost: 1.25 })
   report({ name: 'The same, read-only, 100,000 files', value: readOnly, baseline, atMost: 1.5 })
+  report({ name: 'The same, auto-apply, 100,000 files', value: autoApply, baseline, atMost: 1.5 })
   report({ name: 'From a warm sandbox', value: warm, baseline, atMost: 0.1 })
 })
 

@@ -108,6 +108,15 @@ describe('version 1', () => {
     expect(await (await runs.changes(KILLED.builtin)).diff()).toMatch(/draft\.txt.*\+half/s)
   })
 
+  test('of a run that wrote directly is followed by the Writing bot', async () => {
+    const server = await useModel()
+    const { root, engine, dropClaims } = await openCopy()
+    dropClaims()
+    const run = await engine.startRun({ bot: 'writing', task: 'More', folder: join(root, 'direct'), follows: STAMP })
+    expect(await run.finished).toMatchObject({ status: true })
+    expect(server.requests[0].messages.map(({ text }) => text)).toContain('Stamped.')
+  })
+
   test('of a chat goes on', async () => {
     const server = await useModel()
     const { chats } = await openCopy()

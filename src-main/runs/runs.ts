@@ -6,6 +6,7 @@ import type { RunEvent, RunSetup, RunUpdate } from '../contract/run-events.ts'
 import type { StoredRun } from '../contract/run-history.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { isGoing, isResumable, spentBy, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { changesUnasked } from '../contract/settings.ts'
 import type { Spent } from '../contract/spending.ts'
 import { isNewerFormat, rethrowNewer } from '../platform/stored-format.ts'
 import { Claims, type Claim } from './claims.ts'
@@ -213,7 +214,9 @@ export class Runs {
       const message = `The changes of run ${follows} are still in its sandbox.`
       throw new InputError('work-unsaved', message, `${REACH_SANDBOX} so that it can save them.`)
     }
-    if (setup?.folder !== folder || setup?.access !== access) {
+    // Under either of two levels, what the earlier run did is in the folder.
+    const isAlike = setup?.access === access || (changesUnasked(setup?.access) && changesUnasked(access))
+    if (setup?.folder !== folder || !isAlike) {
       const hint = 'Give it the same folder and access, or start a new run.'
       throw new InputError(
         'bad-follow-up',
