@@ -22,6 +22,9 @@ const URL_PASSWORD = /^[^/]+\/\/[^:/]*:([^@]+)@/
 /** These two need whole files, and the third would let a comment in the text turn the others off. */
 const UNUSED_RULES = /-(gcp|privatekey|filter-comments)$/
 
+/** Every rule needs one of these. Most short texts have none, and the rules take 20 ms to compile. */
+const MAY_HOLD_TOKEN = /[\w+/-]{16}|:\/\/|_auth|xox|xapp/
+
 const reported = new Set<string>()
 // secretlint's own runner is asynchronous, and a log must mask as it writes. Its rules are not.
 const context = {
@@ -33,6 +36,7 @@ const scanners = rules
   .map((rule) => rule.create(context as never, {}))
 
 export function findTokens(text: string): Finding[] {
+  if (!MAY_HOLD_TOKEN.test(text)) return []
   reported.clear()
   for (const scanner of scanners) void scanner.file?.({ content: text, filePath: '.npmrc' } as never)
   for (const [token] of text.matchAll(MORE_TOKENS)) reported.add(token)

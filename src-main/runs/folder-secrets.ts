@@ -43,8 +43,12 @@ export class FolderSecrets {
     return findings
   }
 
-  /** Tells `hide` each file's secrets, and `onTop` once those at the top are known. Never rejects. */
-  async search(hide: (values: string[], source: string) => void, onTop: () => void, onlyFile?: string): Promise<void> {
+  /** Tells `hide` each file's secrets, and waits for `onTop` once those at the top are known. Never rejects. */
+  async search(
+    hide: (values: string[], source: string) => void,
+    onTop: () => unknown,
+    onlyFile?: string,
+  ): Promise<void> {
     const { folder } = this
     if (!folder) return
     const allowed = new Set(this.allowed.map((path) => posix.normalize(path.replaceAll('\\', '/'))))
@@ -60,7 +64,7 @@ export class FolderSecrets {
         else if (!KEY_FILE.test(name) || /PRIVATE KEY|^PuTTY/.test(text))
           hide(text.match(KEY_LINE) ?? [], `the private key ${path}`)
       }
-      onTop()
+      if (parent === '') await onTop()
       if (this.isStopped || onlyFile !== undefined) return
     }
   }

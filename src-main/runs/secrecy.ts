@@ -29,6 +29,8 @@ export class Secrecy {
   private readonly inFolder: FolderSecrets
   private readonly nearby: Promise<unknown>
   private readonly everywhere: Promise<unknown>
+  /** Below the top of the folder, the search would slow the sandbox's start. */
+  private searchBelow = () => {}
   private readonly told = new Set<string>()
 
   constructor(
@@ -42,13 +44,16 @@ export class Secrecy {
     redactor.add(modelKeys, OWN_KEY)
     let onTop = () => {}
     const top = new Promise<void>((resolve) => (onTop = resolve))
-    this.everywhere = this.inFolder.search(redactor.add.bind(redactor), onTop, setup.request.onlyFile).then(onTop)
+    const mayGoOn = new Promise<void>((resolve) => (this.searchBelow = resolve))
+    const pause = () => (onTop(), mayGoOn)
+    this.everywhere = this.inFolder.search(redactor.add.bind(redactor), pause, setup.request.onlyFile).then(onTop)
     const keys = otherKeys.then((keys) => redactor.add(keys, OWN_KEY))
     this.nearby = Promise.all([top, Promise.race([keys, setTimeout(KEYS_PATIENCE_MS, undefined, { ref: false })])])
   }
 
   /** `sawMask`: the model has met the mask in an earlier run. */
   guard(tool: Tool, progress: Progress, sawMask: boolean): Tool {
+    this.searchBelow()
     const holdsMask = (input: unknown) => (sawMask || this.redactor.hasMasked) && JSON.stringify(input).includes(MASK)
     return {
       ...tool,
