@@ -7,6 +7,7 @@ import { ensureBaseImage, skipDocker } from './support/docker.ts'
 import { contentOf, scratchFolder } from './support/scratch.ts'
 
 const key = generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({ type: 'pkcs1', format: 'pem' })
+const otherKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'pkcs8', format: 'pem' })
 const token = ['ghp', 'a1B2c3'.repeat(6)].join('_')
 const ownKey = 'own-key-0123456789'
 const secrets = ['tr0ub4dor-and-3', 'correct horse', 'old-4a7f9c1e', 'deep-91c2f7aa', 'p4ss#w0rd', 'utf-16-77ab19']
@@ -16,6 +17,10 @@ const files = {
   'windows.env': Buffer.from(`\uFEFFKEY=${secrets[5]}\r\n`, 'utf16le'),
   '.env.example': 'API_KEY=your-key-here-123',
   id_rsa: key,
+  deploy_key: otherKey,
+  '.env_prod': `SIGNING_SECRET="first-part\nsecond-part"\nYAML_TOKEN: in-yaml\nDB_PASSWORD=$uperSecret\nPORT=5991\n`,
+  'app.env':
+    'DATA_FILE=sales2024.csv\nPYTHON=python3\nAUTHOR=Head office\nKEY_FILE=notes.md\nMAX_TOKENS=100000\n# Token: required\n',
   'notes.md': `In production the KEY is ${token}, and the other KEY is ${ownKey}.\n`,
 }
 const hidden = [...secrets, token, ownKey, '=4711', ...key.split('\n').filter((line) => /^[^-]{20}/.test(line))]
@@ -47,6 +52,30 @@ for (const kind of ['docker', 'builtin']) {
       expect(observations[1]).toContain('In production the KEY is [secret], and the other KEY is [secret].')
       for (const words of ['values in .env', 'a/b/c/.env.local', 'key id_rsa', 'access token', "Botyard's own"])
         expect(run.stderr).toContain(words)
+    })
+
+    test('they are known in other spellings, and ordinary values stay usable', async () => {
+      const ordinary = 'sales2024.csv python3 Head office notes.md 100000 required'
+      const { seen, observations } = await runWith(
+        commands(
+          `echo ${ordinary}`,
+          'cat .env_prod',
+          "tr '\\n' ' ' < .env_prod",
+          'tail -n 3 deploy_key',
+          'head -c 120 id_rsa',
+        ),
+      )
+      expect(observations[0]).toBe(`${ordinary}\n`)
+      const parts = [
+        'first-part',
+        'second-part',
+        'in-yaml',
+        'uperSecret',
+        '=5991',
+        otherKey.split('\n')[2],
+        key.slice(100, 118),
+      ]
+      expect(parts.filter((part) => seen.includes(part))).toEqual([])
     })
 
     test('a named file can be allowed, and the others stay hidden', async () => {

@@ -10,7 +10,7 @@ import { contentOf, scratchFolder, writeFiles } from './support/scratch.ts'
 
 const numbered = (count, extension) =>
   Object.fromEntries(Array.from({ length: count }, (_, index) => [`${index}.${extension}`, `file ${index}`]))
-const REFUSAL = { error: { status: 400, message: 'The model gave up.' } }
+const REFUSAL = { status: 400, error: 'The model gave up.' }
 
 for (const kind of ['docker', 'builtin']) {
   describe.skipIf(kind === 'docker' && skipDocker)(`with default settings in ${kind}`, () => {
@@ -66,6 +66,23 @@ for (const kind of ['docker', 'builtin']) {
       expect((await runs('discard', 'final')).stdout).toBe('Discarded 1 change.\n')
       await runs('apply')
       expect(contentOf(folder)).toEqual({ draft: 'text' })
+    })
+
+    test('an edited file that takes the name of another is one change', async () => {
+      const files = { draft: 'Dear customer,\nThank you.\n', final: 'An old letter\n' }
+      const { folder, runs } = await runOn(files, 'echo Anna >> draft; mv draft final', { access: 'review' })
+      expect((await runs('changes')).stdout).toBe('moved  pending  draft → final  (and changed; replaces that file)\n')
+      await runs('discard', 'final')
+      await runs('apply')
+      expect(contentOf(folder)).toEqual(files)
+    })
+
+    test('files are not deleted when the one that they were merged into has a conflict', async () => {
+      const files = { a: 'one', b: 'two' }
+      const meanwhile = (folder) => writeFiles(folder, { all: 'mine' })
+      const { folder, run } = await runOn(files, 'cat a b > all; rm a b', { meanwhile })
+      expect(contentOf(folder)).toEqual({ ...files, all: 'mine' })
+      expect(run.stderr).toContain('It is not deleted, since all may take its place')
     })
 
     test('moved photos are renamed, keep their dates both ways, and are not stored', async () => {
@@ -201,6 +218,35 @@ for (const kind of ['docker', 'builtin']) {
         expect(failed.map(({ error }) => error)).toEqual(Array(2).fill(expect.stringContaining('conflict')))
         expect(Object.keys(contentOf(folder)).sort()).toEqual([...failed.map(({ item }) => item), 'one'])
         expect(Object.values(contentOf(folder)).sort()).toEqual(Object.values(files))
+      })
+
+      test('whose items rewrite their files and move them to one name keeps two of them', async () => {
+        const script = (conversation) => {
+          const { text } = conversation.messages[0]
+          return commands(`sed -i 's/^/- /' ${text}; mv -n ${text} one`)(conversation)
+        }
+        const { folder, result } = await batchOn({ a: '1\n', b: '2\n', c: '3\n' }, script, '--each', 'file')
+        const left = Object.values(contentOf(folder)).map((text) => text.replace('- ', ''))
+        expect([result.counts.failed, left.sort()]).toEqual([2, ['1\n', '2\n', '3\n']])
+      })
+
+      test.each(['auto-apply', 'review'])('starts each failed item afresh under %s', async (access) => {
+        let word = 'old'
+        const script = ({ turn }) =>
+          turn === 0 ? { command: `echo ${word} >> log` } : word === 'old' ? REFUSAL : { text: 'Done.' }
+        const { folder, botyard, result } = await batchOn(
+          { 'a/log': '', 'b/log': '' },
+          script,
+          '--each',
+          'folder',
+          '--access',
+          access,
+        )
+        for (const { runId } of result.items) await botyard('runs', 'apply', runId)
+        word = 'new'
+        await botyard('batch', 'retry', result.batchId)
+        await botyard('batch', 'apply', result.batchId)
+        expect(contentOf(folder)).toEqual({ 'a/log': 'new\n', 'b/log': 'new\n' })
       })
 
       test.each([

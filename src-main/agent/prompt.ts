@@ -1,6 +1,6 @@
 import type { Access, Network } from '../contract/settings.ts'
 import { OUTPUTS_FOLDER, type Mount } from './environment.ts'
-import { MASK } from './redactor.ts'
+import { MASK } from './token-rules.ts'
 
 export interface SandboxFacts {
   /** What the environment says about itself. */

@@ -1,8 +1,6 @@
 import { escapeRegExp } from '../platform/escape-regexp.ts'
 import { HeadAndTail } from './head-and-tail.ts'
-import { KEY_END, KEY_START, LONGEST_KEY, type Finding } from './token-rules.ts'
-
-export const MASK = '[secret]'
+import { KEY_END, KEY_START, LONGEST_KEY, MASK, type Finding } from './token-rules.ts'
 
 /** Masking a value such as `1` or `true` would garble everything, and hide nothing worth hiding. */
 const MIN_SECRET_LENGTH = 6

@@ -9,9 +9,15 @@ export interface Finding {
   source: string
 }
 
+export const MASK = '[secret]'
 export const KEY_START = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----/g
 export const KEY_END = /-----END [A-Z ]*PRIVATE KEY/
 export const LONGEST_KEY = 16_000
+
+/** A whole line may be masked already, when the key's file is known. */
+const WHOLE_LINE = String.raw`(?:[A-Za-z\d+/]{40}|\n${escapeRegExp(MASK)})`
+const FIRST_KEY_LINE = new RegExp(`^.{0,300}?${WHOLE_LINE}`, 's')
+const LINE_OF_CUT_KEY = new RegExp(String.raw`(?<!\\)[A-Za-z\d+/]{40,}=*|(?<=${WHOLE_LINE}\r?\n)[A-Za-z\d+/]+=*$`, 'gm')
 
 /** Kinds that secretlint's rules lack: AWS key ids, Stripe's and Google's keys, OpenAI's look-alikes, and JWTs. */
 const MORE_TOKENS =
@@ -23,7 +29,7 @@ const URL_PASSWORD = /^[^/]+\/\/[^:/]*:([^@]+)@/
 const UNUSED_RULES = /-(gcp|privatekey|filter-comments)$/
 
 /** Every rule needs one of these. Most short texts have none, and the rules take 20 ms to compile. */
-const MAY_HOLD_TOKEN = /[\w+/-]{16}|:\/\/|_auth|xox|xapp/
+const MAY_HOLD_TOKEN = /[\w+/-]{16}|:\/\/|_auth|xox|xapp|-----BEGIN/
 
 const reported = new Set<string>()
 // secretlint's own runner is asynchronous, and a log must mask as it writes. Its rules are not.
@@ -60,8 +66,8 @@ function findPrivateKeys(text: string): Finding[] {
     const end = KEY_END.exec(rest)?.index
     const body = rest.slice(0, end)
     // Code that only names the header has no such line after it.
-    if (!/^.{0,300}?[A-Za-z\d+/]{40}/s.test(body)) return []
-    const line = end === undefined ? /(?<!\\)[A-Za-z\d+/]{40,}=*/g : /(?<!\\)[A-Za-z\d+/]+=*(?=\r?\n|\\[rn]| |$)/g
+    if (!FIRST_KEY_LINE.test(body)) return []
+    const line = end === undefined ? LINE_OF_CUT_KEY : /(?<!\\)[A-Za-z\d+/]+=*(?=\r?\n|\\[rn]| |$)/g
     return [...body.matchAll(line)].map(({ 0: { length }, index }) => ({
       start: from + index,
       end: from + index + length,

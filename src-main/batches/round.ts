@@ -150,14 +150,15 @@ export class Round {
   private async startItem(index: number, shared: SharedBudget): Promise<ItemRun> {
     const { id, setup } = this.batch
     const { items, lastRuns } = this.batch.progress()
-    const { name = '', runId: cutShort } = items[index] ?? {}
+    const { name = '', status, runId: latest } = items[index] ?? {}
+    const cutShort = status === 'waiting' && latest !== undefined
     const afresh = requestFor(id, setup, name)
     const runId = lastRuns.get(index)
     const earlier = runId ? this.needs.stateOf(runId) : undefined
     if (!runId || !earlier || earlier.iterations === 0) return this.needs.startRun(afresh, shared)
 
     const mayResume = isResumable(earlier)
-    const startsOver = async () => !changesUnasked(setup.access) || this.needs.takeBack(runId)
+    const startsOver = async () => (await this.needs.takeBack(runId)) || !changesUnasked(setup.access)
     if (!(cutShort && mayResume) && (await startsOver())) return this.needs.startRun(afresh, shared)
     // What was changed directly cannot be undone, so the model is shown what it has done.
     return this.needs.startRun({ ...afresh, follows: runId, resume: mayResume }, shared).catch((error: unknown) => {

@@ -86,13 +86,13 @@ export class ChangeSet implements Review {
     return this.write('apply', select(this.manifest, paths))
   }
 
-  /** Leaves out each of `held` with all below it, or the folder alone where it ends in a slash. */
+  /** For a run that no one reviews. Leaves out each of `held` with all below it, or the folder alone where it ends in a slash. */
   applyExcept(held: string[]): Promise<ApplyReport> {
     const places = new Set(held)
     const isHeld = ({ path }: Step) => [path, `${path}/`, ...parentsOf(path)].some((place) => places.has(place))
     const all = select(this.manifest)
     const units = unitsOf(all.steps.filter(isHeld))
-    return this.write('apply', { ...all, steps: all.steps.filter(({ unit }) => !units.has(unit)) })
+    return this.write('apply', { ...all, steps: all.steps.filter(({ unit }) => !units.has(unit)) }, true)
   }
 
   async undo(paths?: string[]): Promise<ApplyReport> {
@@ -192,14 +192,14 @@ export class ChangeSet implements Review {
     return undefined
   }
 
-  private write(direction: Direction, selection: Selection): Promise<ApplyReport> {
+  private write(direction: Direction, selection: Selection, isUnreviewed = false): Promise<ApplyReport> {
     return this.exclusively(async (journal, writer) => {
       if (!writer) {
         const hint = 'Put the folder back at that place and try again. The changes are still stored.'
         throw new BotyardError('missing-folder', `The folder ${this.folder} is no longer there.`, hint)
       }
       const plan = planSteps(journal, direction, selection)
-      const { done, skipped } = await oneWriterAtATime(() => writer.run(direction, plan.steps))
+      const { done, skipped } = await oneWriterAtATime(() => writer.run(direction, plan.steps, isUnreviewed))
       return { done: done.sort(), skipped: [...plan.skipped, ...skipped].sort(byPath) }
     })
   }

@@ -91,6 +91,17 @@ export class Check {
     }
   }
 
+  /** A file that cannot be written may hold what the deleted ones did, merged or converted. */
+  holdDeletions(): void {
+    const steps = [...this.steps.values()].filter(({ path, unit }) => path === unit)
+    const unwritten = steps.find(({ path, to, arrival }) => to?.kind === 'file' && !arrival && this.reasons.has(path))
+    if (!unwritten) return
+    for (const { path, from, to, target } of steps) {
+      if (from?.kind === 'file' && !to && target === undefined && !this.reasons.has(path))
+        this.reasons.set(path, `It is not deleted, since ${unwritten.path} may take its place and has a conflict.`)
+    }
+  }
+
   private isOneEntry(first: string, second: string): boolean {
     const fold = (path: string) => path.normalize().toLowerCase()
     const { stats } = this.at(first)

@@ -5,6 +5,7 @@ import { contentOf, type StoredChange, type Version } from './manifest.ts'
 
 /** Of its lines, by their length, as in git. */
 const LEAST_SHARE_KEPT = 0.5
+const MOST_SHARE_REPLACED = 0.2
 const MAX_COMPARED_BYTES = 256 * 1024
 const MAX_COMPARED_PAIRS = 2500
 
@@ -51,6 +52,14 @@ export async function findMoves(changes: StoredChange[], content: ContentStore):
   const added = [...targets].filter(({ before, after }) => !before && after?.kind === 'file')
   const namesakes = grouped(deleted, nameOf)
   const linesOf = lineReader(content)
+  // A name that was taken counts as new when next to nothing is left of the file that had it.
+  const taken = [...targets].filter(({ before, after }) => before?.kind === 'file' && after?.kind === 'file')
+  const mayCompare = deleted.length > 0 && deleted.length * (added.length + taken.length) <= MAX_COMPARED_PAIRS
+  for (const target of mayCompare ? taken : []) {
+    const [was, is] = [await linesOf(target.before), await linesOf(target.after)]
+    if (target.unseen || !sources.has(target) || (was && is && shareKept(was, is) < MOST_SHARE_REPLACED))
+      added.push(target)
+  }
   for (const target of added) {
     const sameName = namesakes.get(nameOf(target)) ?? []
     const isFew = deleted.length * added.length <= MAX_COMPARED_PAIRS

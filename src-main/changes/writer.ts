@@ -19,10 +19,10 @@ export class Writer {
   ) {}
 
   /** `steps` are whole units of listed changes. A unit that fails half-way is taken back. */
-  async run(direction: Direction, steps: Step[]): Promise<ApplyReport> {
+  async run(direction: Direction, steps: Step[], isUnreviewed = false): Promise<ApplyReport> {
     const isAtGoal = ({ path }: Step) => this.journal.stateOf(path) === STATE_AFTER[direction]
     const wanted = steps.filter((step) => !isAtGoal(step))
-    const { check, pass } = await this.take(direction, steps)
+    const { check, pass } = await this.take(direction, steps, isUnreviewed)
 
     const begun = unitsOf(steps.filter(({ path, unit }) => pass.written.has(path) && pass.failedUnits.has(unit)))
     const back = stepsOf(this.manifest, OPPOSITE[direction]).filter(
@@ -68,9 +68,10 @@ export class Writer {
     await this.finish(direction)
   }
 
-  private async take(direction: Direction, steps: Step[]): Promise<{ check: Check; pass: Pass }> {
+  private async take(direction: Direction, steps: Step[], isUnreviewed = false): Promise<{ check: Check; pass: Pass }> {
     const { manifest, folder, journal } = this
     const check = await Check.of(folder, direction, steps)
+    if (isUnreviewed) check.holdDeletions()
     const refused = unitsOf(steps.filter(({ path }) => check.reasons.has(path)))
     const allowed = steps.filter(({ unit }) => !refused.has(unit))
     const pass = new Pass(manifest.id, folder, journal, direction, check, this.withFolders(direction, allowed))

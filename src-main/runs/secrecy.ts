@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Progress } from '../agent/environment.ts'
-import { MASK, Redactor } from '../agent/redactor.ts'
+import { Redactor } from '../agent/redactor.ts'
+import { MASK } from '../agent/token-rules.ts'
 import type { Tool } from '../agent/tool.ts'
 import type { Observation } from '../contract/run-events.ts'
 import { unlessAborted } from '../platform/unless-aborted.ts'

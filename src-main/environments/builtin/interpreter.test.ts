@@ -44,6 +44,7 @@ test('mended commands', () =>
     ['sed -i.bak s/b/c/ table.csv; cmp -s table.csv table.csv.bak || head -n 1 table.csv.bak', 'b,2\n'],
     ['ln -s src link; realpath link/a.ts; ln -s none dangling; rm link dangling', '/workdir/project/src/a.ts\n'],
     ['mkdir links; ln -s ../src/a.ts ../data.json links; readlink links/*', '../src/a.ts\n../data.json\n'],
+    ['echo kept >t; ln -sf t . 2>&1; ln -f t t 2>/dev/null; cat t', "ln: 't' and './t' are the same file\nkept\n"],
     ['find "$UNSET" -delete 2>/dev/null; rm -rf "$UNSET"; ls src', 'a.ts\nlib\n'],
     [String.raw`printf '\377\303\251\\377' | base64; echo -ne '\xc3\xa9\xff' | base64`, '/8OpXDM3Nw==\nw6n/\n'],
     ['while IFS=, read -r name count; do echo "$name ${#name}"; done <table.csv', 'c 1\né 1\na 1\n'],

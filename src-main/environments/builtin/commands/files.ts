@@ -82,15 +82,20 @@ async function namesIn(context: Context, folder: string): Promise<Set<string> | 
 /** There is no colour here, and the option is not known. */
 const ls = mend('ls', (args, original) => original(args.filter((arg) => !COLOUR.test(arg))))
 
-/** just-bash's takes a folder for the link's own name. */
+/** just-bash's takes a folder for the link's own name, and with -f removes a file to link it to itself. */
 const ln = mend('ln', async (args, original, context) => {
   const { options, operands } = splitArguments(args)
-  const last = operands.at(-1) ?? ''
+  const [targets, last = ''] = [operands.slice(0, -1), operands.at(-1)]
+  const real = (name: string) => ifPossible(context.fs.realpath(pathOf(context, name)))
   const isInto = !options.includes('-n') && (await ifPossible(context.fs.stat(pathOf(context, last))))?.isDirectory
-  if (operands.length < 2 || !isInto) return original(args)
+  if (targets.length === 0 || (targets.length > 1 && !isInto)) return original(args)
   const results: ExecResult[] = []
-  for (const target of operands.slice(0, -1)) {
-    results.push(await original([...options, '--', target, posix.join(last, posix.basename(target))]))
+  for (const target of targets) {
+    const link = isInto ? `${last.replace(/\/$/, '')}/${posix.basename(target)}` : last
+    const entry = posix.join((await real(posix.dirname(link))) ?? '', posix.basename(link))
+    if ((await real(target)) === entry && options.some((option) => option === '-f' || option === '--force'))
+      results.push(failed(`ln: '${target}' and '${link}' are the same file\n`))
+    else results.push(await original([...options, '--', target, link]))
   }
   return together(results)
 })
