@@ -35,6 +35,7 @@ export interface Original {
   before: Version | null
   conflict: boolean
   unseen?: boolean
+  cameLate?: boolean
 }
 
 /** What the bot's work is measured against: the user's folder, read without following a link. */
@@ -70,6 +71,7 @@ export class Baseline {
     const differs = wasGiven?.(path, before) === false
     if (!stats) return { before, conflict: differs || (!this.isUnseen(path) && snapshot?.lostFile(path) === true) }
     if (onlyFile !== undefined && this.isUnseen(path)) return { before, conflict: true, unseen: true }
+    if (snapshot?.wasFree(path)) return { before, conflict: true, cameLate: true }
     // Looked at again, in case it was written while it was read.
     return { before, conflict: differs || this.isUnseen(path) || (await this.wasChanged(path, await lstat(file))) }
   }

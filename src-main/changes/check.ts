@@ -91,10 +91,13 @@ export class Check {
     }
   }
 
-  /** A file that cannot be written may hold what the deleted ones did, merged or converted. */
+  /** A new file that cannot be written may hold what the deleted ones did, merged or converted. */
   holdDeletions(): void {
     const steps = [...this.steps.values()].filter(({ path, unit }) => path === unit)
-    const unwritten = steps.find(({ path, to, arrival }) => to?.kind === 'file' && !arrival && this.reasons.has(path))
+    const isNew = ({ from, conflict, unseen, cameLate }: Step) => (unseen ?? cameLate) === true || (!from && !conflict)
+    const unwritten = steps.find(
+      (step) => step.to?.kind === 'file' && !step.arrival && isNew(step) && this.reasons.has(step.path),
+    )
     if (!unwritten) return
     for (const { path, from, to, target } of steps) {
       if (from?.kind === 'file' && !to && target === undefined && !this.reasons.has(path))

@@ -44,6 +44,8 @@ const storedChangeSchema = z.object({
   conflict: z.boolean().optional(),
   /** The conflict is with a file that the bot was never shown. */
   unseen: z.boolean().optional(),
+  /** The conflict is with a file whose name was free when the run began. */
+  cameLate: z.boolean().optional(),
   /** A folder that comes or goes with the changes below it. It is not listed. */
   implied: z.boolean().optional(),
   /** The change whose `before` became this one's `after`. */

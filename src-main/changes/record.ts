@@ -97,8 +97,15 @@ class Differences {
       this.orSkip(path, async () => {
         const version = versions.get(path)
         const after = version ? { ...version } : null
-        const { before, conflict, unseen } = await this.baseline.at(path)
-        const change = { path, before, after, ...(conflict && { conflict }), ...(unseen && { unseen }) }
+        const { before, conflict, unseen, cameLate } = await this.baseline.at(path)
+        const change = {
+          path,
+          before,
+          after,
+          ...(conflict && { conflict }),
+          ...(unseen && { unseen }),
+          ...(cameLate && { cameLate }),
+        }
         const isRedated = after?.kind === 'file' && !sameDate(before, after) && !this.isFromRun(after)
         if (!sameVersion(before, after) || (isRedated && !conflict)) found.push(change)
         else if (conflict && after?.kind === 'file') taken.add({ ...change, before: null })

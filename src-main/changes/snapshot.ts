@@ -52,6 +52,10 @@ export class FolderSnapshot {
     return Boolean(seen) && seen?.folderId === undefined
   }
 
+  wasFree(path: string): boolean {
+    return this.at(path) === null
+  }
+
   isSameFolder(path: string, now: Stats): boolean | undefined {
     const seen = this.at(path)
     return seen === undefined ? undefined : seen?.folderId === now.ino
