@@ -8,7 +8,11 @@ const docker = new Docker()
 /** Other tests share the engine, so a run's containers are known by their folder. */
 export async function containersUsing(folder: string) {
   const containers = await docker.listContainers({ all: true })
-  return containers.filter(({ Mounts }) => Mounts.some(({ Source }) => Source.endsWith(folder)))
+  const { Volumes } = await docker.listVolumes()
+  const overlays = (Volumes ?? []).filter(({ Options }) => Options?.o?.includes(folder)).map(({ Name }) => Name)
+  return containers.filter(({ Mounts }) =>
+    Mounts.some(({ Source, Name }) => Source.endsWith(folder) || overlays.includes(Name)),
+  )
 }
 
 /** A base image that nothing is cached for, so a run builds and installs as it does for a new user. */

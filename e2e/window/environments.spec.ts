@@ -86,7 +86,7 @@ test('an SSH host is set up, tested, agreed to and worked on', async ({ workspac
     await expectStatus(page, 'Done')
     expect(await asked()).toEqual([expect.stringContaining(`on the SSH host ${user}@${host}:${port}?`)])
     await button(page, 'Review').click()
-    await region(page, 'Changes').getByRole('option', { name: 'note.txt' }).click()
+    await region(page, 'Changes').getByRole('treeitem', { name: 'note.txt' }).click()
     await checkScreen(page, 'environments-ssh-run')
     expect(await readFrom(workspace, 'note.txt')).toBeUndefined()
     await button(region(page, 'Selected change'), 'Apply').click()
@@ -141,8 +141,8 @@ test('this computer is labelled as no sandbox, and nothing runs there unasked', 
   expect((await botyard(workspace.home, {}, 'runs', 'list')).stdout).toContain('Handyman (no sandbox)')
 
   const timing = { kind: 'once', at: new Date(Date.now() + 86_400_000).toISOString(), timeZone: 'UTC' }
-  await callFrom(page, 'automations.saveSchedule', { bot: 'handyman', task: TASK, access: 'auto-apply', timing })
-  expect(await asked()).toHaveLength(1)
+  await callFrom(page, 'automations.saveSchedule', { bot: 'handyman', task: TASK, access: 'read-write', timing })
+  expect(await asked()).toEqual([expect.stringContaining('no sandbox?'), expect.stringContaining('no undo?')])
   await openScreen(page, 'Automations')
   await expect(region(page, 'Schedule')).toContainText('This computer (no sandbox)')
   await checkScreen(page, 'environments-schedule')

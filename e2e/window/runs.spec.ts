@@ -18,8 +18,12 @@ async function containersOfRun(folder) {
   return (await containersUsing(folder)).filter(({ Id }) => mounts.includes(Id))
 }
 
-async function startWaiting(launch, folder) {
+/** The folder is mounted directly, so that the test and the command can pass each other files. */
+async function startWaiting(launch, workspace) {
+  const { folder } = workspace
+  await workspace.write('agents/writing.md', '---\nname: Writing\naccess: read-write\n---\nDo as you are asked.\n')
   const launched = await launch(waiter)
+  await answerQuestions(launched.app, 'yes')
   await startRun(launched, { folder, task: 'Wait for a file' })
   await expect(launched.page.getByRole('region', { name: 'Terminal' })).toContainText('step 1', WHILE_PREPARING)
   expect(await containersOfRun(folder)).toHaveLength(1)
@@ -27,7 +31,7 @@ async function startWaiting(launch, folder) {
 }
 
 test('Stop ends a command that is running and removes the container', async ({ workspace, launch }) => {
-  const { page, model } = await startWaiting(launch, workspace.folder)
+  const { page, model } = await startWaiting(launch, workspace)
 
   await page.getByRole('button', { name: 'Stop', exact: true }).click()
 
@@ -39,7 +43,7 @@ test('Stop ends a command that is running and removes the container', async ({ w
 })
 
 test('a reload in the middle of a run loses nothing and repeats nothing', async ({ workspace, launch }) => {
-  const { page } = await startWaiting(launch, workspace.folder)
+  const { page } = await startWaiting(launch, workspace)
 
   await page.reload()
   await expect(page.getByRole('status')).toHaveText('Running')
@@ -51,7 +55,7 @@ test('a reload in the middle of a run loses nothing and repeats nothing', async 
 })
 
 test('quitting removes the container, and the run is there at the next start', async ({ workspace, launch }) => {
-  const { app } = await startWaiting(launch, workspace.folder)
+  const { app } = await startWaiting(launch, workspace)
 
   await answerQuestions(app, 'yes')
   await app.close()
