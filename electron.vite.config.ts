@@ -53,7 +53,7 @@ export default defineConfig({
         // Of these, only ssh2 is installed. The rest serve BuildKit, which Botyard does not use.
         external: ['@grpc/grpc-js', '@grpc/proto-loader', 'protobufjs', 'ssh2'],
         input: {
-          desktop: 'src-main/desktop/main.ts',
+          desktop: 'src-main/desktop/start.ts',
           cli: 'src-main/cli/main.ts',
           index: 'src-main/index.ts',
           'forms-worker': 'src-main/forms/worker.ts',

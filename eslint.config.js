@@ -4,40 +4,28 @@ import { defineConfig } from 'eslint/config'
 import globals from 'globals'
 import tseslint from 'typescript-eslint'
 
-const features = [
-  'models',
-  'environments',
-  'tools',
-  'changes',
-  'documents',
-  'forms',
-  'runs',
-  'workspace',
-  'mcp',
-  'extensions',
-  'scheduler',
-  'batches',
+/** The folders of the engine from the bottom up. Each may import those before it. */
+const layers = [
+  ...['contract', 'common', 'platform', 'agent', 'workspace', 'models', 'environments', 'changes', 'documents'],
+  ...['forms', 'tools', 'runs', 'workbench', 'mcp', 'batches', 'channels', 'extensions', 'automations'],
 ]
 const fronts = ['cli', 'desktop', 'library']
-const wiring = {
-  regex: '^(\\.\\./)+(wiring/|(engine|index)\\.ts$)',
-  message: 'Only the fronts import the wiring.',
-}
 const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the preload import Electron.' }
+const engine = { regex: '^(\\.\\./)+(engine|index)\\.ts$', message: 'Only the fronts import the engine.' }
 const folders = (names) => ({
   regex: `^(\\.\\./)+(${names.join('|')})/`,
-  message: 'Imports point one way: see docs/architecture.md.',
+  message: 'A folder imports only those below it: see docs/architecture.md.',
 })
 const forbid = (files, ...patterns) => ({
   files: [files],
   ignores: ['**/*.test.ts'],
   rules: { 'no-restricted-imports': ['error', { patterns }] },
 })
-const feature = (name, ...allowed) => {
-  const others = features.filter((other) => other !== name && !allowed.includes(other))
-  return forbid(`src-main/${name}/**`, electron, wiring, folders([...others, ...fronts]))
+const above = (layer) => [electron, engine, folders([...layers.slice(layers.indexOf(layer) + 1), ...fronts])]
+const onlyShared = {
+  regex: 'src-main/(?!contract/|(\\w+/)?common/)',
+  message: 'The window imports only contract/ and the folders named common/.',
 }
-const onlyContract = { regex: 'src-main/(?!contract/)', message: 'The window imports only contract/.' }
 const node = { regex: '^node:', message: 'This code also runs in the window, which has no Node.' }
 
 export default defineConfig(
@@ -63,32 +51,20 @@ export default defineConfig(
   },
 
   forbid('src-main/*.ts', electron),
-  forbid('src-main/wiring/**', electron, folders(fronts)),
-  forbid('src-main/contract/**', electron, node, { regex: '^\\.\\./', message: 'contract/ stands alone.' }),
-  forbid('src-main/contract/ipc/**', electron, node, { regex: '^\\.\\./\\.\\./', message: 'contract/ stands alone.' }),
-  forbid('src-main/agent/**', electron, wiring, folders([...features, ...fronts])),
-  forbid('src-main/platform/**', electron, wiring, folders([...features, ...fronts, 'agent'])),
-  feature('models'),
-  feature('environments'),
-  feature('tools'),
-  feature('changes'),
-  feature('documents'),
-  feature('forms', 'documents'),
-  feature('workspace'),
-  feature('mcp'),
-  feature('extensions'),
-  feature('scheduler'),
-  feature('batches'),
-  feature('runs', 'changes', 'tools'),
-  forbid(
-    'src-main/telegram/**',
-    electron,
-    { regex: '(^|/)\\.\\./|^botyard/', message: 'A bundled extension has only the public API.' },
-    { regex: '^botyard$', allowTypeImports: true, message: 'A bundled extension imports only types.' },
-  ),
-  forbid('src-main/cli/**', electron, folders([...features, 'agent', 'desktop'])),
-  forbid('src-main/desktop/**', folders([...features, 'agent', 'cli'])),
+  layers.map((layer) => forbid(`src-main/${layer}/**`, ...above(layer))),
+  forbid('src-main/contract/**', ...above('contract'), node),
+  forbid('src-main/common/**', ...above('common'), node),
+  forbid('src-main/*/common/**', electron, node, {
+    regex: '^\\.\\./(?!\\.\\./(contract|(\\w+/)?common)/)',
+    message: onlyShared.message,
+  }),
+  forbid('src-main/channels/telegram/**', electron, {
+    regex: '^\\.\\./(?!\\.\\./(extension-api|platform/lock)\\.ts$)',
+    message: 'A bundled extension has only the public API, and the lock.',
+  }),
+  forbid('src-main/cli/**', electron, folders(['desktop', 'library'])),
   forbid('src-main/library/**', electron, folders(['cli', 'desktop'])),
-  forbid('src-preload/**', node, onlyContract),
-  forbid('src-renderer/**', electron, node, onlyContract),
+  forbid('src-main/desktop/**', folders(['cli', 'library'])),
+  forbid('src-preload/**', node, onlyShared),
+  forbid('src-renderer/**', electron, node, onlyShared),
 )

@@ -7,6 +7,7 @@ import { expect, test } from 'vitest'
 import { root } from '../scripts/setup/shell.js'
 import { isDoubtful } from '../src-main/contract/forms.ts'
 import { openEngine } from '../src-main/engine.ts'
+import { exportResults } from '../src-main/forms/export/export.ts'
 import { report, timed } from './figures.ts'
 import {
   cases,
@@ -138,7 +139,7 @@ async function filledByTemplates() {
       const desk = await engine.forms()
       const read = async (file) => {
         const result = await desk.read(file, { template: await desk.templates.read(resultPath(blanks, file)) })
-        writeFileSync(resultPath(out, file), await desk.export([result], 'json'))
+        writeFileSync(resultPath(out, file), await exportResults([result], 'json'))
       }
       await pMap(inputsOf('filled'), read, { concurrency: desk.reader.concurrency })
     } finally {

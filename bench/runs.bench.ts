@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { _electron, type Page } from 'playwright'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { commands } from '../e2e/support/cli.ts'
@@ -7,8 +8,10 @@ import { storeRun } from '../e2e/support/stored-runs.ts'
 import { createTestWorkspace, variablesFor } from '../e2e/support/test-workspace.ts'
 import { electronFlags, findElectron } from '../scripts/setup/electron-runtime.js'
 import { root } from '../scripts/setup/shell.js'
-import { Runs } from '../src-main/runs/runs.ts'
-import { median, report } from './figures.ts'
+import { openEngine } from '../src-main/engine.ts'
+import { exportResults } from '../src-main/forms/export/export.ts'
+import { idFrom } from '../src-main/forms/inbox/store.ts'
+import { median, medians, report, timed } from './figures.ts'
 
 const PATIENCE = { timeout: 600_000 }
 
@@ -127,7 +130,7 @@ test('a history of 10,000 runs', async () => {
   const { home, open } = await appWith()
   for (let minute = 0; minute < 10_000; minute++) storeRun(home, minute, { task: `Task ${minute}.`, steps: 5 })
   // A real run leaves its summary when it ends.
-  expect(await new Runs(home).list()).toHaveLength(10_000)
+  expect(await openEngine(home).runs.history.summaries()).toHaveLength(10_000)
 
   const samples = { opening: [], blocked: [] }
   for (let round = 0; round < 5; round++) {
@@ -152,4 +155,50 @@ test('a history of 10,000 runs', async () => {
   }
   report({ name: 'A history of 10,000 runs opens, with the newest shown', value: median(samples.opening), atMost: 500 })
   report({ name: 'Longest main-process task while searching them', value: median(samples.blocked), atMost: 100 })
+})
+
+test('5,000 documents', async () => {
+  const { home, open } = await appWith()
+  const engine = openEngine(home)
+  const path = join(root, 'resources', 'samples', 'forms', 'supplier-northfield.jpg')
+  const read = await (await engine.forms()).read(path)
+  const { store } = await engine.inbox()
+  const ids = Array.from({ length: 5000 }, (_, index) => idFrom(index))
+  const documentOf = (index: number) => {
+    const fields = read.fields.with(0, { ...read.fields[0], value: `Supplier ${index}`, confidence: 50 })
+    return { path, addedAt: index, revision: 1, reading: { result: { ...read, fields }, leftOver: [] } }
+  }
+  await store.put(ids.map((id, index) => [id, documentOf(index)]))
+  const exporting = (count: number) => async () => {
+    const results = await store.resultsOf(ids.slice(0, count))
+    return (await timed(() => exportResults(results, 'xlsx'))) / count
+  }
+  const { few, many } = await medians(3, { few: exporting(500), many: exporting(5000) })
+  report({ name: 'Time for a row of a workbook of 5,000, against one of 500', value: many, baseline: few, atMost: 1.5 })
+  await engine.close()
+
+  const samples = { list: [], table: [], queue: [] }
+  for (let round = 0; round < 3; round++) {
+    const { app, page } = await open()
+    const shown = async (selector: string, entry?: string) => {
+      const button = entry && (await page.getByRole('button', { name: entry }).elementHandle())
+      return page.evaluate(
+        async ([selector, button]) => {
+          // The list is timed from the start of the page.
+          const start = button ? performance.now() : 0
+          button?.click()
+          while (!document.querySelector(selector)) await new Promise(requestAnimationFrame)
+          return performance.now() - start
+        },
+        [selector, button],
+      )
+    }
+    samples.list.push(await shown('[aria-label=Files] [role=option]'))
+    samples.table.push(await shown('[role=gridcell]', 'Table of results'))
+    samples.queue.push(await shown('[aria-label="The value to check"] input', 'Check values'))
+    await app.close()
+  }
+  for (const [name, times] of Object.entries(samples)) {
+    report({ name: `With 5,000 documents, the ${name} opens`, value: median(times), atMost: 1000 })
+  }
 })

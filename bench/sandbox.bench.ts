@@ -8,6 +8,7 @@ import { cliWith, commands } from '../e2e/support/cli.ts'
 import { baseImage, dockerClient, ensureBaseImage, leftovers } from '../e2e/support/docker.ts'
 import { openDocker, started } from '../e2e/support/environments.ts'
 import { scratchFolder } from '../e2e/support/scratch.ts'
+import { requestFrom } from '../src-main/contract/run-request.ts'
 import { emptyRun, reduceRun } from '../src-main/contract/run-state.ts'
 import { openEngine } from '../src-main/engine.ts'
 import { median, medians, report, timed } from './figures.ts'
@@ -41,10 +42,9 @@ test('ready for the first command', async () => {
 
   async function untilReady(request) {
     let readyAt
-    const leave = engine.runs.subscribe(({ event }) => event?.type === 'sandbox.ready' && (readyAt = performance.now()))
+    const onEvent = ({ type }) => type === 'sandbox.ready' && (readyAt = performance.now())
     const start = performance.now()
-    const result = await (await engine.startRun({ ...request, task: 'Start' })).finished
-    leave()
+    const result = await (await engine.runs.start(requestFrom({ ...request, task: 'Start' }), { onEvent })).finished
     expect(result.error).toBeNull()
     return readyAt - start
   }
@@ -53,7 +53,7 @@ test('ready for the first command', async () => {
     readWrite: () => untilReady({ ...small, access: 'read-write' }),
     readOnly: () => untilReady(large),
     autoApply: () => untilReady({ ...large, bot: 'writing' }),
-    warm: () => engine.warm(large).then(() => untilReady(large)),
+    warm: () => engine.runs.warm(requestFrom(large)).then(() => untilReady(large)),
   })
   report({ name: 'Ready for the first command, read-write', value: readWrite, baseline, atMost: 1.25 })
   report({ name: 'The same, read-only, 100,000 files', value: readOnly, baseline, atMost: 1.5 })
@@ -104,14 +104,13 @@ test("a step's overhead", async () => {
     const overheads = []
     let state = emptyRun
     let repliedAt
-    const leave = engine.runs.subscribe(({ event }) => {
-      if (event?.type === 'reply.finished') repliedAt = performance.now()
-      if (event) state = reduceRun(state, event)
-      if (event?.type === 'reply.started' && repliedAt) overheads.push(performance.now() - repliedAt)
-    })
+    function onEvent(event) {
+      if (event.type === 'reply.finished') repliedAt = performance.now()
+      state = reduceRun(state, event)
+      if (event.type === 'reply.started' && repliedAt) overheads.push(performance.now() - repliedAt)
+    }
     const request = { bot: 'writing', sandbox: 'docker', task: 'Count', maxIterations: length + 1, timeoutSeconds: 800 }
-    expect((await (await engine.startRun(request)).finished).error).toBeNull()
-    leave()
+    expect((await (await engine.runs.start(requestFrom(request), { onEvent })).finished).error).toBeNull()
     return median(overheads.slice(-50))
   }
   const value = await lateOverhead(1000)

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { observationsOf } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { answers, drawOrderForm } from './support/drawn-form.ts'
 import type { Script } from './support/model-server.ts'
@@ -103,7 +104,12 @@ test("a bot's job has its limits, is hidden from other bots, and cannot multiply
   const limits = ['--folder', folder, '--access', 'read-only', '--max-iterations', '3']
   const { stdout } = await botyard('run', 'Plan', '--bot', 'clerk', ...limits)
   expect(stdout).toMatch(/Every day at 09:00.*Nothing is running/s)
-  expect(stored()[0].request).toMatchObject({ folder, access: 'read-only', network: 'none', maxIterations: 3 })
+  expect(stored()[0].request.overrides).toMatchObject({
+    folder,
+    access: 'read-only',
+    network: 'none',
+    max_tool_iterations: 3,
+  })
 
   missSlots()
   const running = await daemon()
@@ -158,4 +164,15 @@ test("the daemon reads a watched folder into its template's table", SLOW, async 
   expect((await running.done).status).toBe(0)
   await botyard('watch', 'export', id, join(own, 'table.csv'))
   expect(readFileSync(join(own, 'table.csv'), 'utf8')).toMatch(new RegExp(`\norder\\.pdf,.*${answers.Company_name}`))
+})
+
+test('a watched folder starts its bot for each new file, which is all that the bot sees', SLOW, async () => {
+  const { botyard, daemon, server } = await workspace(commands('ls'))
+  const scans = scratchFolder({ 'old.pdf': await drawOrderForm() })
+  await botyard('watch', 'add', scans, '--template', 'auto', '--task', 'Sum it up')
+  writeFileSync(join(scans, 'new.pdf'), await drawOrderForm(answers))
+  const running = await daemon()
+  await expect.poll(() => running.output.stderr, PATIENCE).toMatch(/new\.pdf started run.*Read old\.pdf/s)
+  expect(observationsOf(server)).toEqual(['new.pdf\n'])
+  expect((await botyard('runs', 'list', '--json')).json()).toHaveLength(1)
 })

@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { requestFrom } from '../src-main/contract/run-request.ts'
 import { openEngine } from '../src-main/engine.ts'
-import { ExtensionLoader } from '../src-main/wiring/extension-loader.ts'
-import { Subscriber } from '../src-main/extensions/subscriber.ts'
+import { Subscriber } from '../src-main/extensions/events.ts'
+import { ExtensionLoader } from '../src-main/extensions/loader.ts'
 import { startModelServer, type Script } from './support/model-server.ts'
 import { scratchFolder, writeFiles } from './support/scratch.ts'
 import { variablesFor } from './support/test-workspace.ts'
@@ -34,7 +35,9 @@ async function extended(register, { script = calling(), files = {}, tables = {} 
   onTestFinished(() => spy.mockRestore())
   const engine = openEngine(home)
   onTestFinished(() => engine.close())
-  const run = async (request = {}) => (await engine.startRun({ bot: 'assistant', task: 'Go', ...request })).finished
+  const run = async (request = {}) =>
+    (await engine.runs.start(requestFrom({ bot: 'assistant', task: 'Go', ...request }), { approve: () => true }))
+      .finished
   const observations = () => model.requests.at(-1).messages.flatMap(({ role, text }) => (role === 'tool' ? text : []))
   return { home, engine, model, run, observations, log: () => log }
 }
@@ -126,7 +129,6 @@ test('handlers hear each event of a turn before closing ends, whatever other han
     (mb) => {
       mb.on('turn.started', () => Promise.reject(new Error('Clumsy')))
       for (const type of new Set([...order, 'turn.failed'])) mb.on(type, (event) => heard.push(event))
-      mb.on('approval.requested', ({ runId, callId }) => engine.runs.answer(runId, callId, true))
       mb.addService({ start: () => Promise.reject(new Error('No port')), stop() {} })
       mb.addService({ start() {}, stop })
     },
@@ -212,7 +214,7 @@ test('no module is found in the bot’s folder or the current directory, or adde
   onTestFinished(() => cwd.mockRestore())
   const tables = { extensions: { modules: ['planted', './planted.js'] } }
   const { engine } = await extended(register, { tables, script: () => ({ hang: true }) })
-  await engine.startRun({ bot: 'assistant', task: 'Go', folder, access: 'read-write' })
+  await engine.runs.start(requestFrom({ bot: 'assistant', task: 'Go', folder, access: 'read-write' }))
   const extensions = await engine.extensions()
   await expect(extensions.add(join(folder, 'planted.js'))).rejects.toMatchObject({ code: 'extension-in-folder' })
   expect((await extensions.list()).map(({ problem }) => problem.code)).toEqual([

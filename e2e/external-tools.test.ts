@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { stringify } from 'yaml'
-import { leaseHostTool } from '../src-main/tools/host/shared-tools.ts'
+import { leaseHostTool } from '../src-main/tools/host/host-tool.ts'
 import { needsOf } from '../src-main/tools/tool-needs.ts'
-import { parseTool } from '../src-main/workspace/tool-file.ts'
+import { parseTool } from '../src-main/workspace/yaml-file.ts'
 import { callOf, observationsOf, replies } from './support/calls.ts'
 import { cliWith } from './support/cli.ts'
 import { scratchFolder, writeFiles } from './support/scratch.ts'
@@ -139,7 +139,7 @@ test('a missing variable fails it, and so does a folder that holds the trust', a
 
 test('bots that use a tool at once share one install, and nothing runs unconfirmed', async () => {
   const { file, stages } = await withTool(() => ({}))
-  const needs = await needsOf(parseTool(readFileSync(file, 'utf8'), file, false), async () => TOKEN)
+  const needs = await needsOf(parseTool(readFileSync(file, 'utf8'), file, false), { variable: async () => TOKEN })
   const watch = { progress: { notice() {}, output() {}, begin: () => () => {} }, signal: new AbortController().signal }
   await expect(leaseHostTool(needs, watch)).rejects.toMatchObject({ code: 'tool-not-trusted' })
 

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { PDFDocument } from '@cantoo/pdf-lib'
 import { readSheet } from 'read-excel-file/node'
 import { expect, test } from 'vitest'
 import { cliWith } from './support/cli.ts'
-import { answers, drawOrderForm } from './support/drawn-form.ts'
+import { answers, drawInvoice, drawOrderForm, orderFrom, pileOf } from './support/drawn-form.ts'
 import { contentOf, scratchFolder, writeFiles } from './support/scratch.ts'
 
 const blank = await drawOrderForm()
@@ -63,9 +64,48 @@ test('a corrected result is a template: it names the columns, and is never overw
   await botyard('forms', 'extract', folder, '--template', 'Purchase order', '--format', 'xlsx', '--out', folder)
   const [columns, ...rows] = await readSheet(join(folder, 'forms.xlsx'))
   expect(rows.map((row) => Object.fromEntries(row.map((cell, index) => [columns[index], cell])))).toMatchObject([
-    { 'Source file': 'blank.pdf', Express_delivery: false },
-    { 'Source file': 'order.pdf', Buyer: answers.Company_name, Account_number: '004721', Express_delivery: true },
+    { 'Source file': 'blank.pdf', 'Express delivery': false },
+    { 'Source file': 'order.pdf', Buyer: answers.Company_name, 'Account number': '004721', 'Express delivery': true },
   ])
+})
+
+test('a pile gives a result for each document, by the template that fits, and accounts for every page', async () => {
+  const { botyard } = await cliWith()
+  const pile = await pileOf(filled, undefined, await drawInvoice('A-1', '$5.00'), await orderFrom('Oakline'), filled)
+  const folder = scratchFolder({ 'blank.pdf': blank, 'pile.pdf': pile })
+  await botyard('forms', 'extract', join(folder, 'blank.pdf'), '--out', folder)
+  await botyard('forms', 'templates', 'save', 'Order', join(folder, 'blank.json'))
+  const run = await botyard('forms', 'extract', join(folder, 'pile.pdf'), '--template', 'auto', '--out', folder)
+
+  const results = ['pile', 'pile-2', 'pile-3', 'pile-4'].map((name) => readJson(folder, `${name}.json`))
+  expect(results).toMatchObject([
+    { source_pages: [1, 1], blank_pages: [2], kind: 'Order' },
+    { source_pages: [3, 3], kind: 'Layout 1' },
+    { source_pages: [4, 4], kind: 'Order' },
+    { source_pages: [5, 5], kind: 'Order' },
+  ])
+  expect(valueOf(results[2], 'Company_name')).toBe('Oakline')
+  expect(run.stderr).toMatch(/page 5 has the same values as .*page 1\./)
+})
+
+test('--fields gives exactly those, also through the library and as a fillable PDF', async () => {
+  const { botyard, home } = await cliWith()
+  const folder = scratchFolder({
+    'bills.pdf': await pileOf(await drawInvoice('A-1', '$5.00'), await drawInvoice('A-2', '-12.50')),
+  })
+  const [file, fields] = [join(folder, 'bills.pdf'), 'Invoice number, Total, IBAN']
+  const run = await botyard('forms', 'extract', file, '--fields', fields, '--format', 'csv')
+  expect(run.stdout.trim().split('\r\n').slice(1)).toEqual(['bills.pdf,1,A-1,$5.00,', 'bills.pdf,2,A-2,-12.50,'])
+  expect(run.stderr).toContain('2 doubtful values are unchecked.')
+
+  const { extractDocuments } = await import('../out/main/index.js')
+  const [, second] = await extractDocuments(file, { home, fields: ['Date'] })
+  expect(second.fields).toMatchObject([{ label: 'Date', normalized: '2026-03-14' }])
+
+  await botyard('forms', 'extract', file, '--fields', fields, '--format', 'pdf', '--out', folder)
+  expect(readdirSync(folder).sort()).toEqual(['bills-2.pdf', 'bills-3.pdf', 'bills.pdf'])
+  const form = (await PDFDocument.load(readFileSync(join(folder, 'bills-3.pdf')))).getForm()
+  expect(form.getTextField('Total').getText()).toBe('-12.50')
 })
 
 test("a file of the user's that an output replaces goes to the trash", async () => {
@@ -88,7 +128,9 @@ test('with a model, what goes where is said first', async () => {
 
 test.each([
   [[], 'There are no forms in'],
-  [['a.pdf', '--format', 'doc'], 'json, csv, xlsx, schema'],
+  [['a.pdf', '--format', 'doc'], 'json, csv, xlsx, pdf, schema'],
+  [['a.pdf', '--format', 'pdf'], 'Name a folder with --out'],
+  [['a.pdf', '--fields', ' , '], 'No field was asked for'],
   [['a.pdf', '--template', 'order'], 'There is no template named "order"'],
   [['a.pdf', '--model', 'opnai/x'], 'Did you mean "openai"?'],
 ])('a wrong call exits with 2 and says why: %j', async (args, cause) => {

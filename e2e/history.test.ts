@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, symlinkSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { Runs } from '../src-main/runs/runs.ts'
+import { openEngine } from '../src-main/engine.ts'
 import { cliWith } from './support/cli.ts'
 import { scratchFolder } from './support/scratch.ts'
 
@@ -17,7 +17,7 @@ async function setUp(access = 'review') {
   const folder = scratchFolder({ 'old.txt': 'old\n' })
   const flags = ['--bot', 'writing', '--sandbox', 'builtin', '--folder', folder, '--access', access, '--json']
   const run = async (task, ...more) => (await cli.botyard('run', task, ...flags, ...more)).json().runId
-  return { ...cli, folder, flags, run, runs: new Runs(cli.home) }
+  return { ...cli, folder, flags, run, runs: openEngine(cli.home).runs }
 }
 
 test('runs export prints the conversation, and runs delete guards changes that are not applied', async () => {
@@ -53,9 +53,9 @@ test('neither a run that is going nor the one that it follows can be deleted', a
   const going = start('run', 'hang', ...flags, '--follows', first)
   await expect.poll(() => server.requests.length, { timeout: 30_000 }).toBe(3)
 
-  for (const { id } of await runs.list())
+  for (const { id } of await runs.history.summaries())
     await expect(runs.history.delete(id)).rejects.toMatchObject({ code: 'run-going' })
-  expect(await runs.list()).toHaveLength(2)
+  expect(await runs.history.summaries()).toHaveLength(2)
   going.child.kill('SIGINT')
   await going.done
 })
@@ -103,8 +103,8 @@ test('only a listed file is previewed, not through a link, and consent to a broa
   symlinkSync(scratchFolder({ 'new.txt': 'other' }), join(folder, 'out'))
   await expect(preview('out/new.txt')).rejects.toMatchObject({ code: 'missing-file' })
 
-  for (const request of [runs.requestFrom(runId), runs.requestFrom(runId, { task: 'More' })]) {
-    expect(request).toMatchObject({ folder, access: 'read-write' })
+  for (const request of [runs.requestToRepeat(runId), runs.requestToResume(runId)]) {
+    expect(request.overrides).toMatchObject({ folder, access: 'read-write' })
     expect(request).not.toHaveProperty('allowBroadFolder')
   }
 })

@@ -15,7 +15,7 @@ async function setUp(script) {
 
 test('exports no more than is promised', () => {
   expect(Object.keys(botyard).sort().join(' ')).toBe(
-    'AgentBoss BotyardError BrowsingBot LogAnalysisBot MicroBot Mount ReadingBot WritingBot extractFormFields parseToolDefinition resumeBatch retryBatch runBatch trustTool',
+    'AgentBoss BotyardError BrowsingBot LogAnalysisBot MicroBot Mount ReadingBot WritingBot extractDocuments extractFormFields parseToolDefinition resumeBatch retryBatch runBatch trustTool',
   )
 })
 

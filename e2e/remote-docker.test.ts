@@ -7,11 +7,11 @@ import { connect, createServer, type Socket } from 'node:net'
 import { join } from 'node:path'
 import { createServer as createTlsServer } from 'node:tls'
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import { sweep, wreckOf } from '../src-main/environments/docker/abandoned.ts'
+import { sweep, abandonedContainer } from '../src-main/environments/docker/abandoned.ts'
 import { connectDocker } from '../src-main/environments/docker/connect.ts'
 import { DockerEnvironment } from '../src-main/environments/docker/docker-environment.ts'
 import { thisMachine } from '../src-main/environments/docker/endpoints.ts'
-import { dockerRecord } from '../src-main/environments/docker/record.ts'
+import { dockerRecord } from '../src-main/environments/records.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { baseImage, dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import { environmentContract } from './support/environment-contract.ts'
@@ -85,14 +85,14 @@ describe.skipIf(skipDocker)('an engine reached over the network', () => {
 
     const engine = await engineAt({ DOCKER_HOST: host })
     const record = await dockerRecord.read(workspace)
-    const { remains, remove } = await wreckOf(engine, record)
+    const { remains, remove } = await abandonedContainer(engine, record)
     expect(remains.awaitsApply).toBe(true)
     expect(await collect(remains.folder())).toEqual({ a: 'new\n' })
 
     // Only the engine that had a sandbox can say that it is gone.
     await remove()
-    expect(await wreckOf(engine, record)).toBeUndefined()
-    await expect(wreckOf(await connectDocker(), record)).rejects.toMatchObject({ code: 'docker-elsewhere' })
+    expect(await abandonedContainer(engine, record)).toBeUndefined()
+    await expect(abandonedContainer(await connectDocker(), record)).rejects.toMatchObject({ code: 'docker-elsewhere' })
   })
 
   test("the sweep spares another computer's sandboxes", async () => {

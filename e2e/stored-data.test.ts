@@ -1,12 +1,16 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import envPaths from 'env-paths'
 import { strToU8, unzipSync, zipSync } from 'fflate'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { VERSIONS } from '../src-main/contract/format-versions.ts'
+import { requestFrom } from '../src-main/contract/run-request.ts'
 import { openEngine } from '../src-main/engine.ts'
-import { dockerRecord } from '../src-main/environments/docker/record.ts'
-import { hostedRecord } from '../src-main/environments/hosted/record.ts'
-import { trustFolder } from '../src-main/platform/trust-folder.ts'
+import { dockerRecord, hostedRecord } from '../src-main/environments/records.ts'
+import { BotBundles } from '../src-main/workspace/bot-bundle.ts'
+import { BotEditor } from '../src-main/workspace/bot-editor.ts'
+import { FirstRun } from '../src-main/workspace/first-run.ts'
+import { ToolEditor } from '../src-main/workspace/tool-editor.ts'
 import { startCli } from './support/cli.ts'
 import { answers, drawOrderForm, scanOf } from './support/drawn-form.ts'
 import { valuesOf } from './support/form-reading.ts'
@@ -23,7 +27,8 @@ const CHAT = { channel: 'console', id: '/fixture/workspace/config.toml clerk' }
 const GREETING = { kind: 'secret', name: 'GREETING' }
 const GRANT = { tool: 'greet', variables: ['GREETING'], outsideFiles: [], commands: [[], ['echo ready'], []] }
 
-vi.mock('../src-main/platform/trust-folder.ts')
+vi.mock('env-paths', { spy: true })
+const usualPaths = envPaths('botyard', { suffix: '' })
 
 /** A copy of the fixture, with an engine on it. */
 async function openCopy(change?: (root: string) => void, version = 1) {
@@ -31,11 +36,11 @@ async function openCopy(change?: (root: string) => void, version = 1) {
   copyFixture(root, version)
   change?.(root)
   // Only Linux has a variable that moves it.
-  vi.mocked(trustFolder).mockReturnValue(join(root, 'config/botyard/trusted-tools'))
+  vi.mocked(envPaths).mockReturnValue({ ...usualPaths, config: join(root, 'config/botyard') })
   vi.stubEnv('BOTYARD_VAULT_PASSWORD', 'fixture passphrase')
   const engine = openEngine(join(root, 'workspace'))
   onTestFinished(() => engine.close())
-  const { workspace, runs, sandboxes } = engine
+  const { workspace, runs } = engine
   const [batches, chats, automations, desk, vault] = await Promise.all([
     engine.batches(),
     engine.chats(),
@@ -50,7 +55,7 @@ async function openCopy(change?: (root: string) => void, version = 1) {
   }
   function recover(id: string) {
     dropClaims(id)
-    return runs.recover((folder) => sandboxes.wreckIn(folder))
+    return runs.recover()
   }
   const at = (path: string) => join(workspace.home, path)
   return { root, at, engine, workspace, runs, batches, chats, automations, desk, vault, dropClaims, recover }
@@ -66,13 +71,20 @@ async function useModel() {
 describe('version 1', () => {
   test('of the runs opens, and its changes apply and undo', async () => {
     const { root, runs, batches } = await openCopy()
-    const finished = (await runs.list()).filter(({ status }) => status === 'done')
+    const finished = (await runs.history.summaries()).filter(({ status }) => status === 'done')
     expect(finished.map(({ ending }) => ending)).toEqual(['Good morning.', 'A letter to A.', 'Stamped.', 'Tidied.'])
     for (const id of [...finished.map(({ id }) => id), ...Object.values(KILLED)]) {
       const lines = readFileSync(join(root, 'workspace/runs', id, 'events.jsonl'), 'utf8')
         .trim()
         .split('\n')
-      expect(runs.read(id).events).toMatchObject(lines.map((line) => JSON.parse(line)))
+      const stored = lines.map((line) => JSON.parse(line))
+      const { events } = runs.read(id)
+      // A request's settings have moved into `overrides`.
+      const { overrides, ...rest } = events[0].setup.request
+      const asked = Object.values(stored[0].setup.request)
+      expect(Object.values({ ...rest, ...overrides })).toEqual(expect.arrayContaining(asked))
+      delete stored[0].setup.request
+      expect(events).toMatchObject(stored)
     }
     expect(runs.read(TIDY).terminal).toContain('done\n')
     expect(await runs.work.outputs(TIDY)).toMatchObject([{ path: 'report.txt', size: 7 }])
@@ -112,7 +124,9 @@ describe('version 1', () => {
     const server = await useModel()
     const { root, engine, dropClaims } = await openCopy()
     dropClaims()
-    const run = await engine.startRun({ bot: 'writing', task: 'More', folder: join(root, 'direct'), follows: STAMP })
+    const run = await engine.runs.start(
+      requestFrom({ bot: 'writing', task: 'More', folder: join(root, 'direct'), follows: STAMP }),
+    )
     expect(await run.finished).toMatchObject({ status: true })
     expect(server.requests[0].messages.map(({ text }) => text)).toContain('Stamped.')
   })
@@ -144,15 +158,21 @@ describe('version 1', () => {
       name: 'minutes',
       body: 'List each decision.',
     })
-    expect((await workspace.toolEditor.entries())[0]).toMatchObject({ name: 'greet', verified: { at: 1798366343593 } })
+    expect((await new ToolEditor(workspace).entries())[0]).toMatchObject({
+      name: 'greet',
+      verified: { at: 1798366343593 },
+    })
     expect(await vault.get(GREETING)).toBe('bonjour-1234')
-    expect((await workspace.firstRun()).isDismissed()).toBe(true)
+    expect(new FirstRun(workspace.home, workspace.files).isDismissed()).toBe(true)
 
     const ask = vi.fn()
-    await engine.rehearse({ bot: 'clerk', task: 'Any', tools: ['greet', 'today'], sandbox: 'docker' }, ask)
+    await engine.runs.admit(
+      { bot: 'clerk', task: 'Any', tools: ['greet', 'today'], overrides: { sandbox: 'docker' } },
+      { ask },
+    )
     expect(ask).not.toHaveBeenCalled()
 
-    const offer = await (await workspace.botEditor.bundles()).open(join(root, 'clerk.zip'))
+    const offer = await new BotBundles(new BotEditor(workspace)).open(join(root, 'clerk.zip'))
     expect(await offer.accept()).toMatchObject({ settings: { tools: ['greet'] }, prompt: 'You keep the café’s notes.' })
   })
 
@@ -170,6 +190,9 @@ describe('version 1', () => {
       watches: [{ template: 'Supplier', read: 1, failed: 0, problem: undefined }],
     })
     expect((await automations.watches.contents(WATCH)).results.map(valuesOf)).toMatchObject([read])
+    // The watched folder's row has become a document, which can be corrected.
+    expect(inbox.list()).toMatchObject([{ id }, { status: 'done', template: 'Supplier', fieldCount: 16 }])
+    expect(filesIn(root).filter((path) => path.includes('automations/tables'))).toEqual([])
   })
 
   test('of a template still aligns a scan', async () => {
@@ -202,7 +225,7 @@ test('version 2 of a run, its changes, a batch and a schedule opens', async () =
   const [{ runId }] = (await batches.result(id)).items
   expect(await batches.export(id, 'csv')).toContain('a/count.txt\nmoved a/draft.txt → a/final.txt\nadded')
   expect(runs.state(runId)).toMatchObject({ setup: { access: 'auto-apply' }, saved: { applied: 3 } })
-  expect((await automations.list()).jobs).toMatchObject([{ request: { access: 'auto-apply' } }])
+  expect((await automations.list()).jobs).toMatchObject([{ request: { overrides: { access: 'auto-apply' } } }])
   const changes = await runs.changes(runId)
   expect((await changes.list()).slice(2)).toMatchObject([{ movedFrom: 'draft.txt' }, { ignored: true }])
   await changes.undo()
@@ -237,7 +260,7 @@ const keepsBatch = async ({ batches, dropClaims }) => {
   dropClaims()
   await refuses(
     () => batches.read(BATCH),
-    () => batches.goOn(BATCH, 'resume'),
+    () => batches.continue(BATCH, 'resume'),
     () => batches.delete(BATCH),
   )
   expect(await batches.list()).toEqual([])
@@ -255,11 +278,14 @@ const formats = {
         () => runs.state(KILLED.builtin),
         () => runs.history.delete(KILLED.builtin),
       )
-      expect(await runs.list()).toHaveLength(6)
+      expect(await runs.history.summaries()).toHaveLength(6)
       expect(await runs.history.unreadable()).toMatchObject([{ id: KILLED.builtin, problem: newer }])
     },
   ],
-  runSummary: [`${TIDY}/summary`, async ({ runs }) => expect((await runs.list()).at(-1).ending).toBe('Tidied.')],
+  runSummary: [
+    `${TIDY}/summary`,
+    async ({ runs }) => expect((await runs.history.summaries()).at(-1).ending).toBe('Tidied.'),
+  ],
   touchedFiles: [
     'touched.json',
     async ({ runs }) => {
@@ -307,8 +333,8 @@ const formats = {
   tableRow: [
     'tables/',
     async ({ automations: { watches } }) => {
-      await watches.tableOf({ id: WATCH }).forgetFailures()
-      expect(await watches.contents(WATCH)).toMatchObject({ results: [], failures: [{ problem: newer }] })
+      await refuses(() => watches.contents(WATCH))
+      expect(await watches.shown(await watches.records.get(WATCH))).toMatchObject({ problem: newer })
     },
   ],
   formDocument: [
@@ -340,27 +366,27 @@ const formats = {
   ],
   grant: [
     'grants/',
-    ({ workspace: { grants } }) =>
+    ({ workspace: { consents } }) =>
       refuses(
-        () => grants.has(GRANT),
-        () => grants.add(GRANT),
+        () => consents.has(GRANT),
+        () => consents.add(GRANT),
       ),
   ],
   toolTrust: [
     'trusted-tools/',
     ({ at, workspace }) => {
-      const [trust, file] = [workspace.grants.hostTools, at('tools/today.yaml')]
+      const [trust, file] = [workspace.consents.hostTools, at('tools/today.yaml')]
       return refuses(
         () => trust.has(file, 'any'),
         () => trust.add(file, 'any'),
-        () => workspace.toolEditor.delete(file),
+        () => new ToolEditor(workspace).delete(file),
       )
     },
   ],
   toolVerification: [
     'verified/',
     async ({ at, workspace }) => {
-      const [{ verifications }, file] = [workspace.toolEditor, at('tools/greet.yaml')]
+      const [{ verifications }, file] = [new ToolEditor(workspace), at('tools/greet.yaml')]
       await verifications.record({ file, text: 'name: greet' }, async () => {})
       await verifications.forget(file)
       expect(await verifications.of(file)).toBeUndefined()
@@ -368,9 +394,10 @@ const formats = {
   ],
   bundle: [
     'clerk.zip',
-    ({ root, workspace }) => refuses(async () => (await workspace.botEditor.bundles()).open(join(root, 'clerk.zip'))),
+    ({ root, workspace }) =>
+      refuses(async () => new BotBundles(new BotEditor(workspace)).open(join(root, 'clerk.zip'))),
   ],
-  firstRun: ['first-run.json', async ({ workspace }) => (await workspace.firstRun()).dismiss()],
+  firstRun: ['first-run.json', async ({ workspace }) => new FirstRun(workspace.home, workspace.files).dismiss()],
   config: [
     'config.toml',
     ({ workspace }) =>
@@ -384,7 +411,7 @@ const formats = {
     async ({ at, workspace }) => {
       await refuses(
         () => workspace.botCatalog.find('clerk'),
-        () => workspace.botEditor.save({ file: at('agents/clerk.md') }, { name: 'Other' }),
+        () => new BotEditor(workspace).save({ file: at('agents/clerk.md') }, { name: 'Other' }),
       )
       expect(await workspace.bots()).toMatchObject({
         items: expect.arrayContaining([expect.anything()]),
@@ -394,10 +421,10 @@ const formats = {
   ],
   tool: [
     'greet.yaml',
-    async ({ at, workspace: { toolCatalog, toolEditor } }) => {
-      const file = at('tools/greet.yaml')
+    async ({ at, workspace }) => {
+      const [toolEditor, file] = [new ToolEditor(workspace), at('tools/greet.yaml')]
       await refuses(
-        () => toolCatalog.find('greet'),
+        () => workspace.toolCatalog.find('greet'),
         () => toolEditor.save({ file, text: '' }, readFileSync(file, 'utf8')),
       )
       expect((await toolEditor.entries()).slice(0, 2)).toMatchObject([
@@ -446,6 +473,8 @@ test.each(Object.keys(VERSIONS).filter((format) => format !== 'windowPlace'))(
     const copy = await openWithVersion(format, VERSIONS[format] + 1)
     const paths = () => filesIn(copy.root).filter((path) => !path.includes('@'))
     const bytes = () => Object.fromEntries(paths().map((path) => [path, readFileSync(join(copy.root, path), 'latin1')]))
+    // Listing the automations would move the watched folder's table into the store.
+    if (format === 'schedule') await copy.automations.watches.contents(WATCH)
     const before = bytes()
     await formats[format][1](copy)
     expect(bytes()).toEqual(before)

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { requestFrom } from '../src-main/contract/run-request.ts'
 import { openEngine } from '../src-main/engine.ts'
 import { startModelServer, type Script } from './support/model-server.ts'
 import { scratchFolder } from './support/scratch.ts'
@@ -145,7 +146,9 @@ test('one process polls, any daemon delivers, and the other takes over without a
   telegram.write(OWNER, 'One')
   expect((await telegram.next()).text).toBe('1')
 
-  const { runId } = await (await second.engine.startRun({ bot: 'assistant', task: 'Scheduled' })).finished
+  const { runId } = await (
+    await second.engine.runs.start(requestFrom({ bot: 'assistant', task: 'Scheduled' }))
+  ).finished
   const chat = { channel: 'telegram', id: `${OWNER}` }
   expect(await terminal.extensions.deliver(chat, runId)).toBe(false)
   expect(await second.extensions.deliver({ ...chat, id: '8' }, runId)).toBe(false)

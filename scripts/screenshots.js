@@ -1,6 +1,5 @@
 import { copyFileSync, existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { onADisplay } from './setup/display.js'
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
 import { handOver, root, runScript } from './setup/shell.js'
 
@@ -10,9 +9,11 @@ await runScript(async () => {
   installIfNeeded()
   buildIfNeeded()
   const folder = join(root, 'out', 'screenshots')
-  const playwright = [process.execPath, 'node_modules/playwright/cli.js', 'test', ...process.argv.slice(2)]
-  const [program, ...args] = onADisplay(playwright)
-  const status = await handOver(program, args, { cwd: root, env: { ...process.env, BOTYARD_SCREENSHOTS: folder } })
+  const args = ['node_modules/playwright/cli.js', 'test', ...process.argv.slice(2)]
+  const status = await handOver(process.execPath, args, {
+    cwd: root,
+    env: { ...process.env, BOTYARD_SCREENSHOTS: folder },
+  })
   if (status !== 0) return status
   const images = join(root, 'docs', 'images')
   mkdirSync(images, { recursive: true })

@@ -1,5 +1,5 @@
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
-import { installPackages, interruption, requireRoot, whileRunning } from './setup/services.js'
+import { DOCKER_PACKAGES, installPackages, interruption, requireRoot, whileRunning } from './setup/services.js'
 import { runScript, say } from './setup/shell.js'
 import { report, runVitest } from './setup/suites.js'
 
@@ -13,14 +13,16 @@ const DOCKER_TESTS = ['company-network', 'images', 'review', 'sandbox'].map((nam
 /** A service is a script with `start DIR`, which prints exports, and `stop DIR`. */
 const BACKENDS = {
   ssh: {
-    packages: SSH,
+    // A specialist on a host can ask for a sandbox.
+    packages: [...SSH, ...DOCKER_PACKAGES],
+    service: 'scripts/private-docker.sh',
     suites: [['src-main/environments/ssh/', 'src-main/environments/local/', 'e2e/hosts.test.ts']],
   },
   podman: {
     // An ssh:// address needs the docker command at its far end.
     packages: ['mmdebstrap', 'runc', 'procps', 'libdevmapper1.02.1', 'libglib2.0-0', 'gnupg', 'docker.io', ...SSH],
     service: 'scripts/private-podman.sh',
-    suites: [backendSuite('backends/podman'), DOCKER_TESTS],
+    suites: [backendSuite('backends/podman'), ['--no-file-parallelism', ...DOCKER_TESTS]],
   },
   kubernetes: {
     // Its script installs what it needs.

@@ -1,12 +1,12 @@
 import { findElectron } from './setup/electron-runtime.js'
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
-import { installPackages, requireRoot, whileRunning } from './setup/services.js'
+import { DOCKER_PACKAGES, installPackages, requireRoot, whileRunning, WINDOW_PACKAGES } from './setup/services.js'
 import { runScript } from './setup/shell.js'
 import { report, runPlaywright, runVitest } from './setup/suites.js'
 
 await runScript(async () => {
   requireRoot()
-  installPackages(['docker.io', 'mmdebstrap', 'procps', 'xvfb', 'xauth'])
+  installPackages([...DOCKER_PACKAGES, ...WINDOW_PACKAGES])
   installIfNeeded()
   buildIfNeeded()
 

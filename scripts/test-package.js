@@ -1,5 +1,6 @@
 import { whyNoDocker } from './setup/docker.js'
 import { installIfNeeded } from './setup/project.js'
+import { DOCKER_PACKAGES, installPackages, isRootOnDebian, whileRunning, WINDOW_PACKAGES } from './setup/services.js'
 import { npm, runScript } from './setup/shell.js'
 import { report, runPlaywright } from './setup/suites.js'
 
@@ -9,6 +10,8 @@ await runScript(async () => {
   const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS
   const unknown = parts.find((part) => !PARTS.includes(part))
   if (unknown) throw new Error(`There is no part "${unknown}". Choose from ${PARTS.join(', ')}.`)
+  const skipsDocker = process.env.BOTYARD_TEST_SKIP_DOCKER === '1'
+  if (isRootOnDebian()) installPackages([...WINDOW_PACKAGES, 'dbus', 'gnome-keyring', 'openssl', 'python3-pip'])
   installIfNeeded()
   if (parts.includes('app') && !process.env.BOTYARD_TEST_APP) {
     // Packaging would otherwise download the OCR models from their hub.
@@ -18,9 +21,15 @@ await runScript(async () => {
     npm('run', 'package', '--', '--dir')
   }
 
-  const noDocker = process.env.BOTYARD_TEST_SKIP_DOCKER === '1' ? 'as asked.' : await whyNoDocker()
-  if (noDocker) process.env.BOTYARD_TEST_SKIP_DOCKER = '1'
-  const specs = parts.map((part) => `${part}.spec.ts`)
-  const counts = await runPlaywright(['--config=e2e/package/playwright.config.ts', ...specs])
-  return report([counts], noDocker ? [`What needs Docker is skipped: ${noDocker}`] : [])
+  const noDocker = skipsDocker ? 'as asked.' : await whyNoDocker()
+  const startsEngine = noDocker && !skipsDocker && isRootOnDebian()
+  const reasons = noDocker && !startsEngine ? [`What needs Docker is skipped: ${noDocker}`] : []
+  if (reasons.length > 0) process.env.BOTYARD_TEST_SKIP_DOCKER = '1'
+  if (startsEngine) installPackages(DOCKER_PACKAGES)
+
+  const args = ['--config=e2e/package/playwright.config.ts', ...parts.map((part) => `${part}.spec.ts`)]
+  const counts = await whileRunning(startsEngine && 'scripts/private-docker.sh', (engine) =>
+    runPlaywright(args, engine),
+  )
+  return report([counts], reasons)
 })

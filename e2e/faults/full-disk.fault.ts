@@ -140,7 +140,10 @@ test('a secret that does not fit leaves the vault as it was', async () => {
 
 test.for(['json', 'xlsx'])('an export as %s that does not fit leaves the earlier one', async (format) => {
   const { botyard } = await cliWith()
-  const form = join(scratchFolder({ 'order.pdf': await drawOrderForm(answers, { pages: 6 }) }), 'order.pdf')
+  const form = join(
+    scratchFolder({ 'order.pdf': await drawOrderForm(answers, { pages: 6, isNumbered: true }) }),
+    'order.pdf',
+  )
   const earlier = { [`order.${format}`]: 'The export of last week' }
   const out = scratchFolder(earlier)
   const disk = smallDisk(out)

@@ -1,4 +1,4 @@
 import { defineConfig } from 'playwright/test'
-import windowTests from '../../playwright.config.ts'
+import { shared } from '../../playwright.config.ts'
 
-export default defineConfig(windowTests, { testDir: '.', outputDir: '../../test-results' })
+export default defineConfig(shared, { testDir: '.', outputDir: '../../test-results' })

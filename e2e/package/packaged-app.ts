@@ -48,12 +48,13 @@ export const test = base.extend<{ open: (script?: Script, env?: object) => Promi
         env: { ...env, ...model.env, ...variablesFor(workspace.home), ...overrides },
         stdio: ['ignore', 'ignore', 'pipe'],
       })
-      const exited = once(child, 'exit')
+      // Not 'exit': Chromium's network process outlives the app, and saves its state in the workspace as it ends.
+      const ended = once(child, 'close')
       async function quit() {
         child.kill()
         // It may be asking about a run that a failed test left going.
         const timer = setTimeout(() => child.kill('SIGKILL'), 60_000)
-        await exited.finally(() => clearTimeout(timer))
+        await ended.finally(() => clearTimeout(timer))
       }
       cleanUps.unshift(quit, model.close)
 

@@ -1,5 +1,5 @@
 import { defineConfig } from 'playwright/test'
-import shared from '../../playwright.config.ts'
+import { shared } from '../../playwright.config.ts'
 
 export default defineConfig(shared, {
   testDir: '.',

@@ -20,7 +20,7 @@ export const answers = {
 }
 
 /** An order form with one of each kind of field, on a Letter page measured in points from its top left. */
-export async function drawOrderForm(values = {}, { pages = 1 } = {}) {
+export async function drawOrderForm(values = {}, { pages = 1, isNumbered = false } = {}) {
   const document = await PDFDocument.create()
   const [print, bold, typed] = await Promise.all(
     [StandardFonts.Helvetica, StandardFonts.HelveticaBold, StandardFonts.Courier].map((font) =>
@@ -75,6 +75,7 @@ export async function drawOrderForm(values = {}, { pages = 1 } = {}) {
     text('The goods will be carried by [NAME OF CARRIER] at the risk of the buyer.', 60, 470, 11)
     line(60, 540, 280, 540)
     text('Signature of buyer', 60, 551, 8)
+    if (isNumbered) text(`Page ${count + 1} of ${pages}`, 280, 760, 9)
   }
   return Buffer.from(await document.save())
 }
@@ -112,4 +113,33 @@ export async function scanOf(
   if (exifTurned) image.setInt('orientation', 6)
   if (pages > 1) image.setInt('page-height', pageHeight)
   return Buffer.from(image.writeToBuffer(suffix, QUICKLY[suffix] ?? {}))
+}
+
+/** The pages of these PDFs as one. `undefined` is a blank page. */
+export async function pileOf(...pdfs: (Buffer | undefined)[]) {
+  const pile = await PDFDocument.create()
+  for (const pdf of pdfs) {
+    const part = pdf && (await PDFDocument.load(pdf))
+    if (part) for (const page of await pile.copyPages(part, part.getPageIndices())) pile.addPage(page)
+    else pile.addPage([612, 792])
+  }
+  return Buffer.from(await pile.save())
+}
+
+export const orderFrom = (Company_name: string) => drawOrderForm({ ...answers, Company_name })
+
+export async function drawInvoice(number: string, total: string) {
+  const document = await PDFDocument.create()
+  const page = document.addPage([612, 792])
+  const rows = [
+    ['Invoice no:', number],
+    ['Invoice date:', '14 March 2026'],
+    ['Total:', total],
+  ]
+  page.drawText('Invoice', { x: 60, y: 720, size: 24 })
+  for (const [row, texts] of rows.entries()) {
+    for (const [column, text] of texts.entries())
+      page.drawText(text, { x: 60 + 120 * column, y: 660 - 30 * row, size: 11 })
+  }
+  return Buffer.from(await document.save())
 }

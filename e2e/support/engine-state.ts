@@ -15,6 +15,12 @@ export async function containersUsing(folder: string) {
   )
 }
 
+/** Whether a sandbox has been built on the tests' base image. */
+export async function isBaseImageUsed() {
+  const images = await docker.listImages({ filters: { label: [`botyard.contents=Default image on ${testBaseImage}`] } })
+  return images.length > 0
+}
+
 /** A base image that nothing is cached for, so a run builds and installs as it does for a new user. */
 export async function createUnusedBaseImage() {
   const id = randomUUID()

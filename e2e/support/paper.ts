@@ -1,6 +1,6 @@
 // Pages as people bring them: typed without boxes, written by hand, faxed and photographed.
 import { PDFDocument, rgb, StandardFonts } from '@cantoo/pdf-lib'
-import { inverse, ontoCorners, project } from '../../src-main/contract/projection.ts'
+import { inverse, ontoCorners, project } from '../../src-main/documents/common/projection.ts'
 import { openPdf } from '../../src-main/documents/open/pdf.ts'
 import { loadVips } from '../../src-main/documents/open/vips.ts'
 

@@ -3,13 +3,13 @@ import AxeBuilder from '@axe-core/playwright'
 import { expect, type Page } from 'playwright/test'
 
 const SIZES = { '': { width: 1360, height: 840 }, '-small': { width: 1024, height: 700 } }
+const folder = process.env.BOTYARD_SCREENSHOTS
 
 /**
- * Fails on a serious accessibility finding, in light or dark. With BOTYARD_SCREENSHOTS naming a folder, it also saves
- * a picture of each, at the usual size and the smallest.
+ * For one state of each screen, tab and dialog. Fails on a serious accessibility finding, in light or dark. With
+ * BOTYARD_SCREENSHOTS naming a folder, it also saves a picture of each, at the usual size and the smallest.
  */
 export async function checkScreen(page: Page, name: string) {
-  const folder = process.env.BOTYARD_SCREENSHOTS
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
     await expect(page.locator('.radix-themes').first()).toHaveClass(new RegExp(colorScheme))
@@ -21,12 +21,7 @@ export async function checkScreen(page: Page, name: string) {
           .map(({ finished }) => finished),
       ),
     )
-    // Electron cannot open the blank page that the newer mode needs.
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
-    const serious = violations
-      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`))
-    expect(serious, `${name}, ${colorScheme}`).toEqual([])
+    expect(await seriousFindings(page), `${name}, ${colorScheme}`).toEqual([])
     if (!folder) continue
     for (const [suffix, size] of Object.entries(SIZES).reverse()) {
       await page.setViewportSize(size)
@@ -34,4 +29,22 @@ export async function checkScreen(page: Page, name: string) {
       await page.screenshot({ path: join(folder, `${name}-${colorScheme}${suffix}.png`) })
     }
   }
+}
+
+/** For the other states of a screen, which only `npm run screenshots` checks and saves. */
+export async function checkState(page: Page, name: string) {
+  if (folder) await checkScreen(page, name)
+}
+
+async function seriousFindings(page: Page) {
+  // The builder would send all of axe again, twice for each analysis.
+  const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined
+  const { violations } = await new AxeBuilder({ page, axeSource })
+    .options({ resultTypes: ['violations'] })
+    // Electron cannot open the blank page that the newer mode needs.
+    .setLegacyMode()
+    .analyze()
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`))
 }

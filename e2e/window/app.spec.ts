@@ -56,7 +56,9 @@ test('a second start hands over to the first', async ({ launch }) => {
 test('closing with a run going asks first, and then stops the run and keeps it', async ({ workspace, launch }) => {
   await workspace.configure({ sandbox: { kind: 'builtin' } })
   const { app, page, model } = await launch(() => ({ hang: true }))
-  const { runId } = (await call(page, 'bots.run', { bot: 'reading', task: 'Wait', model: 'openai/scripted' })).value
+  const { runId } = (
+    await call(page, 'bots.run', { bot: 'reading', task: 'Wait', changes: { model: 'openai/scripted' } })
+  ).value
   await expect.poll(() => model.requests.length).toBe(1)
   const lastEvent = async () =>
     JSON.parse((await readFile(join(workspace.home, 'runs', runId, 'events.jsonl'), 'utf8')).trim().split('\n').at(-1))
@@ -70,6 +72,19 @@ test('closing with a run going asks first, and then stops the run and keeps it',
   await answerQuestions(app, 'yes')
   await Promise.all([app.waitForEvent('close'), closeWindow(app).catch(() => {})])
   expect(await lastEvent()).toMatchObject({ type: 'run.finished', outcome: 'stopped' })
+  expect(await readdir(join(workspace.home, 'active'))).toEqual([])
+})
+
+test('told to end by the system, it asks nothing, and stops the run and keeps it', async ({ workspace, launch }) => {
+  test.skip(process.platform === 'win32', 'Windows has no signals')
+  await workspace.configure({ sandbox: { kind: 'builtin' } })
+  const { app, page, model } = await launch(() => ({ hang: true }))
+  await call(page, 'bots.run', { bot: 'reading', task: 'Wait', changes: { model: 'openai/scripted' } })
+  await expect.poll(() => model.requests.length).toBe(1)
+
+  const ended = once(app.process(), 'exit')
+  process.kill(await app.evaluate(() => process.pid), 'SIGTERM')
+  expect(await ended).toEqual([0, null])
   expect(await readdir(join(workspace.home, 'active'))).toEqual([])
 })
 

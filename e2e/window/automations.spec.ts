@@ -6,7 +6,7 @@ import { root } from '../../scripts/setup/shell.js'
 import { answers, drawOrderForm } from '../support/drawn-form.ts'
 import { answerOpenDialog, answerSaveDialog } from '../support/native.ts'
 import { startBotyard } from '../support/run-view.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { variablesFor } from '../support/test-workspace.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
@@ -111,7 +111,7 @@ test('a watched folder fills a table, which can be exported', async ({ workspace
   await cli('templates', 'save', 'Order', inHome('blank.json'))
 
   const { app, page } = await launch()
-  await checkScreen(page, 'automations-empty')
+  await checkState(page, 'automations-empty')
   await button(page, 'Watch a folder').click()
   await answerOpenDialog(app, workspace.folder)
   await button(page, 'Choose folder…').click()

@@ -7,7 +7,7 @@ import { root } from '../../scripts/setup/shell.js'
 import { botRow, callFrom, pickFolder } from '../support/bots-screen.ts'
 import { answerQuestions, answerSaveDialog } from '../support/native.ts'
 import { writeFiles } from '../support/scratch.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { variablesFor } from '../support/test-workspace.ts'
 import { expect, openScreen, test, untilMenuIsGone } from '../support/window.ts'
 
@@ -59,10 +59,10 @@ test('a batch is started, stopped, given more budget, retried, applied, exported
   await expect.poll(() => model.requests.length, SLOWLY).toBe(8)
   await expect(page.getByRole('row', { name: 'receipt-1.txt' })).toContainText('The total is 12.50')
   await expect(history(page)).toHaveCount(1)
-  await checkScreen(page, 'batch-running')
+  await checkState(page, 'batch-running')
   await page.getByRole('row', { name: 'receipt-2.txt' }).click()
   await expect(page.getByRole('heading', { name: 'Find the total in receipt-2.txt' })).toBeVisible()
-  await checkScreen(page, 'batch-item')
+  await checkState(page, 'batch-item')
   await button(page, 'Back to batch').click()
   await button(page, 'Stop').click()
 
@@ -70,7 +70,7 @@ test('a batch is started, stopped, given more budget, retried, applied, exported
   await button(page, 'Resume').click()
   await page.getByRole('dialog').getByRole('button', { name: 'Resume' }).click()
   await expect(page.getByText('Out of budget')).toBeVisible(SLOWLY)
-  await checkScreen(page, 'batch-out-of-budget')
+  await checkState(page, 'batch-out-of-budget')
   await button(page, 'Resume').click()
   await page.getByLabel('Total steps').fill('')
   await checkScreen(page, 'batch-resume')
@@ -130,7 +130,7 @@ test('a batch from the command line shows, says that it has no sandbox, and can 
   await expect(page.getByRole('option')).toContainText('No sandbox · Batch')
   const listed = execFileSync(process.execPath, [join(root, 'out/main/cli.js'), 'batch', 'list'], { env })
   expect(listed.toString()).toContain('Check {item} (no sandbox)')
-  await checkScreen(page, 'batch-interrupted')
+  await checkState(page, 'batch-interrupted')
   const asked = await answerQuestions(app, 'yes')
   await button(page, 'Resume').click()
   await expect.poll(() => model.requests.length, SLOWLY).toBe(3)

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { strToU8, zipSync } from 'fflate'
 import { botRow, chooseBotAction, runTask, summaryIn } from '../support/bots-screen.ts'
 import { answerOpenDialog, answerSaveDialog, chooseMenuItem, dropOn } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
 
 test.use({ startOn: 'Bots' })
@@ -83,7 +83,7 @@ usage_instructions_to_llm: Upload.`
 
   await offer('escape.zip', zipSync({ 'tidy.md': strToU8(bot), '../outside.txt': strToU8('x') }))
   await expect(dialog.getByRole('alert')).toContainText('leads outside')
-  await checkScreen(page, 'bots-import-refused')
+  await checkState(page, 'bots-import-refused')
   await page.getByRole('button', { name: 'Close' }).click()
   expect(await readdir(join(workspace.home, 'agents'))).toEqual(['tidy.md'])
   expect(await readdir(workspace.home)).not.toContain('tools')

@@ -3,7 +3,9 @@ import { join } from 'node:path'
 import { botRow, pickFolder, runTask, startRun } from '../support/bots-screen.ts'
 import { ensureBaseImage, leftovers } from '../support/docker.ts'
 import { containersUsing } from '../support/engine-state.ts'
+import { startModelServer } from '../support/model-server.ts'
 import { answerQuestions } from '../support/native.ts'
+import { botyard } from '../support/settings-screen.ts'
 import { testBaseImage } from '../support/test-workspace.ts'
 import { expect, needsDocker, openScreen, test } from '../support/window.ts'
 
@@ -21,10 +23,19 @@ async function backToBots(page) {
   await openScreen(page, 'Bots')
 }
 
+/** No container is warmed until a run has built its image. */
+async function cacheImage({ home }) {
+  const model = await startModelServer(() => ({ text: 'Done.' }))
+  const { status, stderr } = await botyard(home, model.env, 'run', 'Anything', '--bot', 'reading')
+  await model.close()
+  expect(status, stderr).toBe(0)
+}
+
 test('a run takes the warm container, another is warmed, and quitting removes it', async ({ workspace, launch }) => {
   needsDocker()
   await ensureBaseImage()
   await workspace.configure({ llm, sandbox: { image: testBaseImage } })
+  await cacheImage(workspace)
   await workspace.write('agents/sloppy.md', '---\naccess: everything\n---\n')
   let seen
   const launched = await launch(({ turn, lastObservation }) => {

@@ -4,7 +4,7 @@ import { parse } from 'yaml'
 import { botRow, callFrom, runTask, summaryIn } from '../support/bots-screen.ts'
 import { callOf, observationsOf, replies } from '../support/calls.ts'
 import { answerOpenDialog, answerQuestions } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { button, expectMarks, field, openTab, openTool } from '../support/tools-screen.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
@@ -80,5 +80,5 @@ test('an external tool is shown as one, and runs only after a yes', async ({ wor
   expect(existsSync(mark)).toBe(true)
   await openTab(page, 'Try it')
   await expect(button(page, 'Open terminal')).toBeDisabled()
-  await checkScreen(page, 'tools-external')
+  await checkState(page, 'tools-external')
 })

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { parse } from 'yaml'
 import { botRow, callFrom, chooseBotAction, pickFolder, runTask, summaryIn } from '../support/bots-screen.ts'
 import { answerOpenDialog, answerQuestions, chooseMenuItem, dropOn } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
 test.use({ startOn: 'Bots' })
@@ -36,7 +36,7 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
   const summary = summaryIn(page)
   await expect(page.getByRole('button', { name: 'Run', exact: true })).toBeDisabled()
   await expect(summary).toContainText(/to ollama\S* on this computer/)
-  await checkScreen(page, 'bots-start')
+  await checkState(page, 'bots-start')
 
   await page.getByRole('button', { name: 'New bot' }).click()
   await page.getByRole('textbox', { name: 'Name' }).fill('Invoice clerk')
@@ -58,7 +58,7 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
   await expect(summary).toContainText('Contact nothing.')
   await jobOn(page).scrollIntoViewIfNeeded()
   await expect(page.getByText('Saved', { exact: true })).toBeVisible()
-  await checkScreen(page, 'bots-builder')
+  await checkState(page, 'bots-builder')
 
   await page.getByRole('radio', { name: 'Changes files directly' }).click()
   await page.getByRole('combobox', { name: 'Network' }).click()
@@ -173,7 +173,7 @@ test('typing that cannot be saved stays on screen until it can', async ({ worksp
   await workspace.write('agents/clerk.md', '---\naccess: everything\n---\nSort.\n')
   await jobOn(page).fill('A careful thought.')
   await expect(page.getByRole('alert').filter({ hasText: 'not saved' })).toContainText('"access" cannot be')
-  await checkScreen(page, 'bots-unsaved')
+  await checkState(page, 'bots-unsaved')
 
   await workspace.write('agents/clerk.md', '---\naccess: read-only\n---\nSort.\n')
   await page.getByRole('button', { name: 'Try again' }).click()
@@ -256,7 +256,7 @@ test('a wrong limit or model is explained, and starts no run', async ({ workspac
   await page.getByLabel('Model', { exact: true }).fill('opnai/scripted')
   await runTask(page, 'Anything')
   await expect(problem).toContainText('opnai')
-  await checkScreen(page, 'bots-refused')
+  await checkState(page, 'bots-refused')
   expect(await filesIn(workspace, 'runs')).toEqual([])
 
   await chooseBotAction(page, 'Discard my edits')

@@ -16,7 +16,7 @@ import {
   setUpBot,
   watchDesktop,
 } from '../support/run-view.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { readTerminal } from '../support/terminal.ts'
 import { expect, test } from '../support/window.ts'
 
@@ -49,7 +49,7 @@ test('changes are compared, applied, undone and discarded, one or all', async ({
   await change(page, 'todo.md').click()
   await expect(selected.locator('.line-insert')).toHaveCount(1)
   await expect(selected.locator('.line-delete')).toHaveCount(0)
-  await checkScreen(page, 'run-changes-new-file')
+  await checkState(page, 'run-changes-new-file')
   await change(page, 'minutes.md').click()
   await expect(selected).toContainText('Satuday')
   await expect(selected).toContainText('Saturday')
@@ -101,7 +101,7 @@ test("the user's own edit wins, and a link out of the folder needs its own click
   await button(page, 'Apply all').click()
   await expect(region(page, 'Changes').getByRole('alert')).toContainText(/2 changes left alone.*minutes.md.*shortcut/s)
   await page.mouse.move(0, 0)
-  await checkScreen(page, 'run-changes-left-alone')
+  await checkState(page, 'run-changes-left-alone')
   expect([await readFrom(workspace, 'minutes.md'), await readFrom(workspace, 'new.txt')]).toEqual(['mine\n', 'new\n'])
 
   await change(page, 'shortcut').click()
@@ -131,7 +131,7 @@ test('a large review is a tree, with ignored files and .git as one line each', a
   await checkScreen(page, 'run-changes-tree')
   await change(page, /^\.git/).click()
   await expect(selected).toContainText('.git/hooks/pre-commit is a new git hook')
-  await checkScreen(page, 'run-changes-git')
+  await checkState(page, 'run-changes-git')
   await button(selected, 'Discard').click()
 
   await rows.nth(1).click()
@@ -145,7 +145,7 @@ test('a large review is a tree, with ignored files and .git as one line each', a
   expect(await read('build.log', '.venv/lib/module7.py', '.git/HEAD')).toEqual(['ok\n', undefined, undefined])
   await page.getByLabel('Filter the changes').fill('module217')
   await expect(rows).toHaveText([/Ignored/, /\.venv\/lib/, /module217/])
-  await checkScreen(page, 'run-changes-filtered')
+  await checkState(page, 'run-changes-filtered')
   await rows.last().click()
   await button(selected, 'Apply').click()
   await expect.poll(() => read('.venv/lib/module217.py', '.venv/lib/module7.py')).toEqual(['217\n', undefined])
@@ -158,7 +158,7 @@ test('changes that are applied when the run ends are undone with one click', asy
   await runTask(launched, workspace, TIDY)
   await expect(region(page, 'Result')).toContainText('3 changes applied to your folder')
   expect(await readFrom(workspace, 'minutes.md')).toBe(corrected)
-  await checkScreen(page, 'run-result-applied')
+  await checkState(page, 'run-result-applied')
 
   await button(page, 'See or undo').click()
   await button(page, 'Undo all').click()
@@ -199,7 +199,7 @@ test('a follow-up has the conversation and starts from the changes under review'
   await expect(historyRows(page)).toHaveText([/Fix the spelling.*3 to review/])
   expect((await readTerminal(page)).match(/\$ (cat|echo) \S+/g)).toEqual(['$ cat minutes.md', '$ echo "-', '$ echo "-'])
   await page.getByRole('textbox', { name: 'Follow-up message' }).fill('Now sort it')
-  await checkScreen(page, 'run-follow-up')
+  await checkState(page, 'run-follow-up')
   await page.reload()
   await expect(page.getByRole('textbox', { name: 'Follow-up message' })).toHaveValue('Now sort it')
 

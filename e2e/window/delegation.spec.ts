@@ -1,7 +1,7 @@
 import { answerQuestions } from '../support/native.ts'
 import { delegate } from '../support/replies.ts'
 import { button, expectStatus, readFrom, region, repliesTo, runTask, setUpBot } from '../support/run-view.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
 
 test('children are nested with their cost, Stop stops them all, and Resume goes on', async ({ workspace, launch }) => {
@@ -41,5 +41,5 @@ test('children are nested with their cost, Stop stops them all, and Resume goes 
   await expect(page.getByRole('meter', { name: 'Steps' })).toHaveAttribute('aria-valuenow', '8')
   expect(JSON.stringify(model.requests.at(-1).messages)).toContain('echo May: rent')
   expect(await readFrom(workspace, 'calendar.txt')).toBe('May: rent\n')
-  await checkScreen(page, 'run-resumed')
+  await checkState(page, 'run-resumed')
 })

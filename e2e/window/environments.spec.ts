@@ -4,7 +4,7 @@ import type { Page } from 'playwright/test'
 import { botRow, callFrom, pickFolder, runTask, summaryIn } from '../support/bots-screen.ts'
 import { answerOpenDialog, answerQuestions } from '../support/native.ts'
 import { button, expectStatus, readFrom, region, repliesTo, setUpBot } from '../support/run-view.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { botyard, filesHolding } from '../support/settings-screen.ts'
 import { skipSsh, startSshd } from '../support/sshd.ts'
 import { expect, openScreen, test } from '../support/window.ts'
@@ -53,7 +53,7 @@ test('an SSH host is set up, tested, agreed to and worked on', async ({ workspac
     await button(form, 'Save and test').click()
     await expect(form.getByRole('alert')).toContainText('SHA256:')
     await form.getByRole('alert').scrollIntoViewIfNeeded()
-    await checkScreen(page, 'environments-unknown-host')
+    await checkState(page, 'environments-unknown-host')
 
     expect(await readFile(configFile, 'utf8')).toMatch(
       /# The build machine[^]*passphrase = "\$\{secret:SSH_KEY_PASSPHRASE\}"/,
@@ -80,14 +80,14 @@ test('an SSH host is set up, tested, agreed to and worked on', async ({ workspac
     await expect(summaryIn(page)).toContainText(`on the SSH host ${user}@${host}:${port}`)
     await expect(summaryIn(page)).toContainText('Contact the internet')
     await page.getByText('The network is not turned off.').scrollIntoViewIfNeeded()
-    await checkScreen(page, 'environments-ssh-builder')
+    await checkState(page, 'environments-ssh-builder')
     const asked = await answerQuestions(app, 'yes')
     await runTask(page, TASK)
     await expectStatus(page, 'Done')
     expect(await asked()).toEqual([expect.stringContaining(`on the SSH host ${user}@${host}:${port}?`)])
     await button(page, 'Review').click()
     await region(page, 'Changes').getByRole('treeitem', { name: 'note.txt' }).click()
-    await checkScreen(page, 'environments-ssh-run')
+    await checkState(page, 'environments-ssh-run')
     expect(await readFrom(workspace, 'note.txt')).toBeUndefined()
     await button(region(page, 'Selected change'), 'Apply').click()
     await expect.poll(() => readFrom(workspace, 'note.txt')).toMatch(/^from 127\.0\.0\.1 \d+ /)
@@ -106,14 +106,14 @@ test('this computer is labelled as no sandbox, and nothing runs there unasked', 
   await answerOpenDialog(app, file)
   await button(page, 'Import a bot').click()
   await expect(page.getByRole('dialog')).toContainText('asks to run on this computer, with no sandbox')
-  await checkScreen(page, 'environments-import')
+  await checkState(page, 'environments-import')
   await button(page, 'Import').click()
   await expect(botRow(page, 'Handyman')).toContainText('No sandbox')
   await pickFolder(launched, workspace.folder)
   await expect(summaryIn(page)).toContainText('Change or delete any of your files')
   await expect(page.getByRole('main')).not.toContainText(/cannot change|no network|none of your files/i)
   await page.getByText('read-only access is not enforced').scrollIntoViewIfNeeded()
-  await checkScreen(page, 'environments-local-builder')
+  await checkState(page, 'environments-local-builder')
   await page.getByRole('radio', { name: 'Changes files directly' }).click()
 
   let asked = await answerQuestions(app, 'cancel')
@@ -134,7 +134,7 @@ test('this computer is labelled as no sandbox, and nothing runs there unasked', 
   expect(await readFrom(workspace, 'note.txt')).toBe('from here\n')
   await expect(page.getByRole('main').getByText('This computer (no sandbox)')).toBeVisible()
   await expect(region(page, 'Runs').getByRole('option')).toContainText('No sandbox')
-  await checkScreen(page, 'environments-local-run')
+  await checkState(page, 'environments-local-run')
   const [{ lastId: id }] = await conversations()
   for (const command of ['show', 'export'])
     expect((await botyard(workspace.home, {}, 'runs', command, id)).stdout).toContain('ran: This computer (no sandbox)')
@@ -145,14 +145,14 @@ test('this computer is labelled as no sandbox, and nothing runs there unasked', 
   expect(await asked()).toEqual([expect.stringContaining('no sandbox?'), expect.stringContaining('no undo?')])
   await openScreen(page, 'Automations')
   await expect(region(page, 'Schedule')).toContainText('This computer (no sandbox)')
-  await checkScreen(page, 'environments-schedule')
+  await checkState(page, 'environments-schedule')
   expect((await botyard(workspace.home, {}, 'schedules', 'list')).stdout).toContain(`${TASK} (no sandbox)`)
 
   const statusLine = page.getByRole('contentinfo')
   await statusLine.getByRole('button', { name: 'Built-in sandbox' }).click()
   await page.getByRole('radio', { name: 'This computer' }).click()
   await expect(statusLine).toContainText('This computer (no sandbox)')
-  await checkScreen(page, 'environments-default-local')
+  await checkState(page, 'environments-default-local')
   expect((await botyard(workspace.home, {}, 'doctor')).stdout).toContain('! Sandbox: Runs use this computer')
 
   const mark = join(workspace.folder, 'mark')

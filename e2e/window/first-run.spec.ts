@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { chooseMenuItem } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { startModelServer } from '../support/model-server.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
@@ -40,7 +40,7 @@ test('with no Docker, a model is downloaded and the sample runs under review', a
   await step.getByRole('textbox').fill('qwen9')
   await page.keyboard.press('Enter')
   await expect(step.getByRole('alert')).toContainText('Check the name')
-  await checkScreen(page, 'first-run-failed-download')
+  await checkState(page, 'first-run-failed-download')
 
   let carryOn
   model.catalog.halfway = new Promise((resolve) => (carryOn = resolve))
@@ -48,7 +48,7 @@ test('with no Docker, a model is downloaded and the sample runs under review', a
   await step.getByRole('button', { name: 'Download' }).click()
   await expect(step.getByRole('progressbar')).toHaveAttribute('aria-valuenow', '50')
   await expect(step).toContainText('1.3 GB of 2.5 GB')
-  await checkScreen(page, 'first-run-downloading')
+  await checkState(page, 'first-run-downloading')
   await step.getByRole('button', { name: 'Cancel' }).click()
   await expect.poll(() => model.catalog.abandoned).toEqual(['qwen3:4b'])
   await expect(step.getByRole('alert')).toBeHidden()
@@ -100,7 +100,7 @@ test('without Ollama, the panel leads to the providers', async ({ workspace, lau
   const { page } = await launch(undefined, { ...noDocker(workspace), LOCAL_MODEL_PORT: gone.env.LOCAL_MODEL_PORT })
 
   await expect(stepOf(page, 'Model')).toContainText('Ollama, which was not found')
-  await checkScreen(page, 'first-run-no-ollama')
+  await checkState(page, 'first-run-no-ollama')
   await page.getByRole('button', { name: 'Add a key' }).click()
 
   await expect(page.getByRole('region', { name: 'Providers' })).toContainText('Anthropic')

@@ -2,7 +2,7 @@ import { mkdir, rm } from 'node:fs/promises'
 import { answers, drawOrderForm, scanOf } from '../support/drawn-form.ts'
 import { boxOf, button, dropForms, fieldRow, openForm, putFiles, storedForm, valueOf } from '../support/forms-screen.ts'
 import { photoOf } from '../support/paper.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
 
 const UNDO = 'ControlOrMeta+z'
@@ -64,7 +64,7 @@ test('with the mouse, on a scan that lies on its side, fields are drawn, moved a
 test('a photo is shown flat, and a box drawn on it is read', async ({ workspace, launch }) => {
   const content = await photoOf(await drawOrderForm(answers))
   const { page } = await openOrder(workspace, launch, { name: 'photo.jpg', content })
-  await checkScreen(page, 'forms-photo')
+  await checkState(page, 'forms-photo')
 
   await page.mouse.click(...(await onPage(page, 300, 245)))
   await expect(fieldRow(page, 'Delivery address')).toHaveAttribute('aria-current', 'true')
@@ -164,7 +164,7 @@ test('a model is sent nothing before the user agrees, and its values are marked'
   await expect(valueOf(page, 'Remarks')).toHaveValue('Leave at the gate')
   await expect(fieldRow(page, 'Remarks')).toContainText('Model')
   await expect.poll(() => stored('Remarks')).toMatchObject({ read_by: 'model' })
-  await checkScreen(page, 'forms-improved')
+  await checkState(page, 'forms-improved')
   await button(page, 'Undo').click()
   await expect(valueOf(page, 'Remarks')).toHaveValue('')
 })

@@ -6,7 +6,7 @@ import { gunzipSync } from 'node:zlib'
 import { button, openForm, valueOf } from '../support/forms-screen.ts'
 import { answerOpenDialog } from '../support/native.ts'
 import { modelHub, withoutModels } from '../support/ocr-models.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { openSettings } from '../support/settings-screen.ts'
 import { expect, test } from '../support/window.ts'
 
@@ -63,7 +63,7 @@ test('the first read shows the download of the OCR models, and goes on without t
   const { page } = await launch(undefined, withoutModels(workspace.folder, `http://127.0.0.1:${server.address().port}`))
   await button(page, 'Try a sample').click()
   await expect(page.getByRole('progressbar', { name: 'OCR models' })).toHaveAttribute('aria-valuenow', '31')
-  await checkScreen(page, 'forms-model-download')
+  await checkState(page, 'forms-model-download')
 
   const response = await held
   response.writeHead(503).end()
@@ -71,5 +71,5 @@ test('the first read shows the download of the OCR models, and goes on without t
   await expect(page.getByRole('progressbar', { name: 'OCR models' })).toBeHidden()
   await expect(page.getByText(/Handwriting will not be read.*status 503.*botyard forms models/)).toBeVisible()
   await expect(valueOf(page, 'Company name')).toHaveValue(/Northfield/)
-  await checkScreen(page, 'forms-no-handwriting')
+  await checkState(page, 'forms-no-handwriting')
 })

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { drawInvoice } from '../support/drawn-invoice.ts'
 import { boxOf, button, choose, fieldRow, fileRow, putFiles, storedForm, valueOf } from '../support/forms-screen.ts'
 import { answerSaveDialog } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
 
 const UNDO = 'ControlOrMeta+z'
@@ -84,7 +84,7 @@ test('a table is corrected as a grid, and exported', async ({ workspace, launch 
   await page.getByRole('button', { name: 'Table of results' }).click()
   await page.getByRole('combobox', { name: 'Sheet' }).click()
   await page.getByRole('option', { name: 'Table 1: Item, Count, Price' }).click()
-  await checkScreen(page, 'forms-table-sheet')
+  await checkState(page, 'forms-table-sheet')
   await page.getByRole('gridcell', { name: 'Wood glue' }).click()
   await expect(cell('Item, row 3')).toBeFocused()
 })

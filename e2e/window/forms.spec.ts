@@ -4,7 +4,7 @@ import { callFrom } from '../support/bots-screen.ts'
 import { answers, drawOrderForm } from '../support/drawn-form.ts'
 import { button, choose, dropForms, fileRow, openForm, putFiles, storedForm, valueOf } from '../support/forms-screen.ts'
 import { answerOpenDialog, chooseMenuItem } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { NO_KEYS } from '../support/settings-screen.ts'
 import { expect, test } from '../support/window.ts'
 
@@ -41,7 +41,7 @@ test('a bad file fails alone and is tried again, and only chosen paths are read'
   await button(page, 'Choose a folder').click()
   await expect(fileRow(page, 'good.pdf')).toContainText('fields')
   await expect(page.getByRole('alert')).toContainText(/cut\.pdf is damaged/)
-  await checkScreen(page, 'forms-failed')
+  await checkState(page, 'forms-failed')
 
   await writeFile(pathOf('cut.pdf'), form)
   await button(page, 'Try again').click()
@@ -70,7 +70,7 @@ test('a batch stops and carries on, and a restart loses and repeats nothing', as
   await button(page, 'Stop').click()
   await fileRow(page, 'b-long.pdf').click()
   await expect(page.getByRole('heading', { name: 'Not read yet' })).toBeVisible()
-  await checkScreen(page, 'forms-stopped')
+  await checkState(page, 'forms-stopped')
 
   await openForm(page, 'a.pdf')
   await button(page, 'Carry on').click()
@@ -79,7 +79,7 @@ test('a batch stops and carries on, and a restart loses and repeats nothing', as
   await first.app.close()
 
   await rm(pathOf('a.pdf'))
-  await writeFile(pathOf('b-long.pdf'), await drawOrderForm(answers, { pages: 2 }))
+  await writeFile(pathOf('b-long.pdf'), await drawOrderForm(answers, { pages: 2, isNumbered: true }))
   const kept = { 'forms/cut/document.json': '{"version":1,"pa', 'forms/newer/document.json': '{"version":99}' }
   const { revision } = await storedForm(workspace, 'a.pdf')
   for (const [path, text] of Object.entries(kept)) await workspace.write(path, text)

@@ -14,7 +14,7 @@ import {
   setUpBot,
   startBotyard,
 } from '../support/run-view.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { storeRun } from '../support/stored-runs.ts'
 import { readTerminal } from '../support/terminal.ts'
 import { expect, openScreen, test, untilMenuIsGone } from '../support/window.ts'
@@ -86,7 +86,7 @@ test('a run reopens as it looked, and is exported, run again and deleted', async
   const first = await launch(script)
   await openScreen(first.page, 'Runs')
   await expect(first.page.getByText('No runs yet')).toBeVisible()
-  await checkScreen(first.page, 'history-empty')
+  await checkState(first.page, 'history-empty')
   await runTask(first, workspace, 'Take a note')
   await followUp(first.page, 'Thanks')
   async function looks(page) {

@@ -4,7 +4,7 @@ import { botRow, callFrom, runTask, summaryIn } from '../support/bots-screen.ts'
 import { callOf, replies } from '../support/calls.ts'
 import { everything, small } from '../support/mcp.ts'
 import { answerQuestions } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { filesHolding, openSettings } from '../support/settings-screen.ts'
 import { expect, openScreen, test, WHILE_PREPARING } from '../support/window.ts'
 
@@ -52,7 +52,7 @@ test('a pasted server is agreed to, tested, and used by a bot', async ({ workspa
   await botRow(page, 'Reading').click()
   await page.getByRole('group', { name: 'MCP servers' }).getByRole('checkbox', { name: 'everything' }).check()
   await expect(summaryIn(page)).toContainText('the MCP server everything, outside the sandbox')
-  await checkScreen(page, 'bots-mcp')
+  await checkState(page, 'bots-mcp')
   await runTask(page, 'Show the variables')
   await page.getByRole('button', { name: 'Allow', exact: true }).click(WHILE_PREPARING)
   await expect.poll(() => model.requests.at(-1)?.lastObservation, WHILE_PREPARING).toContain('"API_KEY": "[secret]"')

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { COMPANY_HOST, NO_PROXIES, startCompanyNetwork } from '../support/company-network.ts'
 import { startModelServer } from '../support/model-server.ts'
 import { answerQuestions } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { botyard, openProvider, openSettings, saveAndTest } from '../support/settings-screen.ts'
 import { expect, needsDocker, test } from '../support/window.ts'
 
@@ -26,7 +26,7 @@ test('a model is picked from a live list by keyboard, and the config keeps its c
     'did not accept the API key.Check api_key under [providers.openai]',
   )
   await expect(browser.getByRole('button', { name: 'fine-tuned' })).toBeVisible()
-  await checkScreen(page, 'model-picker-failure')
+  await checkState(page, 'model-picker-failure')
   await browser.getByRole('button', { name: 'Anthropic' }).press('Enter')
   await expect(browser.getByRole('button', { name: /^scripted/ })).toHaveText(model.catalog.hosted)
   await checkScreen(page, 'model-picker')
@@ -63,7 +63,7 @@ test('no key follows an address that is changed in the window', async ({ launch 
     )
     const form = await saveAndTest(page, 'Anthropic', { Address: other.url })
     await expect(form.getByRole('alert')).toContainText(`was saved for ${model.url}, and is not sent to ${other.url}`)
-    await checkScreen(page, 'settings-key-elsewhere')
+    await checkState(page, 'settings-key-elsewhere')
     const fromVariable = await saveAndTest(page, 'OpenAI', { Address: `${other.url}/v1` })
     await expect(fromVariable.getByRole('alert')).toContainText('There is no API key')
     expect(other.listings).toEqual([])
@@ -104,7 +104,7 @@ test('the sandbox is set up, and a config broken meanwhile is shown and not over
   const { page } = await launch(undefined, { DOCKER_HOST: `unix://${workspace.home}/no-docker.sock` })
   await page.getByRole('contentinfo').getByRole('button', { name: 'Docker is not available' }).click()
   await expect(page.getByRole('group', { name: 'Docker' })).toContainText('or correct DOCKER_HOST')
-  await checkScreen(page, 'settings-no-docker')
+  await checkState(page, 'settings-no-docker')
 
   await page.getByRole('radio', { name: /Automatic/ }).click()
   await expect(page.getByRole('contentinfo')).toContainText('Built-in sandbox, without Docker')
@@ -122,7 +122,7 @@ test('the sandbox is set up, and a config broken meanwhile is shown and not over
   await workspace.write('config.toml', '[sandbox]\nkind = builtin\n')
   await expect(page.getByRole('alert')).toContainText('config.toml:2')
   await expect(page.getByRole('contentinfo')).toContainText('config.toml has a mistake')
-  await checkScreen(page, 'settings-broken-config')
+  await checkState(page, 'settings-broken-config')
   const answer = await page.evaluate(() => window.botyard.call('settings.setSandbox', { cpus: 1 }))
   expect(answer.problem.code).toBe('invalid-config')
   expect(configOf(workspace)).toBe('[sandbox]\nkind = builtin\n')
@@ -181,7 +181,7 @@ test('behind a company proxy, a provider signs in by a command once that is allo
     await answerQuestions(app, 'yes')
     await form.getByRole('button', { name: 'Save and test' }).click()
     await expect(form).toContainText('Connected. It offers 3 models.')
-    await checkScreen(page, 'settings-token-command')
+    await checkState(page, 'settings-token-command')
 
     const prices = page.getByRole('region', { name: 'Prices and context sizes' })
     await prices.getByRole('button', { name: 'openai/gpt-4o $2.50 in, $10.00 out' }).click()

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkState } from '../support/screen-check.ts'
 import { fixtureOf } from '../support/stored-fixture.ts'
 import { alert, openTool } from '../support/tools-screen.ts'
 import { expect, openScreen, test } from '../support/window.ts'
@@ -18,7 +18,7 @@ test('the window takes its place from version 1, and leaves newer files alone', 
   await openTool(page, 'later')
   await expect(alert(page)).toContainText('saved by a newer Botyard')
   await expect(page.getByRole('tab', { name: 'YAML' })).toHaveCount(0)
-  await checkScreen(page, 'tools-newer')
+  await checkState(page, 'tools-newer')
 
   const newer = place.replace('"version":1', '"version":99')
   await workspace.write(PLACE, newer)
@@ -31,5 +31,5 @@ test('a run from a newer Botyard is listed with the cause', async ({ workspace, 
   const { page } = await launch()
   await openScreen(page, 'Runs')
   await expect(page.getByRole('main').getByRole('alert')).toContainText(/1 cannot be opened.*newer Botyard/s)
-  await checkScreen(page, 'runs-newer')
+  await checkState(page, 'runs-newer')
 })

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { answerOpenDialog, answerQuestions, chooseMenuItem, dropOn } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { alert, button, chooseAction, field, openTab, openTool, toolRow, yamlInput } from '../support/tools-screen.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
@@ -66,7 +66,7 @@ test('a broken file opens in the editor, which marks, explains and completes it'
   await page.keyboard.press('Shift+End')
   await page.keyboard.type('veri')
   await expect(page.locator('.suggest-widget')).toContainText('verify_commands')
-  await checkScreen(page, 'tools-completion')
+  await checkState(page, 'tools-completion')
   await page.keyboard.press('Enter')
   await page.keyboard.type('pandoc --version')
   await expect(problems).toBeHidden()
@@ -88,7 +88,7 @@ test('a built-in tool is read-only, and its duplicate has its own script', async
   const { page } = await launch()
   await openTool(page, 'tesseract_ocr')
   await expect(field(page, 'Name')).not.toBeEditable()
-  await checkScreen(page, 'tools-built-in')
+  await checkState(page, 'tools-built-in')
   await openTab(page, 'YAML')
   await yamlInput(page).press('x')
   await expect(page.locator('.monaco-editor-overlaymessage')).toContainText('Duplicate it')
@@ -170,7 +170,7 @@ test('an edit made outside appears, and with unsaved text offers a choice', asyn
   await expect(alert(page)).toContainText('Another program changed this file')
   await button(page, 'Save').click()
   await alert(page).hover()
-  await checkScreen(page, 'tools-conflict')
+  await checkState(page, 'tools-conflict')
   expect(await read(workspace, 'pandoc.yaml')).toContain('Third')
   await button(page, 'Use its version').click()
   await expect(description).toHaveValue('Third')

@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { ensureBaseImage, leftovers } from '../support/docker.ts'
 import { answerOpenDialog, answerQuestions, dropOn } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { testBaseImage } from '../support/test-workspace.ts'
 import {
   alert,
@@ -116,7 +116,7 @@ test('a failure jumps to its line, and a slow command can be stopped', async ({ 
   await expect(output(page)).toContainText('totals: command not found')
   await expect(cursor).toHaveText('Line 7')
   await expect(yamlInput(page)).toBeFocused()
-  await checkScreen(page, 'tools-failed')
+  await checkState(page, 'tools-failed')
 
   await page.keyboard.press('Shift+End')
   await page.keyboard.type('expr 600 + 66; sleep 600')
@@ -139,7 +139,7 @@ test('Try it is a real terminal, on a copy of a file, with secrets masked', asyn
   await openTab(page, 'Try it')
   await dropOn(page.getByText('Drop a file here'), expenses)
   await expect(button(page, 'expenses.csv')).toBeVisible()
-  await checkScreen(page, 'tools-try-empty')
+  await checkState(page, 'tools-try-empty')
   await openTerminal(page)
   expect(await asked()).toEqual([expect.stringContaining('LEDGER_TOKEN')])
 
@@ -214,5 +214,5 @@ test('without Docker, a script still verifies, and Try it says what it needs', a
   await button(page, 'Open terminal').click()
   await expect(alert(page)).toContainText('Try it needs Docker.')
   await alert(page).hover()
-  await checkScreen(page, 'tools-no-docker')
+  await checkState(page, 'tools-no-docker')
 })

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { KEYRING_NEEDS, lacksKeyring, startKeyring } from '../support/keyring.ts'
 import { answerQuestions } from '../support/native.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { botyard, filesHolding, NO_KEYS, openSettings, saveAndTest } from '../support/settings-screen.ts'
 import { expect, test as base } from '../support/window.ts'
 
@@ -79,7 +79,7 @@ test('with no keyring, keys are kept until quitting or behind a passphrase', asy
   const form = await saveAndTest(page, 'Anthropic', { 'API key': key })
   await expect(form.getByRole('alert')).toContainText('no keyring')
   await expect(storage(page)).toContainText('This computer has no keyring')
-  await checkScreen(page, 'settings-no-keyring')
+  await checkState(page, 'settings-no-keyring')
   await page.getByRole('button', { name: 'Keep until I quit' }).click()
   await expect(storage(page)).toBeHidden()
   await expect(await saveAndTest(page, 'Anthropic', {})).toContainText('Connected.')
@@ -127,7 +127,7 @@ test('a damaged vault is left alone until the user starts afresh, and then takes
   const { app, page } = await launch(hello, { BOTYARD_VAULT_PASSWORD: 'a long passphrase' })
   await openSettings(page, 'Secrets')
   await expect(storage(page)).toContainText('is damaged')
-  await checkScreen(page, 'settings-damaged-vault')
+  await checkState(page, 'settings-damaged-vault')
 
   const asked = await answerQuestions(app, 'cancel')
   await page.getByRole('button', { name: 'Start afresh' }).click()

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { containersUsing, createUnusedBaseImage } from '../support/engine-state.ts'
+import { containersUsing, createUnusedBaseImage, isBaseImageUsed } from '../support/engine-state.ts'
 import { formReader } from '../support/form-reader.ts'
 import { sampleForm } from '../support/sample-form.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkState } from '../support/screen-check.ts'
 import { startRun } from '../support/bots-screen.ts'
 import { readTerminal } from '../support/terminal.ts'
 import { expect, needsDocker, test, WHILE_PREPARING } from '../support/window.ts'
@@ -14,8 +14,11 @@ let baseImage
 test.afterAll(() => baseImage?.remove())
 
 test('a new user has the Writing bot read a scanned form with Tesseract', async ({ workspace, launch }) => {
-  baseImage = await createUnusedBaseImage()
-  await workspace.configure({ sandbox: { base_image: baseImage.name } })
+  // On a new engine it builds and installs for the other tests too.
+  if (await isBaseImageUsed()) {
+    baseImage = await createUnusedBaseImage()
+    await workspace.configure({ sandbox: { base_image: baseImage.name } })
+  }
   const launched = await launch(formReader)
   const { page } = launched
 
@@ -31,7 +34,7 @@ test('a new user has the Writing bot read a scanned form with Tesseract', async 
   await expect(page.getByRole('meter', { name: 'Steps' })).toHaveAttribute('aria-valuenow', '4')
   await expect(page.getByText('Tokens 60')).toBeVisible()
 
-  await checkScreen(page, 'run-walkthrough')
+  await checkState(page, 'run-walkthrough')
 
   await result.getByRole('button', { name: `Preview ${sampleForm.output}` }).click()
   await expect(page.getByRole('dialog')).toContainText('"value": "48213"')

@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { chmodSync, mkdtempSync, rmSync } from 'node:fs'
+import { chmodSync, existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
@@ -12,8 +12,22 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   process.on(signal, () => interruption.abort(new Error('The tests were interrupted.')))
 }
 
+export const DOCKER_PACKAGES = ['docker.io', 'mmdebstrap', 'procps']
+export const WINDOW_PACKAGES = [
+  'xvfb',
+  'fonts-liberation',
+  'libasound2',
+  'libgbm1',
+  'libgtk-3-0',
+  'libnss3',
+  'libxss1',
+  'libxtst6',
+]
+
+export const isRootOnDebian = () => process.getuid?.() === 0 && existsSync('/etc/debian_version')
+
 export function requireRoot() {
-  if (process.platform !== 'linux' || process.getuid() !== 0) throw new Error('These tests need root on Debian 12.')
+  if (!isRootOnDebian()) throw new Error('These tests need root on Debian 12.')
 }
 
 export function installPackages(packages) {

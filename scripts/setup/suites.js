@@ -1,8 +1,9 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { onADisplay } from './display.js'
+import { join, relative } from 'node:path'
 import { handOver, root } from './shell.js'
+
+const TIMES = 'test-results/times.txt'
 
 const mayNotSkip = process.env.BOTYARD_TEST_NO_SKIP === '1'
 
@@ -16,22 +17,27 @@ export function runVitest(args = [], variables = {}) {
       passed: json.numPassedTests,
       failed: json.numFailedTests,
       skipped: json.numPendingTests + json.numTodoTests,
+      times: json.testResults.map(({ name, startTime, endTime }) => ({ file: name, ms: endTime - startTime })),
     }),
   )
 }
 
 export function runPlaywright(args = [], variables = {}) {
-  const command = onADisplay([
-    process.execPath,
-    'node_modules/playwright/cli.js',
-    'test',
-    '--reporter=list,json',
-    ...args,
-  ])
+  const command = [process.execPath, 'node_modules/playwright/cli.js', 'test', '--reporter=list,json', ...args]
   return runSuite(
     (file) => ({ command, variables: { ...variables, PLAYWRIGHT_JSON_OUTPUT_FILE: file } }),
-    ({ stats }) => ({ passed: stats.expected, failed: stats.unexpected + stats.flaky, skipped: stats.skipped }),
+    ({ stats, config, suites }) => ({
+      passed: stats.expected,
+      failed: stats.unexpected + stats.flaky,
+      skipped: stats.skipped,
+      times: suites.map((suite) => ({ file: join(config.rootDir, suite.file), ms: durationOf(suite) })),
+    }),
   )
+}
+
+function durationOf({ specs, suites = [] }) {
+  const results = specs.flatMap(({ tests }) => tests).flatMap((test) => test.results)
+  return [...results.map(({ duration }) => duration), ...suites.map(durationOf)].reduce((sum, ms) => sum + ms, 0)
 }
 
 /** `reportingTo` gives the command that writes a JSON report to a file, and `count` reads that report. */
@@ -52,10 +58,21 @@ async function runSuite(reportingTo, count) {
   }
 }
 
+function recordTimes(times) {
+  if (times.length === 0) return
+  const lines = times
+    .sort((a, b) => b.ms - a.ms)
+    .map(({ file, ms }) => `${(ms / 1000).toFixed(1).padStart(6)} s  ${relative(root, file)}`)
+  mkdirSync(join(root, 'test-results'), { recursive: true })
+  writeFileSync(join(root, TIMES), `${lines.join('\n')}\n`)
+  console.log(`\nThe slowest files (${TIMES} has all):\n${lines.slice(0, 10).join('\n')}`)
+}
+
 /** Prints the last line, and gives the exit status. */
 export function report(suites, reasons) {
   const total = (key) => suites.reduce((sum, suite) => sum + suite[key], 0)
   let [failed, skipped] = [total('failed'), total('skipped')]
+  recordTimes(suites.flatMap(({ times = [] }) => times))
   console.log()
   for (const reason of reasons) console.log(reason)
   if (mayNotSkip && skipped > 0) {

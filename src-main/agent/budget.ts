@@ -1,12 +1,9 @@
-import { BotyardError } from '../contract/errors.ts'
+import type { BotSettings } from '../contract/bot.ts'
+import { BotyardError, InputError } from '../contract/errors.ts'
 import type { Charge, Spent } from '../contract/spending.ts'
+import type { Model } from './model.ts'
 
-export interface Limits {
-  maxIterations?: number
-  timeoutSeconds?: number
-  maxTokens?: number
-  maxCost?: number
-}
+export type Limits = Pick<BotSettings, 'max_tool_iterations' | 'timeout_seconds' | 'max_total_tokens' | 'max_cost_usd'>
 
 /** What a bot may still spend. All that a child spends is spent by each bot above it too. */
 export class Budget {
@@ -28,7 +25,7 @@ export class Budget {
     this.iterations = spent?.iterations ?? 0
     this.tokens = spent ? spent.usage.inputTokens + spent.usage.outputTokens : 0
     this.cost = spent?.cost ?? 0
-    this.millisecondsLeft = (limits.timeoutSeconds ?? Infinity) * 1000 - (spent?.milliseconds ?? 0)
+    this.millisecondsLeft = (limits.timeout_seconds ?? Infinity) * 1000 - (spent?.milliseconds ?? 0)
   }
 
   child(limits: Limits, onTimeUp: (reason: BotyardError) => void): Budget {
@@ -38,11 +35,11 @@ export class Budget {
   }
 
   get iterationsLeft(): number {
-    return Math.min(...this.line.map(({ limits, iterations }) => (limits.maxIterations ?? Infinity) - iterations))
+    return Math.min(...this.line.map(({ limits, iterations }) => (limits.max_tool_iterations ?? Infinity) - iterations))
   }
 
   get limitsCost(): boolean {
-    return this.line.some(({ limits }) => limits.maxCost !== undefined)
+    return this.line.some(({ limits }) => limits.max_cost_usd !== undefined)
   }
 
   /** The limit that forbids another reply, if one does. */
@@ -65,7 +62,7 @@ export class Budget {
 
   startClock(): void {
     if (this.clock || this.millisecondsLeft === Infinity) return
-    const message = `Timeout of ${this.limits.timeoutSeconds} seconds reached`
+    const message = `Timeout of ${this.limits.timeout_seconds} seconds reached`
     const hint = 'Allow the bot more time (--timeout), or give it a smaller task.'
     const onTimeUp = () => this.onTimeUp(new BotyardError('timeout', message, hint))
     this.clock = { timer: setTimeout(onTimeUp, Math.max(0, this.millisecondsLeft)), since: performance.now() }
@@ -86,7 +83,8 @@ export class Budget {
   }
 
   protected ownLimitReached(): BotyardError | undefined {
-    const { maxIterations = Infinity, maxTokens = Infinity, maxCost = Infinity } = this.limits
+    const { max_tool_iterations: maxIterations = Infinity, max_total_tokens: maxTokens = Infinity } = this.limits
+    const maxCost = this.limits.max_cost_usd ?? Infinity
     const reached = (code: string, message: string, more: string) =>
       new BotyardError(code, message, `Allow the bot ${more}, or give it a smaller task.`)
     if (this.iterations >= maxIterations)
@@ -101,7 +99,7 @@ export class Budget {
 /** What several runs draw on at once. It has no clock, since one run's pause is not a pause for the others. */
 export class SharedBudget extends Budget {
   constructor(
-    limits: Omit<Limits, 'timeoutSeconds'>,
+    limits: Omit<Limits, 'timeout_seconds'>,
     spent: Spent,
     private readonly usedUp: BotyardError,
   ) {
@@ -111,4 +109,11 @@ export class SharedBudget extends Budget {
   protected override ownLimitReached(): BotyardError | undefined {
     return super.ownLimitReached() && this.usedUp
   }
+}
+
+/** A limit on money that nothing is counted against would be no limit. */
+export function requirePrice(model: Model, id: string): void {
+  if (model.costOf?.({ inputTokens: 1, outputTokens: 1 }) !== undefined) return
+  const message = `The price of ${id} is unknown, so a limit on cost cannot be kept.`
+  throw new InputError('unknown-price', message, 'Give its price in Settings or config.toml, or limit tokens instead.')
 }

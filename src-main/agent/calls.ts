@@ -1,13 +1,19 @@
 import { z } from 'zod'
 import { messageOf } from '../contract/errors.ts'
 import type { Observation, ToolCall } from '../contract/run-events.ts'
-import type { Agent } from './agent.ts'
 import type { ToolSpec } from './model.ts'
 import type { Tool, ToolResult } from './tool.ts'
 
 const DENIED: Observation = {
   status: 'denied',
   text: 'The user did not allow this. Do not try it again: find another way, or say what you would need.',
+}
+
+export interface Caller {
+  tools: Tool[]
+  signal: AbortSignal
+  /** Asked before each call. Must reject promptly once `signal` aborts. */
+  approve?: (call: ToolCall, summary: string) => Promise<boolean>
 }
 
 export interface PreparedCall {
@@ -23,7 +29,7 @@ export function specOf({ name, description, input, parameters: given }: Tool): T
   return { name, description, parameters }
 }
 
-export function prepareCall({ tools, signal, approve }: Agent, call: ToolCall, cutOff: boolean): PreparedCall {
+export function prepareCall({ tools, signal, approve }: Caller, call: ToolCall, cutOff: boolean): PreparedCall {
   const refuse = (text: string) => ({
     call,
     summary: `${call.name} ${call.arguments}`,
@@ -38,12 +44,13 @@ export function prepareCall({ tools, signal, approve }: Agent, call: ToolCall, c
 
   try {
     const input = tool.input.parse(JSON.parse(call.arguments.trim() || '{}'))
+    const summary = tool.summarize(input)
     const run = async () => {
       const refusal = tool.refuse?.(input)
       if (refusal) return refusal
-      return !approve || (await approve(call)) ? tool.run(input, signal) : DENIED
+      return !approve || (await approve(call, summary)) ? tool.run(input, signal) : DENIED
     }
-    return { call, summary: tool.summarize(input), valid: true, run }
+    return { call, summary, valid: true, run }
   } catch (error) {
     return refuse(`invalid_tool_arguments: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`)
   }

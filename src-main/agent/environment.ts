@@ -123,7 +123,7 @@ export interface OpenedSandbox {
 }
 
 /** A sandbox whose run ended without saving its work. */
-export interface Wreck {
+export interface AbandonedSandbox {
   remains: Remains
   remove(): Promise<void>
   /** Lets go of it, when its work could not be saved. */
@@ -168,4 +168,13 @@ export interface Environment {
   abandon?(): void
   /** Removes all that `start` made. Safe to call at any moment, and more than once. */
   stop(): Promise<void>
+}
+
+export type Shell = Pick<Environment, 'execute'>
+
+/** Runs a command of Botyard's own, and gathers its output. */
+export async function capture(shell: Shell, command: string, signal: AbortSignal, timeoutSeconds = 600) {
+  let output = ''
+  const { exitCode } = await shell.execute(command, { timeoutSeconds, signal, onOutput: (text) => (output += text) })
+  return { exitCode, output }
 }

@@ -37,7 +37,7 @@ function agentWith(...replies) {
     },
     tools: [echo],
     system: '',
-    budget: new Budget({ maxIterations: 20 }, () => {}),
+    budget: new Budget({ max_tool_iterations: 20 }, () => {}),
     signal: new AbortController().signal,
     emit: (event) => events.push({ ...event, seq: events.length + 1, at: 0 }),
     redact: (text) => text,
@@ -157,8 +157,8 @@ test('summarises on an overflow, and says so when the task alone is too long', a
 })
 
 test.each([
-  [{ maxTokens: 10 }, 'Max tokens 10 reached'],
-  [{ maxCost: 0.25 }, 'Max cost $0.25 reached'],
+  [{ max_total_tokens: 10 }, 'Max tokens 10 reached'],
+  [{ max_cost_usd: 0.25 }, 'Max cost $0.25 reached'],
 ])('asks for no reply once %o is spent', async (limits, message) => {
   const { agent, sent } = agentWith(echoing('again'))
   agent.budget = new Budget(limits, () => {})

@@ -1,11 +1,24 @@
 import { setTimeout } from 'node:timers/promises'
 import { BotyardError, toProblem } from '../contract/errors.ts'
+import type { NewRunEvent } from '../contract/run-events.ts'
 import type { Charge } from '../contract/spending.ts'
-import type { Agent } from './agent.ts'
-import { prepareCall, Repeats, specOf, type PreparedCall } from './calls.ts'
+import type { Budget } from './budget.ts'
+import { prepareCall, Repeats, specOf, type Caller, type PreparedCall } from './calls.ts'
 import { Conversation, estimateTokens, sizeOf } from './conversation.ts'
-import type { Message, ModelRequest, Reply, ToolSpec } from './model.ts'
+import type { Message, Model, ModelRequest, Reply, ToolSpec } from './model.ts'
 import { SUMMARY_INSTRUCTIONS, summaryFrom, summaryRequest } from './summary.ts'
+
+/** All that the loop is handed. */
+export interface Agent extends Caller {
+  model: Model
+  system: string
+  /** Takes the place of the usual instructions for a summary. */
+  summaryInstructions?: string
+  budget: Budget
+  emit: (event: NewRunEvent) => void
+  /** Masks secrets in what goes to the model. */
+  redact: (text: string) => string
+}
 
 /** In a row. Each one is an iteration too. */
 const MAX_RETRIES = 3

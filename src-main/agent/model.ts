@@ -1,4 +1,5 @@
-import type { ToolCall, Usage } from '../contract/run-events.ts'
+import type { ToolCall } from '../contract/run-events.ts'
+import type { Usage } from '../contract/spending.ts'
 
 export interface ToolSpec {
   name: string

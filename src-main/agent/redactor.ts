@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../platform/escape-regexp.ts'
+import { escapeRegExp } from '../platform/escape.ts'
 import { HeadAndTail } from './head-and-tail.ts'
 import { KEY_END, KEY_START, LONGEST_KEY, MASK, type Finding } from './token-rules.ts'
 

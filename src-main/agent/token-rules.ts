@@ -1,5 +1,5 @@
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
-import { escapeRegExp } from '../platform/escape-regexp.ts'
+import { escapeRegExp } from '../platform/escape.ts'
 
 /** A secret in a text. */
 export interface Finding {

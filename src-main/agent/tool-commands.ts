@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { BotyardError } from '../contract/errors.ts'
 import type { ToolStage } from '../contract/tool-definition.ts'
-import type { Environment, Watch } from './environment.ts'
+import type { Shell, Watch } from './environment.ts'
 
 const TIMEOUT_SECONDS = 30 * 60
 const NO_NETWORK =
@@ -15,10 +15,10 @@ export interface CommandList {
 
 /** Runs one of a tool's own lists in order, and rejects at the first command that fails. */
 export async function runToolCommands(
-  shell: Pick<Environment, 'execute'>,
+  shell: Shell,
   { tool, stage, commands }: CommandList,
   { progress, signal }: Watch,
-): Promise<void> {
+) {
   for (const [index, command] of commands.entries()) {
     const finish = progress.begin({ stage, tool, index, label: command })
     let ending = ''
@@ -36,6 +36,9 @@ export async function runToolCommands(
     throw new BotyardError('tool-failed', message, remedy(stage, stripVTControlCharacters(ending)))
   }
 }
+
+export const tellInstalled = (tool: string, { progress }: Watch) =>
+  progress.begin({ stage: 'install', tool, label: `${tool} is already installed` })('cached')
 
 function remedy(stage: CommandList['stage'], output: string): string {
   if (stage === 'install' && /Unable to locate package/.test(output)) {

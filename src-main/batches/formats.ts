@@ -1,29 +1,10 @@
 import { stringify } from 'csv-stringify/sync'
-import {
-  describeCounts,
-  type BatchFormat,
-  type BatchItemResult,
-  type BatchResult,
-  type BatchSpending,
-} from '../contract/batches.ts'
-import { asLines } from '../contract/changes.ts'
-import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
-import { formatDollars } from '../contract/spending.ts'
-import { code, fenced } from '../platform/markdown.ts'
+import { kindOf } from '../common/sandbox-kinds.ts'
+import { asLines, describeCounts, formatDollars } from '../common/words.ts'
+import type { BatchFormat, BatchItemResult, BatchResult, BatchSpending } from '../contract/batches.ts'
+import { code, fenced } from '../platform/escape.ts'
 
-const COLUMNS = [
-  'item',
-  'status',
-  'result',
-  'error',
-  'run_id',
-  'iterations',
-  'tokens',
-  'cost',
-  'seconds',
-  'changes',
-  'outputs',
-]
+const COLUMNS = 'item status result error run_id iterations tokens cost seconds changes outputs'.split(' ')
 
 export function formatResult(result: BatchResult, format: BatchFormat): string {
   if (format === 'json') return `${JSON.stringify(result)}\n`
@@ -53,7 +34,7 @@ function asMarkdown({ batchId, status, error, task, bot, model, folder, sandbox,
     error && `- Error: ${code(error)}`,
     `- Bot: ${code(bot)} on ${code(model)}`,
     `- Folder: ${code(folder)}`,
-    sandbox && `- Ran in: ${SANDBOX_LABELS[sandbox]}`,
+    sandbox && `- Ran in: ${kindOf(sandbox).label}`,
     `- Used: ${describeSpending(spent)}`,
   ]
   return `${[`# Batch ${batchId}`, fenced(task), facts.filter(Boolean).join('\n'), ...items.map(section)].join('\n\n')}\n`

@@ -1,9 +1,10 @@
 import { opendir } from 'node:fs/promises'
 import { join } from 'node:path'
+import { matchesAny } from '../common/names.ts'
 import { MAX_ITEMS, type BatchChoices, type BatchSetup } from '../contract/batches.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
-import { matchesAny } from '../contract/globs.ts'
 import type { RunRequest } from '../contract/run-request.ts'
+import { withOverrides } from '../runs/requests.ts'
 
 const PLACEHOLDER = '{item}'
 
@@ -27,9 +28,9 @@ export async function listItems(folder: string, { each, match = [] }: BatchChoic
   throw new InputError('no-items', message, 'Only what lies directly in it counts, without hidden names and links.')
 }
 
-export function requestFor(batch: string, { request, each, folder }: BatchSetup, name: string): RunRequest {
+export function itemRequest(batch: string, { request, each, folder }: BatchSetup, name: string): RunRequest {
   const task = request.task.replaceAll(PLACEHOLDER, () => name)
-  if (each === 'folder') return { ...request, batch, task, folder: join(folder, name) }
+  if (each === 'folder') return withOverrides({ ...request, batch, task }, { folder: join(folder, name) })
   const named = request.task.includes(PLACEHOLDER) ? task : `${task}\n\nThe file: ${name}`
-  return { ...request, batch, task: named, folder, onlyFile: name }
+  return withOverrides({ ...request, batch, task: named, onlyFile: name }, { folder })
 }

@@ -1,52 +1,43 @@
 import pMap from 'p-map'
 import { SharedBudget } from '../agent/budget.ts'
 import type { BatchBudget, BatchLimits } from '../contract/batches.ts'
-import { BotyardError, InputError, toProblem, type Problem } from '../contract/errors.ts'
+import { InputError, stopped, toProblem, type BotyardError, type Problem } from '../contract/errors.ts'
+import type { RunEvent } from '../contract/run-events.ts'
 import type { RunRequest } from '../contract/run-request.ts'
-import { isResumable, type RunState } from '../contract/run-state.ts'
+import { isResumable } from '../contract/run-state.ts'
 import { changesUnasked } from '../contract/settings.ts'
+import { deferred } from '../platform/async.ts'
 import { thisOwner } from '../platform/owner.ts'
-import { deferred } from './deferred.ts'
-import { endOf, isCommonFault, isOwnFault, outOfBudget } from './endings.ts'
-import { requestFor } from './items.ts'
-import { addSpent, NOTHING_SPENT } from './progress.ts'
+import type { RunControls } from '../runs/admission.ts'
+import type { Run } from '../runs/run.ts'
+import type { Runs } from '../runs/runs.ts'
+import { itemRequest } from './items.ts'
+import { addSpent, endOf, isCommonFault, isOwnFault, NOTHING_SPENT, outOfBudget } from './progress.ts'
 import type { StoredBatch } from './store.ts'
-import type { StateOf } from './view.ts'
+import { stateOf } from './view.ts'
 
-export interface ItemRun {
-  id: string
-  /** Resolves when the sandbox is ready and the model has begun to answer, if that ever happens. */
-  underWay: Promise<void>
-  /** Never rejects. */
-  finished: Promise<RunState>
-  stop(): void
-}
-
-export interface RoundNeeds {
-  startRun(request: RunRequest, budget: SharedBudget): Promise<ItemRun>
-  stateOf: StateOf
-  /** Undoes what a run and those before it applied. False when they kept no record of their changes. */
-  takeBack(runId: string): Promise<boolean>
+/** What holds for one start, resume or retry, and is not stored. `signal` stops the batch. */
+export interface BatchControls extends Pick<RunControls, 'ask' | 'approve' | 'onEvent' | 'signal'> {
+  allowBroadFolder?: boolean
 }
 
 /** One stretch of work on a batch, by the process that holds its lock: from a start, resume or retry to its end. */
 export class Round {
-  private readonly going = new Set<ItemRun>()
+  private readonly stopper = new AbortController()
   /** Why no more items start. */
   private halt?: Problem
-  private isStopping = false
   private hasBegun = false
 
   constructor(
     private readonly batch: StoredBatch,
-    private readonly needs: RoundNeeds,
+    private readonly runs: Runs,
+    private readonly controls: BatchControls,
     private readonly onBegun: () => void,
   ) {}
 
-  stop(reason: BotyardError = new BotyardError('stopped', 'Stopped')): void {
+  stop(reason: BotyardError = stopped()): void {
     this.halt ??= toProblem(reason)
-    this.isStopping = true
-    for (const run of this.going) run.stop()
+    this.stopper.abort()
   }
 
   /** Rejects, with no item changed, when the first run is refused. */
@@ -95,7 +86,8 @@ export class Round {
     const { items, milliseconds } = this.batch.progress()
     const spent = items.map(({ spent }) => spent).reduce(addSpent, NOTHING_SPENT)
     const usedUp = outOfBudget(budget)
-    const limits = { maxCost: budget.cost, maxTokens: budget.tokens, maxIterations: budget.iterations }
+    const { cost, tokens, iterations } = budget
+    const limits = { max_cost_usd: cost, max_total_tokens: tokens, max_tool_iterations: iterations }
     const shared = new SharedBudget(limits, spent, usedUp)
     const millisecondsLeft = (budget.seconds ?? Infinity) * 1000 - milliseconds
     if (shared.exhausted || millisecondsLeft <= 0) throw new InputError(usedUp.code, usedUp.message, usedUp.hint)
@@ -107,34 +99,33 @@ export class Round {
     const { items, lastAt } = this.batch.progress()
     for (const [item, { status, runId }] of items.entries()) {
       if (status !== 'running' || !runId) continue
-      const state = this.needs.stateOf(runId)
+      const state = stateOf(this.runs, runId)
       this.batch.note({ type: 'item.ended', at: state?.finishedAt ?? lastAt, item, runId, ...endOf(state) })
     }
   }
 
   private async runItem(item: number, { shared, begin, isProven, onUnderWay }: Attempt): Promise<void> {
-    const run = await this.startItem(item, shared).catch((error: unknown) => {
+    const { allowBroadFolder, ...controls } = this.controls
+    const onEvent = (event: RunEvent, runId: string) => {
+      if (event.type === 'reply.delta' || event.type === 'reply.finished') onUnderWay()
+      controls.onEvent?.(event, runId)
+    }
+    const own = { ...controls, onEvent, sharedBudget: shared, signal: this.stopper.signal }
+    const start = (request: RunRequest) => this.runs.start({ ...request, allowBroadFolder }, own)
+    const run = await this.startItem(item, start).catch((error: unknown) => {
       const problem = toProblem(error)
       if (!isOwnFault(problem)) throw error
       begin()
-      this.batch.note({
-        type: 'item.ended',
-        at: Date.now(),
-        item,
-        status: 'failed',
-        spent: NOTHING_SPENT,
-        error: problem.message,
-      })
+      const end = { status: 'failed', spent: NOTHING_SPENT, error: problem.message } as const
+      this.batch.note({ type: 'item.ended', at: Date.now(), item, ...end })
     })
     if (!run) return
 
-    this.going.add(run)
-    void run.underWay.then(onUnderWay)
     try {
       begin()
       this.batch.note({ type: 'item.started', at: Date.now(), item, runId: run.id })
-      if (this.isStopping) run.stop()
-      const state = await run.finished
+      await run.finished
+      const { state } = run
       const { problem } = state
       const brokeInSetup = !isProven && !state.readyAt && state.status === 'failed'
       if (problem && (isCommonFault(problem) || (brokeInSetup && !isOwnFault(problem)))) this.halt ??= problem
@@ -142,29 +133,28 @@ export class Round {
     } finally {
       run.stop()
       await run.finished
-      this.going.delete(run)
     }
   }
 
   /** An item that was cut short goes on from its last step. Any other must not find its earlier work done already. */
-  private async startItem(index: number, shared: SharedBudget): Promise<ItemRun> {
+  private async startItem(index: number, start: (request: RunRequest) => Promise<Run>): Promise<Run> {
     const { id, setup } = this.batch
     const { items, lastRuns } = this.batch.progress()
     const { name = '', status, runId: latest } = items[index] ?? {}
     const cutShort = status === 'waiting' && latest !== undefined
-    const afresh = requestFor(id, setup, name)
+    const afresh = itemRequest(id, setup, name)
     const runId = lastRuns.get(index)
-    const earlier = runId ? this.needs.stateOf(runId) : undefined
-    if (!runId || !earlier || earlier.iterations === 0) return this.needs.startRun(afresh, shared)
+    const earlier = runId ? stateOf(this.runs, runId) : undefined
+    if (!runId || !earlier || earlier.iterations === 0) return start(afresh)
 
     const mayResume = isResumable(earlier)
-    const startsOver = async () => (await this.needs.takeBack(runId)) || !changesUnasked(setup.access)
-    if (!(cutShort && mayResume) && (await startsOver())) return this.needs.startRun(afresh, shared)
+    const startsOver = async () => (await this.runs.results.takeBack(runId)) || !changesUnasked(setup.access)
+    if (!(cutShort && mayResume) && (await startsOver())) return start(afresh)
     // What was changed directly cannot be undone, so the model is shown what it has done.
-    return this.needs.startRun({ ...afresh, follows: runId, resume: mayResume }, shared).catch((error: unknown) => {
+    return start({ ...afresh, follows: runId, resume: mayResume }).catch((error: unknown) => {
       // The user has carried that run on by itself.
       if (toProblem(error).code !== 'not-resumable') throw error
-      return this.needs.startRun(afresh, shared)
+      return start(afresh)
     })
   }
 }

@@ -1,18 +1,19 @@
-import { appendFileSync, closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { batchLimitsSchema, batchSetupSchema, type BatchSetup } from '../contract/batches.ts'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
+import { AppendLog } from '../platform/append-log.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { errorCode, namesIn } from '../platform/files.ts'
-import { tryLocked } from '../platform/lock.ts'
+import { withLock } from '../platform/lock.ts'
 import { parseStored, storedJson } from '../platform/stored-format.ts'
+import { RUN_ID } from '../runs/run-store.ts'
 import { batchEventSchema, Progress, type BatchEvent } from './progress.ts'
 
 const SETUP_FILE = 'batch.json'
 const EVENTS_FILE = 'events.jsonl'
-const BATCH_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
 /** Long enough for a holder that has just noted its end to let go. */
 const LOCK_PATIENCE_MS = 500
 
@@ -27,7 +28,7 @@ type NewBatch = z.infer<typeof fileSchema>
 export class StoredBatch {
   readonly setup: BatchSetup
   private readonly known: Progress
-  private bytesRead = 0
+  private readonly log: AppendLog
 
   constructor(
     readonly id: string,
@@ -35,42 +36,32 @@ export class StoredBatch {
     { setup, limits, items }: NewBatch,
   ) {
     this.setup = setup
+    this.log = new AppendLog(join(folder, EVENTS_FILE))
     this.known = new Progress(items, limits)
   }
 
   /** Reads only what has been added since, by any process. */
   progress(): Progress {
-    const file = ifThere(this.id, () => openSync(join(this.folder, EVENTS_FILE), 'r'))
-    try {
-      const added = Buffer.alloc(Math.max(0, fstatSync(file).size - this.bytesRead))
-      readSync(file, added, 0, added.length, this.bytesRead)
-      const wholeLines = added.subarray(0, added.lastIndexOf('\n') + 1)
-      const lines = wholeLines.toString().split('\n').filter(Boolean)
-      const events = lines.map(
-        (line) => batchEventSchema.safeParse(parseStored('batchLog', line, `Batch ${this.id}`)).data,
-      )
-      this.bytesRead += wholeLines.length
-      for (const event of events) if (event) this.known.take(event)
-      return this.known
-    } finally {
-      closeSync(file)
-    }
+    const parse = (line: string) => batchEventSchema.safeParse(parseStored('batchLog', line, `Batch ${this.id}`)).data
+    const take = (lines: string[]) => lines.map(parse).forEach((event) => event && this.known.take(event))
+    ifThere(this.id, () => this.log.readNew(take))
+    return this.known
   }
 
-  /** Needs the lock. The first line break ends any half line that a crash has left. */
+  /** Needs the lock. */
   note(event: BatchEvent): void {
     try {
-      appendFileSync(join(this.folder, EVENTS_FILE), `\n${storedJson('batchLog', event)}\n`)
+      this.log.appendAndClose(storedJson('batchLog', event))
     } catch (error) {
       const message = `The batch could not be saved: ${messageOf(error)}`
       throw new BotyardError('disk-failed', message, 'Free some disk space, then resume it.')
     }
   }
 
-  async exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
-    const held = await tryLocked(join(this.folder, 'locks'), LOCK_PATIENCE_MS, work)
-    if (held) return held.value
-    throw new InputError('batch-going', `Batch ${this.id} is still going.`, 'Wait for it, or stop it where it runs.')
+  exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
+    const hint = 'Wait for it, or stop it where it runs.'
+    const busy = new InputError('batch-going', `Batch ${this.id} is still going.`, hint)
+    return withLock(join(this.folder, 'locks'), LOCK_PATIENCE_MS, busy, work)
   }
 }
 
@@ -95,11 +86,8 @@ export class BatchStore {
 
   /** Newest first. */
   async ids(): Promise<string[]> {
-    const names = await namesIn(this.root)
-    return names
-      .filter((name) => BATCH_ID.test(name))
-      .sort()
-      .reverse()
+    const ids = (await namesIn(this.root)).filter((name) => RUN_ID.test(name))
+    return ids.sort().reverse()
   }
 
   /** Without its first file it is no batch, so it goes all at once. */
@@ -110,7 +98,7 @@ export class BatchStore {
   }
 
   private read(id: string): StoredBatch {
-    if (!BATCH_ID.test(id)) throw unknownBatch(id)
+    if (!RUN_ID.test(id)) throw unknownBatch(id)
     const file = join(this.root, id, SETUP_FILE)
     const text = ifThere(id, () => readFileSync(file, 'utf8'))
     const stored = fileSchema.safeParse(parseStored('batch', text, `Batch ${id}`)).data

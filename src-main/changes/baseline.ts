@@ -4,12 +4,11 @@ import { join, posix } from 'node:path'
 import { text } from 'node:stream/consumers'
 import type { Remains } from '../agent/environment.ts'
 import { ifExists } from '../platform/files.ts'
-import { chunksOf } from './bytes.ts'
-import type { ContentStore } from './content-store.ts'
-import { inspect } from './inspect.ts'
+import { chunksOf, type ContentStore } from './content-store.ts'
 import { isDirectory, sameVersion, type StoredChange, type Version } from './manifest.ts'
 import { parentsOf } from './paths.ts'
 import { isLate, type FolderSnapshot } from './snapshot.ts'
+import { inspect } from './user-folder.ts'
 
 /** The changes of an earlier run that a sandbox started from. */
 export interface Seed {

@@ -1,8 +1,7 @@
 import type { Entry } from '../agent/environment.ts'
 import type { Skipped } from '../contract/changes.ts'
-import { digest } from './bytes.ts'
-import type { ContentStore } from './content-store.ts'
-import { PERMISSION_BITS, type Version } from './manifest.ts'
+import { digest, type ContentStore } from './content-store.ts'
+import { PERMISSION_BITS, type Maybe, type Version } from './manifest.ts'
 import { parentsOf, pathProblem } from './paths.ts'
 
 /** The part of the folder that a sandbox reported, checked to be a tree that could exist. */
@@ -57,11 +56,7 @@ function linkProblem(entry: Entry, versions: Map<string, Version>): string | und
   return undefined
 }
 
-async function versionOf(
-  entry: Entry,
-  versions: Map<string, Version>,
-  content: ContentStore,
-): Promise<Version | undefined> {
+async function versionOf(entry: Entry, versions: BotTree['versions'], content: ContentStore): Promise<Maybe> {
   const { mtimeMs } = entry
   switch (entry.kind) {
     case 'file':

@@ -1,14 +1,35 @@
 import { execFileSync } from 'node:child_process'
-import { appendFileSync, chmodSync, chownSync, linkSync, lstatSync, readlinkSync } from 'node:fs'
-import { renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  chmodSync,
+  chownSync,
+  linkSync,
+  lstatSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { absent, botLeaves, directory, file, link, pathsIn, recordRun } from '../../e2e/support/review.ts'
-import { summaryOf, textOf, treeOf } from '../../e2e/support/review.ts'
+import {
+  absent,
+  botLeaves,
+  directory,
+  file,
+  link,
+  pathsIn,
+  recordRun,
+  summaryOf,
+  textOf,
+  treeOf,
+} from '../../e2e/support/review.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 import { InputError } from '../contract/errors.ts'
 import { ChangeSet } from './change-set.ts'
-import { MAX_TEXT_BYTES } from './compare.ts'
+import { MAX_TEXT_BYTES } from './unified-diff.ts'
 
 const skip = (path, words) => ({ path, reason: expect.stringContaining(words) })
 

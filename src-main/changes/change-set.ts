@@ -3,22 +3,35 @@ import { join } from 'node:path'
 import { Readable } from 'node:stream'
 import pLimit from 'p-limit'
 import type { Entry } from '../agent/environment.ts'
-import { isCurrent, type ApplyReport, type Change, type Comparison, type Review } from '../contract/changes.ts'
+import { isCurrent, type ApplyReport, type Change, type Comparison } from '../contract/changes.ts'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import { ifExists } from '../platform/files.ts'
 import type { Seed } from './baseline.ts'
-import { chunksOf, digest } from './bytes.ts'
-import { compare } from './compare.ts'
-import { ContentStore } from './content-store.ts'
-import { Journal, type Direction } from './journal.ts'
-import { withLock } from './lock.ts'
-import { isDirectory, OWNER_BITS, readManifest, sameDate, sameVersion, type Manifest } from './manifest.ts'
-import type { Version } from './manifest.ts'
+import { chunksOf, ContentStore, digest } from './content-store.ts'
+import { Journal, withStoreLocked, type Direction } from './journal.ts'
+import {
+  isDirectory,
+  OWNER_BITS,
+  readManifest,
+  sameDate,
+  sameVersion,
+  type Manifest,
+  type Version,
+} from './manifest.ts'
 import { byPath, parentsOf } from './paths.ts'
-import { CARRIED, leftOutWith, normalise, pendingChanges, planSteps, pointsOutside, select } from './selection.ts'
-import { unknownChange, type Selection } from './selection.ts'
+import {
+  CARRIED,
+  leftOutWith,
+  normalise,
+  pendingChanges,
+  planSteps,
+  pointsOutside,
+  select,
+  unknownChange,
+  type Selection,
+} from './selection.ts'
 import { stepsOf, unitsOf, type Step } from './steps.ts'
-import { unifiedDiff } from './unified-diff.ts'
+import { compare, unifiedDiff } from './unified-diff.ts'
 import { UserFolder } from './user-folder.ts'
 import { Writer } from './writer.ts'
 
@@ -26,7 +39,7 @@ import { Writer } from './writer.ts'
 const oneWriterAtATime = pLimit(1)
 
 /** The recorded changes of one run. States are read afresh for each call, since another process may move them. */
-export class ChangeSet implements Review {
+export class ChangeSet {
   readonly folder: string
   private readonly content: ContentStore
   private readonly steps: Map<string, Step>
@@ -46,8 +59,8 @@ export class ChangeSet implements Review {
     return manifest && new ChangeSet(store, manifest)
   }
 
-  async list(): Promise<Change[]> {
-    const journal = await Journal.read(this.store)
+  list(): Change[] {
+    const journal = Journal.read(this.store)
     return [...this.steps.values()]
       .filter(({ implied }) => !implied)
       .map((step) => describe(step, journal, this.steps.get(step.movedFrom ?? '')))
@@ -61,7 +74,7 @@ export class ChangeSet implements Review {
   /** Discarded and carried changes are shown only when named. */
   async diff(paths?: string[]): Promise<string> {
     const { steps, named } = select(this.manifest, paths)
-    const journal = await Journal.read(this.store)
+    const journal = Journal.read(this.store)
     let text = ''
     const add = async (path: string, before: Version | null, after: Version | null, oldPath?: string) => {
       const sameContent = before?.kind === 'file' && after?.kind === 'file' && before.sha256 === after.sha256
@@ -125,7 +138,7 @@ export class ChangeSet implements Review {
    * A read-only folder comes twice: writable before its children, and with its real mode at the end.
    */
   async *pendingEntries(): AsyncGenerator<Entry> {
-    const pending = pendingChanges(this.manifest, await Journal.read(this.store))
+    const pending = pendingChanges(this.manifest, Journal.read(this.store))
     for (const { path, after } of pending) if (!after) yield { path, kind: 'absent' }
     const readOnly: Entry[] = []
     for (const { path, after } of pending) {
@@ -134,13 +147,8 @@ export class ChangeSet implements Review {
         const file = await this.locate(step)
         if (!file) continue
         const mtimeMs = after.mtimeMs ?? (step.arrival?.renames ? this.originOf(step)?.mtimeMs : undefined)
-        yield {
-          path,
-          kind: 'file',
-          mode: after.mode,
-          mtimeMs,
-          content: Readable.from(chunksOf(file), { objectMode: false }),
-        }
+        const content = Readable.from(chunksOf(file), { objectMode: false })
+        yield { path, kind: 'file', mode: after.mode, mtimeMs, content }
       } else if (after?.kind === 'directory') {
         yield { path, kind: 'directory', mode: after.mode | OWNER_BITS }
         if (~after.mode & OWNER_BITS) readOnly.push({ path, ...after })
@@ -150,9 +158,9 @@ export class ChangeSet implements Review {
   }
 
   /** For recording a follow-up: what `pendingEntries` gave when that run began. */
-  async seedAt(time: number): Promise<Seed> {
-    const changes = pendingChanges(this.manifest, await Journal.read(this.store, time))
-    const journal = await Journal.read(this.store)
+  seedAt(time: number): Seed {
+    const changes = pendingChanges(this.manifest, Journal.read(this.store, time))
+    const journal = Journal.read(this.store)
     return {
       changes: new Map(changes.map((change) => [change.path, change])),
       applied: new Set(changes.map(({ path }) => path).filter((path) => journal.stateOf(path) === 'applied')),
@@ -162,7 +170,7 @@ export class ChangeSet implements Review {
 
   /** For recording a follow-up: hands over what it was seeded with at `time` and is still pending. */
   async carry(time: number): Promise<void> {
-    const { changes } = await this.seedAt(time)
+    const { changes } = this.seedAt(time)
     await this.exclusively((journal) => {
       const listed = [...changes.values()].filter(({ implied }) => !implied).map(({ path }) => path)
       const pending = listed.filter((path) => journal.stateOf(path) === 'pending')
@@ -206,8 +214,8 @@ export class ChangeSet implements Review {
 
   /** `work` gets no writer when the folder has gone, or a link has taken its place. */
   private exclusively<Value>(work: (journal: Journal, writer?: Writer) => Value | Promise<Value>): Promise<Value> {
-    return withLock(this.store, async () => {
-      const journal = await Journal.read(this.store)
+    return withStoreLocked(this.store, async () => {
+      const journal = Journal.read(this.store)
       try {
         const writer = await this.writerFor(journal)
         await writer?.recover()

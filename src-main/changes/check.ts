@@ -1,7 +1,7 @@
-import { inParallel } from './in-parallel.ts'
+import { inParallel } from '../platform/async.ts'
 import type { Direction } from './journal.ts'
 import { isDirectory, sameDate, sameVersion, type Version } from './manifest.ts'
-import { Obstacle, reasonFor } from './obstacle.ts'
+import { Obstacle, reasonFor } from './paths.ts'
 import type { Step } from './steps.ts'
 import type { Found, UserFolder } from './user-folder.ts'
 
@@ -30,18 +30,15 @@ export class Check {
 
   static async of(folder: UserFolder, direction: Direction, steps: Step[]): Promise<Check> {
     const check = new Check(folder, direction, steps)
-    const orNote = (work: (step: Step) => Promise<void> | void) => async (step: Step) => {
+    const orNote = async (stage: 'look' | 'judge', step: Step) => {
       try {
-        if (!check.reasons.has(step.path)) await work(step)
+        if (!check.reasons.has(step.path)) await check[stage](step)
       } catch (error) {
         check.reasons.set(step.path, reasonFor(error))
       }
     }
-    await inParallel(
-      steps,
-      orNote((step) => check.look(step)),
-    )
-    for (const step of steps) await orNote(() => check.judge(step))(step)
+    await inParallel(steps, (step) => orNote('look', step))
+    for (const step of steps) await orNote('judge', step)
     return check
   }
 

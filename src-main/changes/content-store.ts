@@ -1,9 +1,54 @@
-import { randomUUID } from 'node:crypto'
-import { existsSync } from 'node:fs'
-import { mkdir, readdir, rename, unlink } from 'node:fs/promises'
+import { createHash, randomUUID } from 'node:crypto'
+import { constants, existsSync } from 'node:fs'
+import { mkdir, open, readdir, rename, unlink, type FileHandle } from 'node:fs/promises'
 import { join } from 'node:path'
-import { digest, flush, withNewFile, type Chunks, type Digest } from './bytes.ts'
-import { inParallel } from './in-parallel.ts'
+import { inParallel } from '../platform/async.ts'
+
+const CHUNK_BYTES = 256 * 1024
+
+export type Chunks = AsyncIterable<Uint8Array | string>
+export interface Digest {
+  sha256: string
+  size: number
+}
+
+/** Follows no link, and does not hang on a pipe that took the file's place. Cheaper than a stream for small files. */
+export async function* chunksOf(file: string): AsyncGenerator<Buffer> {
+  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  try {
+    for (let length = 4096; ;) {
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length)
+      if (bytesRead === 0) return
+      yield buffer.subarray(0, bytesRead)
+      if (bytesRead === length) length = CHUNK_BYTES
+    }
+  } finally {
+    await handle.close()
+  }
+}
+
+/** Reads `chunks` to their end, writing them to `copy` on the way. */
+export async function digest(chunks: Chunks, copy?: FileHandle): Promise<Digest> {
+  const hash = createHash('sha256')
+  let size = 0
+  for await (const chunk of chunks) {
+    hash.update(chunk)
+    size += Buffer.byteLength(chunk)
+    await copy?.writeFile(chunk)
+  }
+  return { sha256: hash.digest('hex'), size }
+}
+
+/** `file` must not exist, which also rules out a link. */
+export async function withNewFile<Value>(file: string, fill: (handle: FileHandle) => Promise<Value>): Promise<Value> {
+  const handle = await open(file, 'wx', 0o600)
+  return fill(handle).finally(() => handle.close())
+}
+
+export async function flush(file: string): Promise<void> {
+  const handle = await open(file, 'r+')
+  await handle.sync().finally(() => handle.close())
+}
 
 /** Both versions of every changed file, each named by its hash. A file that is only renamed is not here. */
 export class ContentStore {

@@ -1,10 +1,12 @@
-import { appendFileSync, closeSync, fsyncSync, openSync } from 'node:fs'
-import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { changeStateSchema, type ChangeState } from '../contract/changes.ts'
-import { ifExists } from '../platform/files.ts'
+import { BotyardError } from '../contract/errors.ts'
+import { AppendLog } from '../platform/append-log.ts'
+import { withLock } from '../platform/lock.ts'
 import { parseStored, storedJson } from '../platform/stored-format.ts'
+
+const LOCK_PATIENCE_MS = 5 * 60_000
 
 const directionSchema = z.enum(['apply', 'undo'])
 export type Direction = z.infer<typeof directionSchema>
@@ -27,16 +29,15 @@ export class Journal {
   /** Read-only folders that are writable for now, with their real modes. */
   readonly unlocked = new Map<string, number>()
   private readonly states = new Map<string, ChangeState>()
-  private descriptor?: number
 
-  private constructor(private readonly file: string) {}
+  private constructor(private readonly log: AppendLog) {}
 
   /** With `until`, the states are those of that moment. */
-  static async read(store: string, until = Infinity): Promise<Journal> {
-    const journal = new Journal(join(store, 'journal.jsonl'))
-    for (const text of ((await ifExists(readFile(journal.file, 'utf8'))) ?? '').split('\n')) {
+  static read(store: string, until = Infinity): Journal {
+    const journal = new Journal(new AppendLog(join(store, 'journal.jsonl')))
+    for (const text of journal.log.lines()) {
       // A crash can cut a line short. What it would have said is then read from the folder.
-      const line = text ? lineSchema.safeParse(parseStored('journal', text, journal.file)).data : undefined
+      const line = lineSchema.safeParse(parseStored('journal', text, journal.log.file)).data
       if (line && !(line.type === 'state' && line.at > until)) journal.replay(line)
     }
     return journal
@@ -51,21 +52,16 @@ export class Journal {
   }
 
   append(line: Line): void {
-    // The first newline closes a line that was cut short.
-    const start = this.descriptor === undefined ? '\n' : ''
-    this.descriptor ??= openSync(this.file, 'a', 0o600)
-    appendFileSync(this.descriptor, `${start}${storedJson('journal', line)}\n`)
-    if (line.type === 'begin' || line.type === 'unlock') fsyncSync(this.descriptor)
+    this.log.append(storedJson('journal', line))
+    if (line.type === 'begin' || line.type === 'unlock') this.log.sync()
     this.replay(line)
   }
 
   close(): void {
-    if (this.descriptor === undefined) return
     try {
-      fsyncSync(this.descriptor)
+      this.log.sync()
     } finally {
-      closeSync(this.descriptor)
-      this.descriptor = undefined
+      this.log.close()
     }
   }
 
@@ -81,4 +77,11 @@ export class Journal {
       }
     }
   }
+}
+
+export function withStoreLocked<Value>(store: string, work: () => Promise<Value>): Promise<Value> {
+  const locks = join(store, 'locks')
+  const hint = `Try again when it has finished. If no other Botyard is running, delete ${locks}.`
+  const busy = new BotyardError('changes-busy', 'Another process is working on the changes of this run.', hint)
+  return withLock(locks, LOCK_PATIENCE_MS, busy, work)
 }

@@ -66,7 +66,7 @@ const manifestSchema = z.object({
 })
 export type Manifest = z.infer<typeof manifestSchema>
 
-type Maybe = Version | null | undefined
+export type Maybe = Version | null | undefined
 
 /** Dates do not count. */
 export function sameVersion(left: Maybe, right: Maybe): boolean {

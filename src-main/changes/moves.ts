@@ -57,13 +57,8 @@ export async function findMoves(changes: StoredChange[], content: ContentStore):
   const mayCompare = deleted.length > 0 && deleted.length * (added.length + taken.length) <= MAX_COMPARED_PAIRS
   for (const target of mayCompare ? taken : []) {
     const [was, is] = [await linesOf(target.before), await linesOf(target.after)]
-    if (
-      target.unseen ||
-      target.cameLate ||
-      !sources.has(target) ||
-      (was && is && shareKept(was, is) < MOST_SHARE_REPLACED)
-    )
-      added.push(target)
+    const isReplaced = was && is && shareKept(was, is) < MOST_SHARE_REPLACED
+    if (target.unseen || target.cameLate || !sources.has(target) || isReplaced) added.push(target)
   }
   for (const target of added) {
     const sameName = namesakes.get(nameOf(target)) ?? []

@@ -1,11 +1,10 @@
-import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises'
+import { lstat, mkdir, rename, rm } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import type { Entry } from '../agent/environment.ts'
 import type { OutputFile, Skipped } from '../contract/changes.ts'
-import { ifExists } from '../platform/files.ts'
-import { chunksOf, digest, withNewFile, type Chunks } from './bytes.ts'
-import { concernsOnePath, Obstacle, reasonFor } from './obstacle.ts'
-import { byPath, parentsOf, pathProblem } from './paths.ts'
+import { ifExists, walk } from '../platform/files.ts'
+import { chunksOf, digest, withNewFile, type Chunks } from './content-store.ts'
+import { byPath, concernsOnePath, Obstacle, parentsOf, pathProblem, reasonFor } from './paths.ts'
 
 /** A file is written under this name until it is whole. */
 const PARTIAL = '.botyard-partial'
@@ -54,15 +53,12 @@ export async function saveOutputs(
 
 export async function listOutputs(destination: string): Promise<OutputFile[]> {
   const files: OutputFile[] = []
-  const walk = async (folder: string) => {
-    for (const name of (await ifExists(readdir(join(destination, folder)))) ?? []) {
-      const path = posix.join(folder, name)
+  for await (const { parent, entries } of walk(destination)) {
+    for (const path of entries.map(({ name }) => posix.join(parent, name))) {
       const stats = await ifExists(lstat(join(destination, path)))
-      if (stats?.isDirectory()) await walk(path)
-      else if (stats?.isFile() && path !== PARTIAL) files.push({ path, size: stats.size })
+      if (stats?.isFile() && path !== PARTIAL) files.push({ path, size: stats.size })
     }
   }
-  await walk('')
   return files.sort(byPath)
 }
 

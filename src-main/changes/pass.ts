@@ -6,9 +6,8 @@ import { errorCode } from '../platform/files.ts'
 import { CHANGED_SINCE, isReached, type Check } from './check.ts'
 import { STATE_AFTER, type Direction, type Journal } from './journal.ts'
 import { isDirectory, type Version } from './manifest.ts'
-import { Obstacle, reasonFor } from './obstacle.ts'
-import { inOrder } from './order.ts'
-import type { Step } from './steps.ts'
+import { Obstacle, reasonFor } from './paths.ts'
+import { inOrder, type Step } from './steps.ts'
 import type { UserFolder } from './user-folder.ts'
 
 /** Beside its target, so that renaming is atomic, and always the same, so that it is found after a crash. */

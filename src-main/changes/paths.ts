@@ -1,4 +1,6 @@
 import { posix } from 'node:path'
+import { messageOf } from '../contract/errors.ts'
+import { errorCode } from '../platform/files.ts'
 
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)/i
 const MAX_NAME_BYTES = 255
@@ -16,13 +18,8 @@ export function pathProblem(path: string, platform = process.platform): string |
   if (Buffer.byteLength(path) > MAX_PATH_BYTES || names.some((name) => nameLength(name) > MAX_NAME_BYTES)) {
     return 'Its name is too long.'
   }
-  if (
-    platform === 'win32' &&
-    names.some((name) => /[\\:*?"<>|\p{Cc}]|[. ]$/u.test(name) || WINDOWS_DEVICE.test(name))
-  ) {
-    return 'Windows does not allow its name.'
-  }
-  return undefined
+  const isRefused = (name: string) => /[\\:*?"<>|\p{Cc}]|[. ]$/u.test(name) || WINDOWS_DEVICE.test(name)
+  return platform === 'win32' && names.some(isRefused) ? 'Windows does not allow its name.' : undefined
 }
 
 /** `a/b/c` gives `a` and `a/b`. */
@@ -47,4 +44,25 @@ export function linkMayLeave(path: string, target: string, platform = process.pl
   const steps = target.split('/').filter((step) => step !== '' && step !== '.')
   const climb = steps.lastIndexOf('..') + 1
   return climb > parentsOf(path).length || steps.slice(0, climb).some((step) => step !== '..')
+}
+
+/** Why one path is left alone while the others go on. */
+export class Obstacle extends Error {}
+
+const REASONS = new Map([
+  ['EACCES', 'You lack the permission to read or change it.'],
+  ['EPERM', 'You lack the permission to read or change it.'],
+  ['ENAMETOOLONG', 'Its name is too long.'],
+  ['ENOTEMPTY', 'The folder holds files that are not part of this change.'],
+  ['ENOSPC', 'The disk is full.'],
+  ['EROFS', 'The disk is read-only.'],
+])
+
+export function reasonFor(error: unknown): string {
+  return REASONS.get(errorCode(error) ?? '') ?? messageOf(error)
+}
+
+/** As against a failure that would strike every path, such as a full disk. */
+export function concernsOnePath(error: unknown): boolean {
+  return error instanceof Obstacle || ['EACCES', 'EPERM', 'ENAMETOOLONG'].includes(errorCode(error) ?? '')
 }

@@ -2,20 +2,28 @@ import { randomUUID } from 'node:crypto'
 import { realpath } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import type { Entry } from '../agent/environment.ts'
-import { countOf, type Skipped } from '../contract/changes.ts'
+import { countOf } from '../contract/changes.ts'
+import { inParallel } from '../platform/async.ts'
 import { ifExists } from '../platform/files.ts'
 import { Baseline, type Beginning } from './baseline.ts'
 import { readBotTree, type BotTree } from './bot-tree.ts'
 import { ChangeSet } from './change-set.ts'
 import { ContentStore } from './content-store.ts'
 import { markIgnored } from './ignored.ts'
-import { inParallel } from './in-parallel.ts'
-import { withLock } from './lock.ts'
-import { isDirectory, isRename, readManifest, sameDate, sameVersion, writeManifest } from './manifest.ts'
-import type { Manifest, StoredChange, Version } from './manifest.ts'
+import { withStoreLocked } from './journal.ts'
+import {
+  isDirectory,
+  isRename,
+  readManifest,
+  sameDate,
+  sameVersion,
+  writeManifest,
+  type Manifest,
+  type StoredChange,
+  type Version,
+} from './manifest.ts'
 import { findMoves } from './moves.ts'
-import { concernsOnePath, Obstacle, reasonFor } from './obstacle.ts'
-import { allParentsOf, byPath, parentsOf, pathProblem } from './paths.ts'
+import { allParentsOf, byPath, concernsOnePath, Obstacle, parentsOf, pathProblem, reasonFor } from './paths.ts'
 
 const NEW_FOLDER_MODE = 0o755
 /** A sandbox's clock, and the dates in its archive, may be off by this much. */
@@ -28,13 +36,11 @@ export interface Recording extends Beginning {
 }
 
 /** Stores all or nothing. Once a store holds a recording, a repeat reports that one and reads no entries. */
-export async function recordChanges(
-  store: string,
-  recording: Recording,
-): Promise<{ count: number; skipped: Skipped[] }> {
-  const { skipped } = await withLock(store, async () => (await readManifest(store)) ?? (await record(store, recording)))
+export async function recordChanges(store: string, recording: Recording) {
+  const once = async () => (await readManifest(store)) ?? (await record(store, recording))
+  const { skipped } = await withStoreLocked(store, once)
   await recording.follows?.carry(recording.since)
-  return { count: countOf((await (await ChangeSet.open(store))?.list()) ?? []), skipped }
+  return { count: countOf((await ChangeSet.open(store))?.list() ?? []), skipped }
 }
 
 async function record(store: string, { entries, follows, ...beginning }: Recording): Promise<Manifest> {
@@ -46,7 +52,7 @@ async function record(store: string, { entries, follows, ...beginning }: Recordi
   const tree = await readBotTree(entries, content)
   // A folder that has gone may be put back, and its files were then not deleted.
   const snapshot = found === undefined ? undefined : beginning.snapshot
-  const baseline = new Baseline({ ...beginning, folder, snapshot }, content, await follows?.seedAt(beginning.since))
+  const baseline = new Baseline({ ...beginning, folder, snapshot }, content, follows?.seedAt(beginning.since))
   const changes = await new Differences(tree, baseline, content, beginning.since).find()
   await markIgnored(changes, baseline)
 
@@ -98,14 +104,8 @@ class Differences {
         const version = versions.get(path)
         const after = version ? { ...version } : null
         const { before, conflict, unseen, cameLate } = await this.baseline.at(path)
-        const change = {
-          path,
-          before,
-          after,
-          ...(conflict && { conflict }),
-          ...(unseen && { unseen }),
-          ...(cameLate && { cameLate }),
-        }
+        const flags = { ...(conflict && { conflict }), ...(unseen && { unseen }), ...(cameLate && { cameLate }) }
+        const change = { path, before, after, ...flags }
         const isRedated = after?.kind === 'file' && !sameDate(before, after) && !this.isFromRun(after)
         if (!sameVersion(before, after) || (isRedated && !conflict)) found.push(change)
         else if (conflict && after?.kind === 'file') taken.add({ ...change, before: null })

@@ -38,11 +38,8 @@ export function normalise(folder: string, path: string): string {
 }
 
 export function unknownChange(path: string): InputError {
-  return new InputError(
-    'unknown-change',
-    `This run has no change at "${path}".`,
-    'Give a path as "botyard runs changes ID" lists it, relative to the folder of the run.',
-  )
+  const hint = 'Give a path as "botyard runs changes ID" lists it, relative to the folder of the run.'
+  return new InputError('unknown-change', `This run has no change at "${path}".`, hint)
 }
 
 export function pointsOutside({ path, after, movedFrom }: StoredChange): boolean {

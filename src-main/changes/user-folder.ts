@@ -1,14 +1,11 @@
 import type { Stats } from 'node:fs'
-import { chmod, lchown, lstat, lutimes, mkdir, rename, rmdir, symlink, unlink } from 'node:fs/promises'
+import { chmod, lchown, lstat, lutimes, mkdir, readlink, rename, rmdir, symlink, unlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { errorCode, ifExists } from '../platform/files.ts'
-import { chunksOf, digest, withNewFile } from './bytes.ts'
-import type { ContentStore } from './content-store.ts'
-import { inspect } from './inspect.ts'
+import { chunksOf, digest, withNewFile, type Chunks, type ContentStore, type Digest } from './content-store.ts'
 import type { Journal } from './journal.ts'
 import { OWNER_BITS, PERMISSION_BITS, SPECIAL_BITS, type Version } from './manifest.ts'
-import { Obstacle } from './obstacle.ts'
-import { parentsOf } from './paths.ts'
+import { Obstacle, parentsOf } from './paths.ts'
 
 type Owner = Version['owner']
 
@@ -75,12 +72,9 @@ export class UserFolder {
 
   /** Not worth failing for: only its owner may set it. */
   async setFolderDate(path: string, mtimeMs: number): Promise<void> {
-    try {
-      if (!(await this.blocker(path)) && (await this.lstat(path))?.isDirectory())
-        await lutimes(this.fileAt(path), new Date(), mtimeMs / 1000)
-    } catch {
-      // The folder keeps today's date.
-    }
+    if (await this.blocker(path).catch(() => true)) return
+    const stats = await this.lstat(path).catch(() => undefined)
+    if (stats?.isDirectory()) await lutimes(this.fileAt(path), new Date(), mtimeMs / 1000).catch(() => {})
   }
 
   /**
@@ -134,4 +128,19 @@ export class UserFolder {
     }
     return stats
   }
+}
+
+/** What the host has at `file`, given its `lstat`. `read` may keep the content as it goes by. */
+export async function inspect(
+  file: string,
+  stats: Stats | undefined,
+  read: (chunks: Chunks) => Promise<Digest> = digest,
+): Promise<Version | null> {
+  if (!stats) return null
+  const facts = { owner: { uid: stats.uid, gid: stats.gid }, mtimeMs: stats.mtimeMs }
+  const mode = stats.mode & (PERMISSION_BITS | SPECIAL_BITS)
+  if (stats.isDirectory()) return { kind: 'directory', mode, ...facts }
+  if (stats.isSymbolicLink()) return { kind: 'symlink', target: await readlink(file), ...facts }
+  if (stats.isFile()) return { kind: 'file', mode, ...facts, ...(await read(chunksOf(file))) }
+  throw new Obstacle('In the folder it is a pipe, a socket or a device.')
 }

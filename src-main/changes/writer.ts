@@ -2,9 +2,8 @@ import { gitFolderOf, type ApplyReport } from '../contract/changes.ts'
 import { Check, isReached } from './check.ts'
 import { STATE_AFTER, type Direction, type Journal } from './journal.ts'
 import { isDirectory, sameVersion, type Manifest } from './manifest.ts'
-import { concernsOnePath } from './obstacle.ts'
 import { Pass, stagedPath } from './pass.ts'
-import { allParentsOf, parentsOf } from './paths.ts'
+import { allParentsOf, concernsOnePath, parentsOf } from './paths.ts'
 import { stepsOf, unitsOf, type Step } from './steps.ts'
 import type { UserFolder } from './user-folder.ts'
 
@@ -20,8 +19,7 @@ export class Writer {
 
   /** `steps` are whole units of listed changes. A unit that fails half-way is taken back. */
   async run(direction: Direction, steps: Step[], isUnreviewed = false): Promise<ApplyReport> {
-    const isAtGoal = ({ path }: Step) => this.journal.stateOf(path) === STATE_AFTER[direction]
-    const wanted = steps.filter((step) => !isAtGoal(step))
+    const wanted = steps.filter(({ path }) => this.journal.stateOf(path) !== STATE_AFTER[direction])
     const { check, pass } = await this.take(direction, steps, isUnreviewed)
 
     const begun = unitsOf(steps.filter(({ path, unit }) => pass.written.has(path) && pass.failedUnits.has(unit)))

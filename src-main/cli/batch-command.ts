@@ -1,19 +1,28 @@
 import { Option, type Command } from 'commander'
+import { describeCounts, headline, sandboxNote } from '../common/words.ts'
 import {
   batchEachSchema,
   batchFormats,
   DEFAULT_CONCURRENCY,
-  describeCounts,
   type BatchBudget,
   type BatchEach,
 } from '../contract/batches.ts'
-import { headline } from '../contract/words.ts'
 import type { Engine } from '../engine.ts'
 import type { OutputFlags } from './batch-output.ts'
 import { printDone, refuseToLose, reportSkipped } from './changes-command.ts'
-import { broadFolderOption, jsonOption, positiveNumber, repeated, wholeNumber } from './options.ts'
-import { asListed, print, printJson, printTable, printUnreadable, report } from './output.ts'
-import { requestFrom, withRunOptions, type RunFlags } from './run-command.ts'
+import {
+  broadFolderOption,
+  jsonCommand,
+  jsonOption,
+  positiveNumber,
+  repeated,
+  requestFromFlags,
+  subcommand,
+  wholeNumber,
+  withRunOptions,
+  type RunFlags,
+} from './options.ts'
+import { print, printList, report } from './output.ts'
 
 interface LimitFlags {
   concurrency?: number
@@ -24,15 +33,15 @@ interface LimitFlags {
 }
 
 type StartFlags = RunFlags & LimitFlags & OutputFlags & { each: BatchEach; match?: string[] }
-type GoOnFlags = LimitFlags & OutputFlags & { allowBroadFolder?: boolean }
+type ContinueFlags = LimitFlags & OutputFlags & { allowBroadFolder?: boolean }
 
 const loadOutput = () => import('./batch-output.ts')
 
 export function addBatchCommand(program: Command, engine: Engine): void {
-  const command = program
-    .command('batch')
-    .description('run a bot once for each file or subfolder')
-    .addHelpText('after', '\n"start" may be left out: botyard batch TASK --bot NAME --folder DIR --each file')
+  const command = subcommand(program, 'batch', 'run a bot once for each file or subfolder').addHelpText(
+    'after',
+    '\n"start" may be left out: botyard batch TASK --bot NAME --folder DIR --each file',
+  )
 
   const start = command
     .command('start', { isDefault: true })
@@ -44,32 +53,29 @@ export function addBatchCommand(program: Command, engine: Engine): void {
   withOutput(withLimits(start)).action(async (task: string, flags: StartFlags) => {
     const { each, match, concurrency, totalCost, totalTokens, totalIterations, totalTime, ...rest } = flags
     const { json, format, out, ...runFlags } = rest
-    const request = { ...requestFrom(task, runFlags), each, match, concurrency, budget: budgetFrom(flags) }
-    await (await loadOutput()).runInTerminal(engine, flags, (batches, signal) => batches.start(request, { signal }))
+    const choices = { each, match, concurrency, budget: budgetFrom(flags) }
+    const { runBatchInTerminal } = await loadOutput()
+    await runBatchInTerminal(engine, flags, (batches, controls) =>
+      batches.start(requestFromFlags(task, runFlags), choices, controls),
+    )
   })
 
-  command
-    .command('list')
-    .description('list the batches, newest first')
-    .addOption(jsonOption())
-    .action(async ({ json }: OutputFlags) => {
-      const batches = await (await engine.batches()).list()
-      const unreadable = await (await engine.batches()).unreadable()
-      if (json) return printJson([...batches.map(({ elsewhere, ...batch }) => batch), ...unreadable.map(asListed)])
-      if (batches.length + unreadable.length === 0)
-        return report('There are no batches yet. Start one with "botyard batch".\n')
-      printUnreadable(unreadable)
-      printTable(
-        batches.map(({ id, status, counts, task, sandbox }) => [
-          id,
-          status,
-          describeCounts(counts),
-          headline(task, 60) + (sandbox === 'local' ? ' (no sandbox)' : ''),
-        ]),
-      )
+  jsonCommand(command, 'list', 'list the batches, newest first').action(async ({ json }: OutputFlags) => {
+    const batches = await engine.batches()
+    printList(json, {
+      items: (await batches.list()).map(({ elsewhere, ...batch }) => batch),
+      unreadable: await batches.unreadable(),
+      row: ({ id, status, counts, task, sandbox }) => [
+        id,
+        status,
+        describeCounts(counts),
+        headline(task, 60) + sandboxNote(sandbox),
+      ],
+      whenEmpty: 'There are no batches yet. Start one with "botyard batch".',
     })
+  })
 
-  withOutput(command.command('show').description('give the combined result so far').argument('<id>')).action(
+  withOutput(subcommand(command, 'show <id>', 'give the combined result so far')).action(
     async (id: string, flags: OutputFlags) =>
       (await (await loadOutput()).outputFor(flags, engine))(await engine.batches(), id),
   )
@@ -78,15 +84,14 @@ export function addBatchCommand(program: Command, engine: Engine): void {
     ['resume', 'run the items that are still waiting'],
     ['retry', 'run the items that failed, afresh'],
   ] as const) {
-    withOutput(withLimits(command.command(action).description(description).argument('<id>')))
+    withOutput(withLimits(subcommand(command, action, description).argument('<id>')))
       .addOption(broadFolderOption())
-      .action(async (id: string, flags: GoOnFlags) => {
+      .action(async (id: string, flags: ContinueFlags) => {
         const { concurrency, allowBroadFolder } = flags
-        await (
-          await loadOutput()
-        ).runInTerminal(engine, flags, (batches, signal) => {
+        const { runBatchInTerminal } = await loadOutput()
+        await runBatchInTerminal(engine, flags, (batches, controls) => {
           const budget = budgetFrom(flags, batches.read(id).budget)
-          return batches.goOn(id, action, { concurrency, budget }, { allowBroadFolder, signal })
+          return batches.continue(id, action, { concurrency, budget }, { ...controls, allowBroadFolder })
         })
       })
   }
@@ -95,27 +100,18 @@ export function addBatchCommand(program: Command, engine: Engine): void {
     ['apply', 'Applied', 'write the changes of all the items that are done'],
     ['undo', 'Undid', 'put back what applying replaced'],
   ] as const) {
-    command
-      .command(action)
-      .description(description)
-      .argument('<id>')
-      .addOption(jsonOption())
-      .action(async (id: string, { json }: OutputFlags) => {
-        const batches = await engine.batches()
-        const before = await batches.tally(id, 'all')
-        const outcome = await batches.review(id, action)
-        printDone(done, outcome, json, Math.abs((await batches.tally(id, 'all')).applied - before.applied))
-        const { counts, items } = batches.read(id)
-        if (counts.done < items.length)
-          report(`Items that are not done were left out: ${items.length - counts.done}.\n`)
-        reportSkipped(outcome)
-      })
+    jsonCommand(command, `${action} <id>`, description).action(async (id: string, { json }: OutputFlags) => {
+      const batches = await engine.batches()
+      const before = await batches.tally(id, 'all')
+      const outcome = await batches.review(id, action)
+      printDone(done, outcome, json, Math.abs((await batches.tally(id, 'all')).applied - before.applied))
+      const { counts, items } = batches.read(id)
+      if (counts.done < items.length) report(`Items that are not done were left out: ${items.length - counts.done}.\n`)
+      reportSkipped(outcome)
+    })
   }
 
-  command
-    .command('delete')
-    .description('delete a batch and its runs, with their stored changes and outputs')
-    .argument('<id>')
+  subcommand(command, 'delete <id>', 'delete a batch and its runs, with their stored changes and outputs')
     .option('--force', 'even if it holds changes to apply or to undo')
     .action(async (id: string, { force }: { force?: boolean }) => {
       const batches = await engine.batches()

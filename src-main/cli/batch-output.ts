@@ -1,14 +1,14 @@
 import { access, constants, stat } from 'node:fs/promises'
 import { dirname, extname, resolve } from 'node:path'
-import type { Batches, StartedBatch } from '../wiring/batches.ts'
-import { describeCounts, type BatchFormat } from '../contract/batches.ts'
+import type { Batches, StartedBatch } from '../batches/batches.ts'
+import type { BatchControls } from '../batches/round.ts'
+import { describeCounts, describeTally } from '../common/words.ts'
+import type { BatchFormat } from '../contract/batches.ts'
 import { BotyardError, InputError, messageOf, toProblem } from '../contract/errors.ts'
-import { describeTally } from '../contract/spending.ts'
 import type { Engine } from '../engine.ts'
 import { ifExists } from '../platform/files.ts'
 import { BatchProgress } from './batch-progress.ts'
-import { plain, printJson, report, reportProblem, saveResult } from './output.ts'
-import { onInterrupt } from './progress.ts'
+import { interruption, plain, printJson, report, reportProblem, saveResult } from './output.ts'
 
 export interface OutputFlags {
   out?: string
@@ -25,19 +25,14 @@ const EXTENSIONS = new Map<string, BatchFormat>([
 /** Checks the flags before any work is done, and resolves to the way to deliver the result. */
 export async function outputFor({ out, format: named, json }: OutputFlags, engine: Engine) {
   if (out === undefined && json && named && named !== 'json') {
-    throw new InputError(
-      'bad-request',
-      `--json and --format ${named} both ask for standard output.`,
-      'Give one, or add --out.',
-    )
+    const hint = 'Give one, or add --out.'
+    throw new InputError('bad-request', `--json and --format ${named} both ask for standard output.`, hint)
   }
   const format = named ?? (out === undefined ? 'markdown' : EXTENSIONS.get(extname(out).toLowerCase()))
-  if (!format)
-    throw new InputError(
-      'bad-request',
-      `The format of ${out} is unclear.`,
-      'End it in .md, .json or .csv, or give --format.',
-    )
+  if (!format) {
+    const hint = 'End it in .md, .json or .csv, or give --format.'
+    throw new InputError('bad-request', `The format of ${out} is unclear.`, hint)
+  }
   if (out !== undefined) await requireWritable(resolve(out))
 
   return async (batches: Batches, id: string): Promise<void> => {
@@ -62,19 +57,15 @@ async function requireWritable(file: string): Promise<void> {
   if ((await ifExists(stat(file)))?.isFile() === false) throw refuse('it is not a file.')
 }
 
-export async function runInTerminal(
+export async function runBatchInTerminal(
   engine: Engine,
   flags: OutputFlags,
-  start: (batches: Batches, signal: AbortSignal) => Promise<StartedBatch>,
+  start: (batches: Batches, controls: BatchControls) => Promise<StartedBatch>,
 ): Promise<void> {
   const batches = await engine.batches()
-  const progress = new BatchProgress(engine, batches)
-  const interrupt = new AbortController()
-  onInterrupt(() => interrupt.abort())
-  const begin = async () => ({
-    deliver: await outputFor(flags, engine),
-    ...(await start(batches, interrupt.signal)),
-  })
+  const progress = new BatchProgress(batches)
+  const controls = { ...progress.controls, signal: interruption() }
+  const begin = async () => ({ deliver: await outputFor(flags, engine), ...(await start(batches, controls)) })
   const { id, finished, deliver } = await begin().catch((error: unknown) => {
     if (flags.json)
       printJson({ version: 1, batchId: null, status: 'failed', error: toProblem(error).message, items: [] })

@@ -1,13 +1,16 @@
 import { clearScreenDown, moveCursor } from 'node:readline'
-import type { Batches } from '../wiring/batches.ts'
-import { describeBudget, describeCounts, type Batch, type BatchItem } from '../contract/batches.ts'
+import pLimit from 'p-limit'
+import type { Batches } from '../batches/batches.ts'
+import type { BatchControls } from '../batches/round.ts'
+import { kindOf, unenforced } from '../common/sandbox-kinds.ts'
+import { describeBudget, describeCounts, describeTally, formatCost } from '../common/words.ts'
+import type { Batch, BatchItem } from '../contract/batches.ts'
 import type { RunEvent } from '../contract/run-events.ts'
-import { SANDBOX_LABELS, unenforced } from '../contract/sandbox-kinds.ts'
-import { describeTally, formatCost } from '../contract/spending.ts'
-import type { Engine } from '../engine.ts'
+import type { SandboxInUse } from '../contract/settings.ts'
+import { deferred } from '../platform/async.ts'
+import type { ApprovalRequest } from '../runs/approvals.ts'
 import { Lines } from './lines.ts'
-import { oneLine, plain, report } from './output.ts'
-import { reportNotice } from './progress.ts'
+import { oneLine, plain, report, reportNotice } from './output.ts'
 
 const REDRAW_MS = 250
 const WIDEST_NAME = 32
@@ -25,23 +28,18 @@ export class BatchProgress {
   /** The run in which each item was last seen to end. */
   private readonly ended = new Map<string, string | undefined>()
   private readonly said = new Set<string>()
-  private readonly early: (() => void)[] = []
-  /** The latest command of each run, and the call of it that waits for an answer. */
-  private readonly calls = new Map<string, { command: string; waiting?: string }>()
-  private questions: Promise<void> = Promise.resolve()
-  private askingFor?: string
+  /** The items share one keyboard. */
+  private readonly oneAtATime = pLimit(1)
+  private isAsking = false
   private lines?: Lines
+  private readonly shown = deferred()
 
-  constructor(
-    private readonly engine: Engine,
-    private readonly batches: Batches,
-  ) {
-    engine.runs.subscribe((update) => {
-      if (update.kind !== 'event') return
-      const take = () => this.take(update.runId, update.event)
-      if (this.id) take()
-      else this.early.push(take)
-    })
+  constructor(private readonly batches: Batches) {}
+
+  /** A run may begin before the batch is shown. */
+  readonly controls: BatchControls = {
+    onEvent: (event) => (this.id ? this.take(event) : void this.shown.promise.then(() => this.take(event))),
+    approve: (request, signal) => this.oneAtATime(() => this.shown.promise.then(() => this.ask(request, signal))),
   }
 
   show(id: string): void {
@@ -51,38 +49,29 @@ export class BatchProgress {
     for (const { name, status, runId } of items) if (hasEnded(status)) this.ended.set(name, runId)
     const within = describeBudget(budget) && `, within ${describeBudget(budget)}`
     report(`Batch ${id}: ${botName}, ${concurrency} at once${within}. ${describeCounts(counts)}.\n`)
-    for (const take of this.early.splice(0)) take()
+    this.shown.resolve()
     this.timer = setInterval(() => this.draw(), REDRAW_MS)
   }
 
   end(): void {
     clearInterval(this.timer)
     this.lines?.reader.close()
-    this.askingFor = undefined
+    this.isAsking = false
     this.draw()
     this.erase()
   }
 
-  private take(runId: string, event: RunEvent): void {
+  private take(event: RunEvent): void {
     if (event.type === 'notice') this.once(event.text, () => reportNotice(event.level, event.text))
     if (event.type === 'preparation.started' && event.preparation.stage !== 'setup') {
       const line = `Preparing: ${oneLine(event.preparation.label)}\n`
       this.once(line, () => report(line))
     }
     if (event.type === 'sandbox.chosen') this.once(event.kind, () => this.describeSandbox(event.kind))
-    if (event.type === 'call.started') this.calls.set(runId, { command: event.summary })
-    if (event.type === 'approval.requested') {
-      this.calls.set(runId, { command: this.calls.get(runId)?.command ?? '', waiting: event.callId })
-      this.questions = this.questions.then(() => this.ask(runId, event.callId))
-    }
-    if (event.type === 'approval.resolved' || event.type === 'run.finished') {
-      this.calls.delete(runId)
-      if (this.askingFor === runId) this.lines?.withdraw()
-    }
   }
 
-  private describeSandbox(kind: keyof typeof SANDBOX_LABELS): void {
-    report(`Runs in: ${SANDBOX_LABELS[kind]}\n`)
+  private describeSandbox(kind: SandboxInUse): void {
+    report(`Runs in: ${kindOf(kind).label}\n`)
     const gaps = unenforced(kind, this.batches.read(this.id ?? '')).join(' ')
     if (gaps) this.once(gaps, () => reportNotice('warning', gaps))
   }
@@ -95,22 +84,17 @@ export class BatchProgress {
     say()
   }
 
-  /** One question at a time, since the items share one keyboard. */
-  private async ask(runId: string, callId: string): Promise<void> {
-    const { command = '', waiting } = this.calls.get(runId) ?? {}
-    if (waiting !== callId) return
+  private async ask({ runId, summary }: ApprovalRequest, signal: AbortSignal): Promise<boolean> {
+    if (signal.aborted) return false
     const item = this.batches.read(this.id ?? '').items.find((item) => item.runId === runId)
     this.erase()
-    this.askingFor = runId
-    report(`${oneLine(item?.name ?? runId)}\n$ ${command.split('\n').map(oneLine).join('\n')}\n`)
-    this.lines ??= new Lines()
-    const allowed = await this.lines.allowsCall()
-    this.askingFor = undefined
-    this.engine.runs.answer(runId, callId, allowed)
+    this.isAsking = true
+    report(`${oneLine(item?.name ?? runId)}\n$ ${summary.split('\n').map(oneLine).join('\n')}\n`)
+    return (this.lines ??= new Lines()).allowsCall(signal).finally(() => (this.isAsking = false))
   }
 
   private draw(): void {
-    if (!this.id || this.askingFor) return
+    if (!this.id || this.isAsking) return
     const batch = this.batches.read(this.id)
     this.erase()
     for (const item of batch.items) {
@@ -144,15 +128,8 @@ export class BatchProgress {
     const ending = (error ?? result ?? '').replace(/\s+/g, ' ').trim()
     const cut = error || ending.length <= LONGEST_ENDING ? ending : `${ending.slice(0, LONGEST_ENDING - 1)}…`
     const cost = spent.cost === undefined ? '' : formatCost(spent)
-    return [
-      status.padEnd(7),
-      oneLine(name).padEnd(this.nameWidth),
-      seconds(spent.milliseconds).padStart(7),
-      cost.padStart(8),
-      cut,
-    ]
-      .join('  ')
-      .trimEnd()
+    const time = seconds(spent.milliseconds).padStart(7)
+    return [status.padEnd(7), oneLine(name).padEnd(this.nameWidth), time, cost.padStart(8), cut].join('  ').trimEnd()
   }
 }
 

@@ -1,10 +1,18 @@
 import type { Command } from 'commander'
-import { countOf, gitAlertOf, gitFolderOf, isCurrent, isMovedAway, leftOutFolders } from '../contract/changes.ts'
-import { leftOutInWords, type ApplyReport, type Change, type Review } from '../contract/changes.ts'
+import type { ChangeSet } from '../changes/change-set.ts'
+import { counted, gitAlertOf, leftOutInWords, lossesOf } from '../common/words.ts'
+import {
+  countOf,
+  gitFolderOf,
+  isCurrent,
+  isMovedAway,
+  leftOutFolders,
+  type ApplyReport,
+  type Change,
+} from '../contract/changes.ts'
 import { InputError, toProblem } from '../contract/errors.ts'
-import { lossesOf, type ChangeTally } from '../contract/run-history.ts'
-import { counted } from '../contract/words.ts'
-import { jsonOption } from './options.ts'
+import type { ChangeTally } from '../contract/run-history.ts'
+import { jsonCommand, jsonOption, subcommand, type JsonFlag } from './options.ts'
 import { escaped, oneLine, print, printJson, printTable, report } from './output.ts'
 
 const PATHS_HELP = 'files or folders, relative to the folder of the run (default: all)'
@@ -15,16 +23,13 @@ const ACTIONS = [
   { name: 'discard', done: 'Discarded', description: 'set changes aside without applying them' },
 ] as const
 
-export function addChangesCommands(runsCommand: Command, open: (runId: string) => Promise<Review>): void {
-  runsCommand
-    .command('changes')
-    .description('list what a run changed')
-    .argument('<id>')
+export function addChangesCommands(runsCommand: Command, open: (runId: string) => Promise<ChangeSet>): void {
+  subcommand(runsCommand, 'changes <id>', 'list what a run changed')
     .option('--all', 'list each change, also discarded, carried and ignored ones, with every detail in JSON')
     .addOption(jsonOption())
     .action(async (id: string, { all, json }: { all?: boolean; json?: boolean }) => {
       const review = await open(id).catch(reportNoChanges)
-      const every = (await review?.list()) ?? []
+      const every = review?.list() ?? []
       const shown = all ? every : every.filter(isCurrent)
       const brief = ({ path, change, movedFrom, movedTo }: Change) => ({ path, change, movedFrom, movedTo })
       if (json) return printJson(all ? shown : shown.map(brief))
@@ -34,10 +39,7 @@ export function addChangesCommands(runsCommand: Command, open: (runId: string) =
       if (every.length > shown.length) report(`${every.length - shown.length} discarded or carried: see --all.\n`)
     })
 
-  runsCommand
-    .command('diff')
-    .description('show the changes of a run as a unified diff')
-    .argument('<id>')
+  subcommand(runsCommand, 'diff <id>', 'show the changes of a run as a unified diff')
     .argument('[path...]', PATHS_HELP)
     .action(async (id: string, paths: string[]) => {
       const text = await (await open(id)).diff(orAll(paths))
@@ -46,16 +48,12 @@ export function addChangesCommands(runsCommand: Command, open: (runId: string) =
     })
 
   for (const { name, done, description } of ACTIONS) {
-    runsCommand
-      .command(name)
-      .description(description)
-      .argument('<id>')
+    jsonCommand(runsCommand, `${name} <id>`, description)
       .argument('[path...]', PATHS_HELP)
-      .addOption(jsonOption())
-      .action(async (id: string, paths: string[], { json }: { json?: boolean }) => {
+      .action(async (id: string, paths: string[], { json }: JsonFlag) => {
         const review = await open(id)
         const outcome = await review[name](orAll(paths))
-        const [changes, taken] = [await review.list(), new Set(outcome.done)]
+        const [changes, taken] = [review.list(), new Set(outcome.done)]
         const affected = changes.filter(({ path }) => taken.has(path))
         printDone(done, outcome, json, countOf(affected))
         if (name === 'apply') reportAlerts(affected)
@@ -118,11 +116,8 @@ function rowOf(change: Change): string[] {
     state === 'pending' && conflict && !change.unseen && 'also changed in the folder during the run',
     pointsOutside && 'a link that leads out of the folder',
   ].filter(Boolean)
-  return [
-    movedFrom === undefined ? change.change : 'moved',
-    state,
-    remarks.length > 0 ? `${name}  (${remarks.join('; ')})` : name,
-  ]
+  const described = remarks.length > 0 ? `${name}  (${remarks.join('; ')})` : name
+  return [movedFrom === undefined ? change.change : 'moved', state, described]
 }
 
 const orAll = (paths: string[]) => (paths.length > 0 ? paths : undefined)

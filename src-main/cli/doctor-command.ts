@@ -1,12 +1,13 @@
 import { dirname } from 'node:path'
 import type { Command } from 'commander'
+import { modelOf } from '../common/bot-settings.ts'
+import { kindOf } from '../common/sandbox-kinds.ts'
 import type { Config } from '../contract/config.ts'
 import { toProblem, type Problem } from '../contract/errors.ts'
 import type { VaultState } from '../contract/ipc/settings.ts'
-import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
 import type { Engine } from '../engine.ts'
 import { extraCertificates, proxiesInUse, proxyHosts } from '../platform/network-settings.ts'
-import { jsonOption } from './options.ts'
+import { jsonCommand, type JsonFlag } from './options.ts'
 import { print, printJson } from './output.ts'
 
 interface Finding {
@@ -21,18 +22,18 @@ interface Finding {
 const marks = { ok: '✓', warning: '!', failed: '✗' }
 
 export function addDoctorCommand(program: Command, engine: Engine): void {
-  program
-    .command('doctor')
-    .description('check the workspace, the sandboxes, the OCR models, the vault, the proxy and the model')
-    .addOption(jsonOption())
-    .action(async ({ json }: { json?: boolean }) => {
-      const findings = await examine(engine)
-      if (json) printJson(findings)
-      else
-        for (const { name, status, message, hint } of findings)
-          print(`${marks[status]} ${name}: ${message}${hint ? `\n  ${hint}` : ''}`)
-      process.exitCode = findings.some(({ status }) => status === 'failed') ? 1 : 0
-    })
+  jsonCommand(
+    program,
+    'doctor',
+    'check the workspace, the sandboxes, the OCR models, the vault, the proxy and the model',
+  ).action(async ({ json }: JsonFlag) => {
+    const findings = await examine(engine)
+    if (json) printJson(findings)
+    else
+      for (const { name, status, message, hint } of findings)
+        print(`${marks[status]} ${name}: ${message}${hint ? `\n  ${hint}` : ''}`)
+    process.exitCode = findings.some(({ status }) => status === 'failed') ? 1 : 0
+  })
 }
 
 const failed = (name: string, problem: Problem): Finding => ({ name, status: 'failed', ...problem })
@@ -49,14 +50,15 @@ async function examine(engine: Engine): Promise<Finding[]> {
 
   const docker = await sandboxes.dockerState()
   const choice = loaded?.config.sandbox.kind ?? 'auto'
+  const { kind } = await sandboxes.describe(choice, docker)
   if (docker.ready)
     findings.push({ name: docker.product, status: 'ok', message: `${docker.version} at ${docker.host}` })
-  else findings.push({ name: 'Docker', status: choice === 'docker' ? 'failed' : 'warning', ...docker.problem })
-  if (choice === 'builtin' || (choice === 'auto' && !docker.ready)) {
+  else findings.push({ name: 'Docker', status: kindOf(kind).usesDocker ? 'failed' : 'warning', ...docker.problem })
+  if (!kindOf(kind).hasSystem) {
     const message = 'Runs use the built-in sandbox, which has no network and cannot install tools.'
     findings.push({ name: 'Sandbox', status: 'ok', message })
   }
-  if (choice === 'local') {
+  if (kindOf(kind).hasNoSandbox) {
     const message = 'Runs use this computer, with no sandbox: a bot can reach all your files and keys.'
     const hint = 'Set kind = "auto" under [sandbox] in config.toml, and name local only for the bots that need it.'
     findings.push({ name: 'Sandbox', status: 'warning', message, hint })
@@ -65,20 +67,22 @@ async function examine(engine: Engine): Promise<Finding[]> {
 
   findings.push(...(await examineOcr(engine)))
   findings.push(examineVault(await (await workspace.vault()).state()))
-  if (loaded) findings.push(await examineNetwork(loaded.config.network.ca_file), await examineModel(engine))
+  if (loaded)
+    findings.push(await examineNetwork(loaded.config.network.ca_file), await examineModel(engine, loaded.config))
   return findings
 }
 
 /** Connects only to what the config names. One that is not the default limits Botyard, and does not break it. */
 function examineHosts({ sandboxes }: Engine, { sandbox }: Config): Promise<Finding[]> {
   const isNamed = { ssh: sandbox.ssh.host !== undefined, kubernetes: Object.keys(sandbox.kubernetes).length > 0 }
-  const kinds = (['ssh', 'kubernetes'] as const).filter((kind) => isNamed[kind] || kind === sandbox.kind)
+  const { host } = kindOf(sandbox.kind)
+  const kinds = (['ssh', 'kubernetes'] as const).filter((kind) => isNamed[kind] || kind === host)
   return Promise.all(
     kinds.map(async (kind): Promise<Finding> => {
-      const name = SANDBOX_LABELS[kind]
+      const name = kindOf(kind).label
       const state = await sandboxes.hostState(kind)
       if (state.ready) return { name, status: 'ok', message: state.detail }
-      return { name, status: kind === sandbox.kind ? 'failed' : 'warning', ...state.problem }
+      return { name, status: kind === host ? 'failed' : 'warning', ...state.problem }
     }),
   )
 }
@@ -120,14 +124,15 @@ async function examineNetwork(caFile?: string): Promise<Finding> {
   }
 }
 
-async function examineModel(engine: Engine): Promise<Finding> {
-  const model = await engine.defaultModel()
+async function examineModel({ extensions, providers }: Engine, config: Config): Promise<Finding> {
+  const model = modelOf({}, config.llm)
   if (!model) {
     const hint = 'Pass --model to each run, or set provider and model under [llm] in config.toml.'
     return { name: 'Model', status: 'warning', message: 'No default is set.', hint }
   }
   try {
-    const { endpoint } = await engine.checkModel(model)
+    const isSupplied = config.extensions.modules.length > 0 && (await (await extensions()).model(model))
+    const endpoint = isSupplied ? 'an extension' : (await providers.choose(model, config, {})).endpoint
     return { name: 'Model', status: 'ok', message: `${model} at ${endpoint} (not contacted)` }
   } catch (error) {
     return failed('Model', toProblem(error))

@@ -2,30 +2,33 @@ import { Option, type Command } from 'commander'
 import { exportFormatSchema, formTypesInWords } from '../contract/forms.ts'
 import type { Engine } from '../engine.ts'
 import type { ExtractFlags } from './forms-extract.ts'
-import { jsonOption } from './options.ts'
-import { print, asListed, printJson, printTable, printUnreadable, report } from './output.ts'
+import { jsonCommand, jsonOption, subcommand, type JsonFlag } from './options.ts'
+import { print, printJson, printList, report } from './output.ts'
 
 export function addFormsCommand(program: Command, engine: Engine): void {
-  const forms = program.command('forms').description('read the fields of scanned and PDF forms')
+  const forms = subcommand(program, 'forms', 'read the fields of scanned and PDF forms')
 
-  forms
-    .command('extract')
-    .description('find the fields of forms, and what is written in them')
+  subcommand(forms, 'extract', 'find the fields of forms, and what is written in them')
     .argument('<file|dir...>', `${formTypesInWords} files, or folders of them`)
     .option('--out <dir>', 'write files there instead of printing')
     .addOption(
-      new Option('--format <format>', 'schema is JSON Schema').choices(exportFormatSchema.options).default('json'),
+      new Option('--format <format>', 'pdf is fillable, and schema is JSON Schema')
+        .choices(exportFormatSchema.options)
+        .default('json'),
     )
-    .option('--template <name|file>', 'read each as a copy of this saved template or JSON result')
+    .option(
+      '--template <name|file>',
+      'read by this saved template or JSON result (repeatable); auto tries all saved ones',
+      (one: string, all: string[] = []) => [...all, one],
+    )
+    .option('--fields <list>', 'exactly these, as in "Date, Total", from any layout; or invoice, or receipt')
     .option('--model <provider/name>', 'let a model refine names, types and doubtful values')
     .action(async (paths: string[], flags: ExtractFlags) => {
-      const [desk, { extractForms }] = await Promise.all([engine.forms(), import('./forms-extract.ts')])
-      process.exitCode = await extractForms(desk, paths, flags)
+      const [opened, { extractForms }] = await Promise.all([engine.forms(), import('./forms-extract.ts')])
+      process.exitCode = await extractForms(opened, paths, flags)
     })
 
-  forms
-    .command('models')
-    .description('download the OCR models now, and show where they are')
+  subcommand(forms, 'models', 'download the OCR models now, and show where they are')
     .option('--from <folder>', 'copy them from this folder instead')
     .addOption(jsonOption())
     .action(async ({ from, json }: { from?: string; json?: boolean }) => {
@@ -35,27 +38,22 @@ export function addFormsCommand(program: Command, engine: Engine): void {
       else print(`${paths.detector}\n${paths.recogniser}`)
     })
 
-  addTemplateCommands(forms.command('templates').description('keep forms to read other copies by'), engine)
-  addLanguageCommands(forms.command('languages').description('add languages that the OCR models lack'), engine)
+  addTemplateCommands(subcommand(forms, 'templates', 'keep forms to read other copies by'), engine)
+  addLanguageCommands(subcommand(forms, 'languages', 'add languages that the OCR models lack'), engine)
 }
 
 function addTemplateCommands(command: Command, engine: Engine): void {
-  command
-    .command('list')
-    .description('show the saved templates')
-    .addOption(jsonOption())
-    .action(async ({ json }: { json?: boolean }) => {
-      const { items: templates, unreadable } = await (await engine.forms()).templates.list()
-      if (json) return printJson([...templates, ...unreadable.map((item) => ({ name: item.id, ...asListed(item) }))])
-      if (templates.length + unreadable.length === 0) return report('No template is saved.\n')
-      printUnreadable(unreadable)
-      printTable(templates.map(({ name, fieldCount, source }) => [name, `${fieldCount} fields`, source]))
+  jsonCommand(command, 'list', 'show the saved templates').action(async ({ json }: JsonFlag) => {
+    const { items, unreadable } = await (await engine.forms()).templates.list()
+    printList(json, {
+      items,
+      unreadable: unreadable.map((item) => ({ name: item.id, ...item })),
+      row: ({ name, fieldCount, source }) => [name, `${fieldCount} fields`, source],
+      whenEmpty: 'No template is saved.',
     })
+  })
 
-  command
-    .command('save')
-    .description('save a JSON result as a template, without its values')
-    .argument('<name>')
+  subcommand(command, 'save <name>', 'save a JSON result as a template, without its values')
     .argument('<file>', 'what "forms extract" gave for one form')
     .action(async (name: string, file: string) => {
       const { templates } = await engine.forms()
@@ -63,38 +61,22 @@ function addTemplateCommands(command: Command, engine: Engine): void {
       report(`Saved the template "${name}".\n`)
     })
 
-  command
-    .command('remove')
-    .description("move a template to the workspace's trash")
-    .argument('<name>')
-    .action(async (name: string) => {
-      await (await engine.forms()).templates.remove(name)
-      report(`Removed the template "${name}".\n`)
-    })
+  subcommand(command, 'remove <name>', "move a template to the workspace's trash").action(async (name: string) => {
+    await (await engine.forms()).templates.remove(name)
+    report(`Removed the template "${name}".\n`)
+  })
 }
 
 function addLanguageCommands(command: Command, engine: Engine): void {
-  command
-    .command('list')
-    .description('show the languages and their codes')
-    .addOption(jsonOption())
-    .action(async ({ json }: { json?: boolean }) => {
-      const languages = await (await engine.forms()).languages.list()
-      if (json) printJson(languages)
-      else
-        printTable(
-          languages.map(({ code, name, builtIn, installed }) => [
-            code,
-            name,
-            builtIn ? 'built in' : '',
-            installed ? 'added' : '',
-          ]),
-        )
+  jsonCommand(command, 'list', 'show the languages and their codes').action(async ({ json }: JsonFlag) => {
+    printList(json, {
+      items: await (await engine.forms()).languages.list(),
+      row: ({ code, name, builtIn, installed }) => [code, name, builtIn ? 'built in' : '', installed ? 'added' : ''],
+      whenEmpty: 'No language is known.',
     })
+  })
 
-  command
-    .command('add')
-    .description('download a language, or add it from a file')
+  subcommand(command, 'add', 'download a language, or add it from a file')
     .argument('<code|file>', 'such as deu, or deu.traineddata')
     .action(async (codeOrFile: string) => {
       const { languages } = await engine.forms()
@@ -102,12 +84,8 @@ function addLanguageCommands(command: Command, engine: Engine): void {
       report(`Added ${codeOrFile}.\n`)
     })
 
-  command
-    .command('remove')
-    .description('stop using a language')
-    .argument('<code>')
-    .action(async (code: string) => {
-      await (await engine.forms()).languages.remove(code)
-      report(`Removed ${code}.\n`)
-    })
+  subcommand(command, 'remove <code>', 'stop using a language').action(async (code: string) => {
+    await (await engine.forms()).languages.remove(code)
+    report(`Removed ${code}.\n`)
+  })
 }

@@ -1,21 +1,17 @@
 import { Option, type Command } from 'commander'
-import type { CachedImage } from '../contract/sandbox-state.ts'
+import type { CachedImage } from '../contract/ipc/settings.ts'
 import type { Engine } from '../engine.ts'
-import { jsonOption, positiveNumber } from './options.ts'
-import { printJson, printTable, report } from './output.ts'
+import { jsonCommand, jsonOption, positiveNumber, subcommand, type JsonFlag } from './options.ts'
+import { printList } from './output.ts'
 
 export function addImagesCommand(program: Command, { sandboxes }: Engine): void {
-  const command = program.command('images').description('manage the Docker images that hold installed tools')
+  const command = subcommand(program, 'images', 'manage the Docker images that hold installed tools')
 
-  command
-    .command('list')
-    .description('list them, most recently used first')
-    .addOption(jsonOption())
-    .action(async ({ json }: { json?: boolean }) => show(await sandboxes.images(), 'No images are cached.', json))
+  jsonCommand(command, 'list', 'list them, most recently used first').action(async ({ json }: JsonFlag) =>
+    show(await sandboxes.images(), 'No images are cached.', json),
+  )
 
-  command
-    .command('prune')
-    .description('remove old ones, and list what was removed')
+  subcommand(command, 'prune', 'remove old ones, and list what was removed')
     .option('--days <n>', 'remove those not used for this many days', positiveNumber, 30)
     .addOption(new Option('--all', 'remove all that no run is using').conflicts('days'))
     .addOption(jsonOption())
@@ -25,15 +21,13 @@ export function addImagesCommand(program: Command, { sandboxes }: Engine): void 
 }
 
 function show(images: CachedImage[], whenEmpty: string, json?: boolean): void {
-  if (json) return printJson(images)
-  if (images.length === 0) return report(`${whenEmpty}\n`)
-  printTable([
-    ['BASE', 'TOOLS', 'SIZE', 'LAST USED'],
-    ...images.map(({ base, tools, bytes, lastUsedAt }) => [
+  const row = ({ base, tools, bytes, lastUsedAt }: CachedImage) => {
+    return [
       base,
       tools.join(', ') || '-',
       `${Math.round(bytes / 1e6)} MB`,
       new Date(lastUsedAt).toISOString().slice(0, 10),
-    ]),
-  ])
+    ]
+  }
+  printList(json, { items: images, heading: ['BASE', 'TOOLS', 'SIZE', 'LAST USED'], row, whenEmpty })
 }

@@ -1,4 +1,5 @@
 import { createInterface, type Interface } from 'node:readline'
+import { onAbort } from '../platform/async.ts'
 
 /** Standard input, a line at a time. Lines that come early wait their turn, so a pipe works as a person would. */
 export class Lines {
@@ -28,14 +29,13 @@ export class Lines {
     return new Promise((resolve) => (this.waiting = resolve))
   }
 
-  async allowsCall(): Promise<boolean> {
+  /** When the input has ended, or the question is over, the answer is no. */
+  async allowsCall(signal: AbortSignal): Promise<boolean> {
     // What a person typed before the question was shown is no answer to it.
     if (process.stdin.isTTY) this.early.length = 0
-    return /^\s*y(es)?\s*$/i.test((await this.next('Run this? [y/N] ')) ?? '')
-  }
-
-  withdraw(): void {
-    this.give()
+    const answer = this.next('Run this? [y/N] ')
+    const stopListening = onAbort(signal, () => this.give())
+    return /^\s*y(es)?\s*$/i.test((await answer.finally(stopListening)) ?? '')
   }
 
   private give(line?: string): void {

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { InputError, toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
-import { exitPastExtensions, ownProcess } from '../platform/leftovers.ts'
+import { exitPastExtensions, ownProcess } from '../extensions/leftovers.ts'
 import { addBatchCommand } from './batch-command.ts'
 import { addConsoleCommand } from './console-command.ts'
 import { addDaemonCommand } from './daemon-command.ts'
@@ -26,13 +26,10 @@ const CALL_IS_WRONG = 2
 // A reader that leaves early, such as `head`, must not stop a run from cleaning up.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
 
-const { version, description } = createRequire(import.meta.url)('botyard/package.json') as Record<
-  'version' | 'description',
-  string
->
+const manifest = createRequire(import.meta.url)('botyard/package.json') as { version: string; description: string }
 ownProcess()
 const engine = openEngine()
-const program = new Command('botyard').description(description).version(version).exitOverride()
+const program = new Command('botyard').description(manifest.description).version(manifest.version).exitOverride()
 addFormsCommand(program, engine)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
@@ -49,7 +46,7 @@ addSecretsCommand(program, engine)
 addDoctorCommand(program, engine)
 // Forms have nothing to do with runs, and must not wait for Docker.
 program.hook('preSubcommand', (_, command) => {
-  if (command.name() !== 'forms') command.hook('preAction', () => engine.recover())
+  if (command.name() !== 'forms') command.hook('preAction', () => engine.runs.recover())
 })
 
 try {

@@ -1,34 +1,27 @@
 import type { Command } from 'commander'
 import type { Engine } from '../engine.ts'
-import { jsonOption } from './options.ts'
-import { print, printJson, printTable, report, reportProblem } from './output.ts'
-import { onInterrupt } from './progress.ts'
+import { onAbort } from '../platform/async.ts'
+import { jsonCommand, subcommand, type JsonFlag } from './options.ts'
+import { interruption, print, printJson, printTable, report, reportProblem } from './output.ts'
 
 export function addMcpCommand(program: Command, engine: Engine): void {
-  const command = program.command('mcp').description('list and test the MCP servers of config.toml')
+  const command = subcommand(program, 'mcp', 'list and test the MCP servers of config.toml')
 
-  command
-    .command('list')
-    .description('list the servers, without starting them')
-    .addOption(jsonOption())
-    .action(async ({ json }: { json?: boolean }) => {
-      const rows = (await (await engine.mcpSetup()).list()).map(({ name, transport, command, args, url, state }) => {
-        const target = transport === 'http' ? url : [command, ...args].join(' ')
-        return { name, enabled: state !== 'off', transport, target }
-      })
-      if (json) return printJson(rows)
-      if (rows.length === 0) report('There are no MCP servers. Add one in Settings, or in config.toml.\n')
-      printTable(rows.map(({ name, enabled, transport, target }) => [name, enabled ? 'on' : 'off', transport, target]))
+  jsonCommand(command, 'list', 'list the servers, without starting them').action(async ({ json }: JsonFlag) => {
+    const rows = (await (await engine.mcpSetup()).list()).map(({ name, transport, command, args, url, state }) => {
+      const target = transport === 'http' ? url : [command, ...args].join(' ')
+      return { name, enabled: state !== 'off', transport, target }
     })
+    if (json) return printJson(rows)
+    if (rows.length === 0) report('There are no MCP servers. Add one in Settings, or in config.toml.\n')
+    printTable(rows.map(({ name, enabled, transport, target }) => [name, enabled ? 'on' : 'off', transport, target]))
+  })
 
-  command
-    .command('test')
-    .description('connect to a server and print its tools')
+  jsonCommand(command, 'test', 'connect to a server and print its tools')
     .argument('<name>', "a server's name")
-    .addOption(jsonOption())
-    .action(async (name: string, { json }: { json?: boolean }) => {
+    .action(async (name: string, { json }: JsonFlag) => {
       const { servers } = await engine.mcp()
-      onInterrupt(() => void servers.close())
+      onAbort(interruption(), () => void servers.close())
       const status = await servers.test(name)
       process.exitCode = status.tools ? 0 : 1
       if (json) return printJson(status)

@@ -1,9 +1,18 @@
-import { InvalidArgumentError, Option } from 'commander'
-import { accessSchema, installNetworkSchema, sandboxChoiceSchema, type Copy } from '../contract/settings.ts'
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { checked } from '../common/schema-check.ts'
+import { sandboxNote } from '../common/words.ts'
+import { flatRequestSchema, requestFrom, type FlatRequest, type RunRequest } from '../contract/run-request.ts'
+import {
+  accessSchema,
+  installNetworkSchema,
+  networkSchema,
+  sandboxChoiceSchema,
+  type Copy,
+} from '../contract/settings.ts'
 
 export const jsonOption = () => new Option('--json', 'print the result as JSON')
 export function sandboxOption(): Option {
-  const kinds = sandboxChoiceSchema.options.map((kind) => (kind === 'local' ? 'local (no sandbox)' : kind))
+  const kinds = sandboxChoiceSchema.options.map((kind) => kind + sandboxNote(kind))
   return new Option('--sandbox <kind>', `where commands run: ${kinds.join(', ')} or an extension's`)
 }
 export const accessOption = () =>
@@ -29,9 +38,50 @@ export function repeated<Value>(parse: (text: string) => Value) {
 }
 
 /** `DEST` starts with a slash, so `SRC` may hold colons, as `C:\Scans` does. */
-export function parseCopy(text: string): Copy {
+function parseCopy(text: string): Copy {
   const split = text.lastIndexOf(':/')
   if (split < 1)
     throw new InvalidArgumentError('Write SRC:DEST, where DEST starts with a slash, as in notes.txt:/data/.')
   return { src: text.slice(0, split), dest: text.slice(split + 1) }
+}
+
+export type JsonFlag = { json?: boolean }
+
+/** `usage` is the name with its arguments, as in `show <id>`. */
+export const subcommand = (parent: Command, usage: string, description: string) =>
+  parent.command(usage).description(description)
+
+export const jsonCommand = (parent: Command, usage: string, description: string) =>
+  subcommand(parent, usage, description).addOption(jsonOption())
+
+export type RunFlags = Omit<FlatRequest, 'task' | 'tools' | 'timeoutSeconds'> & { tool?: string[]; timeout?: number }
+
+export function requestFromFlags(task: string, { tool, timeout, ...rest }: RunFlags): RunRequest {
+  return requestFrom(checked(flatRequestSchema, { ...rest, task, tools: tool, timeoutSeconds: timeout }))
+}
+
+const BOTS = 'reading, writing, log-analysis, browsing, boss, form-reader, your own, or a file'
+const SECRETS_IN = 'let the model read the keys in this file of the folder (repeatable)'
+
+/** All that describes one run, which a batch takes for each of its items. */
+export function withRunOptions(command: Command, folder: Option): Command {
+  return command
+    .requiredOption('--bot <name|file>', BOTS)
+    .option('--model <provider/name>', "default: the bot's, then the config's")
+    .addOption(folder)
+    .addOption(accessOption())
+    .option('--allow-secrets-in <file>', SECRETS_IN, repeated(String))
+    .option('--copy <src:dest>', 'copy a file or folder into the sandbox (repeatable)', repeated(parseCopy))
+    .option('--log <file>', 'copy a log file to /var/log in the sandbox')
+    .option('--tool <name|file>', 'add a tool (repeatable)', repeated(String))
+    .addOption(sandboxOption())
+    .addOption(imageOption())
+    .addOption(new Option('--network <mode>', 'the network during the run').choices(networkSchema.options))
+    .addOption(installNetworkOption())
+    .option('--max-iterations <n>', 'the most replies that the model may give', wholeNumber)
+    .option('--timeout <seconds>', 'the time limit, installing aside', positiveNumber)
+    .option('--max-tokens <n>', 'the most tokens, read and written', wholeNumber)
+    .option('--max-cost <usd>', 'the most that the model may cost, in US dollars', positiveNumber)
+    .addOption(broadFolderOption())
+    .option('--ask-before-commands', 'wait for a y on standard input before each command')
 }

@@ -1,17 +1,25 @@
 import { Option, type Command } from 'commander'
+import { hasHost, NO_HOST } from '../automations/places.ts'
+import { describeTiming, localTimeZone, wallClock } from '../common/timing-words.ts'
+import { headline, sandboxNote } from '../common/words.ts'
 import type { ShownJob, Timing } from '../contract/automations.ts'
 import { InputError } from '../contract/errors.ts'
-import type { RunRequest } from '../contract/run-request.ts'
-import { hasNoSandbox } from '../contract/sandbox-kinds.ts'
+import type { FlatRequest } from '../contract/run-request.ts'
 import { accessSchema } from '../contract/settings.ts'
-import { describeTiming, localTimeZone, wallClock } from '../contract/timing-words.ts'
-import { headline } from '../contract/words.ts'
 import type { Engine } from '../engine.ts'
-import { hasHost, NO_HOST } from '../platform/automation-places.ts'
-import { broadFolderOption, jsonOption, sandboxOption, wholeNumber } from './options.ts'
+import {
+  broadFolderOption,
+  jsonCommand,
+  jsonOption,
+  requestFromFlags,
+  sandboxOption,
+  subcommand,
+  wholeNumber,
+  type JsonFlag,
+} from './options.ts'
 import { print, printJson, printTable, report, reportProblem } from './output.ts'
 
-interface AddOptions extends Pick<RunRequest, 'bot' | 'model' | 'folder' | 'access' | 'sandbox' | 'allowBroadFolder'> {
+interface AddOptions extends Pick<FlatRequest, 'bot' | 'model' | 'folder' | 'access' | 'sandbox' | 'allowBroadFolder'> {
   at?: string
   every?: number
   cron?: string
@@ -25,23 +33,19 @@ export async function warnIfUnattended(engine: Engine): Promise<void> {
 }
 
 export function addSchedulesCommand(program: Command, engine: Engine): void {
-  const command = program.command('schedules').description('run a bot later, once or again and again')
+  const command = subcommand(program, 'schedules', 'run a bot later, once or again and again')
 
-  command
-    .command('list')
-    .description('list the schedules, with their next time and last outcome')
-    .addOption(jsonOption())
-    .action(async ({ json }: { json?: boolean }) => {
+  jsonCommand(command, 'list', 'list the schedules, with their next time and last outcome').action(
+    async ({ json }: JsonFlag) => {
       const { jobs, brokenJobs } = await (await engine.automations()).list()
       for (const { problem } of brokenJobs) reportProblem(problem)
       if (json) return printJson(jobs.map(asJson))
       if (jobs.length === 0) return report('There are no schedules. Make one with "botyard schedules add".\n')
       printTable([['ID', 'WHEN', 'NEXT', 'LAST', 'TASK'], ...jobs.map(asRow)])
-    })
+    },
+  )
 
-  command
-    .command('add')
-    .description('make a schedule')
+  subcommand(command, 'add', 'make a schedule')
     .argument('<task>', 'what the bot should do')
     .requiredOption('--bot <bot>', "a bot's name, or its file")
     .option('--at <time>', 'once, or with --every the first time, such as 2027-03-01T09:00')
@@ -58,23 +62,20 @@ export function addSchedulesCommand(program: Command, engine: Engine): void {
     .action(async (task: string, options: AddOptions) => {
       const { at, every, cron, until, timeZone, json, ...request } = options
       const automations = await engine.automations()
-      const job = await automations.save({ request: { ...request, task }, timing: timingOf(options) })
+      const job = await automations.save({ request: requestFromFlags(task, request), timing: timingOf(options) })
       const next = automations.jobs.nextTimes(job, 1)
       if (json) printJson(asJson({ ...job, next, waiting: [] }))
-      else print(`${job.id}  ${describeTiming(job.timing)}${sandboxNote(job)}`)
+      else print(`${job.id}  ${describeTiming(job.timing)}${noteOn(job)}`)
       await warnIfUnattended(engine)
     })
 
-  command
-    .command('remove')
-    .description("move a schedule to the workspace's trash")
-    .argument('<id>')
-    .addOption(jsonOption())
-    .action(async (id: string, { json }: { json?: boolean }) => {
+  jsonCommand(command, 'remove <id>', "move a schedule to the workspace's trash").action(
+    async (id: string, { json }: JsonFlag) => {
       await (await engine.automations()).jobs.records.remove(id)
       if (json) printJson({ removed: id })
       else print(`Removed ${id}.`)
-    })
+    },
+  )
 }
 
 function timingOf({ at, every, cron, until, timeZone = localTimeZone() }: AddOptions): Timing {
@@ -89,7 +90,8 @@ function asJson({ id, request, timing, paused, next: [next], running, last, wait
   return { id, task: request.task, bot: request.bot, timing, ...state, last: last ?? null, waiting, madeBy }
 }
 
-const sandboxNote = ({ allowed }: Pick<ShownJob, 'allowed'>) => (hasNoSandbox(allowed) ? ' (no sandbox)' : '')
+const noteOn = ({ allowed }: Pick<ShownJob, 'allowed'>) =>
+  sandboxNote(allowed.find((grant) => grant.kind === 'shell')?.sandbox)
 
 function asRow({ id, request, timing, paused, next: [next], running, last, allowed }: ShownJob): string[] {
   return [
@@ -97,6 +99,6 @@ function asRow({ id, request, timing, paused, next: [next], running, last, allow
     describeTiming(timing),
     next ? wallClock(next, timing.timeZone) : paused ? 'paused' : 'none',
     running ? 'running' : (last?.outcome ?? 'none'),
-    headline(request.task, 60) + sandboxNote({ allowed }),
+    headline(request.task, 60) + noteOn({ allowed }),
   ]
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { problemSchema, type Problem } from './errors.ts'
-import type { FormTable } from './form-table.ts'
+import { problemSchema, type BrokenFile, type Problem } from './errors.ts'
+import type { FormTable } from './forms.ts'
 import { outcomeSchema } from './run-events.ts'
-import { chatSchema, runRequestSchema } from './run-request.ts'
+import { chatSchema, storedRequestSchema } from './run-request.ts'
 
 const TEN_YEARS = 10 * 366 * 86_400
 /** ISO 8601. Without an offset, it is on the clocks of the time zone. */
@@ -22,14 +22,29 @@ export const timingSchema = z.discriminatedUnion('kind', [
 ])
 export type Timing = z.infer<typeof timingSchema>
 
+const path = z.string()
+
+/** Something that a run gets beyond an empty sandbox. */
+export const grantSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('shell'), sandbox: z.string(), host: z.string().optional() }),
+  z.object({ kind: z.literal('folder'), path }),
+  z.object({ kind: z.literal('access'), level: z.enum(['auto-apply', 'read-write']) }),
+  z.object({ kind: z.literal('secrets-in'), path }),
+  z.object({ kind: z.literal('network'), mode: z.enum(['bridge', 'host']) }),
+  z.object({ kind: z.literal('copy'), path }),
+  z.object({ kind: z.literal('external-tool'), path }),
+  z.object({ kind: z.literal('secret'), name: z.string(), tool: z.string() }),
+])
+export type Grant = z.infer<typeof grantSchema>
+
 const stored = { createdAt: z.number(), paused: z.boolean().default(false) }
 
 export const jobSchema = z.object({
   ...stored,
-  request: runRequestSchema,
+  request: storedRequestSchema,
   timing: timingSchema,
-  /** What its run could reach when it was made. A run that would reach more is refused. */
-  allowed: z.array(z.string()),
+  /** What its run needed when it was made. A run that would need more is refused. */
+  allowed: z.array(grantSchema),
   /** Absent when the user made it. */
   madeBy: z.object({ bot: z.string(), chat: chatSchema.optional() }).optional(),
   /** No slot at or before this moment fires. */
@@ -44,7 +59,14 @@ export const jobSchema = z.object({
 })
 export type Job = z.infer<typeof jobSchema> & { id: string }
 
-export const watchSchema = z.object({ ...stored, folder: z.string().min(1), template: z.string().min(1) })
+export const watchSchema = z.object({
+  ...stored,
+  folder: z.string().min(1),
+  /** A saved template's name, or `auto`. */
+  template: z.string().min(1),
+  /** A bot that is started for each file that arrives after `since`, with no more than it was `allowed` then. */
+  bot: z.object({ name: z.string(), task: z.string(), since: z.number(), allowed: z.array(grantSchema) }).optional(),
+})
 export type Watch = z.infer<typeof watchSchema> & { id: string }
 
 export interface ShownJob extends Job {
@@ -68,5 +90,5 @@ export interface WatchedTable extends FormTable {
   toCheck: string[]
   /** What the folder holds that is not tried. */
   notices: string[]
-  failures: { file: string; problem: Problem }[]
+  failures: BrokenFile[]
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { BriefChange } from './changes.ts'
 import type { Problem } from './errors.ts'
-import { runRequestSchema } from './run-request.ts'
+import { storedRequestSchema } from './run-request.ts'
 import {
   accessSchema,
   dollarsSchema,
@@ -11,8 +11,7 @@ import {
   tokensSchema,
   type SandboxInUse,
 } from './settings.ts'
-import { formatDollars, type Spent } from './spending.ts'
-import { counted } from './words.ts'
+import type { Spent } from './spending.ts'
 
 export const MAX_ITEMS = 5000
 export const MAX_CONCURRENCY = 64
@@ -46,15 +45,9 @@ export const batchChoicesSchema = batchLimitsSchema.extend({
 })
 export type BatchChoices = z.infer<typeof batchChoicesSchema>
 
-/** The fields of a run apply to each item. */
-export const batchRequestSchema = runRequestSchema
-  .omit({ onlyFile: true, batch: true, chat: true, follows: true, resume: true })
-  .extend(batchChoicesSchema.shape)
-export type BatchRequest = z.infer<typeof batchRequestSchema>
-
 /** What is settled when a batch is made. */
 export const batchSetupSchema = z.object({
-  request: runRequestSchema,
+  request: storedRequestSchema,
   each: batchEachSchema,
   folder: z.string(),
   botName: z.string(),
@@ -145,24 +138,4 @@ export type BatchFormat = (typeof batchFormats)[number]
 
 export function totalOf(counts: Record<ItemStatus, number>): number {
   return counts.done + counts.failed + counts.running + counts.waiting
-}
-
-/** "12 of 20 done, 1 failed, 7 waiting" */
-export function describeCounts(counts: Record<ItemStatus, number>): string {
-  const others = (['failed', 'running', 'waiting'] as const).filter((status) => counts[status] > 0)
-  return [`${counts.done} of ${totalOf(counts)} done`, ...others.map((status) => `${counts[status]} ${status}`)].join(
-    ', ',
-  )
-}
-
-/** "$5.00, 200 steps", or nothing when there is no limit. */
-export function describeBudget({ cost, tokens, iterations, seconds }: BatchBudget): string {
-  return [
-    cost && formatDollars(cost),
-    tokens && counted(tokens, 'token'),
-    iterations && counted(iterations, 'step'),
-    seconds && counted(seconds, 'second'),
-  ]
-    .filter(Boolean)
-    .join(', ')
 }

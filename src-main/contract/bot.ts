@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { samplingSchema } from './config.ts'
 import { writtenVersionSchema } from './format-versions.ts'
-import { guardRuleSchema } from './guard-rules.ts'
 import {
   accessSchema,
   copySchema,
   dollarsSchema,
+  guardRuleSchema,
   iterationsSchema,
   networkSchema,
   sandboxNameSchema,
@@ -51,36 +51,35 @@ export const botSettingsSchema = z.object({
 })
 export type BotSettings = z.infer<typeof botSettingsSchema>
 
-const botSchema = z.object({
+/** The settings with every gap filled. */
+export type RunSettings = BotSettings &
+  Required<Pick<BotSettings, 'access' | 'network' | 'sandbox' | 'max_tool_iterations' | 'timeout_seconds'>>
+
+export interface Bot {
   /** The file's name without `.md`, which is how commands and requests name the bot. */
-  id: z.string(),
-  file: z.string(),
-  builtIn: z.boolean(),
-  settings: botSettingsSchema,
-  prompt: z.string(),
-  warnings: z.array(z.string()),
-})
-export type Bot = z.infer<typeof botSchema>
+  id: string
+  file: string
+  builtIn: boolean
+  settings: BotSettings
+  prompt: string
+  warnings: string[]
+}
 
 function nullable<Shape extends Record<string, z.ZodType>>(shape: Shape) {
   const entries = Object.entries(shape).map(([key, schema]) => [key, schema.nullable()])
   return Object.fromEntries(entries) as { [Key in keyof Shape]: z.ZodNullable<Shape[Key]> }
 }
 
-/** Only the keys that changed, so that an edit made elsewhere to another key is kept. `null` removes a key. */
 export const botChangesSchema = z
-  .strictObject({
-    ...nullable(botSettingsSchema.omit({ image: true, botyard_version: true }).shape),
-    prompt: z.string(),
-  })
+  .strictObject({ ...nullable(botSettingsSchema.omit({ botyard_version: true }).shape), prompt: z.string() })
   .partial()
+/** Only the keys that change, so that an edit made elsewhere to another key is kept. `null` removes a key. */
 export type BotChanges = z.infer<typeof botChangesSchema>
 
-export const shownBotSchema = botSchema.extend({
+export interface ShownBot extends Bot {
   /** Where each path in the file leads, since `..` or `~` tells a person little. */
-  places: z.record(z.string(), z.string()),
-})
-export type ShownBot = z.infer<typeof shownBotSchema>
+  places: Record<string, string>
+}
 
 /** Kept by the memory tool. */
 export interface Note {

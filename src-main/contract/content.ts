@@ -1,4 +1,4 @@
-import type { Problem } from './errors.ts'
+import type { BrokenFile } from './errors.ts'
 
 export interface Skill {
   name: string
@@ -19,5 +19,18 @@ export interface PromptFile {
 export interface Content {
   prompts: PromptFile[]
   skills: Skill[]
-  broken: { file: string; problem: Problem }[]
+  broken: BrokenFile[]
 }
+
+/** Botyard's own tools, with what each does. */
+export const ownTools = {
+  shell: 'Run commands in the sandbox',
+  edit_file: 'Edit a file',
+  read_form: 'Read a form',
+  view_image: 'Look at a picture',
+  delegate: 'Hand work to another bot',
+  activate_skill: 'Load a skill',
+  memory: 'Keep notes between runs',
+  schedule: 'Schedule a task',
+}
+export type OwnTool = keyof typeof ownTools

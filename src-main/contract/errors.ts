@@ -43,3 +43,25 @@ export interface Unreadable {
   id: string
   problem: Problem
 }
+
+export const stopped = () => new BotyardError('stopped', 'Stopped')
+
+export interface BrokenFile {
+  file: string
+  problem: Problem
+}
+
+/** The files of one kind. One that cannot be read does not hide the rest. */
+export interface Listing<Item> {
+  items: Item[]
+  broken: BrokenFile[]
+}
+
+/** For work whose failure only means that there is no value. */
+export function orUndefined<Value>(work: () => Value): Value | undefined {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}

@@ -29,6 +29,22 @@ const fieldBoxSchema = z.object({
 })
 export type FieldBox = z.infer<typeof fieldBoxSchema>
 
+/** What a template asks of a column's values. Only `required` has a bearing on an empty one. */
+export const rulesSchema = z.object({
+  required: z.boolean().optional(),
+  /** `#` is a digit, `@` a letter, `?` any character and `*` any text. */
+  pattern: z.string().max(100).optional(),
+  one_of: z.array(z.string()).optional(),
+  check: z.enum(['date', 'iban', 'luhn']).optional(),
+  /** The names of the fields that add up to this one. */
+  sum_of: z.array(z.string()).optional(),
+})
+export type Rules = z.infer<typeof rulesSchema>
+
+/** The box of a field that was asked for and not found. */
+export const WHOLE_PAGE: FieldBox = { x: 0, y: 0, width: 1, height: 1 }
+export const hasPlace = ({ box }: { box: FieldBox }) => box.width < 1 || box.height < 1
+
 export const fieldSchema = z.object({
   name: z.string().min(1),
   value: z.union([z.string(), z.boolean()]),
@@ -42,6 +58,9 @@ export const fieldSchema = z.object({
   normalized: z.string().optional(),
   /** Set when the value is not the reader's own. */
   read_by: z.enum(['model', 'user']).optional(),
+  rules: rulesSchema.optional(),
+  /** The rule that the value breaks, as a sentence. */
+  fault: z.string().optional(),
 })
 export type Field = z.infer<typeof fieldSchema>
 
@@ -62,8 +81,8 @@ export type Table = z.infer<typeof tableSchema>
 export const unclaimedSchema = z.object({ text: z.string(), page: z.int().positive(), box: fieldBoxSchema })
 export type Unclaimed = z.infer<typeof unclaimedSchema>
 
-export const isDoubtful = ({ confidence, read_by }: Pick<Field, 'confidence' | 'read_by'>) =>
-  read_by !== 'user' && confidence < DOUBTFUL_BELOW
+export const isDoubtful = ({ confidence, read_by, fault }: Pick<Field, 'confidence' | 'read_by' | 'fault'>) =>
+  fault !== undefined || (read_by !== 'user' && confidence < DOUBTFUL_BELOW)
 
 const pointSchema = z.tuple([z.number(), z.number()])
 
@@ -85,6 +104,8 @@ const formPageSchema = z.object({
     .optional(),
   /** Where the form's own print is on the flat page, coarsely and compressed. Copies are aligned to it. */
   print: z.string().optional(),
+  /** A digest of its words, by which pages of one layout are known. No word can be read from it. */
+  wording: z.string().optional(),
   /** What older results have in place of `print`: the centre x, centre y and width of some printed phrases. */
   landmarks: z.array(z.tuple([z.number(), z.number(), z.number()])),
 })
@@ -92,10 +113,30 @@ export type FormPage = z.infer<typeof formPageSchema>
 /** How a page lies in its file. */
 export type Lie = Pick<FormPage, 'width' | 'height' | 'angle' | 'photo'>
 
-/** What is read from one file. Any result also serves as a template. */
+/** The first and the last, counting from 1. */
+export const pageRangeSchema = z.tuple([z.int().positive(), z.int().positive()])
+export type PageRange = z.infer<typeof pageRangeSchema>
+
+/** How a document writes dates and amounts. */
+const habitsSchema = z.object({
+  order: z.enum(['day first', 'month first']).optional(),
+  mark: z.enum(['.', ',']).optional(),
+})
+
+/** What is read from one document. Its pages count from its own first. Any result also serves as a template. */
 export const formResultSchema = z.object({
   version: z.number().default(1),
   source: z.string(),
+  /** Where it lies in its file. Without this, it is the whole file. */
+  source_pages: pageRangeSchema.optional(),
+  /** The blank pages of the file that lie in it or beside it. */
+  blank_pages: z.array(z.int().positive()).optional(),
+  /** The name of the template that it was read by, or `Layout N` among the unknown documents of its file. */
+  kind: z.string().optional(),
+  /** The words that were asked for, which are then its fields. */
+  asked: z.array(z.string()).optional(),
+  /** What the text around the asked fields shows, since that is not kept. */
+  habits: habitsSchema.optional(),
   fields: z.array(fieldSchema),
   tables: z.array(tableSchema).optional(),
   unclaimed: z.array(unclaimedSchema).optional(),
@@ -106,14 +147,22 @@ export const formResultSchema = z.object({
 })
 export type FormResult = z.infer<typeof formResultSchema>
 
-export const exportFormatSchema = z.enum(['json', 'csv', 'xlsx', 'schema'])
+/** Which page of its file a document's page is. */
+export const pageInFile = ({ source_pages }: Pick<FormResult, 'source_pages'>, page: number) =>
+  (source_pages?.[0] ?? 1) + page - 1
+
+export const exportFormatSchema = z.enum(['json', 'csv', 'xlsx', 'pdf', 'schema'])
 export type ExportFormat = z.infer<typeof exportFormatSchema>
 export const exportExtensions: Record<ExportFormat, string> = {
   json: '.json',
   csv: '.csv',
   xlsx: '.xlsx',
+  pdf: '.pdf',
   schema: '.schema.json',
 }
+
+/** In place of a template's name: whichever saved one fits. */
+export const AUTO_TEMPLATE = 'auto'
 
 export interface TemplateList {
   items: TemplateSummary[]
@@ -146,4 +195,25 @@ export interface WhatIsSent {
   endpoint: string
   isLocal: boolean
   sendsPictures: boolean
+}
+
+export interface FormTable {
+  columns: string[]
+  rows: (string | boolean)[][]
+}
+
+/** A file that gave no document, and why. */
+export interface LeftOut {
+  source: string
+  reason: string
+}
+
+/** What a result holds, and how much of it needs a person's look. */
+export interface FormTally {
+  fieldCount: number
+  tableCount: number
+  /** Fields and cells. */
+  doubtfulCount: number
+  unclaimedCount: number
+  warningCount: number
 }

@@ -1,7 +1,5 @@
 // Free of zod, because the window holds it.
-import type { Bot } from './bot.ts'
 import type { Problem } from './errors.ts'
-import { matchesAny } from './globs.ts'
 
 const LONGEST_SERVER_PART = 24
 const CREDENTIAL_WORD = /(^|[_.-])(key|token|secret|pass|passwd|passphrase|pat|credentials?|authorization|cookie)$/i
@@ -84,10 +82,4 @@ export function isSecretVariable(key: string, value: string): boolean {
 
 export function withoutPassword(url: string): string {
   return url.replace(URL_PASSWORD, '$1[secret]@')
-}
-
-export function unknownServerWarnings({ id, settings }: Bot, servers: readonly { name: string }[]): string[] {
-  return (settings.mcp_servers ?? [])
-    .filter((pattern) => pattern !== '*' && !servers.some(({ name }) => matchesAny([pattern], name)))
-    .map((pattern) => `The bot "${id}" names the MCP server "${pattern}", and config.toml has no such server.`)
 }

@@ -1,11 +1,9 @@
 import { z } from 'zod'
 import { problemSchema } from './errors.ts'
-import { runRequestSchema } from './run-request.ts'
+import { storedRequestSchema } from './run-request.ts'
 import { accessSchema, networkSchema, sandboxInUseSchema } from './settings.ts'
 import { chargeSchema, spentSchema } from './spending.ts'
 import { toolStageSchema } from './tool-definition.ts'
-
-export type { Usage } from './spending.ts'
 
 const toolCallSchema = z.object({
   id: z.string(),
@@ -23,8 +21,9 @@ const observationSchema = z.object({
 })
 export type Observation = z.infer<typeof observationSchema>
 
+/** What a run's log records of its settings. */
 const runSetupSchema = z.object({
-  request: runRequestSchema,
+  request: storedRequestSchema,
   botName: z.string(),
   model: z.string(),
   folder: z.string().optional(),

@@ -2,7 +2,6 @@ import { countOf, type Change } from './changes.ts'
 import type { RunEvent } from './run-events.ts'
 import type { RunStatus } from './run-state.ts'
 import type { SandboxInUse } from './settings.ts'
-import { counted } from './words.ts'
 
 export interface ChangeTally {
   pending: number
@@ -77,11 +76,3 @@ export type Preview =
   | { kind: 'text'; text: string; cut: boolean }
   | { kind: 'image'; dataUrl: string }
   | { kind: 'none'; why: 'binary' | 'too-large' }
-
-/** What deleting would take with it, besides the record. */
-export function lossesOf({ pending, applied }: ChangeTally): string[] {
-  return [
-    ...(pending > 0 ? [`${counted(pending, 'change')} that you have not applied will be lost.`] : []),
-    ...(applied > 0 ? [`You will no longer be able to undo ${counted(applied, 'applied change')}.`] : []),
-  ]
-}

@@ -29,6 +29,20 @@ export const sandboxNameSchema = z
   .string()
   .regex(/^[A-Za-z][\w-]*$/, `give ${sandboxChoiceSchema.options.join(', ')} or an extension’s`)
 
+export const guardRuleSchema = z.enum([
+  'recursive-delete',
+  'find-delete',
+  'unbounded-find',
+  'recursive-list',
+  'unbounded-tree',
+  'git-clean',
+  'git-reset-hard',
+  'device-write',
+  'format-disk',
+  'interactive-program',
+])
+export type GuardRule = z.infer<typeof guardRuleSchema>
+
 export const copySchema = z.strictObject({ src: z.string().min(1), dest: z.string().min(1) })
 export type Copy = z.infer<typeof copySchema>
 

@@ -51,21 +51,3 @@ export function addCharge(tally: Tally, { usage, cost, estimated }: Charge): Tal
 export function tokensOf({ usage }: Tally): number {
   return usage.inputTokens + usage.outputTokens
 }
-
-/** Two digits that count, so that a small sum does not look like nothing. */
-export function formatDollars(dollars: number): string {
-  const digits = dollars > 0 && dollars < 0.1 ? { maximumSignificantDigits: 2 } : {}
-  return dollars.toLocaleString('en-US', { style: 'currency', currency: 'USD', ...digits })
-}
-
-export function formatCost({ cost, unpriced, estimated }: Tally): string {
-  if (cost === undefined || (unpriced && cost === 0)) return 'unknown'
-  return `${unpriced ? 'at least ' : estimated && cost > 0 ? 'about ' : ''}${formatDollars(cost)}`
-}
-
-/** "3 steps, 1,200 tokens, cost $0.012" */
-export function describeTally(tally: Tally): string {
-  const steps = `${tally.iterations} step${tally.iterations === 1 ? '' : 's'}`
-  if (tokensOf(tally) === 0) return steps
-  return `${steps}, ${tally.estimated ? 'about ' : ''}${tokensOf(tally).toLocaleString('en-US')} tokens, cost ${formatCost(tally)}`
-}

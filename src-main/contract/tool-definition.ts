@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { writtenVersionSchema } from './format-versions.ts'
 import { secondsSchema } from './settings.ts'
-import { templateFaults } from './tool-template.ts'
 
 /** A key with nothing after it is YAML's null, and people leave such keys in their files. */
 function list<Item extends z.ZodType>(item: Item, description: string) {
@@ -31,7 +30,7 @@ const fileToCopySchema = z.strictObject({
     .describe('One digit: 4 to read, plus 2 to write, plus 1 to run.'),
 })
 
-const keysSchema = z.strictObject({
+export const toolKeysSchema = z.strictObject({
   name: z.string().trim().min(1).describe('How bots and commands name this tool.'),
   tool_type: z
     .enum(['internal', 'external'])
@@ -67,19 +66,15 @@ const keysSchema = z.strictObject({
   botyard_version: writtenVersionSchema('tool').describe('The version of this file’s format. Left out, it is 1.'),
 })
 
-export const toolDefinitionSchema = keysSchema.superRefine((tool, context) => {
-  for (const fault of templateFaults(tool)) context.addIssue({ code: 'custom', ...fault })
-})
-export type ToolDefinition = z.infer<typeof toolDefinitionSchema>
+export type ToolDefinition = z.infer<typeof toolKeysSchema>
 
-export const toolFileSchema = z.object({
-  file: z.string(),
-  builtIn: z.boolean(),
-  definition: toolDefinitionSchema,
+export interface ToolFile {
+  file: string
+  builtIn: boolean
+  definition: ToolDefinition
   /** Of the text that was parsed. */
-  digest: z.string().optional(),
-})
-export type ToolFile = z.infer<typeof toolFileSchema>
+  digest?: string
+}
 
 export const toolStageSchema = z.enum(['install', 'verify', 'files', 'setup', 'uninstall'])
 export type ToolStage = z.infer<typeof toolStageSchema>

@@ -1,13 +1,13 @@
 import { BrowserWindow, type Tray } from 'electron'
+import { announceHost, hasAutomations } from '../automations/places.ts'
 import type { Config } from '../contract/config.ts'
 import type { Engine } from '../engine.ts'
-import { announceHost, hasAutomations } from '../platform/automation-places.ts'
+import { warn } from '../platform/async.ts'
+import { approveInPage } from './approvals.ts'
 import { push } from './ipc.ts'
 import { openTray } from './tray.ts'
 
 const LOOK_EVERY_MS = 2500
-
-const warn = (error: unknown) => process.emitWarning(error as Error)
 
 /** Telegram must be turned on, and an extension's channel is on unless it is turned off. */
 function opensChannel({ channels: { telegram, ...others }, extensions }: Config): boolean {
@@ -61,7 +61,7 @@ export class Background {
     this.isLoaded ||= await hasAutomations(this.engine.workspace.home)
     if (!this.isLoaded || this.isStopped) return
     const automations = await this.engine.automations()
-    await automations.start({ canAsk: true })
+    await automations.start({ approve: approveInPage })
     this.hasWork = await automations.isActive()
     if (BrowserWindow.getAllWindows().length === 0) return
     const seen = JSON.stringify(await automations.list())

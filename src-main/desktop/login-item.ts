@@ -4,7 +4,6 @@ import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { app } from 'electron'
 import { BotyardError, messageOf } from '../contract/errors.ts'
-import { autostartEntry } from './autostart-entry.ts'
 
 export const BACKGROUND_FLAG = '--background'
 
@@ -43,4 +42,11 @@ export async function setStartsAtLogin(on: boolean): Promise<void> {
     const hint = `Check that you can write to ${dirname(file)}.`
     throw new BotyardError('login-item-failed', `Starting at login could not be changed: ${messageOf(error)}`, hint)
   }
+}
+
+/** An XDG desktop entry. Its Exec line is unescaped twice: as a string, and then as a command. */
+export function autostartEntry(command: string[]): string {
+  const quoted = command.map((argument) => `"${argument.replace(/["`$\\]/g, '\\$&').replaceAll('%', '%%')}"`)
+  const exec = quoted.join(' ').replaceAll('\\', '\\\\').replaceAll('\n', '\\n')
+  return `[Desktop Entry]\nType=Application\nName=Botyard\nComment=Runs your automations\nExec=${exec}\n`
 }

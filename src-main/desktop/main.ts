@@ -2,14 +2,14 @@ import { join } from 'node:path'
 import { app, dialog } from 'electron'
 import { toProblem } from '../contract/errors.ts'
 import { openEngine } from '../engine.ts'
-import { ownProcess } from '../platform/leftovers.ts'
-import { adoptLoginShell } from '../platform/login-shell.ts'
+import { ownProcess } from '../extensions/leftovers.ts'
 import { startHelpersWith } from '../platform/helper-process.ts'
-import { registerAppScheme, serveApp } from './app-protocol.ts'
+import { adoptLoginShell } from '../platform/login-shell.ts'
+import { lockDown, registerAppScheme, serveApp } from './app-protocol.ts'
+import { approveInPage } from './approvals.ts'
 import { Background } from './background.ts'
 import { createHandlers } from './handlers/index.ts'
 import { push, registerIpc } from './ipc.ts'
-import { lockDown } from './lock-down.ts'
 import { BACKGROUND_FLAG, isBackgroundStart } from './login-item.ts'
 import { installMenu } from './menu.ts'
 import { manageQuitting } from './quitting.ts'
@@ -38,13 +38,13 @@ async function start(): Promise<void> {
   lockDown()
   serveApp()
   registerIpc(createHandlers(engine, background))
-  engine.runs.subscribe((update) => push('runs.update', update))
+  engine.runs.on('update', (update) => push('runs.update', update))
   installMenu(engine.workspace.home)
   // Settings tells of a mistake in the config, and extensions start once that is corrected.
   const startExtensions = () =>
     void engine
       .extensions()
-      .then((extensions) => extensions.start('daemon'))
+      .then((extensions) => extensions.start('daemon', approveInPage))
       .catch(() => {})
   if (isBackgroundStart()) {
     background.startWithoutWindow()
@@ -62,7 +62,7 @@ async function start(): Promise<void> {
   // A terminal sets TERM, and has read the profile already.
   if (!process.env.TERM) adoptLoginShell()
   engine.workspace.keepsLastGoodConfig = true
-  void engine.recover()
+  void engine.runs.recover()
   await engine.workspace.watch((area) => {
     push('workspace.changed', { area })
     if (area === 'config') void background.followConfig()

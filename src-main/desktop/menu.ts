@@ -1,12 +1,13 @@
 import { BrowserWindow, Menu, shell, type MenuItemConstructorOptions } from 'electron'
-import { screenNames, type SystemPushes } from '../contract/ipc/system.ts'
+import type { IpcPushes } from '../contract/ipc.ts'
+import { screenNames } from '../contract/ipc/system.ts'
 import { push } from './ipc.ts'
 import { showWindow } from './window.ts'
 
 const isMac = process.platform === 'darwin'
 const separator: MenuItemConstructorOptions = { type: 'separator' }
 
-function item(label: string, keys: string, message: SystemPushes['system.menu']): MenuItemConstructorOptions {
+function item(label: string, keys: string, message: IpcPushes['system.menu']): MenuItemConstructorOptions {
   const click = () => {
     const send = () => push('system.menu', message)
     // On macOS the menu outlives the window.

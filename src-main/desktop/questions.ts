@@ -1,6 +1,8 @@
 import { dialog, type BrowserWindow, type MessageBoxOptions } from 'electron'
+import { kindOf, placeInWords, unenforced } from '../common/sandbox-kinds.ts'
 import type { AskConsent, Consent, HostToolFacts, UnconfinedFacts } from '../contract/consent.ts'
-import { unenforced, type Unconfined } from '../contract/sandbox-kinds.ts'
+import type { SandboxChoice } from '../contract/settings.ts'
+import { approveInPage } from './approvals.ts'
 
 /** A native dialog does not scroll. */
 const MAX_LINES = 30
@@ -28,6 +30,8 @@ export const askConsentIn =
   (window: BrowserWindow): AskConsent =>
   (consent) =>
     confirm(window, questionFor(consent))
+
+export const controlsIn = (window: BrowserWindow) => ({ ask: askConsentIn(window), approve: approveInPage })
 
 function questionFor(consent: Consent): Question {
   if (consent.kind === 'broad-folder') {
@@ -73,8 +77,8 @@ function unconfinedQuestion({ bot, host, unenforced, tools }: UnconfinedFacts): 
 }
 
 /** The command line takes the config's word for it, so the page must not be able to write this unseen. */
-export function defaultPlaceQuestion(kind: Unconfined): Question {
-  const place = kind === 'local' ? 'this computer, with no sandbox,' : 'the SSH host'
+export function defaultPlaceQuestion(kind: SandboxChoice): Question {
+  const place = placeInWords(kind) + (kindOf(kind).hasNoSandbox ? ',' : '')
   return {
     message: `Make ${place} the place where bots work?`,
     detail: `${unenforced(kind, { network: 'none' }).join(' ')}\n\nThis window asks again for each bot. The command line and the library do not.`,

@@ -27,6 +27,17 @@ export function manageQuitting(engine: Engine, background: Background, onFailure
     if (!asking) void ask()
   })
 
+  // These replace the handlers that Electron sets before it is ready. Those would ask a question that no one answers,
+  // and last only until an atomic write takes the signals over.
+  app.once('ready', () => {
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+      process.on(signal, () => {
+        agreed = true
+        app.quit()
+      })
+    }
+  })
+
   app.on('browser-window-created', (_event, window) => {
     // On macOS the app, and its runs, outlive the window.
     if (process.platform !== 'darwin') {

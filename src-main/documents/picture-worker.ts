@@ -1,7 +1,7 @@
 // Turns one image into a JPEG that every provider takes, for `view_image`.
 import { parentPort, workerData } from 'node:worker_threads'
 import { formLimits } from '../contract/forms.ts'
-import type { FittedPicture } from '../contract/picture.ts'
+import type { FittedPicture } from './fit-picture.ts'
 import { loadVips, withImages } from './open/vips.ts'
 
 /** Providers scale down anything larger, or refuse it. */

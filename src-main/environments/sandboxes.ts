@@ -1,13 +1,13 @@
-import type { OpenedSandbox, Progress, SandboxSpec, Wreck } from '../agent/environment.ts'
+import type { AbandonedSandbox, OpenedSandbox, Progress, SandboxSpec } from '../agent/environment.ts'
+import { unenforced } from '../common/sandbox-kinds.ts'
 import { InputError, messageOf, toProblem } from '../contract/errors.ts'
-import { unenforced } from '../contract/sandbox-kinds.ts'
-import type { CachedImage, DockerState, HostState } from '../contract/sandbox-state.ts'
+import type { CachedImage, DockerState, HostKind, HostState } from '../contract/ipc/settings.ts'
 import { sandboxChoiceSchema } from '../contract/settings.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 import type { DockerEngine } from './docker/connect.ts'
 import type { DockerEnvironment } from './docker/docker-environment.ts'
-import { dockerRecord } from './docker/record.ts'
-import { hostKinds, isHostKind, type Settings } from './hosted/hosts.ts'
-import { hostedRecord } from './hosted/record.ts'
+import { hostKinds, isHostKind } from './hosted/hosts.ts'
+import { dockerRecord, hostedRecord } from './records.ts'
 
 const loadDocker = () => import('./docker/index.ts')
 const loadBuiltin = () => import('./builtin/builtin-environment.ts')
@@ -27,18 +27,14 @@ export class Sandboxes {
   private warmed?: { key: string; environment: Promise<DockerEnvironment | undefined> }
   private cooling: Promise<unknown> = Promise.resolve()
 
-  private readonly workspace: string
-
-  constructor(private readonly settings: Settings) {
-    this.workspace = settings.home
-  }
+  constructor(private readonly workspace: Workspace) {}
 
   /** `auto` falls back to the built-in sandbox and says so. Nothing falls back to the host. */
   async open(choice: string, spec: SandboxSpec, progress: Progress): Promise<OpenedSandbox> {
     requireSandbox(choice)
     if (isHostKind(choice)) {
       const { HostedEnvironment } = await import('./hosted/hosted-environment.ts')
-      const environment = new HostedEnvironment(await hostKinds[choice].host(this.settings), spec)
+      const environment = new HostedEnvironment(await hostKinds[choice].host(this.workspace), spec)
       progress.notice('warning', unenforced(choice, { access: spec.mount?.access, network: spec.network }).join(' '))
       return { kind: choice, environment, description: hostKinds[choice].description }
     }
@@ -57,12 +53,12 @@ export class Sandboxes {
   }
 
   /** What `open` would choose now. */
-  async describe(choice: string): Promise<Pick<OpenedSandbox, 'kind' | 'description'>> {
+  async describe(choice: string, docker?: DockerState): Promise<Pick<OpenedSandbox, 'kind' | 'description'>> {
     if (!sandboxChoiceSchema.safeParse(choice).success) {
       return { kind: 'custom', description: (await import('./custom/custom-environment.ts')).description }
     }
     if (isHostKind(choice)) return { kind: choice, description: hostKinds[choice].description }
-    const isDocker = choice === 'docker' || (choice !== 'builtin' && (await this.dockerState()).ready)
+    const isDocker = choice === 'docker' || (choice !== 'builtin' && (docker ?? (await this.dockerState())).ready)
     if (isDocker) return { kind: 'docker', description: DOCKER_DESCRIPTION }
     return { kind: 'builtin', description: (await loadBuiltin()).description }
   }
@@ -88,22 +84,18 @@ export class Sandboxes {
     await (this.cooling = this.cooling.then(() => stopped))
   }
 
+  close(): Promise<void> {
+    return this.cool()
+  }
+
   async dockerState(): Promise<DockerState> {
-    try {
-      const { host, product, version } = await (await loadDocker()).connectDocker()
-      return { ready: true, host, product, version }
-    } catch (error) {
-      return { ready: false, problem: toProblem(error) }
-    }
+    const connecting = (await loadDocker()).connectDocker()
+    return connecting.then(({ host, product, version }) => ({ ready: true, host, product, version }), notReady)
   }
 
   /** Connects, with the saved config. Never rejects. */
-  async hostState(kind: 'ssh' | 'kubernetes'): Promise<HostState> {
-    try {
-      return { ready: true, detail: await hostKinds[kind].check(this.settings) }
-    } catch (error) {
-      return { ready: false, problem: toProblem(error) }
-    }
+  hostState(kind: HostKind): Promise<HostState> {
+    return hostKinds[kind].check(this.workspace).then((detail) => ({ ready: true, detail }), notReady)
   }
 
   /** Most recently used first. */
@@ -123,13 +115,13 @@ export class Sandboxes {
   }
 
   /** `undefined` when nothing is left to save. Rejects when something is, and cannot be reached now. */
-  async wreckIn(stateFolder: string): Promise<Wreck | undefined> {
+  async findAbandoned(stateFolder: string): Promise<AbandonedSandbox | undefined> {
     const record = await dockerRecord.read(stateFolder)
-    if (record) return withDocker(({ wreckOf }, engine) => wreckOf(engine, record))
+    if (record) return withDocker(({ abandonedContainer }, engine) => abandonedContainer(engine, record))
     const hosted = await hostedRecord.read(stateFolder)
     if (hosted && isHostKind(hosted.kind)) {
-      const host = await hostKinds[hosted.kind].host(this.settings, hosted.address)
-      return (await import('./hosted/wreck.ts')).wreckOn(host, hosted)
+      const host = await hostKinds[hosted.kind].host(this.workspace, hosted.address)
+      return (await import('./hosted/abandoned.ts')).abandonedOn(host, hosted)
     }
     const remains = await (await loadBuiltin()).salvageBuiltin(stateFolder)
     return remains && { remains, remove: () => Promise.resolve() }
@@ -141,7 +133,7 @@ export class Sandboxes {
       const records = await Promise.all((await stateFolders()).map((folder) => dockerRecord.read(folder)))
       return new Set(records.flatMap((record) => record?.id ?? []))
     }
-    return withDocker(({ sweep }, { docker }) => sweep(docker, this.workspace, unsaved))
+    return withDocker(({ sweep }, { docker }) => sweep(docker, this.workspace.home, unsaved))
   }
 
   private takeWarm(spec: SandboxSpec): Promise<DockerEnvironment | undefined> | undefined {
@@ -152,11 +144,12 @@ export class Sandboxes {
   }
 
   private newDocker(spec: SandboxSpec): Promise<DockerEnvironment> {
-    return withDocker(({ DockerEnvironment }, engine) => new DockerEnvironment(engine, this.workspace, spec))
+    return withDocker(({ DockerEnvironment }, engine) => new DockerEnvironment(engine, this.workspace.home, spec))
   }
 }
 
 const nothing = () => undefined
+const notReady = (error: unknown) => ({ ready: false, problem: toProblem(error) }) as const
 
 async function withDocker<Value>(
   action: (module: Awaited<ReturnType<typeof loadDocker>>, engine: DockerEngine) => Value | Promise<Value>,
@@ -168,3 +161,5 @@ async function withDocker<Value>(
     throw module.explain(error)
   }
 }
+
+export type OpenSandbox = (choice: string, spec: SandboxSpec, progress: Progress) => Promise<OpenedSandbox>

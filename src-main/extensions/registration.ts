@@ -1,23 +1,56 @@
 import { createRequire } from 'node:module'
-import { InputError } from '../contract/errors.ts'
-import type { ExtensionContext, Service } from '../extension-api.ts'
-import { EVENT_TYPES } from './events.ts'
-import type { Register } from './import-module.ts'
-import { settlesWithin } from './patience.ts'
-import { Subscriber } from './subscriber.ts'
-import type { AddedTool } from './tools.ts'
+import type { z } from 'zod'
+import { shorten } from '../agent/summary.ts'
+import type { Tool } from '../agent/tool.ts'
+import { InputError, messageOf } from '../contract/errors.ts'
+import type { ExtensionContext, Service, ToolContext } from '../extension-api.ts'
+import { settlesWithin, unlessAborted } from '../platform/async.ts'
+import { EVENT_TYPES, Subscriber } from './events.ts'
+import type { Register } from './modules.ts'
+
+const MAX_RESULT = 32_000
+const MAX_SUMMARY = 200
+
+export interface AddedTool {
+  name: string
+  description: string
+  input: z.ZodType
+  parameters: Record<string, unknown>
+  run(input: unknown, context: ToolContext): unknown
+}
+
+/** `mask` comes before the cut, which could leave half of a secret. */
+export function toolFor(added: AddedTool, origin: Omit<ToolContext, 'signal'>, mask: (text: string) => string): Tool {
+  const fit = (text: string) => shorten(mask(text), MAX_RESULT)
+  return {
+    ...added,
+    summarize: (input) => `${added.name} ${mask(asText(input))}`.slice(0, MAX_SUMMARY),
+    async run(input, signal) {
+      try {
+        signal.throwIfAborted()
+        const result = await unlessAborted(Promise.resolve(added.run(input, { ...origin, signal })), signal)
+        return { status: 'ok', text: fit(asText(result)) || 'Done.' }
+      } catch (error) {
+        signal.throwIfAborted()
+        return { status: 'failed', text: fit(`${added.name} failed: ${messageOf(error)}`) }
+      }
+    },
+  }
+}
+
+function asText(value: unknown): string {
+  if (typeof value === 'string') return value
+  return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? String(item) : item)) ?? ''
+}
 
 const REGISTER_SECONDS = 30
 
-type Second<Method extends 'addChannel' | 'addModelProvider' | 'addEnvironment'> = Parameters<
-  ExtensionContext[Method]
->[1]
-export type OpenChannel = Second<'addChannel'>
+type Second<Method extends keyof ExtensionContext & `add${string}`> = Parameters<ExtensionContext[Method]>[1]
 
 /** All that one extension adds. */
 export class Additions {
   readonly tool = new Map<string, AddedTool>()
-  readonly channel = new Map<string, OpenChannel>()
+  readonly channel = new Map<string, Second<'addChannel'>>()
   readonly provider = new Map<string, Second<'addModelProvider'>>()
   readonly environment = new Map<string, Second<'addEnvironment'>>()
   readonly subscribers: Subscriber[] = []
@@ -27,12 +60,12 @@ export class Additions {
 
 export type NamedKind = 'tool' | 'channel' | 'provider' | 'environment'
 
-export interface Givens extends Pick<ExtensionContext, 'config' | 'logger' | 'dataFolder' | 'fetch'> {
+export interface Provided extends Pick<ExtensionContext, 'config' | 'logger' | 'dataFolder' | 'fetch'> {
   isTaken: (kind: NamedKind, name: string) => boolean
 }
 
 /** Rejects when `register` does, so that an extension adds all of its parts or none. */
-export async function collect(register: Register, { isTaken, ...givens }: Givens): Promise<Additions> {
+export async function collect(register: Register, { isTaken, ...provided }: Provided): Promise<Additions> {
   // Handing out the bundled zod would keep all of it in the chunk that every command loads.
   const { z } = createRequire(import.meta.url)('zod') as typeof import('zod')
   const added = new Additions()
@@ -61,7 +94,7 @@ export async function collect(register: Register, { isTaken, ...givens }: Givens
   }
 
   const mb: ExtensionContext = {
-    ...givens,
+    ...provided,
     z,
     tool: (tool) =>
       addTool('tool', tool, () => {
@@ -77,7 +110,7 @@ export async function collect(register: Register, { isTaken, ...givens }: Givens
     on(type, handler) {
       demand(EVENT_TYPES.includes(type), 'on', `one of ${EVENT_TYPES.join(', ')}`)
       demand(typeof handler === 'function', 'on', 'a function after the event')
-      added.subscribers.push(new Subscriber(type, (event) => handler(event as never), givens.logger))
+      added.subscribers.push(new Subscriber(type, (event) => handler(event as never), provided.logger))
     },
     addService(service) {
       demand(typeof service?.start === 'function' && typeof service.stop === 'function', 'addService', 'start and stop')

@@ -1,5 +1,5 @@
 // The last stage. A value is only as sure as its reading, and each sign that something else is wrong caps that.
-import { suitsType } from '../contract/data-types.ts'
+import { suitsType } from './common/data-types.ts'
 import type { DataType } from '../contract/forms.ts'
 import { grown, middleY, sharedArea, TEXT, widthOf, type Box } from '../documents/geometry.ts'
 import { isHandwritten } from '../documents/handwriting.ts'

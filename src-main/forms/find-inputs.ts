@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs'
 import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, extname, join, resolve } from 'node:path'
 import { formTypesInWords } from '../contract/forms.ts'
-import { counted } from '../contract/words.ts'
+import { counted } from '../common/words.ts'
 import { mayBeDocument } from './file-kinds.ts'
 
 /** Past this many files of one type, a notice counts them and does not name them. */

@@ -1,9 +1,9 @@
 import type { Field, FormPage, Unclaimed } from '../contract/forms.ts'
 import type { FlatPage } from '../documents/flatten/flatten.ts'
 import { around, grown, holdsMiddle, near, TEXT } from '../documents/geometry.ts'
-import { findLayout, type Layout } from '../documents/layout/layout.ts'
+import type { Layout } from '../documents/layout/layout.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
-import { textOf } from '../documents/text.ts'
+import { isLegible, textOf } from '../documents/text.ts'
 import { confidenceIn } from './confidence.ts'
 import type { Blank } from './fields/blank.ts'
 import { Labeller } from './fields/labels.ts'
@@ -11,6 +11,8 @@ import { readValue, type Value } from './fields/values.ts'
 import { dataTypeOf, tidyLabel } from './fields/wording.ts'
 import type { Stray } from './loose.ts'
 import { mergeFinds } from './merge.ts'
+import { textLineOf, type TextLine } from './page-text.ts'
+import { isBare, wordingOf, type Cues } from './split/cues.ts'
 import { readTable, type PageTable } from './tables/read-table.ts'
 import { recordPrint, writtenMarks } from './template/print.ts'
 
@@ -24,10 +26,12 @@ export interface PageReading {
   fields: PageField[]
   tables?: PageTable[]
   unclaimed?: Omit<Unclaimed, 'page'>[]
-}
-
-export async function readPage(page: FlatPage, ocr: Ocr): Promise<PageReading> {
-  return readLayout(page, await findLayout(page, ocr), ocr)
+  /** Which of the templates' pages it is, if any. */
+  matches?: number
+  isBlank?: boolean
+  cues?: Cues
+  /** Only when it was asked for. */
+  text?: TextLine[]
 }
 
 export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Promise<PageReading> {
@@ -61,7 +65,15 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
   }
   const cells = merged.tables.flatMap(({ rows }) => rows.flat())
   const print = recordPrint(layout, blanks, writtenMarks(page, layout, blanks, [...cells, ...strays]))
-  return { page: { ...page.lie, landmarks: [], print }, fields, tables, unclaimed: unclaimedOf(page, strays) }
+  const text = layout.lines.map(textLineOf)
+  return {
+    page: { ...page.lie, landmarks: [], print, wording: wordingOf(text) },
+    fields,
+    tables,
+    unclaimed: unclaimedOf(page, strays),
+    isBlank: fields.length + tables.length === 0 && !layout.lines.some(isLegible) && isBare(layout.ink),
+    text,
+  }
 }
 
 export const unclaimedOf = ({ frame }: FlatPage, strays: Stray[]) =>

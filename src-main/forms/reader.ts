@@ -2,14 +2,15 @@ import { availableParallelism } from 'node:os'
 import { basename, resolve } from 'node:path'
 import pMap from 'p-map'
 import { BotyardError, messageOf } from '../contract/errors.ts'
-import { VERSIONS } from '../contract/format-versions.ts'
-import type { Field, FormResult, Lie } from '../contract/forms.ts'
+import type { Field, FormResult, Lie, PageRange } from '../contract/forms.ts'
 import { ModelPool } from '../documents/ocr/model-pool.ts'
-import { withNormalized } from '../contract/normalize.ts'
 import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
 import { packagePath } from '../platform/package-path.ts'
-import { namer } from './fields/wording.ts'
-import type { PageReading } from './read-page.ts'
+import { answered } from './asked/answer.ts'
+import { documentsIn, wholeOf, type AssembledDocument, type Pile } from './assemble.ts'
+import { completed } from './common/rules.ts'
+import type { TextLine } from './page-text.ts'
+import type { TemplatePage } from './template/read-copy.ts'
 import type { Answer, Tasks } from './worker.ts'
 
 /** Each holds a few hundred megabytes. */
@@ -17,8 +18,16 @@ const MAX_WORKERS = 4
 const IDLE_MS = 30_000
 
 export interface ReadOptions {
-  /** Another copy of the form. The result then has exactly its fields. */
-  template?: FormResult
+  /** Other copies of forms. A document has exactly the fields of the one that it fits. */
+  template?: FormResult | FormResult[]
+  /** Whether a file that fits none fails, which is the default, is read without, or is read by the first anyway. */
+  fit?: 'required' | 'optional' | 'forced'
+  /** The result has exactly these fields, whatever the layout. */
+  asked?: string[]
+  /** Improves on the answers, given the text of each page. */
+  askModel?: (result: FormResult, text: TextLine[][]) => Promise<FormResult>
+  /** Only these are read. */
+  pages?: PageRange
   /** Without them Tesseract reads, and handwriting is lost. */
   models?: ModelFiles
   /** Tesseract data for languages other than English. */
@@ -49,38 +58,46 @@ export class FormReader {
     })
   }
 
-  /** Rejects with a `BotyardError` that names the file and the cause. */
-  async read(
-    path: string,
-    { template, models, languageFiles = [], signal, onPage }: ReadOptions = {},
-  ): Promise<FormResult> {
+  /** Reads a file as one document. Rejects with a `BotyardError` that names the file and the cause. */
+  async read(path: string, options: ReadOptions = {}): Promise<FormResult> {
+    const pile = await this.readPages(path, options, false)
+    return finished(wholeOf(pile), options)
+  }
+
+  /** Reads each of the documents that a file holds. */
+  async readDocuments(path: string, options: ReadOptions = {}): Promise<FormResult[]> {
+    const pile = await this.readPages(path, options, true)
+    return pMap(documentsIn(pile), (document) => finished(document, options), { concurrency: 1 })
+  }
+
+  private async readPages(path: string, options: ReadOptions, splits: boolean): Promise<Pile> {
+    const { fit = 'required', asked, models, languageFiles = [], signal, onPage } = options
     const file = resolve(path)
-    const total = await this.ask('countPages', { file }, signal)
-    const templatePages = template?.pages.map((page, index) => ({
-      page,
-      fields: template.fields.filter((field) => field.page === index + 1),
-      hasTables: template.tables?.some((table) => table.page === index + 1) ?? false,
-    }))
+    const count = await this.ask('countPages', { file }, signal)
+    const [first, last] = options.pages ?? [1, count]
+    const templates = [options.template ?? []].flat()
+    const total = last - first + 1
+    const task = { file, models, languageFiles, templates: templates.flatMap(pagesOf), needsText: Boolean(asked) }
     let done = 0
-    const readPage = async (page: number) => {
-      const reading = await this.ask('readPage', { file, page, models, languageFiles, template: templatePages }, signal)
+    const readPage = async (index: number) => {
+      const own = { page: first - 1 + index, forced: fit === 'forced' ? index : undefined }
+      const reading = await this.ask('readPage', { ...task, ...own, needsCues: splits && total > 1 }, signal)
       onPage?.(++done, total)
       return reading
     }
     const readings = await pMap(Array(total).keys(), readPage, { concurrency: this.concurrency })
     const source = basename(file)
-    const found = template ? matchedFields(source, readings, template) : { fields: namedFields(readings) }
-    const unclaimed = readings.flatMap(({ unclaimed = [] }, index) =>
-      unclaimed.map((one) => ({ ...one, page: index + 1 })),
-    )
-    return withNormalized({
-      source,
-      ...found,
-      ...tablesOf(readings),
-      ...(unclaimed.length > 0 && { unclaimed }),
-      pages: readings.map(({ page }) => page),
-      version: VERSIONS.formResult,
-    })
+    if (templates.length > 0 && fit !== 'optional' && readings.every(({ matches }) => matches === undefined)) {
+      const names = templates.map((template) => template.source).join(', ')
+      const message = `${source} is not the same form as ${templates.length > 1 ? 'any of the templates' : 'the template'}, ${names}.`
+      throw new BotyardError('not-the-template', message, 'Read it without the template, or with another.')
+    }
+    return { source, first, readings, templates, expectsTemplate: fit !== 'optional' && templates.length > 0 }
+  }
+
+  /** The document's pages as a PDF with fields. */
+  async fillable(path: string, result: FormResult, { models, languageFiles = [], signal }: ReadOptions = {}) {
+    return await this.ask('fillable', { file: resolve(path), models, languageFiles, result }, signal)
   }
 
   /** Reads one field of a page that was read before, such as a box drawn in the editor. */
@@ -115,49 +132,16 @@ export class FormReader {
   }
 }
 
-function namedFields(readings: PageReading[]): Field[] {
-  const nameFor = namer()
-  return readings.flatMap(({ fields }, index) =>
-    fields.map(({ box, ...field }) => ({ ...field, name: nameFor(field.name), page: index + 1, box })),
-  )
+async function finished({ result, text }: AssembledDocument, { asked, askModel }: ReadOptions): Promise<FormResult> {
+  if (!asked) return completed(result)
+  const answers = answered(result, text, asked)
+  return completed(askModel ? await askModel(answers, text) : answers)
 }
 
-function tablesOf(readings: PageReading[]): Pick<FormResult, 'tables'> {
-  const tables = readings.flatMap(({ tables = [] }, index) =>
-    tables.map(({ columns, rows }) => ({
-      page: index + 1,
-      columns,
-      rows: rows.map((row) => row.map(({ box, ...cell }) => ({ ...cell, page: index + 1, box }))),
-    })),
-  )
-  return tables.length > 0 ? { tables } : {}
-}
-
-function matchedFields(
-  source: string,
-  readings: (PageReading & { matches?: number })[],
-  template: FormResult,
-): Pick<FormResult, 'fields' | 'warnings'> {
-  if (readings.every(({ matches }) => matches === undefined)) {
-    const message = `${source} is not the same form as the template, ${template.source}.`
-    throw new BotyardError('not-the-template', message, 'Read it without the template, or with another.')
-  }
-  const used = template.pages.map((_, index) => readings.findIndex(({ matches }) => matches === index))
-  const fields = template.fields.map(({ read_by, ...field }): Field => {
-    const index = used[field.page - 1] ?? -1
-    const { box, ...read } = readings[index]?.fields.find(({ name }) => name === field.name) ?? { box: field.box }
-    const unread = { value: typeof field.value === 'boolean' ? false : '', confidence: 0 }
-    return { ...field, ...unread, ...read, page: Math.max(0, index) + 1, box }
-  })
-  const warnings = [
-    ...used.flatMap((index, page) =>
-      index < 0 && template.fields.some((field) => field.page === page + 1)
-        ? `Page ${page + 1} of the template was not found, so its fields are empty.`
-        : [],
-    ),
-    ...readings.flatMap((_, index) =>
-      used.includes(index) ? [] : `Page ${index + 1} was not read: it is not in the template, or repeats a page.`,
-    ),
-  ]
-  return warnings.length > 0 ? { fields, warnings } : { fields }
+function pagesOf({ pages, fields, tables }: FormResult): TemplatePage[] {
+  return pages.map((page, index) => ({
+    page,
+    fields: fields.filter((field) => field.page === index + 1),
+    hasTables: tables?.some((table) => table.page === index + 1) ?? false,
+  }))
 }

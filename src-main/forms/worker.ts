@@ -1,14 +1,17 @@
 import { stat } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
-import type { Field, Lie } from '../contract/forms.ts'
-import type { FormDocument } from '../documents/open/document.ts'
-import { openDocument } from '../documents/open/open.ts'
+import type { Field, FormResult, Lie } from '../contract/forms.ts'
 import { flatten, flattenAs } from '../documents/flatten/flatten.ts'
+import { findLayout } from '../documents/layout/layout.ts'
 import { loadOcr } from '../documents/ocr/load.ts'
 import type { Ocr } from '../documents/ocr/ocr.ts'
 import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
-import { readPage, type PageReading } from './read-page.ts'
+import type { FormDocument } from '../documents/open/document.ts'
+import { openDocument } from '../documents/open/open.ts'
+import { textLineOf } from './page-text.ts'
+import { readLayout, type PageReading } from './read-page.ts'
+import { cuesIn } from './split/cues.ts'
 import { readBox, readByTemplate, type TemplatePage } from './template/read-copy.ts'
 
 export interface PageTask {
@@ -17,7 +20,14 @@ export interface PageTask {
   page: number
   models?: ModelFiles
   languageFiles: string[]
-  template?: TemplatePage[]
+}
+
+interface ReadTask extends PageTask {
+  templates: TemplatePage[]
+  /** The one of them to read it by when none fits. */
+  forced?: number
+  needsText: boolean
+  needsCues: boolean
 }
 
 /** The next task is most likely another page of the same file. */
@@ -34,7 +44,7 @@ async function documentAt(file: string): Promise<FormDocument> {
   return open.document
 }
 
-async function ocrFor({ models, languageFiles }: PageTask): Promise<Ocr> {
+async function ocrFor({ models, languageFiles }: Omit<PageTask, 'page'>): Promise<Ocr> {
   const key = JSON.stringify([models, languageFiles])
   if (ocr?.key !== key) ocr = { key, engine: await loadOcr(models, languageFiles) }
   return ocr.engine
@@ -45,12 +55,22 @@ const tasks = {
 
   countPages: async ({ file }: { file: string }) => (await documentAt(file)).pageCount,
 
-  /** With a template, `matches` is the index of the template's page that this one is, if any. */
-  async readPage(task: PageTask): Promise<PageReading & { matches?: number }> {
+  async readPage(task: ReadTask): Promise<PageReading> {
+    const { templates, forced, needsText, needsCues } = task
     const source = (await documentAt(task.file)).page(task.page)
     const engine = await ocrFor(task)
     const flat = await flatten(source, engine)
-    return task.template ? readByTemplate(flat, task.template, engine) : readPage(flat, engine)
+    const copy = templates.length > 0 ? await readByTemplate(flat, templates, engine, forced) : undefined
+    if (copy && !needsText) return copy
+    const layout = await findLayout(flat, engine)
+    if (copy) return { ...copy, text: layout.lines.map(textLineOf) }
+    const { text = [], ...reading } = await readLayout(flat, layout, engine)
+    return { ...reading, ...(needsText && { text }), ...(needsCues && { cues: cuesIn(text, flat.image.height) }) }
+  },
+
+  async fillable(task: Omit<PageTask, 'page'> & { result: FormResult }): Promise<Uint8Array> {
+    const { fillablePdf } = await import('./export/pdf.ts')
+    return fillablePdf(task.result, task.file, await documentAt(task.file), () => ocrFor(task))
   },
 
   async readBox(task: PageTask & { field: Field; lie: Lie }): Promise<Field> {
@@ -60,12 +80,7 @@ const tasks = {
 
   async picture({ file, page, lie }: { file: string; page: number; lie?: Lie }): Promise<Uint8Array> {
     const source = (await documentAt(file)).page(page)
-    const { width, height, pixels } = (lie ? flattenAs(source, lie) : source).image
-    const { loadVips, withImages } = await import('../documents/open/vips.ts')
-    const vips = await loadVips()
-    return withImages((own) =>
-      own(vips.Image.newFromMemory(pixels, width, height, 1, vips.BandFormat.uchar)).jpegsaveBuffer({ Q: 85 }),
-    )
+    return (await import('../documents/open/vips.ts')).jpegOf((lie ? flattenAs(source, lie) : source).image)
   },
 }
 
@@ -78,7 +93,7 @@ export default async function answer({
   input,
 }: {
   name: keyof Tasks
-  input: PageTask & { field: Field; lie: Lie }
+  input: ReadTask & { field: Field; lie: Lie; result: FormResult }
 }): Promise<Answer<unknown>> {
   try {
     return { value: await tasks[name](input) }

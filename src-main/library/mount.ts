@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
-import { checked } from '../contract/checked.ts'
+import { checked } from '../common/schema-check.ts'
 
 export interface MountOptions {
   hostPath: string

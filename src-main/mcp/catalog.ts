@@ -1,7 +1,7 @@
 // How a server's tools are put to a model.
 import type { Tool as RemoteTool } from '@modelcontextprotocol/client'
-import type { McpServerConfig } from '../contract/config-mcp.ts'
-import { matchesAny } from '../contract/globs.ts'
+import type { McpServerConfig } from '../contract/config.ts'
+import { matchesAny } from '../common/names.ts'
 import { shortHash, toolStem, type McpToolSummary } from '../contract/mcp.ts'
 
 /** The strictest provider's limit. */

@@ -1,7 +1,7 @@
 // Between a server as the window shows it, and as config.toml has it.
 import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../contract/errors.ts'
-import { firstFree } from '../contract/first-free.ts'
+import { firstFree } from '../common/names.ts'
 import type { McpDraft } from '../contract/ipc/mcp.ts'
 import {
   isSecretVariable,

@@ -1,14 +1,7 @@
-import type { McpServerConfig } from '../contract/config-mcp.ts'
-import type { Config } from '../contract/config.ts'
-import { InputError } from '../contract/errors.ts'
+import type { Config, McpServerConfig } from '../contract/config.ts'
+import { InputError, orUndefined } from '../contract/errors.ts'
 import { isSecretVariable } from '../contract/mcp.ts'
-
-/** The part of the workspace that servers need. */
-export interface ConfigSource {
-  config(): Promise<Config>
-  reveal(text: string, onSecret: (secret: string) => void): Promise<string>
-  besideConfig(path: string): string
-}
+import type { Workspace } from '../workspace/workspace.ts'
 
 export interface Program {
   command: string
@@ -34,7 +27,7 @@ export interface Launch {
 /** Wider than the rule for variables, since the names of headers and query parameters follow no custom. */
 const isSecretField = (key: string) => /key|token|secret|pass|auth|credential|cookie|(^|_)pat$/i.test(key)
 
-export async function launchOf(server: McpServerConfig, config: Config, source: ConfigSource): Promise<Launch> {
+export async function launchOf(server: McpServerConfig, config: Config, workspace: Workspace): Promise<Launch> {
   const { name, command, args, url, auth_secret } = server
   const secrets: string[] = []
 
@@ -44,7 +37,7 @@ export async function launchOf(server: McpServerConfig, config: Config, source: 
   ): Promise<Record<string, string>> {
     const entries: [string, string][] = []
     for (const [key, written] of Object.entries(table)) {
-      const value = await source.reveal(written, (secret) => secrets.push(secret))
+      const value = await workspace.reveal(written, (secret) => secrets.push(secret))
       // A server that echoes a token leaves out the "Bearer".
       if (isSecret(key, value)) secrets.push(value, value.trim().replace(/^\w+ +/, ''))
       entries.push([key, value])
@@ -54,10 +47,10 @@ export async function launchOf(server: McpServerConfig, config: Config, source: 
 
   async function program(): Promise<Program> {
     return {
-      command: /[\\/]/.test(command) ? source.besideConfig(command) : command,
+      command: /[\\/]/.test(command) ? workspace.besideConfig(command) : command,
       args,
       // Never the current folder, which a bot may have written to: npx would run what it finds there.
-      cwd: source.besideConfig(server.cwd ?? '.'),
+      cwd: workspace.besideConfig(server.cwd ?? '.'),
       env: await reveal(server.env, isSecretVariable),
     }
   }
@@ -80,10 +73,7 @@ export async function launchOf(server: McpServerConfig, config: Config, source: 
 
 /** Node's own error would quote the value. */
 function requireHeader(key: string, value: string): void {
-  try {
-    new Headers([[key, value]])
-  } catch {
-    const hint = 'A name has no spaces or colon, and a value is one line of plain letters.'
-    throw new InputError('mcp-bad-header', `The header "${key}" cannot be sent.`, hint)
-  }
+  if (orUndefined(() => new Headers([[key, value]]))) return
+  const hint = 'A name has no spaces or colon, and a value is one line of plain letters.'
+  throw new InputError('mcp-bad-header', `The header "${key}" cannot be sent.`, hint)
 }

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module'
 import { setTimeout } from 'node:timers/promises'
 import { ReadBuffer, serializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
-import { BotyardError } from '../contract/errors.ts'
+import { BotyardError, orUndefined } from '../contract/errors.ts'
 import { errorCode } from '../platform/files.ts'
 import type { Program } from './launch.ts'
 
@@ -112,10 +112,7 @@ export class ProcessTransport implements Transport {
 
 function signalAll({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void {
   if (pid === undefined) return
-  try {
-    if (isWindows) spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).on('error', () => {})
-    else process.kill(-pid, signal)
-  } catch {
-    // No one is left in the group.
-  }
+  if (isWindows) spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).on('error', () => {})
+  // No one may be left in the group.
+  else orUndefined(() => process.kill(-pid, signal))
 }

@@ -1,7 +1,8 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client'
 import { shorten } from '../agent/summary.ts'
 import type { ToolResult } from '../agent/tool.ts'
-import { fitPicture } from '../platform/fit-picture.ts'
+import { orUndefined } from '../contract/errors.ts'
+import { fitPicture } from '../documents/fit-picture.ts'
 
 const LONGEST_RESULT = 30_000
 const MAX_PICTURES = 4
@@ -48,9 +49,5 @@ export async function toResult(
 function repeats(text: string, structured: unknown): boolean {
   const values: unknown[] = Object.values(structured ?? {})
   if (values.length === 1 && values[0] === text) return true
-  try {
-    return JSON.stringify(JSON.parse(text)) === JSON.stringify(structured)
-  } catch {
-    return false
-  }
+  return orUndefined(() => JSON.stringify(JSON.parse(text)) === JSON.stringify(structured)) ?? false
 }

@@ -1,15 +1,18 @@
 import { EventEmitter } from 'node:events'
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import type { McpConfig, McpServerConfig } from '../contract/config-mcp.ts'
-import type { Config } from '../contract/config.ts'
-import { InputError, toProblem } from '../contract/errors.ts'
+import { suggest } from '../common/schema-check.ts'
+import type { Config, McpConfig, McpServerConfig } from '../contract/config.ts'
+import { InputError, orUndefined, toProblem } from '../contract/errors.ts'
 import type { McpStatus } from '../contract/mcp.ts'
-import { suggest } from '../contract/nearest.ts'
+import { couldChange, type FolderAccess } from '../runs/could-change.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 import { catalogOf } from './catalog.ts'
-import { launchOf, type ConfigSource } from './launch.ts'
+import { launchOf } from './launch.ts'
 import { Server } from './server.ts'
 
-export interface Reached {
+export interface Configured {
   server: Server
   entry: McpServerConfig
   settings: McpConfig
@@ -26,13 +29,13 @@ export class Servers extends EventEmitter<{ change: [] }> {
   private readonly retiring = new Set<Server>()
   private isClosed = false
 
-  constructor(private readonly source: ConfigSource) {
+  constructor(private readonly workspace: Workspace) {
     super()
   }
 
   /** Reads the config, and lets go of the servers that it no longer has as they were. */
   async follow(): Promise<Config> {
-    const config = await this.source.config()
+    const config = await this.workspace.config()
     const wanted = serversInUse(config.tools.mcp).map(targetOf)
     for (const [name, { entry }] of this.held) {
       if (!wanted.some((target) => isDeepStrictEqual(target, targetOf(entry)))) this.release(name)
@@ -41,11 +44,11 @@ export class Servers extends EventEmitter<{ change: [] }> {
   }
 
   /** Starts nothing yet. */
-  async reach(name: string): Promise<Reached> {
+  async get(name: string): Promise<Configured> {
     const config = await this.follow()
     const settings = config.tools.mcp
     const entry = requireInUse(settings, name)
-    const launch = await launchOf(entry, config, this.source)
+    const launch = await launchOf(entry, config, this.workspace)
     // A secret can change while the config stays the same.
     if (!isDeepStrictEqual(this.held.get(name)?.server.launch, launch)) this.release(name)
     const server = this.held.get(name)?.server ?? new Server(launch, () => this.emit('change'))
@@ -56,7 +59,7 @@ export class Servers extends EventEmitter<{ change: [] }> {
 
   /** Connects now, however often it has failed. */
   async test(name: string): Promise<McpStatus> {
-    const { server, entry, settings } = await this.reach(name)
+    const { server, entry, settings } = await this.get(name)
     server.forgive()
     await server.refresh(settings.timeout_seconds).catch(() => {})
     return describe(server, entry, settings)
@@ -102,5 +105,21 @@ function describe({ state, failure, latest }: Server, entry: McpServerConfig, se
     problem: failure && toProblem(failure),
     stderr: failure?.stderr || (latest?.stderr ?? ''),
     tools: tools?.map(({ parameters, ...tool }) => ({ ...tool, description: latest?.redact(tool.description) ?? '' })),
+  }
+}
+
+const isFile = (path: string) => orUndefined(() => statSync(path).isFile())
+
+/** Every server counts, and not only the bot's own: whoever starts it next would run what the bot wrote. */
+export function refuseWritableServers(bot: FolderAccess, mcp: McpConfig, workspace: Workspace): void {
+  for (const { name, transport, command, args, cwd = '.' } of serversInUse(mcp)) {
+    if (transport !== 'stdio') continue
+    const program = /[\\/]/.test(command) ? [workspace.besideConfig(command)] : []
+    const files = args.map((arg) => resolve(workspace.besideConfig(cwd), arg.replace(/^--[\w-]+=/, ''))).filter(isFile)
+    const path = [...program, ...files].find((path) => couldChange(bot, path))
+    if (path === undefined) continue
+    const message = `A bot that works on ${bot.folder} could change ${path}, which the MCP server "${name}" is started with, outside the sandbox.`
+    const hint = 'Give the bot read-only access or another folder, move that file out, or switch the server off.'
+    throw new InputError('mcp-in-folder', message, hint)
   }
 }

@@ -25,7 +25,7 @@ function setUp() {
   async function begin(mcp_servers = ['*'], signal = new AbortController().signal) {
     const progress = { output() {}, notice: (level, text) => level === 'warning' && warnings.push(text) }
     const hide = (secrets) => hidden.push(...secrets)
-    const tools = await supplier.tools({ bot: { settings: { mcp_servers } }, progress, signal, hide })
+    const tools = await supplier.tools({ plan: { settings: { mcp_servers } }, progress, signal, hide })
     const call = (name: string, input = {}, stop = signal) => tools.find((tool) => tool.name === name).run(input, stop)
     return { tools, names: tools.map(({ name }) => name), call }
   }
@@ -164,7 +164,7 @@ test('after one start that ran out of time, runs do not wait for the server unti
   expect(warnings.map((text) => text.includes('in the background'))).toEqual([false, true, true])
 
   writeFileSync(path('go'), '')
-  const { server } = await supplier.servers.reach('s')
+  const { server } = await supplier.servers.get('s')
   await expect.poll(() => server.state, PATIENTLY).toBe('ready')
   expect((await begin()).names).toContain('mcp_s__pid')
   expect(open).toHaveBeenCalledTimes(2)
@@ -175,7 +175,7 @@ test('of the variables in the config, only credentials are masked', async () => 
   const secret = { API_KEY: 'one', PGPASSWORD: 'two', MY_APIKEY: 'three', DATABASE: 'postgres://me:four@db/app' }
   const plain = { AUTH_MODE: 'disabled', MAX_TOKENS: '100000', MONKEY: 'capuchin', SITE: 'https://a.example:8/@me' }
   configure([small('s', { ...secret, ...plain })])
-  const { server } = await supplier.servers.reach('s')
+  const { server } = await supplier.servers.get('s')
   expect(new Set(server.launch.secrets)).toEqual(new Set(Object.values(secret)))
 })
 

@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
-import { mcpConfigSchema } from '../contract/config-mcp.ts'
+import { mcpConfigSchema } from '../contract/config.ts'
+import { requestFrom } from '../contract/run-request.ts'
 import { openEngine } from '../engine.ts'
 import { Workspace } from '../workspace/workspace.ts'
-import { refuseWritableServers } from './trust.ts'
+import { refuseWritableServers } from './servers.ts'
 
 test("a folder that holds a server's program or script is only for reading", () => {
   const folder = scratchFolder({ 'server.js': '' })
@@ -41,7 +42,7 @@ test('such a run does not start', async () => {
   const engine = openEngine(scratchFolder({ 'config.toml': config }))
   onTestFinished(() => engine.close())
   await expect(
-    engine.startRun({ task: 'Edit it', systemPrompt: 'Edit.', folder, access: 'read-write' }),
+    engine.runs.start(requestFrom({ task: 'Edit it', systemPrompt: 'Edit.', folder, access: 'read-write' })),
   ).rejects.toMatchObject({
     code: 'mcp-in-folder',
     hint: expect.stringContaining('read-only'),

@@ -1,16 +1,12 @@
 import Anthropic from '@anthropic-ai/sdk'
 import type { AssistantMessage, Message, ModelRequest, Reply, ToolSpec } from '../agent/model.ts'
 import type { Sampling } from '../contract/config.ts'
-import type { ToolCall, Usage } from '../contract/run-events.ts'
-import type { BareModel } from './bare-model.ts'
-import { concessions } from './concessions.ts'
+import type { ToolCall } from '../contract/run-events.ts'
+import type { Usage } from '../contract/spending.ts'
+import type { BareModel, ModelSettings } from './bare-model.ts'
 import { FilteredReply, rejectsParameter, UnfinishedStream } from './failures.ts'
-import type { ModelSettings } from './model-settings.ts'
-import { nativeContent, type NativeContent } from './native-content.ts'
-import { base64Of } from './pictures.ts'
-import { providerFetch } from './provider-fetch.ts'
-import { requestHeaders } from './request-headers.ts'
-import { argumentsObject, completeCall } from './tool-calls.ts'
+import { argumentsObject, base64Of, completeCall, nativeContent, type NativeContent } from './messages.ts'
+import { concessions, providerFetch, requestHeaders } from './requests.ts'
 
 type Block = Anthropic.ContentBlockParam
 type Native = NativeContent<Block[]>

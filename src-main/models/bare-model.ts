@@ -1,4 +1,17 @@
 import type { ModelRequest, Reply } from '../agent/model.ts'
+import type { ModelConfig, Sampling } from '../contract/config.ts'
+import type { Provider } from './resolve-provider.ts'
+
+export interface ModelSettings {
+  provider: Provider
+  /** The model's name at the provider. */
+  name: string
+  sampling: Sampling
+  overrides?: ModelConfig
+  retries: number
+  /** How long each attempt waits for the server to begin its answer. */
+  timeoutMs: number
+}
 
 interface BareRequest extends ModelRequest {
   /** A JSON Schema for the text of the reply. It is left out where the server cannot hold a model to one. */

@@ -1,16 +1,13 @@
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions'
 import type { ReasoningEffort } from 'openai/resources/shared'
 import type { AssistantMessage, Message, UserMessage } from '../agent/model.ts'
-import type { BareModel } from './bare-model.ts'
+import type { BareModel, ModelSettings } from './bare-model.ts'
 import { readChatStream, type ChatExtras } from './chat-stream.ts'
-import { concessions } from './concessions.ts'
 import { apiFormats, type ApiFormat } from './known-providers.ts'
-import type { ModelSettings } from './model-settings.ts'
-import { nativeContent } from './native-content.ts'
+import { argumentsJson, dataUrlOf, nativeContent } from './messages.ts'
 import { openAiClient } from './openai-client.ts'
-import { dataUrlOf } from './pictures.ts'
+import { concessions } from './requests.ts'
 import { NO_SCHEMA } from './server-wording.ts'
-import { argumentsJson } from './tool-calls.ts'
 
 /** Gemini refuses a turn whose first call has no signature, and takes this one for calls that it did not make. */
 const UNSIGNED_FOR_GEMINI = { google: { thought_signature: 'skip_thought_signature_validator' } }

@@ -1,7 +1,9 @@
 import type { ModelRequest } from '../agent/model.ts'
-import type { ToolCall, Usage } from '../contract/run-events.ts'
+import { orUndefined } from '../contract/errors.ts'
+import type { ToolCall } from '../contract/run-events.ts'
+import type { Usage } from '../contract/spending.ts'
 import { FilteredReply, UnfinishedStream } from './failures.ts'
-import { completeCall } from './tool-calls.ts'
+import { completeCall } from './messages.ts'
 
 /** A chunk as compatible servers send it, which is looser than the SDK's type and has more fields. */
 export interface ChatChunk {
@@ -137,14 +139,7 @@ function continuedDraft(drafts: DraftCall[], { index, id, function: part }: Call
   return isAnother || (isJson(draft.arguments) && !onlyRepeatsName) ? undefined : draft
 }
 
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text)
-    return true
-  } catch {
-    return false
-  }
-}
+const isJson = (text: string) => orUndefined((): unknown => JSON.parse(text)) !== undefined
 
 function keepExtras(kept: ChatExtras['message'], delta: ChatDelta): void {
   if (delta.reasoning_content) kept.reasoning_content = (kept.reasoning_content ?? '') + delta.reasoning_content

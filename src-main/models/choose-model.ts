@@ -1,9 +1,8 @@
 import type { Model } from '../agent/model.ts'
 import type { Config, Sampling } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
-import type { BareModel } from './bare-model.ts'
+import type { BareModel, ModelSettings } from './bare-model.ts'
 import { canonicalName, type Protocol } from './known-providers.ts'
-import type { ModelSettings } from './model-settings.ts'
 import { resolveProvider } from './resolve-provider.ts'
 
 export interface ChosenModel {
@@ -28,11 +27,8 @@ const protocols: Record<Protocol, () => Promise<{ createModel: (settings: ModelS
 export function splitModelId(id: string): { providerName: string; name: string } {
   const [, providerName, name] = /^([^/]+)\/(\S.*)$/.exec(id.trim()) ?? []
   if (providerName && name) return { providerName, name }
-  throw new InputError(
-    'model-id-malformed',
-    `"${id}" does not name a provider and a model.`,
-    'Write it as provider/name, such as openai/gpt-5 or ollama/qwen3:8b.',
-  )
+  const hint = 'Write it as provider/name, such as openai/gpt-5 or ollama/qwen3:8b.'
+  throw new InputError('model-id-malformed', `"${id}" does not name a provider and a model.`, hint)
 }
 
 /** The key under `[models]` that is about this model, or would be. Ollama has several spellings for one model. */

@@ -1,10 +1,9 @@
 import type { Model, ModelRequest, Reply } from '../agent/model.ts'
-import { abortable } from './abortable.ts'
-import type { BareModel, ServerFacts } from './bare-model.ts'
+import { abortable } from '../platform/async.ts'
+import type { BareModel, ModelSettings, ServerFacts } from './bare-model.ts'
 import { explainFailure, refusesTools } from './failures.ts'
 import { replyInJson } from './json-reply.ts'
-import type { ModelSettings } from './model-settings.ts'
-import { hasPictures } from './pictures.ts'
+import { hasPictures } from './messages.ts'
 import { contextWindowOf, costOf } from './prices.ts'
 import { signedIn } from './tokens.ts'
 

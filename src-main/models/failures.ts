@@ -1,6 +1,6 @@
 import { BotyardError, messageOf } from '../contract/errors.ts'
-import type { ModelSettings } from './model-settings.ts'
-import { NO_TOOLS, OVERFLOW, REFUSED_PICTURE } from './server-wording.ts'
+import type { ModelSettings } from './bare-model.ts'
+import { NO_TOOLS, OVERFLOW, presentable, REFUSED_PICTURE, statusOf } from './server-wording.ts'
 
 /** The stream closed before the protocol's own mark of a finished reply. */
 export class UnfinishedStream extends Error {
@@ -17,7 +17,6 @@ export class FilteredReply extends Error {}
 
 type Explanation = [code: string, message: string, hint: string]
 
-const DETAIL_LIMIT = 400
 const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/
 
 /** The SDK's error is not kept as the cause, because servers quote the key in theirs. */
@@ -148,11 +147,6 @@ function explainBreakdown(causes: unknown[], detail: string, { provider, name }:
   return ['model-stream-broken', message, `Run again. If it keeps happening, check the server at ${provider.endpoint}.`]
 }
 
-export function statusOf(error: unknown): number | undefined {
-  const { status, status_code } = Object(error) as { status?: unknown; status_code?: unknown }
-  return [status, status_code].find((value) => typeof value === 'number')
-}
-
 /** The SDKs keep the parsed body as `error`, and Anthropic's nests another inside it. */
 function serverWords(error: unknown): string | undefined {
   const { error: body } = Object(error) as { error?: { message?: unknown; error?: { message?: unknown } } }
@@ -172,13 +166,4 @@ function causesOf(error: unknown): unknown[] {
 
 export function secretsOf({ secrets, tokens }: ModelSettings['provider']): string[] {
   return [...secrets, ...(tokens?.seen ?? [])]
-}
-
-export function presentable(text: string, secrets: string[]): string {
-  // One may be the start of another.
-  const masked = [...secrets]
-    .sort((a, b) => b.length - a.length)
-    .reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
-  const line = masked.replace(/\s+/g, ' ').trim()
-  return line.length > DETAIL_LIMIT ? `${line.slice(0, DETAIL_LIMIT)}…` : line
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { AssistantMessage, Reply, ToolSpec } from '../agent/model.ts'
 import type { ToolCall } from '../contract/run-events.ts'
-import { argumentsObject, completeCall } from './tool-calls.ts'
+import { argumentsObject, completeCall } from './messages.ts'
 
 export interface JsonReply {
   task_done: boolean

@@ -1,10 +1,10 @@
 // Makes a `Model` of something that cannot call tools: a server's model, or a custom one with `ask`.
 import type { AssistantMessage, Message, Model, ModelRequest, Reply, UserMessage } from '../agent/model.ts'
 import { BotyardError, messageOf } from '../contract/errors.ts'
-import { abortable } from './abortable.ts'
+import { abortable } from '../platform/async.ts'
 import type { BareModel } from './bare-model.ts'
 import { instructionsFor, readReply, schemaFor, writeReply, type JsonReply } from './json-protocol.ts'
-import { hasPictures } from './pictures.ts'
+import { hasPictures } from './messages.ts'
 
 /** The reply, or its JSON text. */
 export type AskReply = JsonReply | string

@@ -18,60 +18,46 @@ export interface ProviderFacts {
 const OPENAI_URL = 'https://api.openai.com/v1'
 const ANTHROPIC_URL = 'https://api.anthropic.com'
 
-export const builtInProviders = new Map<string, ProviderFacts>([
-  [
-    'openai',
-    {
-      title: 'OpenAI',
-      protocol: 'responses',
-      key: 'required',
-      keyVariable: 'OPENAI_API_KEY',
-      urlVariables: ['OPENAI_ENDPOINT', 'OPENAI_BASE_URL'],
-      defaultUrl: OPENAI_URL,
-    },
-  ],
-  [
-    'azure-openai',
-    {
-      title: 'Azure OpenAI',
-      protocol: 'azure-responses',
-      key: 'required',
-      keyVariable: 'AZURE_OPENAI_API_KEY',
-      urlVariables: ['AZURE_OPENAI_ENDPOINT'],
-    },
-  ],
-  [
-    'anthropic',
-    {
-      title: 'Anthropic',
-      protocol: 'messages',
-      key: 'required',
-      keyVariable: 'ANTHROPIC_API_KEY',
-      urlVariables: ['ANTHROPIC_END_POINT', 'ANTHROPIC_BASE_URL'],
-      defaultUrl: ANTHROPIC_URL,
-    },
-  ],
-  [
-    'ollama-local',
-    {
-      title: 'Ollama',
-      protocol: 'ollama',
-      key: 'optional',
-      urlVariables: ['LOCAL_MODEL_PORT', 'OLLAMA_HOST'],
-      defaultUrl: 'http://127.0.0.1:11434',
-    },
-  ],
-  [
-    'openai-compatible',
-    {
-      title: 'OpenAI-compatible',
-      protocol: 'chat',
-      key: 'optional',
-      keyVariable: 'OPENAI_COMPATIBLE_API_KEY',
-      urlVariables: ['OPENAI_COMPATIBLE_BASE_URL', 'OPENAI_BASE_URL'],
-    },
-  ],
-])
+const BUILT_IN: Record<string, ProviderFacts> = {
+  openai: {
+    title: 'OpenAI',
+    protocol: 'responses',
+    key: 'required',
+    keyVariable: 'OPENAI_API_KEY',
+    urlVariables: ['OPENAI_ENDPOINT', 'OPENAI_BASE_URL'],
+    defaultUrl: OPENAI_URL,
+  },
+  'azure-openai': {
+    title: 'Azure OpenAI',
+    protocol: 'azure-responses',
+    key: 'required',
+    keyVariable: 'AZURE_OPENAI_API_KEY',
+    urlVariables: ['AZURE_OPENAI_ENDPOINT'],
+  },
+  anthropic: {
+    title: 'Anthropic',
+    protocol: 'messages',
+    key: 'required',
+    keyVariable: 'ANTHROPIC_API_KEY',
+    urlVariables: ['ANTHROPIC_END_POINT', 'ANTHROPIC_BASE_URL'],
+    defaultUrl: ANTHROPIC_URL,
+  },
+  'ollama-local': {
+    title: 'Ollama',
+    protocol: 'ollama',
+    key: 'optional',
+    urlVariables: ['LOCAL_MODEL_PORT', 'OLLAMA_HOST'],
+    defaultUrl: 'http://127.0.0.1:11434',
+  },
+  'openai-compatible': {
+    title: 'OpenAI-compatible',
+    protocol: 'chat',
+    key: 'optional',
+    keyVariable: 'OPENAI_COMPATIBLE_API_KEY',
+    urlVariables: ['OPENAI_COMPATIBLE_BASE_URL', 'OPENAI_BASE_URL'],
+  },
+}
+export const builtInProviders = new Map(Object.entries(BUILT_IN))
 
 /** `vendorsOwn` marks a format that only its vendor serves. Many hosts serve the others, so theirs is never guessed. */
 export const apiFormats: Record<ApiFormat, { protocol: Protocol; vendorUrl: string; vendorsOwn: boolean }> = {

@@ -1,6 +1,6 @@
 import { BotyardError } from '../contract/errors.ts'
 import { explainFailure } from './failures.ts'
-import type { ModelSettings } from './model-settings.ts'
+import type { ModelSettings } from './bare-model.ts'
 import type { Provider } from './resolve-provider.ts'
 import { signedIn } from './tokens.ts'
 
@@ -11,9 +11,8 @@ export async function listModels(provider: Provider): Promise<string[]> {
   const settings: ModelSettings = { provider, name: 'its models', sampling: {}, retries: 0, timeoutMs: PATIENCE_MS }
   const signal = AbortSignal.timeout(PATIENCE_MS)
   try {
-    const names = (await signedIn(provider, signal, () => namesAt(settings, signal))).filter(
-      (name) => typeof name === 'string',
-    )
+    const listed = await signedIn(provider, signal, () => namesAt(settings, signal))
+    const names = listed.filter((name) => typeof name === 'string')
     return [...new Set(names)].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
   } catch (error) {
     const { name, endpoint } = provider

@@ -1,9 +1,10 @@
 import { BotyardError, messageOf } from '../contract/errors.ts'
 import type { PullProgress } from '../contract/ipc/models.ts'
-import { explainFailure, presentable, secretsOf } from './failures.ts'
-import type { ModelSettings } from './model-settings.ts'
+import type { ModelSettings } from './bare-model.ts'
+import { explainFailure, secretsOf } from './failures.ts'
 import { ollamaClient } from './ollama-chat.ts'
 import type { Provider } from './resolve-provider.ts'
+import { presentable } from './server-wording.ts'
 import { signedIn } from './tokens.ts'
 
 const PATIENCE_MS = 60_000
@@ -32,11 +33,8 @@ export async function pullModel(
     if (/^(model-(unreachable|untrusted|key-|token-|redirected)|proxy-|ca-)/.test(explained.code)) throw explained
     const said = presentable(messageOf(error), secretsOf(provider))
     if (/does not exist|invalid model name/.test(said)) {
-      throw new BotyardError(
-        'model-unknown',
-        `Ollama knows no model "${model}".`,
-        'Check the name at ollama.com/library.',
-      )
+      const hint = 'Check the name at ollama.com/library.'
+      throw new BotyardError('model-unknown', `Ollama knows no model "${model}".`, hint)
     }
     const hint = 'Check the network and the free disk space, and try again. It carries on from where it stopped.'
     throw new BotyardError('model-pull-failed', `Ollama could not download "${model}": ${said}`, hint)

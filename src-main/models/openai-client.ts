@@ -1,7 +1,6 @@
 import OpenAI, { type APIError } from 'openai'
-import type { ModelSettings } from './model-settings.ts'
-import { providerFetch } from './provider-fetch.ts'
-import { requestHeaders, type RequestHeaders } from './request-headers.ts'
+import type { ModelSettings } from './bare-model.ts'
+import { providerFetch, requestHeaders, type RequestHeaders } from './requests.ts'
 
 /** The SDK drops an error body that is not `{error}`: Gemini's is a list, and vLLM's has its fields at the top. */
 class TolerantClient extends OpenAI {

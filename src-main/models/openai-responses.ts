@@ -1,27 +1,16 @@
+import type * as Api from 'openai/resources/responses/responses'
 import type { ReasoningEffort } from 'openai/resources/shared'
-import type {
-  Response,
-  ResponseFunctionToolCall,
-  ResponseInputItem,
-  ResponseOutputItem,
-  ResponseOutputMessage,
-  ResponseReasoningItem,
-  ResponseStreamEvent,
-  ResponseUsage,
-} from 'openai/resources/responses/responses'
 import type { Message, ModelRequest, Reply, UserMessage } from '../agent/model.ts'
-import type { ToolCall, Usage } from '../contract/run-events.ts'
-import type { BareModel } from './bare-model.ts'
-import { concessions } from './concessions.ts'
+import type { ToolCall } from '../contract/run-events.ts'
+import type { Usage } from '../contract/spending.ts'
+import type { BareModel, ModelSettings } from './bare-model.ts'
 import { FilteredReply, UnfinishedStream } from './failures.ts'
-import type { ModelSettings } from './model-settings.ts'
-import { nativeContent, type NativeContent } from './native-content.ts'
+import { argumentsJson, completeCall, dataUrlOf, nativeContent, type NativeContent } from './messages.ts'
 import { openAiClient } from './openai-client.ts'
-import { dataUrlOf } from './pictures.ts'
+import { concessions } from './requests.ts'
 import { NO_SCHEMA } from './server-wording.ts'
-import { argumentsJson, completeCall } from './tool-calls.ts'
 
-type Native = NativeContent<(ResponseReasoningItem | ResponseOutputMessage | ResponseFunctionToolCall)[]>
+type Native = NativeContent<(Api.ResponseReasoningItem | Api.ResponseOutputMessage | Api.ResponseFunctionToolCall)[]>
 
 export function createModel(settings: ModelSettings): BareModel {
   const client = openAiClient(settings)
@@ -67,7 +56,7 @@ export function createModel(settings: ModelSettings): BareModel {
   }
 }
 
-function toItems(message: Message, native?: Native): ResponseInputItem[] {
+function toItems(message: Message, native?: Native): Api.ResponseInputItem[] {
   if (message.role === 'user') return [toUserItem(message)]
   if (message.role === 'tool') return [{ type: 'function_call_output', call_id: message.call.id, output: message.text }]
   return (
@@ -78,21 +67,21 @@ function toItems(message: Message, native?: Native): ResponseInputItem[] {
   )
 }
 
-function toUserItem({ text, pictures = [] }: UserMessage): ResponseInputItem {
+function toUserItem({ text, pictures = [] }: UserMessage): Api.ResponseInputItem {
   const images = pictures.map((jpeg) => ({ type: 'input_image', image_url: dataUrlOf(jpeg), detail: 'high' }) as const)
   return { role: 'user', content: images.length > 0 ? [...images, { type: 'input_text', text }] : text }
 }
 
-function toCallItem({ id, name, arguments: json }: ToolCall): ResponseFunctionToolCall {
+function toCallItem({ id, name, arguments: json }: ToolCall): Api.ResponseFunctionToolCall {
   return { type: 'function_call', call_id: id, name, arguments: argumentsJson(json) }
 }
 
 async function readResponse(
-  stream: AsyncIterable<ResponseStreamEvent>,
+  stream: AsyncIterable<Api.ResponseStreamEvent>,
   onDelta: ModelRequest['onDelta'],
-): Promise<Response> {
-  const streamed: ResponseOutputItem[] = []
-  let finished: Response | undefined
+): Promise<Api.Response> {
+  const streamed: Api.ResponseOutputItem[] = []
+  let finished: Api.Response | undefined
   for await (const event of stream) {
     switch (event.type) {
       case 'response.output_text.delta':
@@ -121,7 +110,7 @@ async function readResponse(
   return finished.output?.length ? finished : { ...finished, output: streamed }
 }
 
-function toReply({ output, usage, incomplete_details, status }: Response, native: Native): Reply {
+function toReply({ output, usage, incomplete_details, status }: Api.Response, native: Native): Reply {
   if (incomplete_details?.reason === 'content_filter') throw new FilteredReply()
   const calls: ToolCall[] = []
   const items: Parameters<Native['write']>[2] = []
@@ -148,7 +137,7 @@ function toReply({ output, usage, incomplete_details, status }: Response, native
   }
 }
 
-function toUsage({ input_tokens, output_tokens, input_tokens_details: details }: ResponseUsage): Usage {
+function toUsage({ input_tokens, output_tokens, input_tokens_details: details }: Api.ResponseUsage): Usage {
   return {
     inputTokens: input_tokens,
     outputTokens: output_tokens,

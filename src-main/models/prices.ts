@@ -1,11 +1,10 @@
 import { createRequire } from 'node:module'
 import type * as Catalog from '@pydantic/genai-prices'
 import type { ModelConfig } from '../contract/config.ts'
-import type { Usage } from '../contract/run-events.ts'
+import type { Usage } from '../contract/spending.ts'
 import { isLoopback } from '../platform/network-settings.ts'
-import type { ServerFacts } from './bare-model.ts'
+import type { ModelSettings, ServerFacts } from './bare-model.ts'
 import { isOllamaCloud } from './known-providers.ts'
-import type { ModelSettings } from './model-settings.ts'
 
 interface Subject extends Pick<ModelSettings, 'name' | 'overrides'> {
   provider: Pick<ModelSettings['provider'], 'name' | 'protocol' | 'endpoint'>

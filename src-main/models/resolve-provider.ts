@@ -12,8 +12,7 @@ import {
   type Protocol,
   type ProviderFacts,
 } from './known-providers.ts'
-import { callerSource, commandSource, entraSource } from './token-sources.ts'
-import { Tokens, type TokenSource } from './tokens.ts'
+import { callerSource, commandSource, entraSource, Tokens, type TokenSource } from './tokens.ts'
 
 /** Where a provider is and how to sign in to it. */
 export interface Provider extends Endpoint {
@@ -109,19 +108,13 @@ export type ProviderSettings = ReturnType<typeof settingsOf>
 export function endpointOf({ name, url, facts, azureVersion }: ProviderSettings): Endpoint {
   const address = url.value ?? facts.defaultUrl
   if (!address) {
-    throw new BotyardError(
-      'model-endpoint-missing',
-      `${name} has no address.`,
-      `Add it in Settings, or set ${url.place}.`,
-    )
+    const hint = `Add it in Settings, or set ${url.place}.`
+    throw new BotyardError('model-endpoint-missing', `${name} has no address.`, hint)
   }
   const endpoint = parseEndpoint(address, facts.protocol, azureVersion)
   if (endpoint) return endpoint
-  throw new BotyardError(
-    'model-endpoint-invalid',
-    `The address of ${name} is not a usable URL.`,
-    `Correct ${url.place}. It starts with http:// or https:// and holds no user name or password.`,
-  )
+  const hint = `Correct ${url.place}. It starts with http:// or https:// and holds no user name or password.`
+  throw new BotyardError('model-endpoint-invalid', `The address of ${name} is not a usable URL.`, hint)
 }
 
 /** `credentials` stand in for those in `settings` once the vault has had its say. */
@@ -136,11 +129,8 @@ export function signIn(settings: ProviderSettings, credentials: Partial<Credenti
     throw new BotyardError('model-key-missing', `There is no API key for ${name}.`, hint)
   }
   if (key.value && !isKeyText(key.value)) {
-    throw new BotyardError(
-      'model-key-invalid',
-      `The API key for ${name} holds a line break or another character that no key has.`,
-      `Copy the key into ${key.place} again.`,
-    )
+    const message = `The API key for ${name} holds a line break or another character that no key has.`
+    throw new BotyardError('model-key-invalid', message, `Copy the key into ${key.place} again.`)
   }
   return {
     ...endpoint,

@@ -1,5 +1,4 @@
 // Few servers give these refusals a code of their own, so they are told by their words.
-
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'i')
 
 export const OVERFLOW = anyOf(
@@ -28,3 +27,19 @@ export const NO_TOOLS = anyOf(
 )
 
 export const NO_SCHEMA = /\bformat\b|response_format|schema|structured output|grammar/i
+
+const DETAIL_LIMIT = 400
+
+export function statusOf(error: unknown): number | undefined {
+  const { status, status_code } = Object(error) as { status?: unknown; status_code?: unknown }
+  return [status, status_code].find((value) => typeof value === 'number')
+}
+
+export function presentable(text: string, secrets: string[]): string {
+  // One may be the start of another.
+  const masked = [...secrets]
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
+  const line = masked.replace(/\s+/g, ' ').trim()
+  return line.length > DETAIL_LIMIT ? `${line.slice(0, DETAIL_LIMIT)}…` : line
+}

@@ -1,7 +1,7 @@
-import { readFileSync, statSync, type Stats } from 'node:fs'
+import { readFileSync, statSync, type Dirent, type Stats } from 'node:fs'
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { isAbsolute, parse, relative, resolve, sep } from 'node:path'
+import { isAbsolute, join, parse, posix, relative, resolve, sep } from 'node:path'
 import { InputError, messageOf } from '../contract/errors.ts'
 
 const MEGABYTE = 1024 * 1024
@@ -72,5 +72,20 @@ export function decodeUserText(file: string, bytes: Uint8Array): string {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')
   } catch {
     throw new InputError('not-utf-8', `${file} is not UTF-8 text.`, 'Save it again with the encoding UTF-8.')
+  }
+}
+
+/** All below a folder, nearest the top first. No link is followed, and a folder that cannot be read counts as empty. */
+export async function* walk(
+  folder: string,
+  passedOver: ReadonlySet<string> = new Set(),
+): AsyncGenerator<{ parent: string; entries: Dirent[] }> {
+  const queue = ['']
+  for (const parent of queue) {
+    const entries = await readdir(join(folder, parent), { withFileTypes: true }).catch(() => [])
+    for (const entry of entries) {
+      if (entry.isDirectory() && !passedOver.has(entry.name)) queue.push(posix.join(parent, entry.name))
+    }
+    yield { parent, entries }
   }
 }

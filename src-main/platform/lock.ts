@@ -7,13 +7,14 @@ import { isAlive, thisOwner } from './owner.ts'
 /**
  * One holder at a time, in this process or another. Each announces itself and then looks for rivals, so two cannot both
  * miss each other. A dead holder is known by its process, so nobody waits for a lock to grow stale.
- * Resolves to nothing when the lock stays taken for `patienceMs`.
+ * When the lock stays taken for `patienceMs`, this rejects with `whenTaken`, or calls it in place of `work`.
  */
-export async function tryLocked<Value>(
+export async function withLock<Value>(
   locks: string,
   patienceMs: number,
+  whenTaken: Error | (() => Value | Promise<Value>),
   work: () => Promise<Value>,
-): Promise<{ value: Value } | undefined> {
+): Promise<Value> {
   const name = `${thisOwner}@${randomUUID()}`
   const deadline = performance.now() + patienceMs
   await mkdir(locks, { recursive: true, mode: 0o700 })
@@ -23,12 +24,12 @@ export async function tryLocked<Value>(
       const rivals = (await readdir(locks)).filter((other) => other !== name)
       if (!rivals.some((rival) => isAlive(rival.split('@')[0] ?? ''))) {
         for (const dead of rivals) await rm(join(locks, dead), { force: true })
-        return { value: await work() }
+        return await work()
       }
     } finally {
       await rm(join(locks, name), { force: true })
     }
-    if (performance.now() >= deadline) return undefined
+    if (performance.now() >= deadline) return whenTaken instanceof Error ? Promise.reject(whenTaken) : whenTaken()
     await setTimeout(10 + Math.random() * 90)
   }
 }

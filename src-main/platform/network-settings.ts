@@ -1,7 +1,7 @@
 // The user's proxy and company CA, as the variables and the config give them.
 import { X509Certificate } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { InputError } from '../contract/errors.ts'
+import { InputError, orUndefined } from '../contract/errors.ts'
 import { loginShellAdopted } from './login-shell.ts'
 
 export interface Proxies {
@@ -56,9 +56,5 @@ async function certificatesIn(file: string): Promise<string[]> {
 }
 
 function isCertificate(pem: string): boolean {
-  try {
-    return Boolean(new X509Certificate(pem))
-  } catch {
-    return false
-  }
+  return orUndefined(() => Boolean(new X509Certificate(pem))) ?? false
 }

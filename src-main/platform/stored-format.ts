@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs'
 import type { z } from 'zod'
-import { InputError, toProblem } from '../contract/errors.ts'
+import { InputError, orUndefined, toProblem } from '../contract/errors.ts'
 import { VERSIONS, type Format } from '../contract/format-versions.ts'
 import { errorCode } from './files.ts'
 
@@ -53,11 +53,7 @@ export function holdsNewer(format: Format, file: string): boolean {
 
 /** For a file that Botyard can do without: one that is damaged or newer counts as missing. */
 export function recall<Value>(format: Format, file: string, schema: z.ZodType<Value>): Value | undefined {
-  try {
-    return schema.parse(readStored(format, file))
-  } catch {
-    return undefined
-  }
+  return orUndefined(() => schema.parse(readStored(format, file)))
 }
 
 /** The counterpart of `recall`. It never throws, and never writes over a newer file. */

@@ -37,7 +37,7 @@ export class Claims {
   /** Takes over from processes that died. Renaming is atomic, so of two that try, one wins. */
   async adoptAbandoned(): Promise<Claim[]> {
     const adopted: Claim[] = []
-    for (const [runId, owner] of (await this.names()).map((name) => name.split('@'))) {
+    for (const [runId, owner] of (await namesIn(this.root)).map((name) => name.split('@'))) {
       if (!runId || !owner || (owner !== NOBODY && isAlive(owner))) continue
       const won = await ifExists(rename(this.marker(runId, owner), this.marker(runId, thisOwner)).then(() => true))
       if (won) adopted.push(this.claimOn(runId))
@@ -46,13 +46,13 @@ export class Claims {
   }
 
   async anyOwnerDied(): Promise<boolean> {
-    const owners = (await this.names()).map((name) => name.split('@')[1])
+    const owners = (await namesIn(this.root)).map((name) => name.split('@')[1])
     return owners.some((owner) => owner && owner !== NOBODY && !isAlive(owner))
   }
 
   /** Those of every process. */
   async stateFolders(): Promise<string[]> {
-    return (await this.names()).filter((name) => !name.includes('@')).map((name) => join(this.root, name))
+    return (await namesIn(this.root)).filter((name) => !name.includes('@')).map((name) => join(this.root, name))
   }
 
   /** The state folders of the children that have sandboxes of their own, at any depth. */
@@ -60,10 +60,6 @@ export class Claims {
     const names = await namesIn(folder)
     const children = names.filter((name) => /^child-\d+$/.test(name)).map((name) => join(folder, name))
     return [...(await Promise.all(children.map((child) => this.childFoldersIn(child)))).flat(), ...children]
-  }
-
-  private names(): Promise<string[]> {
-    return namesIn(this.root)
   }
 
   private claimOn(runId: string): Claim {

@@ -2,11 +2,13 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
+import { grantsOf } from '../automations/grants.ts'
+import { requestFrom } from '../contract/run-request.ts'
 import { openEngine } from '../engine.ts'
 
 const request = { bot: 'clerk', task: 'File them.', model: 'ollama/unused' }
 
-/** Rehearsing starts no run, so no host is contacted. */
+/** Admitting starts no run, so no host is contacted. */
 function engineWith(config: string) {
   const home = scratchFolder({ 'config.toml': config, 'agents/clerk.md': 'You file letters.' })
   const engine = openEngine(home)
@@ -21,11 +23,13 @@ test('leaving the sandbox is agreed to for one bot, job, set of tools and host',
   const ask = vi.fn(async () => true)
   const questionsFor = async (changes = {}) => {
     ask.mockClear()
-    await engine.rehearse({ ...request, ...changes }, ask)
+    await engine.runs.admit(requestFrom({ ...request, ...changes }), { ask })
     return ask.mock.calls.flat()
   }
 
-  await expect(engine.rehearse(request, async () => false)).rejects.toMatchObject({ code: 'place-not-allowed' })
+  await expect(engine.runs.admit(requestFrom(request), { ask: async () => false })).rejects.toMatchObject({
+    code: 'place-not-allowed',
+  })
   expect(await questionsFor()).toMatchObject([{ kind: 'unconfined', bot: 'clerk', host: 'bot@one.invalid' }])
   expect(await questionsFor({ task: 'Another task.' })).toEqual([])
   expect(await questionsFor({ bot: 'reading' })).toHaveLength(1)
@@ -41,23 +45,26 @@ test('leaving the sandbox is agreed to for one bot, job, set of tools and host',
 test('a schedule does not follow a changed default out of the sandbox', async () => {
   const { engine, write } = engineWith('[sandbox]\nkind = "builtin"\n')
   const automations = await engine.automations()
-  const { id } = await automations.save({ request, timing: { kind: 'cron', expression: '0 9 * * *', timeZone: 'UTC' } })
+  const { id } = await automations.save({
+    request: requestFrom(request),
+    timing: { kind: 'cron', expression: '0 9 * * *', timeZone: 'UTC' },
+  })
   write('config.toml', '[sandbox]\nkind = "local"\n')
 
   await automations.runNow(id)
   await expect
     .poll(async () => (await automations.jobs.records.get(id)).last?.problem?.message, { timeout: 20_000 })
     .toContain('would now get a shell on this computer, with no sandbox')
-  expect(await engine.runs.list()).toEqual([])
+  expect(await engine.runs.history.summaries()).toEqual([])
 })
 
 test("a channel's message leaves the sandbox only where that channel's table allows it", async () => {
   const { engine } = engineWith(`${onHost('one.invalid')}[channels.telegram]\nmay_run_on = ["ssh"]\n`)
   const from = (channel: string, sandbox?: string) =>
-    engine.rehearse({ ...request, sandbox, chat: { channel, id: '1' } })
+    engine.runs.admit(requestFrom({ ...request, sandbox, chat: { channel, id: '1' } })).then(grantsOf)
 
-  expect(await from('telegram')).toEqual(['a shell on the SSH host bot@one.invalid'])
+  expect(await from('telegram')).toEqual([{ kind: 'shell', sandbox: 'ssh', host: 'bot@one.invalid' }])
   await expect(from('telegram', 'local')).rejects.toThrow('may not start a bot on this computer')
   await expect(from('mail')).rejects.toThrow('may not start a bot on the SSH host')
-  expect(await from('console', 'local')).toEqual(['a shell on this computer, with no sandbox'])
+  expect(await from('console', 'local')).toEqual([{ kind: 'shell', sandbox: 'local' }])
 })

@@ -1,27 +1,19 @@
 import { realpath } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
+import { isUnconfined, kindOf, placeInWords, unenforced } from '../common/sandbox-kinds.ts'
+import { hostActionsOf, visible } from '../common/tool-words.ts'
 import type { Config } from '../contract/config.ts'
 import type { AskConsent, HostToolFacts } from '../contract/consent.ts'
 import { InputError } from '../contract/errors.ts'
-import { isUnconfined, sshAddress, unenforced, type Unconfined } from '../contract/sandbox-kinds.ts'
-import { hostActionsOf, visible } from '../contract/tool-actions.ts'
+import { changesUnasked } from '../contract/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { isWithin } from '../platform/files.ts'
-import { trustFolder } from '../platform/trust-folder.ts'
 import type { Snapshot } from '../tools/host/snapshot.ts'
 import type { ToolNeeds } from '../tools/tool-needs.ts'
+import { trustFolder, type SavedConsents } from '../workspace/consents.ts'
+import type { Workspace } from '../workspace/workspace.ts'
 import type { Plan } from './plan.ts'
-import { placeInWords } from './reach.ts'
-
-interface GrantStore {
-  has(grant: object): boolean
-  add(grant: object): Promise<void>
-  hostTools: {
-    has(file: string, fingerprint: string): Promise<boolean>
-    add(file: string, fingerprint: string): Promise<void>
-  }
-}
 
 async function realPathOf(path: string): Promise<string> {
   const real = await realpath(path).catch(() => undefined)
@@ -39,78 +31,81 @@ export async function confirmBroadFolders(paths: string[], ask?: AskConsent, gua
   for (const path of paths) {
     if (!(await isBroad(path, guarded)) || (await ask?.({ kind: 'broad-folder', path }))) continue
     const hint = ask ? 'Choose a folder inside it.' : 'Name a folder inside it, or confirm with --allow-broad-folder.'
-    throw new InputError(
-      'broad-folder',
-      `${path} holds far more than a bot needs, such as your saved keys or settings.`,
-      hint,
-    )
+    const message = `${path} holds far more than a bot needs, such as your saved keys or settings.`
+    throw new InputError('broad-folder', message, hint)
   }
 }
 
+/** With `ask`, asks for each consent that a run needs and does not have. `others` are its specialists. */
+export async function confirmRun(plan: Plan, others: Plan[], workspace: Workspace, ask?: AskConsent): Promise<void> {
+  await confirmUnconfined(plan, others, workspace.consents, ask)
+  // Whoever can write the config can name a program for Botyard to run outside the sandbox.
+  const guarded = changesUnasked(plan.mount?.access) ? [workspace.configFile] : []
+  if (!plan.request.allowBroadFolder) await confirmBroadFolders(pathsIn(plan), ask, guarded)
+  await confirmDirectAccess(plan, workspace.consents, ask)
+  const tools = [plan, ...others].flatMap(({ tools }) => tools)
+  await confirmTools(tools, workspace.consents, ask)
+}
+
+export const pathsIn = ({ mount, copies }: Plan) =>
+  [...(mount ? [mount] : []), ...copies].map(({ hostPath }) => hostPath)
+
 /** No one at this computer starts such a run, so neither a default nor a bot's file is consent enough. */
-function requireChannelMay(channel: string, kind: Unconfined, config: Config): void {
+function requireChannelMay(channel: string, kind: string, config: Config): void {
   if (channel === 'console' || [config.channels[channel]?.may_run_on].flat().includes(kind)) return
-  const where = kind === 'local' ? placeInWords(kind, config) : 'the SSH host'
+  const message = `A message from ${channel} may not start a bot on ${placeInWords(kind)}.`
   const hint = `Give the bot a sandbox, or set may_run_on = ["${kind}"] under [channels.${channel}] in config.toml.`
-  throw new InputError('place-not-allowed', `A message from ${channel} may not start a bot on ${where}.`, hint)
+  throw new InputError('place-not-allowed', message, hint)
 }
 
 /**
- * With `ask`, asks before a bot first works without a sandbox. The answer holds for that job and those tools, so that
- * another bot cannot inherit it by taking the name. `crew` starts with the run's own plan.
+ * Asks before a bot first works without a sandbox. The answer holds for that job and those tools, so that another bot
+ * cannot inherit it by taking the name.
  */
-export async function confirmPlace(
-  crew: [Plan, ...Plan[]],
-  config: Config,
-  grants: GrantStore,
-  ask?: AskConsent,
-): Promise<void> {
-  const [{ sandbox, bot, setup, spec }] = crew
+async function confirmUnconfined(plan: Plan, others: Plan[], saved: SavedConsents, ask?: AskConsent): Promise<void> {
+  const { request, config, bot, mount } = plan
+  const { name, sandbox, network } = plan.settings
   if (!isUnconfined(sandbox)) return
-  if (setup.request.chat) requireChannelMay(setup.request.chat.channel, sandbox, config)
+  if (request.chat) requireChannelMay(request.chat.channel, sandbox, config)
   if (!ask) return
-  const host = sandbox === 'ssh' ? sshAddress(config.sandbox.ssh) : undefined
-  if (sandbox === 'ssh' && !host) {
+  const host = kindOf(sandbox).address?.(config.sandbox)
+  if (kindOf(sandbox).address && !host) {
     throw new InputError('no-ssh-host', 'No SSH host is set up.', 'Add one in Settings, under Sandbox.')
   }
-
-  const tools = crew
+  const tools = [plan, ...others]
     .flatMap((plan) => plan.tools)
     .filter((needs) => !needs.host)
     .map(({ tool: { definition: tool } }) => ({
       name: tool.name,
       commands: [...tool.install_commands, ...tool.verify_commands, ...tool.setup_commands, ...tool.uninstall_commands],
     }))
-  const grant = { bot: bot.id, sandbox, host, job: bot.prompt, tools }
-  if (grants.has(grant)) return
+  const consent = { bot: bot.id, sandbox, host, job: bot.prompt, tools }
+  if (saved.has(consent)) return
   const agreed = await ask({
     kind: 'unconfined',
-    bot: oneLine(setup.botName),
+    bot: oneLine(name),
     host: host && oneLine(host),
-    unenforced: unenforced(sandbox, { access: spec.mount?.access, network: spec.network }),
+    unenforced: unenforced(sandbox, { access: mount?.access, network }),
     tools: [...new Set(tools.filter(({ commands }) => commands.length > 0).map(({ name }) => oneLine(name)))],
   })
   if (!agreed) {
-    const message = `"${setup.botName}" was not allowed to run on ${placeInWords(sandbox, config)}.`
-    throw new InputError(
-      'place-not-allowed',
-      message,
-      'Allow it when asked, or choose a sandbox under “Where it runs”.',
-    )
+    const message = `"${name}" was not allowed to run on ${placeInWords(sandbox, host)}.`
+    const hint = 'Allow it when asked, or choose a sandbox under “Where it runs”.'
+    throw new InputError('place-not-allowed', message, hint)
   }
-  await grants.add(grant)
+  await saved.add(consent)
 }
 
-/** With `ask`, asks before a bot first changes a folder with no undo. */
-export async function confirmDirectAccess({ bot, setup }: Plan, grants: GrantStore, ask?: AskConsent): Promise<void> {
-  const { access, folder, botName } = setup
-  const grant = { bot: bot.id, access }
-  if (!ask || !folder || access !== 'read-write' || grants.has(grant)) return
+/** Asks before a bot first changes a folder with no undo. */
+async function confirmDirectAccess({ bot, settings }: Plan, saved: SavedConsents, ask?: AskConsent): Promise<void> {
+  const { access, folder, name: botName } = settings
+  const consent = { bot: bot.id, access }
+  if (!ask || !folder || access !== 'read-write' || saved.has(consent)) return
   if (!(await ask({ kind: 'direct-access', bot: oneLine(botName), folder: visible(folder) }))) {
     const hint = 'Allow it when asked, or choose an access that can be undone under “Folder and access”.'
     throw new InputError('access-not-allowed', `"${botName}" was not allowed to change files directly.`, hint)
   }
-  await grants.add(grant)
+  await saved.add(consent)
 }
 
 /** A name must not push the rest of a question out of sight. */
@@ -127,8 +122,8 @@ export function hostToolFacts({ file, definition }: ToolFile, { companions }: Sn
 }
 
 /** Naming an external tool is never consent enough. */
-async function confirmHostTool(tool: ToolFile, host: Snapshot, grants: GrantStore, ask?: AskConsent): Promise<void> {
-  if (!(await grants.hostTools.has(tool.file, host.fingerprint))) {
+async function confirmHostTool(tool: ToolFile, host: Snapshot, saved: SavedConsents, ask?: AskConsent): Promise<void> {
+  if (!(await saved.hostTools.has(tool.file, host.fingerprint))) {
     if (!(await ask?.({ kind: 'host-tool', ...hostToolFacts(tool, host) }))) {
       const message = `The tool "${tool.definition.name}" runs on this computer, outside the sandbox, and you have not trusted it as it is now.`
       const file = /^[\w./-]+$/.test(tool.file) ? tool.file : `'${tool.file.replaceAll("'", `'\\''`)}'`
@@ -137,7 +132,7 @@ async function confirmHostTool(tool: ToolFile, host: Snapshot, grants: GrantStor
         : `Read it, then run: botyard tool trust ${file}\nA program can call trustTool instead.`
       throw new InputError('tool-not-trusted', message, hint)
     }
-    await grants.hostTools.add(tool.file, host.fingerprint)
+    await saved.hostTools.add(tool.file, host.fingerprint)
   }
   host.isTrusted = true
 }
@@ -146,9 +141,9 @@ async function confirmHostTool(tool: ToolFile, host: Snapshot, grants: GrantStor
  * Refuses an external tool that is not trusted. With `ask`, also asks once for each other tool that reaches past its
  * own folder, and again when what it runs or takes has changed.
  */
-export async function confirmTools(tools: ToolNeeds[], grants: GrantStore, ask?: AskConsent): Promise<void> {
+export async function confirmTools(tools: ToolNeeds[], saved: SavedConsents, ask?: AskConsent): Promise<void> {
   for (const { tool, variables: values, copies, host } of tools) {
-    if (host) await confirmHostTool(tool, host, grants, ask)
+    if (host) await confirmHostTool(tool, host, saved, ask)
     if (host || !ask) continue
     const { name, install_commands, verify_commands, setup_commands } = tool.definition
     const ownFolder = await realpath(dirname(tool.file))
@@ -156,12 +151,13 @@ export async function confirmTools(tools: ToolNeeds[], grants: GrantStore, ask?:
     const outsideFiles = copies.map(({ hostPath }) => hostPath).filter((path) => !isWithin(ownFolder, path))
     if (variables.length + outsideFiles.length === 0) continue
 
-    const grant = { tool: name, variables, outsideFiles, commands: [install_commands, verify_commands, setup_commands] }
-    if (grants.has(grant)) continue
+    const commands = [install_commands, verify_commands, setup_commands]
+    const consent = { tool: name, variables, outsideFiles, commands }
+    if (saved.has(consent)) continue
     if (!(await ask({ kind: 'tool', tool: name, variables, outsideFiles }))) {
       const message = `The tool "${name}" was not allowed to have ${[...variables, ...outsideFiles].join(', ')}.`
       throw new InputError('tool-not-allowed', message, 'Allow it when asked, or go without this tool.')
     }
-    await grants.add(grant)
+    await saved.add(consent)
   }
 }

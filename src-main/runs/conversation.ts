@@ -1,7 +1,8 @@
 import { condensed } from '../agent/conversation.ts'
 import type { Message } from '../agent/model.ts'
 import { shorten } from '../agent/summary.ts'
-import type { RunEvent, RunSetup, ToolCall } from '../contract/run-events.ts'
+import type { RunEvent, ToolCall } from '../contract/run-events.ts'
+import type { RunRequest } from '../contract/run-request.ts'
 
 const MAX_CHILD_NOTES = 4000
 
@@ -20,12 +21,12 @@ export interface Earlier {
 export const NOTHING_EARLIER: Earlier = { messages: [] }
 
 /** What a summary keeps word for word. "Go on" means nothing without the task before it. */
-export function taskOf({ request }: RunSetup, { openTask }: Earlier): string {
+export function taskOf(request: RunRequest, { openTask }: Earlier): string {
   if (openTask === undefined) return request.task
   return request.resume ? openTask : `${openTask}\n\n[The user then wrote:]\n${request.task}`
 }
 
-export function openingOf({ request }: RunSetup): string {
+export function openingOf(request: RunRequest): string {
   return request.resume ? RESUMING : request.task
 }
 
@@ -43,8 +44,8 @@ export function conversationOf(events: readonly RunEvent[], earlier = NOTHING_EA
     if (depth > 0) {
       if (event.type === 'call.started') childCalls.push(event.summary)
     } else if (event.type === 'run.started') {
-      task = taskOf(event.setup, earlier)
-      messages.push({ role: 'user', text: openingOf(event.setup) })
+      task = taskOf(event.setup.request, earlier)
+      messages.push({ role: 'user', text: openingOf(event.setup.request) })
     } else if (event.type === 'summary.finished') {
       messages = condensed(messages, task, event.text, event.keptReplies)
     } else if (event.type === 'reply.finished') {

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { BotyardError } from '../contract/errors.ts'
+import { requestFrom } from '../contract/run-request.ts'
 import { openEngine } from '../engine.ts'
 import { openCustom } from '../environments/custom/custom-environment.ts'
 
@@ -33,8 +34,8 @@ test('no tree of bots asks for more replies than the run, or any child in it, wa
     async (maxIterations, moves) => {
       let requests = 0
       const model = { reply: async () => replyFor(moves[requests++ % moves.length], requests) }
-      const brought = { model, openSandbox: async (_, spec) => openCustom(idle, spec) }
-      const run = await engine.startRun({ bot: 'lead', task: 'Go', maxIterations }, undefined, brought)
+      const controls = { model, openSandbox: async (_, spec) => openCustom(idle, spec) }
+      const run = await engine.runs.start(requestFrom({ bot: 'lead', task: 'Go', maxIterations }), controls)
       const { error } = await run.finished
 
       const { iterations, steps } = engine.runs.state(run.id)

@@ -1,50 +1,47 @@
 import { mkdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { Budget } from '../agent/budget.ts'
+import { requirePrice, type Budget } from '../agent/budget.ts'
+import { capture } from '../agent/environment.ts'
 import { runAgent, type Start } from '../agent/loop.ts'
-import { MASK } from '../agent/token-rules.ts'
-import type { Supplier } from '../agent/supplier.ts'
 import { shorten } from '../agent/summary.ts'
+import { MASK } from '../agent/token-rules.ts'
 import type { Tool } from '../agent/tool.ts'
+import { kindOf } from '../common/sandbox-kinds.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import type { Observation, ToolCall } from '../contract/run-events.ts'
-import { quote } from '../platform/quote.ts'
-import type { FormAccess } from '../tools/read-form-tool.ts'
-import type { Approvals } from './approvals.ts'
+import { quote } from '../platform/escape.ts'
+import type { RunServices } from './admission.ts'
+import { askApproval, type Approve } from './approvals.ts'
 import { delegateTool, type Delegation } from './delegate-tool.ts'
-import { mayUse, needsApproval } from './guidance.ts'
 import { HandOver, type HeldChanges } from './hand-over.ts'
-import type { Plan } from './plan.ts'
-import { requirePrice } from './price.ts'
+import { mayUse, needsApproval, promptAt, type Plan } from './plan.ts'
 import type { RunLog } from './run-log.ts'
 import type { Secrecy } from './secrecy.ts'
+import type { RunModel, Supplier } from './supplier.ts'
 import { systemPromptFor } from './system-prompt.ts'
-import { helperOf, mayDelegate, reachOf, within, type RunModel, type Specialist } from './team.ts'
+import { helperOf, mayDelegate, specialistsOf, within, type Specialist } from './team.ts'
 import { toolboxFor, type Toolbox } from './toolbox.ts'
-import { Workplace, type OpenSandbox } from './workplace.ts'
+import { Workplace, type WorkplaceOptions } from './workplace.ts'
 
 const MAX_REPORT = 16_000
 
 /** What all the bots of a run have in common. */
-export interface Shared {
+export interface RunContext extends Omit<WorkplaceOptions, 'stateFolder'> {
   runId: string
+  services: RunServices
   suppliers: Supplier[]
-  home: string
   log: RunLog
   secrecy: Secrecy
-  approvals: Approvals
+  approve?: Approve
   held: HeldChanges
-  openSandbox: OpenSandbox
-  onWritten: (bytes: number) => void
-  readForm: FormAccess['read']
 }
 
 /** One bot of the tree, and its task. */
-export interface Job extends Start {
+export interface Assignment extends Start {
   task: string
   plan: Plan
   model: RunModel
-  reach: Specialist[]
+  specialists: Specialist[]
   workplace: Workplace
   budget: Budget
   signal: AbortSignal
@@ -55,7 +52,7 @@ export interface Job extends Start {
   borrowed?: Toolbox
 }
 
-interface Parent extends Job {
+interface Parent extends Assignment {
   toolbox: Toolbox
 }
 
@@ -63,19 +60,20 @@ interface Parent extends Job {
 export class Crew {
   private sandboxes = 0
 
-  constructor(private readonly shared: Shared) {}
+  constructor(private readonly run: RunContext) {}
 
-  async work(job: Job): Promise<string> {
-    const { home, log, readForm } = this.shared
-    const { redactor } = this.shared.secrecy
+  async work(job: Assignment): Promise<string> {
+    const { services, log, secrecy } = this.run
+    const { redactor } = secrecy
     const { plan, workplace, budget, signal } = job
     const model = await job.model.load()
     if (budget.limitsCost) requirePrice(model, job.model.id)
     const sandbox = { environment: workplace.sandbox.environment, progress: log.progress, redactor }
-    const forms = { read: readForm, scratchFolder: workplace.stateFolder }
+    const forms = { open: services.forms, scratchFolder: workplace.stateFolder }
+    const { home } = services.workspace
     const toolbox = job.borrowed ?? (await toolboxFor({ plan, model, sandbox, forms, home, signal }))
     try {
-      const approve = (call: ToolCall) => this.approve(call, job)
+      const approve = (call: ToolCall, summary: string) => this.approve(call, summary, job)
       const agent = { ...(await this.equip({ ...job, toolbox })), model, budget, signal, approve }
       job.onReady()
       budget.startClock()
@@ -87,35 +85,39 @@ export class Crew {
   }
 
   private async equip(job: Parent) {
-    const { runId, suppliers, log, secrecy } = this.shared
+    const { runId, suppliers, log, secrecy } = this.run
     const { plan, workplace, toolbox, budget, depth, signal, history = [] } = job
     // A custom environment has no second sandbox to give.
-    const reach = job.reach.filter(
-      (other) => workplace.sandbox.kind !== 'custom' || workplace.suits(within(plan, other.plan)),
+    const specialists = job.specialists.filter(
+      (other) => kindOf(workplace.sandbox.kind).isManaged || workplace.suits(within(plan, other.plan)),
     )
-    const { bot, setup, guidance } = plan
     const hide = (secrets: string[]) => secrecy.redactor.add(secrets)
-    const order = { runId, bot, setup, isChild: depth > 0, progress: log.progress, signal, hide }
-    const supplied = await Promise.all(suppliers.map((supplier) => supplier.tools(order)))
-    const delegating = mayDelegate(plan, depth) ? [delegateTool(reach, (wanted) => this.delegate(job, wanted))] : []
+    const context = { runId, plan, isChild: depth > 0, progress: log.progress, signal, hide }
+    const supplied = await Promise.all(suppliers.map((supplier) => supplier.tools(context)))
+    const delegating = mayDelegate(plan, depth)
+      ? [delegateTool(specialists, (wanted) => this.delegate(job, wanted))]
+      : []
 
     const tools: Tool[] = []
     const sawMask = history.some(({ text }) => text.includes(MASK))
     for (const tool of [...toolbox.tools, ...delegating, ...supplied.flat()]) {
       const isTaken = tools.some(({ name }) => name === tool.name)
       if (isTaken) log.progress.notice('warning', `Two tools are named "${tool.name}". The bot has only the first.`)
-      else if (mayUse(guidance, tool.name)) tools.push(secrecy.guard(tool, log.progress, sawMask))
+      else if (mayUse(plan, tool.name)) tools.push(secrecy.guard(tool, log.progress, sawMask))
     }
     const facts = { sandbox: workplace.sandbox, iterations: budget.iterationsLeft, followsUp: history.length > 0 }
-    const system = await systemPromptFor({ plan, reach, suppliers, depth, ...facts })
-    return { tools, system, summaryInstructions: guidance.compact }
+    const system = await systemPromptFor({ plan, specialists, suppliers, depth, ...facts })
+    return { tools, system, summaryInstructions: promptAt(plan.content, 'compact.md') }
   }
 
   /** A bot that always asks is being watched, so only the config's rules come with a deadline. */
-  private async approve(call: ToolCall, { plan: { guidance, setup }, budget }: Job): Promise<boolean> {
-    const { approvals } = this.shared
-    if (needsApproval(guidance, call.name)) return approvals.ask(call, budget, guidance.tools.approval.timeout_seconds)
-    return !setup.askBeforeCommands || approvals.ask(call, budget)
+  private async approve(call: ToolCall, summary: string, { plan, budget, signal }: Assignment): Promise<boolean> {
+    const { runId, approve, log, secrecy } = this.run
+    const timeoutSeconds = needsApproval(plan, call.name) ? plan.config.tools.approval.timeout_seconds : undefined
+    if (!timeoutSeconds && !plan.settings.ask_before_commands) return true
+    const mask = secrecy.redactor.text
+    const request = { runId, callId: call.id, tool: call.name, arguments: mask(call.arguments), summary: mask(summary) }
+    return askApproval(request, { approve, emit: log.emit, budget, signal, timeoutSeconds })
   }
 
   /** However the child ends, its parent is told and goes on, unless it has been stopped itself. */
@@ -124,60 +126,54 @@ export class Crew {
     if (exhausted) return { status: 'failed', text: `No child was started: ${exhausted.message}.` }
 
     const plan = specialist ? within(parent.plan, specialist.plan) : helperOf(parent.plan)
-    const { max_tool_iterations, timeout_seconds, max_total_tokens, max_cost_usd } = plan.bot.settings
-    const maxIterations = Math.min(asked ?? Infinity, max_tool_iterations ?? Infinity, parent.budget.iterationsLeft)
-    const limits = {
-      maxIterations,
-      timeoutSeconds: timeout_seconds,
-      maxTokens: max_total_tokens,
-      maxCost: max_cost_usd,
-    }
+    const { name, access, network } = plan.settings
+    // Only the limits that a specialist sets itself come on top of its parent's.
+    const own = specialist?.plan.bot.settings ?? {}
+    const maxIterations = Math.min(asked ?? Infinity, own.max_tool_iterations ?? Infinity, parent.budget.iterationsLeft)
+    const limits = { ...own, max_tool_iterations: maxIterations }
     const timeUp = new AbortController()
-    const { emit } = this.shared.log
-    const goOn = parent.budget.pause()
-    const child: Job = {
+    const { emit } = this.run.log
+    const resume = parent.budget.pause()
+    const child: Assignment = {
       task,
       plan,
       model: specialist?.model ?? parent.model,
-      reach: reachOf(plan, parent.reach),
+      specialists: specialistsOf(plan, parent.specialists),
       workplace: parent.workplace,
       budget: parent.budget.child(limits, (reason) => timeUp.abort(reason)),
       signal: AbortSignal.any([parent.signal, timeUp.signal]),
       depth: parent.depth + 1,
       borrowed: specialist ? undefined : parent.toolbox,
       onReady: () => {
-        goOn()
+        resume()
         emit({ type: 'child.ready' })
       },
     }
 
     const shares = !specialist || parent.workplace.suits(plan)
-    const ownSandbox = shares ? undefined : { access: plan.setup.access, network: plan.spec.network }
-    emit({
-      type: 'child.started',
-      child: { name: plan.setup.botName, model: child.model.id, maxIterations, ownSandbox },
-    })
+    const ownSandbox = shares ? undefined : { access, network }
+    emit({ type: 'child.started', child: { name, model: child.model.id, maxIterations, ownSandbox } })
     const notes: string[] = []
     let problem: Problem | undefined
     const report = await (shares ? this.workBeside(child) : this.workApart(child, notes)).catch((error: unknown) => {
       problem = toProblem(child.signal.reason ?? error)
       return `The child did not finish: ${problem.message}\nWhat it had done by then stays done, so check before you go on.`
     })
-    goOn()
+    resume()
     emit({ type: 'child.finished', problem })
     parent.signal.throwIfAborted()
     notes.push(`Replies left for you and your children: ${parent.budget.iterationsLeft}.`)
-    const text = `${shorten(this.shared.secrecy.redactor.text(report), MAX_REPORT)}\n\n[${notes.join(' ')}]`
+    const text = `${shorten(this.run.secrecy.redactor.text(report), MAX_REPORT)}\n\n[${notes.join(' ')}]`
     return { status: problem ? 'failed' : 'ok', text }
   }
 
   /** The child starts in the folder, and its parent is back where it was afterwards. */
-  private async workBeside(child: Job): Promise<string> {
+  private async workBeside(child: Assignment): Promise<string> {
     const { sandbox } = child.workplace
     const work = () => child.workplace.setUpFor(child.plan, child.signal).then(() => this.work(child))
-    if (sandbox.kind === 'custom') return work()
+    if (!kindOf(sandbox.kind).isManaged) return work()
     const { signal } = new AbortController()
-    const run = (command: string) => sandbox.environment.execute(command, { timeoutSeconds: 30, signal, onOutput() {} })
+    const run = (command: string) => capture(sandbox.environment, command, signal, 30)
     const saved = `BOTYARD_PARENT_FOLDER_${child.depth}`
     await run(`export ${saved}="$PWD"; cd ${quote(child.workplace.startFolder)}`)
     try {
@@ -187,13 +183,12 @@ export class Crew {
     }
   }
 
-  private async workApart(child: Job, notes: string[]): Promise<string> {
-    const { log, held, openSandbox, onWritten } = this.shared
-    const { progress } = log
+  private async workApart(child: Assignment, notes: string[]): Promise<string> {
+    const { log, held, progress } = this.run
     const { workplace: parents, signal } = child
     const stateFolder = join(parents.stateFolder, `child-${++this.sandboxes}`)
     await mkdir(stateFolder)
-    const workplace = await Workplace.open(child.plan, child.reach, { openSandbox, progress, stateFolder, onWritten })
+    const workplace = await Workplace.open(child.plan, child.specialists, { ...this.run, stateFolder })
     try {
       const handOver = new HandOver(parents, workplace, held, (paths) => log.emit({ type: 'changes.held', paths }))
       await workplace.start(() => handOver.seed(), signal)

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Tool } from '../agent/tool.ts'
 import type { Observation } from '../contract/run-events.ts'
 import { iterationsSchema, type Access } from '../contract/settings.ts'
+import { toolName } from '../tools/tool-needs.ts'
 import type { Plan } from './plan.ts'
 import { within, type Specialist } from './team.ts'
 
@@ -25,12 +26,12 @@ const ACCESS: Record<Access, string> = {
 }
 
 export function delegateTool(
-  reach: Specialist[],
+  specialists: Specialist[],
   delegate: (delegation: Delegation) => Promise<Observation>,
 ): Tool<z.infer<typeof input>> {
   const named = (name: string) => {
     const is = (other: string) => other.toLowerCase() === name.trim().toLowerCase()
-    return reach.find(({ plan }) => is(plan.bot.id)) ?? reach.find(({ plan }) => is(plan.setup.botName))
+    return specialists.find(({ plan }) => is(plan.bot.id)) ?? specialists.find(({ plan }) => is(plan.settings.name))
   }
   return {
     name: 'delegate',
@@ -41,7 +42,7 @@ export function delegateTool(
     summarize: ({ task, bot }) => `delegate${bot ? ` to ${bot}` : ''}: ${task}`,
     refuse({ bot }) {
       if (!bot || named(bot)) return undefined
-      const names = reach.map(({ plan }) => plan.bot.id).join(', ') || 'none'
+      const names = specialists.map(({ plan }) => plan.bot.id).join(', ') || 'none'
       return { status: 'failed', text: `You cannot delegate to "${bot}". Your specialists are: ${names}.` }
     },
     run: ({ task, bot, max_iterations }) =>
@@ -50,15 +51,15 @@ export function delegateTool(
 }
 
 /** For the system prompt. */
-export function rosterOf(parent: Plan, reach: Specialist[], iterations: number): string {
-  const lines = reach.map(({ plan: own }) => {
-    const { bot, spec, setup } = within(parent, own)
+export function rosterOf(parent: Plan, specialists: Specialist[], iterations: number): string {
+  const lines = specialists.map(({ plan: own }) => {
+    const { bot, settings, mount, tools } = within(parent, own)
     const facts = [
-      spec.mount && ACCESS[spec.mount.access],
-      spec.network === 'none' ? 'no network' : 'has the network',
-      setup.tools.length > 0 && `tools: ${setup.tools.join(', ')}`,
+      mount && ACCESS[mount.access],
+      settings.network === 'none' ? 'no network' : 'has the network',
+      tools.length > 0 && `tools: ${tools.map(toolName).join(', ')}`,
     ]
-    return `- ${bot.id}: ${bot.settings.description ?? setup.botName} (${facts.filter(Boolean).join('; ')})`
+    return `- ${bot.id}: ${settings.description ?? settings.name} (${facts.filter(Boolean).join('; ')})`
   })
   const budget = `You and your children may give ${iterations} replies in all.`
   return ['# Delegating', budget, lines.length > 0 && `Specialists:\n${lines.join('\n')}`].filter(Boolean).join('\n\n')

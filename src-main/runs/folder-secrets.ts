@@ -1,9 +1,8 @@
 import { readFile, realpath, stat } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { findTokens, type Finding } from '../agent/token-rules.ts'
-import { escapeRegExp } from '../platform/escape-regexp.ts'
-import { isWithin } from '../platform/files.ts'
-import { walk } from '../platform/walk.ts'
+import { escapeRegExp } from '../platform/escape.ts'
+import { isWithin, walk } from '../platform/files.ts'
 
 const ENV_FILE = /^\.env(rc|[._-].+)?$|\.env$/i
 const EXAMPLE_FILE = /example|sample|template|\.dist$/i

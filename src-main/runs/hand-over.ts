@@ -1,7 +1,7 @@
-import { OUTPUTS_FOLDER, type Entry } from '../agent/environment.ts'
-import { digest } from '../changes/bytes.ts'
+import { capture, OUTPUTS_FOLDER, type Entry } from '../agent/environment.ts'
+import { digest } from '../changes/content-store.ts'
 import { holdsChanges } from '../contract/settings.ts'
-import { quote } from '../platform/quote.ts'
+import { quote } from '../platform/escape.ts'
 import type { Workplace } from './workplace.ts'
 
 const TIMEOUT_SECONDS = 600
@@ -50,7 +50,7 @@ export class HandOver {
   async bringBack(): Promise<string | undefined> {
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000)
     const [from, to] = [this.child.sandbox.environment, this.parent.sandbox.environment]
-    const { mount } = this.child.plan.spec
+    const { mount } = this.child.plan
     const keepsChanges = mount && (holdsChanges(mount.access) || from.appliesLater)
     const isHeld = mount?.access === 'review' && this.parent.writesDirectly
     const removed = keepsChanges && !isHeld ? await this.removedSeeds(signal) : []
@@ -60,7 +60,7 @@ export class HandOver {
     let heldCount = 0
     let heldBack: string[] = []
     try {
-      if (mount?.access === 'review' && !isHeld && this.parent.plan.setup.access !== 'review') {
+      if (mount?.access === 'review' && !isHeld && this.parent.plan.settings.access !== 'review') {
         heldBack = await differences(to.peek?.().folder() ?? [], chain(removed, remains.folder()))
         if (heldBack.length > 0) this.holdBack(heldBack)
       }
@@ -83,13 +83,7 @@ export class HandOver {
       const file = quote(`${this.child.startFolder}/${path}`)
       return `[[ -e ${file} || -L ${file} ]] || echo gone:${index}`
     })
-    let output = ''
-    const onOutput = (text: string) => (output += text)
-    await this.child.sandbox.environment.execute(tests.join('\n'), {
-      timeoutSeconds: TIMEOUT_SECONDS,
-      signal,
-      onOutput,
-    })
+    const { output } = await capture(this.child.sandbox.environment, tests.join('\n'), signal, TIMEOUT_SECONDS)
     const gone = new Set(output.match(/^gone:\d+$/gm))
     return this.seeded.filter((_, index) => gone.has(`gone:${index}`)).map((path) => ({ path, kind: 'absent' }))
   }

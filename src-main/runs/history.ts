@@ -1,11 +1,10 @@
 import { setImmediate } from 'node:timers/promises'
 import { InputError, toProblem, type Problem, type Unreadable } from '../contract/errors.ts'
-import type { RunEvent } from '../contract/run-events.ts'
 import type { Conversation, HistoryFilter, HistoryPage } from '../contract/run-history.ts'
-import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { isGoing, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
 import { rethrowNewer } from '../platform/stored-format.ts'
 import { unknownRun, type RunStore } from './run-store.ts'
-import { NO_CHANGES, type SavedWork } from './saved-work.ts'
+import type { SavedWork } from './saved-work.ts'
 
 /** A scan gives way to other work this often. */
 const SLICE_MS = 5
@@ -23,9 +22,8 @@ export class History {
     private readonly work: SavedWork,
   ) {}
 
-  /** Takes the events of this process's runs, so that their logs need not be read back. */
-  take(id: string, event: RunEvent): void {
-    const state = reduceRun(this.going.get(id) ?? emptyRun, event)
+  /** Takes the states of this process's runs, so that their logs need not be read back. */
+  take(id: string, state: RunState): void {
     if (isGoing(state.status)) return void this.going.set(id, state)
     this.going.delete(id)
     this.store.keepSummary(summarize(id, state))
@@ -43,9 +41,10 @@ export class History {
     return summary
   }
 
-  async summaries(): Promise<RunSummary[]> {
+  /** Newest first. */
+  async summaries(newerThan?: string): Promise<RunSummary[]> {
     const summaries: RunSummary[] = []
-    for await (const summary of this.scan()) summaries.push(summary)
+    for await (const summary of this.scan(newerThan)) summaries.push(summary)
     return summaries
   }
 
@@ -84,7 +83,7 @@ export class History {
   async conversation(id: string): Promise<Conversation | undefined> {
     let last = this.store.has(id) ? this.summary(id) : undefined
     if (!last) return undefined
-    for (const later of (await this.newerThan(id)).reverse()) if (later.follows === last.id) last = later
+    for (const later of (await this.summaries(id)).reverse()) if (later.follows === last.id) last = later
     return this.describe(last, this.chainTo(last))
   }
 
@@ -98,7 +97,7 @@ export class History {
     this.require(id)
     await this.refuseNewer(id).catch(rethrowNewer)
     // A follow-up needs the changes that it started from until it has recorded its own.
-    const needing = (await this.newerThan(id)).filter((run) => isGoing(run.status) && this.idsUpTo(run.id).includes(id))
+    const needing = (await this.summaries(id)).filter((run) => isGoing(run.status) && this.idsUpTo(run.id).includes(id))
     const going = [this.summary(id), ...needing].find((run) => run && isGoing(run.status))
     if (going) throw new InputError('run-going', `Run ${going.id} is still going.`, 'Wait for it, or stop it.')
     await this.store.remove(id)
@@ -108,7 +107,7 @@ export class History {
   /** From this run back, as far as no other follow-up shares the runs. */
   async deleteConversation(lastId: string): Promise<void> {
     for (const id of this.idsUpTo(lastId).reverse()) {
-      if (id !== lastId && (await this.newerThan(id)).some(({ follows }) => follows === id)) return
+      if (id !== lastId && (await this.summaries(id)).some(({ follows }) => follows === id)) return
       await this.delete(id)
     }
   }
@@ -141,12 +140,6 @@ export class History {
     }
   }
 
-  private async newerThan(id: string): Promise<RunSummary[]> {
-    const newer: RunSummary[] = []
-    for await (const summary of this.scan(id)) newer.push(summary)
-    return newer
-  }
-
   private chainTo(last: RunSummary): RunSummary[] {
     const { follows } = last
     const earlier = follows && this.store.has(follows) && this.summary(follows)
@@ -157,14 +150,8 @@ export class History {
     const { id: lastId, status, waiting = false, botName, folder, sandbox, startedAt } = last
     const task = (chain[0] ?? last).task.trim().slice(0, TITLE_LENGTH)
     const runIds = chain.map(({ id }) => id)
-    const conversation = { runIds, lastId, task, status, waiting, botName, folder, sandbox, startedAt, ...NO_CHANGES }
-    for (const id of last.access === 'read-only' ? [] : runIds) {
-      // Damaged changes are reported when the run is opened, and must not hide the history.
-      const { pending, applied } = await this.work.tally(id).catch(() => NO_CHANGES)
-      conversation.pending += pending
-      conversation.applied += applied
-    }
-    return conversation
+    const tally = await this.work.tallyAll(last.access === 'read-only' ? [] : runIds)
+    return { runIds, lastId, task, status, waiting, botName, folder, sandbox, startedAt, ...tally }
   }
 
   private searchText(run: RunSummary): string {

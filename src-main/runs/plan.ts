@@ -1,141 +1,151 @@
-import { realpath, stat } from 'node:fs/promises'
-import { basename, dirname, posix, resolve } from 'node:path'
+import { hash } from 'node:crypto'
+import { lstat, realpath, stat } from 'node:fs/promises'
+import { basename, dirname, join, posix, resolve } from 'node:path'
 import type { FileCopy, Mount, SandboxSpec } from '../agent/environment.ts'
-import type { Bot } from '../contract/bot.ts'
-import type { Config, Sampling } from '../contract/config.ts'
+import { defaultsOf, modelOf, withChanges } from '../common/bot-settings.ts'
+import { matchesAny } from '../common/names.ts'
+import { checked } from '../common/schema-check.ts'
+import type { Bot, BotSettings, RunSettings } from '../contract/bot.ts'
+import { isSwitchedOn, type Config } from '../contract/config.ts'
 import type { Content } from '../contract/content.ts'
 import { InputError } from '../contract/errors.ts'
-import type { RunSetup } from '../contract/run-events.ts'
-import type { RunRequest } from '../contract/run-request.ts'
+import { runRequestSchema, type RunRequest } from '../contract/run-request.ts'
 import type { Access } from '../contract/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
-import { ifExists, resolveUserPath } from '../platform/files.ts'
-import { resolveCopy } from '../tools/copies.ts'
-import type { ShellSettings } from '../tools/shell-tool.ts'
-import { needsOf, type ToolNeeds } from '../tools/tool-needs.ts'
-import { guidanceFor, promptOf, type Guidance } from './guidance.ts'
-import { checkOnlyFile } from './only-file.ts'
-import { withAbsolutePaths } from './stored-request.ts'
+import { ifExists, isWithin, resolveUserPath } from '../platform/files.ts'
+import { needsOf, resolveCopy, type ToolNeeds } from '../tools/tool-needs.ts'
+import { MAIN_PROMPT } from '../workspace/prompts.ts'
+import type { Workspace } from '../workspace/workspace.ts'
+import { withAbsolutePaths } from './requests.ts'
 
+const MAIN_BOT = 'assistant'
 const SANDBOX_OWN =
   /^\/(tmp|var|home(\/bot)?|root|opt|(\.botyard|outputs|bin|sbin|lib\d*|usr|etc|dev|proc|sys)(\/.*)?)?$/
 
-export interface PlanInput {
+/** A request, resolved once against the workspace's files. All that follows reads its settings from here. */
+export interface Plan {
   request: RunRequest
-  bot: Bot
-  tools: ToolFile[]
   config: Config
   content: Content
-  lookUpVariable: (name: string) => Promise<string | undefined>
-}
-
-/** A request with every gap filled: from the bot's file, then from the config. */
-export interface Plan {
-  setup: RunSetup
+  /** With the request's overrides. Its gaps stay, since a child fills those from its parent. */
   bot: Bot
-  guidance: Guidance
-  sampling: Sampling
-  sandbox: string
-  spec: SandboxSpec
+  /** The bot's, over the config's. `folder` is a real path, and `model` names its provider. */
+  settings: RunSettings & { name: string }
+  mount?: Mount
   tools: ToolNeeds[]
   copies: FileCopy[]
-  shell: ShellSettings
-  /** Files in the folder whose secrets are not masked. */
-  allowedSecretFiles: string[]
   warnings: string[]
 }
 
-export function modelFor({ llm }: Config, settings: Bot['settings'] = {}): string | undefined {
-  const model = settings.model ?? llm.model
-  // A bot's model stands alone when it names its provider, and otherwise runs on the config's.
-  const provider = settings.model_provider ?? (settings.model?.includes('/') ? undefined : llm.provider)
-  return model && provider ? `${provider}/${model}` : model
+export async function planRun(workspace: Workspace, given: RunRequest): Promise<Plan> {
+  const request = withAbsolutePaths(checked(runRequestSchema, given))
+  const [{ config, warnings }, bot] = await Promise.all([workspace.loadConfig(), botFor(workspace, request)])
+  const content = await workspace.content(config)
+  // The prompt pack's main prompt is the Assistant's.
+  const prompt = bot.id === MAIN_BOT && bot.builtIn && (promptAt(content, MAIN_PROMPT) ?? config.llm.system_prompt)
+  const plan = await planBot(workspace, { request, config, content }, { ...bot, prompt: prompt || bot.prompt })
+  plan.warnings.unshift(...warnings, ...content.broken.map(({ problem }) => `Not loaded: ${problem.message}`))
+  if (plan.mount && isWithin(plan.mount.hostPath, workspace.home)) {
+    const { home } = workspace
+    plan.warnings.push(`The folder holds Botyard's own workspace (${home}), so the bot can reach your settings.`)
+  }
+  return plan
 }
 
-export async function planRun({ request, bot, tools, config, content, lookUpVariable }: PlanInput): Promise<Plan> {
-  const { settings } = bot
+export async function planBot(
+  workspace: Workspace,
+  { request, config, content }: Pick<Plan, 'request' | 'config' | 'content'>,
+  written: Bot,
+): Promise<Plan> {
+  const bot = withChanges(written, request.overrides ?? {})
+  const filled = { ...defaultsOf(config), name: bot.id, ...bot.settings }
   const beside = dirname(bot.file)
-  const access = request.access ?? settings.access ?? 'review'
-  const network = request.network ?? settings.network ?? 'none'
-  const folder = request.folder ? resolve(request.folder) : settings.folder && resolveUserPath(beside, settings.folder)
-  const mount = folder ? await mountOf(folder, access, request.mountAt) : undefined
-  if (request.onlyFile !== undefined) await checkOnlyFile(request.onlyFile, mount)
+  const named = await Promise.all(
+    [...(filled.tools ?? []), ...(request.tools ?? [])].map((tool) => workspace.toolCatalog.find(tool, beside)),
+  )
+  const isOn = ({ definition }: ToolFile) => isSwitchedOn(config, definition.name)
+  const wanted = new Map(named.filter(isOn).map((tool) => [tool.definition.name, tool]))
 
-  const needs = await Promise.all(tools.map((tool) => needsOf(tool, lookUpVariable)))
+  const folder = filled.folder && resolveUserPath(beside, filled.folder)
+  const mount = folder ? await mountOf(folder, filled.access, request.mountAt) : undefined
+  if (request.onlyFile !== undefined) await checkOnlyFile(request.onlyFile, mount)
+  const tools = await Promise.all([...wanted.values()].map((tool) => needsOf(tool, workspace)))
   const copies = await Promise.all([
-    ...(settings.copy ?? []).map((copy) => resolveCopy(copy, beside, 'The bot copies')),
+    ...(filled.copy ?? []).map((copy) => resolveCopy(copy, beside, 'The bot copies')),
     ...(request.copy ?? []).map((copy) => resolveCopy(copy, '.', 'You asked to copy')),
     ...(request.log ? [resolveCopy({ src: request.log, dest: '/var/log/' }, '.', 'You named the log')] : []),
   ])
-  for (const copy of [...copies, ...needs.flatMap((tool) => tool.copies)]) refuseCopyIntoMount(copy, mount)
+  for (const copy of [...copies, ...tools.flatMap((tool) => tool.copies)]) refuseCopyIntoMount(copy, mount)
 
-  const { llm, runtime, sandbox } = config
-  const timeoutSeconds = request.timeoutSeconds ?? settings.timeout_seconds ?? runtime.agent_timeout_seconds
-  return {
-    setup: {
-      request: withAbsolutePaths(request),
-      botName: settings.name ?? bot.id,
-      model: request.model ?? modelFor(config, settings) ?? '',
-      folder: mount?.hostPath,
-      access,
-      network,
-      tools: tools.map(({ definition }) => definition.name),
-      askBeforeCommands: request.askBeforeCommands ?? settings.ask_before_commands ?? false,
-      maxIterations: request.maxIterations ?? settings.max_tool_iterations ?? llm.max_tool_iterations,
-      timeoutSeconds,
-      maxTokens: request.maxTokens ?? settings.max_total_tokens,
-      maxCost: request.maxCost ?? settings.max_cost_usd,
-      maxWriteMb: sandbox.max_write_mb,
-    },
-    bot: { ...bot, prompt: request.systemPrompt ?? promptOf(bot, content, config) },
-    guidance: guidanceFor(bot, request, content, config),
-    sampling: {
-      temperature: settings.temperature ?? llm.temperature,
-      max_new_tokens: settings.max_new_tokens ?? llm.max_new_tokens,
-      reasoning_effort: settings.reasoning_effort ?? llm.reasoning_effort,
-    },
-    sandbox: request.sandbox ?? settings.sandbox ?? sandbox.kind,
-    spec: {
-      ...specFrom(config, { image: request.image ?? settings.image, installNetwork: request.installNetwork }),
-      mount,
-      network,
-      timeoutSeconds,
-      installations: needs.map(({ installation }) => installation),
-    },
-    tools: needs,
-    copies,
-    shell: { defaultTimeoutSeconds: runtime.command_timeout_seconds, guardOff: settings.guard_off ?? [] },
-    allowedSecretFiles: [...(settings.allow_secrets_in ?? []), ...(request.allowSecretsIn ?? [])],
-    warnings: [...bot.warnings, ...needs.flatMap(({ warnings }) => warnings)],
+  const settings = {
+    ...filled,
+    model: modelOf(bot.settings, config.llm),
+    model_provider: '',
+    folder: mount?.hostPath,
+    allow_secrets_in: [...(filled.allow_secrets_in ?? []), ...(request.allowSecretsIn ?? [])],
   }
+  const off = named.filter((tool) => !isOn(tool) && !tool.definition.provides)
+  const warnings = [
+    ...bot.warnings,
+    ...tools.flatMap(({ warnings }) => warnings),
+    ...off.map(({ definition }) => `The tool "${definition.name}" is switched off in config.toml.`),
+  ]
+  return { request, config, content, bot, settings, mount, tools, copies, warnings }
 }
 
-/** A sandbox with no folder, tools or network. */
-export function specFrom(
-  { sandbox, network }: Config,
-  { image, installNetwork }: Pick<RunRequest, 'image' | 'installNetwork'>,
-): SandboxSpec {
+type SandboxNeeds = Pick<Plan, 'config' | 'mount' | 'tools'> & {
+  request: Pick<RunRequest, 'installNetwork'>
+  settings: Pick<BotSettings, 'image' | 'network' | 'timeout_seconds'>
+}
+
+export function sandboxSpecOf({ request, config, settings, mount, tools }: SandboxNeeds): SandboxSpec {
+  const { sandbox } = config
   return {
-    installations: [],
-    network: 'none',
-    installNetwork: installNetwork ?? sandbox.install_network,
-    caFile: network.ca_file,
-    image: image ?? sandbox.image,
+    mount,
+    installations: tools.map(({ installation }) => installation),
+    network: settings.network ?? 'none',
+    installNetwork: request.installNetwork ?? sandbox.install_network,
+    caFile: config.network.ca_file,
+    image: settings.image ?? sandbox.image,
     baseImage: sandbox.base_image,
     overlay: sandbox.overlay,
     limits: { memoryMb: sandbox.memory_mb, cpus: sandbox.cpus, processes: sandbox.processes },
+    timeoutSeconds: settings.timeout_seconds,
   }
+}
+
+export const promptAt = ({ prompts }: Content, path: string) =>
+  prompts.find((file) => file.path === path)?.text.trim() || undefined
+
+export const skillsOf = ({ content, settings }: Plan) =>
+  content.skills.filter(({ name }) => matchesAny(settings.skills ?? ['*'], name))
+
+/** An empty list to allow is no list. */
+export function mayUse({ bot, settings, config }: Plan, tool: string): boolean {
+  const passes = ({ tools_allow: allow = [], tools_deny: deny = [] }: BotSettings) =>
+    !matchesAny(deny, tool) && (allow.length === 0 || matchesAny(allow, tool))
+  return (
+    isSwitchedOn(config, tool) && passes(settings) && (bot.id !== MAIN_BOT || passes(config.orchestration.main_agent))
+  )
+}
+
+export const needsApproval = ({ config }: Plan, tool: string) =>
+  matchesAny(config.tools.approval.require_approval, tool)
+
+async function botFor({ botCatalog }: Workspace, { bot: name, overrides: { prompt } = {} }: RunRequest): Promise<Bot> {
+  if (name !== undefined) return botCatalog.find(name)
+  if (prompt === undefined) throw new InputError('bad-request', 'No bot is named.', 'Give bot or systemPrompt.')
+  // Notes are kept by id, and two bots with different jobs must not share them.
+  const id = `custom-${hash('sha256', prompt).slice(0, 8)}`
+  return { id, file: resolve('custom.md'), builtIn: false, settings: { name: 'Custom bot' }, prompt, warnings: [] }
 }
 
 async function mountOf(folder: string, access: Access, at = '/workdir/'): Promise<Mount> {
   const hostPath = await ifExists(realpath(folder))
   if (!hostPath) throw new InputError('missing-folder', `There is no folder at ${folder}.`, 'Check the path.')
   if (!(await stat(hostPath)).isDirectory()) {
-    throw new InputError(
-      'not-a-folder',
-      `${folder} is a file.`,
-      'Name the folder that holds it, or copy it in with --copy.',
-    )
+    const hint = 'Name the folder that holds it, or copy it in with --copy.'
+    throw new InputError('not-a-folder', `${folder} is a file.`, hint)
   }
   const sandboxPath = posix.resolve(at, at.endsWith('/') ? basename(folder) || 'root' : '')
   if (SANDBOX_OWN.test(sandboxPath)) {
@@ -150,4 +160,12 @@ function refuseCopyIntoMount({ hostPath, sandboxPath }: FileCopy, mount?: Mount)
   if (!mount || (sandboxPath !== '/workdir' && !`${sandboxPath}/`.startsWith(`${mount.sandboxPath}/`))) return
   const message = `${hostPath} cannot be copied to ${sandboxPath}, because the bot's folder is there.`
   throw new InputError('bad-copy', message, 'Copy it somewhere else, such as /data/.')
+}
+
+async function checkOnlyFile(name: string, mount?: Mount): Promise<void> {
+  if (!mount) throw new InputError('bad-request', `No folder is named for the file ${name}.`, 'Name its folder.')
+  const file = join(mount.hostPath, name)
+  if (basename(file) !== name || !(await ifExists(lstat(file)))?.isFile()) {
+    throw new InputError('missing-item', `There is no file at ${file}.`, 'It may have been moved or renamed.')
+  }
 }

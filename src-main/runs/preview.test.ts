@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
-import { MAX_IMAGE_BYTES, MAX_TEXT_BYTES, previewOf } from './preview.ts'
+import { MAX_IMAGE_BYTES, MAX_TEXT_BYTES, previewOf } from './results.ts'
 
 const preview = (content, name = 'file') => previewOf(join(scratchFolder({ [name]: content }), name))
 

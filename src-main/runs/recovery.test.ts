@@ -5,10 +5,10 @@ import { expect, onTestFinished, test } from 'vitest'
 import { contentOf, scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 import type { Message } from '../agent/model.ts'
 import { BotyardError } from '../contract/errors.ts'
+import { requestFrom } from '../contract/run-request.ts'
 import { openEngine } from '../engine.ts'
 import { openCustom } from '../environments/custom/custom-environment.ts'
 import { conversationOf } from './conversation.ts'
-import { Runs } from './runs.ts'
 
 const TEXT = 'Größe 日本語 🙂'
 const NEWLINE = 0x0a
@@ -41,8 +41,8 @@ async function realLog() {
   const home = scratchFolder({ 'agents/lead.md': '---\ndelegates: []\n---\nLead.' })
   const engine = openEngine(home)
   onTestFinished(() => engine.close())
-  const brought = { model: { reply }, openSandbox: async (_, spec) => openCustom(echo, spec) }
-  const { id, finished } = await engine.startRun({ bot: 'lead', task: TEXT }, undefined, brought)
+  const controls = { model: { reply }, openSandbox: async (_, spec) => openCustom(echo, spec) }
+  const { id, finished } = await engine.runs.start(requestFrom({ bot: 'lead', task: TEXT }), controls)
   expect(await finished).toMatchObject({ status: true, result: TEXT })
   return { id, log: readFileSync(join(home, 'runs', id, 'events.jsonl')) }
 }
@@ -70,10 +70,10 @@ test('a log that a crash cut at any byte recovers, once, with every whole event'
 
   async function recovered() {
     writeFiles(home, { [`active/${id}@nobody`]: '' })
-    const runs = new Runs(home)
-    await runs.recover(async () => undefined)
+    const { runs } = openEngine(home)
+    await runs.recover()
     expect(contentOf(join(home, 'active'))).toEqual({})
-    return { runs, listed: await runs.list(), files: contentOf(join(home, 'runs')) }
+    return { runs, listed: await runs.history.summaries(), files: contentOf(join(home, 'runs')) }
   }
 
   const cut = fc.oneof(

@@ -1,11 +1,11 @@
-import { chmod, copyFile, lstat, mkdir, realpath } from 'node:fs/promises'
+import { constants } from 'node:fs'
+import { chmod, copyFile, lstat, mkdir, open, realpath } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { isCurrent, type ApplyReport } from '../contract/changes.ts'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import type { Preview, ProducedFile, ProducedFiles, RunChange } from '../contract/run-history.ts'
 import { ifExists } from '../platform/files.ts'
 import type { History } from './history.ts'
-import { previewOf } from './preview.ts'
 import type { RunStore } from './run-store.ts'
 import type { SavedWork } from './saved-work.ts'
 import { readTouched } from './touched-files.ts'
@@ -25,7 +25,7 @@ export class Results {
   /** The latest run's come first. A carried change is listed once, under the run that took it over. */
   async changes(lastId: string): Promise<RunChange[]> {
     const lists = this.newestFirst(lastId).map(async (runId) => {
-      const changes = (await (await this.work.changes(runId))?.list()) ?? []
+      const changes = (await this.work.changes(runId))?.list() ?? []
       return changes.filter(({ state }) => state !== 'carried').map((change) => ({ ...change, runId }))
     })
     return (await Promise.all(lists)).flat()
@@ -35,7 +35,7 @@ export class Results {
     const report: ApplyReport = { done: [], skipped: [] }
     for (const id of action === 'undo' ? this.newestFirst(lastId) : this.history.idsUpTo(lastId)) {
       const changes = await this.work.changes(id)
-      const listed = (await changes?.list()) ?? []
+      const listed = changes?.list() ?? []
       if (!changes || !listed.some(({ state }) => state === (action === 'undo' ? 'applied' : 'pending'))) continue
       const carried = new Set(listed.filter(({ state }) => state === 'carried').map(({ path }) => path))
       const { done, skipped } = await changes[action]()
@@ -126,9 +126,36 @@ export class Results {
 async function plainFile(folder: string, path: string): Promise<string> {
   const file = join(folder, path)
   if ((await ifExists(realpath(file))) === file && (await lstat(file)).isFile()) return file
-  throw new BotyardError(
-    'missing-file',
-    `${path} is no longer there.`,
-    'It was moved, deleted or replaced after the run.',
-  )
+  const hint = 'It was moved, deleted or replaced after the run.'
+  throw new BotyardError('missing-file', `${path} is no longer there.`, hint)
+}
+
+export const MAX_TEXT_BYTES = 200_000
+export const MAX_IMAGE_BYTES = 10_000_000
+
+/** Told by content, so that no name can make markup pass for a picture. */
+const IMAGE_SIGNATURES = Object.entries({
+  png: /^\x89PNG\r\n/,
+  jpeg: /^\xff\xd8\xff/,
+  gif: /^GIF8[79]a/,
+  webp: /^RIFF.{4}WEBP/s,
+})
+
+export async function previewOf(file: string): Promise<Preview> {
+  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  try {
+    const { size } = await handle.stat()
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(MAX_TEXT_BYTES), 0, MAX_TEXT_BYTES, 0)
+    const start = buffer.subarray(0, bytesRead)
+    const [type] = IMAGE_SIGNATURES.find(([, signature]) => signature.test(start.toString('latin1', 0, 12))) ?? []
+    if (type && size > MAX_IMAGE_BYTES) return { kind: 'none', why: 'too-large' }
+    if (type) return { kind: 'image', dataUrl: `data:image/${type};base64,${await handle.readFile('base64')}` }
+
+    const cut = size > bytesRead
+    const text = new TextDecoder().decode(start, { stream: cut })
+    if (text.includes('\0') || text.startsWith('%PDF-')) return { kind: 'none', why: 'binary' }
+    return { kind: 'text', text, cut }
+  } finally {
+    await handle.close()
+  }
 }

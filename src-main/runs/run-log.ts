@@ -1,15 +1,16 @@
-import { appendFileSync, closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
+import { appendFileSync, closeSync, mkdirSync, openSync } from 'node:fs'
 import { join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
 import type { Progress } from '../agent/environment.ts'
 import type { RedactingStream, Redactor } from '../agent/redactor.ts'
 import type { NewRunEvent, Observation, RunEvent, RunUpdate } from '../contract/run-events.ts'
+import { AppendLog } from '../platform/append-log.ts'
 import { EVENTS_FILE, TERMINAL_FILE } from './run-store.ts'
-import { Terminal } from './terminal.ts'
 
 const BATCH_MS = 12
 
 /** Only these hold free text. Masking the rest could break an event whose type or status happens to be a secret. */
-const TEXT_KEYS = new Set(['task', 'text', 'label', 'arguments', 'summary', 'result', 'message', 'hint', 'correction'])
+const TEXT_KEYS = new Set('task prompt text label arguments summary result message hint correction'.split(' '))
 
 const REMARKS: Partial<Record<Observation['status'], string>> = { 'timed-out': 'Timed out', denied: 'Not allowed' }
 
@@ -26,7 +27,7 @@ export interface RunLogOptions {
 
 /** Redacts, appends, then publishes. Writes are synchronous, so what a listener has seen survives a crash. */
 export class RunLog {
-  private readonly eventsFile: number
+  private readonly events: AppendLog
   private readonly terminalFile: number
   private readonly terminal: Terminal
   private readonly deltaStreams: Record<Delta['part'], RedactingStream>
@@ -37,23 +38,19 @@ export class RunLog {
   private timer?: NodeJS.Timeout
   private flushedAt = 0
   private closed = false
-  /** Tried again with the next event, so that a disk that was full for a moment leaves no gap. */
-  private unwritten = Buffer.alloc(0)
+  /** False once it has closed with an event that the disk refused. */
+  isAllStored = true
 
   constructor(private readonly options: RunLogOptions) {
     const { folder, redactor } = options
     mkdirSync(folder, { recursive: true, mode: 0o700 })
-    this.eventsFile = openSync(join(folder, EVENTS_FILE), 'ax')
+    this.events = new AppendLog(join(folder, EVENTS_FILE))
     this.terminalFile = openSync(join(folder, TERMINAL_FILE), 'ax')
     this.deltaStreams = { reasoning: redactor.stream(), text: redactor.stream() }
     this.terminal = new Terminal(redactor, (text) => {
       this.waitingText += text
       this.flushSoon()
     })
-  }
-
-  get isAllStored(): boolean {
-    return this.unwritten.length === 0
   }
 
   readonly progress: Progress = {
@@ -82,7 +79,10 @@ export class RunLog {
     this.flush()
     this.closed = event.type === 'run.finished'
     this.append(event)
-    if (this.closed) for (const file of [this.eventsFile, this.terminalFile]) closeSync(file)
+    if (!this.closed) return
+    this.isAllStored = this.events.isAllStored
+    this.events.close()
+    closeSync(this.terminalFile)
   }
 
   private mirror(event: NewRunEvent): void {
@@ -128,10 +128,7 @@ export class RunLog {
     const line = JSON.stringify({ ...event, seq: ++this.seq, at: Date.now() }, (key, value: unknown) =>
       typeof value === 'string' && TEXT_KEYS.has(key) ? redactor.text(value) : value,
     )
-    this.unwritten = Buffer.concat([this.unwritten, Buffer.from(`${line}\n`)])
-    this.attempt(() => {
-      while (!this.isAllStored) this.unwritten = this.unwritten.subarray(writeSync(this.eventsFile, this.unwritten))
-    })
+    this.attempt(() => this.events.append(line))
     publish({ runId, kind: 'event', event: JSON.parse(line) as RunEvent })
   }
 
@@ -141,5 +138,56 @@ export class RunLog {
     } catch (error) {
       this.options.onWriteError(error)
     }
+  }
+}
+
+const ROOMY = [1_000_000, 64_000] as const
+const TIGHT = [2000, 2000] as const
+/** Past this many characters in a run, each command keeps only its very ends. */
+const ROOMY_UNTIL = 16_000_000
+
+/** Lays out commands and their output as a terminal would show them: masked, and cut to a size that a window can take. */
+export class Terminal {
+  private section?: RedactingStream
+  private length = 0
+  private atLineStart = true
+
+  constructor(
+    private readonly redactor: Redactor,
+    private readonly onText: (text: string) => void,
+  ) {}
+
+  prompt(command: string): void {
+    this.heading(`\x1b[1;32m$\x1b[0m \x1b[1m`, command)
+  }
+
+  remark(text: string): void {
+    this.heading('\x1b[90m# ', text)
+  }
+
+  output(text: string): void {
+    const [head, tail] = this.length < ROOMY_UNTIL ? ROOMY : TIGHT
+    this.section ??= this.redactor.ends(head, tail)
+    this.write(this.section.push(text))
+  }
+
+  endOutput(): void {
+    if (!this.section) return
+    this.write(this.section.end())
+    this.section = undefined
+    if (!this.atLineStart) this.write('\n')
+  }
+
+  private heading(style: string, text: string): void {
+    this.endOutput()
+    const plain = this.redactor.text(stripVTControlCharacters(text.trim())).replace(/[^\P{Cc}\t\n]/gu, '\uFFFD')
+    this.write(`\x1b[0m${style}${plain}\x1b[0m\n`)
+  }
+
+  private write(text: string): void {
+    if (!text) return
+    this.length += text.length
+    this.atLineStart = text.endsWith('\n')
+    this.onText(text)
   }
 }

@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs'
-import { appendFile, mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
+import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { InputError } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
 import { runEventSchema, type NewRunEvent, type RunEvent } from '../contract/run-events.ts'
 import { emptyRun, isGoing, reduceRun, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { AppendLog } from '../platform/append-log.ts'
 import { ifExists, namesIn } from '../platform/files.ts'
 import { parseStored, recall, remember } from '../platform/stored-format.ts'
 
@@ -19,7 +20,8 @@ const summarySchema = z.object({ summary: z.custom<RunSummary>(Boolean) })
 /** A folder that changed more recently than this could change again and keep the same time. */
 const COARSEST_FILE_TIME_MS = 2000
 
-const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
+/** A batch has such an id too. */
+export const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
 
 /** Sorts by time, in UTC. The first three digits of the last part are the milliseconds. */
 export function newRunId(): string {
@@ -45,11 +47,8 @@ export class RunStore {
   /** Synchronous, like the writes of a run in progress, so the two cannot interleave. */
   events(id: string): RunEvent[] {
     if (!this.has(id)) throw unknownRun(id)
-    // A crash can leave half a line, or zeros in place of the log's end.
-    const lines = readFileSync(join(this.folderOf(id), EVENTS_FILE), 'utf8').split(/[\n\0]+/)
-    return lines.flatMap(
-      (line) => runEventSchema.safeParse(line && parseStored('runLog', line, `Run ${id}`)).data ?? [],
-    )
+    const parse = (line: string) => runEventSchema.safeParse(parseStored('runLog', line, `Run ${id}`)).data ?? []
+    return this.logOf(id).lines().flatMap(parse)
   }
 
   state(id: string): RunState {
@@ -110,17 +109,16 @@ export class RunStore {
   }
 
   /** For a run whose process died, at the time of its last event. A log that is closed takes nothing more. */
-  async append(id: string, added: NewRunEvent): Promise<RunEvent | undefined> {
+  append(id: string, added: NewRunEvent): RunEvent | undefined {
     const last = this.events(id).at(-1)
     if (!last || last.type === 'run.finished') return undefined
     const event = { ...added, seq: last.seq + 1, at: last.at }
-    await appendFile(join(this.folderOf(id), EVENTS_FILE), `\n${JSON.stringify(event)}\n`)
+    this.logOf(id).appendAndClose(JSON.stringify(event))
     return event
   }
 
-  closeInterrupted(id: string): Promise<RunEvent | undefined> {
-    const problem = { code: 'interrupted', message: 'Botyard closed while this run was going.', hint: 'Run it again.' }
-    return this.append(id, { type: 'run.finished', outcome: 'interrupted', problem })
+  private logOf(id: string): AppendLog {
+    return new AppendLog(join(this.folderOf(id), EVENTS_FILE))
   }
 }
 

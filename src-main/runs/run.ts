@@ -1,53 +1,36 @@
 import { existsSync } from 'node:fs'
-import { Budget, type SharedBudget } from '../agent/budget.ts'
-import type { Remains } from '../agent/environment.ts'
-import type { Supplier } from '../agent/supplier.ts'
+import { Budget } from '../agent/budget.ts'
 import { FolderSnapshot } from '../changes/snapshot.ts'
-import { BotyardError, isDiskFull, toProblem, type Problem } from '../contract/errors.ts'
+import { BotyardError, isDiskFull, stopped, toProblem, type Problem } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
-import type { NewRunEvent, Outcome, RunUpdate } from '../contract/run-events.ts'
+import type { Outcome, RunSetup, RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
+import { emptyRun, reduceRun, type RunState } from '../contract/run-state.ts'
 import { holdsChanges } from '../contract/settings.ts'
-import type { FormAccess } from '../tools/read-form-tool.ts'
-import { Approvals } from './approvals.ts'
+import type { Spent } from '../contract/spending.ts'
+import { onAbort } from '../platform/async.ts'
+import { toolName } from '../tools/tool-needs.ts'
+import type { AdmittedRun, RunControls, RunServices } from './admission.ts'
+import type { Claim } from './claims.ts'
 import { openingOf, taskOf, type Earlier } from './conversation.ts'
-import type { HeldChanges } from './hand-over.ts'
-import { narrowToFile } from './only-file.ts'
 import type { Plan } from './plan.ts'
 import { RunLog } from './run-log.ts'
+import type { SavedWork } from './saved-work.ts'
 import { Secrecy } from './secrecy.ts'
-import type { RunModel, Specialist } from './team.ts'
-import { Workplace, type OpenSandbox, type Seed } from './workplace.ts'
-import { MEGABYTE, overWriteLimit } from './write-limit.ts'
+import { MEGABYTE, narrowToFile, overWriteLimit, Workplace, type Seed } from './workplace.ts'
 
-/** What a run is handed, so that it knows no provider and no environment by name. */
-export interface RunParts {
-  plan: Plan
-  /** The workspace folder. */
-  home: string
-  model: RunModel
-  specialists: Specialist[]
-  suppliers: Supplier[]
-  openSandbox: OpenSandbox
-  readForm: FormAccess['read']
-  sharedBudget?: SharedBudget
-  /** All that Botyard holds, whether or not this run uses them. Never rejects. */
-  ownKeys: Promise<string[]>
-}
-
-/** Where a run lives in the workspace, and what it carries on from. */
-export interface RunPlace {
-  id: string
-  startedAt: number
+/** Where a run is stored, and what it carries on from. */
+export interface RunStart {
+  claim: Claim
   folder: string
-  stateFolder: string
   earlier: Earlier
   seed?: Seed
-  held: HeldChanges
-  publish: (update: RunUpdate) => void
-  save: (remains: Remains, snapshot?: FolderSnapshot) => Promise<NewRunEvent[]>
-  /** `unsaved` leaves the sandbox, or the closing of the log, to a later recovery. */
-  leave: (state: 'clean' | 'unsaved') => Promise<void>
+  /** By the run that this one resumes. */
+  spent?: Spent
+  work: SavedWork
+  publish: (update: RunUpdate, state: RunState) => void
+  /** Unless `isClean`, the sandbox or the closing of the log is left to a later recovery. */
+  leave: (isClean: boolean) => Promise<void>
 }
 
 interface Ending {
@@ -63,7 +46,10 @@ export class Run {
   readonly id: string
   /** Never rejects. By the time it resolves, the work is saved and the sandbox is gone. */
   readonly finished: Promise<RunResult>
-  readonly approvals: Approvals
+  /** What its events add up to so far. */
+  state = emptyRun
+  private readonly setup: RunSetup
+  private readonly startedAt = Date.now()
   private readonly controller = new AbortController()
   private readonly secrecy: Secrecy
   private readonly budget: Budget
@@ -75,39 +61,40 @@ export class Run {
   private fault?: BotyardError
 
   constructor(
-    private readonly parts: RunParts,
-    private readonly place: RunPlace,
+    private readonly services: RunServices,
+    private readonly admitted: AdmittedRun,
+    private readonly controls: RunControls,
+    private readonly start: RunStart,
   ) {
-    const { plan, specialists } = parts
-    const { id, folder } = place
-    this.id = id
-    const bots = [parts, ...specialists]
+    const { plan, specialists } = admitted
+    const { home } = services.workspace
+    this.id = start.claim.runId
+    this.setup = { ...setupOf(plan), spent: start.spent }
+    const bots = [admitted, ...specialists]
     const variables = bots.flatMap(({ plan }) => plan.tools).flatMap(({ variables }) => Object.values(variables))
     const modelKeys = bots.flatMap(({ model }) => model?.secrets ?? [])
-    this.secrecy = new Secrecy(plan, variables, modelKeys, parts.ownKeys)
-    this.budget = new Budget(
-      plan.setup,
-      (reason) => this.controller.abort(reason),
-      plan.setup.spent,
-      parts.sharedBudget,
-    )
+    this.secrecy = new Secrecy(plan, variables, modelKeys, services.providers.allKeys(plan.config))
+    const onTimeUp = (reason: BotyardError) => this.controller.abort(reason)
+    this.budget = new Budget(plan.settings, onTimeUp, start.spent, controls.sharedBudget)
     const onWriteError = (error: unknown) => {
-      const message = `The run could not be saved in ${parts.home}: ${toProblem(error).message}`
+      const message = `The run could not be saved in ${home}: ${toProblem(error).message}`
       const remedy = isDiskFull(error) ? 'Free some space' : 'Check the disk'
       this.fail(new BotyardError('disk-failed', message, `${remedy}, then start Botyard again and resume the run.`))
     }
     const publish = (update: RunUpdate) => {
-      place.publish(update)
+      if (update.kind === 'event') this.state = reduceRun(this.state, update.event)
+      start.publish(update, this.state)
       if (update.kind === 'event' && ENDS_OF_STEPS.includes(update.event.type)) this.requireFolder()
     }
-    this.log = new RunLog({ runId: id, folder, redactor: this.secrecy.redactor, publish, onWriteError })
-    this.approvals = new Approvals(this.log.emit, this.controller.signal)
-    this.log.emit({ type: 'run.started', version: VERSIONS.runLog, setup: plan.setup })
-    this.finished = this.live()
+    const { redactor } = this.secrecy
+    this.log = new RunLog({ runId: this.id, folder: start.folder, redactor, publish, onWriteError })
+    this.log.emit({ type: 'run.started', version: VERSIONS.runLog, setup: this.setup })
+    const stopListening = onAbort(controls.signal, () => this.stop())
+    this.finished = this.live().finally(stopListening)
   }
 
   stop(): void {
-    this.controller.abort(new BotyardError('stopped', 'Stopped'))
+    this.controller.abort(stopped())
   }
 
   private fail(fault: BotyardError): void {
@@ -117,7 +104,7 @@ export class Run {
 
   /** A sandbox outlives its folder, and the bot would go on with work that reaches nobody. */
   private requireFolder(): void {
-    const { folder } = this.parts.plan.setup
+    const { folder } = this.setup
     if (!folder || existsSync(folder)) return
     const hint = 'Put it back, or make an empty one there, then resume the run or review what it did.'
     this.fail(new BotyardError('folder-gone', `The folder ${folder} is no longer there.`, hint))
@@ -125,7 +112,7 @@ export class Run {
 
   /** Moving a file in a private view of the folder copies it, so the folder's own size comes on top. */
   private limitWriting(bytes: number): void {
-    const { maxWriteMb = Infinity } = this.parts.plan.setup
+    const { maxWriteMb = Infinity } = this.setup
     if (bytes > maxWriteMb * MEGABYTE + (this.snapshot?.bytes ?? 0)) this.fail(overWriteLimit(maxWriteMb))
   }
 
@@ -149,7 +136,7 @@ export class Run {
     if (isKept) this.workplace?.sandbox.environment.abandon?.()
     const isGone = !isKept && ((await this.workplace?.remove()) ?? true)
     this.log.emit({ type: 'run.finished', ...ending })
-    await this.place.leave(isGone && this.log.isAllStored ? 'clean' : 'unsaved').catch(() => {})
+    await this.start.leave(isGone && this.log.isAllStored).catch(() => {})
 
     const masked = (text?: string) => (text === undefined ? null : this.secrecy.redactor.text(text))
     const { outcome, result, problem } = ending
@@ -157,18 +144,23 @@ export class Run {
   }
 
   private async work(): Promise<string> {
-    const { plan, model, specialists: reach, suppliers, home, openSandbox, readForm } = this.parts
-    const { stateFolder, seed, earlier, held } = this.place
-    const { log, secrecy, approvals, budget } = this
+    const { plan, model, specialists, suppliers, openSandbox } = this.admitted
+    const { claim, seed, earlier } = this.start
+    const stateFolder = claim.folder
+    const { id: runId, services, log, secrecy, budget } = this
     const { signal } = this.controller
     const { emit, progress } = log
     for (const warning of plan.warnings) progress.notice('warning', warning)
 
-    const { folder, access, request } = plan.setup
+    const { folder, access, request } = this.setup
     if (folder && (holdsChanges(access) || request.onlyFile !== undefined))
-      this.snapshot = new FolderSnapshot(folder, this.place.startedAt, request.onlyFile)
-    const site = { openSandbox, progress, stateFolder, onWritten: (bytes: number) => this.limitWriting(bytes) }
-    const workplace = (this.workplace = await Workplace.open(await narrowToFile(plan, stateFolder), reach, site))
+      this.snapshot = new FolderSnapshot(folder, this.startedAt, request.onlyFile)
+    const options = { openSandbox, progress, stateFolder, onWritten: (bytes: number) => this.limitWriting(bytes) }
+    const workplace = (this.workplace = await Workplace.open(
+      await narrowToFile(plan, stateFolder),
+      specialists,
+      options,
+    ))
     emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind })
     // The provider's SDK and the guard's parser load while the sandbox starts.
     const [{ Crew }] = await Promise.all([import('./crew.ts'), model.load(), workplace.start(seed, signal)])
@@ -176,9 +168,20 @@ export class Run {
       this.botHasWorked = true
       emit({ type: 'sandbox.ready' })
     }
-    const crew = new Crew({ runId: this.id, suppliers, home, log, secrecy, approvals, held, readForm, ...site })
-    const start = { task: taskOf(plan.setup, earlier), opening: openingOf(plan.setup), history: earlier.messages }
-    return crew.work({ ...start, plan: workplace.plan, model, reach, workplace, budget, signal, depth: 0, onReady })
+    const held = this.start.work.heldFor(runId, this.setup)
+    const crew = new Crew({
+      runId,
+      services,
+      suppliers,
+      log,
+      secrecy,
+      approve: this.controls.approve,
+      held,
+      ...options,
+    })
+    const opening = { task: taskOf(request, earlier), opening: openingOf(request), history: earlier.messages }
+    const job = { plan: workplace.plan, model, specialists, workplace, budget, signal, depth: 0, onReady }
+    return crew.work({ ...opening, ...job })
   }
 
   /** Resolves to the reason, when it could not be saved. */
@@ -186,15 +189,31 @@ export class Run {
     this.snapshot?.stop()
     try {
       const remains = this.botHasWorked ? await this.workplace?.halt() : undefined
-      const events = remains ? await this.place.save(remains, this.snapshot) : []
+      const events = remains
+        ? await this.start.work.save(this.id, this.setup, this.startedAt, remains, this.snapshot)
+        : []
       for (const event of events) this.log.emit(event)
       const isOverLimit = !this.fault && events.some((event) => event.type === 'work.saved' && event.overLimit)
-      return isOverLimit ? toProblem(overWriteLimit(this.parts.plan.setup.maxWriteMb ?? 0)) : undefined
+      return isOverLimit ? toProblem(overWriteLimit(this.setup.maxWriteMb ?? 0)) : undefined
     } catch (error) {
       if (toProblem(error).code === 'work-lost') return toProblem(error)
       const message = `What the bot left in its sandbox could not be saved: ${toProblem(error).message}`
       const kept = 'The sandbox is kept, and Botyard tries again at its next start.'
       return { code: 'work-unsaved', message, hint: isDiskFull(error) ? `Free some space. ${kept}` : kept }
     }
+  }
+}
+
+function setupOf({ request, settings, tools, config }: Plan): RunSetup {
+  const { name: botName, model = '', folder, access, network } = settings
+  return {
+    ...{ request, botName, model, folder, access, network },
+    tools: tools.map(toolName),
+    askBeforeCommands: settings.ask_before_commands ?? false,
+    maxIterations: settings.max_tool_iterations,
+    timeoutSeconds: settings.timeout_seconds,
+    maxTokens: settings.max_total_tokens,
+    maxCost: settings.max_cost_usd,
+    maxWriteMb: config.sandbox.max_write_mb,
   }
 }

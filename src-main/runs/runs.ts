@@ -1,69 +1,107 @@
+import { EventEmitter } from 'node:events'
 import { basename, join } from 'node:path'
-import type { Wreck } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
-import { InputError, messageOf } from '../contract/errors.ts'
-import type { RunEvent, RunSetup, RunUpdate } from '../contract/run-events.ts'
+import { kindOf } from '../common/sandbox-kinds.ts'
+import { InputError } from '../contract/errors.ts'
+import type { RunUpdate } from '../contract/run-events.ts'
 import type { StoredRun } from '../contract/run-history.ts'
 import type { RunRequest } from '../contract/run-request.ts'
-import { isGoing, isResumable, spentBy, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { isGoing, isResumable, spentBy, type RunState } from '../contract/run-state.ts'
 import { changesUnasked } from '../contract/settings.ts'
 import type { Spent } from '../contract/spending.ts'
-import { isNewerFormat, rethrowNewer } from '../platform/stored-format.ts'
-import { Claims, type Claim } from './claims.ts'
+import { warn } from '../platform/async.ts'
+import { watchFolders } from '../platform/watch-folders.ts'
+import { Admission, type AdmittedRun, type RunControls, type RunServices } from './admission.ts'
+import { Claims } from './claims.ts'
+import { confirmBroadFolders, pathsIn } from './consents.ts'
 import { conversationOf, NOTHING_EARLIER, type Earlier } from './conversation.ts'
 import { History } from './history.ts'
+import { planRun, sandboxSpecOf, type Plan } from './plan.ts'
+import { Recovery } from './recovery.ts'
+import { repeatable, withOverrides } from './requests.ts'
 import { Results } from './results.ts'
 import { newRunId, RunStore, unknownRun } from './run-store.ts'
-import { Run, type RunParts, type RunPlace } from './run.ts'
+import { Run, type RunStart } from './run.ts'
 import { SavedWork } from './saved-work.ts'
-import { followUpRequest, repeatedRequest, resumedRequest, type FollowUp } from './stored-request.ts'
-import { watchFolders } from './watch-folders.ts'
 
 const MAX_TERMINAL_READ = 4_000_000
-const REACH_SANDBOX = 'Start Docker, or connect to where it ran, then start Botyard again'
+const START_SANDBOX = 'Start Docker, or connect to where it ran, then start Botyard again'
 
-/** The runs of a workspace: those that this process has going, and all the stored ones. */
-export class Runs {
+/** The runs of a workspace: those that this process has going, and all the stored ones. `update` tells of the former. */
+export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
   readonly work: SavedWork
   readonly history: History
   readonly results: Results
   private readonly store: RunStore
   private readonly claims: Claims
+  private readonly recovery: Recovery
   private readonly going = new Map<string, Run>()
-  private readonly listeners = new Set<(update: RunUpdate) => void>()
 
-  constructor(home: string) {
+  constructor(private readonly services: RunServices) {
+    super()
+    const { home } = services.workspace
     this.store = new RunStore(join(home, 'runs'))
     this.claims = new Claims(join(home, 'active'))
     this.work = new SavedWork(this.store)
     this.history = new History(this.store, this.work)
     this.results = new Results(this.store, this.work, this.history)
+    this.recovery = new Recovery(this.store, this.claims, this.work, services.sandboxes, (update) => this.tell(update))
   }
 
-  async start(parts: RunParts): Promise<Run> {
-    const { setup } = parts.plan
-    const earlier = await this.carriedInto(setup)
-    if (setup.request.resume) setup.spent = await this.spentBefore(setup.request.follows ?? '')
+  /** Rejects, with nothing stored, when the request or a file that it names is wrong. */
+  async start(request: RunRequest, controls: RunControls = {}): Promise<Run> {
+    return this.begin(await this.admit(request, controls), controls)
+  }
+
+  /** The first half of `start`: checks a request and asks for its consents. */
+  async admit(request: RunRequest, controls?: RunControls): Promise<AdmittedRun> {
+    return (await Admission.of(this.services, request, controls)).admit()
+  }
+
+  async begin(admitted: AdmittedRun, controls: RunControls): Promise<Run> {
+    const { follows = '', resume } = admitted.plan.request
+    const carried = await this.carriedInto(admitted.plan)
+    const spent = resume ? await this.spentBefore(follows) : undefined
     const id = newRunId()
-    const startedAt = Date.now()
     const claim = this.claims.take(id)
-    const run = new Run(parts, {
-      ...earlier,
-      id,
-      startedAt,
-      folder: this.store.folderOf(id),
-      stateFolder: claim.folder,
-      held: this.work.heldFor(id, setup),
-      publish: (update) => {
-        if (update.kind === 'event') this.history.take(id, update.event)
-        this.publish(update)
+    const run = new Run(this.services, admitted, controls, {
+      ...{ ...carried, spent, claim, folder: this.store.folderOf(id), work: this.work },
+      publish: (update, state) => {
+        if (update.kind === 'event') this.history.take(id, state)
+        this.tell(update, controls)
       },
-      save: (remains, snapshot) => this.work.save(id, setup, startedAt, remains, snapshot),
-      leave: (state) => (state === 'clean' ? this.claims.end(claim) : this.claims.release(claim)),
+      leave: (isClean) => (isClean ? this.claims.end(claim) : this.claims.release(claim)),
     })
     this.going.set(id, run)
     void run.finished.then(() => this.going.delete(id))
     return run
+  }
+
+  /** The system prompt that a run of this request would begin with. */
+  async systemPrompt(request: Omit<RunRequest, 'task'>): Promise<string> {
+    return (await import('./system-prompt.ts')).previewSystemPrompt(this.services, { ...request, task: 'None yet' })
+  }
+
+  /** Gets a sandbox ready for a run that is likely to come. Never rejects: what is wrong shows when it starts. */
+  async warm(request: Omit<RunRequest, 'task'>): Promise<void> {
+    const { workspace, sandboxes } = this.services
+    try {
+      const plan = await planRun(workspace, { ...request, task: 'None yet' })
+      await confirmBroadFolders(pathsIn(plan))
+      await (kindOf(plan.settings.sandbox).usesDocker ? sandboxes.warm(sandboxSpecOf(plan)) : sandboxes.cool())
+    } catch {
+      await sandboxes.cool()
+    }
+  }
+
+  /** Resolves once the runs of dead processes are saved and closed. */
+  recover(): Promise<void> {
+    return this.recovery.recover()
+  }
+
+  /** Stops the runs that are going, and resolves when their sandboxes are gone. */
+  async close(): Promise<void> {
+    await Promise.all([this.stopAll(), this.recovery.close()])
   }
 
   /** The runs that this process has going. */
@@ -75,25 +113,10 @@ export class Runs {
     this.going.get(id)?.stop()
   }
 
-  answer(id: string, callId: string, allowed: boolean): void {
-    this.going.get(id)?.approvals.answer(callId, allowed)
-  }
-
   async stopAll(): Promise<void> {
     const runs = [...this.going.values()]
     for (const run of runs) run.stop()
     await Promise.all(runs.map((run) => run.finished))
-  }
-
-  /** Returns the way to stop listening. */
-  subscribe(listener: (update: RunUpdate) => void): () => void {
-    this.listeners.add(listener)
-    return () => this.listeners.delete(listener)
-  }
-
-  /** Newest first. */
-  list(): Promise<RunSummary[]> {
-    return this.history.summaries()
   }
 
   /** Tells when any process starts, ends or deletes a run. Returns the way to stop. */
@@ -114,17 +137,15 @@ export class Runs {
     }
   }
 
-  /** The same task afresh, or with `next`, a follow-up. */
-  requestFrom(id: string, next?: FollowUp): RunRequest {
-    const { setup } = this.store.state(id)
+  /** The same task afresh, on the same folder and with the same access. */
+  requestToRepeat(id: string): RunRequest {
+    const { setup } = this.state(id)
     if (!setup) throw unknownRun(id)
-    return next ? followUpRequest(id, setup, next) : repeatedRequest(setup)
+    return withOverrides(repeatable(setup.request), { folder: setup.folder, access: setup.access })
   }
 
   requestToResume(id: string): RunRequest {
-    const { setup } = this.store.state(id)
-    if (!setup) throw unknownRun(id)
-    return resumedRequest(id, setup)
+    return { ...this.requestToRepeat(id), follows: id, resume: true }
   }
 
   /** The run, and those that it follows. */
@@ -135,7 +156,7 @@ export class Runs {
         id,
         events: this.store.events(id),
         terminal: this.store.terminal(id),
-        changes: (await (await this.work.changes(id))?.list()) ?? [],
+        changes: (await this.work.changes(id))?.list() ?? [],
         outputs: await this.work.outputs(id),
       })),
     )
@@ -152,7 +173,7 @@ export class Runs {
   }
 
   state(id: string): RunState {
-    return this.store.state(id)
+    return this.going.get(id)?.state ?? this.store.state(id)
   }
 
   /** Rejects with the code `no-changes` for a run that kept none. */
@@ -163,66 +184,22 @@ export class Runs {
     throw new InputError('no-changes', `Run ${id} has no changes to review.`, whyNoChanges(state))
   }
 
-  /** The state folder of every run that is going or still to be recovered, in any process. */
-  stateFolders(): Promise<string[]> {
-    return this.claims.stateFolders()
-  }
-
-  /** Saves the work of runs whose process died, and closes their logs. One that cannot be saved yet is kept. */
-  async recover(wreckIn: (stateFolder: string) => Promise<Wreck | undefined>): Promise<void> {
-    for (const claim of await this.claims.adoptAbandoned()) {
-      const { runId } = claim
-      let failure = await this.salvage(claim, wreckIn).catch((error: unknown) => ({ error }))
-      // All of such a run is left for the Botyard that can read it.
-      if (isNewerFormat(failure?.error))
-        process.emitWarning(`Run ${runId} is not recovered: ${messageOf(failure?.error)}`)
-      else if (this.store.has(runId))
-        await this.store.closeInterrupted(runId).then(
-          (event) => this.tell(runId, event),
-          (error: unknown) => (failure = { error }),
-        )
-      await (failure ? this.claims.release(claim) : this.claims.end(claim))
-    }
-  }
-
-  private async salvage({ runId, folder }: Claim, wreckIn: (stateFolder: string) => Promise<Wreck | undefined>) {
-    const state = this.store.has(runId) ? this.store.state(runId) : undefined
-    // One try is enough where no work is at stake: a host may never come back.
-    const discard = (stateFolder: string) =>
-      wreckIn(stateFolder)
-        .then((wreck) => wreck?.remove())
-        .catch(rethrowNewer)
-    for (const child of await this.claims.childFoldersIn(folder)) await discard(child)
-    if (!state?.setup || !state.startedAt || !state.readyAt || state.saved) return discard(folder)
-    const wreck = await wreckIn(folder)
-    if (!wreck) return
-    const events = await this.work.save(runId, state.setup, state.startedAt, wreck.remains).catch((error: unknown) => {
-      wreck.abandon?.()
-      throw error
-    })
-    // A closed log stays closed, and its changes are found without it.
-    if (isGoing(state.status)) for (const event of events) this.tell(runId, await this.store.append(runId, event))
-    await wreck.remove()
-  }
-
-  private async carriedInto({ request, folder, access }: RunSetup): Promise<Pick<RunPlace, 'earlier' | 'seed'>> {
+  private async carriedInto({ request, settings }: Plan): Promise<Pick<RunStart, 'earlier' | 'seed'>> {
+    const { folder, access } = settings
     if (request.follows === undefined) return { earlier: NOTHING_EARLIER }
     const { follows } = request
     const { setup, readyAt, saved } = this.requireFinished(follows)
-    const isUnsaved = readyAt && !saved && (await this.stateFolders()).some((folder) => basename(folder) === follows)
+    const isUnsaved =
+      readyAt && !saved && (await this.claims.stateFolders()).some((folder) => basename(folder) === follows)
     if (isUnsaved && access !== 'read-only') {
       const message = `The changes of run ${follows} are still in its sandbox.`
-      throw new InputError('work-unsaved', message, `${REACH_SANDBOX} so that it can save them.`)
+      throw new InputError('work-unsaved', message, `${START_SANDBOX} so that it can save them.`)
     }
     // Under either of two levels, what the earlier run did is in the folder.
     const isAlike = setup?.access === access || (changesUnasked(setup?.access) && changesUnasked(access))
     if (setup?.folder !== folder || !isAlike) {
       const hint = 'Give it the same folder and access, or start a new run.'
-      throw new InputError(
-        'bad-follow-up',
-        `Run ${request.follows} worked on another folder, or with other access.`,
-        hint,
-      )
+      throw new InputError('bad-follow-up', `Run ${follows} worked on another folder, or with other access.`, hint)
     }
     // Planted in a direct mount, what a child left for review would reach the folder unseen.
     const changes = access === 'review' ? await this.work.changesToCarry(request.follows) : undefined
@@ -249,26 +226,23 @@ export class Runs {
     return spentBy(state, Date.now())
   }
 
+  /** A listener's fault must not leave a run without its closing event, nor keep the update from the others. */
+  private tell(update: RunUpdate, { onEvent, onOutput }: RunControls = {}): void {
+    const own = () => (update.kind === 'event' ? onEvent?.(update.event, update.runId) : onOutput?.(update.text))
+    for (const listener of [...this.listeners('update'), own]) {
+      try {
+        listener(update)
+      } catch (error) {
+        warn(error)
+      }
+    }
+  }
+
   private requireFinished(id: string): RunState {
     const state = this.store.state(id)
     if (isGoing(state.status))
       throw new InputError('run-going', `Run ${id} is still going.`, 'Wait for it, or stop it.')
     return state
-  }
-
-  private tell(runId: string, event?: RunEvent): void {
-    if (event) this.publish({ runId, kind: 'event', event })
-  }
-
-  private publish(update: RunUpdate): void {
-    for (const listener of this.listeners) {
-      try {
-        listener(update)
-      } catch (error) {
-        // A listener's fault must not leave a run without its closing event.
-        process.emitWarning(error as Error)
-      }
-    }
   }
 }
 
@@ -276,5 +250,5 @@ function whyNoChanges({ setup, readyAt }: RunState): string {
   if (!setup?.folder) return 'It had no folder.'
   if (setup.access === 'read-only') return 'It could only read. Give the bot review access to keep its changes.'
   if (setup.access === 'read-write') return 'It changed the folder directly.'
-  return readyAt ? `They have not been saved. ${REACH_SANDBOX}.` : 'It ended before the bot began.'
+  return readyAt ? `They have not been saved. ${START_SANDBOX}.` : 'It ended before the bot began.'
 }

@@ -4,7 +4,8 @@ import { join } from 'node:path'
 import type { Remains } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import type { FolderSnapshot } from '../changes/snapshot.ts'
-import { gitAlertOf, leftOutFolders, leftOutInWords, type OutputFile, type Skipped } from '../contract/changes.ts'
+import { gitAlertOf, leftOutInWords } from '../common/words.ts'
+import { leftOutFolders, type OutputFile, type Skipped } from '../contract/changes.ts'
 import { messageOf } from '../contract/errors.ts'
 import type { NewRunEvent, RunSetup } from '../contract/run-events.ts'
 import { tallyOf, type ChangeTally } from '../contract/run-history.ts'
@@ -13,10 +14,10 @@ import { ifExists } from '../platform/files.ts'
 import type { HeldChanges } from './hand-over.ts'
 import type { RunStore } from './run-store.ts'
 import { recordTouched } from './touched-files.ts'
-import { MEGABYTE } from './write-limit.ts'
+import { MEGABYTE } from './workplace.ts'
 
 const MAX_NAMED = 5
-export const NO_CHANGES: ChangeTally = { pending: 0, applied: 0 }
+const NO_CHANGES: ChangeTally = { pending: 0, applied: 0 }
 
 /** What bots left behind, kept with their runs: changes to review, and the files from `/outputs`. */
 export class SavedWork {
@@ -35,21 +36,19 @@ export class SavedWork {
     const { folder, access, request, maxWriteMb = Infinity } = setup
     const { onlyFile } = request
     const isDirect = access === 'read-write' && !remains.awaitsApply && onlyFile === undefined
-    const notKept: Skipped[] = []
+    let notKept: Skipped[] = []
     if (folder && access !== 'read-only' && !isDirect) {
       const { recordChanges } = await import('../changes/record.ts')
       const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
       const recording = { folder, since, snapshot, onlyFile, follows, wasGiven: remains.wasGiven }
-      notKept.push(
-        ...(await recordChanges(this.changesFolder(id), { ...recording, entries: remains.folder() })).skipped,
-      )
+      notKept = (await recordChanges(this.changesFolder(id), { ...recording, entries: remains.folder() })).skipped
     }
     const unapplied = changesUnasked(access) && !isDirect ? await this.applyAll(id) : []
     if (folder && isDirect) await recordTouched(this.store.folderOf(id), folder, since)
     const { saveOutputs } = await import('../changes/outputs.ts')
     const outputs = await saveOutputs(this.outputsFolder(id), remains.outputs(), maxWriteMb * MEGABYTE)
 
-    const changes = (await (await this.changes(id))?.list()) ?? []
+    const changes = (await this.changes(id))?.list() ?? []
     const { pending, applied } = tallyOf(changes)
     const conflicts = unapplied.map(({ path, reason }) => `${path} was not applied, and waits for review: ${reason}`)
     const warnings = [
@@ -81,13 +80,8 @@ export class SavedWork {
         const { recordChanges } = await import('../changes/record.ts')
         // A store takes one recording, so each child fills a new one.
         const next = `${store}-${since}`
-        const { count } = await recordChanges(next, {
-          folder,
-          since,
-          entries,
-          onlyFile: request.onlyFile,
-          follows: await soFar(),
-        })
+        const follows = await soFar()
+        const { count } = await recordChanges(next, { folder, since, entries, onlyFile: request.onlyFile, follows })
         await ifExists(rename(store, `${next}-old`))
         await rename(next, store)
         await rm(`${next}-old`, { recursive: true, force: true })
@@ -115,13 +109,28 @@ export class SavedWork {
     const known = this.tallies.get(id)
     if (known && known.journalSize === journalSize) return known.tally
 
-    const tally = tallyOf((await (await this.changes(id))?.list()) ?? [])
+    const tally = tallyOf((await this.changes(id))?.list() ?? [])
     this.tallies.set(id, { journalSize, tally })
     return tally
   }
 
+  /** Damaged changes count as none: they are reported when their run is opened, and must not hide the others. */
+  async tallyAll(ids: string[]): Promise<ChangeTally> {
+    let sum = NO_CHANGES
+    for (const id of ids) {
+      const { pending, applied } = await this.tally(id).catch(() => NO_CHANGES)
+      sum = { pending: sum.pending + pending, applied: sum.applied + applied }
+    }
+    return sum
+  }
+
   async outputs(id: string): Promise<OutputFile[]> {
     return (await import('../changes/outputs.ts')).listOutputs(this.outputsFolder(id))
+  }
+
+  /** With where each is on this computer. */
+  async outputFiles(id: string): Promise<(OutputFile & { file: string })[]> {
+    return (await this.outputs(id)).map((output) => ({ ...output, file: join(this.outputsFolder(id), output.path) }))
   }
 
   outputsFolder(id: string): string {
@@ -131,13 +140,8 @@ export class SavedWork {
   /** The changes are stored by now, so one that cannot be applied is not lost. */
   private async applyAll(id: string): Promise<Skipped[]> {
     const held = this.store.events(id).flatMap((event) => (event.type === 'changes.held' ? event.paths : []))
-    const applying = (await this.changes(id))?.applyExcept(held)
-    return (
-      (await applying?.then(
-        ({ skipped }) => skipped,
-        (error: unknown) => [{ path: 'The work', reason: messageOf(error) }],
-      )) ?? []
-    )
+    const failed = (error: unknown) => ({ skipped: [{ path: 'The work', reason: messageOf(error) }] })
+    return (await (await this.changes(id))?.applyExcept(held).catch(failed))?.skipped ?? []
   }
 
   private changesFolder(id: string): string {

@@ -4,7 +4,7 @@ import { Redactor } from '../agent/redactor.ts'
 import { MASK } from '../agent/token-rules.ts'
 import type { Tool } from '../agent/tool.ts'
 import type { Observation } from '../contract/run-events.ts'
-import { unlessAborted } from '../platform/unless-aborted.ts'
+import { deferred, unlessAborted } from '../platform/async.ts'
 import { FolderSecrets } from './folder-secrets.ts'
 import type { Plan } from './plan.ts'
 
@@ -31,30 +31,23 @@ export class Secrecy {
   private readonly nearby: Promise<unknown>
   private readonly everywhere: Promise<unknown>
   /** Below the top of the folder, the search would slow the sandbox's start. */
-  private searchBelow = () => {}
+  private readonly mayGoBelow = deferred()
   private readonly told = new Set<string>()
 
-  constructor(
-    { setup, allowedSecretFiles }: Plan,
-    toolVariables: string[],
-    modelKeys: string[],
-    otherKeys: Promise<string[]>,
-  ) {
-    this.inFolder = new FolderSecrets(setup.folder, allowedSecretFiles)
+  constructor({ request, settings }: Plan, toolVariables: string[], modelKeys: string[], otherKeys: Promise<string[]>) {
+    this.inFolder = new FolderSecrets(settings.folder, settings.allow_secrets_in ?? [])
     const redactor = (this.redactor = new Redactor(toolVariables, this.inFolder.find))
     redactor.add(modelKeys, OWN_KEY)
-    let onTop = () => {}
-    const top = new Promise<void>((resolve) => (onTop = resolve))
-    const mayGoOn = new Promise<void>((resolve) => (this.searchBelow = resolve))
-    const pause = () => (onTop(), mayGoOn)
-    this.everywhere = this.inFolder.search(redactor.add.bind(redactor), pause, setup.request.onlyFile).then(onTop)
+    const { promise: top, resolve: onTop } = deferred()
+    const pause = () => (onTop(), this.mayGoBelow.promise)
+    this.everywhere = this.inFolder.search(redactor.add.bind(redactor), pause, request.onlyFile).then(onTop)
     const keys = otherKeys.then((keys) => redactor.add(keys, OWN_KEY))
     this.nearby = Promise.all([top, Promise.race([keys, setTimeout(KEYS_PATIENCE_MS, undefined, { ref: false })])])
   }
 
   /** `sawMask`: the model has met the mask in an earlier run. */
   guard(tool: Tool, progress: Progress, sawMask: boolean): Tool {
-    this.searchBelow()
+    this.mayGoBelow.resolve()
     const holdsMask = (input: unknown) => (sawMask || this.redactor.hasMasked) && JSON.stringify(input).includes(MASK)
     return {
       ...tool,

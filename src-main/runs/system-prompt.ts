@@ -1,17 +1,19 @@
 import type { OpenedSandbox } from '../agent/environment.ts'
 import { describeSandbox } from '../agent/prompt.ts'
-import type { Supplier } from '../agent/supplier.ts'
+import { isUnconfined, kindOf } from '../common/sandbox-kinds.ts'
+import { toolPrompt } from '../common/tool-words.ts'
 import type { Skill } from '../contract/content.ts'
-import { isUnconfined } from '../contract/sandbox-kinds.ts'
-import { toolPrompt } from '../contract/tool-prompt.ts'
+import type { RunRequest } from '../contract/run-request.ts'
+import { Admission, type RunServices } from './admission.ts'
 import { rosterOf } from './delegate-tool.ts'
-import { mayUse } from './guidance.ts'
-import type { Plan } from './plan.ts'
+import { mayUse, promptAt, skillsOf, type Plan } from './plan.ts'
+import type { Supplier } from './supplier.ts'
 import { mayDelegate, type Specialist } from './team.ts'
+import { withSandboxKind } from './workplace.ts'
 
 export interface Situation {
   plan: Plan
-  reach: Specialist[]
+  specialists: Specialist[]
   sandbox: Pick<OpenedSandbox, 'kind' | 'description'> & Partial<OpenedSandbox>
   suppliers: Supplier[]
   iterations: number
@@ -19,31 +21,32 @@ export interface Situation {
   followsUp: boolean
 }
 
-/** The window shows the very same. */
 export async function systemPromptFor(situation: Situation): Promise<string> {
-  const { plan, reach, sandbox, suppliers, iterations, depth, followsUp } = situation
-  const { bot, guidance, spec } = plan
-  const fragments = await Promise.all(suppliers.map(async (supplier) => (await supplier.prompt?.(bot)) ?? []))
+  const { plan, specialists, sandbox, suppliers, iterations, depth, followsUp } = situation
+  const { bot, request, content, settings, mount } = plan
+  const { isManaged, hasSystem } = kindOf(sandbox.kind)
+  const skills = skillsOf(plan)
+  const fragments = await Promise.all(suppliers.map(async (supplier) => (await supplier.prompt?.()) ?? []))
   const parts = [
     bot.prompt,
-    ...guidance.policies,
-    mayDelegate(plan, depth) && rosterOf(plan, reach, iterations),
-    guidance.skills.length > 0 && mayUse(guidance, 'activate_skill') && catalogueOf(guidance.skills),
-    depth === 0 && guidance.channel,
+    ...content.prompts.filter(({ path }) => path.startsWith('policies/')).map(({ text }) => text.trim()),
+    mayDelegate(plan, depth) && rosterOf(plan, specialists, iterations),
+    skills.length > 0 && mayUse(plan, 'activate_skill') && catalogueOf(skills),
+    depth === 0 && request.chat && promptAt(content, `channels/${request.chat.channel}.md`),
     describeSandbox({
       sandbox: sandbox.description,
-      mount: spec.mount,
+      mount,
       copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
-      network: sandbox.kind === 'custom' ? undefined : sandbox.kind === 'builtin' ? 'none' : spec.network,
+      network: !isManaged ? undefined : hasSystem ? settings.network : 'none',
       networkIsOpen: isUnconfined(sandbox.kind),
       appliesLater: sandbox.environment?.appliesLater,
-      keepsOutputs: sandbox.kind !== 'custom',
+      keepsOutputs: isManaged,
       followsUp,
       isChild: depth > 0,
     }),
     ...plan.tools
       .map(({ tool }) => tool.definition)
-      .filter(({ provides }) => !provides || mayUse(guidance, provides))
+      .filter(({ provides }) => !provides || mayUse(plan, provides))
       .map(toolPrompt),
     ...fragments.flat(),
   ]
@@ -54,4 +57,14 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
 function catalogueOf(skills: Skill[]): string {
   const lines = skills.map(({ name, description }) => `- ${name}: ${description.replace(/\s+/g, ' ')}`)
   return `# Skills\n\nWhen one of these fits the task, load it with activate_skill before you begin, and follow it.\n\n${lines.join('\n')}`
+}
+
+/** The one that a run of this request would begin with, for the window to show. */
+export async function previewSystemPrompt(services: RunServices, request: RunRequest): Promise<string> {
+  const admission = await Admission.of(services, request)
+  const { plan, suppliers } = admission
+  const specialists = await admission.specialists()
+  const sandbox = await services.sandboxes.describe(plan.settings.sandbox)
+  const start = { iterations: plan.settings.max_tool_iterations, depth: 0, followsUp: false }
+  return systemPromptFor({ plan: withSandboxKind(plan, sandbox.kind), specialists, sandbox, suppliers, ...start })
 }

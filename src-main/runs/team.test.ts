@@ -1,15 +1,14 @@
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
-import { Planner } from '../wiring/planner.ts'
 import { Workspace } from '../workspace/workspace.ts'
-import { mayUse } from './guidance.ts'
+import { mayUse, planRun } from './plan.ts'
 import { within } from './team.ts'
 
 async function childOf(parent: string, own: string) {
   const files = { 'agents/parent.md': `---\n${parent}\n---\n`, 'agents/own.md': `---\n${own}\n---\n` }
-  const planner = new Planner(new Workspace(scratchFolder(files)), undefined)
-  const [above, below] = await Promise.all(['parent', 'own'].map((bot) => planner.plan({ bot, task: 'Go' })))
-  return within(above.plan, below.plan)
+  const workspace = new Workspace(scratchFolder(files))
+  const [above, below] = await Promise.all(['parent', 'own'].map((bot) => planRun(workspace, { bot, task: 'Go' })))
+  return within(above, below)
 }
 
 test.each([
@@ -19,12 +18,12 @@ test.each([
   ['["a?"]', '["a*"]', ['a?']],
 ])('with the servers %s above it and %s of its own, a child has %j', async (parent, own, expected) => {
   const child = await childOf(`mcp_servers: ${parent}`, `mcp_servers: ${own}`)
-  expect(child.bot.settings.mcp_servers).toEqual(expected)
+  expect(child.settings.mcp_servers).toEqual(expected)
 })
 
 test('a child lacks what its parent is denied, and asks when its parent does', async () => {
   const parent = 'tools_allow: [delegate]\ntools_deny: [bash]\nask_before_commands: true\nnetwork: bridge'
-  const { guidance, setup } = await childOf(parent, 'network: host')
-  expect(['shell', 'edit_file'].map((tool) => mayUse(guidance, tool))).toEqual([false, true])
-  expect(setup).toMatchObject({ askBeforeCommands: true, network: 'bridge' })
+  const child = await childOf(parent, 'network: host')
+  expect(['shell', 'edit_file'].map((tool) => mayUse(child, tool))).toEqual([false, true])
+  expect(child.settings).toMatchObject({ ask_before_commands: true, network: 'bridge' })
 })

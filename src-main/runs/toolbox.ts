@@ -1,20 +1,18 @@
 import type { Model } from '../agent/model.ts'
 import type { Tool } from '../agent/tool.ts'
+import { callName } from '../common/tool-template.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
-import { callName } from '../contract/tool-template.ts'
-import { notesFolder } from '../platform/notes-folder.ts'
 import type { Sandbox } from '../tools/command-runner.ts'
 import { editFileTool } from '../tools/edit-file-tool.ts'
-import { leaseHostTool, type Lease } from '../tools/host/shared-tools.ts'
+import { leaseHostTool, type Lease } from '../tools/host/host-tool.ts'
 import { templateTool } from '../tools/host/template-tool.ts'
-import { withMemoryCommand } from '../tools/memory-in-shell.ts'
 import { memoryTool } from '../tools/memory-tool.ts'
 import { readFormTool, type FormAccess } from '../tools/read-form-tool.ts'
-import { shellTool } from '../tools/shell-tool.ts'
+import { shellTool, withMemoryCommand } from '../tools/shell-tool.ts'
 import { skillTool } from '../tools/skill-tool.ts'
 import { viewImageTool } from '../tools/view-image-tool.ts'
-import { mayUse, needsApproval } from './guidance.ts'
-import type { Plan } from './plan.ts'
+import { notesFolder } from '../workspace/notes.ts'
+import { mayUse, needsApproval, skillsOf, type Plan } from './plan.ts'
 
 const VISION_PATIENCE_MS = 3000
 
@@ -37,11 +35,12 @@ export interface Toolbox {
 /** The tools of one bot in a run. Its external tools are installed here, and uninstalled again if this rejects. */
 export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: ToolboxParts): Promise<Toolbox> {
   const { progress } = sandbox
-  const shell = shellTool(sandbox, plan.shell)
+  const timeoutSeconds = plan.config.runtime.command_timeout_seconds
+  const shell = shellTool(sandbox, timeoutSeconds, plan.settings.guard_off)
   const keepsNotes = plan.tools.some(({ tool }) => tool.definition.provides === 'memory')
   const memory = keepsNotes ? memoryTool(notesFolder(home, plan.bot.id), progress) : undefined
   // The shell must not be a way round the rules for the memory tool.
-  const isFree = mayUse(plan.guidance, 'memory') && !needsApproval(plan.guidance, 'memory')
+  const isFree = mayUse(plan, 'memory') && !needsApproval(plan, 'memory')
   const tools: Tool[] = [
     memory && isFree ? withMemoryCommand(shell, memory) : shell,
     editFileTool(sandbox),
@@ -49,7 +48,7 @@ export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: 
   ]
   if (await maySeePictures(model, signal)) tools.push(viewImageTool(sandbox))
   if (memory) tools.push(memory)
-  if (plan.guidance.skills.length > 0) tools.push(skillTool(sandbox, plan.guidance.skills))
+  if (skillsOf(plan).length > 0) tools.push(skillTool(sandbox, skillsOf(plan)))
 
   const leases: Lease[] = []
   async function close(): Promise<void> {
@@ -67,7 +66,7 @@ export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: 
       }
       const lease = await leaseHostTool(needs, { progress, signal })
       leases.push(lease)
-      if (isCallable) tools.push(templateTool(definition, lease.tool, sandbox, plan.shell.defaultTimeoutSeconds))
+      if (isCallable) tools.push(templateTool(definition, lease.tool, sandbox, timeoutSeconds))
     }
   } catch (error) {
     await close()

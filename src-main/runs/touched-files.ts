@@ -3,7 +3,7 @@ import { join, posix } from 'node:path'
 import pMap from 'p-map'
 import { z } from 'zod'
 import { recall, remember } from '../platform/stored-format.ts'
-import { walk } from '../platform/walk.ts'
+import { walk } from '../platform/files.ts'
 
 const FILE = 'touched.json'
 const LIMITS = { entries: 20_000, milliseconds: 1000, files: 500 }
@@ -49,9 +49,8 @@ async function* pathsIn(folder: string): AsyncGenerator<string> {
 
 /** Never rejects: the files themselves are in the folder, with or without this list. */
 export async function recordTouched(runFolder: string, folder: string, since: number): Promise<void> {
-  await findTouched(folder, since)
-    .then((touched) => remember('touchedFiles', join(runFolder, FILE), touched))
-    .catch(() => {})
+  const touched = await findTouched(folder, since).catch(() => undefined)
+  if (touched) remember('touchedFiles', join(runFolder, FILE), touched)
 }
 
 export function readTouched(runFolder: string): Touched {

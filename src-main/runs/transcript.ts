@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util'
-import { asLines, type Change, type OutputFile } from '../contract/changes.ts'
+import { kindOf } from '../common/sandbox-kinds.ts'
+import { asLines, describeTally } from '../common/words.ts'
+import type { Change, OutputFile } from '../contract/changes.ts'
 import type { Observation, RunEvent } from '../contract/run-events.ts'
 import { emptyRun, reduceRun, timeWorked, type RunState, type Step } from '../contract/run-state.ts'
-import { SANDBOX_LABELS } from '../contract/sandbox-kinds.ts'
-import { describeTally } from '../contract/spending.ts'
-import { code, fenced } from '../platform/markdown.ts'
+import { code, fenced } from '../platform/escape.ts'
 
 interface ExportedRun {
   id: string
@@ -55,7 +55,7 @@ function facts(id: string, state: RunState): string {
     `- Run: ${id}, started ${new Date(startedAt).toISOString()}, ${status}`,
     setup && `- Bot: ${prose(setup.botName)}, on ${code(setup.model)}`,
     setup?.folder && `- Folder: ${code(setup.folder)} (${setup.access})`,
-    sandbox && `- Where it ran: ${SANDBOX_LABELS[sandbox]}`,
+    sandbox && `- Where it ran: ${kindOf(sandbox).label}`,
     `- Used: ${seconds} seconds, ${describeTally(state)}`,
   ]
     .filter(Boolean)

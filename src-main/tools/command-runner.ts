@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import type { CommandResult, Environment, Progress } from '../agent/environment.ts'
+import type { CommandResult, Environment, Progress, SandboxFile } from '../agent/environment.ts'
 import type { Redactor } from '../agent/redactor.ts'
 import type { Observation } from '../contract/run-events.ts'
 
@@ -35,4 +35,14 @@ export async function observe(
 /** Model APIs reject half of a surrogate pair, which a cut can leave. */
 function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n\r]|\p{Cs}/gu, '\uFFFD')
+}
+
+/** Why a file in the sandbox could not be read, in words for the model. */
+export function describeFault(fault: Extract<SandboxFile, { fault: string }>['fault'], maxMegabytes: number): string {
+  return {
+    missing: 'There is no such file. Check the path.',
+    folder: 'This is a folder. List it, and name its files.',
+    'too-large': `The file is larger than ${maxMegabytes} MB.`,
+    unreadable: 'The file cannot be read. Check its permissions, and end any background job that prints.',
+  }[fault]
 }

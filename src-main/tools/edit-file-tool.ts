@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { Tool, ToolResult } from '../agent/tool.ts'
-import { quote } from '../platform/quote.ts'
-import type { Sandbox } from './command-runner.ts'
-import { describeFault } from './file-faults.ts'
+import { quote } from '../platform/escape.ts'
+import { describeFault, type Sandbox } from './command-runner.ts'
 import { planEdit, type Splice } from './text-edit.ts'
 
 const MAX_MEGABYTES = 10

@@ -2,7 +2,7 @@ import { lstat, mkdir, readFile, rename, rm, rmdir } from 'node:fs/promises'
 import { dirname, join, posix } from 'node:path'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists } from '../platform/files.ts'
-import { notesIn } from '../platform/notes-folder.ts'
+import { notesIn } from '../workspace/notes.ts'
 
 export const MEMORIES = '/memories'
 export const memoryLimits = { noteBytes: 32_000, totalBytes: 1_000_000, notes: 200, depth: 5 }

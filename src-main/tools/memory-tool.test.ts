@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
-import { notesFolder } from '../platform/notes-folder.ts'
-import { withMemoryCommand } from './memory-in-shell.ts'
+import { notesFolder } from '../workspace/notes.ts'
+import { withMemoryCommand } from './shell-tool.ts'
 import { memoryTool } from './memory-tool.ts'
 
 function memoryIn(files = {}) {

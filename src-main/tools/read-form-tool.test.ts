@@ -9,7 +9,10 @@ async function listingOf(result) {
     progress: { output() {} },
     redactor: { text: (text) => text.replace('hunter2', '***') },
   }
-  const tool = readFormTool(sandbox, { read: async () => result, scratchFolder: scratchFolder() })
+  const tool = readFormTool(sandbox, {
+    open: async () => ({ readDocuments: async () => [result] }),
+    scratchFolder: scratchFolder(),
+  })
   return (await tool.run({ paths: ['a.pdf'] }, new AbortController().signal)).text.trim().split('\n')
 }
 

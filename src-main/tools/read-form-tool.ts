@@ -2,12 +2,14 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Tool } from '../agent/tool.ts'
+import { counted } from '../common/words.ts'
 import { BotyardError } from '../contract/errors.ts'
-import { isAllClear, tallyOf, tallyWords } from '../contract/form-checks.ts'
-import { formTypesInWords, isDoubtful, type Cell, type Field, type FormResult } from '../contract/forms.ts'
-import { counted } from '../contract/words.ts'
-import type { Sandbox } from './command-runner.ts'
-import { describeFault } from './file-faults.ts'
+import { formTypesInWords, isDoubtful, pageInFile, type Cell, type Field, type FormResult } from '../contract/forms.ts'
+import { parseAsked } from '../forms/common/asking.ts'
+import { isAllClear, tallyOf, tallyWords } from '../forms/common/form-checks.ts'
+import { pagesInWords } from '../forms/common/kinds.ts'
+import type { Forms } from '../forms/forms.ts'
+import { describeFault, type Sandbox } from './command-runner.ts'
 
 const MAX_MEGABYTES = 50
 const MAX_OUTPUT = 16_000
@@ -15,21 +17,24 @@ const MAX_TEXT = 1000
 
 const input = z.object({
   paths: z.array(z.string().min(1)).min(1).max(25).describe('Files, as you would name them in the shell.'),
+  fields: z
+    .array(z.string())
+    .nullish()
+    .describe('Gives exactly these from any layout, such as ["Invoice number", "Date", "Total", "Line items"].'),
   include_empty: z.boolean().nullish().describe('Also list empty fields and boxes that are not ticked.'),
   skip: z.int().min(0).nullish().describe('Leave out this many lines of the first file, to go on with a long one.'),
 })
 type Input = z.infer<typeof input>
 
 export interface FormAccess {
-  /** Reads a file on the host. */
-  read: (file: string, signal: AbortSignal) => Promise<FormResult>
+  open: () => Promise<Pick<Forms, 'readDocuments'>>
   /** A folder on the host that is removed with the run. */
   scratchFolder: string
 }
 
 export function readFormTool({ environment, progress, redactor }: Sandbox, forms: FormAccess): Tool<Input> {
   /** Resolves to the cause when the file is at fault. */
-  async function read(path: string, signal: AbortSignal): Promise<FormResult | string> {
+  async function read(path: string, fields: Input['fields'], signal: AbortSignal): Promise<FormResult[] | string> {
     const found = await environment.readFile(path, { maxBytes: MAX_MEGABYTES * 1e6, signal })
     if ('fault' in found) return describeFault(found.fault, MAX_MEGABYTES)
     const folder = await mkdtemp(join(forms.scratchFolder, 'form-'))
@@ -37,7 +42,8 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
       // The reader starts its messages with the name, and the bot's own name for it must not reach the host.
       const file = join(folder, 'The file')
       await writeFile(file, found.bytes)
-      return await forms.read(file, signal)
+      const asked = fields?.length ? parseAsked(fields) : undefined
+      return await (await forms.open()).readDocuments(file, { asked, signal })
     } catch (error) {
       if (error instanceof BotyardError) return `${error.message} ${error.hint ?? ''}`
       throw error
@@ -65,8 +71,11 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
   }
 
   /** Warnings come first, so that a listing which is cut short still has them. */
-  function linesOf({ tables = [], unclaimed = [], warnings = [], pages }: FormResult, fields: Field[]): string[] {
-    const on = (page: number) => pages.length > 1 && `page ${page}`
+  function linesOf(result: FormResult, listsEmpty: boolean): string[] {
+    const { tables = [], unclaimed = [], warnings = [], pages, asked } = result
+    const filled = result.fields.filter(isFilled)
+    const fields = listsEmpty || asked || filled.length === 0 ? result.fields : filled
+    const on = (page: number) => pages.length > 1 && `page ${pageInFile(result, page)}`
     return [
       ...warnings.map((warning) => `Warning: ${clip(warning)}`),
       ...fields.map((field) => {
@@ -96,7 +105,7 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
     input,
     summarize: ({ paths }) =>
       `read_form ${paths.map((path) => (/[\s"]/.test(path) ? JSON.stringify(path) : path)).join(' ')}`,
-    async run({ paths, include_empty, skip }, signal) {
+    async run({ paths, fields, include_empty, skip }, signal) {
       let text = ''
       let hasRead = false
       const say = (line: string) => {
@@ -108,17 +117,19 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
           say(`[No room for more. Not read: ${paths.slice(index).map(clip).join(', ')}]`)
           break
         }
-        const result = await read(path, signal)
+        const results = await read(path, fields, signal)
         signal.throwIfAborted()
-        if (typeof result === 'string') {
-          say(`# ${clip(path)} failed: ${result}`)
+        if (typeof results === 'string') {
+          say(`# ${clip(path)} failed: ${results}`)
           continue
         }
         hasRead = true
-        const { fields } = result
-        const filled = fields.filter(({ value }) => value !== '' && value !== false)
-        const lines = linesOf(result, include_empty || filled.length === 0 ? fields : filled)
-        say(`# ${clip(path)}: ${filled.length} of ${fields.length} fields are filled in; ${verdictOn(result)}`)
+        const [only, second] = results
+        const lines = results.flatMap((result) => [
+          ...(second ? [`## ${pagesInWords(result.source_pages ?? [1, 1])}: ${verdictOn(result)}`] : []),
+          ...linesOf(result, include_empty ?? false),
+        ])
+        say(`# ${clip(path)}: ${only && !second ? verdictOn(only) : counted(results.length, 'document')}`)
         for (const [place, line] of [...lines.entries()].slice(index === 0 ? (skip ?? 0) : 0)) {
           if (text.length > MAX_OUTPUT) {
             say(`[No room for ${lines.length - place} more. Call again with this file first, and skip: ${place}]`)
@@ -132,8 +143,11 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
   }
 }
 
+const isFilled = ({ value }: Field) => value !== '' && value !== false
+
 function verdictOn(result: FormResult): string {
   const tally = tallyOf(result)
   const checks = isAllClear(tally) ? 'nothing to check' : tallyWords(tally).checks || 'nothing was found'
-  return tally.tableCount > 0 ? `${counted(tally.tableCount, 'table')}; ${checks}` : checks
+  const filled = `${result.fields.filter(isFilled).length} of ${tally.fieldCount} fields are filled in`
+  return [filled, ...(tally.tableCount > 0 ? [counted(tally.tableCount, 'table')] : []), checks].join('; ')
 }

@@ -5,7 +5,7 @@ import type { Entry } from '../agent/environment.ts'
 import type { Tool } from '../agent/tool.ts'
 import type { Skill } from '../contract/content.ts'
 import { messageOf } from '../contract/errors.ts'
-import { companionsOf, type Companion } from '../platform/skill-files.ts'
+import { companionsOf, type Companion } from '../workspace/skills.ts'
 import type { Sandbox } from './command-runner.ts'
 
 const MAX_NAMED = 100
@@ -30,12 +30,8 @@ export function skillTool({ environment }: Sandbox, skills: Skill[]): Tool<z.inf
     summarize: ({ name }) => `activate_skill ${name}`,
     async run({ name }, signal) {
       const skill = skills.find((skill) => skill.name === name.trim())
-      if (!skill) {
-        return {
-          status: 'failed',
-          text: `There is no skill "${name}". You have: ${skills.map(({ name }) => name).join(', ')}.`,
-        }
-      }
+      const names = skills.map(({ name }) => name).join(', ')
+      if (!skill) return { status: 'failed', text: `There is no skill "${name}". You have: ${names}.` }
       try {
         return { status: 'ok', text: skill.body + (await copyIn(skill, signal)) }
       } catch (error) {

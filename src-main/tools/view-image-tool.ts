@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import type { Tool, ToolResult } from '../agent/tool.ts'
-import { fitPicture } from '../platform/fit-picture.ts'
-import type { Sandbox } from './command-runner.ts'
-import { describeFault } from './file-faults.ts'
+import { fitPicture } from '../documents/fit-picture.ts'
+import { describeFault, type Sandbox } from './command-runner.ts'
 
 const MAX_MEGABYTES = 50
 

@@ -6,7 +6,7 @@ import { InputError } from '../contract/errors.ts'
 import type { ToolDefinition, ToolFile } from '../contract/tool-definition.ts'
 import { ifExists, isWithin, readUserText, resolveUserPath } from '../platform/files.ts'
 import { textOf, type Entries } from './bot-archive.ts'
-import { parseTool } from './tool-file.ts'
+import { parseTool } from './yaml-file.ts'
 
 const MAY_HOLD_SECRETS =
   /^(\.env.*|\.git|\.ssh|\.aws|\.netrc|\.npmrc|id_(rsa|dsa|ecdsa|ed25519))$|\.(env|pem|key|p12)$/i

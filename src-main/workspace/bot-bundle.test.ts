@@ -4,6 +4,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { BotBundles } from './bot-bundle.ts'
+import { BotEditor } from './bot-editor.ts'
 import { Workspace } from './workspace.ts'
 
 const tool = (name: string, ...sources: string[]) =>
@@ -11,12 +12,17 @@ const tool = (name: string, ...sources: string[]) =>
 
 async function exported(workspace: Workspace, id: string) {
   const path = join(scratchFolder(), 'bot.zip')
-  const leftOut = await new BotBundles(workspace).export(await workspace.botEditor.listed(id), {}, path)
+  const leftOut = await new BotBundles(new BotEditor(workspace)).export(
+    await new BotEditor(workspace).listed(id),
+    {},
+    path,
+  )
   const files = Object.entries(unzipSync(readFileSync(path))).map(([name, data]) => [name, strFromU8(data)])
   return { path, leftOut, files: Object.fromEntries(files) }
 }
 
-const imported = async (workspace: Workspace, path: string) => (await new BotBundles(workspace).open(path)).accept()
+const imported = async (workspace: Workspace, path: string) =>
+  (await new BotBundles(new BotEditor(workspace)).open(path)).accept()
 
 function zipOf(files: Record<string, string | Uint8Array>) {
   const path = join(scratchFolder(), 'bot.zip')
@@ -34,9 +40,9 @@ test('an import shows that a tool is external, and never trusts it', async () =>
   })
   const workspace = new Workspace(home)
   const [file, zip] = [join(home, 'tools', 'say.yaml'), join(home, 'clerk.zip')]
-  const bundles = await workspace.botEditor.bundles()
+  const bundles = new BotBundles(new BotEditor(workspace))
   await bundles.export(await workspace.botCatalog.find('clerk'), {}, zip)
-  await workspace.grants.hostTools.add(file, 'earlier')
+  await workspace.consents.hostTools.add(file, 'earlier')
   await workspace.files.discard(file)
 
   const offer = await bundles.open(zip)
@@ -44,7 +50,7 @@ test('an import shows that a tool is external, and never trusts it', async () =>
   expect(offer.preview.tools).toMatchObject([{ isExternal: true, commands }])
   await offer.accept()
   expect((await workspace.toolCatalog.find('say')).file).toBe(file)
-  expect(await workspace.grants.hostTools.has(file, 'earlier')).toBe(false)
+  expect(await workspace.consents.hostTools.has(file, 'earlier')).toBe(false)
 })
 
 test("an export holds the bot's own tools, and nothing of this computer", async () => {

@@ -4,15 +4,16 @@ import { basename, dirname, extname, join, posix } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { strToU8 } from 'fflate'
 import { parse } from 'yaml'
-import { isToolPath } from '../contract/bot-changes.ts'
+import { isToolPath } from '../common/bot-settings.ts'
+import { firstFree } from '../common/names.ts'
+import { hostActionsOf } from '../common/tool-words.ts'
 import { botSettingsSchema, type Bot, type BotChanges, type ImportPreview } from '../contract/bot.ts'
 import { InputError, messageOf } from '../contract/errors.ts'
-import { firstFree } from '../contract/first-free.ts'
-import { hostActionsOf } from '../contract/tool-actions.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { readUserText, resolveUserPath, stemOf } from '../platform/files.ts'
 import { readArchive, sizeLimit, textOf, writeArchive, type Entries } from './bot-archive.ts'
 import { contentOf, layOut, toolFromArchive, toolFromDisk, type PortableTool } from './bot-bundle-tools.ts'
+import type { BotEditor } from './bot-editor.ts'
 import { parseBot, splitBotText } from './bot-file.ts'
 import { editBotText, rewrite } from './bot-text.ts'
 import { fileNameFor } from './user-files.ts'
@@ -28,12 +29,16 @@ export interface Offer {
 
 /** Carries a bot and its tools between workspaces. */
 export class BotBundles {
-  constructor(private readonly workspace: Workspace) {}
+  private readonly workspace: Workspace
+
+  constructor(private readonly editor: BotEditor) {
+    this.workspace = editor.workspace
+  }
 
   /** Resolves to what was left out, in words. */
   async export(original: Bot, changes: BotChanges, path: string): Promise<string[]> {
     const { file, id } = original
-    const text = await this.workspace.botEditor.textWith(original, changes)
+    const text = await this.editor.textWith(original, changes)
     const { folder, copy = [], tools: named = [] } = parseBot(text, file, false).settings
     const keys = Object.keys((parse(splitBotText(text, file).frontMatter) as object | null) ?? {})
     const secrets = keys.filter((key) => SECRET_KEY.test(key) && !(key in botSettingsSchema.shape))
@@ -76,11 +81,11 @@ export class BotBundles {
       )?.tool
     const named = parsed.settings.tools ?? []
     const tools = [...new Set(named.flatMap((entry) => toolFor(entry) ?? []))]
-    const { botEditor, botCatalog, toolCatalog } = this.workspace
+    const { botCatalog, toolCatalog } = this.workspace
 
     const preview: ImportPreview = {
       path,
-      bot: botEditor.shown({ ...parsed, file: join(botCatalog.userFolder, botName) }),
+      bot: this.editor.shown({ ...parsed, file: join(botCatalog.userFolder, botName) }),
       tools: tools.map(({ definition, sources }) => ({
         name: definition.name,
         isExternal: definition.tool_type === 'external',
@@ -100,22 +105,18 @@ export class BotBundles {
         const names = new Map<PortableTool | undefined, string>()
         for (const tool of tools) names.set(tool, await this.store(tool, written))
         const renamed = named.map((entry) => names.get(toolFor(entry)) ?? entry)
-        const isTaken = await this.botNames()
+        const { items } = await this.workspace.bots()
+        const isTaken = (name: string) => items.some(({ settings }) => settings.name === name)
         const ownName = parsed.settings.name
         const name = ownName && firstFree(ownName, isTaken, ' ')
         const changes = { name, tools: tools.length > 0 ? renamed : undefined }
-        return await botEditor.add(parsed.id, editBotText(text, changes, botName))
+        return await this.editor.add(parsed.id, editBotText(text, changes, botName))
       } catch (error) {
         await Promise.all(written.map((path) => rm(path, { recursive: true, force: true })))
         throw error
       }
     }
     return { preview, accept }
-  }
-
-  private async botNames(): Promise<(name: string) => boolean> {
-    const { items } = await this.workspace.bots()
-    return (name) => items.some(({ settings }) => settings.name === name)
   }
 
   /** Resolves to the tool's name here. One that the workspace already has is not stored again. */
@@ -136,7 +137,7 @@ export class BotBundles {
     const stem = firstFree(fileNameFor(name), (stem) => taken.has(stem) || placesOf(stem).some(existsSync))
     written.push(...placesOf(stem))
     // An earlier file of this name may have been trusted.
-    await this.workspace.grants.hostTools.remove(join(folder, `${stem}.yaml`))
+    await this.workspace.consents.hostTools.remove(join(folder, `${stem}.yaml`))
     for (const [path, data] of layOut(tool, stem, name, 'keep')) {
       await mkdir(dirname(join(folder, path)), { recursive: true })
       await writeFile(join(folder, path), data, { flag: 'wx' })
@@ -149,11 +150,8 @@ async function read(path: string): Promise<{ botName: string; text: string; entr
   const extension = extname(path).toLowerCase()
   if (extension === '.md') return { botName: basename(path), text: await readUserText(path), entries: new Map() }
   if (extension !== '.zip') {
-    throw new InputError(
-      'bad-bundle',
-      `${basename(path)} is not a bot.`,
-      "Choose an exported .zip, or a bot's .md file.",
-    )
+    const hint = "Choose an exported .zip, or a bot's .md file."
+    throw new InputError('bad-bundle', `${basename(path)} is not a bot.`, hint)
   }
   const { botName, entries } = await readArchive(path)
   return { botName, text: textOf(botName, entries.get(botName)), entries }

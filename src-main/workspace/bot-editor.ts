@@ -1,12 +1,11 @@
-import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { readFile, rename } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import pLimit from 'p-limit'
-import { isToolPath, modelOf, withChanges } from '../contract/bot-changes.ts'
+import { isToolPath } from '../common/bot-settings.ts'
+import { firstFree } from '../common/names.ts'
 import type { Bot, BotChanges, ShownBot } from '../contract/bot.ts'
 import { InputError } from '../contract/errors.ts'
-import { firstFree } from '../contract/first-free.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { readUserText, resolveUserPath, stemOf } from '../platform/files.ts'
 import { editBotText } from './bot-text.ts'
@@ -101,56 +100,13 @@ export class BotEditor {
     await this.workspace.notes.clear(stemOf(file))
   }
 
-  /** What a request can say of `changes` by itself. Its tools and copies are added to the bot's. */
-  async overrides(bot: Bot, changes: BotChanges): Promise<Omit<RunRequest, 'task'>> {
-    const { settings } = withChanges(bot, changes)
-    return {
-      bot: bot.id,
-      model: changes.model ? modelOf(settings, (await this.workspace.config()).llm) : undefined,
-      folder: changes.folder ? resolveUserPath(dirname(bot.file), changes.folder) : undefined,
-      access: changes.access ?? undefined,
-      copy: changes.copy ?? undefined,
-      tools: changes.tools ?? undefined,
-      network: changes.network ?? undefined,
-      sandbox: changes.sandbox ?? undefined,
-      maxIterations: changes.max_tool_iterations ?? undefined,
-      timeoutSeconds: changes.timeout_seconds ?? undefined,
-      askBeforeCommands: changes.ask_before_commands ?? undefined,
-    }
-  }
-
-  /**
-   * A request that runs the bot with `changes`, which are saved first if it is the user's own. For a built-in, what a
-   * request cannot say goes in a file named after its content, so that a follow-up or a repeat finds the same bot.
-   */
+  /** Runs the bot with `changes`, which are saved first if it is the user's own. */
   async requestFor(bot: Bot, changes: BotChanges): Promise<Omit<RunRequest, 'task'>> {
-    if (!bot.builtIn) return { bot: (await this.save(bot, changes)).id }
-    const request = await this.overrides(bot, changes)
-    const { name, prompt, guard_off, temperature, max_new_tokens, reasoning_effort } = changes
-    const { max_cost_usd, max_total_tokens, delegates, mcp_servers } = changes
-    const inFile = { name, prompt, skills: changes.skills, guard_off, temperature, max_new_tokens, reasoning_effort }
-    // A request adds to the bot's tools, so it cannot take one away.
-    const tools = changes.tools === undefined || !bot.settings.tools ? undefined : changes.tools
-    const raw = await rawText(bot.file)
-    const text = editBotText(
-      raw,
-      { ...inFile, max_cost_usd, max_total_tokens, delegates, mcp_servers, tools },
-      bot.file,
-    )
-    if (text === raw) return request
-    const digest = hash('sha256', text).slice(0, 16)
-    const file = join(this.workspace.home, 'drafts', digest, basename(bot.file))
-    await this.workspace.files.save(file, text)
-    return { ...request, bot: file }
+    return bot.builtIn ? { bot: bot.id, overrides: changes } : { bot: (await this.save(bot, changes)).id }
   }
 
   async textWith(bot: Bot, changes: BotChanges): Promise<string> {
     return editBotText(await readUserText(bot.file), changes, bot.file)
-  }
-
-  /** Export and import, which load a zip library. */
-  async bundles() {
-    return new (await import('./bot-bundle.ts')).BotBundles(this.workspace)
   }
 
   /** A file named as a built-in would take its place, so those names are not free either. */

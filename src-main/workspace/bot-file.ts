@@ -1,8 +1,7 @@
 import { z } from 'zod'
+import { FENCE_HINT, suggest } from '../common/schema-check.ts'
 import { botSettingsSchema, type Bot } from '../contract/bot.ts'
 import { InputError } from '../contract/errors.ts'
-import { suggest } from '../contract/nearest.ts'
-import { FENCE_HINT } from '../contract/schema-issues.ts'
 import { stemOf } from '../platform/files.ts'
 import { parseYamlFile } from './yaml-file.ts'
 

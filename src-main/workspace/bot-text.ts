@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { isMap, isNode, isScalar, isSeq, parseDocument, visit, type Document } from 'yaml'
-import { withChanges } from '../contract/bot-changes.ts'
+import { withChanges } from '../common/bot-settings.ts'
 import type { BotChanges } from '../contract/bot.ts'
-import { InputError } from '../contract/errors.ts'
+import { InputError, orUndefined } from '../contract/errors.ts'
 import { parseBot, splitBotText } from './bot-file.ts'
 
 const BYTE_ORDER_MARK = '\uFEFF'
@@ -24,7 +24,8 @@ export function editBotText(raw: string, changes: BotChanges, file: string): str
   const edited = rewrite(text, file, changed, newPrompt === before.prompt ? undefined : newPrompt)
 
   // Through a YAML alias, a change to one key could reach another, such as the folder.
-  if (!isDeepStrictEqual(settingsIn(edited, file), withChanges(before, changes).settings)) {
+  const after = orUndefined(() => parseBot(edited, file, false))
+  if (!isDeepStrictEqual(after?.settings, withChanges(before, changes).settings)) {
     const hint = 'Write its aliases (*name) out in a text editor.'
     throw new InputError('uneditable-file', `${file} ties this setting to another one.`, hint)
   }
@@ -40,14 +41,6 @@ export function rewrite(text: string, file: string, entries: [string, unknown][]
   const settings = entries.reduce((yaml, [key, value]) => setKey(yaml, key, value), frontMatter)
   const gap = body.trim() ? /^\n*/.exec(body)?.[0] : '\n'
   return opening + settings + closing + (prompt === undefined ? body : `${gap}${prompt}\n`)
-}
-
-function settingsIn(text: string, file: string) {
-  try {
-    return parseBot(text, file, false).settings
-  } catch {
-    return undefined
-  }
 }
 
 /** Printing a Document respaces all of it, so only the lines of this key pass through one. */

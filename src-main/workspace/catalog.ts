@@ -1,14 +1,9 @@
 import { extname, join, resolve } from 'node:path'
-import { InputError, toProblem, type Problem } from '../contract/errors.ts'
-import { suggest } from '../contract/nearest.ts'
+import { suggest } from '../common/schema-check.ts'
+import { InputError, toProblem, type Listing } from '../contract/errors.ts'
 import { namesIn, readUserText, stemOf } from '../platform/files.ts'
 
-export interface Listing<Item> {
-  items: Item[]
-  broken: { file: string; problem: Problem }[]
-}
-
-interface Shelf<Item> {
+interface CatalogOptions<Item> {
   noun: string
   extensions: string[]
   userFolder(): string
@@ -23,25 +18,25 @@ interface Shelf<Item> {
 
 /** The user's files of one kind, over the built-in ones. Every call reads the disk, so edits apply at once. */
 export class Catalog<Item extends { file: string }> {
-  constructor(private readonly shelf: Shelf<Item>) {}
+  constructor(private readonly options: CatalogOptions<Item>) {}
 
   get userFolder(): string {
-    return this.shelf.userFolder()
+    return this.options.userFolder()
   }
 
   /** A broken file is reported and the rest load. The first of a name wins. `stem` narrows it to such files. */
   async list(stem?: string): Promise<Listing<Item>> {
     const items = new Map<string, Item>()
     const broken: Listing<Item>['broken'] = []
-    await this.shelf.locate?.()
-    for (const folder of [this.userFolder, this.shelf.builtInFolder]) {
+    await this.options.locate?.()
+    for (const folder of [this.userFolder, this.options.builtInFolder]) {
       const names = await namesIn(folder)
       for (const name of names.filter((name) => !name.startsWith('.') && this.hasExtension(name)).sort()) {
         if (stem !== undefined && stemOf(name) !== stem) continue
         const file = join(folder, name)
         try {
-          const item = await this.read(file, folder === this.shelf.builtInFolder)
-          if (!items.has(this.shelf.nameOf(item))) items.set(this.shelf.nameOf(item), item)
+          const item = await this.read(file, folder === this.options.builtInFolder)
+          if (!items.has(this.options.nameOf(item))) items.set(this.options.nameOf(item), item)
         } catch (error) {
           broken.push({ file, problem: toProblem(error) })
         }
@@ -54,27 +49,27 @@ export class Catalog<Item extends { file: string }> {
   async find(nameOrFile: string, base = '.'): Promise<Item> {
     if (this.hasExtension(nameOrFile) || /[\\/]/.test(nameOrFile)) return this.read(resolve(base, nameOrFile))
 
-    const named = this.shelf.isNamedByFile ? await this.list(nameOrFile) : undefined
+    const named = this.options.isNamedByFile ? await this.list(nameOrFile) : undefined
     const { items, broken } = named?.items.length ? named : await this.list()
     // The user's broken file must not quietly give way to a built-in one, which may have more access.
     const damaged = broken.find(({ file }) => stemOf(file) === nameOrFile)?.problem
     if (damaged) throw new InputError(damaged.code, damaged.message, damaged.hint)
 
     const item =
-      items.find((item) => this.shelf.nameOf(item) === nameOrFile) ??
+      items.find((item) => this.options.nameOf(item) === nameOrFile) ??
       items.find(({ file }) => stemOf(file) === nameOrFile)
     if (item) return item
-    const { noun } = this.shelf
-    const known = items.map((item) => this.shelf.nameOf(item))
+    const { noun } = this.options
+    const known = items.map((item) => this.options.nameOf(item))
     const hints = [suggest(nameOrFile, known), ...broken.map(({ problem }) => `Not loaded: ${problem.message}`)]
     throw new InputError(`unknown-${noun}`, `There is no ${noun} named "${nameOrFile}".`, hints.join('\n'))
   }
 
   async read(file: string, builtIn = false): Promise<Item> {
-    return this.shelf.parse(await readUserText(file), file, builtIn)
+    return this.options.parse(await readUserText(file), file, builtIn)
   }
 
   private hasExtension(name: string): boolean {
-    return this.shelf.extensions.includes(extname(name).toLowerCase())
+    return this.options.extensions.includes(extname(name).toLowerCase())
   }
 }

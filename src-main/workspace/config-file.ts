@@ -1,11 +1,12 @@
 import { dirname } from 'node:path'
 import { parse, TomlError } from 'smol-toml'
+import { checkValue, keyName, pastedTextHint } from '../common/schema-check.ts'
 import { configSchema, type Config } from '../contract/config.ts'
-import { InputError } from '../contract/errors.ts'
-import { checkValue, keyName, pastedTextHint } from '../contract/schema-issues.ts'
-import { isOwnTool } from '../contract/tool-rules.ts'
+import { InputError, orUndefined } from '../contract/errors.ts'
 import { resolveUserPath } from '../platform/files.ts'
 import { refuseNewer } from '../platform/stored-format.ts'
+import { isOwnTool } from './minibot-names.ts'
+import type { UserFiles } from './user-files.ts'
 
 type Path = readonly PropertyKey[]
 
@@ -58,11 +59,9 @@ export function parseConfig(text: string, file: string): LoadedConfig {
   for (const { path } of secrets) {
     // Any other setting may be shown in the window or written to a log.
     if (isCredential(path) || valueAt(checked.value, path) === undefined) continue
-    fail(
-      lineOf(text, path),
-      `${keyName(path)} cannot hold a secret.`,
-      'Only api_key, headers, passphrase, an MCP server’s env, and the settings of extensions and channels can.',
-    )
+    const hint =
+      'Only api_key, headers, passphrase, an MCP server’s env, and the settings of extensions and channels can.'
+    fail(lineOf(text, path), `${keyName(path)} cannot hold a secret.`, hint)
   }
   checked.value.tools.mcp.servers.forEach(({ auth_secret: name }, index) => {
     if (name && !name.startsWith('\0')) secrets.push({ name, path: ['tools', 'mcp', 'servers', index, 'auth_secret'] })
@@ -93,7 +92,7 @@ function isCredential(path: Path): boolean {
   return CREDENTIALS.some((pattern) => pattern.test(path.join('\0')))
 }
 
-function valueAt(root: unknown, path: Path): unknown {
+export function valueAt(root: unknown, path: Path): unknown {
   return path.reduce((value, part) => (isTable(value) ? value[part] : undefined), root)
 }
 
@@ -119,13 +118,18 @@ function droppedKeys(written: unknown, kept: unknown, path: Path): Path[] {
 function lineOf(text: string, path: Path): number {
   const lines = text.split('\n')
   const key = String(path.findLast((part) => typeof part === 'string'))
-  const isSetBy = (count: number) => {
-    try {
-      return valueAt(parse(lines.slice(0, count).join('\n')), path) !== undefined
-    } catch {
-      return false
-    }
-  }
+  const isSetBy = (count: number) =>
+    valueAt(
+      orUndefined(() => parse(lines.slice(0, count).join('\n'))),
+      path,
+    ) !== undefined
   const line = lines.findIndex((candidate, index) => candidate.includes(key) && isSetBy(index + 1))
   return (line >= 0 ? line : lines.findIndex((candidate) => candidate.includes(key))) + 1
+}
+
+/** The part of the workspace that its prompts and skills need. */
+export interface ConfigSource {
+  readonly files: UserFiles
+  config(): Promise<Config>
+  besideConfig(path: string): string
 }

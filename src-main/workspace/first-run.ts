@@ -30,12 +30,13 @@ export class FirstRun {
   }
 
   /** Each try has a copy of its own, since an earlier one's changes may still be under review. */
-  async startSample<Run>(start: (request: RunRequest & { folder: string }) => Promise<Run>): Promise<Run> {
+  async startSample<Run>(start: (request: RunRequest, folder: string) => Promise<Run>): Promise<Run> {
     const folder = this.files.freePath(join(this.home, 'samples'), 'receipts', '')
     await cp(packagePath('resources', 'samples', 'receipts'), folder, { recursive: true })
     try {
       // The built-in sandbox needs no Docker, and no wait for an image where there is one.
-      return await start({ bot: 'writing', task: SAMPLE_TASK, folder, access: 'review', sandbox: 'builtin' })
+      const overrides = { folder, access: 'review', sandbox: 'builtin' } as const
+      return await start({ bot: 'writing', task: SAMPLE_TASK, overrides }, folder)
     } catch (error) {
       await rm(folder, { recursive: true })
       throw error

@@ -1,19 +1,17 @@
 import { existsSync } from 'node:fs'
-import { cp } from 'node:fs/promises'
+import { cp, readdir, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
 import type { Config } from '../contract/config.ts'
 import type { Skill } from '../contract/content.ts'
-import { InputError, toProblem } from '../contract/errors.ts'
+import { InputError, toProblem, type Listing } from '../contract/errors.ts'
 import { writtenVersionSchema } from '../contract/format-versions.ts'
 import { namesIn, readUserText } from '../platform/files.ts'
-import { companionsOf } from '../platform/skill-files.ts'
 import { splitBotText } from './bot-file.ts'
 import { editBotText } from './bot-text.ts'
-import type { Listing } from './catalog.ts'
+import type { ConfigSource } from './config-file.ts'
 import { fileNameFor } from './user-files.ts'
-import type { Workspace } from './workspace.ts'
 import { parseYamlFile } from './yaml-file.ts'
 
 const SKILL_FILE = 'SKILL.md'
@@ -33,7 +31,7 @@ export async function readSkill(file: string): Promise<Skill> {
 
 /** Every call reads the disk, so edits apply at once. */
 export class Skills {
-  constructor(private readonly workspace: Workspace) {}
+  constructor(private readonly workspace: ConfigSource) {}
 
   /** The only skills that Botyard changes. */
   get ownFolder(): string {
@@ -66,11 +64,8 @@ export class Skills {
     const file = await this.requireOwn(shown.file)
     const now = await readSkill(file)
     if (now.description !== shown.description || now.body !== shown.body) {
-      throw new InputError(
-        'changed-outside',
-        `${file} was changed by another program.`,
-        'Discard your edits to see it.',
-      )
+      const hint = 'Discard your edits to see it.'
+      throw new InputError('changed-outside', `${file} was changed by another program.`, hint)
     }
     await this.workspace.files.save(file, editBotText(await readUserText(file), { description, prompt: body }, file))
   }
@@ -98,4 +93,35 @@ export class Skills {
     if (names.some((name) => join(this.ownFolder, name, SKILL_FILE) === file)) return file
     throw new InputError('skill-not-own', `${file} is not in the workspace's skills.`, 'Change it where it is kept.')
   }
+}
+
+const MAX_FILES = 500
+const MAX_MEGABYTES = 50
+
+export interface Companion {
+  /** With `/` between its parts. */
+  path: string
+  mode: number
+}
+
+/** The files beside a SKILL.md. Hidden ones may hold keys and a link may lead anywhere, so both are left out. */
+export async function companionsOf(folder: string): Promise<Companion[]> {
+  const found: Companion[] = []
+  let bytes = 0
+  async function visit(above: string): Promise<void> {
+    const entries = await readdir(join(folder, above), { withFileTypes: true })
+    for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
+      const path = above + entry.name
+      if (entry.name.startsWith('.') || entry.name === 'node_modules' || path === 'SKILL.md') continue
+      if (entry.isDirectory()) await visit(`${path}/`)
+      if (!entry.isFile()) continue
+      const { size, mode } = await stat(join(folder, path))
+      bytes += size
+      if (found.push({ path, mode: mode & 0o777 }) <= MAX_FILES && bytes <= MAX_MEGABYTES * 2 ** 20) continue
+      const message = `${folder} holds more than ${MAX_FILES} files or ${MAX_MEGABYTES} MB.`
+      throw new InputError('skill-too-large', message, 'Take out what the skill does not need.')
+    }
+  }
+  await visit('')
+  return found
 }

@@ -2,14 +2,16 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
-import { sourcesIn } from '../contract/tool-text.ts'
+import { sourcesIn } from '../common/tool-text.ts'
+import { ToolEditor } from './tool-editor.ts'
 import { Workspace } from './workspace.ts'
 
 const toolText = (name: string, ...sources: string[]) =>
   `name: ${name}\nusage_instructions_to_llm: Café.\nfiles_to_copy:\n${sources.map((src) => `  - src: ${src}\n    dest: /data/\n`).join('')}`
 
 function editorWith(files = {}) {
-  const { toolEditor: editor, home } = new Workspace(scratchFolder(files))
+  const home = scratchFolder(files)
+  const editor = new ToolEditor(new Workspace(home))
   const entry = async (file: string) => (await editor.entries()).find((entry) => entry.file === file)
   return { editor, home, entry }
 }

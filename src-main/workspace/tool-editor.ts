@@ -1,19 +1,18 @@
 import { existsSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
-import { basename, dirname, join, resolve } from 'node:path'
+import { cp, realpath, rm } from 'node:fs/promises'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { isExternalIn, nameIn, setValue, sourcesIn } from '../common/tool-text.ts'
 import { InputError, toProblem } from '../contract/errors.ts'
 import type { ToolTemplate } from '../contract/ipc/tools.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
-import { isExternalIn, nameIn, setValue, sourcesIn } from '../contract/tool-text.ts'
 import type { AddedTool, ToolDraft, ToolEntry } from '../contract/workbench.ts'
 import { ifExists, isWithin, namesIn, readUserText, resolveUserPath, stemOf } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
 import { isNewerFormat, rethrowNewer } from '../platform/stored-format.ts'
-import { bringCompanions } from './tool-companions.ts'
-import { parseTool } from './tool-file.ts'
 import { ToolVerifications } from './tool-verifications.ts'
 import { fileNameFor } from './user-files.ts'
 import type { Workspace } from './workspace.ts'
+import { parseTool } from './yaml-file.ts'
 
 const BUNDLED_FOLDER = packagePath('tools')
 const EXTERNAL_NOTE = 'It is not trusted yet. Of the files beside it, only those that it lists to copy came along.'
@@ -33,17 +32,13 @@ export class ToolEditor {
 
   /** In the catalog's order, and with the broken and hidden files that it leaves out. */
   async entries(): Promise<ToolEntry[]> {
-    const [own, bundled, bots] = await Promise.all([
-      filesIn(this.folder),
-      filesIn(BUNDLED_FOLDER),
-      this.workspace.bots(),
-    ])
-    const entries = await Promise.all([...own, ...bundled].map((file) => this.entryOf(file)))
+    const files = [...(await filesIn(this.folder)), ...(await filesIn(BUNDLED_FOLDER))]
+    const entries = await Promise.all(files.map((file) => this.entryOf(file)))
     for (const entry of entries.filter(({ problem }) => !problem)) {
       const first = entries.find(({ name, problem }) => !problem && name === entry.name)
       if (first !== entry) entry.hiddenBy = first?.file
     }
-    for (const bot of bots.items) {
+    for (const bot of (await this.workspace.bots()).items) {
       for (const named of new Set(bot.settings.tools)) {
         const entry =
           entries.find(({ file }) => file === resolve(dirname(bot.file), named)) ??
@@ -93,7 +88,7 @@ export class ToolEditor {
     const users = (await this.entries()).filter(({ file: other, text = '' }) =>
       sourcesIn(text).some((source) => isWithin(companions, resolveUserPath(dirname(other), source))),
     )
-    await this.workspace.grants.hostTools.remove(file)
+    await this.workspace.consents.hostTools.remove(file)
     await this.workspace.files.discard(file)
     if (users.length === 1 && users[0]?.file === file) await ifExists(this.workspace.files.discard(companions))
     await this.verifications.forget(file)
@@ -132,7 +127,7 @@ export class ToolEditor {
       if (name !== wanted) notes.unshift(`There is already a tool named ${wanted}, so this one is ${name}.`)
       if (isExternalIn(text)) {
         // An earlier file of this name may have been trusted.
-        await this.workspace.grants.hostTools.remove(file)
+        await this.workspace.consents.hostTools.remove(file)
         notes.push(EXTERNAL_NOTE)
       }
       await this.workspace.files.save(file, nameIn(text) === name ? text : setValue(text, ['name'], name))
@@ -155,9 +150,45 @@ export class ToolEditor {
 }
 
 async function filesIn(folder: string): Promise<string[]> {
-  const names = await namesIn(folder)
-  return names
-    .filter(isToolFile)
-    .sort()
-    .map((name) => join(folder, name))
+  const names = (await namesIn(folder)).filter(isToolFile).sort()
+  return names.map((name) => join(folder, name))
+}
+
+/**
+ * Copies the files that lie beside a tool into `folder`, a new one beside its copy, and points the text at them.
+ * Any other file stays where it is, so that the user is still asked before a sandbox gets it.
+ */
+export async function bringCompanions(source: ToolDraft, folder: string): Promise<{ text: string; notes: string[] }> {
+  const base = dirname(source.file)
+  const realBase = (await ifExists(realpath(base))) ?? base
+  const brought: string[] = []
+  const notes: string[] = []
+  const sources = sourcesIn(source.text)
+  const ownFolder = stemOf(source.file)
+  const routeTo = (src: string) => relative(base, resolveUserPath(base, src)).split(sep)
+  // A folder named after the tool becomes the new one, unless that could put two files in one place.
+  const skipped = sources.every((src) => routeTo(src)[0] === ownFolder && routeTo(src).length > 1) ? 1 : 0
+
+  let { text } = source
+  for (const [index, src] of sources.entries()) {
+    if (!src || isAbsolute(src) || /^~(?=$|[\\/])/.test(src)) continue
+    const named = resolveUserPath(base, src)
+    const real = await ifExists(realpath(named))
+    if (!real) {
+      notes.push(`It copies ${src}, which was not found beside it.`)
+      continue
+    }
+    // The top folder may be all of Downloads, and hidden files are where keys are kept.
+    const isCompanion = [routeTo(src), relative(realBase, real).split(sep)].flat().every((part) => /^[^.]/.test(part))
+    let place = named
+    if (isCompanion && isWithin(realBase, real) && !isWithin(real, folder)) {
+      const route = routeTo(src).slice(skipped)
+      await cp(real, join(folder, ...route), { recursive: true, verbatimSymlinks: true, force: false })
+      place = [basename(folder), ...route].join('/')
+      brought.push(src)
+    }
+    if (place !== src) text = setValue(text, ['files_to_copy', index, 'src'], place)
+  }
+  if (brought.length > 0) notes.push(`Copied along with it: ${brought.join(', ')}.`)
+  return { text, notes }
 }

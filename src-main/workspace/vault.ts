@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { BotyardError, InputError, toProblem, type Problem } from '../contract/errors.ts'
 import type { VaultState } from '../contract/ipc/settings.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
-import { tryLocked } from '../platform/lock.ts'
+import { withLock } from '../platform/lock.ts'
 import { rethrowNewer } from '../platform/stored-format.ts'
 import type { UserFiles } from './user-files.ts'
 import { fits, readSealed, seal, unseal, type Entry, type Label, type Lock, type Sealed } from './vault-file.ts'
@@ -160,10 +160,9 @@ export class Vault {
     await writeFileAtomic(this.file, `${JSON.stringify(sealed, null, 2)}\n`, { mode: 0o600 })
   }
 
-  async #locked<Value>(work: () => Promise<Value>): Promise<Value> {
-    const done = await tryLocked(join(dirname(this.file), '.vault-locks'), PATIENCE_MS, work)
-    if (done) return done.value
-    throw new BotyardError('vault-busy', 'Another Botyard is saving to the vault.', 'Try again in a moment.')
+  #locked<Value>(work: () => Promise<Value>): Promise<Value> {
+    const busy = new BotyardError('vault-busy', 'Another Botyard is saving to the vault.', 'Try again in a moment.')
+    return withLock(join(dirname(this.file), '.vault-locks'), PATIENCE_MS, busy, work)
   }
 }
 

@@ -6,26 +6,23 @@ import pLimit from 'p-limit'
 import type { Bot } from '../contract/bot.ts'
 import type { Config, ConfigStep } from '../contract/config.ts'
 import type { Content } from '../contract/content.ts'
-import { InputError } from '../contract/errors.ts'
+import { InputError, type Listing } from '../contract/errors.ts'
 import type { SecretSummary } from '../contract/ipc/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { readUserText, resolveUserPath } from '../platform/files.ts'
 import { packagePath } from '../platform/package-path.ts'
-import { BotEditor } from './bot-editor.ts'
 import { parseBot } from './bot-file.ts'
-import { Catalog, type Listing } from './catalog.ts'
+import { Catalog } from './catalog.ts'
 import { parseConfig, SECRET_MARK, type LoadedConfig } from './config-file.ts'
-import type { FirstRun } from './first-run.ts'
-import { Grants } from './grants.ts'
+import { SavedConsents } from './consents.ts'
+import { configInOwnNames, listsInOwnNames } from './minibot-names.ts'
 import { Notes } from './notes.ts'
 import { Prompts } from './prompts.ts'
 import { Skills } from './skills.ts'
-import { ToolEditor } from './tool-editor.ts'
-import { parseTool } from './tool-file.ts'
-import { ToolTrust } from './tool-trust.ts'
 import { UserFiles } from './user-files.ts'
 import type { Label, Vault } from './vault.ts'
 import type { Area } from './watch.ts'
+import { parseTool } from './yaml-file.ts'
 
 /** The one folder that holds all that a user has set up. */
 export class Workspace {
@@ -36,14 +33,12 @@ export class Workspace {
   readonly prompts = new Prompts(this)
   readonly skills = new Skills(this)
   readonly files: UserFiles
-  readonly botEditor = new BotEditor(this)
-  readonly toolEditor = new ToolEditor(this)
-  readonly grants: Grants
+  readonly consents: SavedConsents
   readonly notes: Notes
   readonly botCatalog: Catalog<Bot>
   readonly toolCatalog: Catalog<ToolFile>
   readonly #vaultFile: string
-  #lastGood?: LoadedConfig
+  #lastGood?: LoadedConfig & { written: Config }
   #vault?: Promise<Vault>
   readonly #inTurn = pLimit(1)
 
@@ -52,7 +47,7 @@ export class Workspace {
     this.configFile = join(this.home, 'config.toml')
     this.#vaultFile = join(this.home, 'vault.json')
     this.files = new UserFiles(join(this.home, 'trash'))
-    this.grants = new Grants(join(this.home, 'grants'), new ToolTrust(this.home))
+    this.consents = new SavedConsents(this.home)
     this.notes = new Notes(this.home, this.files)
     this.botCatalog = new Catalog({
       noun: 'bot',
@@ -60,7 +55,10 @@ export class Workspace {
       userFolder: () => this.besideConfig(this.#lastGood?.config.orchestration.directory ?? 'agents'),
       locate: () => this.loadConfig().catch(() => {}),
       builtInFolder: packagePath('resources', 'bots'),
-      parse: parseBot,
+      parse(text, file, builtIn) {
+        const bot = parseBot(text, file, builtIn)
+        return { ...bot, settings: listsInOwnNames(bot.settings) }
+      },
       nameOf: (bot) => bot.id,
       isNamedByFile: true,
     })
@@ -79,17 +77,16 @@ export class Workspace {
     return resolveUserPath(dirname(this.configFile), path)
   }
 
-  async loadConfig(): Promise<LoadedConfig> {
+  /** `written` lacks the names that Botyard adds for MiniBot's. */
+  async loadConfig(): Promise<LoadedConfig & { written: Config }> {
     try {
       const text = existsSync(this.configFile) ? await readUserText(this.configFile) : ''
-      return (this.#lastGood = parseConfig(text, this.configFile))
+      const loaded = parseConfig(text, this.configFile)
+      return (this.#lastGood = { ...loaded, config: configInOwnNames(loaded.config), written: loaded.config })
     } catch (error) {
       if (!this.keepsLastGoodConfig || !this.#lastGood || !(error instanceof InputError)) throw error
-      return {
-        ...this.#lastGood,
-        mistake: error,
-        warnings: [`${error.message} The last good config is still in force.`],
-      }
+      const warnings = [`${error.message} The last good config is still in force.`]
+      return { ...this.#lastGood, mistake: error, warnings }
     }
   }
 
@@ -156,10 +153,7 @@ export class Workspace {
   /** Those that are saved, and those that tools or the config ask for. */
   async secrets(): Promise<SecretSummary[]> {
     const saved = (await this.savedLabels()).filter(({ kind }) => kind === 'secret').map(({ name }) => name)
-    const inConfig = await this.loadConfig().then(
-      ({ secretNames }) => secretNames,
-      () => [] as string[],
-    )
+    const inConfig = (await this.loadConfig().catch(() => undefined))?.secretNames ?? []
     const tools = (await this.tools()).items.map(({ definition }) => definition)
     const names = new Set([...saved, ...inConfig, ...tools.flatMap((tool) => tool.env_variables)])
     return [...names].sort().map((name) => {
@@ -171,10 +165,6 @@ export class Workspace {
         source: saved.includes(name) ? 'vault' : inVariable ? 'variable' : undefined,
       }
     })
-  }
-
-  async firstRun(): Promise<FirstRun> {
-    return new (await import('./first-run.ts')).FirstRun(this.home, this.files)
   }
 
   /** Resolves to the way to stop watching. */

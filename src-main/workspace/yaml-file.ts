@@ -1,6 +1,8 @@
+import { hash } from 'node:crypto'
 import { z } from 'zod'
+import { checkYaml, toolDefinitionSchema, yamlError } from '../common/yaml-check.ts'
 import type { Format } from '../contract/format-versions.ts'
-import { checkYaml, yamlError } from '../contract/yaml-check.ts'
+import type { ToolFile } from '../contract/tool-definition.ts'
 import { refuseNewer } from '../platform/stored-format.ts'
 
 /** A tool, or the front matter of a bot or a skill, which has `linesAbove` it in its file. */
@@ -13,4 +15,9 @@ export function parseYamlFile<Value>(
   const checked = checkYaml(text, known)
   if (checked.problems) throw yamlError(file, checked.problems, linesAbove)
   return checked
+}
+
+export function parseTool(text: string, file: string, builtIn: boolean): ToolFile {
+  const definition = parseYamlFile('tool', toolDefinitionSchema, { text, file }).value
+  return { file, builtIn, definition, digest: hash('sha256', text) }
 }

@@ -1,7 +1,7 @@
 import type { ScreenName } from '../../src-main/contract/ipc/system.ts'
-import { createLastingStore } from '../ui/lasting-store.ts'
+import { createSessionStore } from '../ui/stores.ts'
 
-export const useNavigation = createLastingStore<{ screen: ScreenName }>('navigation', { screen: 'Forms' })
+export const useNavigation = createSessionStore<{ screen: ScreenName }>('navigation', { screen: 'Forms' })
 
 export function goTo(screen: ScreenName): void {
   useNavigation.setState({ screen })

@@ -1,32 +1,34 @@
-import { Box, Button, Flex, IconButton, Spinner, Switch, Text, Tooltip } from '@radix-ui/themes'
 import { CalendarClock, CircleAlert, CirclePause, FolderInput, FolderPlus, Plus } from 'lucide-react'
+import { Box, Button, Flex, IconButton, Spinner, Switch, Text, Tooltip } from '@radix-ui/themes'
 import { useEffect, type ReactNode } from 'react'
+import { useQuery } from '@tanstack/react-query'
+import { kindOf } from '../../src-main/common/sandbox-kinds.ts'
+import { describeTiming } from '../../src-main/common/timing-words.ts'
 import type { ShownJob } from '../../src-main/contract/automations.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { AutomationList } from '../../src-main/contract/ipc/automations.ts'
-import { describeTiming } from '../../src-main/contract/timing-words.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ActionDialog } from '../ui/ActionDialog.tsx'
-import { QuietButton } from '../ui/buttons.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
-import { baseName, formatCount } from '../ui/format.ts'
 import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
+import { baseName, formatCount } from '../ui/format.ts'
 import styles from './Automations.module.css'
-import { DeleteButton } from './controls.tsx'
 import { FolderDetail } from './FolderDetail.tsx'
 import { FolderDialog } from './FolderDialog.tsx'
-import { usePlaceOf, type PlaceOf } from './place.tsx'
+import { useSandboxOf, type SandboxOf } from './SandboxField.tsx'
 import { ScheduleDetail } from './ScheduleDetail.tsx'
 import { ScheduleDialog } from './ScheduleDialog.tsx'
+import { DeleteButton } from './controls.tsx'
 import {
-  closing,
-  finish,
+  automationsQuery,
+  closeProps,
+  finishDialog,
   openDialog,
-  refresh,
+  refreshAutomations,
   select,
-  useAutomations,
   useDialog,
   useSelected,
   type Kind,
@@ -34,16 +36,16 @@ import {
 
 const newSchedule = () => openDialog({ form: 'schedule' })
 const newFolder = () => openDialog({ form: 'folder' })
-const alarm = <CircleAlert color="var(--red-11)" role="img" aria-label="Has a problem" />
+const problemIcon = <CircleAlert color="var(--red-11)" role="img" aria-label="Has a problem" />
 
 export function AutomationsScreen() {
-  const { value: list, problem } = useAutomations()
+  const { data: list, error } = useQuery(automationsQuery)
   const id = useSelected((state) => state.id)
-  const placeOf = usePlaceOf()
-  const entries = list ? entriesOf(list, placeOf) : []
+  const sandboxOf = useSandboxOf()
+  const entries = list ? entriesOf(list, sandboxOf) : []
   const selected = entries.find((entry) => entry.id === id) ?? entries[0]
   // Changes may have been applied on the Runs screen meanwhile.
-  useEffect(() => void refresh(), [])
+  useEffect(() => void refreshAutomations(), [])
 
   const actions = (
     <>
@@ -67,9 +69,9 @@ export function AutomationsScreen() {
         </ListPane>
         {list && <StartAtLogin on={list.startsAtLogin} />}
       </div>
-      {problem ? (
+      {error ? (
         <Box flexGrow="1" p="4">
-          <ProblemNote problem={problem} />
+          <ProblemNote problem={error} />
         </Box>
       ) : (
         (selected?.view ?? (list && <Welcome />))
@@ -88,7 +90,10 @@ interface Entry {
   view: ReactNode
 }
 
-function entriesOf({ jobs, watches, brokenJobs, brokenWatches, enabled }: AutomationList, placeOf: PlaceOf): Entry[] {
+function entriesOf(
+  { jobs, watches, brokenJobs, brokenWatches, enabled }: AutomationList,
+  sandboxOf: SandboxOf,
+): Entry[] {
   const broken = (kind: Kind) => (found: { file: string; problem: Problem }) => {
     const title = baseName(found.file)
     const id = title.replace(/\.json$/, '')
@@ -99,20 +104,20 @@ function entriesOf({ jobs, watches, brokenJobs, brokenWatches, enabled }: Automa
         </Box>
       </DetailPane>
     )
-    return { id, icon: alarm, title, detail: 'Cannot be used', view }
+    return { id, icon: problemIcon, title, detail: 'Cannot be used', view }
   }
   return [
     ...jobs.map((job) => ({
       id: job.id,
       icon: iconOf(job),
       title: job.request.task,
-      detail: `${placeOf(job.request) === 'local' ? 'No sandbox. ' : ''}${describeTiming(job.timing)}`,
+      detail: `${kindOf(sandboxOf(job.request)).hasNoSandbox ? 'No sandbox. ' : ''}${describeTiming(job.timing)}`,
       aside: job.waiting.length > 0 ? 'To review' : job.paused ? 'Paused' : job.next.length > 0 ? undefined : 'Over',
       view: <ScheduleDetail key={job.id} job={job} enabled={enabled} />,
     })),
     ...watches.map((watch) => ({
       id: watch.id,
-      icon: watch.paused ? <CirclePause /> : watch.problem ? alarm : <FolderInput />,
+      icon: watch.paused ? <CirclePause /> : watch.problem ? problemIcon : <FolderInput />,
       title: baseName(watch.folder),
       detail: `Read with ${watch.template}`,
       aside: watch.paused ? 'Paused' : formatCount(watch.read, 'row'),
@@ -126,7 +131,7 @@ function entriesOf({ jobs, watches, brokenJobs, brokenWatches, enabled }: Automa
 function iconOf({ running, paused, last }: ShownJob): ReactNode {
   if (running) return <Spinner role="img" aria-label="Running" />
   if (paused) return <CirclePause />
-  return last?.outcome === 'failed' ? alarm : <CalendarClock />
+  return last?.outcome === 'failed' ? problemIcon : <CalendarClock />
 }
 
 function Welcome() {
@@ -141,7 +146,7 @@ function Welcome() {
 }
 
 function StartAtLogin({ on }: { on: boolean }) {
-  const toggle = useAction(() => call('automations.startAtLogin', { on: !on }).then(refresh))
+  const toggle = useAction(() => call('automations.startAtLogin', { on: !on }).then(refreshAutomations))
   return (
     <div className={styles.login}>
       <label>
@@ -150,7 +155,7 @@ function StartAtLogin({ on }: { on: boolean }) {
       <Text size="1" color="gray">
         Active automations go on from the tray when you close this window.
       </Text>
-      <ProblemNote problem={toggle.problem} />
+      <ProblemNote problem={toggle.error} />
     </div>
   )
 }
@@ -161,15 +166,15 @@ function Dialogs() {
   if (open.form === 'schedule') return <ScheduleDialog job={open.job} />
   if (open.form === 'folder') return <FolderDialog watch={open.watch} />
   const { kind, id } = open
-  const run = () => call('automations.delete', { kind, id }).then(() => finish())
+  const run = () => call('automations.delete', { kind, id }).then(() => finishDialog())
   return (
     <ActionDialog
-      {...closing}
+      {...closeProps}
       title={kind === 'schedule' ? 'Delete this schedule?' : 'Stop watching this folder?'}
       description={
         kind === 'schedule'
           ? 'Its runs stay under Runs, with any changes that wait for you.'
-          : 'Its table goes to the workspace’s trash. The scans stay where they are.'
+          : 'What it has read stays under Forms, and the scans stay where they are.'
       }
       action={{ label: 'Delete', isDestructive: true, run }}
     />

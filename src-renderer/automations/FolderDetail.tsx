@@ -1,47 +1,36 @@
-import { Flex, Text } from '@radix-ui/themes'
 import { ScanText } from 'lucide-react'
-import { useEffect, useState } from 'react'
-import type { ShownWatch, WatchedTable } from '../../src-main/contract/automations.ts'
-import type { Problem } from '../../src-main/contract/errors.ts'
-import type { FormTable } from '../../src-main/contract/form-table.ts'
-import { ExportButton, FormatItems, type TableFormat } from '../forms/export-controls.tsx'
+import { Flex, Text } from '@radix-ui/themes'
+import { useState } from 'react'
+import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query'
+import type { ShownWatch } from '../../src-main/contract/automations.ts'
+import { AUTO_TEMPLATE, type FormTable } from '../../src-main/contract/forms.ts'
+import { ExportButton, FormatItems, type TableFormat } from '../forms/ExportMenu.tsx'
 import { SheetPicker } from '../forms/SheetPicker.tsx'
-import { call, problemOf } from '../ipc/client.ts'
+import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
-import { QuietButton } from '../ui/buttons.tsx'
 import { EmptyState } from '../ui/EmptyState.tsx'
-import { baseName, formatCount } from '../ui/format.ts'
 import { Menu } from '../ui/Menu.tsx'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
+import { baseName, formatCount } from '../ui/format.ts'
 import styles from './Automations.module.css'
-import { DeleteButton, EditButton, PauseButton, usePausing } from './controls.tsx'
-import { openDialog, refresh } from './store.ts'
+import { DeleteButton, EditButton, PauseButton, usePauseAction } from './controls.tsx'
+import { openDialog, refreshAutomations } from './store.ts'
 
 export function FolderDetail({ watch }: { watch: ShownWatch }) {
   const { id, folder, template, paused, read, failed } = watch
-  const [table, setTable] = useState<WatchedTable>()
-  const [outcome, setOutcome] = useState<{ savedAs?: string; problem?: Problem }>({})
+  const { data: table, error } = useQuery({
+    queryKey: ['automations.table', id, read, failed],
+    queryFn: () => call('automations.table', { id }),
+    placeholderData: keepPreviousData,
+  })
+  const exporting = useMutation({ mutationFn: (format: TableFormat) => call('automations.export', { id, format }) })
+  const savedAs = exporting.data?.map(baseName).join(' and ')
   const [sheetName, setSheetName] = useState<string>()
   const sheet = table?.sheets.find(({ name }) => name === sheetName)
-  const pausing = usePausing('folder', watch)
-  const retry = useAction(() => call('automations.retry', { id }).then(refresh))
-
-  useEffect(() => {
-    let isCurrent = true
-    call('automations.table', { id }).then(
-      (table) => isCurrent && setTable(table),
-      (error) => isCurrent && setOutcome({ problem: problemOf(error) }),
-    )
-    return () => void (isCurrent = false)
-  }, [id, read, failed])
-
-  function exportAs(format: TableFormat) {
-    call('automations.export', { id, format }).then(
-      (paths) => setOutcome({ savedAs: paths.map(baseName).join(' and ') }),
-      (error) => setOutcome({ problem: problemOf(error) }),
-    )
-  }
+  const pausing = usePauseAction('folder', watch)
+  const retry = useAction(() => call('automations.retry', { id }).then(refreshAutomations))
 
   const actions = (
     <>
@@ -50,15 +39,16 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
       <EditButton onClick={() => openDialog({ form: 'folder', watch })} />
       <PauseButton paused={paused} onClick={pausing.start} />
       <Menu trigger={<ExportButton disabled={read === 0} />}>
-        <FormatItems onPick={exportAs} />
+        <FormatItems onPick={exporting.mutate} />
       </Menu>
     </>
   )
   const summary = [
-    `${formatCount(read, 'scan')} read with the template “${template}”.`,
+    `${formatCount(read, 'scan')} read with the template ${template === AUTO_TEMPLATE ? 'that fits' : `“${template}”`}.`,
+    watch.bot && `Each new file starts the bot “${watch.bot.name}”.`,
     table && table.rows.length > 0 && table.rows.length < read && `The latest ${table.rows.length} are shown.`,
     paused && 'New ones wait while it is paused.',
-    outcome.savedAs && `Saved as ${outcome.savedAs}.`,
+    savedAs && `Saved as ${savedAs}.`,
   ]
   return (
     <DetailPane title={folder} actions={actions}>
@@ -68,7 +58,7 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
         </Text>
         {table && table.toCheck.length > 0 && (
           <Text color="amber" highContrast>
-            Add these under Forms to check them: {table.toCheck.join(', ')}.
+            Check these under Forms: {table.toCheck.join(', ')}.
           </Text>
         )}
         {table?.notices.map((notice) => (
@@ -76,7 +66,7 @@ export function FolderDetail({ watch }: { watch: ShownWatch }) {
             {notice}
           </Text>
         ))}
-        <ProblemNote problem={outcome.problem ?? pausing.problem ?? retry.problem ?? watch.problem} />
+        <ProblemNote problem={exporting.error ?? error ?? pausing.error ?? retry.error ?? watch.problem} />
         {table?.failures.map(({ file, problem }, index) => (
           <ProblemNote key={index} title={`${file} was not read`} problem={problem} />
         ))}

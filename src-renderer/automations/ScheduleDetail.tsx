@@ -1,22 +1,24 @@
-import { Button, Flex, Text } from '@radix-ui/themes'
 import { Zap } from 'lucide-react'
+import { Button, Flex, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
+import { describeTiming } from '../../src-main/common/timing-words.ts'
 import type { ShownJob } from '../../src-main/contract/automations.ts'
-import { describeTiming } from '../../src-main/contract/timing-words.ts'
-import { accessAt, nameOf } from '../bots/wording.ts'
+import { wordingOf } from '../bots/sandbox-wording.ts'
+import { nameOf } from '../bots/wording.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { StatusBadge } from '../runs/RunStatus.tsx'
 import { showRun } from '../runs/store.ts'
-import { QuietButton } from '../ui/buttons.tsx'
 import { Field } from '../ui/Field.tsx'
-import { formatCount } from '../ui/format.ts'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { useBots } from '../workspace/store.ts'
+import { QuietButton } from '../ui/buttons.tsx'
+import { formatCount } from '../ui/format.ts'
+import { botsQuery } from '../workspace/queries.ts'
 import styles from './Automations.module.css'
-import { DeleteButton, EditButton, PauseButton, usePausing } from './controls.tsx'
-import { PlaceField, usePlaceOf } from './place.tsx'
-import { openDialog, refresh } from './store.ts'
+import { SandboxField, useSandboxOf } from './SandboxField.tsx'
+import { DeleteButton, EditButton, PauseButton, usePauseAction } from './controls.tsx'
+import { openDialog, refreshAutomations } from './store.ts'
 import { formatSlot } from './timing-form.ts'
 
 const TURNED_OFF = {
@@ -27,12 +29,12 @@ const TURNED_OFF = {
 
 export function ScheduleDetail({ job, enabled }: { job: ShownJob; enabled: boolean }) {
   const { id, request, timing, paused, next, running, waiting, madeBy } = job
-  const bot = useBots((query) => query.value?.items.find(({ id }) => id === request.bot))
-  const pausing = usePausing('schedule', job)
-  const runNow = useAction(() => call('automations.runNow', { id }).then(refresh))
-  const folder = request.folder ?? bot?.places[bot.settings.folder ?? '']
-  const access = request.access ?? bot?.settings.access ?? 'review'
-  const place = usePlaceOf()(request)
+  const bot = useQuery(botsQuery).data?.items.find(({ id }) => id === request.bot)
+  const pausing = usePauseAction('schedule', job)
+  const runNow = useAction(() => call('automations.runNow', { id }).then(refreshAutomations))
+  const folder = request.overrides?.folder ?? bot?.places[bot.settings.folder ?? '']
+  const access = request.overrides?.access ?? bot?.settings.access ?? 'review'
+  const sandbox = useSandboxOf()(request)
   const origin = madeBy && `The bot made this schedule${madeBy.chat ? `, and answers in ${madeBy.chat.channel}` : ''}.`
 
   const actions = (
@@ -40,7 +42,7 @@ export function ScheduleDetail({ job, enabled }: { job: ShownJob; enabled: boole
       <DeleteButton kind="schedule" id={id} />
       <EditButton onClick={() => openDialog({ form: 'schedule', job })} />
       {(paused || next.length > 0) && <PauseButton paused={paused} onClick={pausing.start} />}
-      <Button size="1" disabled={Boolean(running)} loading={runNow.pending} onClick={runNow.start}>
+      <Button size="1" disabled={Boolean(running)} loading={runNow.isPending} onClick={runNow.start}>
         <Zap /> Run now
       </Button>
     </>
@@ -48,17 +50,19 @@ export function ScheduleDetail({ job, enabled }: { job: ShownJob; enabled: boole
   return (
     <DetailPane title={describeTiming(timing)} actions={actions}>
       <section className={styles.facts} aria-label="Schedule" tabIndex={0}>
-        <ProblemNote problem={runNow.problem ?? pausing.problem ?? (enabled ? undefined : TURNED_OFF)} />
+        <ProblemNote problem={runNow.error ?? pausing.error ?? (enabled ? undefined : TURNED_OFF)} />
         <Field label="Task">
           <p className={styles.line}>{request.task}</p>
         </Field>
         <Field label="Bot" help={origin}>
           <p className={styles.line}>
             {bot ? nameOf(bot) : (request.bot ?? 'A custom bot')}
-            <Text color="gray">{folder ? ` on ${folder}. ${accessAt(place)[access].title}.` : ', with no folder'}</Text>
+            <Text color="gray">
+              {folder ? ` on ${folder}. ${wordingOf(sandbox).access[access].title}.` : ', with no folder'}
+            </Text>
           </p>
         </Field>
-        <PlaceField place={place} />
+        <SandboxField sandbox={sandbox} />
         <Field label="Next">
           <p className={styles.line}>
             {next.map((at) => formatSlot(at, timing.timeZone)).join('\n') ||

@@ -1,44 +1,50 @@
 import { Flex, TextArea } from '@radix-ui/themes'
 import { useState } from 'react'
+import { useQuery } from '@tanstack/react-query'
 import type { Job } from '../../src-main/contract/automations.ts'
-import { accessAt, nameOf } from '../bots/wording.ts'
+import { wordingOf } from '../bots/sandbox-wording.ts'
+import { nameOf } from '../bots/wording.ts'
 import { call } from '../ipc/client.ts'
 import { ActionDialog } from '../ui/ActionDialog.tsx'
 import { Field } from '../ui/Field.tsx'
 import { Picker } from '../ui/Picker.tsx'
-import { useBots } from '../workspace/store.ts'
-import { FolderChoice } from './controls.tsx'
-import { PlaceField, usePlaceOf } from './place.tsx'
-import { closing, finish } from './store.ts'
-import { formOf, timingOf } from './timing-form.ts'
+import { botsQuery } from '../workspace/queries.ts'
+import { SandboxField, useSandboxOf } from './SandboxField.tsx'
 import { TimingFields } from './TimingFields.tsx'
+import { FolderChoice } from './controls.tsx'
+import { closeProps, finishDialog } from './store.ts'
+import { formOf, timingOf } from './timing-form.ts'
 
 export function ScheduleDialog({ job }: { job?: Job }) {
-  const bots = useBots((query) => query.value?.items) ?? []
+  const bots = useQuery(botsQuery).data?.items ?? []
   const [task, setTask] = useState(job?.request.task ?? '')
   const [botId, setBotId] = useState(job?.request.bot ?? 'assistant')
-  const [folder, setFolder] = useState(job?.request.folder)
-  const [chosenAccess, setAccess] = useState(job?.request.access)
+  const [folder, setFolder] = useState(job?.request.overrides?.folder ?? undefined)
+  const [chosenAccess, setAccess] = useState(job?.request.overrides?.access ?? undefined)
   const [untouched] = useState(() => formOf(job?.timing, Date.now()))
   const [form, setForm] = useState(untouched)
 
   const bot = bots.find(({ id }) => id === botId)
   const botsFolder = bot?.settings.folder && bot.places[bot.settings.folder]
   const access = chosenAccess ?? bot?.settings.access ?? 'review'
-  const place = usePlaceOf()(botId === job?.request.bot ? job.request : { bot: botId })
-  const accessTitles = Object.fromEntries(Object.entries(accessAt(place)).map(([level, { title }]) => [level, title]))
+  const sandbox = useSandboxOf()(botId === job?.request.bot ? job.request : { bot: botId })
+  const accessTitles = Object.fromEntries(
+    Object.entries(wordingOf(sandbox).access).map(([level, { title }]) => [level, title]),
+  )
   const names = { [botId]: botId, ...Object.fromEntries(bots.map((bot) => [bot.id, nameOf(bot)])) }
   // The form drops seconds, and when an interval began.
   const timing = job && form === untouched ? job.timing : timingOf(form)
 
   async function run() {
     if (typeof timing === 'string') return
-    await finish(await call('automations.saveSchedule', { id: job?.id, task, bot: botId, folder, access, timing }))
+    await finishDialog(
+      await call('automations.saveSchedule', { id: job?.id, task, bot: botId, folder, access, timing }),
+    )
   }
 
   return (
     <ActionDialog
-      {...closing}
+      {...closeProps}
       title={job ? 'Edit the schedule' : 'New schedule'}
       description="The bot starts afresh each time, whether or not you are there."
       width="620px"
@@ -67,7 +73,7 @@ export function ScheduleDialog({ job }: { job?: Job }) {
             onChange={setFolder}
           />
         </Field>
-        <PlaceField place={place} />
+        <SandboxField sandbox={sandbox} />
         <TimingFields form={form} onChange={setForm} />
       </div>
     </ActionDialog>

@@ -1,8 +1,8 @@
 import { Button, Flex, Text, TextField } from '@radix-ui/themes'
-import { useCallback, useId } from 'react'
-import { WEEKDAYS } from '../../src-main/contract/timing-words.ts'
-import { call } from '../ipc/client.ts'
-import { useAnswer } from '../ipc/use-answer.ts'
+import { useId } from 'react'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
+import { WEEKDAYS } from '../../src-main/common/timing-words.ts'
+import { call, problemOf } from '../ipc/client.ts'
 import { Field } from '../ui/Field.tsx'
 import { Picker } from '../ui/Picker.tsx'
 import styles from './Automations.module.css'
@@ -87,18 +87,28 @@ export function TimingFields({ form, onChange }: { form: TimingForm; onChange: (
   )
 }
 
-function NextTimes({ form }: { form: TimingForm }) {
-  const ask = useCallback(async () => {
-    const timing = timingOf(form)
-    if (typeof timing === 'string') throw new Error(timing)
+/** A mistake is an answer too, so that it stays on show until the next one has come. */
+async function previewOf(form: TimingForm): Promise<{ text: string; isMistake?: boolean }> {
+  const timing = timingOf(form)
+  if (typeof timing === 'string') return { text: timing, isMistake: true }
+  try {
     const times = await call('automations.preview', timing)
-    return `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}`
-  }, [form])
-  const { value: next, problem } = useAnswer(ask)
+    return { text: `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}` }
+  } catch (error) {
+    const { message, hint = '' } = problemOf(error)
+    return { text: `${message} ${hint}`, isMistake: true }
+  }
+}
 
+function NextTimes({ form }: { form: TimingForm }) {
+  const { data: preview } = useQuery({
+    queryKey: ['automations.preview', form],
+    queryFn: () => previewOf(form),
+    placeholderData: keepPreviousData,
+  })
   return (
-    <Text as="p" role="status" className={styles.preview} color={problem && 'red'}>
-      {problem ? `${problem.message} ${problem.hint ?? ''}` : next}
+    <Text as="p" role="status" className={styles.preview} color={preview?.isMistake ? 'red' : undefined}>
+      {preview?.text}
     </Text>
   )
 }

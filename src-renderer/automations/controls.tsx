@@ -2,9 +2,9 @@ import { Flex, IconButton, Text, Tooltip } from '@radix-ui/themes'
 import { FolderOpen, Pause, Pencil, Play, Trash2, X } from 'lucide-react'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
-import { QuietButton, ToolButton } from '../ui/buttons.tsx'
+import { GhostIconButton, QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { openDialog, refresh, type Kind } from './store.ts'
+import { openDialog, refreshAutomations, type Kind } from './store.ts'
 
 interface FolderChoiceProps {
   folder?: string
@@ -22,21 +22,21 @@ export function FolderChoice({ folder, fallback, onChange }: FolderChoiceProps) 
           {folder ?? fallback}
         </Text>
         {folder && (
-          <ToolButton label="Clear the folder" onClick={() => onChange(undefined)}>
+          <GhostIconButton label="Clear the folder" onClick={() => onChange(undefined)}>
             <X />
-          </ToolButton>
+          </GhostIconButton>
         )}
         <QuietButton onClick={choose.start}>
           <FolderOpen /> Choose folder…
         </QuietButton>
       </Flex>
-      <ProblemNote problem={choose.problem} />
+      <ProblemNote problem={choose.error} />
     </>
   )
 }
 
-export function usePausing(kind: Kind, { id, paused }: { id: string; paused: boolean }) {
-  return useAction(() => call('automations.pause', { kind, id, paused: !paused }).then(refresh))
+export function usePauseAction(kind: Kind, { id, paused }: { id: string; paused: boolean }) {
+  return useAction(() => call('automations.pause', { kind, id, paused: !paused }).then(refreshAutomations))
 }
 
 export function PauseButton({ paused, onClick }: { paused: boolean; onClick: () => void }) {

@@ -1,4 +1,3 @@
-import type { Timing } from '../../src-main/contract/automations.ts'
 import {
   calendarOf,
   cronOf,
@@ -6,7 +5,8 @@ import {
   localTimeZone,
   UNITS,
   wallClock,
-} from '../../src-main/contract/timing-words.ts'
+} from '../../src-main/common/timing-words.ts'
+import type { Timing } from '../../src-main/contract/automations.ts'
 
 export const REPEATS = {
   once: 'Once',

@@ -1,8 +1,9 @@
-import { Progress } from '@radix-ui/themes'
 import { Bot, Box, Cpu, Folder, TriangleAlert } from 'lucide-react'
-import { describeCounts, totalOf, type BatchSummary } from '../../src-main/contract/batches.ts'
-import { SANDBOX_LABELS, unenforced } from '../../src-main/contract/sandbox-kinds.ts'
-import { formatCost, formatDollars, tokensOf } from '../../src-main/contract/spending.ts'
+import { Progress } from '@radix-ui/themes'
+import { kindOf, unenforced } from '../../src-main/common/sandbox-kinds.ts'
+import { describeCounts, formatCost, formatDollars } from '../../src-main/common/words.ts'
+import { totalOf, type BatchSummary } from '../../src-main/contract/batches.ts'
+import { tokensOf } from '../../src-main/contract/spending.ts'
 import facts from '../runs/RunFacts.module.css'
 import { baseName, formatDuration } from '../ui/format.ts'
 import styles from './Batches.module.css'
@@ -31,7 +32,7 @@ export function BatchFacts({ batch }: { batch: BatchSummary }) {
           </span>
           {sandbox && (
             <span className={facts.fact}>
-              <Box /> {SANDBOX_LABELS[sandbox]}
+              <Box /> {kindOf(sandbox).label}
             </span>
           )}
         </div>

@@ -1,8 +1,9 @@
+import { kindOf } from '../../src-main/common/sandbox-kinds.ts'
 import { totalOf, type BatchSummary } from '../../src-main/contract/batches.ts'
-import history from '../runs/history/History.module.css'
 import { StatusIcon } from '../runs/RunStatus.tsx'
-import { formatMoment } from '../ui/format.ts'
+import history from '../runs/history/History.module.css'
 import pane from '../ui/Pane.module.css'
+import { formatMoment } from '../ui/format.ts'
 
 export function BatchRow({ batch: { task, status, counts, botName, createdAt, sandbox } }: { batch: BatchSummary }) {
   return (
@@ -12,7 +13,7 @@ export function BatchRow({ batch: { task, status, counts, botName, createdAt, sa
       </span>
       <span className={pane.title}>{task}</span>
       <span className={pane.detail}>
-        {sandbox === 'local' && 'No sandbox · '}
+        {kindOf(sandbox).hasNoSandbox && 'No sandbox · '}
         Batch · {counts.done.toLocaleString()} of {totalOf(counts).toLocaleString()} · {botName}
       </span>
       <span className={pane.aside}>{formatMoment(createdAt)}</span>

@@ -1,24 +1,26 @@
-import { Button, DropdownMenu, Flex, Text } from '@radix-ui/themes'
 import { Check, CircleStop, Play, RotateCw } from 'lucide-react'
-import { useCallback, useRef, useState } from 'react'
-import { describeBudget, type BatchFormat, type BatchSummary } from '../../src-main/contract/batches.ts'
+import { Button, DropdownMenu, Flex, Text } from '@radix-ui/themes'
+import { useRef, useState } from 'react'
+import { useQuery } from '@tanstack/react-query'
+import { describeBudget } from '../../src-main/common/words.ts'
+import type { BatchFormat, BatchSummary } from '../../src-main/contract/batches.ts'
 import type { ChangeTally } from '../../src-main/contract/run-history.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
-import { useAttempt } from '../ipc/use-action.ts'
-import { useAnswer } from '../ipc/use-answer.ts'
+import { ipcQuery, pollWhile } from '../ipc/queries.ts'
+import { useSharedAction } from '../ipc/use-action.ts'
 import { Outcome } from '../runs/Outcome.tsx'
 import { StatusBadge } from '../runs/RunStatus.tsx'
-import { onHistoryChange } from '../runs/store.ts'
-import { QuietButton } from '../ui/buttons.tsx'
-import { MoreMenu } from '../ui/Menu.tsx'
 import view from '../runs/RunView.module.css'
-import { formatCount } from '../ui/format.ts'
+import { FOLLOW_HISTORY } from '../runs/store.ts'
+import { MoreMenu } from '../ui/Menu.tsx'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
+import { formatCount } from '../ui/format.ts'
 import { BatchFacts } from './BatchFacts.tsx'
-import { DeleteDialog, GoOnDialog } from './dialogs.tsx'
 import { ItemTable } from './ItemTable.tsx'
+import { DeleteDialog, ResumeDialog } from './dialogs.tsx'
 
 const MAX_NAMED = 5
 const FORMATS: [BatchFormat, string][] = [
@@ -28,19 +30,23 @@ const FORMATS: [BatchFormat, string][] = [
 ]
 const isRunning = ({ status }: BatchSummary) => status === 'running'
 
-type Dialog = { action: 'resume' | 'retry' } | { holdings: ChangeTally }
+type Dialog = { action: 'resume' | 'retry' } | { changes: ChangeTally }
 
 export function BatchView({ summary }: { summary: BatchSummary }) {
   const { id: batchId } = summary
-  const read = useCallback(() => call('batches.read', { batchId }), [batchId])
-  const { value: whole, problem } = useAnswer(read, onHistoryChange, isRunning)
-  const batch = whole ?? summary
+  const { data, error } = useQuery({
+    ...ipcQuery('batches.read', { batchId }),
+    ...FOLLOW_HISTORY,
+    ...pollWhile(isRunning),
+  })
+  const details = error ? undefined : data
+  const batch = details ?? summary
   const { task, status, counts, elsewhere, budget } = batch
   const running = isRunning(batch)
   const [dialog, setDialog] = useState<Dialog>()
   const [stopping, setStopping] = useState(false)
   const menu = useRef<HTMLButtonElement>(null)
-  const attempt = useAttempt<string[] | undefined>()
+  const headerAction = useSharedAction<string[] | undefined>()
   if (stopping && !running) setStopping(false)
 
   function stop() {
@@ -50,12 +56,12 @@ export function BatchView({ summary }: { summary: BatchSummary }) {
   }
   useMenuCommand('stop', stop)
 
-  function goOn(action: 'resume' | 'retry') {
+  function resumeOrRetry(action: 'resume' | 'retry') {
     if (describeBudget(budget)) setDialog({ action })
-    else attempt.start(async () => void (await call('batches.goOn', { batchId, action })))
+    else headerAction.start(async () => void (await call('batches.continue', { batchId, action })))
   }
   const review = (action: 'apply' | 'undo') =>
-    attempt.start(async () => {
+    headerAction.start(async () => {
       const { done, skipped } = await call('batches.review', { batchId, action })
       return [
         `${action === 'apply' ? 'Applied' : 'Undid'} ${formatCount(done.length, 'change')}.`,
@@ -64,29 +70,29 @@ export function BatchView({ summary }: { summary: BatchSummary }) {
       ]
     })
   const exportAs = (format: BatchFormat) =>
-    attempt.start(async () => {
+    headerAction.start(async () => {
       const name = await call('batches.export', { batchId, format })
       return name ? [`Saved as ${name}`] : undefined
     })
   const askToDelete = () =>
-    attempt.start(async () => void setDialog({ holdings: await call('batches.holdings', { batchId }) }))
-  const closing = { batch, onClose: () => setDialog(undefined), returnFocus: () => menu.current?.focus() }
+    headerAction.start(async () => void setDialog({ changes: await call('batches.holdings', { batchId }) }))
+  const closeProps = { batch, onClose: () => setDialog(undefined), returnFocus: () => menu.current?.focus() }
 
   const actions = (
     <Flex align="center" gap="2" flexShrink="0">
-      <StatusBadge status={status} waiting={whole?.items.some(({ asking }) => asking)} />
+      <StatusBadge status={status} waiting={details?.items.some(({ asking }) => asking)} />
       {running && !elsewhere && (
         <QuietButton size="1" loading={stopping} onClick={stop}>
           <CircleStop /> Stop
         </QuietButton>
       )}
       {!running && counts.waiting > 0 && (
-        <QuietButton size="1" onClick={() => goOn('resume')}>
+        <QuietButton size="1" onClick={() => resumeOrRetry('resume')}>
           <Play /> Resume
         </QuietButton>
       )}
       {!running && counts.failed > 0 && (
-        <QuietButton size="1" onClick={() => goOn('retry')}>
+        <QuietButton size="1" onClick={() => resumeOrRetry('retry')}>
           <RotateCw /> Retry failed
         </QuietButton>
       )}
@@ -97,9 +103,9 @@ export function BatchView({ summary }: { summary: BatchSummary }) {
           </DropdownMenu.Item>
         ))}
         <DropdownMenu.Separator />
-        {whole && whole.applied > 0 && (
+        {details && details.applied > 0 && (
           <DropdownMenu.Item onSelect={() => review('undo')}>
-            Undo {formatCount(whole.applied, 'applied change')}
+            Undo {formatCount(details.applied, 'applied change')}
           </DropdownMenu.Item>
         )}
         <DropdownMenu.Item color="red" disabled={running} onSelect={askToDelete}>
@@ -111,24 +117,28 @@ export function BatchView({ summary }: { summary: BatchSummary }) {
   return (
     <DetailPane title={task} actions={actions}>
       <BatchFacts batch={batch} />
-      {(problem ?? batch.problem) && (
+      {(error ?? batch.problem) && (
         <div className={view.outcome}>
-          <ProblemNote problem={problem ?? batch.problem} />
+          <ProblemNote problem={error ?? batch.problem} />
         </div>
       )}
-      {whole && whole.pending > 0 && (
+      {details && details.pending > 0 && (
         <Flex className={view.outcome} align="center" justify="between" gap="3">
-          <Text>{formatCount(whole.pending, 'change')} to review. Open an item to see what it changed.</Text>
-          <Button size="1" loading={attempt.pending} onClick={() => review('apply')}>
+          <Text>{formatCount(details.pending, 'change')} to review. Open an item to see what it changed.</Text>
+          <Button size="1" loading={headerAction.isPending} onClick={() => review('apply')}>
             <Check /> Apply all
           </Button>
         </Flex>
       )}
-      <Outcome {...attempt} />
-      {whole && <ItemTable batch={whole} />}
+      <Outcome lines={headerAction.data} error={headerAction.error} onDismiss={headerAction.reset} />
+      {details && <ItemTable batch={details} />}
       {elsewhere && <p className={view.elsewhere}>This batch was started outside the app. Stop it there.</p>}
       {dialog &&
-        ('action' in dialog ? <GoOnDialog {...closing} {...dialog} /> : <DeleteDialog {...closing} {...dialog} />)}
+        ('action' in dialog ? (
+          <ResumeDialog {...closeProps} {...dialog} />
+        ) : (
+          <DeleteDialog {...closeProps} {...dialog} />
+        ))}
     </DetailPane>
   )
 }

@@ -20,7 +20,7 @@ export function LimitFields({ limits: { concurrency, budget = {} }, onChange }: 
       <NumberField
         label="At once"
         value={concurrency}
-        usual={DEFAULT_CONCURRENCY}
+        defaultValue={DEFAULT_CONCURRENCY}
         max={MAX_CONCURRENCY}
         onChange={(value) => onChange({ concurrency: value ?? undefined, budget })}
       />
@@ -29,7 +29,7 @@ export function LimitFields({ limits: { concurrency, budget = {} }, onChange }: 
           key={key}
           label={label}
           value={budget[key]}
-          usual="No limit"
+          defaultValue="No limit"
           max={max}
           isMoney={key === 'cost'}
           onChange={(value) => onChange({ concurrency, budget: { ...budget, [key]: value ?? undefined } })}

@@ -1,20 +1,21 @@
 import { TextField } from '@radix-ui/themes'
 import { useId } from 'react'
+import { type BatchChoices, type BatchEach, type BatchLimits } from '../../src-main/contract/batches.ts'
 import builder from '../bots/Builder.module.css'
 import { SelectRow } from '../bots/controls.tsx'
+import { createSessionStore } from '../ui/stores.ts'
 import styles from './Batches.module.css'
-import { useChoices } from './choices.ts'
 import { LimitFields } from './LimitFields.tsx'
 
 const REPEATS = { once: 'Once', file: 'For each file', folder: 'For each subfolder' }
 
 /** Turns the task of a bot's Run panel into a batch. */
 export function RepeatFields() {
-  const { each, names, ...limits } = useChoices()
+  const { each, names, ...limits } = useBatchOptions()
   const id = useId()
   return (
     <div className={styles.repeat}>
-      <SelectRow label="Do it" value={each} options={REPEATS} onChange={(each) => useChoices.setState({ each })} />
+      <SelectRow label="Do it" value={each} options={REPEATS} onChange={(each) => useBatchOptions.setState({ each })} />
       {each !== 'once' && (
         <>
           <div className={builder.row}>
@@ -23,10 +24,10 @@ export function RepeatFields() {
               id={id}
               placeholder={each === 'file' ? 'Any, or *.pdf' : 'Any, or 2026-*'}
               value={names}
-              onChange={(event) => useChoices.setState({ names: event.target.value })}
+              onChange={(event) => useBatchOptions.setState({ names: event.target.value })}
             />
           </div>
-          <LimitFields limits={limits} onChange={(limits) => useChoices.setState(limits)} />
+          <LimitFields limits={limits} onChange={(limits) => useBatchOptions.setState(limits)} />
           <p className={builder.hint}>
             Each run sees only its {each === 'file' ? 'file' : 'subfolder'}. In the task, {'{item}'} stands for its
             name.
@@ -35,4 +36,20 @@ export function RepeatFields() {
       )}
     </div>
   )
+}
+
+interface BatchOptions extends BatchLimits {
+  each: BatchEach | 'once'
+  /** Patterns, as they were typed. */
+  names: string
+}
+
+/** How the next task is to be repeated. */
+export const useBatchOptions = createSessionStore<BatchOptions>('batch-choices', { each: 'once', names: '' })
+
+/** Nothing for a task that runs once. */
+export function chosenBatch(): BatchChoices | undefined {
+  const { each, names, ...limits } = useBatchOptions.getState()
+  const match = names.split(',').flatMap((pattern) => pattern.trim() || [])
+  return each === 'once' ? undefined : { each, match, ...limits }
 }

@@ -1,25 +1,30 @@
 import { Text } from '@radix-ui/themes'
 import { useState } from 'react'
+import { describeTally, lossesOf } from '../../src-main/common/words.ts'
 import { DEFAULT_CONCURRENCY, type BatchLimits, type BatchSummary } from '../../src-main/contract/batches.ts'
-import { lossesOf, type ChangeTally } from '../../src-main/contract/run-history.ts'
-import { describeTally } from '../../src-main/contract/spending.ts'
-import { UNFIT_NUMBER } from '../bots/controls.tsx'
+import type { ChangeTally } from '../../src-main/contract/run-history.ts'
+import { INVALID_NUMBER } from '../bots/controls.tsx'
 import { call } from '../ipc/client.ts'
-import { ActionDialog, type Closing } from '../ui/ActionDialog.tsx'
+import { ActionDialog, type CloseProps } from '../ui/ActionDialog.tsx'
 import { formatCount } from '../ui/format.ts'
 import { LimitFields } from './LimitFields.tsx'
 
-interface DialogProps extends Closing {
+interface DialogProps extends CloseProps {
   batch: BatchSummary
 }
 
-export function GoOnDialog({ batch, action, ...closing }: DialogProps & { action: 'resume' | 'retry' }) {
+export function ResumeDialog({ batch, action, ...closeProps }: DialogProps & { action: 'resume' | 'retry' }) {
   const { id: batchId, concurrency, budget, spent, counts } = batch
   const [limits, setLimits] = useState<BatchLimits>({ concurrency, budget })
   async function run() {
-    if (document.querySelector(UNFIT_NUMBER)) throw new Error('Correct the marked number, or leave it empty.')
-    await call('batches.goOn', { batchId, action, ...limits, concurrency: limits.concurrency ?? DEFAULT_CONCURRENCY })
-    closing.onClose()
+    if (document.querySelector(INVALID_NUMBER)) throw new Error('Correct the marked number, or leave it empty.')
+    await call('batches.continue', {
+      batchId,
+      action,
+      ...limits,
+      concurrency: limits.concurrency ?? DEFAULT_CONCURRENCY,
+    })
+    closeProps.onClose()
   }
   const label = action === 'resume' ? 'Resume' : 'Retry'
   const seconds = formatCount(Math.ceil(spent.milliseconds / 1000), 'second')
@@ -28,23 +33,23 @@ export function GoOnDialog({ batch, action, ...closing }: DialogProps & { action
       title={`${label} ${formatCount(action === 'resume' ? counts.waiting : counts.failed, 'item')}`}
       description={`The totals include what the batch has used so far: ${seconds}, ${describeTally(spent)}.`}
       action={{ label, run }}
-      {...closing}
+      {...closeProps}
     >
       <LimitFields limits={limits} onChange={setLimits} />
     </ActionDialog>
   )
 }
 
-export function DeleteDialog({ batch, holdings, ...closing }: DialogProps & { holdings: ChangeTally }) {
-  const run = () => call('batches.delete', { batchId: batch.id }).then(closing.onClose)
+export function DeleteDialog({ batch, changes, ...closeProps }: DialogProps & { changes: ChangeTally }) {
+  const run = () => call('batches.delete', { batchId: batch.id }).then(closeProps.onClose)
   return (
     <ActionDialog
       title="Delete this batch and its runs?"
       description="Their steps, their results and the files kept with them are deleted for good. Your folder stays as it is."
       action={{ label: 'Delete', isDestructive: true, run }}
-      {...closing}
+      {...closeProps}
     >
-      {lossesOf(holdings).map((loss) => (
+      {lossesOf(changes).map((loss) => (
         <Text key={loss} as="p" size="2" weight="bold">
           {loss}
         </Text>

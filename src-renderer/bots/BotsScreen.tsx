@@ -1,22 +1,24 @@
-import { Box } from '@radix-ui/themes'
 import { Bot as BotIcon, CircleAlert, Import, Plus } from 'lucide-react'
+import { Box } from '@radix-ui/themes'
 import { lazy, Suspense } from 'react'
-import { withChanges } from '../../src-main/contract/bot-changes.ts'
+import { useQuery } from '@tanstack/react-query'
+import { withChanges } from '../../src-main/common/bot-settings.ts'
+import { kindOf } from '../../src-main/common/sandbox-kinds.ts'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
-import type { BrokenFile } from '../../src-main/contract/ipc/method.ts'
+import type { BrokenFile } from '../../src-main/contract/errors.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { admitDropped } from '../ipc/client.ts'
-import { ToolButton } from '../ui/buttons.tsx'
-import { baseName } from '../ui/format.ts'
 import { ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { useBots } from '../workspace/store.ts'
+import { GhostIconButton } from '../ui/buttons.tsx'
+import { baseName } from '../ui/format.ts'
+import { useDrop } from '../ui/use-drop.ts'
+import { botsQuery } from '../workspace/queries.ts'
 import { BrokenBot } from './BrokenBot.tsx'
 import styles from './Builder.module.css'
 import { Builder } from './Builder.tsx'
 import { importBot, openDialog, useDialog } from './dialog-store.ts'
-import { draftIn, selectBot, useBotDefaults, useBuilder, type Draft } from './store.ts'
-import { useDrop } from '../ui/use-drop.ts'
+import { botDefaultsQuery, draftIn, selectBot, useBuilder, type Draft } from './store.ts'
 import { useWarmSandbox } from './use-warm-sandbox.ts'
 import { nameOf } from './wording.ts'
 
@@ -42,10 +44,10 @@ function entriesOf(items: ShownBot[], broken: BrokenFile[], drafts: Draft[]): En
 }
 
 export function BotsScreen() {
-  const { value: listing, problem } = useBots()
+  const { data: listing, error } = useQuery(botsQuery)
   const drafts = useBuilder((builder) => builder.drafts)
   const selected = useBuilder((builder) => builder.selected)
-  const usualPlace = useBotDefaults((query) => query.value?.sandbox)
+  const defaultSandbox = useQuery(botDefaultsQuery).data?.sandbox
   const dialog = useDialog()
 
   const entries = listing ? entriesOf(listing.items, listing.broken, Object.values(drafts)) : []
@@ -62,8 +64,8 @@ export function BotsScreen() {
   function asideOf({ id, bot }: Entry): string | undefined {
     const draft = draftIn(drafts, id)
     if (draft?.problem) return 'Not saved'
-    const place = bot && (withChanges(bot, draft?.changes ?? {}).settings.sandbox ?? usualPlace)
-    return place === 'local' ? 'No sandbox' : undefined
+    const sandbox = bot && (withChanges(bot, draft?.changes ?? {}).settings.sandbox ?? defaultSandbox)
+    return kindOf(sandbox).hasNoSandbox ? 'No sandbox' : undefined
   }
 
   const row = (entry: Entry) => (
@@ -91,9 +93,9 @@ export function BotsScreen() {
       </div>
       {chosen?.bot && <Builder key={chosen.id} saved={chosen.bot} draft={draft} />}
       {chosen?.broken && <BrokenBot id={chosen.id} broken={chosen.broken} />}
-      {problem && !chosen && (
+      {error && !chosen && (
         <Box p="5">
-          <ProblemNote title="The bots cannot be listed" problem={problem} />
+          <ProblemNote title="The bots cannot be listed" problem={error} />
         </Box>
       )}
       <Suspense>{dialog && <BotDialogs dialog={dialog} />}</Suspense>
@@ -104,12 +106,12 @@ export function BotsScreen() {
 function ListActions() {
   return (
     <>
-      <ToolButton label="Import a bot" onClick={() => importBot()} size="2">
+      <GhostIconButton label="Import a bot" onClick={() => importBot()} size="2">
         <Import />
-      </ToolButton>
-      <ToolButton label="New bot" onClick={() => openDialog({ kind: 'new' })} size="2">
+      </GhostIconButton>
+      <GhostIconButton label="New bot" onClick={() => openDialog({ kind: 'new' })} size="2">
         <Plus />
-      </ToolButton>
+      </GhostIconButton>
     </>
   )
 }

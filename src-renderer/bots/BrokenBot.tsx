@@ -1,9 +1,9 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
-import type { BrokenFile } from '../../src-main/contract/ipc/method.ts'
-import { QuietButton } from '../ui/buttons.tsx'
-import { baseName } from '../ui/format.ts'
+import type { BrokenFile } from '../../src-main/contract/errors.ts'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
+import { baseName } from '../ui/format.ts'
 import { openDialog, revealBot } from './dialog-store.ts'
 
 export function BrokenBot({ id, broken: { file, problem } }: { id: string; broken: BrokenFile }) {

@@ -1,28 +1,29 @@
-import { withChanges } from '../../src-main/contract/bot-changes.ts'
+import { useQuery } from '@tanstack/react-query'
+import { withChanges } from '../../src-main/common/bot-settings.ts'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
 import { useMenuCommand } from '../app/menu.ts'
-import { QuietButton } from '../ui/buttons.tsx'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
 import { BotActions } from './BotActions.tsx'
 import styles from './Builder.module.css'
-import { Note, type StepProps } from './controls.tsx'
-import { openDialog } from './dialog-store.ts'
 import { FolderStep } from './FolderStep.tsx'
 import { JobStep } from './JobStep.tsx'
 import { LimitsStep } from './LimitsStep.tsx'
 import { ModelStep } from './ModelStep.tsx'
 import { RunPanel } from './RunPanel.tsx'
-import { discardDraft, editBot, saveDrafts, useBotDefaults, type Draft } from './store.ts'
 import { ToolsStep } from './ToolsStep.tsx'
-import { useSurroundings } from './use-surroundings.ts'
+import { Note, type StepProps } from './controls.tsx'
+import { openDialog } from './dialog-store.ts'
+import { botDefaultsQuery, discardDraft, editBot, saveDrafts, type Draft } from './store.ts'
+import { useBotContext } from './use-bot-context.ts'
 import { nameOf } from './wording.ts'
 
 export function Builder({ saved, draft }: { saved: ShownBot; draft?: Draft }) {
   const bot = withChanges(saved, draft?.changes ?? {})
-  const around = useSurroundings(bot.settings)
-  const configProblem = useBotDefaults((query) => query.problem)
-  const step: StepProps = { bot, around, edit: (changes) => editBot(saved, changes) }
+  const context = useBotContext(bot.settings)
+  const configError = useQuery(botDefaultsQuery).error
+  const step: StepProps = { bot, context, edit: (changes) => editBot(saved, changes) }
   useMenuCommand('save', () => (bot.builtIn ? openDialog({ kind: 'copy', bot }) : void saveDrafts(bot.id)))
 
   return (
@@ -36,7 +37,7 @@ export function Builder({ saved, draft }: { saved: ShownBot; draft?: Draft }) {
       )}
       <div className={styles.builder}>
         <div className={styles.steps} onBlur={() => draft && !draft.problem && void saveDrafts()}>
-          <ProblemNote problem={configProblem} />
+          <ProblemNote problem={configError} />
           {bot.warnings.map((warning) => (
             <Note key={warning}>{warning.replace(`${bot.file}: `, '')}</Note>
           ))}
@@ -46,7 +47,7 @@ export function Builder({ saved, draft }: { saved: ShownBot; draft?: Draft }) {
           <ModelStep {...step} />
           <LimitsStep {...step} />
         </div>
-        <RunPanel bot={bot} around={around} />
+        <RunPanel bot={bot} context={context} />
       </div>
     </DetailPane>
   )

@@ -1,6 +1,7 @@
 import { Checkbox } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
-import { useBots } from '../workspace/store.ts'
+import { botsQuery } from '../workspace/queries.ts'
 import styles from './Builder.module.css'
 import { Option, SelectRow, type StepProps } from './controls.tsx'
 import { nameOf } from './wording.ts'
@@ -14,7 +15,7 @@ const MODES = {
 type Mode = keyof typeof MODES
 
 export function Delegation({ bot: { id, settings }, edit }: Pick<StepProps, 'bot' | 'edit'>) {
-  const bots = useBots((query) => query.value?.items) ?? []
+  const bots = useQuery(botsQuery).data?.items ?? []
   // In the file, an empty choice is the same as "helpers like itself".
   const [isChoosing, setChoosing] = useState(false)
   const { delegates } = settings

@@ -1,17 +1,17 @@
-import { RadioGroup, TextField } from '@radix-ui/themes'
 import { File, Folder, FolderOpen, Plus } from 'lucide-react'
+import { RadioGroup, TextField } from '@radix-ui/themes'
 import { useId, useState } from 'react'
 import type { Access, Copy } from '../../src-main/contract/settings.ts'
 import { admitDropped, call } from '../ipc/client.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
-import { placeOf } from './abilities.ts'
-import styles from './Builder.module.css'
-import { Option, PathLine, Step, type StepProps } from './controls.tsx'
-import { attempt } from './dialog-store.ts'
 import { useDrop } from '../ui/use-drop.ts'
-import { PlaceRows } from './PlaceRows.tsx'
-import { accessAt } from './wording.ts'
+import styles from './Builder.module.css'
+import { SandboxRows } from './SandboxRows.tsx'
+import { resolvedPath } from './abilities.ts'
+import { Option, PathLine, Step, type StepProps } from './controls.tsx'
+import { runOrShowError } from './dialog-store.ts'
+import { wordingOf } from './sandbox-wording.ts'
 
 /** Two files of one name go in folders of their own, so that neither hides the other. */
 function withCopies(held: Copy[], paths: string[]): Copy[] {
@@ -26,19 +26,19 @@ function withCopies(held: Copy[], paths: string[]): Copy[] {
   return copies
 }
 
-export function FolderStep({ bot, edit, around }: StepProps) {
+export function FolderStep({ bot, edit, context }: StepProps) {
   const { folder, access = 'review', copy = [] } = bot.settings
   const addFiles = (paths: string[]) => paths.length > 0 && edit({ copy: withCopies(copy, paths) })
 
   const chooseFolder = () =>
-    attempt('No folder was chosen', async () => {
+    runOrShowError('No folder was chosen', async () => {
       const chosen = await call('system.pickFolder')
       if (chosen) edit({ folder: chosen })
     })
-  const chooseFiles = () => attempt('No files were added', async () => addFiles(await call('system.pickFiles')))
+  const chooseFiles = () => runOrShowError('No files were added', async () => addFiles(await call('system.pickFiles')))
 
   const take = (firstFolder: 'becomes the folder' | 'is copied') => (files: FileList) =>
-    attempt('That cannot be dropped here', async () => {
+    runOrShowError('That cannot be dropped here', async () => {
       const dropped = await admitDropped(files)
       const main = firstFolder === 'becomes the folder' ? dropped.find(({ isFolder }) => isFolder) : undefined
       if (main) edit({ folder: main.path })
@@ -56,7 +56,7 @@ export function FolderStep({ bot, edit, around }: StepProps) {
     <Step number={2} title="Folder and access">
       <div role="group" aria-label="Folder" className={styles.folder} data-empty={!folder || undefined} {...folderDrop}>
         {folder ? (
-          <PathLine icon={<Folder />} path={placeOf(bot, folder)} onRemove={() => edit({ folder: null })} />
+          <PathLine icon={<Folder />} path={resolvedPath(bot, folder)} onRemove={() => edit({ folder: null })} />
         ) : (
           <span className={styles.hint}>Drop a folder here</span>
         )}
@@ -71,7 +71,7 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         value={access}
         onValueChange={(access: Access) => edit({ access })}
       >
-        {Object.entries(accessAt(around.sandbox)).map(([level, { title, detail }]) => (
+        {Object.entries(wordingOf(context.sandbox).access).map(([level, { title, detail }]) => (
           <Option key={level} control={<RadioGroup.Item value={level} />} title={title} detail={detail} />
         ))}
       </RadioGroup.Root>
@@ -80,7 +80,12 @@ export function FolderStep({ bot, edit, around }: StepProps) {
         <span>Extra files</span>
         <div className={styles.files}>
           {copy.map((item, index) => (
-            <PathLine key={index} icon={<File />} path={placeOf(bot, item.src)} onRemove={() => removeFile(item)} />
+            <PathLine
+              key={index}
+              icon={<File />}
+              path={resolvedPath(bot, item.src)}
+              onRemove={() => removeFile(item)}
+            />
           ))}
           <div className={styles.inline}>
             <QuietButton onClick={chooseFiles}>
@@ -93,14 +98,14 @@ export function FolderStep({ bot, edit, around }: StepProps) {
 
       <SecretsRow bot={bot} edit={edit} />
 
-      <PlaceRows bot={bot} edit={edit} around={around} />
+      <SandboxRows bot={bot} edit={edit} context={context} />
     </Step>
   )
 }
 
 const namesIn = (text: string) => text.split(',').flatMap((name) => name.trim() || [])
 
-function SecretsRow({ bot, edit }: Omit<StepProps, 'around'>) {
+function SecretsRow({ bot, edit }: Omit<StepProps, 'context'>) {
   const id = useId()
   const saved = (bot.settings.allow_secrets_in ?? []).join(', ')
   // A comma or a space that was just typed is not part of any name yet.

@@ -4,14 +4,14 @@ import { useState } from 'react'
 import { call } from '../ipc/client.ts'
 import styles from './Builder.module.css'
 import { Step, type StepProps } from './controls.tsx'
-import { attempt, openDialog } from './dialog-store.ts'
+import { openDialog, runOrShowError } from './dialog-store.ts'
 import { changesOf, saveDrafts } from './store.ts'
 
 export function JobStep({ bot, edit }: StepProps) {
   // The file drops the spaces at the end, which the user may be about to type after.
   const [typed, setTyped] = useState('')
   const showPrompt = () =>
-    attempt('The prompt cannot be shown', async () => {
+    runOrShowError('The prompt cannot be shown', async () => {
       await saveDrafts()
       openDialog({ kind: 'prompt', text: await call('bots.prompt', { bot: bot.id, changes: changesOf(bot.id) }) })
     })

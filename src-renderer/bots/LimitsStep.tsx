@@ -1,10 +1,10 @@
-import { Checkbox } from '@radix-ui/themes'
 import { ChevronRight } from 'lucide-react'
-import type { GuardRule } from '../../src-main/contract/guard-rules.ts'
+import { Checkbox } from '@radix-ui/themes'
+import type { GuardRule } from '../../src-main/contract/settings.ts'
 import styles from './Builder.module.css'
 import { NumberField, Step, type StepProps } from './controls.tsx'
 
-export function LimitsStep({ bot: { settings }, edit, around: { defaults } }: StepProps) {
+export function LimitsStep({ bot: { settings }, edit, context: { defaults } }: StepProps) {
   const off = settings.guard_off ?? []
   const rules = defaults?.guardRules ?? []
 
@@ -19,35 +19,35 @@ export function LimitsStep({ bot: { settings }, edit, around: { defaults } }: St
         <NumberField
           label="Steps"
           value={settings.max_tool_iterations}
-          usual={defaults?.maxIterations}
+          defaultValue={defaults?.max_tool_iterations}
           max={100_000}
           onChange={(max_tool_iterations) => edit({ max_tool_iterations })}
         />
         <NumberField
           label="Seconds"
           value={settings.timeout_seconds}
-          usual={defaults?.timeoutSeconds}
+          defaultValue={defaults?.timeout_seconds}
           max={2_000_000}
           onChange={(timeout_seconds) => edit({ timeout_seconds })}
         />
         <NumberField
           label="Tokens a step"
           value={settings.max_new_tokens}
-          usual={defaults?.maxNewTokens}
+          defaultValue={defaults?.max_new_tokens}
           max={10_000_000}
           onChange={(max_new_tokens) => edit({ max_new_tokens })}
         />
         <NumberField
           label="Tokens in all"
           value={settings.max_total_tokens}
-          usual="No limit"
+          defaultValue="No limit"
           max={1_000_000_000_000}
           onChange={(max_total_tokens) => edit({ max_total_tokens })}
         />
         <NumberField
           label="US dollars"
           value={settings.max_cost_usd}
-          usual="No limit"
+          defaultValue="No limit"
           max={1_000_000_000}
           isMoney
           onChange={(max_cost_usd) => edit({ max_cost_usd })}

@@ -3,11 +3,11 @@ import { admitDropped, call } from '../ipc/client.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { useDrop } from '../ui/use-drop.ts'
 import { PathLine } from './controls.tsx'
-import { attempt } from './dialog-store.ts'
+import { runOrShowError } from './dialog-store.ts'
 import { useBuilder } from './store.ts'
 
 function chooseLog(bot: string, pick: () => Promise<string | undefined>): void {
-  attempt('No log was added', async () => {
+  runOrShowError('No log was added', async () => {
     const path = await pick()
     if (path) useBuilder.setState({ log: { bot, path } })
   })

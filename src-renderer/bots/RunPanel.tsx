@@ -2,15 +2,14 @@ import { Button, TextArea } from '@radix-ui/themes'
 import { Play } from 'lucide-react'
 import type { KeyboardEvent, SyntheticEvent } from 'react'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
-import { chosenBatch, useChoices } from '../batches/choices.ts'
-import { RepeatFields } from '../batches/RepeatFields.tsx'
+import { chosenBatch, RepeatFields, useBatchOptions } from '../batches/RepeatFields.tsx'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { showBatch, showRun } from '../runs/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { abilitiesOf, type Surroundings } from './abilities.ts'
+import { abilitiesOf, type BotContext } from './abilities.ts'
 import styles from './Builder.module.css'
-import { UNFIT_NUMBER } from './controls.tsx'
+import { INVALID_NUMBER } from './controls.tsx'
 import { LogPicker, useLogDrop } from './LogPicker.tsx'
 import { changesOf, logFor, saveDrafts, useBuilder } from './store.ts'
 import { Summary } from './Summary.tsx'
@@ -19,9 +18,9 @@ import { nameOf } from './wording.ts'
 const RUN_SHORTCUT = navigator.userAgent.includes('Macintosh') ? '⌘ Return' : 'Ctrl+Enter'
 
 async function startRun(id: string): Promise<void> {
-  const unfit = document.querySelector<HTMLElement>(UNFIT_NUMBER)
-  unfit?.focus()
-  if (unfit) throw new Error('One of the limits is not a usable number. Correct it, or leave it empty.')
+  const invalid = document.querySelector<HTMLElement>(INVALID_NUMBER)
+  invalid?.focus()
+  if (invalid) throw new Error('One of the limits is not a usable number. Correct it, or leave it empty.')
   await saveDrafts(id)
   const builder = useBuilder.getState()
   const request = { bot: id, task: builder.task, log: logFor(builder, id), changes: changesOf(id) }
@@ -30,12 +29,12 @@ async function startRun(id: string): Promise<void> {
   else showRun((await call('bots.run', request)).runId)
 }
 
-export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings }) {
+export function RunPanel({ bot, context }: { bot: ShownBot; context: BotContext }) {
   const task = useBuilder((builder) => builder.task)
   const log = useBuilder((builder) => logFor(builder, bot.id))
   const drop = useLogDrop(bot.id)
   const run = useAction(() => startRun(bot.id))
-  const isBatch = useChoices(({ each }) => each !== 'once')
+  const isBatch = useBatchOptions(({ each }) => each !== 'once')
   const ready = task.trim() !== ''
 
   function submit(event: SyntheticEvent) {
@@ -51,7 +50,7 @@ export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings 
     <div className={styles.side}>
       {/* It may scroll, and holds nothing else that a keyboard could reach. */}
       <div className={styles.summary} tabIndex={0}>
-        <Summary abilities={abilitiesOf(bot, { ...around, log })} />
+        <Summary abilities={abilitiesOf(bot, { ...context, log })} />
       </div>
       <form
         className={styles.task}
@@ -69,10 +68,10 @@ export function RunPanel({ bot, around }: { bot: ShownBot; around: Surroundings 
         />
         <LogPicker bot={bot.id} log={log} />
         <RepeatFields />
-        <ProblemNote problem={run.problem} />
+        <ProblemNote problem={run.error} />
         <div className={styles.go}>
           <span className={styles.hint}>{RUN_SHORTCUT}</span>
-          <Button type="submit" disabled={!ready} loading={run.pending}>
+          <Button type="submit" disabled={!ready} loading={run.isPending}>
             <Play /> {isBatch ? 'Start batch' : 'Run'}
           </Button>
         </div>

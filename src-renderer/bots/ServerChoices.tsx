@@ -1,9 +1,9 @@
 import { Checkbox } from '@radix-ui/themes'
-import { matchesAny } from '../../src-main/contract/globs.ts'
+import { matchesAny } from '../../src-main/common/names.ts'
 import styles from './Builder.module.css'
 import { Option, type StepProps } from './controls.tsx'
 
-export function ServerChoices({ bot, edit, around: { servers } }: StepProps) {
+export function ServerChoices({ bot, edit, context: { servers } }: StepProps) {
   if (!servers) return null
   const named = bot.settings.mcp_servers ?? []
   const names = servers.map(({ name }) => name)

@@ -1,11 +1,12 @@
 import { Checkbox } from '@radix-ui/themes'
-import { matchesAny } from '../../src-main/contract/globs.ts'
-import { useContent } from '../workspace/content.ts'
+import { useQuery } from '@tanstack/react-query'
+import { matchesAny } from '../../src-main/common/names.ts'
+import { contentQuery } from '../workspace/queries.ts'
 import styles from './Builder.module.css'
 import { Option, type StepProps } from './controls.tsx'
 
 export function SkillChoices({ bot, edit }: Pick<StepProps, 'bot' | 'edit'>) {
-  const skills = useContent((query) => query.value?.skills) ?? []
+  const skills = useQuery(contentQuery).data?.skills ?? []
   if (skills.length === 0) return null
   const ticked = skills.map(({ name }) => name).filter((name) => matchesAny(bot.settings.skills ?? ['*'], name))
 

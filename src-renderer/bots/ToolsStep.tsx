@@ -1,26 +1,27 @@
-import { Checkbox } from '@radix-ui/themes'
 import { NotebookText } from 'lucide-react'
-import { isToolPath } from '../../src-main/contract/bot-changes.ts'
-import { isUnconfined } from '../../src-main/contract/sandbox-kinds.ts'
+import { Checkbox } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
+import { isToolPath } from '../../src-main/common/bot-settings.ts'
+import { isUnconfined, kindOf, needsDocker } from '../../src-main/common/sandbox-kinds.ts'
 import { call } from '../ipc/client.ts'
-import { useDockerState } from '../settings/store.ts'
-import { QuietButton } from '../ui/buttons.tsx'
+import { dockerQuery } from '../settings/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { QuietButton } from '../ui/buttons.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
-import { useTools } from '../workspace/store.ts'
-import { toolNamed } from './abilities.ts'
+import { toolsQuery } from '../workspace/queries.ts'
 import styles from './Builder.module.css'
-import { Note, Option, Step, type StepProps } from './controls.tsx'
 import { Delegation } from './Delegation.tsx'
-import { attempt, openDialog } from './dialog-store.ts'
 import { ServerChoices } from './ServerChoices.tsx'
 import { SkillChoices } from './SkillChoices.tsx'
-import { listOf } from './wording.ts'
+import { toolNamed } from './abilities.ts'
+import { Note, Option, Step, type StepProps } from './controls.tsx'
+import { openDialog, runOrShowError } from './dialog-store.ts'
+import { formatList } from './wording.ts'
 
-export function ToolsStep({ bot, edit, around }: StepProps) {
-  const { value: listing, problem } = useTools()
-  const dockerIsDown = useDockerState((query) => query.value?.ready === false)
-  const { tools } = around
+export function ToolsStep({ bot, edit, context }: StepProps) {
+  const { data: listing, error } = useQuery(toolsQuery)
+  const dockerIsDown = useQuery(dockerQuery).data?.ready === false
+  const { tools } = context
   const named = bot.settings.tools ?? []
 
   const rows = [
@@ -46,7 +47,7 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
   const hasMemory = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'memory')
 
   const showNotes = () =>
-    attempt('The notes cannot be read', async () => {
+    runOrShowError('The notes cannot be read', async () => {
       openDialog({ kind: 'notes', bot, notes: await call('bots.notes', { bot: bot.id }) })
     })
 
@@ -68,16 +69,15 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
           />
         ))}
       </div>
-      {toInstall.length > 0 && (around.withoutDocker || (dockerIsDown && around.sandbox === 'docker')) && (
+      {toInstall.length > 0 && (context.withoutDocker || (dockerIsDown && needsDocker(context.sandbox))) && (
         <Note>
-          {listOf(toInstall)} {toInstall.length > 1 ? 'need' : 'needs'} Docker.{' '}
+          {formatList(toInstall)} {toInstall.length > 1 ? 'need' : 'needs'} Docker.{' '}
           {dockerIsDown ? 'It is not running: see Settings.' : 'Choose it under “Where it runs”.'}
         </Note>
       )}
-      {toInstall.length > 0 && isUnconfined(around.sandbox) && (
+      {toInstall.length > 0 && isUnconfined(context.sandbox) && (
         <Note>
-          {listOf(toInstall)} will be installed on {around.sandbox === 'local' ? 'this computer' : 'the SSH host'}, with
-          your own rights.
+          {formatList(toInstall)} will be installed on {kindOf(context.sandbox).place}, with your own rights.
         </Note>
       )}
       {hasMemory && (
@@ -92,9 +92,9 @@ export function ToolsStep({ bot, edit, around }: StepProps) {
         </div>
       )}
       <SkillChoices bot={bot} edit={edit} />
-      <ServerChoices bot={bot} edit={edit} around={around} />
+      <ServerChoices bot={bot} edit={edit} context={context} />
       <Delegation bot={bot} edit={edit} />
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={error} />
       <BrokenFiles files={listing?.broken} />
     </Step>
   )

@@ -2,17 +2,17 @@ import { TextField } from '@radix-ui/themes'
 import { Info, X } from 'lucide-react'
 import { useId, useState, type ReactNode } from 'react'
 import type { BotChanges, ShownBot } from '../../src-main/contract/bot.ts'
-import { ToolButton } from '../ui/buttons.tsx'
+import { GhostIconButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { Picker } from '../ui/Picker.tsx'
-import type { Surroundings } from './abilities.ts'
+import type { BotContext } from './abilities.ts'
 import styles from './Builder.module.css'
 
 export interface StepProps {
   /** With what is on screen. */
   bot: ShownBot
   edit: (changes: BotChanges) => void
-  around: Surroundings
+  context: BotContext
 }
 
 export function Step({ number, title, children }: { number: number; title: string; children: ReactNode }) {
@@ -57,18 +57,18 @@ interface NumberFieldProps {
   label: string
   value?: number
   /** What applies while it is empty. */
-  usual?: number | 'No limit'
+  defaultValue?: number | 'No limit'
   /** Takes cents too. */
   isMoney?: boolean
   max: number
   onChange: (value: number | null) => void
 }
 
-export const UNFIT_NUMBER = '[data-unfit]'
+export const INVALID_NUMBER = '[data-invalid-number]'
 
-export function NumberField({ label, value, usual, max, isMoney, onChange }: NumberFieldProps) {
+export function NumberField({ label, value, defaultValue, max, isMoney, onChange }: NumberFieldProps) {
   const id = useId()
-  const [unfit, setUnfit] = useState<string>()
+  const [invalid, setInvalid] = useState<string>()
   // "0.50" is shown as it was typed, and not as the 0.5 that it means.
   const [typed, setTyped] = useState('')
 
@@ -76,7 +76,7 @@ export function NumberField({ label, value, usual, max, isMoney, onChange }: Num
     const number = Number(text)
     const fits = text === '' || ((isMoney ? /^\d*\.?\d*$/ : /^\d+$/).test(text) && number > 0 && number <= max)
     setTyped(text)
-    setUnfit(fits ? undefined : text)
+    setInvalid(fits ? undefined : text)
     if (fits) onChange(text === '' ? null : number)
   }
 
@@ -86,15 +86,15 @@ export function NumberField({ label, value, usual, max, isMoney, onChange }: Num
       <TextField.Root
         id={id}
         inputMode={isMoney ? 'decimal' : 'numeric'}
-        placeholder={usual === undefined ? 'Usual' : String(usual)}
-        value={unfit ?? (Number(typed) === value ? typed : (value ?? ''))}
-        color={unfit ? 'red' : undefined}
-        data-unfit={unfit}
-        aria-invalid={unfit !== undefined}
-        aria-describedby={unfit && `${id}-fault`}
+        placeholder={defaultValue === undefined ? 'Usual' : String(defaultValue)}
+        value={invalid ?? (Number(typed) === value ? typed : (value ?? ''))}
+        color={invalid ? 'red' : undefined}
+        data-invalid-number={invalid}
+        aria-invalid={invalid !== undefined}
+        aria-describedby={invalid && `${id}-fault`}
         onChange={(event) => type(event.target.value.trim())}
       />
-      {unfit && (
+      {invalid && (
         <span id={`${id}-fault`} className={styles.fault}>
           {isMoney
             ? 'Use an amount above 0, such as 0.50.'
@@ -113,9 +113,9 @@ export function PathLine({ icon, path, onRemove }: { icon: ReactNode; path: stri
         <div className={styles.title}>{baseName(path)}</div>
         <div className={styles.hint}>{path}</div>
       </div>
-      <ToolButton label={`Remove ${baseName(path)}`} onClick={onRemove}>
+      <GhostIconButton label={`Remove ${baseName(path)}`} onClick={onRemove}>
         <X />
-      </ToolButton>
+      </GhostIconButton>
     </div>
   )
 }

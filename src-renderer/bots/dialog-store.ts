@@ -1,7 +1,7 @@
 import type { ImportPreview, Note, ShownBot } from '../../src-main/contract/bot.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import { call, problemOf } from '../ipc/client.ts'
-import { createDialogStore } from '../ui/dialog-store.ts'
+import { createDialogStore } from '../ui/stores.ts'
 import { changesOf, saveDrafts } from './store.ts'
 
 export type BotDialog =
@@ -16,22 +16,22 @@ export type BotDialog =
 
 export const MENU_BUTTON_ID = 'bot-menu'
 
-export const { useDialog, openDialog, closeDialog, closing } = createDialogStore<BotDialog>(MENU_BUTTON_ID)
+export const { useDialog, openDialog, closeDialog, closeProps } = createDialogStore<BotDialog>(MENU_BUTTON_ID)
 
 /** For work that starts from a menu or a drop, and so has no place of its own to show a failure. */
-export function attempt(title: string, work: () => Promise<unknown>): void {
+export function runOrShowError(title: string, work: () => Promise<unknown>): void {
   work().catch((error: unknown) => openDialog({ kind: 'failed', title, problem: problemOf(error) }))
 }
 
 export function importBot(dropped?: () => Promise<string | undefined>): void {
-  attempt('This file cannot be imported', async () => {
+  runOrShowError('This file cannot be imported', async () => {
     const preview = await call('bots.previewImport', { path: await dropped?.() })
     if (preview) openDialog({ kind: 'import', preview })
   })
 }
 
 export function exportBot(id: string): void {
-  attempt('The bot was not exported', async () => {
+  runOrShowError('The bot was not exported', async () => {
     await saveDrafts()
     const exported = await call('bots.export', { bot: id, changes: changesOf(id) })
     if (exported) openDialog({ kind: 'exported', ...exported })
@@ -39,5 +39,5 @@ export function exportBot(id: string): void {
 }
 
 export function revealBot(file: string): void {
-  attempt('The file cannot be shown', () => call('bots.reveal', { file }))
+  runOrShowError('The file cannot be shown', () => call('bots.reveal', { file }))
 }

@@ -2,9 +2,9 @@ import type { BotChanges, ShownBot } from '../../src-main/contract/bot.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import { guardUnsavedWork } from '../app/unsaved.ts'
 import { call, problemOf } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
-import { createLastingStore } from '../ui/lasting-store.ts'
-import { useBots } from '../workspace/store.ts'
+import { queryClient, refresh, sharedQuery } from '../ipc/queries.ts'
+import { createSessionStore } from '../ui/stores.ts'
+import { botsQuery } from '../workspace/queries.ts'
 
 const SAVE_DELAY_MS = 400
 
@@ -25,8 +25,8 @@ interface Builder {
   log?: { bot: string; path: string }
 }
 
-export const useBuilder = createLastingStore<Builder>('bot-builder', { drafts: {}, task: '' })
-export const useBotDefaults = createQuery(() => call('bots.defaults'), 'config')
+export const useBuilder = createSessionStore<Builder>('bot-builder', { drafts: {}, task: '' })
+export const botDefaultsQuery = sharedQuery('bots.defaults', ['config'])
 
 export function draftIn(drafts: Builder['drafts'], id: string): Draft | undefined {
   return Object.hasOwn(drafts, id) ? drafts[id] : undefined
@@ -86,13 +86,14 @@ async function save({ bot: { id }, changes }: Draft): Promise<void> {
 
 /** At once, since waiting for the list would show the old text for a moment. */
 export function showInList(bot: ShownBot, replaces = bot.id): void {
-  const { value, refresh } = useBots.getState()
-  // Asking again makes the store ignore any older answer that is still on its way.
-  void refresh()
-  if (!value) return
-  const isListed = value.items.some(({ id }) => id === replaces)
-  const items = isListed ? value.items.map((item) => (item.id === replaces ? bot : item)) : [bot, ...value.items]
-  useBots.setState({ value: { ...value, items } })
+  // This drops any older answer that is still on its way.
+  void refresh(botsQuery)
+  queryClient.setQueryData(botsQuery.queryKey, (listing) => {
+    if (!listing) return undefined
+    const { items } = listing
+    const isListed = items.some(({ id }) => id === replaces)
+    return { ...listing, items: isListed ? items.map((item) => (item.id === replaces ? bot : item)) : [bot, ...items] }
+  })
 }
 
 guardUnsavedWork(() =>

@@ -1,9 +1,10 @@
+import { useQuery } from '@tanstack/react-query'
 import { useEffect, useEffectEvent } from 'react'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
 import { call } from '../ipc/client.ts'
-import { useDockerState, windowIsUsable } from '../settings/store.ts'
-import { useTools } from '../workspace/store.ts'
-import { changesOf, useBotDefaults } from './store.ts'
+import { dockerQuery, windowIsUsable } from '../settings/store.ts'
+import { toolsQuery } from '../workspace/queries.ts'
+import { botDefaultsQuery, changesOf } from './store.ts'
 
 const WARM_DELAY_MS = 500
 
@@ -11,9 +12,10 @@ const WARM_DELAY_MS = 500
 export function useWarmSandbox(bot: ShownBot | undefined): void {
   const { folder, access, tools, network, sandbox, image } = bot?.settings ?? {}
   const shape = JSON.stringify([bot?.id, folder, access, tools, network, sandbox, image])
-  const defaults = useBotDefaults((query) => query.value)
-  const definitions = useTools((query) => query.value)
-  const hasDocker = useDockerState((query) => query.value?.ready)
+  // The config or a tool may have changed even when these answers have not.
+  const defaultsFetchedAt = useQuery(botDefaultsQuery).dataUpdatedAt
+  const toolsFetchedAt = useQuery(toolsQuery).dataUpdatedAt
+  const hasDocker = useQuery(dockerQuery).data?.ready
 
   // What is wrong shows when the run starts.
   const warm = useEffectEvent(() =>
@@ -23,5 +25,5 @@ export function useWarmSandbox(bot: ShownBot | undefined): void {
   useEffect(() => {
     const timer = setTimeout(() => void windowIsUsable.then(() => warm()), WARM_DELAY_MS)
     return () => clearTimeout(timer)
-  }, [shape, defaults, definitions, hasDocker])
+  }, [shape, defaultsFetchedAt, toolsFetchedAt, hasDocker])
 }

@@ -1,12 +1,14 @@
-import { Button } from '@radix-ui/themes'
 import { Play, X } from 'lucide-react'
-import { unenforced } from '../../src-main/contract/sandbox-kinds.ts'
+import { Button } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
+import { unenforced } from '../../src-main/common/sandbox-kinds.ts'
 import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { showRun } from '../runs/store.ts'
 import { useModelStatus, useSandboxStatus } from '../settings/status.ts'
-import { setSandbox, showSettings, useConfig, useDockerState } from '../settings/store.ts'
-import { QuietButton, ToolButton } from '../ui/buttons.tsx'
+import { configQuery, dockerQuery, setSandbox, showSettings } from '../settings/store.ts'
+import { GhostIconButton, QuietButton } from '../ui/buttons.tsx'
 import styles from './GettingStarted.module.css'
 import { ModelStep } from './ModelStep.tsx'
 import { Step } from './Step.tsx'
@@ -17,9 +19,9 @@ export function GettingStarted({ onDismiss }: { onDismiss: () => void }) {
       <header>
         <h2>Getting started</h2>
         <span>A bot needs a safe place to work and a model to think with.</span>
-        <ToolButton label="Dismiss" title="Help ▸ Getting Started brings it back" onClick={onDismiss}>
+        <GhostIconButton label="Dismiss" title="Help ▸ Getting Started brings it back" onClick={onDismiss}>
           <X />
-        </ToolButton>
+        </GhostIconButton>
       </header>
       <ol>
         <SandboxStep />
@@ -33,7 +35,8 @@ export function GettingStarted({ onDismiss }: { onDismiss: () => void }) {
 function SandboxStep() {
   const { tone, text, problem } = useSandboxStatus()
   const fallBack = useAction(() => setSandbox({ kind: 'auto' }))
-  const kind = useConfig((query) => (query.problem ? undefined : query.value?.sandbox.kind))
+  const config = useQuery(configQuery)
+  const kind = config.error ? undefined : config.data?.sandbox.kind
   const [gap] = unenforced(kind ?? 'auto', { network: 'none' })
   const step = { name: 'Sandbox', tone }
   if (tone === 'checking') return <Step {...step} title="Sandbox" text="Looking for Docker…" />
@@ -62,7 +65,7 @@ function SandboxStep() {
   const isMissing = problem.code === 'docker-missing'
   const remedy = isMissing
     ? button('Get Docker', () => void call('system.openLink', { url: 'https://docs.docker.com/get-docker/' }))
-    : button('Check again', () => void useDockerState.getState().refresh())
+    : button('Check again', () => void refresh(dockerQuery))
   const advice = isMissing ? 'Docker is not installed.' : (problem.hint ?? problem.message)
   if (tone === 'limited') {
     return (
@@ -72,7 +75,7 @@ function SandboxStep() {
     )
   }
   return (
-    <Step {...step} title={text} text={advice} problem={fallBack.problem}>
+    <Step {...step} title={text} text={advice} problem={fallBack.error}>
       {remedy}
       {button('Use the built-in one', fallBack.start)}
     </Step>
@@ -91,9 +94,9 @@ function SampleStep({ onStarted }: { onStarted: () => void }) {
       tone="off"
       title="Try a sample task"
       text="A bot turns three sample receipts into a table. You review its changes."
-      problem={sample.problem}
+      problem={sample.error}
     >
-      <Button size="1" disabled={!isReady} loading={sample.pending} onClick={sample.start}>
+      <Button size="1" disabled={!isReady} loading={sample.isPending} onClick={sample.start}>
         <Play /> Try the sample
       </Button>
       {!isReady && <span>Needs a model</span>}

@@ -1,10 +1,10 @@
 import { Button, DropdownMenu } from '@radix-ui/themes'
+import { useMutation, useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
-import type { Problem } from '../../src-main/contract/errors.ts'
-import { call, problemOf } from '../ipc/client.ts'
+import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { OllamaDownload } from '../models/OllamaDownload.tsx'
-import { modelId, OLLAMA, providerOf, usePull, useReadiness } from '../models/store.ts'
-import { useModelList } from '../models/use-model-list.ts'
+import { modelId, modelListQuery, OLLAMA, providerOf, readinessQuery, usePull } from '../models/store.ts'
 import { useModelStatus } from '../settings/status.ts'
 import { showSettings } from '../settings/store.ts'
 import { QuietButton } from '../ui/buttons.tsx'
@@ -14,12 +14,12 @@ const openSettings = () => showSettings('Models')
 
 async function makeDefault(model: string): Promise<void> {
   await call('models.setDefault', { model })
-  await useReadiness.getState().refresh()
+  await refresh(readinessQuery)
 }
 
 export function ModelStep() {
   const { tone, text, problem } = useModelStatus()
-  const model = useReadiness((state) => state.value?.model)
+  const model = useQuery(readinessQuery).data?.model
   if (tone === 'checking') return <Step name="Model" tone={tone} title="Model" text="Looking for a model…" />
   if (tone === 'off') return <FindModel />
   if (problem?.code === 'model-unknown' && model && providerOf(model) === OLLAMA) {
@@ -41,11 +41,11 @@ export function ModelStep() {
 
 /** `missing` is the default model, when Ollama does not have it. */
 function FindModel({ missing }: { missing?: string }) {
-  const { list, refresh } = useModelList(OLLAMA)
+  const { data: list, refetch } = useQuery(modelListQuery(OLLAMA))
   const isPulling = usePull((state) => state.progress !== undefined)
   const [wantsDownload, setWantsDownload] = useState(false)
-  const [problem, setProblem] = useState<Problem>()
-  const step = { name: 'Model', tone: 'off', title: 'Choose a model', problem } as const
+  const choose = useMutation({ mutationFn: (name: string) => makeDefault(modelId(OLLAMA, name)) })
+  const step = { name: 'Model', tone: 'off', title: 'Choose a model', problem: choose.error } as const
   if (!list) return <Step {...step} text="Looking for Ollama…" />
   if (list.problem) {
     return (
@@ -59,15 +59,13 @@ function FindModel({ missing }: { missing?: string }) {
         <QuietButton size="1" onClick={() => void call('system.openLink', { url: 'https://ollama.com/download' })}>
           Get Ollama
         </QuietButton>
-        <QuietButton size="1" onClick={refresh}>
+        <QuietButton size="1" onClick={() => void refetch()}>
           Look again
         </QuietButton>
       </Step>
     )
   }
 
-  const choose = (name: string) =>
-    void makeDefault(modelId(OLLAMA, name)).catch((error) => setProblem(problemOf(error)))
   const hasModels = list.models.length > 0
   const showsDownload = wantsDownload || isPulling || !hasModels || missing !== undefined
   const advice = hasModels ? 'Use one of its models, or download another.' : 'Download a model, which takes a few GB.'
@@ -80,7 +78,7 @@ function FindModel({ missing }: { missing?: string }) {
       </DropdownMenu.Trigger>
       <DropdownMenu.Content size="1">
         {list.models.map((name) => (
-          <DropdownMenu.Item key={name} onSelect={() => choose(name)}>
+          <DropdownMenu.Item key={name} onSelect={() => choose.mutate(name)}>
             {name}
           </DropdownMenu.Item>
         ))}

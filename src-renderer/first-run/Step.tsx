@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react'
-import type { Problem } from '../../src-main/contract/errors.ts'
 import type { Tone } from '../settings/status.ts'
 import { StatusMark } from '../settings/StatusMark.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -10,7 +9,7 @@ interface StepProps {
   tone: Tone
   title: string
   text: string
-  problem?: Problem
+  problem?: Error | null
   /** Its controls. */
   children?: ReactNode
 }

@@ -1,11 +1,16 @@
 import { DropdownMenu } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import type { DocumentSummary } from '../../src-main/contract/ipc/forms.ts'
 import { MoreMenu } from '../ui/Menu.tsx'
-import { isRead, restoreEarlierReading, reveal } from './actions.ts'
-import { openDialog } from './dialogs/store.ts'
+import { isRead, joinWithNext, restoreEarlierReading, reveal } from './actions.ts'
+import { documentsQuery, openDialog } from './store.ts'
 
 export function DocumentMenu({ document }: { document: DocumentSummary }) {
   const ids = [document.id]
+  const [first = 1, last = Infinity] = document.sourcePages ?? []
+  const hasNext = useQuery(documentsQuery).data?.some(
+    ({ path, sourcePages }) => path === document.path && (sourcePages?.[0] ?? 0) > last,
+  )
   return (
     <MoreMenu aria-label="More for this form">
       {isRead(document) && (
@@ -15,6 +20,13 @@ export function DocumentMenu({ document }: { document: DocumentSummary }) {
           </DropdownMenu.Item>
           <DropdownMenu.Item disabled={!document.hasEarlierReading} onSelect={() => restoreEarlierReading(document)}>
             Switch to the previous reading
+          </DropdownMenu.Item>
+          <DropdownMenu.Separator />
+          <DropdownMenu.Item disabled={first === last} onSelect={() => openDialog({ kind: 'split', id: document.id })}>
+            Split…
+          </DropdownMenu.Item>
+          <DropdownMenu.Item disabled={!hasNext} onSelect={() => joinWithNext(document)}>
+            Join with the next in its file
           </DropdownMenu.Item>
           <DropdownMenu.Separator />
         </>

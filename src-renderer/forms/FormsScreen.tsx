@@ -1,4 +1,5 @@
 import { Box } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { lazy, Suspense, useDeferredValue } from 'react'
 import { useMenuCommand } from '../app/menu.ts'
 import { admitDropped } from '../ipc/client.ts'
@@ -7,13 +8,13 @@ import { useDrop } from '../ui/use-drop.ts'
 import styles from './FormsScreen.module.css'
 import { ModelDownload } from './ModelDownload.tsx'
 import { NoticeToast } from './NoticeToast.tsx'
-import { addFiles, addFolder, addForms, useDocuments } from './store.ts'
+import { addFiles, addFolder, addForms, documentsQuery } from './store.ts'
 import { Welcome } from './Welcome.tsx'
 
 const Documents = lazy(async () => ({ default: (await import('./Documents.tsx')).Documents }))
 
 export function FormsScreen() {
-  const { documents, problem } = useDocuments()
+  const { data: documents, error } = useQuery(documentsQuery)
   // The welcome stays until the list has loaded. React would hold an empty fallback for 300 ms.
   const isEmpty = useDeferredValue(documents && documents.length === 0)
   useMenuCommand('add-forms', addFiles)
@@ -21,9 +22,9 @@ export function FormsScreen() {
   const drop = useDrop((files) => addForms(async () => (await admitDropped(files)).map(({ path }) => path)))
   return (
     <div className={styles.screen} {...drop}>
-      {problem && (
+      {error && (
         <Box m="auto" p="5">
-          <ProblemNote title="The forms cannot be listed" problem={problem} />
+          <ProblemNote title="The forms cannot be listed" problem={error} />
         </Box>
       )}
       <Suspense>

@@ -2,10 +2,10 @@ import { Button, Flex } from '@radix-ui/themes'
 import { CircleCheck, Info, X } from 'lucide-react'
 import { useEffect } from 'react'
 import { call } from '../ipc/client.ts'
-import { ToolButton } from '../ui/buttons.tsx'
+import { GhostIconButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import styles from './FormsScreen.module.css'
-import { attempt, useNotice } from './store.ts'
+import { runOrShowError, useNotice } from './store.ts'
 
 const SHOWN_MS = 12_000
 const dismiss = () => useNotice.setState({ notice: undefined })
@@ -18,7 +18,7 @@ export function NoticeToast() {
     return () => clearTimeout(timer)
   }, [notice])
   if (!notice) return null
-  const show = () => attempt('It cannot be shown', () => call('formExport.showLast'))
+  const show = () => runOrShowError('It cannot be shown', () => call('formExport.showLast'))
   return (
     <div className={styles.toast}>
       {'problem' in notice ? (
@@ -32,6 +32,11 @@ export function NoticeToast() {
           <Flex role="status" align="center" gap="2">
             <CircleCheck color="var(--green-11)" /> {notice.done}
           </Flex>
+          {notice.undo && (
+            <Button size="1" variant="soft" onClick={notice.undo}>
+              Undo
+            </Button>
+          )}
           {notice.isExport && (
             <Button size="1" variant="soft" onClick={show}>
               Show in folder
@@ -39,9 +44,9 @@ export function NoticeToast() {
           )}
         </>
       )}
-      <ToolButton label="Dismiss" onClick={dismiss}>
+      <GhostIconButton label="Dismiss" onClick={dismiss}>
         <X />
-      </ToolButton>
+      </GhostIconButton>
     </div>
   )
 }

@@ -1,5 +1,5 @@
-import { COLUMNS_BEFORE_HEADINGS } from '../../src-main/contract/form-table.ts'
-import { headline } from '../../src-main/contract/words.ts'
+import { headline } from '../../src-main/common/words.ts'
+import { COLUMNS_BEFORE_HEADINGS } from '../../src-main/forms/common/form-table.ts'
 import { Picker } from '../ui/Picker.tsx'
 
 const FIELDS = 'Fields'

@@ -8,7 +8,7 @@ import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { retry, reveal } from './actions.ts'
 import { DocumentMenu } from './DocumentMenu.tsx'
-import { openDialog } from './dialogs/store.ts'
+import { openDialog } from './store.ts'
 
 export function UnreadDocument({ document }: { document: DocumentSummary }) {
   const { status, path, pages } = document

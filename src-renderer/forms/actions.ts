@@ -1,15 +1,18 @@
+import { QueryObserver } from '@tanstack/react-query'
 import type { ExportFormat } from '../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../src-main/contract/ipc/forms.ts'
+import { uncheckedInWords } from '../../src-main/forms/common/form-checks.ts'
+import { kindsOf, pagesInWords } from '../../src-main/forms/common/kinds.ts'
 import { call } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
-import { baseName } from '../ui/format.ts'
+import { queryClient, sharedQuery } from '../ipc/queries.ts'
+import { baseName, formatCount } from '../ui/format.ts'
 import { saveAll } from './editor/drafts.ts'
-import { attempt, useNotice, useView } from './store.ts'
+import { runOrShowError, useNotice, useWay } from './store.ts'
 
-export const useTemplates = createQuery(() => call('formTemplates.list'))
-useTemplates.subscribe(({ value }) => {
-  const { templateForNew } = useView.getState()
-  if (value && !value.items.some(({ name }) => name === templateForNew)) useView.setState({ templateForNew: undefined })
+export const templatesQuery = sharedQuery('formTemplates.list')
+new QueryObserver(queryClient, templatesQuery).subscribe(({ data }) => {
+  const { template } = useWay.getState().way
+  if (data && template && !data.items.some(({ name }) => name === template)) useWay.setState({ way: { auto: true } })
 })
 
 export const idsOf = (documents: DocumentSummary[]) => documents.map(({ id }) => id)
@@ -18,20 +21,44 @@ export const correctionsIn = (documents: DocumentSummary[]) =>
 export const isRead = ({ status }: DocumentSummary) => status === 'done'
 export const isQueued = ({ status }: DocumentSummary) => status === 'waiting' || status === 'reading'
 
-export const stopReading = () => attempt('Reading was not stopped', () => call('forms.stop'))
-export const retry = (documents: DocumentSummary[]) =>
-  attempt('Reading did not start', () => call('forms.retry', { ids: idsOf(documents) }))
-export const reveal = ({ id }: DocumentSummary) => attempt('It cannot be shown', () => call('forms.reveal', { id }))
+export const toCheckIn = ({ doubtfulCount, unclaimedCount }: DocumentSummary) => doubtfulCount + unclaimedCount
 
-export function restoreEarlierReading({ id }: DocumentSummary): void {
-  attempt('The reading was not changed', () => saveAll().then(() => call('forms.restore', { id })))
+/** With its pages, when it is only a part of its file. */
+export function titleOfDocument({ path, sourcePages }: DocumentSummary, isPart = (sourcePages?.[0] ?? 1) > 1): string {
+  return sourcePages && isPart ? `${baseName(path)}, ${pagesInWords(sourcePages)}` : baseName(path)
 }
 
-export function exportForms(ids: string[], format: ExportFormat): void {
-  attempt('The export failed', async () => {
+/** The name of each document's kind. */
+export const kindsAmong = (documents: DocumentSummary[]) =>
+  kindsOf(documents.map(({ template, asked, wording }) => ({ name: asked?.join(', ') ?? template, wording })))
+
+export const joinWithNext = ({ id }: DocumentSummary) =>
+  runOrShowError('They were not joined', () => saveAll().then(() => call('forms.join', { id })))
+
+export async function removeForms(documents: DocumentSummary[]): Promise<void> {
+  const ids = idsOf(documents)
+  await call('forms.remove', { ids })
+  const undo = () => runOrShowError('They were not brought back', () => call('forms.undoRemove', { ids }))
+  useNotice.setState({ notice: { done: `Removed ${formatCount(ids.length, 'form')}`, undo } })
+}
+
+export const stopReading = () => runOrShowError('Reading was not stopped', () => call('forms.stop'))
+export const retry = (documents: DocumentSummary[]) =>
+  runOrShowError('Reading did not start', () => call('forms.retry', { ids: idsOf(documents) }))
+export const reveal = ({ id }: DocumentSummary) =>
+  runOrShowError('It cannot be shown', () => call('forms.reveal', { id }))
+
+export function restoreEarlierReading({ id }: DocumentSummary): void {
+  runOrShowError('The reading was not changed', () => saveAll().then(() => call('forms.restore', { id })))
+}
+
+/** Those of `documents` that are not read are listed in a workbook as left out. */
+export function exportForms(documents: DocumentSummary[], format: ExportFormat): void {
+  runOrShowError('The export failed', async () => {
     await saveAll()
-    const exported = await call('formExport.save', { ids, format })
-    const done = `Exported to ${exported.map(baseName).join(' and ')}`
+    const exported = await call('formExport.save', { ids: idsOf(documents), format })
+    const unchecked = format === 'schema' ? 0 : documents.reduce((sum, { doubtfulCount }) => sum + doubtfulCount, 0)
+    const done = `Exported to ${exported.map(baseName).join(' and ')}${unchecked > 0 ? `. ${uncheckedInWords(unchecked)}` : ''}`
     if (exported.length > 0) useNotice.setState({ notice: { done, isExport: true } })
   })
 }

@@ -14,9 +14,11 @@ class CallError extends Error {
   }
 }
 
+export type CallArgs<Method extends IpcMethod> = undefined extends IpcInput<Method> ? [] : [IpcInput<Method>]
+
 export async function call<Method extends IpcMethod>(
   method: Method,
-  ...[input]: undefined extends IpcInput<Method> ? [] : [IpcInput<Method>]
+  ...[input]: CallArgs<Method>
 ): Promise<IpcOutput<Method>> {
   return valueOf(await window.botyard.call(method, input))
 }
@@ -30,16 +32,17 @@ function valueOf<Value>(answer: { value: Value } | { problem: Problem }): Value 
   return answer.value
 }
 
-const audiences: { [Topic in keyof IpcPushes]?: Set<(message: IpcPushes[Topic]) => void> } = {}
+const listenersByTopic: { [Topic in keyof IpcPushes]?: Set<(message: IpcPushes[Topic]) => void> } = {}
 
 /** The bridge copies a message for each of its listeners, so it gets one for each topic. */
 export function listen<Topic extends keyof IpcPushes>(topic: Topic, listener: (message: IpcPushes[Topic]) => void) {
-  const audience: Set<typeof listener> = audiences[topic] ?? new Set()
-  if (!audiences[topic]) window.botyard.listen(topic, (message) => [...audience].forEach((hear) => hear(message)))
-  Object.assign(audiences, { [topic]: audience })
+  const listeners: Set<typeof listener> = listenersByTopic[topic] ?? new Set()
+  if (!listenersByTopic[topic])
+    window.botyard.listen(topic, (message) => [...listeners].forEach((notify) => notify(message)))
+  Object.assign(listenersByTopic, { [topic]: listeners })
   const own: typeof listener = (message) => listener(message)
-  audience.add(own)
-  return (): void => void audience.delete(own)
+  listeners.add(own)
+  return (): void => void listeners.delete(own)
 }
 
 export function problemOf(error: unknown): Problem {

@@ -1,25 +1,27 @@
-import { useState } from 'react'
-import type { Problem } from '../../src-main/contract/errors.ts'
-import { problemOf } from './client.ts'
+import { useMutation } from '@tanstack/react-query'
 
-/** Work behind several buttons that share one place for their outcome. */
-export function useAttempt<Value>() {
-  const [state, setState] = useState<{ pending: boolean; value?: Value; problem?: Problem }>({ pending: false })
-
-  function start(work: () => Promise<Value>) {
-    if (state.pending) return
-    setState({ pending: true })
-    work().then(
-      (value) => setState({ pending: false, value }),
-      (error) => setState({ pending: false, problem: problemOf(error) }),
-    )
-  }
-
-  return { ...state, start, dismiss: () => setState({ pending: false }) }
+interface Job<Value> {
+  work?: () => Promise<Value>
 }
 
-/** Work behind a button: whether it is going, and how it failed the last time. */
+/** The mutation cache keeps its variables, and `work` may hold a typed key, so it is taken out of them. */
+async function runOnce<Value>(job: Job<Value>): Promise<Value | undefined> {
+  const { work } = job
+  delete job.work
+  return work?.()
+}
+
+/** A mutation behind several buttons that share one place for their outcome. It ignores a start while it is pending. */
+export function useSharedAction<Value>() {
+  const { mutate, isPending, data, error, reset } = useMutation({ mutationFn: runOnce<Value> })
+  function start(work: () => Promise<Value>): void {
+    if (!isPending) mutate({ work })
+  }
+  return { start, isPending, data, error, reset }
+}
+
+/** The same, behind one button. */
 export function useAction(work: () => Promise<void>) {
-  const { pending, problem, start } = useAttempt()
-  return { pending, problem, start: () => start(work) }
+  const { start, isPending, error } = useSharedAction()
+  return { start: () => start(work), isPending, error }
 }

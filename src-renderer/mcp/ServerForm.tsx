@@ -6,13 +6,13 @@ import { soundsSecret } from '../../src-main/contract/mcp.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { AddButton, Choice, Form, Input, LongText } from '../settings/controls.tsx'
-import { QuietButton, ToolButton } from '../ui/buttons.tsx'
+import { GhostIconButton, QuietButton } from '../ui/buttons.tsx'
 import settings from '../settings/Settings.module.css'
-import { changing } from '../settings/vault-store.ts'
+import { withKeyRefresh } from '../settings/vault.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import styles from './Mcp.module.css'
 import { withSplitCommand } from './paste.ts'
-import { changingServers } from './server-list.ts'
+import { withServerRefresh } from './queries.ts'
 
 const KINDS = { stdio: 'A program on this computer', http: 'An address (streamable HTTP)' }
 
@@ -33,7 +33,8 @@ export function ServerForm({ initial, isNew, onDone }: ServerFormProps) {
     const args = draft.args === initial.args ? draft.args : draft.args.map((line) => line.trim()).filter(Boolean)
     const pairs = draft[field].filter(({ key, value }) => key.trim() || value)
     const sent = withSplitCommand({ ...draft, args, [field]: pairs })
-    if (await changingServers(() => changing(() => call('mcp.save', { draft: sent, isNew })))) onDone(draft.name.trim())
+    if (await withServerRefresh(() => withKeyRefresh(() => call('mcp.save', { draft: sent, isNew }))))
+      onDone(draft.name.trim())
   })
 
   return (
@@ -76,9 +77,9 @@ export function ServerForm({ initial, isNew, onDone }: ServerFormProps) {
         saved={isNew ? [] : initial[field].map(({ key }) => key)}
         onChange={(pairs) => edit({ [field]: pairs })}
       />
-      <ProblemNote problem={save.problem} />
+      <ProblemNote problem={save.error} />
       <Flex gap="2">
-        <Button type="submit" disabled={!draft.name.trim()} loading={save.pending}>
+        <Button type="submit" disabled={!draft.name.trim()} loading={save.isPending}>
           Save and test
         </Button>
         <QuietButton onClick={() => onDone()}>Cancel</QuietButton>
@@ -116,9 +117,12 @@ function Pairs({ noun, pairs, saved, onChange }: PairsProps) {
             value={value ?? ''}
             onChange={(event) => onChange(pairs.with(index, { key, value: event.target.value || undefined }))}
           />
-          <ToolButton label={`Remove ${key || noun.toLowerCase()}`} onClick={() => onChange(pairs.toSpliced(index, 1))}>
+          <GhostIconButton
+            label={`Remove ${key || noun.toLowerCase()}`}
+            onClick={() => onChange(pairs.toSpliced(index, 1))}
+          >
             <X />
-          </ToolButton>
+          </GhostIconButton>
         </Flex>
       ))}
       <Flex gap="3" align="center">

@@ -1,4 +1,5 @@
 import { Button, Flex, Text, TextArea } from '@radix-ui/themes'
+import { useMutation, useQuery } from '@tanstack/react-query'
 import { ClipboardPaste } from 'lucide-react'
 import { useState } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
@@ -11,16 +12,16 @@ import { VaultCard } from '../settings/VaultCard.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import styles from './Mcp.module.css'
 import { BLANK, parsePasted } from './paste.ts'
-import { changingServers, useServers } from './server-list.ts'
+import { serversQuery, withServerRefresh } from './queries.ts'
 import { ServerForm } from './ServerForm.tsx'
 import { ServerRow } from './ServerRow.tsx'
 
 export function ServerList() {
-  const { value: servers, problem } = useServers()
+  const { data: servers, error } = useQuery(serversQuery)
   const [opened, setOpened] = useState<string>()
   const [isPasting, setPasting] = useState(false)
   const [drafts, setDrafts] = useState<{ id: string; draft: McpDraft }[]>([])
-  const [fault, setFault] = useState<Problem>()
+  const test = useMutation({ mutationFn: (name: string) => withServerRefresh(() => call('mcp.test', { name })) })
 
   function begin(added: McpDraft[]) {
     setPasting(false)
@@ -31,8 +32,7 @@ export function ServerList() {
     setDrafts((all) => all.filter((other) => other.id !== id))
     if (name === undefined) return
     setOpened(name)
-    setFault(undefined)
-    changingServers(() => call('mcp.test', { name })).catch((error: unknown) => setFault(problemOf(error)))
+    test.mutate(name)
   }
 
   const actions = (
@@ -49,7 +49,7 @@ export function ServerList() {
       help="A server gives bots more tools. It runs outside the sandbox, with all of your rights, so add only those that you trust. Tick it under Tools in each bot that may use it."
       action={actions}
     >
-      <ProblemNote problem={problem ?? fault} />
+      <ProblemNote problem={error ?? test.error} />
       <ul className={settings.card}>
         {isPasting && (
           <li>

@@ -1,16 +1,16 @@
 import { Button, Checkbox, Flex, Text } from '@radix-ui/themes'
+import { useMutation } from '@tanstack/react-query'
 import { ChevronDown } from 'lucide-react'
 import { useState } from 'react'
-import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ShownMcpServer } from '../../src-main/contract/ipc/mcp.ts'
-import { call, problemOf } from '../ipc/client.ts'
+import { call } from '../ipc/client.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { RemoveButton } from '../ui/RemoveButton.tsx'
 import settings from '../settings/Settings.module.css'
 import { StatusMark } from '../settings/StatusMark.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import styles from './Mcp.module.css'
-import { changingServers } from './server-list.ts'
+import { withServerRefresh } from './queries.ts'
 import { ServerForm } from './ServerForm.tsx'
 
 const STATES = {
@@ -31,14 +31,10 @@ export function ServerRow({ server, isOpen, onToggle }: ServerRowProps) {
   const { state, problem, stderr, tools, asks, ...draft } = server
   const { name, transport, url, command, args } = draft
   const [isEditing, setEditing] = useState(false)
-  const [fault, setFault] = useState<Problem>()
   const target = transport === 'http' ? url : [command, ...args].join(' ')
 
   // Unlike useAction, this lets a quick second tick through.
-  function change(work: () => Promise<void>) {
-    setFault(undefined)
-    changingServers(work).catch((error: unknown) => setFault(problemOf(error)))
-  }
+  const { mutate: change, error } = useMutation({ mutationFn: withServerRefresh<void> })
   const test = () => change(() => call('mcp.test', { name }))
 
   function finishEditing(saved?: string) {
@@ -79,7 +75,7 @@ export function ServerRow({ server, isOpen, onToggle }: ServerRowProps) {
               onConfirm={() => change(() => call('mcp.remove', { name }))}
             />
           </Flex>
-          <ProblemNote problem={fault} />
+          <ProblemNote problem={error} />
           <ProblemNote title={state === 'failed' ? undefined : 'It was restarted'} problem={problem} />
           {stderr.trim() && (
             <details open={problem !== undefined}>

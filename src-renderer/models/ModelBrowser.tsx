@@ -1,12 +1,12 @@
 import { Button, Flex, Popover, Spinner, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { Check } from 'lucide-react'
 import { useState, type KeyboardEvent } from 'react'
 import { showSettings } from '../settings/store.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { SearchField } from '../ui/SearchField.tsx'
 import styles from './ModelBrowser.module.css'
-import { modelId, OLLAMA, providerOf, useProviders } from './store.ts'
-import { useModelList } from './use-model-list.ts'
+import { modelId, modelListQuery, OLLAMA, providerOf, providersQuery } from './store.ts'
 
 interface BrowserProps {
   current?: string
@@ -15,9 +15,9 @@ interface BrowserProps {
 }
 
 export function ModelBrowser({ current, defaultModel, onPick }: BrowserProps) {
-  const { value: providers, problem } = useProviders()
+  const { data: providers, error } = useQuery(providersQuery)
   const [chosen, choose] = useState(providerOf(current ?? defaultModel))
-  if (problem) return <ProblemNote problem={problem} />
+  if (error) return <ProblemNote problem={error} />
   const provider = providers?.find(({ name }) => name === chosen) ?? providers?.find(({ ready }) => ready)
   if (!providers || !provider) return <Spinner />
   return (
@@ -47,7 +47,7 @@ export function ModelBrowser({ current, defaultModel, onPick }: BrowserProps) {
 }
 
 function Models({ provider, current, onPick }: BrowserProps & { provider: string }) {
-  const { list, refresh } = useModelList(provider)
+  const { data: list, refetch } = useQuery(modelListQuery(provider))
   const [filter, setFilter] = useState('')
   const shown = list?.models.filter((name) => name.toLowerCase().includes(filter.trim().toLowerCase())) ?? []
   const pickFirst = (event: KeyboardEvent) => {
@@ -76,7 +76,7 @@ function Models({ provider, current, onPick }: BrowserProps & { provider: string
                   Set it up
                 </Button>
               </Popover.Close>
-              <Button type="button" size="1" variant="soft" color="gray" onClick={refresh}>
+              <Button type="button" size="1" variant="soft" color="gray" onClick={() => void refetch()}>
                 Try again
               </Button>
             </Flex>

@@ -1,19 +1,20 @@
 import { Flex, Popover, TextField } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { ChevronDown } from 'lucide-react'
 import { lazy, Suspense, useState } from 'react'
 import { QuietButton } from '../ui/buttons.tsx'
-import { useReadiness } from './store.ts'
+import { readinessQuery } from './store.ts'
 
 const ModelBrowser = lazy(async () => ({ default: (await import('./ModelBrowser.tsx')).ModelBrowser }))
 
-export interface ModelPickerProps {
+interface ModelPickerProps {
   /** `provider/name`. Without one, the workspace's default model applies. */
   value?: string
   onChange: (model: string | undefined) => void
 }
 
 export function ModelPicker({ value, onChange }: ModelPickerProps) {
-  const defaultModel = useReadiness((state) => state.value?.model)
+  const defaultModel = useQuery(readinessQuery).data?.model
   return <ModelInput value={value} onChange={onChange} defaultModel={defaultModel} />
 }
 

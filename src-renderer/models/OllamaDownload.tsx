@@ -5,8 +5,8 @@ import type { PullProgress } from '../../src-main/contract/ipc/models.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
+import { formatRoundedSize } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { formatSize } from './format-size.ts'
 import { modelId, OLLAMA, refreshModels, usePull } from './store.ts'
 
 /** It can call tools, and fits a laptop. */
@@ -15,7 +15,7 @@ const SUGGESTED = 'qwen3:4b'
 interface DownloadProps {
   size: '1' | '2'
   suggested?: string
-  onDone?: (model: string) => Promise<void>
+  onDone?: (model: string) => void | Promise<void>
   /** A control to put first in the row. */
   children?: ReactNode
 }
@@ -54,7 +54,7 @@ export function OllamaDownload({ size, suggested = SUGGESTED, onDone, children }
           {progress ? 'Cancel' : 'Download'}
         </QuietButton>
       </Flex>
-      <ProblemNote problem={download.problem} />
+      <ProblemNote problem={download.error} />
     </Flex>
   )
 }
@@ -63,7 +63,7 @@ function Downloading({ model, completed, total }: PullProgress) {
   return (
     <Flex direction="column" gap="1" flexGrow="1" minWidth="0">
       <Text size="1" color="gray" truncate>
-        {model}: {total > 0 ? `${formatSize(completed)} of ${formatSize(total)}` : 'starting…'}
+        {model}: {total > 0 ? `${formatRoundedSize(completed)} of ${formatRoundedSize(total)}` : 'starting…'}
       </Text>
       <Progress
         aria-label={`Downloading ${model}`}

@@ -1,7 +1,8 @@
 import { Bot, Box, Cpu, Folder, Server, TriangleAlert } from 'lucide-react'
+import { kindOf, unenforced } from '../../src-main/common/sandbox-kinds.ts'
+import { formatCost, formatDollars } from '../../src-main/common/words.ts'
 import { isGoing, timeWorked, type RunState } from '../../src-main/contract/run-state.ts'
-import { SANDBOX_LABELS, unenforced } from '../../src-main/contract/sandbox-kinds.ts'
-import { formatCost, formatDollars, tokensOf } from '../../src-main/contract/spending.ts'
+import { tokensOf } from '../../src-main/contract/spending.ts'
 import { baseName, formatDuration } from '../ui/format.ts'
 import { useNow } from '../ui/use-now.ts'
 import styles from './RunFacts.module.css'
@@ -41,18 +42,18 @@ export function RunFacts({ run }: { run: RunState }) {
         <span className={styles.fact}>
           <Cpu /> {setup.model}
         </span>
-        {sandbox === 'builtin' && (
+        {!kindOf(sandbox).hasSystem && (
           <span className={styles.fact} title="It needs no Docker, has no network and cannot install tools.">
             <Box /> <b>Built-in sandbox</b>
           </span>
         )}
         {sandbox && gaps.length > 0 && (
           <span className={styles.fact} title={gaps.join(' ')}>
-            {sandbox === 'local' ? <TriangleAlert color="var(--amber-11)" /> : <Server />}{' '}
-            <b>{SANDBOX_LABELS[sandbox]}</b>
+            {kindOf(sandbox).hasNoSandbox ? <TriangleAlert color="var(--amber-11)" /> : <Server />}{' '}
+            <b>{kindOf(sandbox).label}</b>
           </span>
         )}
-        {sandbox === 'custom' && (
+        {!kindOf(sandbox).isManaged && (
           <span className={styles.fact} title="A program supplied it, and Botyard could not limit it.">
             <Box /> <b>Custom environment</b>
           </span>

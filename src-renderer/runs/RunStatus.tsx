@@ -5,7 +5,7 @@ import type { RunStatus } from '../../src-main/contract/run-state.ts'
 
 type Status = RunStatus | BatchStatus | 'queued'
 
-const LOOKS = {
+const STATUS_STYLES = {
   preparing: { label: 'Preparing', color: undefined, Icon: undefined },
   running: { label: 'Running', color: undefined, Icon: undefined },
   waiting: { label: 'Waiting for you', color: 'amber', Icon: Hand },
@@ -22,16 +22,16 @@ interface StatusProps {
   waiting?: boolean
 }
 
-export const statusLabel = ({ status, waiting }: StatusProps) => LOOKS[waiting ? 'waiting' : status].label
+export const statusLabel = ({ status, waiting }: StatusProps) => STATUS_STYLES[waiting ? 'waiting' : status].label
 
 export function StatusIcon({ status, waiting }: StatusProps) {
-  const { label, color, Icon } = LOOKS[waiting ? 'waiting' : status]
+  const { label, color, Icon } = STATUS_STYLES[waiting ? 'waiting' : status]
   if (!Icon) return <Spinner role="img" aria-label={label} />
   return <Icon role="img" aria-label={label} color={`var(--${color}-11)`} />
 }
 
 export function StatusBadge({ status, waiting }: StatusProps) {
-  const { label, color } = LOOKS[waiting ? 'waiting' : status]
+  const { label, color } = STATUS_STYLES[waiting ? 'waiting' : status]
   return (
     <Badge role="status" color={color} highContrast>
       {label}

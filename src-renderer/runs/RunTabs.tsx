@@ -3,8 +3,8 @@ import { Maximize2, Minimize2 } from 'lucide-react'
 import type { RefObject } from 'react'
 import type { Conversation } from '../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../src-main/contract/run-state.ts'
-import { ToolButton } from '../ui/buttons.tsx'
-import { createLastingStore } from '../ui/lasting-store.ts'
+import { GhostIconButton } from '../ui/buttons.tsx'
+import { createSessionStore } from '../ui/stores.ts'
 import type { TerminalHandle } from '../ui/Terminal.tsx'
 import { ChangesPanel } from './changes/ChangesPanel.tsx'
 import { ResultPanel } from './result/ResultPanel.tsx'
@@ -13,7 +13,7 @@ import { TerminalPanel } from './TerminalPanel.tsx'
 import type { Turn } from './use-turns.ts'
 
 /** The user's choice holds for one run. Until then the tab follows what the run has to show. */
-const useChoice = createLastingStore<{ runId?: string; tab?: string }>('run-tab', {})
+const useChosenTab = createSessionStore<{ runId?: string; tab?: string }>('run-tab', {})
 
 function tabFor(run?: RunState): string {
   if (run?.status === 'done') return 'result'
@@ -35,8 +35,8 @@ export function RunTabs({
   enlarged,
   onEnlarge,
 }: RunTabsProps) {
-  const tab = useChoice((choice) => (choice.runId === lastId ? choice.tab : undefined)) ?? tabFor(last?.run)
-  const choose = (tab: string) => useChoice.setState({ runId: lastId, tab })
+  const tab = useChosenTab((choice) => (choice.runId === lastId ? choice.tab : undefined)) ?? tabFor(last?.run)
+  const choose = (tab: string) => useChosenTab.setState({ runId: lastId, tab })
   const sizeLabel = enlarged ? 'Show the steps' : 'Enlarge'
   return (
     <Tabs.Root className={styles.tabs} data-tab={tab} value={tab} onValueChange={choose}>
@@ -53,9 +53,9 @@ export function RunTabs({
           </Tabs.Trigger>
           <Tabs.Trigger value="result">Result</Tabs.Trigger>
         </Tabs.List>
-        <ToolButton label={sizeLabel} onClick={() => onEnlarge(!enlarged)}>
+        <GhostIconButton label={sizeLabel} onClick={() => onEnlarge(!enlarged)}>
           {enlarged ? <Minimize2 /> : <Maximize2 />}
-        </ToolButton>
+        </GhostIconButton>
       </div>
       {/* It stays laid out while hidden, so that its lines keep their width. */}
       <Tabs.Content className={styles.panel} value="terminal" tabIndex={-1} forceMount>

@@ -5,7 +5,7 @@ import type { Conversation } from '../../src-main/contract/run-history.ts'
 import { isGoing, isResumable } from '../../src-main/contract/run-state.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
-import { useAttempt } from '../ipc/use-action.ts'
+import { useSharedAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { DetailPane } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
@@ -33,7 +33,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   const [enlarged, setEnlarged] = useState(false)
   const waiting = last?.run.waitingSince !== undefined
   const batchId = last?.run.setup?.request.batch
-  const action = useAttempt<string | undefined>()
+  const action = useSharedAction<string | undefined>()
 
   useEffect(() => {
     void call('runs.viewing', { runId })
@@ -80,7 +80,11 @@ export function RunView({ conversation }: { conversation: Conversation }) {
   return (
     <DetailPane title={task} actions={actions}>
       {last && <RunFacts run={last.run} />}
-      <Outcome {...action} value={action.value ? [`Saved as ${action.value}`] : undefined} />
+      <Outcome
+        lines={action.data ? [`Saved as ${action.data}`] : undefined}
+        error={action.error}
+        onDismiss={action.reset}
+      />
       {problem && (
         <div className={styles.outcome}>
           <ProblemNote title="This run cannot be read" problem={problem} />

@@ -1,53 +1,59 @@
 import { Box, Button } from '@radix-ui/themes'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { Activity } from 'lucide-react'
-import { useCallback, useEffect, useMemo, useState } from 'react'
+import { useEffect, useMemo, useState } from 'react'
 import type { BatchSummary } from '../../src-main/contract/batches.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { goTo } from '../app/navigation.ts'
 import { BatchView } from '../batches/BatchView.tsx'
 import { call } from '../ipc/client.ts'
-import { useAnswer } from '../ipc/use-answer.ts'
+import { ipcQuery, pollWhile } from '../ipc/queries.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { entriesOf } from './history/entries.ts'
-import { isFiltering, useFilter } from './history/filter.ts'
+import { entriesOf, isFiltering, useFilter } from './history/entries.ts'
 import { HistoryPane, selectEntry } from './history/HistoryPane.tsx'
 import { RunView } from './RunView.tsx'
-import { onHistoryChange, selectBatch, useSelectedRun } from './store.ts'
+import { FOLLOW_HISTORY, selectBatch, useSelectedRun } from './store.ts'
 
 const PAGE_SIZE = 100
 
-const listUnreadable = () => call('runs.unreadable')
-const anyRunning = ({ batches }: { batches: BatchSummary[] }) => batches.some(({ status }) => status === 'running')
+const anyRunning = (batches: BatchSummary[]) => batches.some(({ status }) => status === 'running')
 
 export function RunsScreen() {
   const filter = useFilter()
   const [paging, setPaging] = useState({ filter, limit: PAGE_SIZE })
   const limit = paging.filter === filter ? paging.limit : PAGE_SIZE
-  const search = useCallback(
-    async () => ({ ...(await call('runs.search', { ...filter, limit })), filter }),
-    [filter, limit],
-  )
-  const { value: page, problem } = useAnswer(search, onHistoryChange)
+  const { data: page, error: searchError } = useQuery({
+    queryKey: ['runs.search', filter, limit],
+    queryFn: async () => ({ ...(await call('runs.search', { ...filter, limit })), filter }),
+    placeholderData: keepPreviousData,
+    ...FOLLOW_HISTORY,
+  })
   const rows = page?.conversations
   const { runId, batchId } = useSelectedRun()
-  const listBatches = useCallback(async () => ({ batchId, batches: await call('batches.list') }), [batchId])
-  const { value: listed, problem: batchProblem } = useAnswer(listBatches, onHistoryChange, anyRunning)
-  const { value: unreadable = [] } = useAnswer(listUnreadable, onHistoryChange)
-  const batches = listed?.batches
+  // Listed anew for each selection, since an older list may lack a batch that has just started.
+  const batchList = useQuery({
+    queryKey: ['batches.list', batchId],
+    queryFn: () => call('batches.list'),
+    placeholderData: keepPreviousData,
+    ...FOLLOW_HISTORY,
+    ...pollWhile(anyRunning),
+  })
+  const { data: unreadable = [] } = useQuery({ ...ipcQuery('runs.unreadable'), ...FOLLOW_HISTORY })
+  const batches = batchList.data
+  const error = searchError ?? batchList.error
   const entries = useMemo(() => page && batches && entriesOf(page, batches, page.filter), [page, batches])
   const batch = batches?.find(({ id }) => id === batchId)
 
   // The run on show need not be in the list, which may be filtered or not yet have reached it.
-  const lookUp = useCallback(
-    async () => ({ runId, conversation: runId ? await call('runs.conversation', { runId }) : undefined }),
-    [runId],
-  )
-  const { value: found } = useAnswer(lookUp, onHistoryChange)
-  const isLookedUp = found !== undefined && found.runId === runId
-  const selected = isLookedUp ? found.conversation : rows?.find(({ lastId }) => lastId === runId)
-  const isRunGone = (!runId || isLookedUp) && !selected
-  const isBatchGone = !batchId || (listed?.batchId === batchId && !batch)
+  const lookUp = useQuery({
+    ...ipcQuery('runs.conversation', { runId: runId ?? '' }),
+    ...FOLLOW_HISTORY,
+    enabled: Boolean(runId),
+  })
+  const selected = lookUp.isSuccess ? lookUp.data : rows?.find(({ lastId }) => lastId === runId)
+  const isRunGone = (!runId || lookUp.isSuccess) && !selected
+  const isBatchGone = !batchId || (batchList.isSuccess && !batchList.isPlaceholderData && !batch)
   const fallback = isRunGone && isBatchGone ? entries?.find(({ id }) => id !== runId) : undefined
   useEffect(() => fallback && selectEntry(fallback), [fallback])
   useEffect(() => {
@@ -61,10 +67,10 @@ export function RunsScreen() {
     field?.select()
   })
 
-  if (problem ?? batchProblem) {
+  if (error) {
     return (
       <Box m="auto" p="5">
-        <ProblemNote title="The runs cannot be listed" problem={problem ?? batchProblem} />
+        <ProblemNote title="The runs cannot be listed" problem={error} />
       </Box>
     )
   }

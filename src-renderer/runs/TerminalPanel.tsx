@@ -2,7 +2,7 @@ import { Button, Text } from '@radix-ui/themes'
 import { Check, ChevronDown, ChevronUp, Copy } from 'lucide-react'
 import { useEffect, useState, type RefObject } from 'react'
 import { call } from '../ipc/client.ts'
-import { ToolButton } from '../ui/buttons.tsx'
+import { GhostIconButton } from '../ui/buttons.tsx'
 import { SearchField } from '../ui/SearchField.tsx'
 import { Terminal, type TerminalHandle } from '../ui/Terminal.tsx'
 import styles from './RunView.module.css'
@@ -42,12 +42,12 @@ export function TerminalPanel({ terminal, isHidden, onUse }: TerminalPanelProps)
           onChange={(event) => find(event.target.value, 'in-place')}
           onKeyDown={({ key, shiftKey }) => key === 'Enter' && find(search.text, shiftKey ? 'previous' : 'next')}
         />
-        <ToolButton label="Previous match" onClick={() => find(search.text, 'previous')}>
+        <GhostIconButton label="Previous match" onClick={() => find(search.text, 'previous')}>
           <ChevronUp />
-        </ToolButton>
-        <ToolButton label="Next match" onClick={() => find(search.text, 'next')}>
+        </GhostIconButton>
+        <GhostIconButton label="Next match" onClick={() => find(search.text, 'next')}>
           <ChevronDown />
-        </ToolButton>
+        </GhostIconButton>
         <Text size="1" color="gray" mr="auto" aria-live="polite">
           {!search.found && 'Not found'}
         </Text>

@@ -1,39 +1,17 @@
 // In the first bundle, so it stays small and lists no history.
-import type { RunEvent } from '../../src-main/contract/run-events.ts'
+import type { QueryMeta } from '@tanstack/react-query'
 import { goTo } from '../app/navigation.ts'
-import { call, listen } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
-import { createLastingStore } from '../ui/lasting-store.ts'
+import { listen } from '../ipc/client.ts'
+import { sharedQuery } from '../ipc/queries.ts'
+import { createSessionStore } from '../ui/stores.ts'
 
-const STATUS_EVENTS: RunEvent['type'][] = [
-  'run.started',
-  'sandbox.ready',
-  'approval.requested',
-  'approval.resolved',
-  'run.finished',
-]
+/** Options for a query whose answer changes with the history. */
+export const FOLLOW_HISTORY = { meta: { refetchOn: ['focus', 'run-status', 'runs.changed'] } satisfies QueryMeta }
 
-export function onRunStatus(listener: () => void): () => void {
-  return listen('runs.update', (update) => {
-    if (update.kind === 'event' && STATUS_EVENTS.includes(update.event.type)) listener()
-  })
-}
-
-/** Whenever the history may have changed. */
-export function onHistoryChange(listener: () => void): () => void {
-  const stops = [onRunStatus(listener), listen('runs.changed', listener)]
-  window.addEventListener('focus', listener)
-  return () => {
-    window.removeEventListener('focus', listener)
-    for (const stop of stops) stop()
-  }
-}
-
-export const useGoing = createQuery(() => call('runs.going'))
-onRunStatus(() => void useGoing.getState().refresh())
+export const activeRunsQuery = sharedQuery('runs.going', ['run-status'])
 
 /** With both, the run is on show and its batch is marked in the list. */
-export const useSelectedRun = createLastingStore<{ runId?: string; batchId?: string }>('selected-run', {})
+export const useSelectedRun = createSessionStore<{ runId?: string; batchId?: string }>('selected-run', {})
 
 export function selectRun(runId: string): void {
   useSelectedRun.setState({ runId, batchId: undefined })

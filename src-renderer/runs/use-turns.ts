@@ -2,7 +2,7 @@ import { useEffect, useState, type RefObject } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { RunState } from '../../src-main/contract/run-state.ts'
 import { call, listen, problemOf } from '../ipc/client.ts'
-import { paced } from '../ui/paced.ts'
+import { throttle } from '../ui/throttle.ts'
 import type { TerminalHandle } from '../ui/Terminal.tsx'
 import { RunFeed } from './run-feed.ts'
 
@@ -31,7 +31,7 @@ export function useTurns(runIds: string[], terminal: RefObject<TerminalHandle | 
     const earlier: Turn[] = []
     let open = true
     const feed = new RunFeed({
-      onState: paced(REDRAW_MS, (run) => open && setTurns([...earlier, { id: runId, run }])),
+      onState: throttle(REDRAW_MS, (run) => open && setTurns([...earlier, { id: runId, run }])),
       onTerminal: (text) => terminal.current?.write(text),
     })
     const stopListening = listen('runs.update', (update) => update.runId === runId && feed.takeLive(update))

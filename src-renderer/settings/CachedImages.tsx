@@ -1,11 +1,9 @@
 import { Flex, Text } from '@radix-ui/themes'
-import { useEffect, useState } from 'react'
-import type { Problem } from '../../src-main/contract/errors.ts'
-import type { CachedImage } from '../../src-main/contract/sandbox-state.ts'
-import { call, problemOf } from '../ipc/client.ts'
-import { formatSize } from '../models/format-size.ts'
+import { useMutation, useQuery } from '@tanstack/react-query'
+import { call } from '../ipc/client.ts'
+import { ipcQuery, refresh } from '../ipc/queries.ts'
 import { QuietButton } from '../ui/buttons.tsx'
-import { formatCount, formatMoment } from '../ui/format.ts'
+import { formatCount, formatMoment, formatRoundedSize } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { RemoveButton } from '../ui/RemoveButton.tsx'
 import { Group } from './controls.tsx'
@@ -13,20 +11,17 @@ import styles from './Settings.module.css'
 
 const OLD_AFTER_DAYS = 30
 
-export function CachedImages() {
-  const [images, setImages] = useState<CachedImage[]>()
-  const [outcome, setOutcome] = useState<{ text?: string; problem?: Problem }>({})
-  const fail = (error: unknown) => setOutcome({ problem: problemOf(error) })
-  useEffect(() => void call('settings.images').then(setImages, fail), [])
+const imagesQuery = ipcQuery('settings.images')
 
-  async function prune(unusedForDays: number) {
-    setOutcome({ text: 'Removing…' })
-    const { length } = await call('settings.pruneImages', { unusedForDays })
-    setImages(await call('settings.images'))
-    setOutcome({
-      text: length > 0 ? `Removed ${formatCount(length, 'image')}.` : 'There was nothing to remove.',
-    })
-  }
+async function pruneImages(unusedForDays: number): Promise<string> {
+  const { length } = await call('settings.pruneImages', { unusedForDays })
+  await refresh(imagesQuery)
+  return length > 0 ? `Removed ${formatCount(length, 'image')}.` : 'There was nothing to remove.'
+}
+
+export function CachedImages() {
+  const { data: images, error } = useQuery(imagesQuery)
+  const prune = useMutation({ mutationFn: pruneImages })
   return (
     <Group
       title="Cached images"
@@ -40,7 +35,7 @@ export function CachedImages() {
               <p className={styles.help}>{base}</p>
             </div>
             <Text size="1" color="gray">
-              {formatSize(bytes)} · used {formatMoment(lastUsedAt)}
+              {formatRoundedSize(bytes)} · used {formatMoment(lastUsedAt)}
             </Text>
           </li>
         ))}
@@ -50,11 +45,11 @@ export function CachedImages() {
           </li>
         )}
       </ul>
-      <ProblemNote problem={outcome.problem} />
+      <ProblemNote problem={prune.error ?? error} />
       <Flex gap="2" align="center">
         {Boolean(images?.length) && (
           <>
-            <QuietButton size="1" onClick={() => void prune(OLD_AFTER_DAYS).catch(fail)}>
+            <QuietButton size="1" onClick={() => prune.mutate(OLD_AFTER_DAYS)}>
               Remove those unused for {OLD_AFTER_DAYS} days
             </QuietButton>
             <RemoveButton
@@ -62,12 +57,12 @@ export function CachedImages() {
               label="Remove all"
               question="Remove all cached images?"
               consequence="Each tool will be installed again when a bot next needs it. Images that a run is using stay."
-              onConfirm={() => void prune(0).catch(fail)}
+              onConfirm={() => prune.mutate(0)}
             />
           </>
         )}
         <Text size="1" color="gray" aria-live="polite">
-          {outcome.text}
+          {prune.isPending ? 'Removing…' : prune.data}
         </Text>
       </Flex>
     </Group>

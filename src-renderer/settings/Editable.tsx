@@ -1,18 +1,19 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
 import { ChevronDown } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import { refresh } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
-import { createLastingStore } from '../ui/lasting-store.ts'
+import { createSessionStore } from '../ui/stores.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { useContent } from '../workspace/content.ts'
+import { contentQuery } from '../workspace/queries.ts'
 import { Form } from './controls.tsx'
 import styles from './Settings.module.css'
 
 type Fields = Record<string, string>
 
 /** Typed text outlives its row, its screen and a reload. */
-const useDrafts = createLastingStore<Record<string, { typed: Fields; basedOn: Fields } | undefined>>(
+const useDrafts = createSessionStore<Record<string, { typed: Fields; basedOn: Fields } | undefined>>(
   'content-drafts',
   {},
 )
@@ -21,7 +22,7 @@ interface EditableProps<Value extends Fields> {
   id: string
   icon: ReactNode
   title: string
-  standing?: string
+  summary?: string
   saved: Value
   /** Without one, it can only be read. */
   onSave?: (typed: Value, basedOn: Value) => Promise<void>
@@ -31,14 +32,14 @@ interface EditableProps<Value extends Fields> {
 
 /** A row that unfolds to the text of a prompt or a skill. */
 export function Editable<Value extends Fields>(props: EditableProps<Value>) {
-  const { id, icon, title, standing, saved, onSave, actions, children } = props
+  const { id, icon, title, summary, saved, onSave, actions, children } = props
   const draft = useDrafts((drafts) => drafts[id]) as { typed: Value; basedOn: Value } | undefined
   const [isOpen, setOpen] = useState(draft !== undefined)
   const { typed, basedOn } = draft ?? { typed: saved, basedOn: saved }
   const discard = () => useDrafts.setState({ [id]: undefined })
   const save = useAction(async () => {
     await onSave?.(typed, basedOn)
-    await useContent.getState().refresh()
+    await refresh(contentQuery)
     discard()
     setOpen(false)
   })
@@ -48,17 +49,17 @@ export function Editable<Value extends Fields>(props: EditableProps<Value>) {
         {icon}
         <span className={`${styles.title} ${styles.grow}`}>{title}</span>
         <Text size="1" color="gray" truncate style={{ maxWidth: '60%' }}>
-          {draft ? 'Not saved' : standing}
+          {draft ? 'Not saved' : summary}
         </Text>
         <ChevronDown color="var(--gray-11)" />
       </button>
       {isOpen && (
         <Form label={title} onSubmit={save.start}>
           {children(typed, (change) => useDrafts.setState({ [id]: { typed: { ...typed, ...change }, basedOn } }))}
-          <ProblemNote problem={save.problem} />
+          <ProblemNote problem={save.error} />
           {onSave && (
             <Flex gap="2">
-              <Button type="submit" disabled={!draft} loading={save.pending}>
+              <Button type="submit" disabled={!draft} loading={save.isPending}>
                 Save
               </Button>
               {draft && <QuietButton onClick={discard}>Discard my edits</QuietButton>}

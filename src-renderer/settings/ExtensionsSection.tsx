@@ -1,7 +1,8 @@
 import { Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import type { ExtensionSummary } from '../../src-main/contract/ipc/extensions.ts'
-import { call, listen } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
+import { call } from '../ipc/client.ts'
+import { refresh, sharedQuery } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { RemoveButton } from '../ui/RemoveButton.tsx'
@@ -9,15 +10,14 @@ import { AddButton, Group } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 
-const useExtensions = createQuery(() => call('extensions.list'), 'config')
-const refresh = () => useExtensions.getState().refresh()
-listen('extensions.changed', () => void refresh())
+const extensionsQuery = sharedQuery('extensions.list', ['config', 'extensions.changed'])
+const refreshExtensions = () => refresh(extensionsQuery)
 
 export function ExtensionsSection() {
-  const { value: extensions, problem } = useExtensions()
-  const add = useAction(() => call('extensions.add').then(refresh))
+  const { data: extensions, error } = useQuery(extensionsQuery)
+  const add = useAction(() => call('extensions.add').then(refreshExtensions))
   const addButton = (
-    <AddButton loading={add.pending} onClick={add.start}>
+    <AddButton loading={add.isPending} onClick={add.start}>
       Add extension…
     </AddButton>
   )
@@ -27,7 +27,7 @@ export function ExtensionsSection() {
       help="JavaScript or TypeScript that adds tools, channels, models and more. It runs outside the sandbox, so add only code that you trust."
       action={addButton}
     >
-      <ProblemNote problem={add.problem ?? problem} />
+      <ProblemNote problem={add.error ?? error} />
       <ul className={styles.card}>
         {extensions?.map((extension) => (
           <ExtensionRow key={extension.id} {...extension} />
@@ -46,9 +46,9 @@ export function ExtensionsSection() {
 }
 
 function ExtensionRow({ id, name, module, adds, problem, statuses }: ExtensionSummary) {
-  const remove = useAction(() => call('extensions.remove', { id }).then(refresh))
+  const remove = useAction(() => call('extensions.remove', { id }).then(refreshExtensions))
   const hasFailed = problem || statuses.some(({ state }) => state === 'failed')
-  const shown = remove.problem ?? problem
+  const shown = remove.error ?? problem
   return (
     <li aria-label={name}>
       <div className={styles.row}>

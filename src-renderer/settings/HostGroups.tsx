@@ -2,18 +2,19 @@ import { Button, Flex, Text } from '@radix-ui/themes'
 import { useEffect, useRef, useState, type ReactNode } from 'react'
 import type { HostKind, Hosts } from '../../src-main/contract/ipc/settings.ts'
 import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
-import { forgetHostTest, testHost, useConfig, useHostState, useWantedHost } from './store.ts'
-import { changing } from './vault-store.ts'
+import { configQuery, forgetHostTest, testHost, useHostState, useHostToShow } from './store.ts'
+import { withKeyRefresh } from './vault.ts'
 import { VaultCard } from './VaultCard.tsx'
 
 /** Only what was typed in is saved, so that the rest keeps its `${VARIABLE}`. */
-function useTyping<Key extends string>(saved: Partial<Record<Key, string | number>>) {
+function useEditedFields<Key extends string>(saved: Partial<Record<Key, string | number>>) {
   const [typed, setTyped] = useState<Partial<Record<Key, string>>>({})
   return {
     typed,
@@ -30,18 +31,18 @@ function useTyping<Key extends string>(saved: Partial<Record<Key, string | numbe
 /** An emptied field removes its setting. */
 const changeOf = (text?: string) => (text === undefined ? undefined : text.trim() || null)
 
-async function saving(kind: HostKind, work: Promise<unknown>): Promise<void> {
+async function saveHost(kind: HostKind, work: Promise<unknown>): Promise<void> {
   await work
   forgetHostTest(kind)
-  await useConfig.getState().refresh()
+  await refresh(configQuery)
 }
 
 export function SshGroup({ saved }: { saved: Hosts['ssh'] }) {
-  const { typed, isChanged, reset, field } = useTyping<'host' | 'port' | 'user' | 'passphrase'>(saved)
+  const { typed, isChanged, reset, field } = useEditedFields<'host' | 'port' | 'user' | 'passphrase'>(saved)
   const forget = useAction(() =>
-    saving(
+    saveHost(
       'ssh',
-      changing(() => call('settings.setSsh', { passphrase: null })),
+      withKeyRefresh(() => call('settings.setSsh', { passphrase: null })),
     ),
   )
 
@@ -55,9 +56,9 @@ export function SshGroup({ saved }: { saved: Hosts['ssh'] }) {
       user: changeOf(typed.user),
       port: typeof port === 'string' ? Number(port) : port,
     }
-    await saving(
+    await saveHost(
       'ssh',
-      changing(() => call('settings.setSsh', { ...address, passphrase: typed.passphrase || undefined })),
+      withKeyRefresh(() => call('settings.setSsh', { ...address, passphrase: typed.passphrase || undefined })),
     )
     reset()
   }
@@ -86,7 +87,7 @@ export function SshGroup({ saved }: { saved: Hosts['ssh'] }) {
           />
           {saved.hasPassphrase && <QuietButton onClick={forget.start}>Forget it</QuietButton>}
         </Flex>
-        <ProblemNote problem={forget.problem} />
+        <ProblemNote problem={forget.error} />
       </HostForm>
       {needsVault && <VaultCard onlyWhenStuck />}
     </Group>
@@ -94,7 +95,7 @@ export function SshGroup({ saved }: { saved: Hosts['ssh'] }) {
 }
 
 export function KubernetesGroup({ saved }: { saved: Hosts['kubernetes'] }) {
-  const { typed, isChanged, reset, field } = useTyping<'context' | 'namespace' | 'image'>(saved)
+  const { typed, isChanged, reset, field } = useEditedFields<'context' | 'namespace' | 'image'>(saved)
 
   async function save() {
     const changes = {
@@ -102,7 +103,7 @@ export function KubernetesGroup({ saved }: { saved: Hosts['kubernetes'] }) {
       namespace: changeOf(typed.namespace),
       image: changeOf(typed.image),
     }
-    await saving('kubernetes', call('settings.setKubernetes', changes))
+    await saveHost('kubernetes', call('settings.setKubernetes', changes))
     reset()
   }
 
@@ -148,8 +149,8 @@ function HostForm({ kind, label, save, children }: HostFormProps) {
   const [last, setLast] = useState<'save' | 'test'>()
   const card = useRef<HTMLDivElement>(null)
   useEffect(() => {
-    if (useWantedHost.getState().kind !== kind) return
-    useWantedHost.setState({ kind: undefined })
+    if (useHostToShow.getState().kind !== kind) return
+    useHostToShow.setState({ kind: undefined })
     card.current?.scrollIntoView({ block: 'center' })
   }, [kind])
   const verdict = state ? (state.ready ? state.detail : 'It cannot be used yet.') : 'Not tested'
@@ -164,9 +165,9 @@ function HostForm({ kind, label, save, children }: HostFormProps) {
       >
         {children}
         <Flex gap="2" align="center">
-          <StatusMark tone={test.pending ? 'checking' : state ? (state.ready ? 'ready' : 'failed') : 'off'} />
+          <StatusMark tone={test.isPending ? 'checking' : state ? (state.ready ? 'ready' : 'failed') : 'off'} />
           <p className={`${styles.help} ${styles.grow}`} role="status">
-            {test.pending ? 'Connecting…' : verdict}
+            {test.isPending ? 'Connecting…' : verdict}
           </p>
           <QuietButton
             onClick={() => {
@@ -181,7 +182,7 @@ function HostForm({ kind, label, save, children }: HostFormProps) {
           </Button>
         </Flex>
         <ProblemNote
-          problem={(last === 'save' ? saveOnly : test).problem ?? (state?.ready ? undefined : state?.problem)}
+          problem={(last === 'save' ? saveOnly : test).error ?? (state?.ready ? undefined : state?.problem)}
         />
       </Form>
     </div>
@@ -199,8 +200,8 @@ interface FileRowProps {
 }
 
 function FileRow({ kind, label, file, fallback, clear }: FileRowProps) {
-  const pick = useAction(() => saving(kind, call('settings.pickHostFile', { kind })))
-  const remove = useAction(() => saving(kind, call('settings.clearHostFile', { kind })))
+  const pick = useAction(() => saveHost(kind, call('settings.pickHostFile', { kind })))
+  const remove = useAction(() => saveHost(kind, call('settings.clearHostFile', { kind })))
   return (
     <div className={styles.labelled} role="group" aria-label={label}>
       <span className={styles.label}>{label}</span>
@@ -211,7 +212,7 @@ function FileRow({ kind, label, file, fallback, clear }: FileRowProps) {
         {file && <QuietButton onClick={remove.start}>{clear}</QuietButton>}
         <QuietButton onClick={pick.start}>Choose file…</QuietButton>
       </Flex>
-      <ProblemNote problem={pick.problem ?? remove.problem} />
+      <ProblemNote problem={pick.error ?? remove.error} />
     </div>
   )
 }

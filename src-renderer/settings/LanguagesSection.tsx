@@ -1,11 +1,12 @@
 import { Button, Flex, Progress, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { Download } from 'lucide-react'
 import { useState } from 'react'
 import { create } from 'zustand'
 import type { OcrLanguage } from '../../src-main/contract/forms.ts'
-import type { FormPushes } from '../../src-main/contract/ipc/forms.ts'
+import type { IpcPushes } from '../../src-main/contract/ipc.ts'
 import { call, listen } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
+import { refresh, sharedQuery } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { formatSize } from '../ui/format.ts'
@@ -17,21 +18,21 @@ import styles from './Settings.module.css'
 
 const ALREADY_READ = 'The OCR models already read this language. The added data is used only while they are missing.'
 
-const useLanguages = createQuery(() => call('formLanguages.list'))
-const refresh = () => useLanguages.getState().refresh()
+const languagesQuery = sharedQuery('formLanguages.list')
+const refreshLanguages = () => refresh(languagesQuery)
 
-const useDownload = create<FormPushes['formLanguages.downloading']>(() => ({}))
+const useDownload = create<IpcPushes['formLanguages.downloading']>(() => ({}))
 listen('formLanguages.downloading', ({ download }) => useDownload.setState({ download }))
 
 export function LanguagesSection() {
-  const { value: languages = [], problem } = useLanguages()
+  const { data: languages = [], error } = useQuery(languagesQuery)
   return (
     <>
       <Group
         title="Languages that are read"
         help="Scans are read in all of these at once. Each added one makes reading slower, so keep only those that you need."
       >
-        <ProblemNote problem={problem} />
+        <ProblemNote problem={error} />
         <ul className={styles.card}>
           <li className={styles.row}>
             <span className={`${styles.grow} ${styles.title}`}>
@@ -50,7 +51,7 @@ export function LanguagesSection() {
 }
 
 function Installed({ code, name, builtIn }: OcrLanguage) {
-  const remove = useAction(() => call('formLanguages.remove', { code }).then(refresh))
+  const remove = useAction(() => call('formLanguages.remove', { code }).then(refreshLanguages))
   return (
     <li className={styles.row}>
       <div className={styles.grow}>
@@ -60,7 +61,7 @@ function Installed({ code, name, builtIn }: OcrLanguage) {
             {ALREADY_READ}
           </Text>
         )}
-        <ProblemNote problem={remove.problem} />
+        <ProblemNote problem={remove.error} />
       </div>
       <RemoveButton
         size="1"
@@ -76,8 +77,8 @@ function AddLanguage({ offered }: { offered: OcrLanguage[] }) {
   const [code, setCode] = useState('')
   const { download } = useDownload()
   const chosen = offered.find((language) => language.code === (download?.code ?? code))
-  const add = useAction(() => call('formLanguages.add', { code }).then(refresh))
-  const addFile = useAction(() => call('formLanguages.addFile').then(refresh))
+  const add = useAction(() => call('formLanguages.add', { code }).then(refreshLanguages))
+  const addFile = useAction(() => call('formLanguages.addFile').then(refreshLanguages))
   return (
     <Group
       title="Add a language"
@@ -113,7 +114,7 @@ function AddLanguage({ offered }: { offered: OcrLanguage[] }) {
           {!download && <Download />}
           {download ? 'Cancel' : 'Download'}
         </Button>
-        <QuietButton title="A .traineddata file from Tesseract" loading={addFile.pending} onClick={addFile.start}>
+        <QuietButton title="A .traineddata file from Tesseract" loading={addFile.isPending} onClick={addFile.start}>
           Add from a file…
         </QuietButton>
       </Flex>
@@ -122,8 +123,8 @@ function AddLanguage({ offered }: { offered: OcrLanguage[] }) {
           {ALREADY_READ}
         </Text>
       )}
-      <ProblemNote problem={add.problem} />
-      <ProblemNote problem={addFile.problem} />
+      <ProblemNote problem={add.error} />
+      <ProblemNote problem={addFile.error} />
     </Group>
   )
 }

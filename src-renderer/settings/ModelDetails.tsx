@@ -1,17 +1,18 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { ChevronDown } from 'lucide-react'
 import { useState } from 'react'
 import type { ModelConfig } from '../../src-main/contract/config.ts'
 import type { ModelSummary } from '../../src-main/contract/ipc/models.ts'
 import { call } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
+import { refresh, sharedQuery } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { AddButton, Choice, Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 
-const useSummaries = createQuery(() => call('models.summaries'), 'config')
+const summariesQuery = sharedQuery('models.summaries', ['config'])
 
 const PRICES = {
   input_price: 'Input',
@@ -24,7 +25,7 @@ type NumberKey = keyof typeof PRICES | 'context_tokens'
 const TOOL_CALLING = { auto: 'Find out automatically', native: 'Tool calls', json: 'JSON replies' } as const
 
 export function ModelDetails() {
-  const summaries = useSummaries((state) => state.value) ?? []
+  const summaries = useQuery(summariesQuery).data ?? []
   const [open, setOpen] = useState<string>()
   const [isAdding, setAdding] = useState(false)
   const add = <AddButton onClick={() => setAdding(true)}>Add model</AddButton>
@@ -49,7 +50,7 @@ export function ModelDetails() {
             >
               <span className={`${styles.title} ${styles.grow}`}>{summary.model}</span>
               <Text size="1" color="gray">
-                {standingOf(summary)}
+                {statusTextOf(summary)}
               </Text>
               <ChevronDown color="var(--gray-11)" />
             </button>
@@ -68,7 +69,7 @@ export function ModelDetails() {
 const dollars = (price = 0) =>
   price.toLocaleString('en', { style: 'currency', currency: 'USD', maximumFractionDigits: 4 })
 
-function standingOf({ listed, own }: ModelSummary): string {
+function statusTextOf({ listed, own }: ModelSummary): string {
   const { input_price, output_price, context_tokens } = { ...listed, ...own }
   const known = input_price || output_price ? `${dollars(input_price)} in, ${dollars(output_price)} out` : 'Free'
   const price = input_price === undefined ? 'Price unknown' : known
@@ -80,7 +81,7 @@ function DetailsForm({ summary, onDone }: { summary?: ModelSummary; onDone: () =
   const [own, setOwn] = useState<ModelConfig>(summary?.own ?? {})
   const save = useAction(async () => {
     await call('models.setDetails', { model, details: own })
-    await useSummaries.getState().refresh()
+    await refresh(summariesQuery)
     onDone()
   })
   const field = (key: NumberKey, label: string, limits: { min: number; step: string }) => (
@@ -110,7 +111,7 @@ function DetailsForm({ summary, onDone }: { summary?: ModelSummary; onDone: () =
           onChange={(value) => setOwn({ ...own, tool_calling: value === 'auto' ? undefined : value })}
         />
       </Flex>
-      <ProblemNote problem={save.problem} />
+      <ProblemNote problem={save.error} />
       <Flex gap="2">
         <Button type="submit" disabled={!model.trim()}>
           Save

@@ -1,25 +1,27 @@
 import { Button, Flex } from '@radix-ui/themes'
+import { useMutation, useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 import type { Problem } from '../../src-main/contract/errors.ts'
-import { call, problemOf } from '../ipc/client.ts'
+import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ModelInput } from '../models/ModelPicker.tsx'
-import { useProviders, useReadiness } from '../models/store.ts'
+import { providersQuery, readinessQuery } from '../models/store.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { submitting } from '../ui/submitting.ts'
-import { useDefaultModel } from '../workspace/store.ts'
+import { submitHandler } from '../ui/submit-handler.ts'
+import { defaultModelQuery } from '../workspace/queries.ts'
 import { AddButton, Form, Group, Input } from './controls.tsx'
 import { ModelDetails } from './ModelDetails.tsx'
 import { ProviderRow } from './ProviderRow.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
 import { showSettings, useSection } from './store.ts'
-import { changing } from './vault-store.ts'
+import { withKeyRefresh } from './vault.ts'
 import { VaultCard } from './VaultCard.tsx'
 
 export function ModelsSection() {
-  const providers = useProviders((state) => state.value)
+  const providers = useQuery(providersQuery).data
   const open = useSection((state) => state.provider)
   const setOpen = (provider?: string) => showSettings('Models', provider)
   const [isAdding, setAdding] = useState(false)
@@ -55,29 +57,29 @@ export function ModelsSection() {
 }
 
 function DefaultModel() {
-  const saved = useDefaultModel((state) => state.value)
-  const standing = useReadiness((state) => state.value?.problem)
+  const saved = useQuery(defaultModelQuery).data ?? undefined
+  const readinessProblem = useQuery(readinessQuery).data?.problem
   const [draft, setDraft] = useState<{ model?: string }>()
-  const [refusal, setRefusal] = useState<Problem>()
-  async function save(model?: string) {
-    setRefusal(undefined)
-    await changing(() => call('models.setDefault', { model }))
-    await useDefaultModel.getState().refresh()
-    setDraft(undefined)
-  }
-  const start = (model?: string) => void save(model).catch((error) => setRefusal(problemOf(error)))
+  const { mutate: save, error } = useMutation({
+    async mutationFn(model?: string) {
+      await withKeyRefresh(() => call('models.setDefault', { model }))
+      await refresh(defaultModelQuery)
+      setDraft(undefined)
+    },
+  })
   return (
     <Group title="Default model" help="For every bot that names no model of its own.">
       <Flex asChild gap="2">
-        <form onSubmit={submitting(() => draft && start(draft.model))}>
-          <ModelInput value={draft ? draft.model : saved} onChange={(model) => setDraft({ model })} onPick={start} />
+        <form onSubmit={submitHandler(() => draft && save(draft.model))}>
+          <ModelInput value={draft ? draft.model : saved} onChange={(model) => setDraft({ model })} onPick={save} />
           {draft && <Button type="submit">Save</Button>}
         </form>
       </Flex>
-      <ProblemNote problem={refusal} />
-      {standing && !draft && (
+      <ProblemNote problem={error} />
+      {readinessProblem && !draft && (
         <Flex gap="2" className={styles.help}>
-          <StatusMark tone="failed" /> {standing.message} {!isMendedBelow(standing) && standing.hint}
+          <StatusMark tone="failed" /> {readinessProblem.message}{' '}
+          {!isFixedBelow(readinessProblem) && readinessProblem.hint}
         </Flex>
       )}
     </Group>
@@ -85,7 +87,7 @@ function DefaultModel() {
 }
 
 /** The remedy for these is to go to Settings, where the user already is. */
-function isMendedBelow({ code }: Problem): boolean {
+function isFixedBelow({ code }: Problem): boolean {
   return /^(vault|keyring|model-key)-|^model-endpoint-missing/.test(code)
 }
 
@@ -94,7 +96,7 @@ function NewProvider({ onDone }: { onDone: (name?: string) => void }) {
   const [address, setAddress] = useState('')
   const add = useAction(async () => {
     const provider = name.trim().toLowerCase().replace(/\s+/g, '-')
-    await changing(() => call('models.addProvider', { provider, address }))
+    await withKeyRefresh(() => call('models.addProvider', { provider, address }))
     onDone(provider)
   })
   return (
@@ -105,7 +107,7 @@ function NewProvider({ onDone }: { onDone: (name?: string) => void }) {
           <Input autoFocus label="Name" placeholder="lm-studio" value={name} onChange={setName} />
           <Input label="Address" placeholder="http://127.0.0.1:1234/v1" value={address} onChange={setAddress} />
         </Flex>
-        <ProblemNote problem={add.problem} />
+        <ProblemNote problem={add.error} />
         <Flex gap="2">
           <Button type="submit" disabled={!name.trim() || !address.trim()}>
             Add

@@ -1,8 +1,9 @@
+import { useQuery } from '@tanstack/react-query'
 import { FileText, Plus } from 'lucide-react'
 import { call } from '../ipc/client.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
-import { useContent } from '../workspace/content.ts'
+import { contentQuery } from '../workspace/queries.ts'
 import { Group, Input, LongText } from './controls.tsx'
 import { Editable } from './Editable.tsx'
 import styles from './Settings.module.css'
@@ -10,8 +11,8 @@ import styles from './Settings.module.css'
 const stemOf = (path: string) => path.replace(/^.*\/|\.md$/g, '')
 
 export function PromptsSection() {
-  const { value: content, problem } = useContent()
-  if (!content) return <ProblemNote problem={problem} />
+  const { data: content, error } = useQuery(contentQuery)
+  if (!content) return <ProblemNote problem={error} />
   const pathsIn = (folder: string) => content.prompts.map(({ path }) => path).filter((path) => path.startsWith(folder))
   const channels = new Set(['channels/console.md', 'channels/telegram.md', ...pathsIn('channels/')])
 
@@ -23,7 +24,7 @@ export function PromptsSection() {
         id={path}
         icon={<FileText color="var(--gray-11)" />}
         title={title}
-        standing={text.trim() || whenEmpty}
+        summary={text.trim() || whenEmpty}
         saved={{ text }}
         onSave={(typed, basedOn) => call('content.savePrompt', { path, text: typed.text, basedOn: basedOn.text })}
       >

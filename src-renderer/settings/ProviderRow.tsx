@@ -4,7 +4,8 @@ import { useState } from 'react'
 import type { AuthMethod } from '../../src-main/contract/config.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ProviderSummary } from '../../src-main/contract/ipc/models.ts'
-import { call, problemOf } from '../ipc/client.ts'
+import { call } from '../ipc/client.ts'
+import { useSharedAction } from '../ipc/use-action.ts'
 import { OllamaDownload } from '../models/OllamaDownload.tsx'
 import { OLLAMA } from '../models/store.ts'
 import { QuietButton } from '../ui/buttons.tsx'
@@ -14,7 +15,7 @@ import { RemoveButton } from '../ui/RemoveButton.tsx'
 import { Choice, Form, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
-import { changing } from './vault-store.ts'
+import { withKeyRefresh } from './vault.ts'
 
 interface RowProps {
   provider: ProviderSummary
@@ -32,7 +33,7 @@ export function ProviderRow({ provider, isOpen, onToggle }: RowProps) {
           {provider.endpoint && new URL(provider.endpoint).host}
         </Text>
         <Text size="1" color="gray">
-          {standingOf(provider)}
+          {statusTextOf(provider)}
         </Text>
         <ChevronDown color="var(--gray-11)" />
       </button>
@@ -43,7 +44,7 @@ export function ProviderRow({ provider, isOpen, onToggle }: RowProps) {
 
 const METHODS = { api_key: 'API key', azure_ad: 'Microsoft Entra ID', token_command: 'Token from a command' }
 
-function standingOf({ name, endpoint, auth, keySource, needsKey }: ProviderSummary): string {
+function statusTextOf({ name, endpoint, auth, keySource, needsKey }: ProviderSummary): string {
   if (!endpoint) return 'Needs an address'
   if (auth !== 'api_key') return METHODS[auth]
   if (!keySource && name === OLLAMA) return 'Needs no key'
@@ -51,7 +52,7 @@ function standingOf({ name, endpoint, auth, keySource, needsKey }: ProviderSumma
   return { vault: 'Key saved', config: 'Key from config.toml', variable: 'Key from the environment' }[keySource]
 }
 
-type Outcome = { problem?: Problem; success?: string; isPending?: boolean; isDeclined?: boolean }
+type Outcome = { problem?: Problem; success?: string; isDeclined?: boolean }
 
 function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
   const { name: provider, title, endpoint = '', keySource } = summary
@@ -59,30 +60,25 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
   const [key, setKey] = useState('')
   const [chosenAuth, setAuth] = useState<AuthMethod>()
   const [command, setCommand] = useState('')
-  const [outcome, setOutcome] = useState<Outcome>({})
+  const { start, isPending, data: outcome, error } = useSharedAction<Outcome>()
   const isMoving = address !== undefined && address.trim() !== endpoint
   const auth = chosenAuth ?? summary.auth
   const hasNewKey = auth === 'api_key' && key.trim() !== ''
   const changesAuth = auth !== summary.auth || (auth === 'token_command' && command.trim() !== '')
   const isEdited = isMoving || hasNewKey || changesAuth
 
-  function attempt(work: () => Promise<Outcome>) {
-    if (outcome.isPending) return
-    setOutcome({ isPending: true })
-    work().then(setOutcome, (error) => setOutcome({ problem: problemOf(error) }))
-  }
   async function save(): Promise<Outcome> {
     if (!isEdited) return {}
-    if (isMoving) await changing(() => call('models.setAddress', { provider, address }))
+    if (isMoving) await withKeyRefresh(() => call('models.setAddress', { provider, address }))
     setAddress(undefined)
     // A new address ends signing in by token, until the user agrees to it again.
     if (changesAuth || (isMoving && auth !== 'api_key')) {
-      const agreed = await changing(() => call('models.setAuth', { provider, auth, command }))
+      const agreed = await withKeyRefresh(() => call('models.setAuth', { provider, auth, command }))
       if (!agreed) return { isDeclined: true }
     }
     setAuth(undefined)
     setCommand('')
-    if (hasNewKey) await changing(() => call('models.setKey', { provider, key }))
+    if (hasNewKey) await withKeyRefresh(() => call('models.setKey', { provider, key }))
     setKey('')
     return { success: 'Saved.' }
   }
@@ -93,10 +89,10 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
     return problem ? { problem } : { success: models.length > 0 ? `Connected. It offers ${count}.` : 'Connected.' }
   }
   const remove = (method: 'models.clearKey' | 'models.removeProvider') =>
-    attempt(() => changing(() => call(method, { provider })).then(() => ({})))
+    start(() => withKeyRefresh(() => call(method, { provider })).then(() => ({})))
 
   return (
-    <Form label={title} onSubmit={() => attempt(save)}>
+    <Form label={title} onSubmit={() => start(save)}>
       <Input
         label="Address"
         placeholder="https://"
@@ -142,15 +138,15 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
           help={keyHelp(summary)}
         />
       )}
-      <ProblemNote problem={outcome.problem} />
+      <ProblemNote problem={error ?? outcome?.problem} />
       <Flex gap="2" align="center" wrap="wrap">
         <Button type="submit" disabled={!isEdited}>
           Save
         </Button>
-        <QuietButton onClick={() => attempt(test)}>{isEdited ? 'Save and test' : 'Test connection'}</QuietButton>
+        <QuietButton onClick={() => start(test)}>{isEdited ? 'Save and test' : 'Test connection'}</QuietButton>
         <Flex align="center" gap="1" flexGrow="1" ml="1" aria-live="polite">
-          {outcome.isPending && <Spinner />}
-          {outcome.success && !isEdited && (
+          {isPending && <Spinner />}
+          {outcome?.success && !isEdited && (
             <>
               <StatusMark tone="ready" /> {outcome.success}
             </>
@@ -178,7 +174,7 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
           <p className={styles.help}>Download a model by its name at ollama.com/library.</p>
           <OllamaDownload
             size="2"
-            onDone={(model) => Promise.resolve(setOutcome({ success: `Downloaded ${model}.` }))}
+            onDone={(model) => start(() => Promise.resolve({ success: `Downloaded ${model}.` }))}
           />
         </div>
       )}

@@ -1,17 +1,18 @@
 import { Button, Checkbox, Flex, Switch, Text } from '@radix-ui/themes'
 import { useState } from 'react'
-import type { Problem } from '../../src-main/contract/errors.ts'
+import { useMutation, useQuery } from '@tanstack/react-query'
+import { ownTools, type OwnTool } from '../../src-main/contract/content.ts'
+import type { IpcOutput } from '../../src-main/contract/ipc.ts'
 import type { Rules } from '../../src-main/contract/ipc/content.ts'
-import { isListed, ownTools } from '../../src-main/contract/tool-rules.ts'
-import { call, problemOf } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
+import { call } from '../ipc/client.ts'
+import { refresh, sharedQuery } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
+import { Group, Input } from './controls.tsx'
 
-const useRules = createQuery(() => call('content.rules'), 'config')
-const setRules = (rules: Partial<Rules>) => call('content.setRules', rules).then(useRules.getState().refresh)
+const rulesQuery = sharedQuery('content.rules', ['config'])
+const setRules = (rules: Partial<Rules>) => call('content.setRules', rules).then(() => refresh(rulesQuery))
 
 const limits = {
   maxIterations: 'Steps in a run',
@@ -21,8 +22,8 @@ const limits = {
 } as const
 
 export function RulesSection() {
-  const { value: rules, problem } = useRules()
-  if (!rules) return <ProblemNote problem={problem} />
+  const { data: rules, error } = useQuery(rulesQuery)
+  if (!rules) return <ProblemNote problem={error} />
   return (
     <>
       <Limits rules={rules} />
@@ -35,8 +36,8 @@ function Limits({ rules }: { rules: Rules }) {
   const [typed, setTyped] = useState<Partial<Record<keyof typeof limits, string>>>({})
   const keys = Object.keys(limits) as (keyof typeof limits)[]
   const save = useAction(async () => {
-    const unfit = keys.find((key) => typed[key] !== undefined && !/^\s*[1-9]\d{0,5}\s*$/.test(typed[key]))
-    if (unfit) throw new Error(`“${limits[unfit]}” must be a whole number from 1 to 999999.`)
+    const invalid = keys.find((key) => typed[key] !== undefined && !/^\s*[1-9]\d{0,5}\s*$/.test(typed[key]))
+    if (invalid) throw new Error(`“${limits[invalid]}” must be a whole number from 1 to 999999.`)
     await setRules(Object.fromEntries(Object.entries(typed).map(([key, text]) => [key, Number(text)])))
     setTyped({})
   })
@@ -57,19 +58,14 @@ function Limits({ rules }: { rules: Rules }) {
           Save
         </Button>
       </Flex>
-      <ProblemNote problem={save.problem} />
+      <ProblemNote problem={save.error} />
     </Group>
   )
 }
 
-function Tools({ rules: { switchedOn, requireApproval } }: { rules: Rules }) {
-  const [problem, setProblem] = useState<Problem>()
+function Tools({ rules: { switchedOn, requireApproval, askedByPattern } }: { rules: IpcOutput<'content.rules'> }) {
+  const { mutate: change, error } = useMutation({ mutationFn: setRules })
   const [typed, setTyped] = useState<string>()
-  const change = (rules: Partial<Rules>) =>
-    void setRules(rules).then(
-      () => setProblem(undefined),
-      (error) => setProblem(problemOf(error)),
-    )
   const [named, others] = [true, false].map((isOwn) => requireApproval.filter((entry) => entry in ownTools === isOwn))
   const saveOthers = () => {
     if (typed !== undefined) change({ requireApproval: [...(named ?? []), ...typed.split(/[\s,]+/).filter(Boolean)] })
@@ -80,23 +76,23 @@ function Tools({ rules: { switchedOn, requireApproval } }: { rules: Rules }) {
   return (
     <Group title="What every bot may do" help="When you are asked and give no answer in time, the answer is no.">
       <ul className={styles.card}>
-        {(Object.keys(ownTools) as (keyof typeof ownTools)[]).map((tool) => (
-          <li key={tool} className={styles.row} aria-label={ownTools[tool].title}>
+        {(Object.keys(ownTools) as OwnTool[]).map((tool) => (
+          <li key={tool} className={styles.row} aria-label={ownTools[tool]}>
             <Switch
               size="1"
-              aria-label={ownTools[tool].title}
+              aria-label={ownTools[tool]}
               checked={switchedOn[tool]}
               onCheckedChange={(isOn) => change({ switchedOn: { [tool]: isOn } })}
             />
             <span className={styles.grow}>
-              {ownTools[tool].title} <span className={styles.help}>{tool}</span>
+              {ownTools[tool]} <span className={styles.help}>{tool}</span>
             </span>
             <Text as="label" size="1">
               <Flex gap="2">
                 <Checkbox
                   size="1"
-                  checked={isListed(requireApproval, tool)}
-                  disabled={isListed(others ?? [], tool)}
+                  checked={requireApproval.includes(tool) || askedByPattern.includes(tool)}
+                  disabled={askedByPattern.includes(tool)}
                   onCheckedChange={(asks) => ask(tool, asks === true)}
                 />
                 Ask me first
@@ -113,7 +109,7 @@ function Tools({ rules: { switchedOn, requireApproval } }: { rules: Rules }) {
         onBlur={saveOthers}
         onKeyDown={({ key }) => key === 'Enter' && saveOthers()}
       />
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={error} />
     </Group>
   )
 }

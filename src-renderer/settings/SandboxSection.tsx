@@ -1,39 +1,35 @@
 import { Button, Flex, RadioCards, Spinner, Text } from '@radix-ui/themes'
 import { useState } from 'react'
-import type { SandboxSettings } from '../../src-main/contract/config-sandbox.ts'
-import type { Problem } from '../../src-main/contract/errors.ts'
-import { SANDBOX_LABELS, unenforced } from '../../src-main/contract/sandbox-kinds.ts'
+import { useMutation, useQuery } from '@tanstack/react-query'
+import { kindOf, needsDocker, unenforced } from '../../src-main/common/sandbox-kinds.ts'
+import type { SandboxSettings } from '../../src-main/contract/config.ts'
 import type { SandboxChoice } from '../../src-main/contract/settings.ts'
-import { call, problemOf } from '../ipc/client.ts'
+import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
-import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { submitting } from '../ui/submitting.ts'
+import { QuietButton } from '../ui/buttons.tsx'
+import { submitHandler } from '../ui/submit-handler.ts'
 import { CachedImages } from './CachedImages.tsx'
-import { Group, Input } from './controls.tsx'
 import { KubernetesGroup, SshGroup } from './HostGroups.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
-import { setSandbox, useConfig, useDockerState } from './store.ts'
+import { Group, Input } from './controls.tsx'
+import { configQuery, dockerQuery, setSandbox } from './store.ts'
 
 const kinds: Record<SandboxChoice, [title: string, text: string]> = {
   auto: ['Automatic', 'Docker when it is running, otherwise built-in.'],
   docker: ['Docker only', 'A Linux container that can have tools.'],
   builtin: ['Built-in only', 'Nothing to install. No tools and no network.'],
-  ssh: [SANDBOX_LABELS.ssh, 'Another machine, with all that your account can do there.'],
-  kubernetes: [SANDBOX_LABELS.kubernetes, 'A pod in your cluster for each run.'],
-  local: [SANDBOX_LABELS.local, 'Bots can reach all your files and keys.'],
+  ssh: [kindOf('ssh').label, 'Another machine, with all that your account can do there.'],
+  kubernetes: [kindOf('kubernetes').label, 'A pod in your cluster for each run.'],
+  local: [kindOf('local').label, 'Bots can reach all your files and keys.'],
 }
 
 export function SandboxSection() {
-  const config = useConfig((state) => state.value)
-  const hasDocker = useDockerState((state) => state.value?.ready)
-  const [problem, setProblem] = useState<Problem>()
-  const choose = (kind: string) =>
-    void setSandbox({ kind: kind as SandboxChoice }).then(
-      () => setProblem(undefined),
-      (error) => setProblem(problemOf(error)),
-    )
+  const config = useQuery(configQuery).data
+  const hasDocker = useQuery(dockerQuery).data?.ready
+  const choose = useMutation({ mutationFn: setSandbox })
   if (!config) return null
   const { sandbox, hosts } = config
   const gaps = unenforced(sandbox.kind, { network: 'none' })
@@ -49,7 +45,7 @@ export function SandboxSection() {
           columns="3"
           gap="2"
           value={sandbox.kind}
-          onValueChange={choose}
+          onValueChange={(kind) => choose.mutate({ kind: kind as SandboxChoice })}
         >
           {Object.entries(kinds).map(([kind, [title, text]]) => (
             <RadioCards.Item key={kind} value={kind}>
@@ -60,14 +56,14 @@ export function SandboxSection() {
             </RadioCards.Item>
           ))}
         </RadioCards.Root>
-        <ProblemNote problem={problem} />
+        <ProblemNote problem={choose.error} />
         {gaps.length > 0 && (
           <p className={styles.caution} role="note">
             <StatusMark tone="risky" />
             <span>{gaps.join(' ')}</span>
           </p>
         )}
-        <DockerCard isNeeded={sandbox.kind === 'docker'} />
+        <DockerCard isNeeded={needsDocker(sandbox.kind)} />
       </Group>
       <SshGroup saved={hosts.ssh} />
       <KubernetesGroup saved={hosts.kubernetes} />
@@ -78,8 +74,8 @@ export function SandboxSection() {
 }
 
 function DockerCard({ isNeeded }: { isNeeded: boolean }) {
-  const { value: docker, refresh } = useDockerState()
-  const check = useAction(refresh)
+  const { data: docker } = useQuery(dockerQuery)
+  const check = useAction(() => refresh(dockerQuery))
   if (!docker) return <Spinner />
   const getDocker = () => void call('system.openLink', { url: 'https://docs.docker.com/get-docker/' })
   return (
@@ -100,7 +96,7 @@ function DockerCard({ isNeeded }: { isNeeded: boolean }) {
           </Button>
         )}
         <QuietButton size="1" onClick={check.start}>
-          {check.pending ? 'Checking…' : 'Check again'}
+          {check.isPending ? 'Checking…' : 'Check again'}
         </QuietButton>
       </div>
     </div>
@@ -131,7 +127,7 @@ function Limits({ saved }: { saved: SandboxSettings }) {
       help="The most that one run may use in Docker. A Kubernetes pod gets the memory and the cores. The limit on writing holds in every sandbox."
     >
       <Flex asChild gap="2" align="end">
-        <form onSubmit={submitting(save.start)}>
+        <form onSubmit={submitHandler(save.start)}>
           {limits.map(({ key, label }) => (
             <Input
               key={key}
@@ -146,7 +142,7 @@ function Limits({ saved }: { saved: SandboxSettings }) {
           </Button>
         </form>
       </Flex>
-      <ProblemNote problem={save.problem} />
+      <ProblemNote problem={save.error} />
     </Group>
   )
 }

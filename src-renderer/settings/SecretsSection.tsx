@@ -1,4 +1,5 @@
 import { Button, Code, Flex, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 import type { SecretSummary } from '../../src-main/contract/ipc/settings.ts'
 import { call } from '../ipc/client.ts'
@@ -9,11 +10,11 @@ import { RemoveButton } from '../ui/RemoveButton.tsx'
 import { AddButton, Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
-import { changing, useSecrets } from './vault-store.ts'
+import { secretsQuery, withKeyRefresh } from './vault.ts'
 import { VaultCard } from './VaultCard.tsx'
 
 export function SecretsSection() {
-  const { value: secrets, problem } = useSecrets()
+  const { data: secrets, error } = useQuery(secretsQuery)
   const [isAdding, setAdding] = useState(false)
   const add = <AddButton onClick={() => setAdding(true)}>Add secret</AddButton>
   return (
@@ -26,7 +27,7 @@ export function SecretsSection() {
         help="A tool gets only those that it names, after you allow it. A value is never shown."
         action={add}
       >
-        <ProblemNote problem={problem} />
+        <ProblemNote problem={error} />
         <ul className={styles.card}>
           {isAdding && (
             <li>
@@ -49,7 +50,7 @@ export function SecretsSection() {
 
 function SecretRow({ name, usedBy, source }: SecretSummary) {
   const [isEditing, setEditing] = useState(false)
-  const clear = useAction(() => changing(() => call('settings.clearSecret', { name })))
+  const clear = useAction(() => withKeyRefresh(() => call('settings.clearSecret', { name })))
   return (
     <li aria-label={name}>
       <div className={styles.row}>
@@ -76,9 +77,9 @@ function SecretRow({ name, usedBy, source }: SecretSummary) {
         )}
       </div>
       {isEditing && <SecretForm name={name} onDone={() => setEditing(false)} />}
-      {clear.problem && (
+      {clear.error && (
         <div className={styles.form}>
-          <ProblemNote problem={clear.problem} />
+          <ProblemNote problem={clear.error} />
         </div>
       )}
     </li>
@@ -89,7 +90,7 @@ function SecretForm({ name: given, onDone }: { name?: string; onDone: () => void
   const [name, setName] = useState(given ?? '')
   const [value, setValue] = useState('')
   const save = useAction(async () => {
-    await changing(() => call('settings.setSecret', { name: name.trim(), value }))
+    await withKeyRefresh(() => call('settings.setSecret', { name: name.trim(), value }))
     onDone()
   })
   return (
@@ -97,12 +98,12 @@ function SecretForm({ name: given, onDone }: { name?: string; onDone: () => void
       <Flex gap="2" align="end">
         {!given && <Input autoFocus label="Name" placeholder="SEARCH_API_KEY" value={name} onChange={setName} />}
         <Input autoFocus={Boolean(given)} label="Value" type="password" value={value} onChange={setValue} />
-        <Button type="submit" disabled={!name.trim() || !value} loading={save.pending}>
+        <Button type="submit" disabled={!name.trim() || !value} loading={save.isPending}>
           Save
         </Button>
         <QuietButton onClick={onDone}>Cancel</QuietButton>
       </Flex>
-      <ProblemNote problem={save.problem} />
+      <ProblemNote problem={save.error} />
     </Form>
   )
 }

@@ -1,4 +1,5 @@
 import { Button } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import {
   Box,
   FileCog,
@@ -13,7 +14,7 @@ import {
   ScrollText,
 } from 'lucide-react'
 import { call } from '../ipc/client.ts'
-import { onDemand } from '../ui/on-demand.tsx'
+import { lazyComponent } from '../ui/lazy-component.tsx'
 import { DetailPane, ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { ExtensionsSection } from './ExtensionsSection.tsx'
@@ -25,11 +26,11 @@ import { SandboxSection } from './SandboxSection.tsx'
 import { SecretsSection } from './SecretsSection.tsx'
 import styles from './Settings.module.css'
 import { SkillsSection } from './SkillsSection.tsx'
-import { useConfig, useSection, type Section } from './store.ts'
+import { configQuery, useSection, type Section } from './store.ts'
 import { TelegramSection } from './TelegramSection.tsx'
 
 // Its list has the main process load the MCP client.
-const McpSection = onDemand(async () => (await import('../mcp/ServerList.tsx')).ServerList)
+const McpSection = lazyComponent(async () => (await import('../mcp/ServerList.tsx')).ServerList)
 
 const sections = {
   Models: { Icon: Sparkles, detail: 'Providers and their keys', View: ModelsSection },
@@ -46,7 +47,7 @@ const sections = {
 
 export function SettingsScreen() {
   const current = useSection((state) => state.section)
-  const { value, problem } = useConfig()
+  const { data: config, error } = useQuery(configQuery)
   const { View } = sections[current]
   const showFile = (
     <Button size="1" variant="ghost" color="gray" onClick={() => void call('settings.showConfig')}>
@@ -71,13 +72,10 @@ export function SettingsScreen() {
       <DetailPane title={current} actions={showFile}>
         <div className={styles.scroller} key={current}>
           <div className={styles.page}>
-            <ProblemNote
-              title="config.toml has a mistake, and is left as it is until you correct it"
-              problem={problem}
-            />
-            {(!problem || current === 'Secrets' || current === 'Languages') && <View />}
-            {!problem &&
-              value?.warnings.map((warning) => (
+            <ProblemNote title="config.toml has a mistake, and is left as it is until you correct it" problem={error} />
+            {(!error || current === 'Secrets' || current === 'Languages') && <View />}
+            {!error &&
+              config?.warnings.map((warning) => (
                 <p key={warning} className={styles.help}>
                   {warning}
                 </p>

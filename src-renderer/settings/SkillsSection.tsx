@@ -1,21 +1,23 @@
+import { useQuery } from '@tanstack/react-query'
 import { BookOpen, FolderInput, Plus } from 'lucide-react'
 import type { Skill } from '../../src-main/contract/content.ts'
 import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { RemoveButton } from '../ui/RemoveButton.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
-import { useContent } from '../workspace/content.ts'
+import { contentQuery } from '../workspace/queries.ts'
 import { Group, Input, LongText } from './controls.tsx'
 import { Editable } from './Editable.tsx'
 import styles from './Settings.module.css'
 
-type Words = Pick<Skill, 'description' | 'body'>
+type SkillText = Pick<Skill, 'description' | 'body'>
 
 export function SkillsSection() {
-  const { value: content, problem, refresh } = useContent()
-  const importing = useAction(() => call('content.importSkill').then(refresh))
+  const { data: content, error } = useQuery(contentQuery)
+  const importing = useAction(() => call('content.importSkill').then(() => refresh(contentQuery)))
   const importButton = (
     <QuietButton onClick={importing.start}>
       <FolderInput /> Import a folder…
@@ -27,7 +29,7 @@ export function SkillsSection() {
       help="Instructions for one kind of task. A bot sees only when to use each, and loads the rest when it needs it."
       action={importButton}
     >
-      <ProblemNote problem={problem ?? importing.problem} />
+      <ProblemNote problem={error ?? importing.error} />
       <ul className={styles.card}>
         {content?.skills.map((skill) => (
           <SkillRow key={skill.file} skill={skill} isOwn={content.ownSkills.includes(skill.file)} />
@@ -53,7 +55,7 @@ export function SkillsSection() {
 }
 
 function SkillRow({ skill: { name, file, description, body }, isOwn }: { skill: Skill; isOwn: boolean }) {
-  const removing = useAction(() => call('content.removeSkill', { file }).then(useContent.getState().refresh))
+  const removing = useAction(() => call('content.removeSkill', { file }).then(() => refresh(contentQuery)))
   const remove = (
     <RemoveButton
       question={`Remove the skill “${name}”?`}
@@ -66,7 +68,7 @@ function SkillRow({ skill: { name, file, description, body }, isOwn }: { skill: 
       id={file}
       icon={<BookOpen color="var(--gray-11)" />}
       title={name}
-      standing={description}
+      summary={description}
       saved={{ description, body }}
       onSave={isOwn ? (typed, basedOn) => call('content.saveSkill', { ...typed, file, basedOn }) : undefined}
       actions={remove}
@@ -75,7 +77,7 @@ function SkillRow({ skill: { name, file, description, body }, isOwn }: { skill: 
         <>
           <SkillFields shown={shown} type={type} readOnly={!isOwn} />
           {!isOwn && <p className={styles.help}>It is kept outside this workspace’s skills, at {file}.</p>}
-          <ProblemNote problem={removing.problem} />
+          <ProblemNote problem={removing.error} />
         </>
       )}
     </Editable>
@@ -87,8 +89,8 @@ function SkillFields({
   type,
   readOnly,
 }: {
-  shown: Words
-  type: (change: Partial<Words>) => void
+  shown: SkillText
+  type: (change: Partial<SkillText>) => void
   readOnly?: boolean
 }) {
   return (

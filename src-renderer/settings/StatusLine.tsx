@@ -1,29 +1,16 @@
-import { useEffect } from 'react'
-import { useReadiness } from '../models/store.ts'
+import { useQuery } from '@tanstack/react-query'
+import { readinessQuery } from '../models/store.ts'
 import { useModelStatus, useSandboxStatus, type Status } from './status.ts'
 import styles from './StatusLine.module.css'
 import { StatusMark } from './StatusMark.tsx'
-import { showSettings, useDockerState, type Section } from './store.ts'
+import { dockerQuery, showSettings, type Section } from './store.ts'
 
 /** Docker and Ollama start and stop without telling anyone. */
 const RECHECK_MS = 10_000
 
 export function StatusLine() {
-  useEffect(() => {
-    const timers = [useDockerState, useReadiness].map((store) => {
-      // A newer question would discard the answer to a slow one.
-      let isAsking = false
-      return setInterval(() => {
-        if (document.hidden || isAsking) return
-        isAsking = true
-        void store
-          .getState()
-          .refresh()
-          .then(() => (isAsking = false))
-      }, RECHECK_MS)
-    })
-    return () => timers.forEach(clearInterval)
-  }, [])
+  useQuery({ ...dockerQuery, refetchInterval: RECHECK_MS })
+  useQuery({ ...readinessQuery, refetchInterval: RECHECK_MS })
   return (
     <footer className={styles.line}>
       <Entry section="Sandbox" status={useSandboxStatus()} />

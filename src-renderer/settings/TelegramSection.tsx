@@ -1,25 +1,25 @@
 import { Button, Flex, Switch } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 import type { TelegramSettings } from '../../src-main/contract/ipc/extensions.ts'
-import { call, listen } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
+import { call } from '../ipc/client.ts'
+import { refresh, sharedQuery } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { Form, Group, Input } from './controls.tsx'
 import styles from './Settings.module.css'
 import { StatusMark } from './StatusMark.tsx'
-import { changing } from './vault-store.ts'
+import { withKeyRefresh } from './vault.ts'
 import { VaultCard } from './VaultCard.tsx'
 
-const useTelegram = createQuery(() => call('extensions.telegram'), 'config')
-const refresh = () => useTelegram.getState().refresh()
-listen('extensions.changed', () => void refresh())
+const telegramQuery = sharedQuery('extensions.telegram', ['config', 'extensions.changed'])
+const refreshTelegram = () => refresh(telegramQuery)
 
 const TONES = { ready: 'ready', waiting: 'limited', failed: 'failed' } as const
 
 export function TelegramSection() {
-  const { value: telegram, problem } = useTelegram()
-  if (!telegram) return <ProblemNote problem={problem} />
+  const { data: telegram, error } = useQuery(telegramQuery)
+  if (!telegram) return <ProblemNote problem={error} />
   return (
     <>
       <Group title="Your Telegram bot" help="Talk with the Assistant from Telegram, while Botyard is running.">
@@ -41,7 +41,7 @@ export function TelegramSection() {
 }
 
 function Connection({ enabled, hasToken, status }: TelegramSettings) {
-  const toggle = useAction(() => call('extensions.enableTelegram', { enabled: !enabled }).then(refresh))
+  const toggle = useAction(() => call('extensions.enableTelegram', { enabled: !enabled }).then(refreshTelegram))
   const off = hasToken ? 'Off' : 'Off. Save a token first.'
   return (
     <div className={styles.row}>
@@ -51,7 +51,7 @@ function Connection({ enabled, hasToken, status }: TelegramSettings) {
         <p className={styles.help} role="status">
           {enabled ? (status?.text ?? 'Connecting…') : off}
         </p>
-        <ProblemNote problem={toggle.problem} />
+        <ProblemNote problem={toggle.error} />
       </div>
       <Switch
         aria-label="Answer in Telegram"
@@ -66,9 +66,9 @@ function Connection({ enabled, hasToken, status }: TelegramSettings) {
 function TokenForm({ hasToken }: { hasToken: boolean }) {
   const [token, setToken] = useState('')
   const save = useAction(async () => {
-    await changing(() => call('extensions.setTelegramToken', { token }))
+    await withKeyRefresh(() => call('extensions.setTelegramToken', { token }))
     setToken('')
-    await refresh()
+    await refreshTelegram()
   })
   return (
     <Form label="Set the token" onSubmit={save.start}>
@@ -80,12 +80,12 @@ function TokenForm({ hasToken }: { hasToken: boolean }) {
           value={token}
           onChange={setToken}
         />
-        <Button type="submit" disabled={!token.trim()} loading={save.pending}>
+        <Button type="submit" disabled={!token.trim()} loading={save.isPending}>
           Save token
         </Button>
       </Flex>
       <p className={styles.help}>Send /newbot to @BotFather in Telegram to get one. It is kept in the vault.</p>
-      <ProblemNote problem={save.problem} />
+      <ProblemNote problem={save.error} />
     </Form>
   )
 }
@@ -97,7 +97,7 @@ function AllowedForm({ userIds, chatIds, admitsAnyone }: TelegramSettings) {
   const [chats, setChats] = useState(chatIds.join(', '))
   const save = useAction(() => {
     const allowed = { userIds: wordsIn(users).map(Number), chatIds: wordsIn(chats).map(Number) }
-    return call('extensions.allowInTelegram', allowed).then(refresh)
+    return call('extensions.allowInTelegram', allowed).then(refreshTelegram)
   })
   const wrong = wordsIn(`${users} ${chats}`).find((word) => !/^-?\d{1,15}$/.test(word))
   const mistake = { code: 'bad-id', message: `"${wrong}" is not an id.`, hint: 'Give numbers, with commas between.' }
@@ -110,12 +110,12 @@ function AllowedForm({ userIds, chatIds, admitsAnyone }: TelegramSettings) {
       <Flex gap="2" align="end">
         <Input label="User ids" value={users} onChange={setUsers} />
         <Input label="Chat ids" value={chats} onChange={setChats} />
-        <Button type="submit" disabled={Boolean(wrong) || !(isChanged || admitsAnyone)} loading={save.pending}>
+        <Button type="submit" disabled={Boolean(wrong) || !(isChanged || admitsAnyone)} loading={save.isPending}>
           Save ids
         </Button>
       </Flex>
       <p className={styles.help}>A message must match each list that is not empty. {whenEmpty}</p>
-      <ProblemNote problem={wrong ? mistake : save.problem} />
+      <ProblemNote problem={wrong ? mistake : save.error} />
     </Form>
   )
 }

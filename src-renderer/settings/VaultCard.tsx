@@ -1,4 +1,5 @@
 import { Button, Flex, Spinner } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { Clock, Lock, ShieldAlert, ShieldCheck, type LucideIcon } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { VaultState } from '../../src-main/contract/ipc/settings.ts'
@@ -8,16 +9,16 @@ import { QuietButton } from '../ui/buttons.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { Form, Input } from './controls.tsx'
 import styles from './Settings.module.css'
-import { changing, useVault } from './vault-store.ts'
+import { vaultQuery, withKeyRefresh } from './vault.ts'
 
 /** Says how keys are kept, and offers the next step when they cannot be. */
 export function VaultCard({ onlyWhenStuck }: { onlyWhenStuck?: boolean }) {
-  const state = useVault((query) => query.value)
+  const state = useQuery(vaultQuery).data
   if (onlyWhenStuck && !(state && 'problem' in state)) return null
   return (
     <div className={styles.card} role="group" aria-label="Key storage">
       {state ? (
-        <Standing state={state} />
+        <VaultStatus state={state} />
       ) : (
         <div className={styles.row}>
           <Spinner /> Waiting for this computer's keyring…
@@ -27,9 +28,9 @@ export function VaultCard({ onlyWhenStuck }: { onlyWhenStuck?: boolean }) {
   )
 }
 
-function Standing({ state }: { state: VaultState }) {
-  const startAfresh = <Step label="Start afresh…" work={() => call('settings.resetVault')} />
-  const tryAgain = <Step label="Try again" work={() => call('settings.unlockVault', {})} />
+function VaultStatus({ state }: { state: VaultState }) {
+  const startAfresh = <VaultButton label="Start afresh…" work={() => call('settings.resetVault')} />
+  const tryAgain = <VaultButton label="Try again" work={() => call('settings.unlockVault', {})} />
   switch (state.kind) {
     case 'empty':
       return <Notice Icon={ShieldCheck} title="Ready" text="Nothing is saved yet. What you save will be encrypted." />
@@ -49,7 +50,7 @@ function Standing({ state }: { state: VaultState }) {
           detail={state.problem.message}
         >
           <NewPassphrase>
-            <Step label="Keep until I quit" work={() => call('settings.keepKeysInMemory')} />
+            <VaultButton label="Keep until I quit" work={() => call('settings.keepKeysInMemory')} />
             {tryAgain}
           </NewPassphrase>
         </Notice>
@@ -111,16 +112,16 @@ function Notice({ Icon, title, text, detail, aside, children }: NoticeProps) {
   )
 }
 
-function Step({ label, work }: { label: string; work: () => Promise<void> }) {
-  const step = useAction(() => changing(work))
+function VaultButton({ label, work }: { label: string; work: () => Promise<void> }) {
+  const step = useAction(() => withKeyRefresh(work))
   return (
     <>
-      <QuietButton loading={step.pending} onClick={step.start}>
+      <QuietButton loading={step.isPending} onClick={step.start}>
         {label}
       </QuietButton>
-      {step.problem && (
+      {step.error && (
         <div style={{ order: 1, flexBasis: '100%' }}>
-          <ProblemNote problem={step.problem} />
+          <ProblemNote problem={step.error} />
         </div>
       )}
     </>
@@ -132,7 +133,7 @@ function NewPassphrase({ children }: { children?: ReactNode }) {
   const [repeated, setRepeated] = useState('')
   const protect = useAction(async () => {
     if (passphrase !== repeated) throw new Error('The two passphrases differ.')
-    await changing(() => call('settings.protectVault', { passphrase }))
+    await withKeyRefresh(() => call('settings.protectVault', { passphrase }))
   })
   return (
     <Form label="Choose a passphrase" onSubmit={protect.start}>
@@ -140,9 +141,9 @@ function NewPassphrase({ children }: { children?: ReactNode }) {
         <Input label="New passphrase" type="password" value={passphrase} onChange={setPassphrase} />
         <Input label="Repeat it" type="password" value={repeated} onChange={setRepeated} />
       </Flex>
-      <ProblemNote problem={protect.problem} />
+      <ProblemNote problem={protect.error} />
       <Flex gap="2" wrap="wrap">
-        <Button type="submit" disabled={!passphrase} loading={protect.pending}>
+        <Button type="submit" disabled={!passphrase} loading={protect.isPending}>
           Use this passphrase
         </Button>
         {children}
@@ -153,17 +154,17 @@ function NewPassphrase({ children }: { children?: ReactNode }) {
 
 function Unlock({ children }: { children: ReactNode }) {
   const [passphrase, setPassphrase] = useState('')
-  const unlock = useAction(() => changing(() => call('settings.unlockVault', { passphrase })))
+  const unlock = useAction(() => withKeyRefresh(() => call('settings.unlockVault', { passphrase })))
   return (
     <Form label="Unlock" onSubmit={unlock.start}>
       <Flex gap="2" align="end" wrap="wrap">
         <Input label="Passphrase" type="password" value={passphrase} onChange={setPassphrase} />
-        <Button type="submit" disabled={!passphrase} loading={unlock.pending}>
+        <Button type="submit" disabled={!passphrase} loading={unlock.isPending}>
           Unlock
         </Button>
         {children}
       </Flex>
-      <ProblemNote problem={unlock.problem} />
+      <ProblemNote problem={unlock.error} />
     </Form>
   )
 }

@@ -3,7 +3,7 @@ import { Plus } from 'lucide-react'
 import { useId, type ReactNode } from 'react'
 import { QuietButton } from '../ui/buttons.tsx'
 import { Picker, type PickerProps } from '../ui/Picker.tsx'
-import { submitting } from '../ui/submitting.ts'
+import { submitHandler } from '../ui/submit-handler.ts'
 import styles from './Settings.module.css'
 
 interface GroupProps {
@@ -33,9 +33,9 @@ interface Labelling {
   help?: ReactNode
 }
 
-type Ties = { id: string; 'aria-describedby': string }
+type LabelProps = { id: string; 'aria-describedby': string }
 
-function Labelled({ label, help, children }: Labelling & { children: (ties: Ties) => ReactNode }) {
+function Labelled({ label, help, children }: Labelling & { children: (labelProps: LabelProps) => ReactNode }) {
   const id = useId()
   return (
     <div className={styles.labelled}>
@@ -53,7 +53,7 @@ type TextProps<Props> = Labelling & Omit<Props, 'onChange'> & { onChange: (text:
 export function Input({ label, help, onChange, ...props }: TextProps<TextField.RootProps>) {
   return (
     <Labelled label={label} help={help}>
-      {(ties) => <TextField.Root {...ties} onChange={(event) => onChange(event.target.value)} {...props} />}
+      {(labelProps) => <TextField.Root {...labelProps} onChange={(event) => onChange(event.target.value)} {...props} />}
     </Labelled>
   )
 }
@@ -61,8 +61,14 @@ export function Input({ label, help, onChange, ...props }: TextProps<TextField.R
 export function LongText({ label, help, onChange, ...props }: TextProps<TextAreaProps>) {
   return (
     <Labelled label={label} help={help}>
-      {(ties) => (
-        <TextArea {...ties} rows={8} resize="vertical" onChange={(event) => onChange(event.target.value)} {...props} />
+      {(labelProps) => (
+        <TextArea
+          {...labelProps}
+          rows={8}
+          resize="vertical"
+          onChange={(event) => onChange(event.target.value)}
+          {...props}
+        />
       )}
     </Labelled>
   )
@@ -71,7 +77,7 @@ export function LongText({ label, help, onChange, ...props }: TextProps<TextArea
 export function Choice<Value extends string>({ label, help, ...props }: Labelling & PickerProps<Value>) {
   return (
     <Labelled label={label} help={help}>
-      {(ties) => <Picker {...ties} {...props} />}
+      {(labelProps) => <Picker {...labelProps} {...props} />}
     </Labelled>
   )
 }
@@ -87,7 +93,7 @@ export function AddButton({ children, ...props }: ButtonProps) {
 
 export function Form({ label, onSubmit, children }: { label: string; onSubmit: () => void; children: ReactNode }) {
   return (
-    <form aria-label={label} className={styles.form} onSubmit={submitting(onSubmit)}>
+    <form aria-label={label} className={styles.form} onSubmit={submitHandler(onSubmit)}>
       {children}
     </form>
   )

@@ -1,8 +1,10 @@
+import { useQuery } from '@tanstack/react-query'
+import { kindOf, needsDocker } from '../../src-main/common/sandbox-kinds.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
-import { SANDBOX_LABELS, sshAddress } from '../../src-main/contract/sandbox-kinds.ts'
-import type { HostState } from '../../src-main/contract/sandbox-state.ts'
-import { useReadiness } from '../models/store.ts'
-import { useConfig, useDockerState, useHostState } from './store.ts'
+import type { HostState } from '../../src-main/contract/ipc/settings.ts'
+import { problemOf } from '../ipc/client.ts'
+import { readinessQuery } from '../models/store.ts'
+import { configQuery, dockerQuery, useHostState } from './store.ts'
 
 export type Tone = 'checking' | 'ready' | 'limited' | 'risky' | 'failed' | 'off'
 
@@ -13,21 +15,22 @@ export interface Status {
 }
 
 export function useSandboxStatus(): Status {
-  const config = useConfig()
-  const docker = useDockerState((state) => state.value)
-  const kind = config.value?.sandbox.kind
-  const tested = useHostState(kind === 'ssh' ? 'ssh' : 'kubernetes')
-  if (config.problem) return { tone: 'failed', text: 'config.toml has a mistake', problem: config.problem }
-  if (kind === 'builtin') return { tone: 'ready', text: 'Built-in sandbox' }
-  if (kind === 'local') return { tone: 'risky', text: SANDBOX_LABELS.local }
-  if (kind === 'kubernetes') return hostStatus(SANDBOX_LABELS.kubernetes, tested)
-  if (kind === 'ssh') {
-    const address = sshAddress(config.value?.hosts.ssh ?? {})
-    return address ? hostStatus(`SSH host ${address}`, tested) : { tone: 'failed', text: 'No SSH host is set up' }
+  const config = useQuery(configQuery)
+  const docker = useQuery(dockerQuery).data
+  const kind = config.data?.sandbox.kind
+  const { label, host, address, hasSystem, hasNoSandbox } = kindOf(kind)
+  const tested = useHostState(host ?? 'kubernetes')
+  if (config.error) return { tone: 'failed', text: 'config.toml has a mistake', problem: problemOf(config.error) }
+  if (!hasSystem) return { tone: 'ready', text: label }
+  if (hasNoSandbox) return { tone: 'risky', text: label }
+  if (address) {
+    const name = address({ ssh: config.data?.hosts.ssh ?? {} })
+    return name ? hostStatus(`${label} ${name}`, tested) : { tone: 'failed', text: 'No SSH host is set up' }
   }
+  if (host) return hostStatus(label, tested)
   if (!kind || !docker) return { tone: 'checking', text: 'Checking the sandbox…' }
   if (docker.ready) return { tone: 'ready', text: `${docker.product} ${docker.version.replace(/\+.*/, '')}` }
-  if (kind === 'docker') return { tone: 'failed', text: 'Docker is not available', problem: docker.problem }
+  if (needsDocker(kind)) return { tone: 'failed', text: 'Docker is not available', problem: docker.problem }
   return { tone: 'limited', text: 'Built-in sandbox, without Docker', problem: docker.problem }
 }
 
@@ -39,7 +42,7 @@ function hostStatus(name: string, tested?: HostState): Status {
 }
 
 export function useModelStatus(): Status {
-  const readiness = useReadiness((state) => state.value)
+  const readiness = useQuery(readinessQuery).data
   if (!readiness) return { tone: 'checking', text: 'Checking the model…' }
   const { model, problem } = readiness
   if (problem) return { tone: 'failed', text: model ? `${model} is not ready` : 'No model', problem }

@@ -1,11 +1,11 @@
+import { useQuery } from '@tanstack/react-query'
 import { create } from 'zustand'
-import type { SandboxSettings } from '../../src-main/contract/config-sandbox.ts'
-import type { HostKind } from '../../src-main/contract/ipc/settings.ts'
-import type { HostState } from '../../src-main/contract/sandbox-state.ts'
+import type { SandboxSettings } from '../../src-main/contract/config.ts'
+import type { HostKind, HostState } from '../../src-main/contract/ipc/settings.ts'
 import { goTo } from '../app/navigation.ts'
 import { call } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
-import { createLastingStore } from '../ui/lasting-store.ts'
+import { refresh, sharedQuery } from '../ipc/queries.ts'
+import { createSessionStore } from '../ui/stores.ts'
 
 const PROBE_DELAY_MS = 300
 
@@ -14,8 +14,8 @@ export const windowIsUsable = new Promise<unknown>((resolve) =>
   setTimeout(() => requestIdleCallback(resolve, { timeout: 1000 }), PROBE_DELAY_MS),
 )
 
-export const useDockerState = createQuery(() => windowIsUsable.then(() => call('settings.docker')))
-export const useConfig = createQuery(() => windowIsUsable.then(() => call('settings.config')), 'config')
+export const dockerQuery = sharedQuery('settings.docker', [], { waitFor: windowIsUsable })
+export const configQuery = sharedQuery('settings.config', ['config'], { waitFor: windowIsUsable })
 
 export type Section =
   | 'Models'
@@ -28,7 +28,7 @@ export type Section =
   | 'Extensions'
   | 'Telegram'
   | 'Languages'
-export const useSection = createLastingStore<{ section: Section; provider?: string }>('settings-section', {
+export const useSection = createSessionStore<{ section: Section; provider?: string }>('settings-section', {
   section: 'Models',
 })
 
@@ -39,16 +39,16 @@ export function showSettings(section: Section, provider?: string): void {
 }
 
 /** The card that Settings is to scroll to, once. */
-export const useWantedHost = create<{ kind?: HostKind }>(() => ({}))
+export const useHostToShow = create<{ kind?: HostKind }>(() => ({}))
 
 export function showHost(kind: HostKind): void {
-  useWantedHost.setState({ kind })
+  useHostToShow.setState({ kind })
   showSettings('Sandbox')
 }
 
 export async function setSandbox(settings: Partial<SandboxSettings>): Promise<void> {
   await call('settings.setSandbox', settings)
-  await useConfig.getState().refresh()
+  await refresh(configQuery)
 }
 
 /** The last test of each, with the settings that it was for. Only the user starts one. */
@@ -63,7 +63,7 @@ export async function testHost(kind: HostKind): Promise<void> {
 
 /** Missing until the settings, as they are now, have been tested. */
 export function useHostState(kind: HostKind): HostState | undefined {
-  const settings = useConfig((query) => JSON.stringify(query.value?.hosts[kind]))
+  const settings = JSON.stringify(useQuery(configQuery).data?.hosts[kind])
   const test = useHostTests((tests) => tests[kind])
   return test?.settings === settings ? test?.state : undefined
 }

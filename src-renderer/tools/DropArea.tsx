@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { admitDropped } from '../ipc/client.ts'
 import { useDrop } from '../ui/use-drop.ts'
-import { attempt } from './store.ts'
+import { runOrShowError } from './store.ts'
 import styles from './ToolsScreen.module.css'
 
 interface DropAreaProps {
@@ -13,7 +13,7 @@ interface DropAreaProps {
 
 export function DropArea({ className, onDrop, children }: DropAreaProps) {
   const drop = useDrop((files) =>
-    attempt(async () => {
+    runOrShowError(async () => {
       for (const { path } of await admitDropped(files)) await onDrop?.(path)
     }),
   )

@@ -1,13 +1,13 @@
-import { Button, TextArea, TextField } from '@radix-ui/themes'
 import { ArrowUp, Plus, X } from 'lucide-react'
+import { Button, TextArea, TextField } from '@radix-ui/themes'
 import { createContext, use, useId, useRef, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
-import { addItem, moveItemUp, removeItem, setValue, type YamlPath } from '../../src-main/contract/tool-text.ts'
-import type { YamlProblem } from '../../src-main/contract/yaml-check.ts'
-import { ToolButton } from '../ui/buttons.tsx'
+import { addItem, moveItemUp, removeItem, setValue, type YamlPath } from '../../src-main/common/tool-text.ts'
+import type { YamlProblem } from '../../src-main/common/yaml-check.ts'
 import { Picker } from '../ui/Picker.tsx'
-import type { FileValues } from './form-values.ts'
+import { GhostIconButton } from '../ui/buttons.tsx'
 import styles from './ToolForm.module.css'
+import type { FileValues } from './form-values.ts'
 import { helpFor } from './yaml-assist.ts'
 
 const PERMISSIONS: Record<string, string> = { 4: 'Read', 5: 'Read, run', 6: 'Read, write', 7: 'Read, write, run' }
@@ -157,19 +157,19 @@ export function List<Item>({ name, noun, blank, items, children }: ListProps<Ite
             {children(item, [name, index], label)}
             {!readOnly && (
               <div className={styles.itemActions}>
-                <ToolButton
+                <GhostIconButton
                   label={`Move ${label} up`}
                   disabled={index === 0}
                   onClick={() => changeAndFocus(index - 1, (text) => moveItemUp(text, name, index))}
                 >
                   <ArrowUp />
-                </ToolButton>
-                <ToolButton
+                </GhostIconButton>
+                <GhostIconButton
                   label={`Remove ${label}`}
                   onClick={() => changeAndFocus(index, (text) => removeItem(text, name, index))}
                 >
                   <X />
-                </ToolButton>
+                </GhostIconButton>
               </div>
             )}
           </div>

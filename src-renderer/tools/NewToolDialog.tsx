@@ -2,7 +2,7 @@ import { Flex, RadioCards, Text, TextField } from '@radix-ui/themes'
 import { useState } from 'react'
 import type { ToolTemplate } from '../../src-main/contract/ipc/tools.ts'
 import { call } from '../ipc/client.ts'
-import { ActionDialog, type Closing } from '../ui/ActionDialog.tsx'
+import { ActionDialog, type CloseProps } from '../ui/ActionDialog.tsx'
 import { showAdded } from './store.ts'
 
 const templates: Record<ToolTemplate, { title: string; detail: string }> = {
@@ -12,17 +12,17 @@ const templates: Record<ToolTemplate, { title: string; detail: string }> = {
   blank: { title: 'Blank', detail: 'Only a name, and instructions for the model.' },
 }
 
-export function NewToolDialog(closing: Closing) {
+export function NewToolDialog(closeProps: CloseProps) {
   const [name, setName] = useState('')
   const [template, setTemplate] = useState<ToolTemplate>('debian-package')
   async function run() {
     await showAdded(await call('tools.create', { template, name }))
-    closing.onClose()
+    closeProps.onClose()
   }
 
   return (
     <ActionDialog
-      {...closing}
+      {...closeProps}
       title="New tool"
       description="A tool installs a program in the sandbox, and tells the model how to use it."
       width="520px"

@@ -2,10 +2,10 @@ import { Button, Tabs } from '@radix-ui/themes'
 import { ChevronDown, ChevronUp, CircleStop, Play, SquareTerminal } from 'lucide-react'
 import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
 import { useMenuCommand } from '../app/menu.ts'
-import { ToolButton } from '../ui/buttons.tsx'
-import { isVerified, useBench, type OpenTool, type Test } from './store.ts'
+import { GhostIconButton } from '../ui/buttons.tsx'
+import { isVerified, useToolView, type OpenTool, type Test } from './store.ts'
 import styles from './TestPanel.module.css'
-import bench from './ToolBench.module.css'
+import detail from './ToolDetail.module.css'
 import { endTrial, startTrial, useTrials } from './trials.ts'
 import { TryView } from './TryView.tsx'
 import { stopVerifying, useVerifications, verify, type Verification } from './verifications.ts'
@@ -13,7 +13,7 @@ import { VerifyView } from './VerifyView.tsx'
 
 /** `definition` is absent while the text has problems. */
 export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: ToolDefinition }) {
-  const { test, testsOpen } = useBench()
+  const { test, testsOpen } = useToolView()
   const verification = useVerifications((all) => all[tool.file])
   const isTrying = useTrials((trials) => (trials[tool.file]?.phase ?? 'ended') !== 'ended')
   const isGoing = test === 'verify' ? verification?.going : isTrying
@@ -23,7 +23,7 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
   const stop = () => (test === 'verify' ? stopVerifying(tool.file) : endTrial(tool.file))
   useMenuCommand('stop', stop)
   function start() {
-    useBench.setState({ testsOpen: true })
+    useToolView.setState({ testsOpen: true })
     void (test === 'verify' ? verify(tool) : startTrial(tool))
   }
   const action = {
@@ -38,14 +38,14 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
       className={styles.panel}
       data-open={testsOpen}
       value={test}
-      onValueChange={(test) => useBench.setState({ test: test as Test, testsOpen: true })}
+      onValueChange={(test) => useToolView.setState({ test: test as Test, testsOpen: true })}
     >
-      <div className={bench.tabBar}>
-        <Tabs.List size="1" aria-label="Tests" onClick={() => useBench.setState({ testsOpen: true })}>
+      <div className={detail.tabBar}>
+        <Tabs.List size="1" aria-label="Tests" onClick={() => useToolView.setState({ testsOpen: true })}>
           <Tabs.Trigger value="verify">Verify</Tabs.Trigger>
           <Tabs.Trigger value="try">Try it</Tabs.Trigger>
         </Tabs.List>
-        <span className={bench.aside} role="status">
+        <span className={detail.aside} role="status">
           {test === 'verify' && summaryOf(tool, verification)}
         </span>
         <Button
@@ -57,17 +57,17 @@ export function TestPanel({ tool, definition }: { tool: OpenTool; definition?: T
           {action.icon}
           {action.label}
         </Button>
-        <ToolButton
+        <GhostIconButton
           label={testsOpen ? 'Hide this panel' : 'Show this panel'}
-          onClick={() => useBench.setState({ testsOpen: !testsOpen })}
+          onClick={() => useToolView.setState({ testsOpen: !testsOpen })}
         >
           {testsOpen ? <ChevronDown /> : <ChevronUp />}
-        </ToolButton>
+        </GhostIconButton>
       </div>
-      <Tabs.Content value="verify" className={bench.content} tabIndex={-1}>
+      <Tabs.Content value="verify" className={detail.content} tabIndex={-1}>
         {testsOpen && <VerifyView tool={tool} definition={definition} />}
       </Tabs.Content>
-      <Tabs.Content value="try" className={bench.content} tabIndex={-1}>
+      <Tabs.Content value="try" className={detail.content} tabIndex={-1}>
         {testsOpen && <TryView tool={tool} isExternal={isExternal} />}
       </Tabs.Content>
     </Tabs.Root>

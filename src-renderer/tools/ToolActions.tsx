@@ -3,10 +3,10 @@ import { Copy } from 'lucide-react'
 import { useRef, useState } from 'react'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { ActionDialog } from '../ui/ActionDialog.tsx'
 import { MoreMenu } from '../ui/Menu.tsx'
-import { setDraft } from './drafts.ts'
-import { attempt, save, showAdded, useEntries, type OpenTool } from './store.ts'
+import { runOrShowError, save, setDraft, showAdded, toolEntriesQuery, type OpenTool } from './store.ts'
 import { endTrial } from './trials.ts'
 import { stopVerifying, verify } from './verifications.ts'
 
@@ -15,15 +15,15 @@ export function ToolActions({ tool, isValid }: { tool: OpenTool; isValid: boolea
   const [asking, setAsking] = useState<'delete' | 'discard'>()
   const menuButton = useRef<HTMLButtonElement>(null)
 
-  const saveNow = () => attempt(() => save(file))
+  const saveNow = () => runOrShowError(() => save(file))
   useMenuCommand('save', saveNow)
-  const duplicate = () => attempt(async () => showAdded(await call('tools.duplicate', { file, text })))
+  const duplicate = () => runOrShowError(async () => showAdded(await call('tools.duplicate', { file, text })))
   async function remove() {
     stopVerifying(file)
     endTrial(file)
     await call('tools.delete', { file })
     setDraft(file)
-    await useEntries.getState().refresh()
+    await refresh(toolEntriesQuery)
   }
 
   const answer = (label: string, act: () => void) => ({
@@ -40,7 +40,7 @@ export function ToolActions({ tool, isValid }: { tool: OpenTool; isValid: boolea
       delete: {
         title: `Delete ${name}?`,
         description: deletionOf(tool),
-        action: answer('Delete', () => attempt(remove)),
+        action: answer('Delete', () => runOrShowError(remove)),
       },
       discard: {
         title: `Discard your edits to ${name}?`,
@@ -68,7 +68,7 @@ export function ToolActions({ tool, isValid }: { tool: OpenTool; isValid: boolea
         <DropdownMenu.Item disabled={!isValid} onSelect={() => void verify(tool, true)}>
           Rebuild from scratch
         </DropdownMenu.Item>
-        <DropdownMenu.Item disabled={isGone} onSelect={() => attempt(() => call('tools.reveal', { file }))}>
+        <DropdownMenu.Item disabled={isGone} onSelect={() => runOrShowError(() => call('tools.reveal', { file }))}>
           Show in folder
         </DropdownMenu.Item>
         {!builtIn && (

@@ -1,11 +1,11 @@
-import { Button } from '@radix-ui/themes'
 import { FileWarning } from 'lucide-react'
-import type { YamlProblem } from '../../src-main/contract/yaml-check.ts'
+import { Button } from '@radix-ui/themes'
+import type { YamlProblem } from '../../src-main/common/yaml-check.ts'
 import { EmptyState } from '../ui/EmptyState.tsx'
-import { formValuesOf, type ListKey } from './form-values.ts'
 import { FileInputs, Form, Input, List, PlaceSelect, Row } from './FormControls.tsx'
-import { edit, useBench, type OpenTool } from './store.ts'
 import styles from './ToolForm.module.css'
+import { formValuesOf, type ListKey } from './form-values.ts'
+import { edit, useToolView, type OpenTool } from './store.ts'
 
 const EXTERNAL_HELP: Record<string, string> = {
   command: 'The program, then one argument a row. {name} stands for a parameter, which you declare in the YAML.',
@@ -25,7 +25,7 @@ export function ToolForm({ tool, problems }: { tool: OpenTool; problems: YamlPro
         icon={<FileWarning />}
         title="The form cannot show this file"
         advice={problem ? `Line ${problem.line}: ${problem.message}` : 'It uses YAML that has no field here.'}
-        action={<Button onClick={() => useBench.setState({ view: 'yaml' })}>Open the YAML</Button>}
+        action={<Button onClick={() => useToolView.setState({ view: 'yaml' })}>Open the YAML</Button>}
       />
     )
   }

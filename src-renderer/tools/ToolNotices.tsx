@@ -1,12 +1,11 @@
 import { Info, TriangleAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
-import { QuietButton, ToolButton } from '../ui/buttons.tsx'
+import { GhostIconButton, QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { setDraft } from './drafts.ts'
-import { attempt, save, useOutcome, type OpenTool } from './store.ts'
-import styles from './ToolBench.module.css'
+import { runOrShowError, save, setDraft, useOutcome, type OpenTool } from './store.ts'
+import styles from './ToolDetail.module.css'
 
 export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?: ToolDefinition }) {
   const { problem, notes = [] } = useOutcome()
@@ -16,7 +15,7 @@ export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?:
 
   function keepMine() {
     setDraft(file, { text: tool.text, basedOn: saved ?? '' })
-    attempt(() => save(file))
+    runOrShowError(() => save(file))
   }
   function takeTheirs() {
     setDraft(file)
@@ -31,9 +30,9 @@ export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?:
         <div className={styles.notice} role="status">
           <Info />
           <span>{notes.join(' ')}</span>
-          <ToolButton label="Dismiss" onClick={() => useOutcome.setState({}, true)}>
+          <GhostIconButton label="Dismiss" onClick={() => useOutcome.setState({}, true)}>
             <X />
-          </ToolButton>
+          </GhostIconButton>
         </div>
       )}
       {isInConflict && (

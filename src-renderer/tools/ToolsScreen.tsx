@@ -1,21 +1,31 @@
 import { Box, IconButton, Spinner, Tooltip } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { BadgeCheck, CircleAlert, Import, Plus, SquareTerminal, Wrench } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import { useMenuCommand } from '../app/menu.ts'
 import { ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { useDrafts } from './drafts.ts'
 import { DropArea } from './DropArea.tsx'
 import { NewToolDialog } from './NewToolDialog.tsx'
-import { attempt, importTool, isVerified, openTools, select, useBench, useEntries, type OpenTool } from './store.ts'
-import { ToolBench } from './ToolBench.tsx'
+import {
+  importTool,
+  isVerified,
+  openTools,
+  runOrShowError,
+  select,
+  toolEntriesQuery,
+  useDrafts,
+  useToolView,
+  type OpenTool,
+} from './store.ts'
+import { ToolDetail } from './ToolDetail.tsx'
 import { useTrials } from './trials.ts'
 import { useVerifications } from './verifications.ts'
 
 export function ToolsScreen() {
-  const { value: entries, problem } = useEntries()
+  const { data: entries, error } = useQuery(toolEntriesQuery)
   const drafts = useDrafts()
-  const file = useBench((state) => state.file)
+  const file = useToolView((state) => state.file)
   const tools = entries ? openTools(entries, drafts) : []
   const selected = tools.find((tool) => tool.file === file) ?? tools[0]
   const [isCreating, setCreating] = useState(false)
@@ -26,7 +36,7 @@ export function ToolsScreen() {
     if (selected && file === undefined) select(selected)
   }, [selected, file])
 
-  const pickAndImport = () => attempt(() => importTool())
+  const pickAndImport = () => runOrShowError(() => importTool())
   useMenuCommand('new-tool', () => setCreating(true))
   useMenuCommand('import-tool', pickAndImport)
 
@@ -62,10 +72,10 @@ export function ToolsScreen() {
         </ListPane>
       </DropArea>
       {selected ? (
-        <ToolBench key={selected.file} tool={selected} />
+        <ToolDetail key={selected.file} tool={selected} />
       ) : (
         <Box flexGrow="1" p="4">
-          <ProblemNote problem={problem} />
+          <ProblemNote problem={error} />
         </Box>
       )}
     </>

@@ -1,12 +1,12 @@
 import { Flex, Spinner, Text } from '@radix-ui/themes'
 import { FileUp, X } from 'lucide-react'
 import { call } from '../ipc/client.ts'
-import { QuietButton, ToolButton } from '../ui/buttons.tsx'
+import { GhostIconButton, QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { DropArea } from './DropArea.tsx'
 import { InteractiveTerminal } from './InteractiveTerminal.tsx'
-import { attempt, type OpenTool } from './store.ts'
+import { runOrShowError, type OpenTool } from './store.ts'
 import styles from './TestPanel.module.css'
 import { useSample, useTrials, type Trial } from './trials.ts'
 
@@ -74,14 +74,14 @@ function SamplePicker() {
   }
   return (
     <Flex align="center" gap="2" minWidth="0">
-      <QuietButton size="1" title={path} onClick={() => attempt(pick)}>
+      <QuietButton size="1" title={path} onClick={() => runOrShowError(pick)}>
         <FileUp />
         <span className={styles.sample}>{path ? baseName(path) : 'Choose a file…'}</span>
       </QuietButton>
       {path && (
-        <ToolButton label="Use no file" onClick={() => useSample.setState({}, true)}>
+        <GhostIconButton label="Use no file" onClick={() => useSample.setState({}, true)}>
           <X />
-        </ToolButton>
+        </GhostIconButton>
       )}
     </Flex>
   )

@@ -1,16 +1,16 @@
-import { Editor } from '@monaco-editor/react'
 import { CircleAlert } from 'lucide-react'
+import { Editor } from '@monaco-editor/react'
 import { useEffect, useState } from 'react'
 import { parseDocument } from 'yaml'
-import type { YamlPath } from '../../src-main/contract/tool-text.ts'
-import { offsetOf, type YamlProblem } from '../../src-main/contract/yaml-check.ts'
+import type { YamlPath } from '../../src-main/common/tool-text.ts'
+import { offsetOf, type YamlProblem } from '../../src-main/common/yaml-check.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { monaco, sharedOptions } from '../ui/monaco/monaco.ts'
 import { useAppearance } from '../ui/use-appearance.ts'
-import { edit, type OpenTool } from './store.ts'
-import { useJump, useVerifications } from './verifications.ts'
-import { TOOL_SCHEME } from './yaml-providers.ts'
 import styles from './YamlEditor.module.css'
+import { edit, type OpenTool } from './store.ts'
+import { useJumpTarget, useVerifications } from './verifications.ts'
+import { TOOL_SCHEME } from './yaml-providers.ts'
 
 type CodeEditor = monaco.editor.IStandaloneCodeEditor
 
@@ -29,7 +29,7 @@ export default function YamlEditor({ tool, problems }: { tool: OpenTool; problem
   const { file, text, builtIn } = tool
   const [editor, setEditor] = useState<CodeEditor>()
   const [line, setLine] = useState(1)
-  const jump = useJump((state) => state.to)
+  const jump = useJumpTarget((state) => state.to)
   const verification = useVerifications((all) => all[file])
   const { failedAt, problem: failure } = verification?.text === text ? verification : {}
 
@@ -55,7 +55,7 @@ export default function YamlEditor({ tool, problems }: { tool: OpenTool; problem
   useEffect(() => {
     const model = editor?.getModel()
     if (!editor || !model || jump?.file !== file) return
-    useJump.setState({}, true)
+    useJumpTarget.setState({}, true)
     goTo(editor, positionOf(model, jump.path))
   }, [editor, jump, file])
 

@@ -1,5 +1,5 @@
 import { isMap } from 'yaml'
-import { itemsAt, readDocument, textAt, type YamlPath } from '../../src-main/contract/tool-text.ts'
+import { itemsAt, readDocument, textAt, type YamlPath } from '../../src-main/common/tool-text.ts'
 
 const TEXT_KEYS = ['name', 'tool_type', 'description', 'usage_instructions_to_llm'] as const
 const LIST_KEYS = [
@@ -19,28 +19,28 @@ export interface FileValues {
   permissions: string
 }
 
-export type FormValues = Record<TextKey, string> & Record<ListKey, string[]> & { files_to_copy: FileValues[] }
+type FormValues = Record<TextKey, string> & Record<ListKey, string[]> & { files_to_copy: FileValues[] }
 
 /** Half-filled text is fine. `undefined` when the text holds something that no field could show. */
 export function formValuesOf(text: string): FormValues | undefined {
   const document = readDocument(text)
   if (!document) return undefined
-  const misfits: unknown[] = []
-  function fitting<Value>(value: Value | undefined, instead: Value): Value {
-    if (value === undefined) misfits.push(instead)
+  const unsupported: unknown[] = []
+  function orDefault<Value>(value: Value | undefined, instead: Value): Value {
+    if (value === undefined) unsupported.push(instead)
     return value ?? instead
   }
-  const read = (...path: YamlPath) => fitting(textAt(document, path), '')
-  const items = (key: string) => fitting(itemsAt(document, key), [])
+  const read = (...path: YamlPath) => orDefault(textAt(document, path), '')
+  const items = (key: string) => orDefault(itemsAt(document, key), [])
 
   const values = Object.fromEntries<unknown>([
     ...TEXT_KEYS.map((key) => [key, read(key)] as const),
     ...LIST_KEYS.map((key) => [key, items(key).map((_, index) => read(key, index))] as const),
   ]) as FormValues
   values.files_to_copy = items('files_to_copy').map((item, index) => {
-    if (!isMap(item)) misfits.push(item)
+    if (!isMap(item)) unsupported.push(item)
     const part = (key: keyof FileValues) => read('files_to_copy', index, key)
     return { src: part('src'), dest: part('dest'), permissions: part('permissions') }
   })
-  return misfits.length === 0 ? values : undefined
+  return unsupported.length === 0 ? values : undefined
 }

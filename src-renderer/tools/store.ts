@@ -1,29 +1,46 @@
+import { QueryObserver } from '@tanstack/react-query'
 import { create } from 'zustand'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { AddedTool, ToolEntry } from '../../src-main/contract/workbench.ts'
+import { guardUnsavedWork } from '../app/unsaved.ts'
 import { call, problemOf } from '../ipc/client.ts'
-import { createQuery } from '../ipc/query.ts'
+import { queryClient, refresh, sharedQuery } from '../ipc/queries.ts'
 import { baseName } from '../ui/format.ts'
-import { createLastingStore } from '../ui/lasting-store.ts'
-import { setDraft, useDrafts, type Draft } from './drafts.ts'
+import { createSessionStore } from '../ui/stores.ts'
 
 export type View = 'form' | 'yaml' | 'prompt'
 export type Test = 'verify' | 'try'
 
-export const useEntries = createQuery(() => call('tools.entries'), 'tools', 'bots')
+export const toolEntriesQuery = sharedQuery('tools.entries', ['tools', 'bots'])
 
-export const useBench = createLastingStore<{ file?: string; view: View; test: Test; testsOpen: boolean }>('tools', {
+export const useToolView = createSessionStore<{ file?: string; view: View; test: Test; testsOpen: boolean }>('tools', {
   view: 'form',
   test: 'verify',
   testsOpen: false,
 })
 
+export interface Draft {
+  text: string
+  /** What the file held when the editing began. */
+  basedOn: string
+}
+
+/** Unsaved text, by file. */
+export const useDrafts = createSessionStore<Record<string, Draft>>('tool-drafts', {})
+
+guardUnsavedWork(() => Object.keys(useDrafts.getState()).length > 0)
+
+export function setDraft(file: string, draft?: Draft): void {
+  const { [file]: replaced, ...others } = useDrafts.getState()
+  useDrafts.setState(draft && draft.text !== draft.basedOn ? { ...others, [file]: draft } : others, true)
+}
+
 /** How the last action went. */
 export const useOutcome = create<{ problem?: Problem; notes?: string[] }>(() => ({}))
 
 // A draft that the file has caught up with is no longer unsaved.
-useEntries.subscribe(({ value = [] }) => {
-  for (const { file, text } of value) if (useDrafts.getState()[file]?.text === text) setDraft(file)
+new QueryObserver(queryClient, toolEntriesQuery).subscribe(({ data = [] }) => {
+  for (const { file, text } of data) if (useDrafts.getState()[file]?.text === text) setDraft(file)
 })
 
 /** A tool as the screen shows it. `saved` is absent when its file has gone or cannot be read. */
@@ -45,15 +62,18 @@ export function openTools(entries: ToolEntry[], drafts: Record<string, Draft>): 
   })
 }
 
+const entryOf = (file: string) =>
+  queryClient.getQueryData(toolEntriesQuery.queryKey)?.find((entry) => entry.file === file)
+
 export function textOf(file: string): string | undefined {
-  return useDrafts.getState()[file]?.text ?? useEntries.getState().value?.find((entry) => entry.file === file)?.text
+  return useDrafts.getState()[file]?.text ?? entryOf(file)?.text
 }
 
 export const isVerified = ({ verified, text }: OpenTool) => verified?.text === text
 
 export function select({ file, problem }: Pick<ToolEntry, 'file' | 'problem'>): void {
   useOutcome.setState({}, true)
-  useBench.setState(problem ? { file, view: 'yaml' } : { file })
+  useToolView.setState(problem ? { file, view: 'yaml' } : { file })
 }
 
 export function edit({ file, draft, saved = '' }: OpenTool, text: string): void {
@@ -61,15 +81,15 @@ export function edit({ file, draft, saved = '' }: OpenTool, text: string): void 
 }
 
 /** Shows a failure at the top of the screen. */
-export function attempt(action: () => Promise<unknown>): void {
+export function runOrShowError(action: () => Promise<unknown>): void {
   useOutcome.setState({}, true)
   action().catch((error: unknown) => useOutcome.setState({ problem: problemOf(error) }))
 }
 
 export async function showAdded(added: AddedTool | undefined): Promise<void> {
   if (!added) return
-  await useEntries.getState().refresh()
-  select(useEntries.getState().value?.find(({ file }) => file === added.file) ?? added)
+  await refresh(toolEntriesQuery)
+  select(entryOf(added.file) ?? added)
   useOutcome.setState({ notes: added.notes })
 }
 
@@ -85,11 +105,11 @@ export async function save(file: string): Promise<void> {
     const { text } = draft
     const typedSince = useDrafts.getState()[file]?.text ?? text
     // The saved text takes the draft's place at once, so the old one never flashes by.
-    useEntries.setState(({ value }) => ({
-      value: value?.map((entry) => (entry.file === file ? { ...entry, text } : entry)),
-    }))
+    queryClient.setQueryData(toolEntriesQuery.queryKey, (entries) =>
+      entries?.map((entry) => (entry.file === file ? { ...entry, text } : entry)),
+    )
     setDraft(file, { text: typedSince, basedOn: text })
   } finally {
-    await useEntries.getState().refresh()
+    await refresh(toolEntriesQuery)
   }
 }

@@ -1,11 +1,12 @@
 import { create } from 'zustand'
+import type { YamlPath } from '../../src-main/common/tool-text.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ToolStage } from '../../src-main/contract/tool-definition.ts'
-import type { YamlPath } from '../../src-main/contract/tool-text.ts'
 import type { StepStatus, ToolDraft } from '../../src-main/contract/workbench.ts'
 import { call } from '../ipc/client.ts'
+import { refresh } from '../ipc/queries.ts'
 import { followSession } from './follow-session.ts'
-import { textOf, useBench, useEntries } from './store.ts'
+import { textOf, toolEntriesQuery, useToolView } from './store.ts'
 
 export const stageKeys = {
   install: 'install_commands',
@@ -34,11 +35,11 @@ export const useVerifications = create<Record<string, Verification>>(() => ({}))
 /** Kept apart, so that bulk output renders nothing. */
 export const verifyOutput = create<Record<string, string[]>>(() => ({}))
 /** A place that the editor should show. It takes the request away when it has. */
-export const useJump = create<{ to?: { file: string; path: YamlPath } }>(() => ({}))
+export const useJumpTarget = create<{ to?: { file: string; path: YamlPath } }>(() => ({}))
 
 export function jumpTo(file: string, path: YamlPath): void {
-  useJump.setState({ to: { file, path } })
-  useBench.setState({ view: 'yaml' })
+  useJumpTarget.setState({ to: { file, path } })
+  useToolView.setState({ view: 'yaml' })
 }
 
 export async function verify({ file, text }: ToolDraft, rebuild = false): Promise<void> {
@@ -49,7 +50,7 @@ export async function verify({ file, text }: ToolDraft, rebuild = false): Promis
   const output: string[] = []
   verifyOutput.setState({ [file]: output })
   update({})
-  useBench.setState({ file, test: 'verify', testsOpen: true })
+  useToolView.setState({ file, test: 'verify', testsOpen: true })
 
   async function start() {
     const { sessionId } = await call('tools.verify', { file, text, rebuild })
@@ -66,10 +67,10 @@ export async function verify({ file, text }: ToolDraft, rebuild = false): Promis
     update({ marks: { ...state.marks, [markKey(stage, index)]: event.status } })
     if (event.status === 'failed' && stage !== 'image') update({ failedAt: [stageKeys[stage], index ?? 0] })
   })
-  await useEntries.getState().refresh()
+  await refresh(toolEntriesQuery)
   update({ going: false, problem })
   // Someone who has gone on editing keeps their place.
-  const isOnScreen = useBench.getState().file === file && textOf(file) === text
+  const isOnScreen = useToolView.getState().file === file && textOf(file) === text
   if (state.failedAt && isOnScreen) jumpTo(file, state.failedAt)
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { toolDefinitionSchema } from '../../src-main/contract/tool-definition.ts'
+import { toolDefinitionSchema } from '../../src-main/common/yaml-check.ts'
 import { completionsAt, helpAt } from './yaml-assist.ts'
 
 const at = (marked: string) => [marked.replace('^', ''), marked.indexOf('^')] as const

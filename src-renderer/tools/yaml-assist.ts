@@ -1,14 +1,14 @@
 // Completion and hover help, read from the schema that also checks the file.
 import { isNode, isPair, isScalar, parseDocument, visit } from 'yaml'
 import { z } from 'zod'
-import { toolDefinitionSchema } from '../../src-main/contract/tool-definition.ts'
+import { toolDefinitionSchema } from '../../src-main/common/yaml-check.ts'
 
 type Schema = z.core.JSONSchema.JSONSchema
 
 const root = z.toJSONSchema(toolDefinitionSchema, { io: 'input' })
 const PLACEHOLDER = '__cursor__'
 
-export interface Completion {
+interface Completion {
   label: string
   insert: string
   help?: string

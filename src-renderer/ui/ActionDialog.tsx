@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from './buttons.tsx'
 import { ProblemNote } from './ProblemNote.tsx'
-import { submitting } from './submitting.ts'
+import { submitHandler } from './submit-handler.ts'
 
 export interface ActionDialogProps {
   title: string
@@ -17,14 +17,14 @@ export interface ActionDialogProps {
   children?: ReactNode
 }
 
-export interface Closing {
+export interface CloseProps {
   onClose: () => void
   returnFocus: (event: Event) => void
 }
 
 const ALERT = { role: 'alertdialog', onInteractOutside: (event: Event) => event.preventDefault() }
 
-export function ActionDialog(props: ActionDialogProps & Closing) {
+export function ActionDialog(props: ActionDialogProps & CloseProps) {
   const {
     title,
     description,
@@ -54,9 +54,9 @@ export function ActionDialog(props: ActionDialogProps & Closing) {
           </Dialog.Description>
         )}
         <Flex asChild direction="column" gap="3" mt="4">
-          <form onSubmit={submitting(submit.start)}>
+          <form onSubmit={submitHandler(submit.start)}>
             {children}
-            <ProblemNote problem={submit.problem} />
+            <ProblemNote problem={submit.error} />
             <Flex justify="end" gap="2" mt="2">
               <QuietButton onClick={onClose}>{closeLabel ?? (action ? 'Cancel' : 'Close')}</QuietButton>
               {action && (
@@ -64,7 +64,7 @@ export function ActionDialog(props: ActionDialogProps & Closing) {
                   type="submit"
                   {...(action.isDestructive && { color: 'red', variant: 'surface' })}
                   disabled={action.disabled}
-                  loading={submit.pending}
+                  loading={submit.isPending}
                 >
                   {action.label}
                 </Button>

@@ -1,16 +1,18 @@
 import { CircleAlert } from 'lucide-react'
 import type { Problem } from '../../src-main/contract/errors.ts'
+import { problemOf } from '../ipc/client.ts'
 import styles from './ProblemNote.module.css'
 
-export function ProblemNote({ problem, title }: { problem?: Problem; title?: string }) {
+export function ProblemNote({ problem, title }: { problem?: Problem | Error | null; title?: string }) {
   if (!problem) return null
+  const { message, hint } = problem instanceof Error ? problemOf(problem) : problem
   return (
     <div className={styles.note} role="alert">
       <CircleAlert />
       <div className={styles.text}>
         {title && <strong>{title}</strong>}
-        <span>{problem.message}</span>
-        {problem.hint && <span className={styles.hint}>{problem.hint}</span>}
+        <span>{message}</span>
+        {hint && <span className={styles.hint}>{hint}</span>}
       </div>
     </div>
   )

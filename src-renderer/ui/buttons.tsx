@@ -7,6 +7,6 @@ export function QuietButton(props: ComponentProps<typeof Button>) {
 }
 
 /** A bare icon. */
-export function ToolButton({ label, ...props }: ComponentProps<typeof IconButton> & { label: string }) {
+export function GhostIconButton({ label, ...props }: ComponentProps<typeof IconButton> & { label: string }) {
   return <IconButton type="button" size="1" variant="ghost" color="gray" aria-label={label} title={label} {...props} />
 }

@@ -28,3 +28,16 @@ export function formatSize(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log10(bytes) / 3))
   return `${Number((bytes / 1000 ** power).toPrecision(3)).toLocaleString()} ${['kB', 'MB', 'GB'][power - 1]}`
 }
+
+/** As Ollama and Docker show it: whole MB, or GB to one decimal place. */
+export function formatRoundedSize(bytes: number): string {
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`
+}
+
+/** Spells out the characters that could hide or reorder a part of a command or a file's name. */
+export function escapeInvisible(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\t\n]|\p{Bidi_Control}/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+}

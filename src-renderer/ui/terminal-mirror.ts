@@ -7,12 +7,12 @@ import { terminalOptions } from './terminal-themes.ts'
 
 const SCROLLBACK = 20_000
 /** More than any screen has. */
-const MOST_ROWS = 500
+const MAX_ROWS = 500
 const RESET = '\x1bc'
 
 /** An xterm that takes no input. It can be written to before it is shown. */
 export class TerminalMirror {
-  readonly #backlog = new TerminalBacklog(SCROLLBACK + MOST_ROWS)
+  readonly #backlog = new TerminalBacklog(SCROLLBACK + MAX_ROWS)
   #xterm?: Xterm
   #search?: SearchAddon
   #theme?: ITheme

@@ -1,6 +1,6 @@
-import type { BrokenFile } from '../../src-main/contract/ipc/method.ts'
-import { baseName } from '../ui/format.ts'
+import type { BrokenFile } from '../../src-main/contract/errors.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { baseName } from '../ui/format.ts'
 
 export function BrokenFiles({ files = [] }: { files?: BrokenFile[] }) {
   return files.map(({ file, problem }) => (

@@ -1,5 +1,6 @@
 // Does many runs and prints what it holds: `node --expose-gc FILE engine|library FOLDER WARM_UP RUNS LEAKED_RUNS`.
 import { openSync } from 'node:fs'
+import { requestFrom } from '../../../src-main/contract/run-request.ts'
 import { openEngine } from '../../../src-main/engine.ts'
 import { AgentBoss, WritingBot } from '../../../src-main/index.ts'
 import { held } from './held.ts'
@@ -27,16 +28,13 @@ const isTimeToStop = (event) =>
 /** One engine, used as the window uses it. */
 async function onOneEngine() {
   const engine = openEngine()
-  await engine.recover()
+  await engine.runs.recover()
   async function run({ task, ...settings }) {
     const request = { bot: 'writing', folder, ...settings }
-    if (task === 'Edit') await engine.warm(request)
-    const started = await engine.startRun({ task, ...request })
-    const unsubscribe = engine.runs.subscribe(({ runId, event }) => {
-      if (runId === started.id && event && isTimeToStop(event)) started.stop()
-    })
+    if (task === 'Edit') await engine.runs.warm(requestFrom(request))
+    const onEvent = (event, runId) => isTimeToStop(event) && engine.runs.stop(runId)
+    const started = await engine.runs.start(requestFrom({ task, ...request }), { onEvent })
     const result = await started.finished
-    unsubscribe()
     if (task === 'Edit') {
       const changes = await engine.runs.changes(started.id)
       await changes.apply()
@@ -45,7 +43,7 @@ async function onOneEngine() {
     await engine.runs.history.search({ text: task }, 20)
     return { result, whole: started }
   }
-  return { run, subscribers: () => engine.runs.listeners.size, close: () => engine.close() }
+  return { run, subscribers: () => engine.runs.listenerCount('update'), close: () => engine.close() }
 }
 
 /** An engine for each run, with one signal that outlives them all. */

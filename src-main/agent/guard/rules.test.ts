@@ -1,7 +1,8 @@
 import { parse } from 'unbash'
 import { describe, expect, it } from 'vitest'
-import { guardRules, guardRuleSchema } from '../../contract/guard-rules.ts'
+import { guardRuleSchema } from '../../contract/settings.ts'
 import { checkCommand } from './guard.ts'
+import { guardRules } from './wording.ts'
 
 const cases = {
   'recursive-delete': {

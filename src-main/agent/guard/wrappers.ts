@@ -1,5 +1,4 @@
-import { readFindExpression } from './find-expression.ts'
-import { readOptions, type OptionSyntax } from './options.ts'
+import { readFindExpression, readOptions, type OptionSyntax } from './options.ts'
 import { unknownText } from './words.ts'
 
 /** Something that will run, with the text on its standard input where that is known. */

@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { timingSchema, type ShownJob, type ShownWatch, type WatchedTable } from '../automations.ts'
+import type { BrokenFile } from '../errors.ts'
 import { exportFormatSchema } from '../forms.ts'
-import { runRequestSchema } from '../run-request.ts'
-import { method, type BrokenFile } from './method.ts'
+import { flatRequestSchema } from '../run-request.ts'
+import { gives, takes } from './method.ts'
 
 export interface AutomationList {
   jobs: ShownJob[]
@@ -19,32 +20,31 @@ const one = z.strictObject({ id })
 const ofKind = one.extend({ kind: z.enum(['schedule', 'folder']) })
 
 export const automationMethods = {
-  'automations.list': method(z.void(), z.custom<AutomationList>()),
+  'automations.list': gives<AutomationList>(),
   /** The next times, or why the timing cannot be used. */
-  'automations.preview': method(timingSchema, z.array(z.number())),
+  'automations.preview': takes(timingSchema).gives<number[]>(),
   /** This and the next make a new one without `id`, and give the id. */
-  'automations.saveSchedule': method(
-    runRequestSchema
+  'automations.saveSchedule': takes(
+    flatRequestSchema
       .required({ bot: true })
       .pick({ task: true, bot: true, folder: true, access: true })
       .extend({ id: id.optional(), timing: timingSchema }),
-    z.string(),
-  ),
-  'automations.saveFolder': method(
-    z.strictObject({ id: id.optional(), folder: z.string().min(1), template: z.string().min(1) }),
-    z.string(),
-  ),
-  'automations.pause': method(ofKind.extend({ paused: z.boolean() }), z.void()),
-  'automations.delete': method(ofKind, z.void()),
-  'automations.runNow': method(one, z.void()),
+  ).gives<string>(),
+  'automations.saveFolder': takes(
+    z.strictObject({
+      id: id.optional(),
+      folder: z.string().min(1),
+      template: z.string().min(1),
+      bot: z.strictObject({ name: id, task: z.string() }).optional(),
+    }),
+  ).gives<string>(),
+  'automations.pause': takes(ofKind.extend({ paused: z.boolean() })),
+  'automations.delete': takes(ofKind),
+  'automations.runNow': takes(one),
   /** The latest rows, newest first. */
-  'automations.table': method(one, z.custom<WatchedTable>()),
-  'automations.retry': method(one, z.void()),
+  'automations.table': takes(one).gives<WatchedTable>(),
+  'automations.retry': takes(one),
   /** Gives the files that were written, and none when the user cancels. */
-  'automations.export': method(one.extend({ format: exportFormatSchema.exclude(['schema']) }), z.array(z.string())),
-  'automations.startAtLogin': method(z.strictObject({ on: z.boolean() }), z.void()),
-}
-
-export interface AutomationPushes {
-  'automations.changed': undefined
+  'automations.export': takes(one.extend({ format: exportFormatSchema.exclude(['schema', 'pdf']) })).gives<string[]>(),
+  'automations.startAtLogin': takes(z.strictObject({ on: z.boolean() })),
 }

@@ -1,55 +1,45 @@
 import { z } from 'zod'
-import { botChangesSchema, shownBotSchema, type ImportPreview, type Note } from '../bot.ts'
-import type { GuardRule } from '../guard-rules.ts'
+import { botChangesSchema, type ImportPreview, type Note, type RunSettings, type ShownBot } from '../bot.ts'
+import type { Listing } from '../errors.ts'
 import { runRequestSchema } from '../run-request.ts'
-import type { SandboxChoice } from '../settings.ts'
-import { listing, method } from './method.ts'
+import type { GuardRule } from '../settings.ts'
+import { gives, takes } from './method.ts'
 
-/** What applies where a bot's file says nothing. */
-export interface BotDefaults {
+/** What applies where a bot's file says nothing. A model with a bare name runs on `provider`. */
+export interface BotDefaults extends RunSettings {
   provider?: string
-  model?: string
-  maxIterations: number
-  timeoutSeconds: number
-  maxNewTokens?: number
-  sandbox: SandboxChoice
   guardRules: { rule: GuardRule; title: string }[]
 }
 
 const bot = z.string().min(1)
 const name = z.string().trim().min(1, 'give the bot a name').max(100)
+const settings = botChangesSchema.omit({ image: true })
 /** What is on screen and not in the bot's file. */
-const changes = botChangesSchema.optional()
+const changes = settings.optional()
 
 /** Fields are let in one by one: others, such as `copy`, would reach files that the user never picked. */
-const windowRunRequest = runRequestSchema
-  .required({ bot: true })
-  .pick({ task: true, bot: true, model: true, folder: true, log: true, tools: true })
-  .extend({ changes })
+export const windowRequestSchema = runRequestSchema.pick({ task: true, log: true }).extend({ bot, changes })
 
 export const botMethods = {
-  'bots.run': method(windowRunRequest, z.object({ runId: z.string() })),
+  'bots.run': takes(windowRequestSchema).gives<{ runId: string }>(),
   /** Names the bot on screen, for which a sandbox is kept ready. */
-  'bots.warm': method(z.strictObject({ bot: bot.optional(), changes }), z.void()),
-  'bots.prompt': method(z.strictObject({ bot, changes }), z.string()),
-  'bots.list': method(z.void(), listing(shownBotSchema)),
-  'bots.defaults': method(z.void(), z.custom<BotDefaults>()),
+  'bots.warm': takes(z.strictObject({ bot: bot.optional(), changes })),
+  'bots.prompt': takes(z.strictObject({ bot, changes })).gives<string>(),
+  'bots.list': gives<Listing<ShownBot>>(),
+  'bots.defaults': gives<BotDefaults>(),
   /** Blank without `from`. */
-  'bots.create': method(z.strictObject({ name, from: bot.optional(), changes }), shownBotSchema),
-  'bots.save': method(z.strictObject({ bot, changes: botChangesSchema }), shownBotSchema),
-  'bots.rename': method(z.strictObject({ bot, name }), shownBotSchema),
-  'bots.notes': method(z.strictObject({ bot }), z.array(z.custom<Note>())),
-  'bots.clearNotes': method(z.strictObject({ bot }), z.void()),
+  'bots.create': takes(z.strictObject({ name, from: bot.optional(), changes })).gives<ShownBot>(),
+  'bots.save': takes(z.strictObject({ bot, changes: settings })).gives<ShownBot>(),
+  'bots.rename': takes(z.strictObject({ bot, name })).gives<ShownBot>(),
+  'bots.notes': takes(z.strictObject({ bot })).gives<Note[]>(),
+  'bots.clearNotes': takes(z.strictObject({ bot })),
   /** These two take the file of a listed bot, which may be a broken one. */
-  'bots.delete': method(z.strictObject({ file: z.string() }), z.void()),
-  'bots.reveal': method(z.strictObject({ file: z.string() }), z.void()),
+  'bots.delete': takes(z.strictObject({ file: z.string() })),
+  'bots.reveal': takes(z.strictObject({ file: z.string() })),
   /** This and the next give nothing when the user cancels. */
-  'bots.export': method(
-    z.strictObject({ bot, changes }),
-    z.object({ path: z.string(), leftOut: z.array(z.string()) }).optional(),
-  ),
+  'bots.export': takes(z.strictObject({ bot, changes })).gives<{ path: string; leftOut: string[] } | undefined>(),
   /** Without a dropped `path`, asks for a file. */
-  'bots.previewImport': method(z.strictObject({ path: z.string().optional() }), z.custom<ImportPreview>().optional()),
+  'bots.previewImport': takes(z.strictObject({ path: z.string().optional() })).gives<ImportPreview | undefined>(),
   /** Adds what was last previewed, even if the file has changed since. */
-  'bots.import': method(z.strictObject({ path: z.string() }), shownBotSchema),
+  'bots.import': takes(z.strictObject({ path: z.string() })).gives<ShownBot>(),
 }

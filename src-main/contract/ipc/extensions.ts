@@ -1,43 +1,35 @@
 import { z } from 'zod'
-import { problemSchema } from '../errors.ts'
-import { method } from './method.ts'
+import type { Problem } from '../errors.ts'
+import { command, gives, takes } from './method.ts'
 
-const serviceStatusSchema = z.object({ state: z.enum(['ready', 'waiting', 'failed']), text: z.string() })
-export type ServiceStatus = z.infer<typeof serviceStatusSchema>
+export type ServiceStatus = { state: 'ready' | 'waiting' | 'failed'; text: string }
 
-const extensionSummarySchema = z.object({
+export interface ExtensionSummary {
   /** Stands for `module`, so that the window never names a path. */
-  id: z.string(),
-  name: z.string(),
-  module: z.string(),
-  adds: z.array(z.string()),
-  problem: problemSchema.optional(),
-  statuses: z.array(serviceStatusSchema),
-})
-export type ExtensionSummary = z.infer<typeof extensionSummarySchema>
+  id: string
+  name: string
+  module: string
+  adds: string[]
+  problem?: Problem
+  statuses: ServiceStatus[]
+}
 
 const allowedSchema = z.strictObject({ userIds: z.array(z.int()).max(200), chatIds: z.array(z.int()).max(200) })
 
-const telegramSchema = z.object({
-  enabled: z.boolean(),
-  hasToken: z.boolean(),
-  ...allowedSchema.shape,
-  admitsAnyone: z.boolean(),
-  status: serviceStatusSchema.optional(),
-})
-export type TelegramSettings = z.infer<typeof telegramSchema>
-
-export const extensionMethods = {
-  'extensions.list': method(z.void(), z.array(extensionSummarySchema)),
-  'extensions.add': method(z.void(), z.void()),
-  'extensions.remove': method(z.strictObject({ id: z.string() }), z.void()),
-
-  'extensions.telegram': method(z.void(), telegramSchema),
-  'extensions.setTelegramToken': method(z.strictObject({ token: z.string() }), z.void()),
-  'extensions.enableTelegram': method(z.strictObject({ enabled: z.boolean() }), z.void()),
-  'extensions.allowInTelegram': method(allowedSchema, z.void()),
+export interface TelegramSettings extends z.infer<typeof allowedSchema> {
+  enabled: boolean
+  hasToken: boolean
+  admitsAnyone: boolean
+  status?: ServiceStatus
 }
 
-export interface ExtensionPushes {
-  'extensions.changed': Record<string, never>
+export const extensionMethods = {
+  'extensions.list': gives<ExtensionSummary[]>(),
+  'extensions.add': command,
+  'extensions.remove': takes(z.strictObject({ id: z.string() })),
+
+  'extensions.telegram': gives<TelegramSettings>(),
+  'extensions.setTelegramToken': takes(z.strictObject({ token: z.string() })),
+  'extensions.enableTelegram': takes(z.strictObject({ enabled: z.boolean() })),
+  'extensions.allowInTelegram': takes(allowedSchema),
 }

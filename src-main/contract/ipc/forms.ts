@@ -1,18 +1,20 @@
 import { z } from 'zod'
 import type { Problem } from '../errors.ts'
-import type { Tally } from '../form-checks.ts'
 import {
   exportFormatSchema,
   fieldSchema,
   formResultSchema,
   tableSchema,
   unclaimedSchema,
-  type ModelDownload,
+  type Field,
+  type FormResult,
+  type FormTally,
   type OcrLanguage,
+  type PageRange,
   type TemplateList,
   type WhatIsSent,
 } from '../forms.ts'
-import { method } from './method.ts'
+import { command, gives, takes } from './method.ts'
 
 /** One reading of a document, with the user's corrections in it. */
 export const readingSchema = z.object({
@@ -26,7 +28,24 @@ export const readingSchema = z.object({
 })
 export type Reading = z.infer<typeof readingSchema>
 
-export interface DocumentSummary extends Tally {
+const template = z.string().trim().min(1, 'give the template a name')
+
+/** How to read. With none of these, the fields are found afresh. */
+export const waySchema = z.object({
+  template: template.optional(),
+  /** By `template`, even where that does not fit. */
+  anyway: z.boolean().optional(),
+  /** By whichever saved template fits. */
+  auto: z.boolean().optional(),
+  asked: z.array(z.string()).optional(),
+})
+export type Way = z.infer<typeof waySchema>
+
+/** A field of a template, as it is to be. `name` is its present one, also in `sum_of`. */
+const columnSchema = fieldSchema.pick({ name: true, label: true, expected_data_type: true, rules: true })
+export type TemplateColumn = z.infer<typeof columnSchema>
+
+export interface DocumentSummary extends FormTally {
   id: string
   path: string
   addedAt: number
@@ -38,6 +57,14 @@ export interface DocumentSummary extends Tally {
   /** Rises whenever a new reading replaces the fields. */
   revision: number
   template?: string
+  asked?: string[]
+  /** Where it lies in its file. */
+  sourcePages?: PageRange
+  blankPages?: number[]
+  /** Of its first page, by which unknown layouts are grouped. */
+  wording?: string
+  /** The same for documents with the same values. */
+  contentKey?: string
   correctedCount: number
   leftOverCount: number
   hasEarlierReading: boolean
@@ -63,62 +90,62 @@ export type Edit = z.infer<typeof editSchema>
 const one = z.strictObject({ id: z.string() })
 const some = z.strictObject({ ids: z.array(z.string()) })
 /** The documents, and sentences about what was left out of a folder. */
-const added = z.object({ ids: z.array(z.string()), notices: z.array(z.string()) })
-const template = z.string().trim().min(1, 'give the template a name')
+type AddedForms = Record<'ids' | 'notices', string[]>
 const model = z.string().trim().min(1)
 const language = z.strictObject({ code: z.string() })
 
 export const formMethods = {
-  'forms.list': method(z.void(), z.custom<DocumentSummary[]>()),
-  'forms.pickFiles': method(z.void(), z.array(z.string())),
+  'forms.list': gives<DocumentSummary[]>(),
+  'forms.pickFiles': gives<string[]>(),
   /** Takes files and folders that were picked or dropped. */
-  'forms.add': method(z.strictObject({ paths: z.array(z.string()), template: template.optional() }), added),
-  'forms.addSamples': method(z.void(), added),
-  'forms.stop': method(z.void(), z.void()),
+  'forms.add': takes(z.strictObject({ paths: z.array(z.string()), ...waySchema.shape })).gives<AddedForms>(),
+  'forms.addSamples': gives<AddedForms>(),
+  'forms.stop': command,
   /** Queues those that were stopped or have failed. */
-  'forms.retry': method(some, z.void()),
-  'forms.readAgain': method(some.extend({ template: template.optional() }), z.void()),
+  'forms.retry': takes(some),
+  'forms.readAgain': takes(some.extend(waySchema.shape)),
+  /** Makes a new document of this page and those after it. */
+  'forms.split': takes(one.extend({ page: z.int().min(2) })),
+  /** With the next document of its file. */
+  'forms.join': takes(one),
   /** Swaps the reading with the one before it. */
-  'forms.restore': method(one, z.void()),
-  'forms.dismissProblem': method(one, z.void()),
-  'forms.remove': method(some, z.void()),
-  'forms.reveal': method(one, z.void()),
-  'forms.open': method(one, readingSchema.omit({ found: true }).extend({ revision: z.number() })),
-  'forms.results': method(some, z.array(formResultSchema)),
-  'forms.picture': method(one.extend({ page: z.int().positive() }), z.custom<Uint8Array<ArrayBuffer>>()),
+  'forms.restore': takes(one),
+  'forms.dismissProblem': takes(one),
+  'forms.remove': takes(some),
+  /** Brings back what was removed since the app started. */
+  'forms.undoRemove': takes(some),
+  'forms.reveal': takes(one),
+  'forms.open': takes(one).gives<Omit<Reading, 'found'> & { revision: number }>(),
+  'forms.results': takes(some).gives<FormResult[]>(),
+  'forms.picture': takes(one.extend({ page: z.int().positive() })).gives<Uint8Array<ArrayBuffer>>(),
   /** What is written in a field's box, if that can be told. */
-  'forms.readBox': method(one.extend({ field: fieldSchema }), fieldSchema.optional()),
-  'forms.save': method(editSchema.extend(one.shape), z.void()),
+  'forms.readBox': takes(one.extend({ field: fieldSchema })).gives<Field | undefined>(),
+  'forms.save': takes(editSchema.extend(one.shape)),
 
-  'formTemplates.list': method(z.void(), z.custom<TemplateList>()),
-  'formTemplates.save': method(one.extend({ name: template }), z.void()),
-  'formTemplates.remove': method(z.strictObject({ name: template }), z.void()),
+  'formTemplates.list': gives<TemplateList>(),
+  'formTemplates.save': takes(one.extend({ name: template })),
+  'formTemplates.columns': takes(z.strictObject({ name: template })).gives<TemplateColumn[]>(),
+  /** Changes the template, and every document that was read with it. */
+  'formTemplates.setColumns': takes(z.strictObject({ name: template, columns: z.array(columnSchema).min(1) })),
+  'formTemplates.remove': takes(z.strictObject({ name: template })),
 
-  'formModel.whatIsSent': method(z.strictObject({ model }), z.custom<WhatIsSent>()),
+  'formModel.whatIsSent': takes(z.strictObject({ model })).gives<WhatIsSent>(),
   /** Stores nothing: the window takes the answer as an edit, which can be undone. */
-  'formModel.improve': method(one.extend({ model }), formResultSchema),
-  'formModel.cancel': method(z.void(), z.void()),
+  'formModel.improve': takes(one.extend({ model })).gives<FormResult>(),
+  'formModel.cancel': command,
 
   /** Gives the files or the folder that were written, and none when the user cancels. */
-  'formExport.save': method(
-    z.strictObject({ ids: z.array(z.string()).min(1), format: exportFormatSchema }),
-    z.array(z.string()),
-  ),
-  'formExport.showLast': method(z.void(), z.void()),
+  'formExport.save': takes(z.strictObject({ ids: some.shape.ids.min(1), format: exportFormatSchema })).gives<
+    string[]
+  >(),
+  'formExport.showLast': command,
 
   /** Has `ocrModels.downloading` pushed, now and at each change. */
-  'ocrModels.follow': method(z.void(), z.void()),
+  'ocrModels.follow': command,
 
-  'formLanguages.list': method(z.void(), z.custom<OcrLanguage[]>()),
-  'formLanguages.add': method(language, z.void()),
-  'formLanguages.cancel': method(z.void(), z.void()),
-  'formLanguages.addFile': method(z.void(), z.void()),
-  'formLanguages.remove': method(language, z.void()),
-}
-
-export interface FormPushes {
-  'forms.changed': { changed: DocumentSummary[]; removed: string[] }
-  /** With no download, it has ended. */
-  'formLanguages.downloading': { download?: { code: string; completed: number; total: number } }
-  'ocrModels.downloading': { download?: ModelDownload }
+  'formLanguages.list': gives<OcrLanguage[]>(),
+  'formLanguages.add': takes(language),
+  'formLanguages.cancel': command,
+  'formLanguages.addFile': command,
+  'formLanguages.remove': takes(language),
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { McpStatus } from '../mcp.ts'
-import { method } from './method.ts'
+import { gives, takes } from './method.ts'
 
 const name = z.string().trim().min(1, 'give the server a name').max(100)
 
@@ -27,18 +27,13 @@ export interface ShownMcpServer extends McpDraft, McpStatus {
 
 export const mcpMethods = {
   /** Loads and starts nothing. */
-  'mcp.names': method(z.void(), z.array(z.object({ name: z.string(), enabled: z.boolean() }))),
-  'mcp.list': method(z.void(), z.array(z.custom<ShownMcpServer>())),
+  'mcp.names': gives<{ name: string; enabled: boolean }[]>(),
+  'mcp.list': gives<ShownMcpServer[]>(),
   /** False when the user does not agree. */
-  'mcp.save': method(z.strictObject({ draft: draftSchema, isNew: z.boolean() }), z.boolean()),
-  'mcp.remove': method(z.strictObject({ name }), z.void()),
-  'mcp.test': method(z.strictObject({ name }), z.void()),
-  'mcp.setEnabled': method(z.strictObject({ name, enabled: z.boolean() }), z.void()),
-  'mcp.setTool': method(z.strictObject({ name, tool: z.string(), enabled: z.boolean() }), z.void()),
-  'mcp.setAsks': method(z.strictObject({ name, asks: z.boolean() }), z.void()),
-}
-
-export interface McpPushes {
-  /** A server has started, failed or stopped. */
-  'mcp.changed': Record<never, never>
+  'mcp.save': takes(z.strictObject({ draft: draftSchema, isNew: z.boolean() })).gives<boolean>(),
+  'mcp.remove': takes(z.strictObject({ name })),
+  'mcp.test': takes(z.strictObject({ name })),
+  'mcp.setEnabled': takes(z.strictObject({ name, enabled: z.boolean() })),
+  'mcp.setTool': takes(z.strictObject({ name, tool: z.string(), enabled: z.boolean() })),
+  'mcp.setAsks': takes(z.strictObject({ name, asks: z.boolean() })),
 }

@@ -1,14 +1,15 @@
 import { z } from 'zod'
-import { problemSchema } from '../errors.ts'
 
-export function method<Input extends z.ZodType, Output extends z.ZodType>(input: Input, output: Output) {
-  return { input, output }
+/** A call's input is parsed. Its output is only a type, since the window trusts the main process. */
+export interface Method<Input extends z.ZodType, Output> {
+  input: Input
+  output?: { type: Output }
+  gives<Given>(): Method<Input, Given>
 }
 
-const brokenFileSchema = z.object({ file: z.string(), problem: problemSchema })
-export type BrokenFile = z.infer<typeof brokenFileSchema>
-
-/** The files of one kind in the workspace. One that cannot be read does not hide the rest. */
-export function listing<Item extends z.ZodType>(item: Item) {
-  return z.object({ items: z.array(item), broken: z.array(brokenFileSchema) })
+export function takes<Input extends z.ZodType>(input: Input): Method<Input, void> {
+  return { input, gives: <Given>() => ({ input }) as Method<Input, Given> }
 }
+
+export const command = takes(z.void())
+export const gives = <Output>() => command.gives<Output>()

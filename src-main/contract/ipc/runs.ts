@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { applyReportSchema, comparisonSchema } from '../changes.ts'
+import type { ApplyReport, Comparison } from '../changes.ts'
 import type { Unreadable } from '../errors.ts'
-import type { RunUpdate } from '../run-events.ts'
 import {
   filePlaces,
   statusFilters,
@@ -12,8 +11,8 @@ import {
   type RunChange,
   type StoredRun,
 } from '../run-history.ts'
-import { runRequestSchema } from '../run-request.ts'
-import { method } from './method.ts'
+import { flatRequestSchema } from '../run-request.ts'
+import { gives, takes } from './method.ts'
 
 /** An id becomes part of a path, so it holds no dot or separator. */
 const run = z.strictObject({ runId: z.string().regex(/^[\w-]+$/, 'not the id of a run') })
@@ -21,6 +20,7 @@ const run = z.strictObject({ runId: z.string().regex(/^[\w-]+$/, 'not the id of 
 const change = run.extend({ path: z.string() })
 const file = change.extend({ place: z.enum(filePlaces) })
 
+const followUp = flatRequestSchema.pick({ task: true, askBeforeCommands: true })
 const search = z.strictObject({
   text: z.string().optional(),
   status: z.enum(statusFilters).optional(),
@@ -30,45 +30,35 @@ const search = z.strictObject({
 })
 
 export const runMethods = {
-  'runs.going': method(z.void(), z.object({ going: z.number(), waiting: z.number() })),
-  'runs.search': method(search, z.custom<HistoryPage>()),
+  'runs.going': gives<{ going: number; waiting: number }>(),
+  'runs.search': takes(search).gives<HistoryPage>(),
   /** Batches too. */
-  'runs.unreadable': method(z.void(), z.custom<Unreadable[]>()),
-  'runs.botNames': method(z.void(), z.array(z.string())),
+  'runs.unreadable': gives<Unreadable[]>(),
+  'runs.botNames': gives<string[]>(),
   /** Gives nothing for a run that has been deleted. */
-  'runs.conversation': method(run, z.custom<Conversation>().optional()),
-  'runs.read': method(
+  'runs.conversation': takes(run).gives<Conversation | undefined>(),
+  'runs.read': takes(
     run.extend({ after: z.strictObject({ seq: z.int(), offset: z.int().nonnegative() }).optional() }),
-    z.custom<StoredRun>(),
-  ),
+  ).gives<StoredRun>(),
   /** The run on screen, which needs no notification. */
-  'runs.viewing': method(run.partial(), z.void()),
+  'runs.viewing': takes(run.partial()),
 
-  'runs.stop': method(run, z.void()),
-  'runs.answer': method(run.extend({ callId: z.string(), allowed: z.boolean() }), z.void()),
-  'runs.followUp': method(run.extend(runRequestSchema.pick({ task: true, askBeforeCommands: true }).shape), run),
-  'runs.again': method(run, run),
-  'runs.resume': method(run, run),
+  'runs.stop': takes(run),
+  'runs.answer': takes(run.extend({ callId: z.string(), allowed: z.boolean() })),
+  'runs.followUp': takes(run.extend(followUp.shape)).gives<{ runId: string }>(),
+  'runs.again': takes(run).gives<{ runId: string }>(),
+  'runs.resume': takes(run).gives<{ runId: string }>(),
   /** Gives the file's name, or nothing when the user cancels. */
-  'runs.export': method(run.extend({ format: z.enum(['markdown', 'json']) }), z.string().optional()),
-  'runs.delete': method(run, z.void()),
+  'runs.export': takes(run.extend({ format: z.enum(['markdown', 'json']) })).gives<string | undefined>(),
+  'runs.delete': takes(run),
 
-  'runs.changes': method(run, z.array(z.custom<RunChange>())),
-  'runs.compare': method(change, comparisonSchema),
+  'runs.changes': takes(run).gives<RunChange[]>(),
+  'runs.compare': takes(change).gives<Comparison>(),
   /** With no paths, this covers the run and those that it follows. */
-  'runs.review': method(
+  'runs.review': takes(
     run.extend({ action: z.enum(['apply', 'discard', 'undo']), paths: z.array(z.string()).optional() }),
-    applyReportSchema,
-  ),
-  'runs.files': method(run, z.custom<ProducedFiles>()),
-  'runs.preview': method(file, z.custom<Preview>()),
-  'runs.reveal': method(file, z.void()),
-}
-
-export interface RunPushes {
-  'runs.update': RunUpdate
-  /** The history is no longer as it was listed, whichever process changed it. */
-  'runs.changed': undefined
-  /** The user clicked a notification. */
-  'runs.show': { runId: string }
+  ).gives<ApplyReport>(),
+  'runs.files': takes(run).gives<ProducedFiles>(),
+  'runs.preview': takes(file).gives<Preview>(),
+  'runs.reveal': takes(file),
 }

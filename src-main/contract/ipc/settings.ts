@@ -1,42 +1,49 @@
 import { z } from 'zod'
-import { sandboxSettingsSchema, sshConfigSchema, kubernetesConfigSchema } from '../config-sandbox.ts'
-import { problemSchema } from '../errors.ts'
-import { cachedImageSchema, dockerStateSchema, hostStateSchema } from '../sandbox-state.ts'
-import { method } from './method.ts'
+import {
+  sandboxSettingsSchema,
+  sshConfigSchema,
+  type KubernetesConfig,
+  type SandboxSettings,
+  type SshConfig,
+} from '../config.ts'
+import type { Problem } from '../errors.ts'
+import { command, gives, takes } from './method.ts'
 
-const lock = z.enum(['keyring', 'passphrase'])
+export type VaultState =
+  /** With `empty` there is no vault yet, and the first secret will make one. */
+  | { kind: 'empty' | 'memory' }
+  | { kind: 'no-keyring' | 'unusable'; problem: Problem }
+  | { kind: 'open'; lock: 'keyring' | 'passphrase' }
+  | { kind: 'locked'; lock: 'keyring' | 'passphrase'; problem: Problem }
 
-const vaultStateSchema = z.discriminatedUnion('kind', [
-  /** There is no vault yet, and the first secret will make one. */
-  z.object({ kind: z.literal('empty') }),
-  z.object({ kind: z.literal('no-keyring'), problem: problemSchema }),
-  z.object({ kind: z.literal('memory') }),
-  z.object({ kind: z.literal('open'), lock }),
-  z.object({ kind: z.literal('locked'), lock, problem: problemSchema }),
-  z.object({ kind: z.literal('unusable'), problem: problemSchema }),
-])
-export type VaultState = z.infer<typeof vaultStateSchema>
-
-const secretSummarySchema = z.object({
-  name: z.string(),
+export interface SecretSummary {
+  name: string
   /** The tools that declare it, and config.toml when that names it. */
-  usedBy: z.array(z.string()),
-  source: z.enum(['vault', 'variable']).optional(),
-})
-export type SecretSummary = z.infer<typeof secretSummarySchema>
+  usedBy: string[]
+  source?: 'vault' | 'variable'
+}
+
+type NotReady = { ready: false; problem: Problem }
+export type DockerState = NotReady | { ready: true; host: string; product: 'Docker' | 'Podman'; version: string }
+/** Whether a run could start there now. `detail` names the place that answered. */
+export type HostState = NotReady | { ready: true; detail: string }
+
+export interface CachedImage {
+  base: string
+  tools: string[]
+  /** With the layers that it shares with other images. */
+  bytes: number
+  lastUsedAt: number
+}
+
+export interface Hosts {
+  ssh: Pick<SshConfig, 'host' | 'port' | 'user' | 'key_file'> & { hasPassphrase: boolean }
+  kubernetes: KubernetesConfig
+}
 
 const secret = z.strictObject({ name: z.string() })
-
 const hostKind = z.enum(['ssh', 'kubernetes'])
 export type HostKind = z.infer<typeof hostKind>
-
-const hostsSchema = z.object({
-  ssh: sshConfigSchema
-    .pick({ host: true, port: true, user: true, key_file: true })
-    .extend({ hasPassphrase: z.boolean() }),
-  kubernetes: kubernetesConfigSchema,
-})
-export type Hosts = z.infer<typeof hostsSchema>
 
 /** In a change, `null` removes the setting. */
 const word = z
@@ -47,44 +54,39 @@ const word = z
 
 export const settingsMethods = {
   /** Rejects when config.toml is broken. */
-  'settings.config': method(
-    z.void(),
-    z.object({ sandbox: sandboxSettingsSchema, hosts: hostsSchema, warnings: z.array(z.string()) }),
-  ),
-  'settings.showConfig': method(z.void(), z.void()),
-  'settings.setSandbox': method(sandboxSettingsSchema.partial(), z.void()),
-  'settings.setSsh': method(
+  'settings.config': gives<{ sandbox: SandboxSettings; hosts: Hosts; warnings: string[] }>(),
+  'settings.showConfig': command,
+  'settings.setSandbox': takes(sandboxSettingsSchema.partial()),
+  'settings.setSsh': takes(
     z.strictObject({
       host: word,
       user: word,
       port: sshConfigSchema.shape.port.nullable(),
       passphrase: z.string().min(1).nullish(),
     }),
-    z.void(),
   ),
-  'settings.setKubernetes': method(
+  'settings.setKubernetes': takes(
     z.strictObject({ context: z.string().min(1).max(300).nullish(), namespace: word, image: word }),
-    z.void(),
   ),
   /** The key file or the kubeconfig. The page never names one, because a kubeconfig can name a program to run. */
-  'settings.pickHostFile': method(z.strictObject({ kind: hostKind }), z.void()),
-  'settings.clearHostFile': method(z.strictObject({ kind: hostKind }), z.void()),
+  'settings.pickHostFile': takes(z.strictObject({ kind: hostKind })),
+  'settings.clearHostFile': takes(z.strictObject({ kind: hostKind })),
   /** Connects. */
-  'settings.testHost': method(z.strictObject({ kind: hostKind }), hostStateSchema),
-  'settings.docker': method(z.void(), dockerStateSchema),
-  'settings.images': method(z.void(), z.array(cachedImageSchema)),
-  'settings.pruneImages': method(z.strictObject({ unusedForDays: z.number().min(0) }), z.array(cachedImageSchema)),
+  'settings.testHost': takes(z.strictObject({ kind: hostKind })).gives<HostState>(),
+  'settings.docker': gives<DockerState>(),
+  'settings.images': gives<CachedImage[]>(),
+  'settings.pruneImages': takes(z.strictObject({ unusedForDays: z.number().min(0) })).gives<CachedImage[]>(),
 
-  'settings.vault': method(z.void(), vaultStateSchema),
-  'settings.protectVault': method(z.strictObject({ passphrase: z.string() }), z.void()),
-  'settings.unlockVault': method(z.strictObject({ passphrase: z.string().optional() }), z.void()),
-  'settings.keepKeysInMemory': method(z.void(), z.void()),
-  'settings.resetVault': method(z.void(), z.void()),
-  'settings.secrets': method(z.void(), z.array(secretSummarySchema)),
-  'settings.setSecret': method(secret.extend({ value: z.string() }), z.void()),
-  'settings.clearSecret': method(secret, z.void()),
+  'settings.vault': gives<VaultState>(),
+  'settings.protectVault': takes(z.strictObject({ passphrase: z.string() })),
+  'settings.unlockVault': takes(z.strictObject({ passphrase: z.string().optional() })),
+  'settings.keepKeysInMemory': command,
+  'settings.resetVault': command,
+  'settings.secrets': gives<SecretSummary[]>(),
+  'settings.setSecret': takes(secret.extend({ value: z.string() })),
+  'settings.clearSecret': takes(secret),
 
-  'settings.firstRunIsDismissed': method(z.void(), z.boolean()),
-  'settings.dismissFirstRun': method(z.void(), z.void()),
-  'settings.runSample': method(z.void(), z.object({ runId: z.string() })),
+  'settings.firstRunIsDismissed': gives<boolean>(),
+  'settings.dismissFirstRun': command,
+  'settings.runSample': gives<{ runId: string }>(),
 }

@@ -1,20 +1,18 @@
 import { z } from 'zod'
-import { method } from './method.ts'
+import { gives, takes } from './method.ts'
 
-const droppedSchema = z.object({ path: z.string(), isFolder: z.boolean() })
-export type Dropped = z.infer<typeof droppedSchema>
+export type Dropped = { path: string; isFolder: boolean }
 
 export const systemMethods = {
   /** Gives nothing when the user cancels. */
-  'system.pickFolder': method(z.void(), z.string().optional()),
-  'system.pickFiles': method(z.void(), z.array(z.string())),
+  'system.pickFolder': gives<string | undefined>(),
+  'system.pickFiles': gives<string[]>(),
   /** Only the preload script calls this, with the paths of files that the user really dropped. */
-  'system.admitDropped': method(z.strictObject({ paths: z.array(z.string().min(1)) }), z.array(droppedSchema)),
-  'system.openLink': method(
+  'system.admitDropped': takes(z.strictObject({ paths: z.array(z.string().min(1)) })).gives<Dropped[]>(),
+  'system.openLink': takes(
     z.strictObject({ url: z.url({ protocol: /^https?$/, error: 'only web links can be opened' }) }),
-    z.void(),
   ),
-  'system.copy': method(z.strictObject({ text: z.string() }), z.void()),
+  'system.copy': takes(z.strictObject({ text: z.string() })),
 }
 
 export const screenNames = ['Forms', 'Bots', 'Tools', 'Runs', 'Automations', 'Settings'] as const
@@ -31,10 +29,3 @@ export type MenuCommand =
   | 'find'
   | 'stop'
   | 'first-run'
-
-export interface SystemPushes {
-  /** The screen comes first, and then gets the command. */
-  'system.menu': { screen?: ScreenName; command?: MenuCommand }
-  /** Whoever changed the file: the app or another program. */
-  'workspace.changed': { area: 'bots' | 'tools' | 'config' | 'content' }
-}

@@ -1,22 +1,18 @@
-import { tallyOf, tallyWords } from '../../contract/form-checks.ts'
-import { tableOf, tableSheetsOf, type FormTable } from '../../contract/form-table.ts'
-import type { Context } from '../context.ts'
+import type { FormTable } from '../../contract/forms.ts'
+import { tallyOf, tallyWords } from '../../forms/common/form-checks.ts'
+import { tableOf, tableSheetsOf } from '../../forms/common/form-table.ts'
+import { withOverrides } from '../../runs/requests.ts'
 import type { Handlers } from '../ipc.ts'
 import { setStartsAtLogin, startsAtLogin } from '../login-item.ts'
 import { askConsentIn } from '../questions.ts'
+import type { Context } from './context.ts'
 import { exportToFile } from './forms-export.ts'
 
 const ROWS_SHOWN = 200
 
-export function automationHandlers({ engine, picked, background }: Context): Handlers<'automations'> {
-  const { workspace } = engine
-
+export function automationHandlers({ engine, botEditor, picked, background }: Context): Handlers<'automations'> {
   /** So that a window which is closed right afterwards knows whether to leave the app running. */
-  async function changing<Value>(work: Promise<Value>): Promise<Value> {
-    const value = await work
-    await background.refresh()
-    return value
-  }
+  const changing = <Value>(work: Promise<Value>) => work.then((value) => background.refresh().then(() => value))
 
   return {
     async 'automations.list'() {
@@ -30,17 +26,18 @@ export function automationHandlers({ engine, picked, background }: Context): Han
     async 'automations.saveSchedule'({ id, timing, task, bot, folder, access }, window) {
       const automations = await engine.automations()
       const before = id === undefined ? undefined : (await automations.jobs.records.get(id)).request
-      if (bot !== before?.bot) await workspace.botEditor.listed(bot)
-      if (folder !== undefined && folder !== before?.folder) picked.require(folder)
+      if (bot !== before?.bot) await botEditor.listed(bot)
+      if (folder !== undefined && folder !== before?.overrides?.folder) picked.require(folder)
       const kept = bot === before?.bot ? before : {}
-      const request = { ...kept, task, bot, folder, access, allowBroadFolder: undefined }
+      const request = withOverrides({ ...kept, task, bot, allowBroadFolder: undefined }, { folder, access })
       return (await changing(automations.save({ request, timing }, { id, ask: askConsentIn(window) }))).id
     },
-    async 'automations.saveFolder'({ id, folder, template }) {
-      const { watches } = await engine.automations()
-      if (id === undefined || folder !== (await watches.records.get(id)).folder) picked.require(folder)
-      if (id !== undefined) return changing(watches.edit(id, folder, template))
-      return (await changing(watches.add(folder, template))).id
+    async 'automations.saveFolder'({ id, ...draft }, window) {
+      const automations = await engine.automations()
+      const before = id === undefined ? undefined : await automations.watches.records.get(id)
+      if (draft.folder !== before?.folder) picked.require(draft.folder)
+      if (draft.bot && draft.bot.name !== before?.bot?.name) await botEditor.listed(draft.bot.name)
+      return changing(automations.saveWatch(draft, { id, ask: askConsentIn(window) }))
     },
 
     async 'automations.pause'({ kind, id, paused }) {
@@ -55,8 +52,8 @@ export function automationHandlers({ engine, picked, background }: Context): Han
 
     async 'automations.table'({ id }) {
       const { watches } = await engine.automations()
-      const { results, failures } = await watches.contents(id)
-      const latest = results.slice(-ROWS_SHOWN).reverse()
+      const { results, failures } = await watches.contents(id, ROWS_SHOWN)
+      const latest = results.reverse()
       const shown = ({ columns, rows }: FormTable) => ({ columns, rows: rows.slice(0, ROWS_SHOWN) })
       return {
         ...shown(tableOf(latest)),
@@ -69,13 +66,10 @@ export function automationHandlers({ engine, picked, background }: Context): Han
         notices: await watches.notices(id),
       }
     },
-    async 'automations.retry'({ id }) {
-      const { watches } = await engine.automations()
-      await watches.tableOf(await watches.records.get(id)).forgetFailures()
-    },
+    'automations.retry': async ({ id }) => (await engine.automations()).watches.retry(id),
     async 'automations.export'({ id, format }, window) {
-      const { results } = await (await engine.automations()).watches.contents(id)
-      return exportToFile(engine, window, results, format)
+      const { results, leftOut } = await (await engine.automations()).watches.contents(id)
+      return exportToFile(window, results, format, leftOut)
     },
 
     'automations.startAtLogin': ({ on }) => setStartsAtLogin(on),

@@ -1,17 +1,19 @@
 import { BrowserWindow } from 'electron'
-import type { StartedBatch } from '../../wiring/batches.ts'
-import { describeCounts } from '../../contract/batches.ts'
+import type { StartedBatch } from '../../batches/batches.ts'
+import { describeCounts } from '../../common/words.ts'
 import { messageOf } from '../../contract/errors.ts'
-import type { Context } from '../context.ts'
+import { warn } from '../../platform/async.ts'
+import { exportText } from '../file-dialogs.ts'
 import { push, type Handlers } from '../ipc.ts'
 import { Notifications } from '../notifications.ts'
-import { askConsentIn } from '../questions.ts'
-import { exportText } from './export-text.ts'
+import { controlsIn } from '../questions.ts'
+import { requestFromWindow } from './bots.ts'
+import type { Context } from './context.ts'
 
 const LONGEST_CELL = 300
 
-export function batchHandlers({ engine, picked }: Context): Handlers<'batches'> {
-  const editor = engine.workspace.botEditor
+export function batchHandlers(context: Context): Handlers<'batches'> {
+  const { engine } = context
   const changed = () => push('runs.changed', undefined)
   const notifications = new Notifications()
 
@@ -25,15 +27,12 @@ export function batchHandlers({ engine, picked }: Context): Handlers<'batches'> 
     const body = failure ? 'The batch could not be saved.' : `The batch has ended: ${describeCounts(counts)}.`
     notifications.show(id, task, body, () => push('batches.show', { batchId: id }))
   }
-  const watch = (started: StartedBatch) => void tellOfEnd(started).catch((error: Error) => process.emitWarning(error))
+  const watch = (started: StartedBatch) => void tellOfEnd(started).catch(warn)
 
   return {
-    async 'batches.start'({ bot: id, changes = {}, log, ...choices }, window) {
-      const bot = await editor.listed(id)
-      await editor.vet(bot, changes, (path) => picked.require(path))
-      if (log !== undefined) picked.require(log)
-      const request = { ...(await editor.requestFor(bot, changes)), ...choices, log }
-      const started = await (await engine.batches()).start(request, { ask: askConsentIn(window) })
+    async 'batches.start'({ bot, changes, task, log, ...choices }, window) {
+      const request = await requestFromWindow(context, { bot, changes, task, log })
+      const started = await (await engine.batches()).start(request, choices, controlsIn(window))
       watch(started)
       return { batchId: started.id }
     },
@@ -42,15 +41,12 @@ export function batchHandlers({ engine, picked }: Context): Handlers<'batches'> 
       const batches = await engine.batches()
       const batch = batches.read(batchId)
       const items = batch.items.map((item) => ({ ...item, result: item.result?.slice(0, LONGEST_CELL) }))
-      return {
-        ...batch,
-        items,
-        ...(batch.status === 'running' ? { pending: 0, applied: 0 } : await batches.tally(batchId)),
-      }
+      const tally = batch.status === 'running' ? { pending: 0, applied: 0 } : await batches.tally(batchId)
+      return { ...batch, items, ...tally }
     },
     'batches.stop': async ({ batchId }) => (await engine.batches()).stop(batchId),
-    'batches.goOn': async ({ batchId, action, ...limits }, window) =>
-      watch(await (await engine.batches()).goOn(batchId, action, limits, { ask: askConsentIn(window) })),
+    'batches.continue': async ({ batchId, action, ...limits }, window) =>
+      watch(await (await engine.batches()).continue(batchId, action, limits, controlsIn(window))),
     'batches.review': async ({ batchId, action }) => (await engine.batches()).review(batchId, action).finally(changed),
     'batches.export': ({ batchId: id, format }, window) =>
       exportText(window, { kind: 'batch', id, format }, async () => (await engine.batches()).export(id, format)),

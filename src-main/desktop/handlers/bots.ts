@@ -1,27 +1,38 @@
 import { dialog, shell } from 'electron'
-import type { Bot, BotChanges, ImportPreview } from '../../contract/bot.ts'
+import { guardRules } from '../../agent/guard/wording.ts'
+import { defaultsOf } from '../../common/bot-settings.ts'
+import type { Bot, BotChanges } from '../../contract/bot.ts'
 import { InputError } from '../../contract/errors.ts'
-import { guardRules, guardRuleSchema } from '../../contract/guard-rules.ts'
+import type { IpcInput } from '../../contract/ipc.ts'
 import type { RunRequest } from '../../contract/run-request.ts'
-import type { Context } from '../context.ts'
+import { guardRuleSchema } from '../../contract/settings.ts'
+import type { Engine } from '../../engine.ts'
+import type { Offer } from '../../workspace/bot-bundle.ts'
 import type { Handlers } from '../ipc.ts'
-import { askConsentIn } from '../questions.ts'
+import { controlsIn } from '../questions.ts'
+import type { Context } from './context.ts'
 
-export function botHandlers({ engine, picked }: Context): Handlers<'bots'> {
-  const { workspace } = engine
-  const editor = workspace.botEditor
+/** Every bot that the window names comes through here. Each path that `changes` bring in must have been picked. */
+async function vetted({ botEditor, picked }: Context, id: string, changes: BotChanges = {}): Promise<Bot> {
+  const bot = await botEditor.listed(id)
+  await botEditor.vet(bot, changes, (path) => picked.require(path))
+  return bot
+}
+
+/** Saves the changes to a bot of the user's own. */
+export async function requestFromWindow(context: Context, input: IpcInput<'bots.run'>): Promise<RunRequest> {
+  const { changes = {}, task, log } = input
+  const bot = await vetted(context, input.bot, changes)
+  if (log !== undefined) context.picked.require(log)
+  return { ...(await context.botEditor.requestFor(bot, changes)), task, log }
+}
+
+export function botHandlers(context: Context): Handlers<'bots'> {
+  const { engine, botEditor: editor, picked } = context
+  const { workspace, runs } = engine
+  const bundles = async () => new (await import('../../workspace/bot-bundle.ts')).BotBundles(editor)
   const keepWarm = warmKeeper(engine)
-  let offer: { preview: ImportPreview; accept(): Promise<Bot> } | undefined
-
-  const vet = (bot: Pick<Bot, 'settings'> | undefined, changes: BotChanges = {}) =>
-    editor.vet(bot ?? { settings: {} }, changes, (path) => picked.require(path))
-
-  /** Every bot that the window names comes through here, with what it wants to change. */
-  async function vetted(id: string, changes?: BotChanges): Promise<Bot> {
-    const bot = await editor.listed(id)
-    await vet(bot, changes)
-    return bot
-  }
+  let offer: Offer | undefined
 
   return {
     async 'bots.list'() {
@@ -30,49 +41,33 @@ export function botHandlers({ engine, picked }: Context): Handlers<'bots'> {
     },
 
     async 'bots.defaults'() {
-      const { llm, runtime, sandbox } = await workspace.config()
-      return {
-        provider: llm.provider,
-        model: llm.model,
-        maxIterations: llm.max_tool_iterations,
-        maxNewTokens: llm.max_new_tokens,
-        timeoutSeconds: runtime.agent_timeout_seconds,
-        sandbox: sandbox.kind,
-        guardRules: guardRuleSchema.options.map((rule) => ({ rule, title: guardRules[rule].title })),
-      }
+      const config = await workspace.config()
+      const rules = guardRuleSchema.options.map((rule) => ({ rule, title: guardRules[rule].title }))
+      return { ...defaultsOf(config), provider: config.llm.provider, model: config.llm.model, guardRules: rules }
     },
 
-    async 'bots.run'({ bot: id, changes = {}, task, model, folder, log, tools = [] }, window) {
-      const bot = await vetted(id, changes)
-      await vet(undefined, { folder, tools })
-      if (log !== undefined) picked.require(log)
-      const base = await editor.requestFor(bot, changes)
-      const request = {
-        ...base,
-        task,
-        log,
-        model: model ?? base.model,
-        folder: folder ?? base.folder,
-        tools: [...(base.tools ?? []), ...tools],
-      }
-      return { runId: (await engine.startRun(request, askConsentIn(window))).id }
-    },
+    'bots.run': async (input, window) => ({
+      runId: (await runs.start(await requestFromWindow(context, input), controlsIn(window))).id,
+    }),
 
     'bots.prompt': async ({ bot, changes = {} }) =>
-      engine.systemPrompt(await editor.requestFor(await vetted(bot, changes), changes)),
+      runs.systemPrompt(await editor.requestFor(await vetted(context, bot, changes), changes)),
 
     'bots.warm'({ bot, changes = {} }) {
-      const request = bot ? vetted(bot, changes).then((bot) => editor.overrides(bot, changes)) : undefined
+      const request = bot
+        ? vetted(context, bot, changes).then((bot) => ({ bot: bot.id, overrides: changes }))
+        : undefined
       return keepWarm(request)
     },
 
-    async 'bots.create'({ name, from, changes }) {
+    async 'bots.create'({ name, from, changes = {} }) {
       const source = from === undefined ? undefined : await editor.listed(from)
-      await vet(source, changes)
+      await editor.vet(source ?? { settings: {} }, changes, (path) => picked.require(path))
       return editor.shown(await editor.create(name, source, changes))
     },
-    'bots.save': async ({ bot, changes }) => editor.shown(await editor.save(await vetted(bot, changes), changes)),
-    'bots.rename': async ({ bot, name }) => editor.shown(await editor.rename(await vetted(bot), name)),
+    'bots.save': async ({ bot, changes }) =>
+      editor.shown(await editor.save(await vetted(context, bot, changes), changes)),
+    'bots.rename': async ({ bot, name }) => editor.shown(await editor.rename(await vetted(context, bot), name)),
     'bots.notes': async ({ bot }) => workspace.notes.of((await editor.listed(bot)).id),
     'bots.clearNotes': async ({ bot }) => workspace.notes.clear((await editor.listed(bot)).id),
     'bots.delete': ({ file }) => editor.delete(file),
@@ -82,22 +77,20 @@ export function botHandlers({ engine, picked }: Context): Handlers<'bots'> {
     },
 
     async 'bots.export'({ bot: id, changes = {} }, window) {
-      const bot = await vetted(id, changes)
+      const bot = await vetted(context, id, changes)
       const { canceled, filePath: path } = await dialog.showSaveDialog(window, {
         title: 'Export bot',
         defaultPath: `${id}.zip`,
         filters: [{ name: 'Bot with its tools', extensions: ['zip'] }],
       })
       if (canceled) return undefined
-      return { path, leftOut: await (await editor.bundles()).export(bot, changes, path) }
+      return { path, leftOut: await (await bundles()).export(bot, changes, path) }
     },
 
     async 'bots.previewImport'({ path: dropped }, window) {
-      const filters = [{ name: 'Bots', extensions: ['zip', 'md'] }]
-      const path = dropped ?? (await picked.pick(window, { title: 'Import bot', properties: ['openFile'], filters }))[0]
+      const path = await picked.file(window, 'Import bot', { name: 'Bots', extensions: ['zip', 'md'] }, dropped)
       if (path === undefined) return undefined
-      picked.require(path)
-      offer = await (await editor.bundles()).open(path)
+      offer = await (await bundles()).open(path)
       return offer.preview
     },
 
@@ -111,17 +104,17 @@ export function botHandlers({ engine, picked }: Context): Handlers<'bots'> {
 type WarmRequest = Omit<RunRequest, 'task'>
 
 /** Keeps a sandbox ready for the latest request that it was given. */
-function warmKeeper(engine: Context['engine']): (request?: Promise<WarmRequest>) => Promise<void> {
+function warmKeeper(engine: Engine): (request?: Promise<WarmRequest>) => Promise<void> {
   let wanted: Promise<WarmRequest | undefined> | undefined
 
   async function warm(): Promise<void> {
     const turn = wanted
     const request = await turn
-    if (turn === wanted) await (request ? engine.warm(request) : engine.sandboxes.cool())
+    if (turn === wanted) await (request ? engine.runs.warm(request) : engine.sandboxes.cool())
   }
 
   // By then the run has taken the warm sandbox, and has installed the tools that the next one needs.
-  engine.runs.subscribe((update) => {
+  engine.runs.on('update', (update) => {
     if (wanted && update.kind === 'event' && update.event.type === 'sandbox.ready') void warm()
   })
 

@@ -1,9 +1,9 @@
 import { basename } from 'node:path'
-import { dialog } from 'electron'
 import { InputError } from '../../contract/errors.ts'
-import type { Context } from '../context.ts'
+import { askForPaths } from '../file-dialogs.ts'
 import { push, type Handlers } from '../ipc.ts'
 import { confirm } from '../questions.ts'
+import type { Context } from './context.ts'
 
 const TOKEN = 'TELEGRAM_BOT_TOKEN'
 const keyOf = (name: string) => ['channels', 'telegram', name]
@@ -13,7 +13,7 @@ export function extensionHandlers({ engine }: Context): Handlers<'extensions'> {
   const { workspace } = engine
   let watched: ReturnType<typeof engine.extensions> | undefined
   const extensions = () =>
-    (watched ??= engine.extensions().then((all) => (all.watch(() => push('extensions.changed', {})), all)))
+    (watched ??= engine.extensions().then((all) => all.on('change', () => push('extensions.changed', {}))))
 
   async function telegram() {
     const table = (await workspace.config()).channels.telegram ?? {}
@@ -26,10 +26,8 @@ export function extensionHandlers({ engine }: Context): Handlers<'extensions'> {
     'extensions.list': async () => (await extensions()).list(),
     async 'extensions.add'(_input, window) {
       const filters = [{ name: 'JavaScript or TypeScript', extensions: ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'] }]
-      const options = { title: 'Add an extension', filters }
-      const { canceled, filePaths } = await dialog.showOpenDialog(window, { ...options, properties: ['openFile'] })
-      const [file] = filePaths
-      if (canceled || !file) return
+      const [file] = await askForPaths(window, { title: 'Add an extension', filters, properties: ['openFile'] })
+      if (!file) return
       const agreed = await confirm(window, {
         message: `Trust ${basename(file)} to run on this computer?`,
         detail: `An extension runs outside the sandbox, with all of your rights: it can read, change and send any of your files and keys.\n\nBotyard will run ${file} each time it starts, and will not ask again if the file changes.`,

@@ -1,16 +1,15 @@
 import type { Engine } from '../../engine.ts'
+import { BotEditor } from '../../workspace/bot-editor.ts'
 import type { Background } from '../background.ts'
+import { PickedPaths } from '../file-dialogs.ts'
 import type { Handlers } from '../ipc.ts'
-import { PickedPaths } from '../picked-paths.ts'
 import { automationHandlers } from './automations.ts'
 import { batchHandlers } from './batches.ts'
 import { botHandlers } from './bots.ts'
 import { contentHandlers } from './content.ts'
 import { extensionHandlers } from './extensions.ts'
-import { formHandlers } from './forms.ts'
 import { formExportHandlers } from './forms-export.ts'
-import { formLanguageHandlers } from './forms-languages.ts'
-import { formModelHandlers } from './forms-model.ts'
+import { formHandlers, formLanguageHandlers, formModelHandlers } from './forms.ts'
 import { mcpHandlers } from './mcp.ts'
 import { modelHandlers } from './models.ts'
 import { runHandlers } from './runs.ts'
@@ -19,7 +18,7 @@ import { systemHandlers } from './system.ts'
 import { toolHandlers } from './tools.ts'
 
 export function createHandlers(engine: Engine, background: Background): Handlers {
-  const context = { engine, picked: new PickedPaths(), background }
+  const context = { engine, botEditor: new BotEditor(engine.workspace), picked: new PickedPaths(), background }
   return {
     ...automationHandlers(context),
     ...batchHandlers(context),

@@ -2,7 +2,7 @@ import type { BrowserWindow } from 'electron'
 import { InputError } from '../../contract/errors.ts'
 import type { McpConsent } from '../../contract/mcp.ts'
 import type { Engine } from '../../engine.ts'
-import type { Context } from '../context.ts'
+import type { Context } from './context.ts'
 import { push, type Handlers } from '../ipc.ts'
 import { confirm } from '../questions.ts'
 

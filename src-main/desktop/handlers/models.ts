@@ -1,12 +1,13 @@
-import type { Context } from '../context.ts'
+import { modelOf } from '../../common/bot-settings.ts'
 import { push, type Handlers } from '../ipc.ts'
 import { confirm } from '../questions.ts'
+import type { Context } from './context.ts'
 
 export function modelHandlers({ engine }: Context): Handlers<'models'> {
-  const setup = () => engine.providers.setup()
+  const setup = engine.providerSetup
   return {
     'models.destination': ({ model }) => engine.providers.destination(model),
-    'models.default': () => engine.defaultModel(),
+    'models.default': async () => modelOf({}, (await engine.workspace.config()).llm),
     'models.setDefault': async ({ model }) => (await setup()).setDefault(model),
     async 'models.readiness'() {
       const { model, problem } = await (await setup()).readiness()

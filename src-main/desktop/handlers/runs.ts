@@ -1,10 +1,12 @@
 import { shell, type BrowserWindow } from 'electron'
 import type { RunRequest } from '../../contract/run-request.ts'
-import type { Context } from '../context.ts'
+import { withOverrides } from '../../runs/requests.ts'
+import { answerApproval } from '../approvals.ts'
+import { exportText } from '../file-dialogs.ts'
 import { push, type Handlers } from '../ipc.ts'
-import { askConsentIn } from '../questions.ts'
-import { exportText } from './export-text.ts'
-import { RunNotifications } from './run-notifications.ts'
+import { RunNotifications } from '../notifications.ts'
+import { controlsIn } from '../questions.ts'
+import type { Context } from './context.ts'
 
 export function runHandlers({ engine }: Context): Handlers<'runs'> {
   const { runs } = engine
@@ -13,12 +15,12 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
   let stopWatching: (() => void) | undefined
 
   async function start(request: RunRequest, window: BrowserWindow) {
-    return { runId: (await engine.startRun(request, askConsentIn(window))).id }
+    return { runId: (await runs.start(request, controlsIn(window))).id }
   }
 
   /** A command line that was killed would otherwise seem to be running until the next start. */
   async function recoverIfNeeded() {
-    if (await runs.anyOwnerDied()) void engine.recover()
+    if (await runs.anyOwnerDied()) void runs.recover()
   }
 
   return {
@@ -44,9 +46,13 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
     'runs.viewing': ({ runId }) => void (notifications.viewing = runId),
 
     'runs.stop': ({ runId }) => runs.stop(runId),
-    'runs.answer': ({ runId, callId, allowed }) => runs.answer(runId, callId, allowed),
-    'runs.followUp': ({ runId, ...next }, window) => start(runs.requestFrom(runId, next), window),
-    'runs.again': ({ runId }, window) => start(runs.requestFrom(runId), window),
+    'runs.answer': ({ runId, callId, allowed }) => answerApproval(runId, callId, allowed),
+    'runs.followUp': ({ runId, task, askBeforeCommands }, window) => {
+      const request = { ...runs.requestToRepeat(runId), task, follows: runId }
+      const asking = askBeforeCommands === undefined ? {} : { ask_before_commands: askBeforeCommands }
+      return start(withOverrides(request, asking), window)
+    },
+    'runs.again': ({ runId }, window) => start(runs.requestToRepeat(runId), window),
     'runs.resume': ({ runId }, window) => start(runs.requestToResume(runId), window),
     'runs.export': ({ runId, format }, window) =>
       exportText(window, { kind: 'run', id: runId, format }, () => runs.export(runId, format)),

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { dialog, shell } from 'electron'
+import { shell } from 'electron'
+import { isUnconfined } from '../../common/sandbox-kinds.ts'
 import type { ConfigEdit } from '../../contract/config.ts'
-import { isUnconfined } from '../../contract/sandbox-kinds.ts'
-import type { Context } from '../context.ts'
+import { FirstRun } from '../../workspace/first-run.ts'
+import { askForPaths } from '../file-dialogs.ts'
 import type { Handlers } from '../ipc.ts'
-import { askConsentIn, confirm, defaultPlaceQuestion } from '../questions.ts'
+import { confirm, controlsIn, defaultPlaceQuestion } from '../questions.ts'
+import type { Context } from './context.ts'
 import { confirmSecret } from './mcp.ts'
 
 const PASSPHRASE = 'SSH_KEY_PASSPHRASE'
@@ -24,6 +26,7 @@ function editsIn(table: string[], changes: Record<string, ConfigEdit['value'] | 
 
 export function settingsHandlers({ engine, picked }: Context): Handlers<'settings'> {
   const { workspace, sandboxes } = engine
+  const firstRun = new FirstRun(workspace.home, workspace.files)
   return {
     async 'settings.config'() {
       const { config, warnings, mistake } = await workspace.loadConfig()
@@ -38,7 +41,8 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
       else await shell.openPath(workspace.home)
     },
     async 'settings.setSandbox'(settings, window) {
-      if (isUnconfined(settings.kind) && !(await confirm(window, defaultPlaceQuestion(settings.kind)))) return
+      if (settings.kind && isUnconfined(settings.kind) && !(await confirm(window, defaultPlaceQuestion(settings.kind))))
+        return
       await workspace.editConfig(() => editsIn(['sandbox'], settings))
     },
     async 'settings.setSsh'({ passphrase, ...address }) {
@@ -55,12 +59,9 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
     // Not through `picked`, which also holds files that were chosen only for a bot to read.
     async 'settings.pickHostFile'({ kind }, window) {
       const { key, title, folder } = HOST_FILES[kind]
-      const { canceled, filePaths } = await dialog.showOpenDialog(window, {
-        title,
-        defaultPath: join(homedir(), folder),
-        properties: ['openFile', 'showHiddenFiles'],
-      })
-      if (!canceled) await workspace.editConfig(() => editsIn(['sandbox', kind], { [key]: filePaths[0] }))
+      const defaultPath = join(homedir(), folder)
+      const [file] = await askForPaths(window, { title, defaultPath, properties: ['openFile', 'showHiddenFiles'] })
+      if (file) await workspace.editConfig(() => editsIn(['sandbox', kind], { [key]: file }))
     },
     'settings.clearHostFile': ({ kind }) =>
       workspace.editConfig(() => [{ path: ['sandbox', kind, HOST_FILES[kind].key] }]),
@@ -88,12 +89,12 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
     },
     'settings.clearSecret': async ({ name }) => void (await (await workspace.vault()).clear({ kind: 'secret', name })),
 
-    'settings.firstRunIsDismissed': async () => (await workspace.firstRun()).isDismissed(),
-    'settings.dismissFirstRun': async () => (await workspace.firstRun()).dismiss(),
-    'settings.runSample': async (_input, window) =>
-      (await workspace.firstRun()).startSample(async (request) => {
-        picked.add(request.folder)
-        return { runId: (await engine.startRun(request, askConsentIn(window))).id }
+    'settings.firstRunIsDismissed': () => firstRun.isDismissed(),
+    'settings.dismissFirstRun': () => firstRun.dismiss(),
+    'settings.runSample': (_input, window) =>
+      firstRun.startSample(async (request, folder) => {
+        picked.add(folder)
+        return { runId: (await engine.runs.start(request, controlsIn(window))).id }
       }),
   }
 }

@@ -1,17 +1,12 @@
 import { stat } from 'node:fs/promises'
 import { clipboard, shell } from 'electron'
-import type { Context } from '../context.ts'
+import type { Context } from './context.ts'
 import type { Handlers } from '../ipc.ts'
 
 export function systemHandlers({ picked }: Context): Handlers<'system'> {
   return {
-    async 'system.pickFolder'(_input, window) {
-      const [folder] = await picked.pick(window, {
-        title: 'Choose a folder',
-        properties: ['openDirectory', 'createDirectory'],
-      })
-      return folder
-    },
+    'system.pickFolder': async (_input, window) =>
+      (await picked.pick(window, { title: 'Choose a folder', properties: ['openDirectory', 'createDirectory'] }))[0],
     'system.pickFiles': (_input, window) =>
       picked.pick(window, { title: 'Choose files', properties: ['openFile', 'multiSelections'] }),
     'system.admitDropped'({ paths }) {

@@ -1,24 +1,20 @@
 import { shell, type BrowserWindow } from 'electron'
-import type { WorkbenchSession } from '../../wiring/workbench.ts'
-import type { Context } from '../context.ts'
+import type { WorkbenchSession } from '../../workbench/session.ts'
+import { ToolEditor } from '../../workspace/tool-editor.ts'
 import type { Handlers } from '../ipc.ts'
 import { askConsentIn } from '../questions.ts'
+import type { Context } from './context.ts'
 
 export function toolHandlers({ engine, picked }: Context): Handlers<'tools'> {
   const { workspace, workbench } = engine
-  const editor = workspace.toolEditor
+  const editor = new ToolEditor(workspace)
   return {
     'tools.list': () => workspace.tools(),
     'tools.entries': () => editor.entries(),
     'tools.create': ({ template, name }) => editor.create(template, name),
     async 'tools.import'({ dropped }, window) {
-      const filters = [{ name: 'Tools', extensions: ['yaml', 'yml'] }]
-      const [file] = dropped
-        ? [dropped]
-        : await picked.pick(window, { title: 'Import a tool', properties: ['openFile'], filters })
-      if (!file) return undefined
-      picked.require(file)
-      return editor.import(file)
+      const file = await picked.file(window, 'Import a tool', { name: 'Tools', extensions: ['yaml', 'yml'] }, dropped)
+      return file ? editor.import(file) : undefined
     },
     'tools.duplicate': (draft) => editor.duplicate(draft),
     'tools.save': ({ basedOn, ...draft }) => editor.save(draft, basedOn),
@@ -28,23 +24,23 @@ export function toolHandlers({ engine, picked }: Context): Handlers<'tools'> {
       shell.showItemInFolder(file)
     },
 
-    'tools.verify': ({ rebuild, ...draft }, window) =>
-      endWithPage(window, workbench.startVerifying(draft, { rebuild, ask: askConsentIn(window) })),
-    'tools.try'({ sample, size, ...draft }, window) {
+    'tools.verify': async ({ rebuild, ...draft }, window) =>
+      endWithPage(window, (await workbench()).startVerifying(draft, { rebuild, ask: askConsentIn(window) })),
+    async 'tools.try'({ sample, size, ...draft }, window) {
       if (sample !== undefined) picked.require(sample)
-      return endWithPage(window, workbench.startTrying(draft, { sample, size, ask: askConsentIn(window) }))
+      return endWithPage(window, (await workbench()).startTrying(draft, { sample, size, ask: askConsentIn(window) }))
     },
-    'tools.next': ({ sessionId }) => workbench.next(sessionId),
-    'tools.type': ({ sessionId, text }) => workbench.session(sessionId)?.type(text),
-    'tools.resize': ({ sessionId, size }) => workbench.session(sessionId)?.resize(size),
-    'tools.stop': ({ sessionId }) => workbench.session(sessionId)?.stop(),
+    'tools.next': async ({ sessionId }) => (await workbench()).next(sessionId),
+    'tools.type': async ({ sessionId, text }) => (await workbench()).session(sessionId)?.type(text),
+    'tools.resize': async ({ sessionId, size }) => (await workbench()).session(sessionId)?.resize(size),
+    'tools.stop': async ({ sessionId }) => (await workbench()).session(sessionId)?.stop(),
   }
 
   /** A page that is reloaded, closed or lost could never stop its sandbox. */
   function endWithPage({ webContents }: BrowserWindow, session: WorkbenchSession) {
     const page: NodeJS.EventEmitter = webContents
     const endings = ['did-navigate', 'render-process-gone', 'destroyed']
-    const abandon = () => void workbench.abandon(session)
+    const abandon = () => void workbench().then((opened) => opened.abandon(session))
     for (const ending of endings) page.on(ending, abandon)
     void session.finished.then(() => endings.forEach((ending) => page.off(ending, abandon)))
     return { sessionId: session.id }

@@ -1,6 +1,6 @@
-import { flatSize, projectionOf, type Size } from '../../contract/flat-page.ts'
+import { flatSize, projectionOf, type Size } from '../common/flat-page.ts'
 import type { Lie } from '../../contract/forms.ts'
-import { enlarged, inverse, ontoCorners, project, type Corners, type Projection } from '../../contract/projection.ts'
+import { enlarged, inverse, ontoCorners, project, type Corners, type Projection } from '../common/projection.ts'
 import { heightOf, LONGEST_SIDE, middleX, middleY, quantile, TEXT, widthOf, type Box } from '../geometry.ts'
 import type { Gray } from '../image/gray.ts'
 import { evenlyLit, paperLevelOf } from '../image/light.ts'

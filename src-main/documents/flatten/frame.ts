@@ -1,4 +1,4 @@
-import { boxOf, rectOf } from '../../contract/flat-page.ts'
+import { boxOf, rectOf } from '../common/flat-page.ts'
 import type { FieldBox, Lie } from '../../contract/forms.ts'
 import { heightOf, widthOf, type Box } from '../geometry.ts'
 

@@ -1,6 +1,6 @@
 // Decides whether a picture is a photo, and where the page is in it.
-import type { Size } from '../../contract/flat-page.ts'
-import { ontoCorners, type Corners, type Point } from '../../contract/projection.ts'
+import type { Size } from '../common/flat-page.ts'
+import { ontoCorners, type Corners, type Point } from '../common/projection.ts'
 import { best, DPI, heightOf, middleX, middleY, TEXT, usualScale, type Box } from '../geometry.ts'
 import { at, type Gray } from '../image/gray.ts'
 import { paperLevelOf } from '../image/light.ts'

@@ -1,6 +1,6 @@
 // Finds the edges of a sheet of paper in a photo.
-import type { Size } from '../../contract/flat-page.ts'
-import type { Point } from '../../contract/projection.ts'
+import type { Size } from '../common/flat-page.ts'
+import type { Point } from '../common/projection.ts'
 import { best, quantile } from '../geometry.ts'
 import { at, type Gray } from '../image/gray.ts'
 import { closed } from '../image/light.ts'

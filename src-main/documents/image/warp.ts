@@ -1,5 +1,5 @@
-import type { Size } from '../../contract/flat-page.ts'
-import type { Projection } from '../../contract/projection.ts'
+import type { Size } from '../common/flat-page.ts'
+import type { Projection } from '../common/projection.ts'
 import { blank, type Gray } from './gray.ts'
 
 /** Over so few pixels perspective bends nothing, so positions are stepped in whole numbers and not divided out. */

@@ -45,10 +45,11 @@ export interface Layout extends Shapes {
 export async function findLayout(
   page: Pick<FlatPage, 'image' | 'characters' | 'annotations'>,
   ocr: Ocr,
+  readsAll = false,
 ): Promise<Layout> {
   const regions = await ocr.detect(page.image)
   const shapes = await findShapes(page.image, regions, ocr)
-  const read = await readLines(shapes, phrasesOf(shapes, regions), page.characters, ocr)
+  const read = await readLines(shapes, phrasesOf(shapes, regions), page.characters, ocr, readsAll)
   const lines = wholeLines(read, dividerOf(shapes))
   for (const line of lines) line.isComment = !line.isExact && page.annotations.some((box) => holdsMiddle(box, line))
   const isHeavy = lines.filter(isBold).length > 0.5 * lines.length

@@ -22,15 +22,19 @@ export async function recognise(ocr: Ocr, { image, left }: LinePicture, hints?: 
   return readingOf(glyphs.map((glyph) => ({ ...glyph, left: glyph.left + left, right: glyph.right + left })))
 }
 
-/** Takes each phrase's text from the PDF's own characters where they can be believed, and otherwise from OCR. */
+/**
+ * Takes each phrase's text from the PDF's own characters where they can be believed, and otherwise from OCR. Small print
+ * is only skimmed, unless it `readsAll`.
+ */
 export async function readLines(
   shapes: Shapes,
   phrases: readonly Phrase<Blob>[],
   characters: readonly Character[],
   ocr: Ocr,
+  readsAll = false,
 ): Promise<Line[]> {
   async function see(phrase: Phrase<Blob>): Promise<Line> {
-    const isNeeded = characters.length > 0 || shapes.brackets.some((pair) => holdsMiddle(phrase, pair))
+    const isNeeded = readsAll || characters.length > 0 || shapes.brackets.some((pair) => holdsMiddle(phrase, pair))
     const part = !isNeeded && isInParagraph(phrase, phrases) ? startOf(phrase) : phrase
     const { glyphs } = await recognise(ocr, cleanPicture(shapes, part), { letters: lettersIn(part) })
     const rest = part === phrase ? [] : [{ text: UNREAD, confidence: 100, left: part.right, right: phrase.right }]

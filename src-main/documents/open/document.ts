@@ -36,5 +36,7 @@ export interface FormDocument {
   pageCount: number
   /** Counting from 0. */
   page(index: number): SourcePage
+  /** A picture's page in its own colours, where it can be had so. */
+  jpeg?(index: number): Uint8Array
   close(): void
 }

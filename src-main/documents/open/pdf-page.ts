@@ -1,4 +1,4 @@
-import type { Size } from '../../contract/flat-page.ts'
+import type { Size } from '../common/flat-page.ts'
 import { areaOf, DPI, LONGEST_SIDE, type Box } from '../geometry.ts'
 import { grayOf } from '../image/colour.ts'
 import type { Gray } from '../image/gray.ts'

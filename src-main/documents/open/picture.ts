@@ -1,5 +1,5 @@
 import { InputError } from '../../contract/errors.ts'
-import type { Size } from '../../contract/flat-page.ts'
+import type { Size } from '../common/flat-page.ts'
 import { formLimits } from '../../contract/forms.ts'
 import { DPI, LONGEST_SIDE, usualScale } from '../geometry.ts'
 import { grayOf } from '../image/colour.ts'
@@ -77,7 +77,13 @@ export async function openPicture(bytes: Buffer, name: string): Promise<FormDocu
       }
     })
   }
-  return { pageCount, close() {}, page: (index) => pageOf(vips, decode(index)) }
+  const jpeg = (index: number) =>
+    withImages((own) => {
+      const image = own(own(load(index > 0 ? { page: index } : {})).colourspace('srgb'))
+      const opaque = image.hasAlpha() ? own(image.flatten({ background: 255 })) : image
+      return own(opaque.autorot()).jpegsaveBuffer({ Q: 85, keep: 'none' })
+    })
+  return { pageCount, jpeg, close() {}, page: (index) => pageOf(vips, decode(index)) }
 }
 
 function checkPixels({ width, height }: Size, name: string): void {

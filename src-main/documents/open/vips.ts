@@ -1,4 +1,5 @@
 import startVips from 'wasm-vips'
+import type { Gray } from '../image/gray.ts'
 
 export type Vips = Awaited<ReturnType<typeof startVips>>
 export type VipsImage = InstanceType<Vips['Image']>
@@ -26,4 +27,11 @@ export function withImages<Result>(work: (own: (image: VipsImage) => VipsImage) 
   } finally {
     for (const image of owned) image.delete()
   }
+}
+
+export async function jpegOf({ width, height, pixels }: Gray): Promise<Uint8Array> {
+  const vips = await loadVips()
+  return withImages((own) =>
+    own(vips.Image.newFromMemory(pixels, width, height, 1, vips.BandFormat.uchar)).jpegsaveBuffer({ Q: 85 }),
+  )
 }

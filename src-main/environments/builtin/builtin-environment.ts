@@ -2,10 +2,19 @@ import { createWriteStream } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
-import type { CommandResult, Entry, Environment, ExecuteOptions } from '../../agent/environment.ts'
-import type { ReadFileOptions, Remains, SandboxFile, SandboxSpec, StartOptions } from '../../agent/environment.ts'
+import type {
+  CommandResult,
+  Entry,
+  Environment,
+  ExecuteOptions,
+  ReadFileOptions,
+  Remains,
+  SandboxFile,
+  SandboxSpec,
+  StartOptions,
+} from '../../agent/environment.ts'
 import { runToolCommands } from '../../agent/tool-commands.ts'
-import { BotyardError, messageOf } from '../../contract/errors.ts'
+import { BotyardError, messageOf, stopped } from '../../contract/errors.ts'
 import { builtinFolder, builtinRecord, bytesIn, createLayout, HOME, removeLayout, type Layout } from './layout.ts'
 import { MAX_DATA_MB, type Request, type ShellState } from './protocol.ts'
 import { remainsOf } from './remains.ts'
@@ -185,7 +194,7 @@ export class BuiltinEnvironment implements Environment {
   }
 
   private async endWorker(): Promise<void> {
-    this.halted.abort(new BotyardError('stopped', 'Stopped'))
+    this.halted.abort(stopped())
     this.retire()
     await Promise.all([this.retiring, this.starting])
   }

@@ -1,5 +1,6 @@
 import { readlinkSync, type Stats } from 'node:fs'
 import { posix } from 'node:path'
+import { orUndefined } from '../../contract/errors.ts'
 import { fsError } from './fs-error.ts'
 import type { Layout } from './layout.ts'
 import { statsOf, Volume, type Place } from './volume.ts'
@@ -54,6 +55,10 @@ export class FileTree {
     const stats = statsOf(place)
     if (!stats) throw fsError('ENOENT', path)
     return Object.assign(place, { stats })
+  }
+
+  has(path: string, lastLink: 'follow' | 'keep'): boolean {
+    return orUndefined(() => this.find(path, lastLink)) !== undefined
   }
 
   vacancy(path: string): Place {

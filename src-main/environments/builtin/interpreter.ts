@@ -48,14 +48,8 @@ export class Interpreter {
       listener.keep(stateOf(context))
       return Promise.resolve({ stdout: '', stderr: '', exitCode: Number(status) })
     })
-    this.commands = [
-      checkpoint,
-      ...fileCommands,
-      ...transferCommands(tree),
-      ...endCommands(tree),
-      ...textCommands(tree),
-      decodeCommand,
-    ]
+    const mended = [fileCommands, transferCommands(tree), endCommands(tree), textCommands(tree)].flat()
+    this.commands = [checkpoint, ...mended, decodeCommand]
   }
 
   async run(command: string, { directory, exported, unexported }: ShellState): Promise<number> {

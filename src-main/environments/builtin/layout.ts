@@ -3,9 +3,8 @@ import { lstat, mkdir, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { OUTPUTS_FOLDER, type Mount } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
-import { ifExists } from '../../platform/files.ts'
-import { walk } from '../../platform/walk.ts'
-import { recordFile } from '../record-file.ts'
+import { ifExists, walk } from '../../platform/files.ts'
+import { recordFile } from '../records.ts'
 
 export const HOME = '/home/bot'
 

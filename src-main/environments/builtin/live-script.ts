@@ -51,12 +51,8 @@ function visit(statements: StatementNode[], position: Position): void {
       }
     }
   }
-  if (position.isReported)
-    statements.splice(
-      0,
-      Infinity,
-      ...statements.flatMap((each) => (changesState(each) ? [each, ...afterChange] : each)),
-    )
+  const withReport = (each: StatementNode) => (changesState(each) ? [each, ...afterChange] : each)
+  if (position.isReported) statements.splice(0, Infinity, ...statements.flatMap(withReport))
 }
 
 /** What follows may be an assignment or a test, which can fail or hang and carries no report. */

@@ -5,7 +5,7 @@ import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environmen
 import { holdsChanges } from '../../contract/settings.ts'
 import { ifExists } from '../../platform/files.ts'
 import { identityOf, type Layout } from './layout.ts'
-import { Removals } from './removals.ts'
+import { Removals } from './volume.ts'
 
 /** Reads the files of a sandbox whose worker is idle or has ended. */
 export function remainsOf({ root, mount }: Layout): Remains {

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import { posix } from 'node:path'
-import type { BufferEncoding, ByteString, CpOptions, CreateExclusiveOptions, FileContent } from 'just-bash'
-import type { FsStat, IFileSystem, MkdirOptions, RmOptions } from 'just-bash'
+import type { BufferEncoding, ByteString, FileContent, FsStat, IFileSystem } from 'just-bash'
 import { targetOf, type FileTree } from './file-tree.ts'
 import { fsError, withoutHostPaths } from './fs-error.ts'
 import { toBytes, toText } from './lossless-text.ts'
@@ -80,11 +79,7 @@ export class SandboxFs implements IFileSystem {
   }
 
   exists(path: string): Promise<boolean> {
-    try {
-      return Promise.resolve(devices.has(path) || statsOf(this.tree.locate(path, 'follow')) !== undefined)
-    } catch {
-      return Promise.resolve(false)
-    }
+    return Promise.resolve(devices.has(path) || this.tree.has(path, 'follow'))
   }
 
   stat(path: string): Promise<FsStat> {
@@ -115,7 +110,7 @@ export class SandboxFs implements IFileSystem {
     })
   }
 
-  mkdir(path: string, options?: MkdirOptions): Promise<void> {
+  mkdir(path: string, options?: { recursive?: boolean }): Promise<void> {
     return attempt(path, () => {
       if (options?.recursive) return this.tree.makeFolders(path)
       const place = this.tree.vacancy(path)
@@ -123,7 +118,7 @@ export class SandboxFs implements IFileSystem {
     })
   }
 
-  createExclusive(path: string, { mode, directory }: CreateExclusiveOptions): Promise<void> {
+  createExclusive(path: string, { mode, directory }: { mode: number; directory?: boolean }): Promise<void> {
     return attempt(path, () => {
       const place = this.tree.vacancy(path)
       if (directory) place.volume.makeFolder(place)
@@ -132,7 +127,7 @@ export class SandboxFs implements IFileSystem {
     })
   }
 
-  async rm(path: string, options?: RmOptions): Promise<void> {
+  async rm(path: string, options?: { recursive?: boolean; force?: boolean }): Promise<void> {
     if (options?.force && !(await this.lstat(path).catch(() => undefined))) return
     return attempt(path, () => {
       const place = this.tree.find(path, 'keep')
@@ -142,7 +137,7 @@ export class SandboxFs implements IFileSystem {
     })
   }
 
-  cp(source: string, path: string, options?: CpOptions): Promise<void> {
+  cp(source: string, path: string, options?: { recursive?: boolean }): Promise<void> {
     return attempt(path, () => {
       if (devices.has(source) || devices.has(path)) return this.write(path, this.read(source), 'replace')
       const from = this.tree.find(source, options?.recursive ? 'keep' : 'follow')

@@ -1,8 +1,9 @@
 import * as fs from 'node:fs'
 import { join, posix, sep } from 'node:path'
+import { orUndefined } from '../../contract/errors.ts'
+import { AppendLog } from '../../platform/append-log.ts'
 import { fsError } from './fs-error.ts'
 import { identityOf, type Anchor, type VolumeLayout } from './layout.ts'
-import { Removals } from './removals.ts'
 
 const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDONLY, O_TRUNC, O_WRONLY, COPYFILE_FICLONE } = fs.constants
 const SET_ID_BITS = 0o6000
@@ -194,5 +195,22 @@ export class Volume {
   private handOver(name: string): void {
     const { owner } = this.layout
     if (owner) fs.lchownSync(name, owner.uid, owner.gid)
+  }
+}
+
+/** The paths at which an overlay no longer shows the user's folder. Each is on disk before it takes effect. */
+export class Removals {
+  readonly paths = new Set<string>()
+  private readonly log: AppendLog
+
+  constructor(file: string) {
+    this.log = new AppendLog(file)
+    // A line that a crash cut short is of a removal that had not begun.
+    for (const line of this.log.lines()) orUndefined(() => this.paths.add(JSON.parse(line) as string))
+  }
+
+  add(path: string): void {
+    this.log.appendAndClose(JSON.stringify(path))
+    this.paths.add(path)
   }
 }

@@ -1,12 +1,11 @@
 import { StringDecoder } from 'node:string_decoder'
 import { parentPort, workerData } from 'node:worker_threads'
 import { messageOf } from '../../contract/errors.ts'
+import { copyIn, plant, readFile } from './file-requests.ts'
 import { FileTree } from './file-tree.ts'
-import { copyIn, plant } from './furnish.ts'
 import { Interpreter } from './interpreter.ts'
 import { makeConversionsLossless } from './lossless-text.ts'
 import type { Report, Request, WorkerSetup } from './protocol.ts'
-import { readFile } from './read-file.ts'
 
 const PIECE_BYTES = 64 * 1024
 const MAX_BACKLOG = 16
@@ -25,10 +24,8 @@ function show(bytes: Uint8Array): void {
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
     while (atomics.load(backlog, 0) >= MAX_BACKLOG) atomics.wait(backlog, 0, MAX_BACKLOG)
     atomics.add(backlog, 0, 1)
-    report({
-      type: 'output',
-      text: decoder.write(bytes.subarray(start, start + PIECE_BYTES)).replace(BROWSER_ADVICE, 'command not found'),
-    })
+    const text = decoder.write(bytes.subarray(start, start + PIECE_BYTES))
+    report({ type: 'output', text: text.replace(BROWSER_ADVICE, 'command not found') })
   }
 }
 

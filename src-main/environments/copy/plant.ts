@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os'
 import { join, posix } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import type { Entry, FileCopy } from '../../agent/environment.ts'
-import { runOwnCommand } from '../shell/own-command.ts'
-import { quote } from '../shell/scripts.ts'
+import { quote } from '../../platform/escape.ts'
+import { runOwnCommand } from '../shell/own-commands.ts'
 import type { ShellSession } from '../shell/shell-session.ts'
 
-export interface Ground {
+export interface PlantTarget {
   shell: ShellSession
   /** Where the files wait, as `upload` names it. */
   staged: string
@@ -19,8 +19,8 @@ export interface Ground {
 }
 
 /** Lays changes over a folder, and resolves to their paths. The sandbox's own shell puts them in place, so they reach no more than it can. */
-export async function plant(folder: string, seed: AsyncIterable<Entry>, ground: Ground): Promise<Set<string>> {
-  const { shell, staged, root = '', signal } = ground
+export async function plant(folder: string, seed: AsyncIterable<Entry>, target: PlantTarget): Promise<Set<string>> {
+  const { shell, staged, root = '', signal } = target
   const staging = await mkdtemp(join(tmpdir(), 'botyard-seed-'))
   try {
     const commands: string[] = []
@@ -38,7 +38,7 @@ export async function plant(folder: string, seed: AsyncIterable<Entry>, ground: 
     }
     // Last, and from the inside out, or a read-only folder could not be filled.
     for (const [path, mode] of [...folderModes].reverse()) commands.push(chmod(mode, quote(posix.join(folder, path))))
-    await ground.upload({ hostPath: staging, sandboxPath: staged })
+    await target.upload({ hostPath: staging, sandboxPath: staged })
     await runOwnCommand(shell, `(set -e\n${commands.join('\n')}\n:)`, signal)
     return paths
   } finally {

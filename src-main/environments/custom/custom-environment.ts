@@ -1,25 +1,23 @@
 import { readdir, readFile, stat } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { buffer } from 'node:stream/consumers'
-import type {
-  CommandResult,
-  Entry,
-  Environment,
-  ExecuteOptions,
-  FileCopy,
-  OpenedSandbox,
-  Progress,
-  ReadFileOptions,
-  SandboxFile,
-  SandboxSpec,
-  StartOptions,
+import {
+  capture,
+  type CommandResult,
+  type Entry,
+  type Environment,
+  type ExecuteOptions,
+  type FileCopy,
+  type OpenedSandbox,
+  type Progress,
+  type SandboxSpec,
+  type StartOptions,
 } from '../../agent/environment.ts'
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
-import { quote } from '../../platform/quote.ts'
-import { unlessAborted } from '../../platform/unless-aborted.ts'
-import { exportCommands } from '../shell/exports.ts'
-import { readFileByShell } from '../shell/read-file.ts'
+import { unlessAborted } from '../../platform/async.ts'
+import { quote } from '../../platform/escape.ts'
+import { exportCommands, fileReaderIn } from '../shell/own-commands.ts'
 
 /** As base64, a piece still fits into one argument on Linux. */
 const PIECE_BYTES = 48_000
@@ -54,6 +52,7 @@ export function openCustom(custom: CustomEnvironment, spec: SandboxSpec): Opened
 
 /** Builds all else that a run needs out of commands. */
 class Adapter implements Environment {
+  readonly readFile = fileReaderIn(this)
   private started?: Promise<unknown>
   private progress?: Progress
   private exports = ''
@@ -86,9 +85,7 @@ class Adapter implements Environment {
     }
     for (const copy of copies) await this.copy(copy, signal)
     // With every command, since the environment may start a new shell for each.
-    this.exports = exportCommands(variables)
-      .map((command) => `${command}; `)
-      .join('')
+    this.exports = [...exportCommands(variables), ''].join('; ')
   }
 
   async execute(command: string, { timeoutSeconds, signal, onOutput }: ExecuteOptions): Promise<CommandResult> {
@@ -112,21 +109,15 @@ class Adapter implements Environment {
     }
   }
 
-  readFile(path: string, options: ReadFileOptions): Promise<SandboxFile> {
-    return readFileByShell(this, path, options)
-  }
-
   /** The place may outlive the run, so tools are uninstalled. */
   async stop(): Promise<void> {
     const { started, progress } = this
     if (!started || !progress) return
     this.started = undefined
     const watch = { progress, signal: new AbortController().signal }
-    for (const { tool, uninstall = [] } of this.installed) {
-      await runToolCommands(this, { tool, stage: 'uninstall', commands: uninstall }, watch).catch((error: unknown) =>
-        progress.notice('warning', messageOf(error)),
-      )
-    }
+    const warn = (error: unknown) => progress.notice('warning', messageOf(error))
+    for (const { tool, uninstall = [] } of this.installed)
+      await runToolCommands(this, { tool, stage: 'uninstall', commands: uninstall }, watch).catch(warn)
     await unlessAborted(started, AbortSignal.timeout(START_PATIENCE_MS)).catch(() => {})
     await this.custom.stop()
   }
@@ -158,9 +149,8 @@ class Adapter implements Environment {
       commands.push(`printf %s ${bytes.toString('base64', start, start + PIECE_BYTES)} | base64 -d >> ${quote(path)}`)
     }
     for (const command of [...commands, `chmod ${mode.toString(8)} ${quote(path)}`]) {
-      let output = ''
-      const onOutput = (text: string) => (output += text)
-      if ((await this.execute(command, { timeoutSeconds: 60, signal, onOutput })).exitCode === 0) continue
+      const { exitCode, output } = await capture(this, command, signal, 60)
+      if (exitCode === 0) continue
       const hint = 'The environment needs base64, and the right to write there.'
       throw new BotyardError('copy-failed', `${path} could not be written: ${output.trim()}`, hint)
     }

@@ -1,17 +1,20 @@
 import { hostname } from 'node:os'
 import type Docker from 'dockerode'
-import type { Wreck } from '../../agent/environment.ts'
+import type { AbandonedSandbox } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import { isAlive } from '../../platform/owner.ts'
 import type { DockerEngine } from './connect.ts'
 import { Container, label } from './container.ts'
 import { ifFound } from './failures.ts'
 import { removeOverlay } from './folder-mount.ts'
-import type { SandboxRecord } from './record.ts'
+import type { SandboxRecord } from '../records.ts'
 import { remainsOf } from './remains.ts'
 
 /** `undefined` when the container has been removed by hand. */
-export async function wreckOf({ docker, host }: DockerEngine, record: SandboxRecord): Promise<Wreck | undefined> {
+export async function abandonedContainer(
+  { docker, host }: DockerEngine,
+  record: SandboxRecord,
+): Promise<AbandonedSandbox | undefined> {
   const container = new Container(docker.getContainer(record.containerId))
   if (!(await ifFound(container.api.inspect()))) {
     const { engineHost = host } = record

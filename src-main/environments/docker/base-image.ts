@@ -1,28 +1,11 @@
-import { hash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import type Docker from 'dockerode'
 import type { SandboxSpec, Watch } from '../../agent/environment.ts'
 import { BotyardError, InputError } from '../../contract/errors.ts'
 import { packagePath } from '../../platform/package-path.ts'
+import { CACHE_REPOSITORY, cacheTag, CONTENTS_LABEL, type Image } from './cached-images.ts'
 import { ifFound } from './failures.ts'
 import { InstallAccess } from './install-access.ts'
-
-export const CACHE_REPOSITORY = 'botyard-cache'
-export const CONTENTS_LABEL = 'botyard.contents'
-
-/** The label names the base image, then each tool. */
-export const CONTENTS_SEPARATOR = ' + '
-
-/** Podman puts `localhost/` or a registry before a name. */
-export function cacheNamesOf({ RepoTags }: Docker.ImageInspectInfo): string[] {
-  return RepoTags.filter((name) =>
-    name.replace(/^(localhost|docker\.io\/library)\//, '').startsWith(`${CACHE_REPOSITORY}:`),
-  )
-}
-
-export function cacheTag(...inputs: unknown[]): string {
-  return hash('sha256', JSON.stringify(inputs)).slice(0, 24)
-}
 
 async function defaultImage({ baseImage }: SandboxSpec): Promise<{ name: string; dockerfile: string }> {
   const dockerfile = await readFile(packagePath('resources', 'sandbox', 'Dockerfile'), 'utf8')
@@ -30,7 +13,7 @@ async function defaultImage({ baseImage }: SandboxSpec): Promise<{ name: string;
 }
 
 /** The image that tools are installed on, if the engine has it. */
-export async function findBaseImage(docker: Docker, spec: SandboxSpec): Promise<Docker.ImageInspectInfo | undefined> {
+export async function findBaseImage(docker: Docker, spec: SandboxSpec): Promise<Image | undefined> {
   return ifFound(docker.getImage(spec.image ?? (await defaultImage(spec)).name).inspect())
 }
 
@@ -42,11 +25,7 @@ interface BuildMessage {
   error?: string
 }
 
-export async function buildBaseImage(
-  docker: Docker,
-  spec: SandboxSpec,
-  { progress, signal }: Watch,
-): Promise<Docker.ImageInspectInfo> {
+export async function buildBaseImage(docker: Docker, spec: SandboxSpec, { progress, signal }: Watch): Promise<Image> {
   if (spec.image) {
     const hint = `Check its name, or fetch it first: docker pull ${spec.image}`
     throw new InputError('unknown-image', `Docker has no image "${spec.image}".`, hint)
@@ -77,11 +56,8 @@ export async function buildBaseImage(
   finish(image ? 'ok' : 'failed')
   if (image) return image
   const hint = `It needs the network once, to fetch ${spec.baseImage} and packages. Check your connection, try --install-network host, or name a local image with --image.`
-  throw new BotyardError(
-    'image-build-failed',
-    `The sandbox image could not be built: ${failure ?? 'Docker gave no reason'}`,
-    hint,
-  )
+  const message = `The sandbox image could not be built: ${failure ?? 'Docker gave no reason'}`
+  throw new BotyardError('image-build-failed', message, hint)
 }
 
 function describe({ stream, status, id, progress, error }: BuildMessage): string {

@@ -1,8 +1,26 @@
+import { hash } from 'node:crypto'
 import type Docker from 'dockerode'
-import type { CachedImage } from '../../contract/sandbox-state.ts'
-import { cacheNamesOf, CONTENTS_LABEL, CONTENTS_SEPARATOR } from './base-image.ts'
+import type { CachedImage } from '../../contract/ipc/settings.ts'
+import type { EngineFacts } from './client.ts'
 import { ifFound, statusOf } from './failures.ts'
-import { lastUsed } from './last-used.ts'
+
+export type Image = Docker.ImageInspectInfo
+
+export const CACHE_REPOSITORY = 'botyard-cache'
+export const CONTENTS_LABEL = 'botyard.contents'
+/** The label names the base image, then each tool. */
+export const CONTENTS_SEPARATOR = ' + '
+
+/** Podman puts `localhost/` or a registry before a name. */
+function cacheNamesOf({ RepoTags }: Image): string[] {
+  return RepoTags.filter((name) =>
+    name.replace(/^(localhost|docker\.io\/library)\//, '').startsWith(`${CACHE_REPOSITORY}:`),
+  )
+}
+
+export function cacheTag(...inputs: unknown[]): string {
+  return hash('sha256', JSON.stringify(inputs)).slice(0, 24)
+}
 
 const CONFLICT = 409
 
@@ -22,13 +40,8 @@ async function ourLayers(docker: Docker): Promise<Layer[]> {
     const names = image ? cacheNamesOf(image) : []
     if (!image || names.length === 0) continue
     const contents = Labels[CONTENTS_LABEL] ?? ''
-    layers.push({
-      names,
-      contents,
-      bytes: image.Size,
-      lastUsedAt: lastUsed(image),
-      createdAt: Date.parse(image.Created),
-    })
+    const [lastUsedAt, createdAt] = [lastUsed(image), Date.parse(image.Created)]
+    layers.push({ names, contents, bytes: image.Size, lastUsedAt, createdAt })
   }
   // Newest first, which puts each layer before the one that it is built on.
   return layers.sort((a, b) => b.createdAt - a.createdAt)
@@ -70,4 +83,23 @@ export async function forgetTool(docker: Docker, tool: string): Promise<void> {
     if (!contents.split(CONTENTS_SEPARATOR).slice(1).includes(tool)) continue
     for (const name of names) await ifFound(docker.getImage(name).remove({ force: true }))
   }
+}
+
+// Pruning goes by when an image was last used. Docker records when it was last tagged; on Podman a second tag says it.
+
+const CLOSE_ENOUGH_MS = 3_600_000
+const STAMP = /\.used-(\d+)$/
+
+export function lastUsed(image: Image): number {
+  const { Metadata } = image as { Metadata?: { LastTagTime?: string } }
+  const stamps = cacheNamesOf(image).map((name) => Number(STAMP.exec(name)?.[1] ?? 0))
+  return Math.max(Date.parse(Metadata?.LastTagTime ?? '') || 0, Date.parse(image.Created), ...stamps)
+}
+
+export async function markUsed({ docker, facts }: { docker: Docker; facts: EngineFacts }, image: Image): Promise<void> {
+  const names = cacheNamesOf(image)
+  const [repo = '', tag] = names.find((name) => !STAMP.test(name))?.split(':') ?? []
+  if (!tag || Date.now() - lastUsed(image) <= CLOSE_ENOUGH_MS) return
+  await docker.getImage(image.Id).tag({ repo, tag: facts.product === 'Podman' ? `${tag}.used-${Date.now()}` : tag })
+  for (const older of names.filter((name) => STAMP.test(name))) await ifFound(docker.getImage(older).remove())
 }

@@ -4,9 +4,8 @@ import type Docker from 'dockerode'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { errorCode } from '../../platform/files.ts'
 import { loginShellAdopted } from '../../platform/login-shell.ts'
-import { clientFor } from './client.ts'
+import { clientFor, factsOf, type EngineFacts } from './client.ts'
 import { dockerEndpoints, socketPathOf, thisMachine, type Endpoint, type Machine } from './endpoints.ts'
-import { factsOf, type EngineFacts } from './engine-facts.ts'
 import { causeOf } from './failures.ts'
 import { SSH_CONNECTS_WITHIN_SECONDS, SshFailure } from './ssh-agent.ts'
 
@@ -52,11 +51,8 @@ function diagnose(failures: Failure[], machine: Machine): BotyardError {
       machine.platform === 'win32'
         ? 'Ask an administrator to add you to the "docker-users" group, then sign in again.'
         : 'Join the "docker" group (sudo usermod -aG docker $USER) and log in again, or use rootless Docker.'
-    return new BotyardError(
-      'docker-denied',
-      `You do not have permission to use Docker at ${denied.endpoint.host}.`,
-      hint,
-    )
+    const message = `You do not have permission to use Docker at ${denied.endpoint.host}.`
+    return new BotyardError('docker-denied', message, hint)
   }
 
   const start = machine.platform === 'linux' ? 'Start it (sudo systemctl start docker)' : 'Start Docker Desktop'

@@ -1,7 +1,14 @@
+import { stat } from 'node:fs/promises'
 import { hostname } from 'node:os'
 import type Docker from 'dockerode'
+import { capture, type InteractiveShell, type Mount } from '../../agent/environment.ts'
+import type { TerminalSize } from '../../contract/workbench.ts'
 import { thisOwner } from '../../platform/owner.ts'
+import type { User } from '../copy/archive.ts'
+import { readExports } from '../shell/own-commands.ts'
+import { QUIET } from '../shell/scripts.ts'
 import { ShellSession, type ShellTransport } from '../shell/shell-session.ts'
+import type { DockerEngine } from './connect.ts'
 import { ifFound, statusOf } from './failures.ts'
 import { demux, FIRST_PROCESS, FirstProcess } from './first-process.ts'
 
@@ -21,25 +28,13 @@ export function labelsFor(workspace: string, sandboxId: string): Record<string, 
   }
 }
 
-const QUIET_SHELL = ['HOME=/root', 'TERM=dumb', 'PAGER=cat', 'GIT_PAGER=cat', 'DEBIAN_FRONTEND=noninteractive']
+type Limit = 'Memory' | 'MemorySwap' | 'CpuPeriod' | 'CpuQuota' | 'PidsLimit'
 
 export interface ContainerOptions {
   image: string
   user: string
   labels: Record<string, string>
-  host: Pick<
-    Docker.HostConfig,
-    | 'NetworkMode'
-    | 'Mounts'
-    | 'CapDrop'
-    | 'CapAdd'
-    | 'SecurityOpt'
-    | 'Memory'
-    | 'MemorySwap'
-    | 'CpuPeriod'
-    | 'CpuQuota'
-    | 'PidsLimit'
-  >
+  host: Pick<Docker.HostConfig, 'NetworkMode' | 'Mounts' | 'CapDrop' | 'CapAdd' | 'SecurityOpt' | Limit>
 }
 
 /** A container with a shell in it. Its options cannot ask for privileges or publish a port. */
@@ -58,7 +53,7 @@ export class Container {
       Labels: labels,
       Entrypoint: ['bash', '-c', FIRST_PROCESS],
       Cmd: [],
-      Env: QUIET_SHELL,
+      Env: ['HOME=/root', ...QUIET],
       WorkingDir: '/',
       OpenStdin: true,
       StdinOnce: true,
@@ -135,4 +130,56 @@ export class Container {
       runAside: (script) => this.first?.run(script),
     }
   }
+}
+
+/** The ids under which what the bot creates belongs to the user. */
+export async function sandboxUser({ rootless }: DockerEngine, mount?: Mount): Promise<User> {
+  if (rootless) return { uid: 0, gid: 0 }
+  // Windows has no such ids, and Docker Desktop gives shared files to whoever asks.
+  const user = { uid: process.geteuid?.() ?? 1000, gid: process.getegid?.() ?? 1000 }
+  if (user.uid !== 0 || !mount) return user
+  // Under sudo the user is whoever owns the folder. Root without capabilities could not even write there.
+  const { uid, gid } = await stat(mount.hostPath)
+  return { uid, gid }
+}
+
+/** Of cgroup versions 2 and 1. Only builtins read them, since nothing else may be able to start. */
+const COUNTERS = ['/sys/fs/cgroup/memory.events', '/sys/fs/cgroup/memory/memory.oom_control']
+const READ_COUNTERS = COUNTERS.map((file) => `[[ ! -r ${file} ]] || builtin echo "$(<${file})"`).join('\n')
+
+/** How many of the container's processes the kernel has killed for lack of memory. */
+export async function memoryKillsIn(shell: ShellSession, signal: AbortSignal): Promise<number> {
+  const { output } = await capture(shell, READ_COUNTERS, signal, 5)
+  return Number(/^oom_kill (\d+)/m.exec(output)?.[1] ?? 0)
+}
+
+export const outOfMemory = (memoryMb: number) =>
+  `The sandbox ran out of memory at its limit of ${memoryMb} MB (memory_mb under [sandbox] in config.toml).`
+
+const FOR_A_PERSON = ['TERM=xterm-256color', String.raw`PS1=\[\e[1;34m\]\w\[\e[0m\] $ `]
+
+/** A second shell in the container, so with the same user and limits. It starts where the first one stands. */
+export async function openTerminal({ api, shell }: Container, size: TerminalSize, signal: AbortSignal) {
+  const { directory, variables } = await readExports(shell, signal)
+  const exec = await api.exec({
+    Cmd: ['bash', '--norc'],
+    Env: [...variables.filter((variable) => !/^(TERM|PS1)=/.test(variable)), ...FOR_A_PERSON],
+    WorkingDir: directory,
+    Tty: true,
+    AttachStdin: true,
+    AttachStdout: true,
+    AttachStderr: true,
+    // Docker would otherwise keep Ctrl+P for itself.
+    DetachKeys: 'ctrl-^,ctrl-^,ctrl-^',
+  })
+  const stream = await exec.start({ hijack: true, stdin: true, Tty: true })
+  stream.on('error', () => stream.destroy())
+  // It fails only when the shell has ended, which the output tells.
+  const resize = ({ columns, rows }: TerminalSize) => exec.resize({ w: columns, h: rows }).catch(() => {})
+  await resize(size)
+  return {
+    output: stream.setEncoding('utf8'),
+    write: (text) => void (stream.writable && stream.write(text)),
+    resize: (size) => void resize(size),
+  } satisfies InteractiveShell
 }

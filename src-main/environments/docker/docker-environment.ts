@@ -1,41 +1,35 @@
 import pLimit from 'p-limit'
-import type {
-  CommandResult,
-  Entry,
-  Environment,
-  ExecuteOptions,
-  InteractiveShell,
-  ReadFileOptions,
-  Remains,
-  SandboxFile,
-  SandboxSpec,
-  StartOptions,
-  Watch,
+import {
+  capture,
+  type CommandResult,
+  type Entry,
+  type Environment,
+  type ExecuteOptions,
+  type FileCopy,
+  type InteractiveShell,
+  type Remains,
+  type SandboxSpec,
+  type StartOptions,
+  type Watch,
 } from '../../agent/environment.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
+import { quote } from '../../platform/escape.ts'
 import { withSeeded } from '../copy/fingerprints.ts'
-import { placeCopy } from '../copy/place.ts'
 import { plant } from '../copy/plant.ts'
-import { exportCommands } from '../shell/exports.ts'
-import { runOwnCommand } from '../shell/own-command.ts'
-import { readFileByShell } from '../shell/read-file.ts'
-import { quote } from '../shell/scripts.ts'
+import { awaitsApply, dockerRecord } from '../records.ts'
+import { exportCommands, fileReaderIn, placeCopy, runOwnCommand } from '../shell/own-commands.ts'
 import { KILLED } from '../shell/shell-session.ts'
-import { upload } from './archive.ts'
+import { unenforcedWarning } from './client.ts'
 import type { DockerEngine } from './connect.ts'
-import { unenforcedWarning } from './engine-facts.ts'
+import { memoryKillsIn, openTerminal, outOfMemory, sandboxUser } from './container.ts'
 import { causeOf, explain, statusOf } from './failures.ts'
-import { LAYERS } from './folder-mount.ts'
+import { LAYERS, showsFolder } from './folder-mount.ts'
 import { dismantle, firstMethod, identityOf, launch, reasonToCopy, type Launched } from './launch.ts'
-import { memoryKillsIn, outOfMemory } from './memory.ts'
-import { awaitsApply, dockerRecord } from './record.ts'
-import { remainsOf } from './remains.ts'
-import { showsFolder } from './same-folder.ts'
-import { openTerminal } from './terminal.ts'
+import { remainsOf, upload } from './remains.ts'
 import { cachedImage, ensureImage, tryOn, type ImageRequest } from './tool-images.ts'
-import { sandboxUser } from './user.ts'
 
 export class DockerEnvironment implements Environment {
+  readonly readFile = fileReaderIn(this)
   private launched?: Launched
   private memoryKills = 0
   private bytesGiven = 0
@@ -88,16 +82,12 @@ export class DockerEnvironment implements Environment {
       if (mount && seed) {
         record.fingerprints = withSeeded(record.fingerprints, await this.plant(mount.sandboxPath, seed, signal))
       }
-      for (const copy of copies) {
-        await upload(container.api, await placeCopy(copy, (test) => this.succeeds(test, signal)), request.user, signal)
-      }
+      const succeeds = async (test: string) => (await capture(this, test, signal, 30)).exitCode === 0
+      for (const copy of copies) await upload(container.api, await placeCopy(copy, succeeds), request.user, signal)
       if (record.method === 'copy' || copies.length > 0) this.bytesGiven = await this.written()
 
-      await runOwnCommand(
-        container.shell,
-        [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exportCommands(variables)].join(' && '),
-        signal,
-      )
+      const enter = [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exportCommands(variables)]
+      await runOwnCommand(container.shell, enter.join(' && '), signal)
       dockerRecord.write(stateFolder, { ...record, engineHost: this.engine.host })
     }).catch((error: unknown) => {
       options.signal.throwIfAborted()
@@ -116,17 +106,9 @@ export class DockerEnvironment implements Environment {
     return result
   }
 
-  readFile(path: string, options: ReadFileOptions): Promise<SandboxFile> {
-    return readFileByShell(this, path, options)
-  }
-
   async uninstall(tool: string, commands: readonly string[], watch: Watch): Promise<void> {
-    try {
-      const image = await this.engine.docker.getImage(this.started.record.image).inspect()
-      await tryOn(await this.imageRequest(), image, { tool, stage: 'uninstall', commands }, watch)
-    } catch (error) {
-      throw explain(error)
-    }
+    const image = await this.engine.docker.getImage(this.started.record.image).inspect().catch(explained)
+    await tryOn(await this.imageRequest(), image, { tool, stage: 'uninstall', commands }, watch).catch(explained)
   }
 
   openTerminal(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell> {
@@ -148,9 +130,8 @@ export class DockerEnvironment implements Environment {
   }
 
   async halt(): Promise<Remains> {
-    const { container, record } = this.started
-    await container.kill().catch(explained)
-    return remainsOf(this.engine.docker, record)
+    await this.started.container.kill().catch(explained)
+    return this.peek()
   }
 
   stop(): Promise<void> {
@@ -170,12 +151,8 @@ export class DockerEnvironment implements Environment {
   private async plant(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<Set<string>> {
     const { api, shell } = this.started.container
     const { user } = await this.imageRequest()
-    return plant(folder, entries, {
-      shell,
-      staged: '/.botyard/seed',
-      signal,
-      upload: (copy) => upload(api, copy, user, signal),
-    })
+    const send = (copy: FileCopy) => upload(api, copy, user, signal)
+    return plant(folder, entries, { shell, staged: '/.botyard/seed', signal, upload: send })
   }
 
   private async discard(): Promise<void> {
@@ -188,11 +165,7 @@ export class DockerEnvironment implements Environment {
     return container.isAttached && record.image === image && folderIdentity === (mount && (await identityOf(mount)))
   }
 
-  private async launchWithFolder(
-    request: ImageRequest,
-    image: string,
-    { progress, signal }: StartOptions,
-  ): Promise<Launched> {
+  private async launchWithFolder(request: ImageRequest, image: string, { progress, signal }: Watch) {
     const { engine, spec } = this
     const method = firstMethod(engine, spec)
     let reason = reasonToCopy(engine, spec)
@@ -212,10 +185,6 @@ export class DockerEnvironment implements Environment {
     const later = this.appliesLater ? ' Its changes reach the folder when the run ends.' : ''
     progress.notice('info', `The bot works on a copy of the folder, which is slower to start (${reason}).${later}`)
     return this.launched
-  }
-
-  private async succeeds(command: string, signal: AbortSignal): Promise<boolean> {
-    return (await this.execute(command, { timeoutSeconds: 30, signal, onOutput: () => {} })).exitCode === 0
   }
 }
 

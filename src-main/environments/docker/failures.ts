@@ -9,14 +9,8 @@ export function statusOf(error: unknown): number | undefined {
 }
 
 /** `undefined` when the engine has no such thing. */
-export async function ifFound<Value>(attempt: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await attempt
-  } catch (error) {
-    if (statusOf(error) === NOT_FOUND) return undefined
-    throw error
-  }
-}
+export const ifFound = <Value>(attempt: Promise<Value>) =>
+  attempt.catch((error: unknown) => (statusOf(error) === NOT_FOUND ? undefined : Promise.reject(error as Error)))
 
 /** The engine's own words, without dockerode's guess at what the status means. */
 export function causeOf(error: unknown): string {
@@ -28,15 +22,15 @@ export function causeOf(error: unknown): string {
 /** Turns what dockerode throws into an error with a remedy. Anything else passes through. */
 export function explain(error: unknown): unknown {
   if (error instanceof BotyardError) return error
+  const failure = (code: string, message: string, hint: string) =>
+    new BotyardError(code, message, hint, { cause: error })
   if (error instanceof SshFailure) {
     const message = `The SSH connection to Docker failed: ${error.message}.`
-    return new BotyardError('docker-stopped', message, 'Check the connection, then run again.', { cause: error })
+    return failure('docker-stopped', message, 'Check the connection, then run again.')
   }
   const { syscall } = error as NodeJS.ErrnoException
   if (syscall === 'connect' || errorCode(error) === 'ECONNRESET' || errorCode(error) === 'EPIPE') {
-    return new BotyardError('docker-stopped', 'Docker stopped answering.', 'Start Docker, then run again.', {
-      cause: error,
-    })
+    return failure('docker-stopped', 'Docker stopped answering.', 'Start Docker, then run again.')
   }
   if (statusOf(error) === undefined) return error
   const cause = causeOf(error)
@@ -45,9 +39,7 @@ export function explain(error: unknown): unknown {
   }
   if (/is not running|No such container/i.test(cause)) {
     const hint = 'It may have run out of memory (memory_mb under [sandbox] in config.toml), or been removed by hand.'
-    return new BotyardError('sandbox-lost', 'The sandbox ended while the run was going.', hint, { cause: error })
+    return failure('sandbox-lost', 'The sandbox ended while the run was going.', hint)
   }
-  return new BotyardError('docker-failed', `Docker refused: ${cause}`, 'Run "botyard doctor" to check it.', {
-    cause: error,
-  })
+  return failure('docker-failed', `Docker refused: ${cause}`, 'Run "botyard doctor" to check it.')
 }

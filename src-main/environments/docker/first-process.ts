@@ -1,8 +1,9 @@
 import type { Duplex, Writable } from 'node:stream'
 import type Docker from 'dockerode'
-import { quote, record } from '../shell/scripts.ts'
+import { quote } from '../../platform/escape.ts'
+import { record } from '../shell/scripts.ts'
 import type { Channel, ChannelListener } from '../shell/shell-session.ts'
-import { request } from './request.ts'
+import { request } from './client.ts'
 
 const CHECK_EVERY_MS = 500
 

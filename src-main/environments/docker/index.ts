@@ -1,5 +1,5 @@
 // One module to load, and only when Docker is used.
-export { sweep, wreckOf } from './abandoned.ts'
+export { sweep, abandonedContainer } from './abandoned.ts'
 export { forgetTool, listCachedImages, pruneCachedImages } from './cached-images.ts'
 export { connectDocker } from './connect.ts'
 export { DockerEnvironment } from './docker-environment.ts'

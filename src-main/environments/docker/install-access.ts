@@ -4,9 +4,9 @@ import { rootCertificates } from 'node:tls'
 import { pack } from 'tar-stream'
 import type { Progress, SandboxSpec } from '../../agent/environment.ts'
 import { Redactor } from '../../agent/redactor.ts'
+import { quote } from '../../platform/escape.ts'
 import { extraCertificates, isLoopback, proxiesInUse } from '../../platform/network-settings.ts'
-import { exportCommands } from '../shell/exports.ts'
-import { quote } from '../shell/scripts.ts'
+import { exportCommands } from '../shell/own-commands.ts'
 
 /** Not in /tmp, which installs often empty. The Dockerfile names this folder and its script too. */
 const FOLDER = 'run/botyard-access'
@@ -111,14 +111,7 @@ async function proxyVariablesFor({ installNetwork }: SandboxSpec, progress: Prog
     progress.notice('warning', warning)
   }
   if (reachable.length === 0) return {}
-  const all: [string, string][] = [
-    ...reachable,
-    ['no_proxy', no_proxy === '*' ? '*' : ['localhost', '127.0.0.1', no_proxy].filter(Boolean).join()],
-  ]
-  return Object.fromEntries(
-    all.flatMap(([name, value]) => [
-      [name, value],
-      [name.toUpperCase(), value],
-    ]),
-  )
+  const exceptions = no_proxy === '*' ? '*' : ['localhost', '127.0.0.1', no_proxy].filter(Boolean).join()
+  const all: [string, string][] = [...reachable, ['no_proxy', exceptions]]
+  return Object.fromEntries(all.flatMap(([name, value]) => [name, name.toUpperCase()].map((key) => [key, value])))
 }

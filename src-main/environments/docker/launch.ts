@@ -4,19 +4,10 @@ import type Docker from 'dockerode'
 import type { Mount, SandboxSpec } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import { ifExists } from '../../platform/files.ts'
+import type { MountMethod, SandboxRecord } from '../records.ts'
 import type { DockerEngine } from './connect.ts'
 import { Container, labelsFor } from './container.ts'
-import {
-  bindMount,
-  createOverlay,
-  fillPodmanLayers,
-  layersMount,
-  mergedMount,
-  removeOverlay,
-  requirePodmanHas,
-  type MountMethod,
-} from './folder-mount.ts'
-import type { SandboxRecord } from './record.ts'
+import { prepareMounts, removeOverlay } from './folder-mount.ts'
 import type { ImageRequest } from './tool-images.ts'
 
 const CPU_PERIOD = 100_000
@@ -30,10 +21,7 @@ export interface Launched {
 }
 
 /** Why the folder is copied without trying to mount it. */
-export function reasonToCopy(
-  { product, host, remote }: DockerEngine,
-  { mount, overlay }: SandboxSpec,
-): string | undefined {
+export function reasonToCopy({ product, host, remote }: DockerEngine, { mount, overlay }: SandboxSpec) {
   if (remote) return `${product} at ${host} is remote, and cannot see the folder`
   // It joins a mount's fields with commas, unquoted, so part of a name could be taken for an option.
   if (product === 'Podman' && /[,"\r\n]/.test(`${mount?.hostPath}${mount?.sandboxPath}`)) {
@@ -65,22 +53,14 @@ export async function launch(
   signal: AbortSignal,
 ): Promise<Launched> {
   const { mount, network, limits } = spec
+  const isPodman = product === 'Podman'
   const memory = limits.memoryMb * 2 ** 20
   const id = randomBytes(8).toString('hex')
   const labels = labelsFor(workspace, id)
   const folderIdentity = mount && (await identityOf(mount))
   let container: Container | undefined
   try {
-    const Mounts: Docker.MountSettings[] = []
-    if (mount && method === 'bind') {
-      if (product === 'Podman') await requirePodmanHas(docker, mount, { image, labels })
-      Mounts.push(bindMount(mount))
-    }
-    if (mount && method === 'overlay') {
-      await createOverlay(docker, id, mount, labels)
-      if (product === 'Podman') await fillPodmanLayers(docker, id, { image, labels })
-      Mounts.push(layersMount(id), mergedMount(id, mount.sandboxPath))
-    }
+    const Mounts = mount ? await prepareMounts(docker, { id, mount, method, isPodman }, { image, labels }) : []
     container = await Container.create(docker, {
       image,
       user: `${user.uid}:${user.gid}`,
@@ -97,11 +77,8 @@ export async function launch(
       },
     })
     await container.start(signal)
-    return {
-      container,
-      folderIdentity,
-      record: { id, containerId: container.api.id, image, workspace, mount, method },
-    }
+    const record = { id, containerId: container.api.id, image, workspace, mount, method }
+    return { container, folderIdentity, record }
   } catch (error) {
     await container?.remove()
     if (method === 'overlay') await removeOverlay(docker, id)

@@ -2,17 +2,16 @@ import { existsSync } from 'node:fs'
 import { lstat, readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import type Docker from 'dockerode'
-import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environment.ts'
+import { OUTPUTS_FOLDER, type Entry, type FileCopy, type Remains } from '../../agent/environment.ts'
+import { quote } from '../../platform/escape.ts'
 import { ifExists } from '../../platform/files.ts'
-import { entriesIn } from '../copy/archive.ts'
+import { entriesIn, sendCopy, type User } from '../copy/archive.ts'
 import { changesIn, wasSent } from '../copy/fingerprints.ts'
-import { runOwnCommand } from '../shell/own-command.ts'
-import { quote } from '../shell/scripts.ts'
-import { download } from './archive.ts'
+import { awaitsApply, type SandboxRecord } from '../records.ts'
+import { runOwnCommand } from '../shell/own-commands.ts'
 import { Container, labelsFor, type ContainerOptions } from './container.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS, layersMount, mergedMount } from './folder-mount.ts'
-import { awaitsApply, type SandboxRecord } from './record.ts'
 
 const MERGED = '/.botyard/merged'
 
@@ -60,32 +59,25 @@ async function* overlayChanges(docker: Docker, record: SandboxRecord): AsyncGene
   } finally {
     await reader.remove()
   }
-  if (sharedFolders.length > 0) yield* hiddenEntries(docker, record, hostFolder, sharedFolders)
+  if (sharedFolders.length > 0) yield* hiddenEntries(docker, record, sharedFolders)
 }
 
 /** A folder that was removed and made again hides its old content without a whiteout. Only the merged view shows that. */
-async function* hiddenEntries(
-  docker: Docker,
-  record: SandboxRecord,
-  hostFolder: string,
-  folders: string[],
-): AsyncGenerator<Entry> {
+async function* hiddenEntries(docker: Docker, record: SandboxRecord, folders: string[]): AsyncGenerator<Entry> {
   const onHost: string[] = []
   for (const folder of folders) {
-    for (const name of await readdir(join(hostFolder, folder))) onHost.push(`${folder}/${name}`)
+    for (const name of await readdir(join(record.mount?.hostPath ?? '', folder))) onHost.push(`${folder}/${name}`)
   }
   if (onHost.length === 0) return
 
-  const viewer = await Container.create(
-    docker,
-    inspector(record, [{ ...mergedMount(record.id, MERGED), ReadOnly: true }]),
-  )
+  const merged = { ...mergedMount(record.id, MERGED), ReadOnly: true }
+  const viewer = await Container.create(docker, inspector(record, [merged]))
   try {
     const { signal } = new AbortController()
     await viewer.start(signal)
     const list = `cd ${MERGED} && shopt -s dotglob nullglob && for folder in ${folders.map(quote).join(' ')}; do printf '%s\\0' "$folder"/*; done`
-    const merged = new Set((await runOwnCommand(viewer.shell, list, signal)).split('\0'))
-    for (const path of onHost) if (!merged.has(path)) yield { path, kind: 'absent' }
+    const shown = new Set((await runOwnCommand(viewer.shell, list, signal)).split('\0'))
+    for (const path of onHost) if (!shown.has(path)) yield { path, kind: 'absent' }
   } finally {
     await viewer.remove()
   }
@@ -93,12 +85,17 @@ async function* hiddenEntries(
 
 /** Root that can read anything, or a folder that the bot locked would look empty. It runs only our own commands. */
 function inspector({ id, image, workspace }: SandboxRecord, Mounts: Docker.MountSettings[]): ContainerOptions {
-  const host = {
-    NetworkMode: 'none',
-    CapDrop: ['ALL'],
-    CapAdd: ['DAC_OVERRIDE'],
-    SecurityOpt: ['no-new-privileges'],
-    Mounts,
-  }
+  const rights = { CapDrop: ['ALL'], CapAdd: ['DAC_OVERRIDE'], SecurityOpt: ['no-new-privileges'] }
+  const host = { NetworkMode: 'none', ...rights, Mounts }
   return { image, user: '0:0', labels: labelsFor(workspace, id), host }
+}
+
+export function upload(container: Docker.Container, copy: FileCopy, user: User, signal: AbortSignal) {
+  const options = { path: '/', noOverwriteDirNonDir: true, abortSignal: signal }
+  return sendCopy(copy, { user, signal, unpack: (archive) => container.putArchive(archive, options) })
+}
+
+/** All that is below a folder of the container, which may have stopped. */
+export async function* download(container: Docker.Container, folder: string): AsyncGenerator<Entry> {
+  yield* entriesIn(await container.getArchive({ path: folder }))
 }

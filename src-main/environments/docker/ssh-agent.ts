@@ -3,8 +3,9 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { Agent } from 'node:http'
 import type { Socket } from 'node:net'
 import { Duplex } from 'node:stream'
+import type { BufferEncoding } from 'just-bash'
+import { quote } from '../../platform/escape.ts'
 import { errorCode } from '../../platform/files.ts'
-import { quote } from '../shell/scripts.ts'
 
 export const SSH_CONNECTS_WITHIN_SECONDS = 15
 const IDLE_MS = 30_000

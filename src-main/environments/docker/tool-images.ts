@@ -1,25 +1,24 @@
 import { randomUUID } from 'node:crypto'
 import type Docker from 'dockerode'
 import { OUTPUTS_FOLDER, type SandboxSpec, type StartOptions, type Watch } from '../../agent/environment.ts'
-import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
+import { runToolCommands, tellInstalled, type CommandList } from '../../agent/tool-commands.ts'
+import { quote } from '../../platform/escape.ts'
 import type { User } from '../copy/archive.ts'
-import { readExports } from '../shell/exports.ts'
-import { quote } from '../shell/scripts.ts'
-import { runOwnCommand } from '../shell/own-command.ts'
+import { readExports, runOwnCommand } from '../shell/own-commands.ts'
+import { buildBaseImage, findBaseImage } from './base-image.ts'
 import {
-  buildBaseImage,
   CACHE_REPOSITORY,
   cacheTag,
   CONTENTS_LABEL,
   CONTENTS_SEPARATOR,
-  findBaseImage,
-} from './base-image.ts'
+  markUsed,
+  type Image,
+} from './cached-images.ts'
+import type { EngineFacts } from './client.ts'
 import { Container, label, labelsFor } from './container.ts'
-import type { EngineFacts } from './engine-facts.ts'
 import { ifFound } from './failures.ts'
 import { LAYERS } from './folder-mount.ts'
 import { InstallAccess } from './install-access.ts'
-import { markUsed } from './last-used.ts'
 
 /** Where an install list ended, so that its verify list carries on from there. */
 const DIRECTORY_LABEL = 'botyard.directory'
@@ -54,7 +53,7 @@ function layersOf({ spec, user: { uid, gid } }: ImageRequest): Layer[] {
   ]
 }
 
-const tagOf = (parent: Docker.ImageInspectInfo, { stage, commands }: Layer) => cacheTag(parent.Id, stage, commands)
+const tagOf = (parent: Image, { stage, commands }: Layer) => cacheTag(parent.Id, stage, commands)
 const findLayer = (docker: Docker, tag: string) => ifFound(docker.getImage(`${CACHE_REPOSITORY}:${tag}`).inspect())
 
 /** The finished image's id, if nothing has to be built or installed. */
@@ -71,11 +70,7 @@ export async function ensureImage(request: ImageRequest, watch: StartOptions): P
   const chain = [image]
   for (const layer of layersOf(request)) {
     const cached = await findLayer(docker, tagOf(image, layer))
-    if (cached && layer.stage === 'install') {
-      watch.progress.begin({ stage: 'install', tool: layer.tool, label: `${layer.tool} is already installed` })(
-        'cached',
-      )
-    }
+    if (cached && layer.stage === 'install') tellInstalled(layer.tool, watch)
     if (cached && layer.stage === 'verify' && watch.verifyAgain) await tryOn(request, image, layer, watch)
     image = cached ?? (await buildLayer(request, image, layer, watch))
     chain.push(image)
@@ -85,21 +80,11 @@ export async function ensureImage(request: ImageRequest, watch: StartOptions): P
 }
 
 /** Runs a list as an install would, and keeps nothing of it. */
-export function tryOn(
-  request: ImageRequest,
-  image: Docker.ImageInspectInfo,
-  list: CommandList,
-  watch: Watch,
-): Promise<void> {
+export function tryOn(request: ImageRequest, image: Image, list: CommandList, watch: Watch): Promise<void> {
   return afterRunning(request, image, list, watch, () => Promise.resolve())
 }
 
-async function buildLayer(
-  request: ImageRequest,
-  parent: Docker.ImageInspectInfo,
-  layer: Layer,
-  watch: Watch,
-): Promise<Docker.ImageInspectInfo> {
+async function buildLayer(request: ImageRequest, parent: Image, layer: Layer, watch: Watch): Promise<Image> {
   const { docker, spec } = request
   const tag = tagOf(parent, layer)
   const inherited = labelsOf(parent)[CONTENTS_LABEL] ?? spec.image ?? ''
@@ -107,7 +92,7 @@ async function buildLayer(
   const contents = addsTool ? `${inherited}${CONTENTS_SEPARATOR}${layer.tool}` : inherited
 
   await afterRunning(request, parent, layer, watch, async ({ api, shell }, access) => {
-    const exported = await readExports((command) => runOwnCommand(shell, command, watch.signal))
+    const exported = await readExports(shell, watch.signal)
     const unowned = Object.fromEntries(Object.values(label).map((name) => [name, '']))
     await commit(request, api, tag, {
       Env: exported.variables.filter((variable) => !access?.isLent(variable)),
@@ -129,19 +114,12 @@ async function commit(
   if (facts.product === 'Docker') return void (await save(container, name))
 
   // Podman ignores the settings of a commit, and keeps those of the container. This one never runs.
-  const carrier = await docker.createContainer({
-    Image: (await save(container)).Id,
-    NetworkDisabled: true,
-    ...settings,
-  })
-  try {
-    await save(carrier, name)
-  } finally {
-    await carrier.remove({ v: true })
-  }
+  const { Id } = await save(container)
+  const carrier = await docker.createContainer({ Image: Id, NetworkDisabled: true, ...settings })
+  await save(carrier, name).finally(() => carrier.remove({ v: true }))
 }
 
-const labelsOf = (image: Docker.ImageInspectInfo) => (image.Config.Labels as Record<string, string> | null) ?? {}
+const labelsOf = (image: Image) => (image.Config.Labels as Record<string, string> | null) ?? {}
 
 function followsInstall({ installations }: SandboxSpec, list: CommandList): boolean {
   return list.stage === 'verify' && installations.some(({ tool, install }) => tool === list.tool && install.length > 0)
@@ -150,7 +128,7 @@ function followsInstall({ installations }: SandboxSpec, list: CommandList): bool
 /** As root with the engine's default capabilities, and with nothing of the user's but their proxy and CA. */
 async function afterRunning(
   { docker, workspace, spec }: ImageRequest,
-  image: Docker.ImageInspectInfo,
+  image: Image,
   layer: Layer,
   watch: Watch,
   then: (container: Container, access?: InstallAccess) => Promise<void>,
@@ -174,10 +152,8 @@ async function afterRunning(
         await container.api.putArchive(access.archive(), { path: '/' })
         await run(access.enter)
       }
-      await runToolCommands(container.shell, layer, {
-        ...watch,
-        progress: access?.masking(watch.progress) ?? watch.progress,
-      })
+      const progress = access?.masking(watch.progress) ?? watch.progress
+      await runToolCommands(container.shell, layer, { ...watch, progress })
       if (access?.isNeeded) await run(access.leave)
     }
     await then(container, access)

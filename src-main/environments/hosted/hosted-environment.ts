@@ -8,32 +8,27 @@ import {
   type ExecuteOptions,
   type FileCopy,
   type Progress,
-  type ReadFileOptions,
   type Remains,
-  type SandboxFile,
   type SandboxSpec,
   type StartOptions,
 } from '../../agent/environment.ts'
-import { BotyardError, InputError } from '../../contract/errors.ts'
+import { BotyardError, InputError, stopped } from '../../contract/errors.ts'
+import { quote } from '../../platform/escape.ts'
 import type { User } from '../copy/archive.ts'
 import { withSeeded } from '../copy/fingerprints.ts'
-import { placeCopy } from '../copy/place.ts'
 import { plant } from '../copy/plant.ts'
-import { exportCommands } from '../shell/exports.ts'
-import { runOwnCommand } from '../shell/own-command.ts'
-import { readFileByShell } from '../shell/read-file.ts'
-import { quote } from '../shell/scripts.ts'
+import { hostedRecord } from '../records.ts'
+import { exportCommands, fileReaderIn, placeCopy, runOwnCommand } from '../shell/own-commands.ts'
 import { KILLED, type ShellSession } from '../shell/shell-session.ts'
 import type { Host } from './host.ts'
 import { Installer } from './installer.ts'
-import { Paths } from './paths.ts'
-import { hostedRecord } from './record.ts'
 import { keepFile, removeScratch, survey } from './scripts.ts'
-import { Site } from './site.ts'
+import { Paths, Site } from './site.ts'
 
 /** An environment on any `Host`. The folder goes there as a copy, unless it is there already and may be changed. */
 export class HostedEnvironment implements Environment {
   readonly appliesLater: boolean
+  readonly readFile = fileReaderIn(this)
   private readonly site: Site
   private readonly shell: ShellSession
   private readonly installer: Installer
@@ -83,20 +78,14 @@ export class HostedEnvironment implements Environment {
     }
   }
 
-  readFile(path: string, options: ReadFileOptions): Promise<SandboxFile> {
-    return readFileByShell(this, path, options)
-  }
-
   relocate(text: string): string {
     return this.paths.relocate(text)
   }
 
   async written(): Promise<number> {
     const { root, mount } = this.site.record
-    const folders = [OUTPUTS_FOLDER, '/tmp', '/root', mount?.sandboxPath ?? '/workdir'].map((path) =>
-      quote(root + path),
-    )
-    const total = await this.site.run(`du -skc ${folders.join(' ')} 2>/dev/null | tail -n 1`)
+    const folders = [OUTPUTS_FOLDER, '/tmp', '/root', mount?.sandboxPath ?? '/workdir'].map((path) => root + path)
+    const total = await this.site.run(`du -skc ${folders.map(quote).join(' ')} 2>/dev/null | tail -n 1`)
     return (parseInt(total) || 0) * 1024 - this.bytesGiven
   }
 
@@ -124,7 +113,7 @@ export class HostedEnvironment implements Environment {
   }
 
   stop(): Promise<void> {
-    this.stopping.abort(new BotyardError('stopped', 'Stopped'))
+    this.stopping.abort(stopped())
     return (this.stopped ??= this.starting.then(() => this.dismantle()))
   }
 
@@ -213,13 +202,8 @@ export class HostedEnvironment implements Environment {
   private plant(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<Set<string>> {
     const { shell, site, user } = this
     const upload = (copy: FileCopy) => site.upload(copy, user, 'bot', signal)
-    return plant(this.paths.add(folder), entries, {
-      shell,
-      staged: '/tmp/.botyard-seed',
-      root: site.record.root,
-      upload,
-      signal,
-    })
+    const target = { shell, staged: '/tmp/.botyard-seed', root: site.record.root, upload, signal }
+    return plant(this.paths.add(folder), entries, target)
   }
 
   private async dismantle(): Promise<void> {

@@ -1,21 +1,13 @@
-import type { Config } from '../../contract/config.ts'
+import type { Workspace } from '../../workspace/workspace.ts'
 import type { Host, HostAddress } from './host.ts'
-
-/** What the hosts need of the workspace. */
-export interface Settings {
-  readonly home: string
-  config(): Promise<Config>
-  besideConfig(path: string): string
-  reveal(text: string, onSecret: (secret: string) => void): Promise<string>
-}
 
 interface HostKind {
   /** For the model. */
   description: string
   /** Without an address, the one that the config names. */
-  host(settings: Settings, address?: HostAddress): Promise<Host>
+  host(workspace: Workspace, address?: HostAddress): Promise<Host>
   /** Rejects with why a run could not start there, or names the place that answered. */
-  check(settings: Settings): Promise<string>
+  check(workspace: Workspace): Promise<string>
 }
 
 const loadKubernetes = () => import('../kubernetes/kubernetes-host.ts')
@@ -27,11 +19,11 @@ const NO_SANDBOX = 'It is no sandbox, so touch nothing there but your folder and
 export const hostKinds: Record<Host['kind'], HostKind> = {
   kubernetes: {
     description: 'You work in a Linux container, without the rights to install system packages.',
-    host: async (settings, address) => {
+    host: async (workspace, address) => {
       const { hostAt, newHost } = await loadKubernetes()
-      return address ? hostAt(address) : newHost(await kubernetesConfig(settings), settings.home)
+      return address ? hostAt(address) : newHost(await kubernetesConfig(workspace), workspace.home)
     },
-    check: async (settings) => (await loadKubernetes()).check(await kubernetesConfig(settings)),
+    check: async (workspace) => (await loadKubernetes()).check(await kubernetesConfig(workspace)),
   },
   local: {
     description: `You work on the user's own computer. ${NO_SANDBOX}`,
@@ -40,27 +32,24 @@ export const hostKinds: Record<Host['kind'], HostKind> = {
   },
   ssh: {
     description: `You work in the user's account on another computer. ${NO_SANDBOX}`,
-    host: async (settings, address) => (await loadSsh()).newHost(await sshConfig(settings, address)),
-    check: async (settings) => (await loadSsh()).check(await sshConfig(settings)),
+    host: async (workspace, address) => (await loadSsh()).newHost(await sshConfig(workspace, address)),
+    check: async (workspace) => (await loadSsh()).check(await sshConfig(workspace)),
   },
 }
 
 export const isHostKind = (name: string): name is keyof typeof hostKinds => Object.hasOwn(hostKinds, name)
 
-async function kubernetesConfig(settings: Settings) {
-  const { kubeconfig, ...rest } = (await settings.config()).sandbox.kubernetes
-  return { ...rest, kubeconfig: kubeconfig && settings.besideConfig(kubeconfig) }
+async function kubernetesConfig(workspace: Workspace) {
+  const { kubeconfig, ...rest } = (await workspace.config()).sandbox.kubernetes
+  return { ...rest, kubeconfig: kubeconfig && workspace.besideConfig(kubeconfig) }
 }
 
 /** An address holds no passphrase, so that comes from the config in any case. */
-async function sshConfig(settings: Settings, address?: HostAddress) {
-  const { passphrase, key_file, known_hosts, ...rest } = (await settings.config()).sandbox.ssh
-  const files = {
-    key_file: key_file && settings.besideConfig(key_file),
-    known_hosts: known_hosts && settings.besideConfig(known_hosts),
-  }
+async function sshConfig(workspace: Workspace, address?: HostAddress) {
+  const { passphrase, key_file, known_hosts, ...rest } = (await workspace.config()).sandbox.ssh
+  const beside = (path?: string) => path && workspace.besideConfig(path)
   return {
-    ...(address ?? { ...rest, ...files }),
-    passphrase: passphrase && (await settings.reveal(passphrase, () => {})),
+    ...(address ?? { ...rest, key_file: beside(key_file), known_hosts: beside(known_hosts) }),
+    passphrase: passphrase && (await workspace.reveal(passphrase, () => {})),
   }
 }

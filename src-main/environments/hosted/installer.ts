@@ -1,14 +1,14 @@
 import pLimit from 'p-limit'
 import type { Installation, Watch } from '../../agent/environment.ts'
-import { runToolCommands } from '../../agent/tool-commands.ts'
+import { runToolCommands, tellInstalled } from '../../agent/tool-commands.ts'
 import { messageOf, toProblem } from '../../contract/errors.ts'
-import { unlessAborted } from '../../platform/unless-aborted.ts'
-import { exportCommands, readExports } from '../shell/exports.ts'
-import { runOwnCommand } from '../shell/own-command.ts'
+import { unlessAborted } from '../../platform/async.ts'
+import { exportCommands, readExports, runOwnCommand } from '../shell/own-commands.ts'
 import type { ShellSession } from '../shell/shell-session.ts'
 import type { Site } from './site.ts'
 
 type Variables = Record<string, string>
+type Use<Value> = (shell: ShellSession) => Promise<Value>
 
 interface Installed {
   users: number
@@ -19,16 +19,16 @@ interface Installed {
 }
 
 /** What this process has installed on one host. Runs take turns, as a package manager would make them. */
-class Stock {
+class SharedInstalls {
   readonly tools = new Map<string, Installed>()
   readonly inTurn = pLimit(1)
 }
 
-const stocks = new Map<string, Stock>()
+const installsByHost = new Map<string, SharedInstalls>()
 
 /** A run's tools on a host. Runs that overlap there share one install, and the last of them uninstalls it. */
 export class Installer {
-  private readonly stock: Stock
+  private readonly installs: SharedInstalls
   private readonly held: Installation[] = []
   /** Those of `held` that it counts as a user of. A failed install is held, and no more. */
   private readonly used = new Set<Installation>()
@@ -36,23 +36,22 @@ export class Installer {
 
   constructor(private readonly site: Site) {
     const name = site.host.shared?.name
-    this.stock = stocks.get(name ?? '') ?? new Stock()
-    if (name) stocks.set(name, this.stock)
+    this.installs = installsByHost.get(name ?? '') ?? new SharedInstalls()
+    if (name) installsByHost.set(name, this.installs)
   }
 
   /** Resolves to what the lists exported. `onChange` is told when `record.installed` has grown. */
   async install(installations: Installation[], watch: Watch, onChange: () => void): Promise<Variables> {
     const variables: Variables = {}
-    for (const installation of installations.filter(
-      ({ install, verify, uninstall }) => install[0] ?? verify[0] ?? uninstall?.[0],
-    )) {
+    const hasLists = ({ install, verify, uninstall }: Installation) => install[0] ?? verify[0] ?? uninstall?.[0]
+    for (const installation of installations.filter(hasLists)) {
       const take = async () => {
         watch.signal.throwIfAborted()
         const taking = this.take(installation, variables, watch, onChange)
         this.work = taking.catch(() => {})
         Object.assign(variables, await taking)
       }
-      await unlessAborted(this.stock.inTurn(take), watch.signal)
+      await unlessAborted(this.installs.inTurn(take), watch.signal)
     }
     return variables
   }
@@ -62,11 +61,11 @@ export class Installer {
     await this.work
     for (const installation of this.held.splice(0).reverse()) {
       const key = JSON.stringify(installation)
-      await this.stock.inTurn(async () => {
-        const installed = this.stock.tools.get(key)
+      await this.installs.inTurn(async () => {
+        const installed = this.installs.tools.get(key)
         if (installed && this.used.delete(installation)) installed.users--
         if (installed && installed.users > 0) return
-        this.stock.tools.delete(key)
+        this.installs.tools.delete(key)
         if (watch && installed?.isOurs !== false) await uninstall(this.site, installation, watch, installed?.variables)
       })
     }
@@ -76,29 +75,25 @@ export class Installer {
     const { tool } = installation
     const { record, host } = this.site
     const key = JSON.stringify(installation)
-    const shared = this.stock.tools.get(key)
+    const shared = this.installs.tools.get(key)
     // From the first command on, since a list that fails half way leaves something too.
     if (host.shared) this.held.push(installation)
     if (host.shared && shared?.isOurs !== false) record.installed.push(installation)
     if (shared) {
       shared.users++
-      watch.progress.begin({ stage: 'install', tool, label: `${tool} is already installed` })('cached')
+      tellInstalled(tool, watch)
     }
     onChange()
     const installed =
       shared ?? (await withShell(this.site, earlier, watch, (shell) => this.runLists(shell, installation, watch)))
-    this.stock.tools.set(key, installed)
+    this.installs.tools.set(key, installed)
     this.used.add(installation)
     if (!installed.isOurs) record.installed = record.installed.filter((other) => other !== installation)
     return installed.variables
   }
 
-  private async runLists(
-    shell: ShellSession,
-    { tool, install, verify }: Installation,
-    watch: Watch,
-  ): Promise<Installed> {
-    const exported = async () => (await readExports((command) => runOwnCommand(shell, command, watch.signal))).variables
+  private async runLists(shell: ShellSession, { tool, install, verify }: Installation, watch: Watch) {
+    const exported = async () => (await readExports(shell, watch.signal)).variables
     const runVerify = () => runToolCommands(shell, { tool, stage: 'verify', commands: verify }, watch)
     const before = await exported()
     const isOurs = await runToolCommands(shell, { tool, stage: 'install', commands: install }, watch).then(
@@ -133,12 +128,7 @@ export async function uninstall(site: Site, installation: Installation, watch: W
 }
 
 /** Not the bot's shell, so that no list sees a secret or begins in the folder. */
-async function withShell<Value>(
-  site: Site,
-  variables: Variables,
-  { signal }: Watch,
-  use: (shell: ShellSession) => Promise<Value>,
-) {
+async function withShell<Value>(site: Site, variables: Variables, { signal }: Watch, use: Use<Value>) {
   const shell = site.newShell('installer')
   try {
     await runOwnCommand(shell, [`cd ${site.record.root || '/'}`, ...exportCommands(variables)].join(' && '), signal)

@@ -1,16 +1,16 @@
-import { quote, record } from '../shell/scripts.ts'
+import { randomBytes } from 'node:crypto'
+import { quote } from '../../platform/escape.ts'
+import { QUIET, record } from '../shell/scripts.ts'
 
 /** Every process that a run starts inherits this variable, which is how they are all found again. */
 const markOf = (id: string) => `BOTYARD_SANDBOX=${id}`
-
-const QUIET = 'TERM=dumb PAGER=cat GIT_PAGER=cat DEBIAN_FRONTEND=noninteractive'
 
 /** Once this file is in a scratch folder, the folder may hold work, and outlives a crash. */
 export const keepFile = (root: string) => quote(`${root}/.keep`)
 
 /** For a shell. It tells of its own end, since a pod reports none while a background job holds the streams. */
 export const marked = (id: string, script: string, home?: string) =>
-  `export ${markOf(id)} ${QUIET} ${home ? `HOME=${home}` : ''}; exec 3>&2 2>/dev/null
+  `export ${markOf(id)} ${QUIET.join(' ')} ${home ? `HOME=${home}` : ''}; exec 3>&2 2>/dev/null
 bash --norc -c ${quote(script)} 2>&3 3>&-
 printf '\\0${record.gone}\\0' >&3`
 
@@ -42,3 +42,24 @@ cd /
 while IFS= read -r __line; do eval "$__line"; done
 ${endProcesses(id)}
 ${root && `[[ -e ${keepFile(root)} ]] || { ${removeScratch(root)}; }`}`
+
+/**
+ * Keeps a script alive until all that it printed has arrived. A container runtime drops the output that is still on its
+ * way shortly after a process exits, and reports success all the same.
+ */
+export function withReceipt(script: string) {
+  const mark = Buffer.from(randomBytes(16).toString('hex'))
+  return {
+    script: `{ ${script}\n} || exit; printf %s ${mark.toString()}; read -r _; exit 0`,
+    /** The script's own output. `acknowledge` must end its input. */
+    async *output(printed: AsyncIterable<Buffer>, acknowledge: () => void): AsyncGenerator<Buffer> {
+      let held: Buffer = Buffer.alloc(0)
+      for await (const piece of printed) {
+        const all = Buffer.concat([held, piece])
+        held = all.subarray(-mark.length)
+        if (all.length > mark.length) yield all.subarray(0, -mark.length)
+        if (held.equals(mark)) acknowledge()
+      }
+    },
+  }
+}

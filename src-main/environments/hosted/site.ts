@@ -6,14 +6,13 @@ import type { Readable, Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { OUTPUTS_FOLDER, type Entry, type FileCopy, type Remains } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
+import { escapeRegExp, quote } from '../../platform/escape.ts'
 import { entriesIn, sendCopy, type User } from '../copy/archive.ts'
 import { changesIn, wasSent, type Fingerprints } from '../copy/fingerprints.ts'
-import { quote } from '../shell/scripts.ts'
+import type { HostedRecord } from '../records.ts'
 import { ShellSession } from '../shell/shell-session.ts'
 import type { Host, HostProcess, Role } from './host.ts'
-import { withReceipt } from './receipt.ts'
-import type { HostedRecord } from './record.ts'
-import { endProcesses, keeper, keepFile, marked } from './scripts.ts'
+import { endProcesses, keeper, keepFile, marked, withReceipt } from './scripts.ts'
 
 const MAX_KEPT_TEXT = 2000
 
@@ -141,4 +140,27 @@ async function endOf(stream: Readable): Promise<string> {
   let text = ''
   for await (const piece of stream.setEncoding('utf8')) text = (text + (piece as string)).slice(-MAX_KEPT_TEXT)
   return text
+}
+
+/** Botyard's own paths, such as `/outputs`, on a host where they lie somewhere else. */
+export class Paths {
+  private readonly real = new Map<string, string>()
+
+  constructor(private readonly root: string) {
+    this.add('/workdir')
+    this.add(OUTPUTS_FOLDER)
+  }
+
+  /** Returns where it really is. */
+  add(path: string, real = this.real.get(path) ?? this.root + path): string {
+    this.real.set(path, real)
+    return real
+  }
+
+  relocate(text: string): string {
+    if (!this.root) return text
+    const longestFirst = [...this.real.keys()].sort((a, b) => b.length - a.length)
+    const known = new RegExp(`(?<![\\w./~})-])(?:${longestFirst.map(escapeRegExp).join('|')})(?![\\w-]|\\.\\w)`, 'g')
+    return text.replace(known, (path) => this.real.get(path) ?? path)
+  }
 }

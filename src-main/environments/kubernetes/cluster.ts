@@ -1,17 +1,6 @@
-import {
-  ApiException,
-  AuthorizationV1Api,
-  CoreV1Api,
-  createConfiguration,
-  NetworkingV1Api,
-  ServerConfiguration,
-  VersionApi,
-  type Configuration,
-  type KubeConfig,
-  type V1Pod,
-} from '@kubernetes/client-node'
-import type { KubernetesConfig } from '../../contract/config-sandbox.ts'
-import { BotyardError, messageOf } from '../../contract/errors.ts'
+import * as k8s from '@kubernetes/client-node'
+import type { KubernetesConfig } from '../../contract/config.ts'
+import { BotyardError, messageOf, orUndefined } from '../../contract/errors.ts'
 import { loadKubeconfig, type Target } from './kubeconfig.ts'
 
 export const ANSWER_WITHIN_MS = 30_000
@@ -19,20 +8,20 @@ export const GRANT_RIGHTS = 'Apply resources/kubernetes/rbac.yaml to the namespa
 
 /** One namespace of one cluster. */
 export class Cluster {
-  readonly core: CoreV1Api
-  readonly networking: NetworkingV1Api
-  readonly authorization: AuthorizationV1Api
-  readonly version: VersionApi
+  readonly core: k8s.CoreV1Api
+  readonly networking: k8s.NetworkingV1Api
+  readonly authorization: k8s.AuthorizationV1Api
+  readonly version: k8s.VersionApi
 
   private constructor(
-    readonly client: KubeConfig,
+    readonly client: k8s.KubeConfig,
     readonly target: Target,
   ) {
     const configuration = withTimeLimit(client, target.server)
-    this.core = new CoreV1Api(configuration)
-    this.networking = new NetworkingV1Api(configuration)
-    this.authorization = new AuthorizationV1Api(configuration)
-    this.version = new VersionApi(configuration)
+    this.core = new k8s.CoreV1Api(configuration)
+    this.networking = new k8s.NetworkingV1Api(configuration)
+    this.authorization = new k8s.AuthorizationV1Api(configuration)
+    this.version = new k8s.VersionApi(configuration)
   }
 
   static async of(config: KubernetesConfig): Promise<Cluster> {
@@ -40,7 +29,7 @@ export class Cluster {
     return new Cluster(client, target)
   }
 
-  async findPod(name: string): Promise<V1Pod | undefined> {
+  async findPod(name: string): Promise<k8s.V1Pod | undefined> {
     const reading = this.core.readNamespacedPod({ name, namespace: this.target.namespace })
     return this.asking('read the pod', reading.catch(unlessMissing))
   }
@@ -51,12 +40,8 @@ export class Cluster {
   }
 
   /** Gives a failure its cause and remedy. `action` completes "The cluster refused to". */
-  async asking<Value>(action: string, request: Promise<Value>): Promise<Value> {
-    try {
-      return await request
-    } catch (error) {
-      throw this.explain(action, error)
-    }
+  asking<Value>(action: string, request: Promise<Value>): Promise<Value> {
+    return request.catch((error: unknown) => Promise.reject(this.explain(action, error)))
   }
 
   private explain(action: string, error: unknown): BotyardError {
@@ -71,12 +56,10 @@ export class Cluster {
       const message = `The cluster does not accept the credentials of the context "${context}".`
       return new BotyardError('kubernetes-unauthorized', message, 'Log in again, or renew the token in the kubeconfig.')
     }
-    const reason = reasonOf(error as ApiException<unknown>)
+    const reason = reasonOf(error as k8s.ApiException<unknown>)
     const refusal = (code: string, hint: string) =>
       new BotyardError(code, `The cluster refused to ${action}: ${reason}`, hint, { cause: error })
-    if (/cannot \w+ resource/.test(reason)) {
-      return refusal('kubernetes-forbidden', GRANT_RIGHTS)
-    }
+    if (/cannot \w+ resource/.test(reason)) return refusal('kubernetes-forbidden', GRANT_RIGHTS)
     if (/(exceeded|failed) quota|usage per (Container|Pod)/.test(reason)) {
       const hint = 'Lower memory_mb or cpus under [sandbox], run fewer at once, or have the namespace’s limits raised.'
       return refusal('kubernetes-quota', hint)
@@ -91,34 +74,26 @@ export class Cluster {
   }
 }
 
-export const statusOf = (error: unknown) => (error instanceof ApiException ? error.code : undefined)
+export const statusOf = (error: unknown) => (error instanceof k8s.ApiException ? error.code : undefined)
 
 function unlessMissing(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error
 }
 
 /** The library leaves the body as text for a status that it does not expect. */
-function reasonOf({ body, code }: ApiException<unknown>): string {
-  try {
-    const { message } = (typeof body === 'string' ? JSON.parse(body) : body) as { message?: string }
-    return message ?? `status ${code}`
-  } catch {
-    return `status ${code}`
-  }
+function reasonOf({ body, code }: k8s.ApiException<unknown>): string {
+  const read = () => ((typeof body === 'string' ? JSON.parse(body) : body) as { message?: string }).message
+  return orUndefined(read) ?? `status ${code}`
 }
 
-function withTimeLimit(client: KubeConfig, server: string): Configuration {
-  return createConfiguration({
-    baseServer: new ServerConfiguration(server, {}),
+function withTimeLimit(client: k8s.KubeConfig, server: string): k8s.Configuration {
+  const pre = (request: k8s.RequestContext) => {
+    request.setSignal(AbortSignal.timeout(ANSWER_WITHIN_MS))
+    return Promise.resolve(request)
+  }
+  return k8s.createConfiguration({
+    baseServer: new k8s.ServerConfiguration(server, {}),
     authMethods: { default: client },
-    promiseMiddleware: [
-      {
-        pre: (request) => {
-          request.setSignal(AbortSignal.timeout(ANSWER_WITHIN_MS))
-          return Promise.resolve(request)
-        },
-        post: (response) => Promise.resolve(response),
-      },
-    ],
+    promiseMiddleware: [{ pre, post: (response) => Promise.resolve(response) }],
   })
 }

@@ -2,7 +2,8 @@
 // So this takes only the connection from it.
 import { Readable, Writable } from 'node:stream'
 import { Exec, type V1Status } from '@kubernetes/client-node'
-import { BotyardError } from '../../contract/errors.ts'
+import { BotyardError, orUndefined } from '../../contract/errors.ts'
+import { deferred, unlessAborted } from '../../platform/async.ts'
 import type { HostProcess } from '../hosted/host.ts'
 import { ANSWER_WITHIN_MS, GRANT_RIGHTS, type Cluster } from './cluster.ts'
 import { CONTAINER } from './manifests.ts'
@@ -46,8 +47,7 @@ export async function exec(cluster: Cluster, pod: string, command: string[]): Pr
   const [stdout, stderr] = [output(), output()]
 
   let isOver = false
-  let settle: (status: number | undefined) => void
-  const exit = new Promise<number | undefined>((resolve) => (settle = resolve))
+  const { promise: exit, resolve: settle } = deferred<number | undefined>()
   const finish = (status?: number) => {
     if (isOver) return
     isOver = true
@@ -94,31 +94,20 @@ async function connect(
     return true
   }) as Promise<Socket>
 
-  let timer: NodeJS.Timeout | undefined
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error('no answer came')), ANSWER_WITHIN_MS)
+  const late = AbortSignal.timeout(ANSWER_WITHIN_MS)
+  const socket = await unlessAborted(connecting, late).catch((error: { message: string }) => {
+    connecting.then((tardy) => tardy.terminate()).catch(() => {})
+    const cause = late.aborted ? 'no answer came' : error.message
+    const hint = cause.endsWith('403') ? GRANT_RIGHTS : 'Check your connection, and that "kubectl exec" works.'
+    throw new BotyardError('kubernetes-exec-failed', `No command can start in the pod ${pod}: ${cause}`, hint)
   })
-  const socket = await Promise.race([connecting, late])
-    .catch((error: { message: string }) => {
-      connecting.then((tardy) => tardy.terminate()).catch(() => {})
-      const hint = error.message.endsWith('403')
-        ? GRANT_RIGHTS
-        : 'Check your connection, and that "kubectl exec" works.'
-      throw new BotyardError('kubernetes-exec-failed', `No command can start in the pod ${pod}: ${error.message}`, hint)
-    })
-    .finally(() => clearTimeout(timer))
   if (socket.protocol === PROTOCOL) return socket
   socket.terminate()
   throw tooOld()
 }
 
 function exitCodeIn(message: Buffer): number | undefined {
-  try {
-    const { status, details } = JSON.parse(message.toString()) as V1Status
-    if (status === 'Success') return 0
-    const cause = details?.causes?.find(({ reason }) => reason === 'ExitCode')
-    return cause && Number(cause.message)
-  } catch {
-    return undefined
-  }
+  const { status, details } = orUndefined(() => JSON.parse(message.toString()) as V1Status) ?? {}
+  const cause = details?.causes?.find(({ reason }) => reason === 'ExitCode')
+  return status === 'Success' ? 0 : cause && Number(cause.message)
 }

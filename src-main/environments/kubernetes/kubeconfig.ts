@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { delimiter, dirname, join, resolve } from 'node:path'
 import { KubeConfig } from '@kubernetes/client-node'
-import type { KubernetesConfig } from '../../contract/config-sandbox.ts'
+import type { KubernetesConfig } from '../../contract/config.ts'
 import { InputError, messageOf } from '../../contract/errors.ts'
 import { ifExists } from '../../platform/files.ts'
 

@@ -3,17 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { V1Pod } from '@kubernetes/client-node'
 import { z } from 'zod'
 import type { FileCopy, SandboxSpec, Watch } from '../../agent/environment.ts'
-import type { KubernetesConfig } from '../../contract/config-sandbox.ts'
+import type { KubernetesConfig } from '../../contract/config.ts'
 import { BotyardError, InputError } from '../../contract/errors.ts'
 import { isAlive } from '../../platform/owner.ts'
 import type { Host, HostAddress, HostProcess, Role } from '../hosted/host.ts'
-import { Cluster, statusOf } from './cluster.ts'
-import { exec } from './exec.ts'
+import { Cluster, GRANT_RIGHTS, statusOf } from './cluster.ts'
+import { exec, tooOld } from './exec.ts'
 import { AS_BOT, denyAllManifest, label, podManifest, runsAsRoot, workspaceLabel } from './manifests.ts'
-import { deleted, faultOf, isRunning, neverStarted, whyUnplaced } from './pod-state.ts'
-import { PodWatch } from './pod-watch.ts'
-
-export { check } from './check.ts'
+import { deleted, faultOf, isRunning, neverStarted, PodWatch, whyUnplaced } from './pod-state.ts'
 
 const START_WITHIN_MINUTES = 30
 /** A node reports a container's end some time after its processes have gone. */
@@ -90,7 +87,8 @@ class KubernetesHost implements Host {
       signal.throwIfAborted()
       this.watch = new PodWatch(this.cluster, name)
       if (spec.network === 'none' && spec.installations.length === 0) await this.denyNetwork()
-      await Promise.all([this.untilRunning(this.watch, { progress, signal }), this.sweep()])
+      // If the sweep fails, the next run tries again.
+      await Promise.all([this.untilRunning(this.watch, { progress, signal }), this.sweep().catch(() => {})])
       if (runsAsRoot(this.pod)) await this.requireSetpriv(image)
       finish('ok')
     } catch (error) {
@@ -211,20 +209,44 @@ class KubernetesHost implements Host {
 
   /** An ended pod has lost its files, so there is nothing to save. Recovery deals with those that still run. */
   private async sweep(): Promise<void> {
-    try {
-      const { items } = await this.cluster.core.listNamespacedPod({
-        namespace: this.cluster.target.namespace,
-        labelSelector: `${label.workspace}=${workspaceLabel(this.workspace)}`,
-        fieldSelector: 'status.phase!=Pending,status.phase!=Running',
-      })
-      const abandoned = items.filter(({ metadata }) => !isAlive(metadata?.labels?.[label.owner] ?? ''))
-      await Promise.all(abandoned.map(({ metadata }) => this.cluster.deletePod(metadata?.name ?? '')))
-    } catch {
-      // The next run tries again.
-    }
+    const { items } = await this.cluster.core.listNamespacedPod({
+      namespace: this.cluster.target.namespace,
+      labelSelector: `${label.workspace}=${workspaceLabel(this.workspace)}`,
+      fieldSelector: 'status.phase!=Pending,status.phase!=Running',
+    })
+    const abandoned = items.filter(({ metadata }) => !isAlive(metadata?.labels?.[label.owner] ?? ''))
+    await Promise.all(abandoned.map(({ metadata }) => this.cluster.deletePod(metadata?.name ?? '')))
   }
 }
 
 /** Without an answer, the request may still have arrived. */
 const mayHaveWorked = (error: BotyardError) =>
   error.code === 'kubernetes-unreachable' && /no answer came|ECONNRESET|hang up/.test(error.message)
+
+/** As in resources/kubernetes/rbac.yaml. */
+const RIGHTS: { verb: string; resource: string; subresource?: string; group?: string }[] = [
+  ...['create', 'get', 'list', 'watch', 'delete'].map((verb) => ({ verb, resource: 'pods' })),
+  ...['get', 'create'].map((verb) => ({ verb, resource: 'pods', subresource: 'exec' })),
+  { verb: 'create', resource: 'networkpolicies', group: 'networking.k8s.io' },
+]
+
+/** Says where pods would run, or rejects with what stands in the way. It makes nothing. */
+export async function check(config: KubernetesConfig): Promise<string> {
+  const cluster = await Cluster.of(config)
+  const { context, namespace } = cluster.target
+  const { major, minor } = await cluster.asking('give its version', cluster.version.getCode())
+  if (major === '1' && parseInt(minor) < 30) throw tooOld()
+
+  const reviews = RIGHTS.map(async (right) => {
+    const body = { spec: { resourceAttributes: { ...right, namespace } } }
+    const review = cluster.authorization.createSelfSubjectAccessReview({ body })
+    const { status } = await cluster.asking('review your rights', review)
+    return status?.allowed ? [] : `${right.verb} ${[right.resource, right.subresource].filter(Boolean).join('/')}`
+  })
+  const missing = (await Promise.all(reviews)).flat()
+  if (missing.length > 0) {
+    const message = `In the namespace "${namespace}", the context "${context}" may not: ${missing.join(', ')}.`
+    throw new BotyardError('kubernetes-forbidden', message, GRANT_RIGHTS)
+  }
+  return `context "${context}", namespace "${namespace}", Kubernetes ${major}.${parseInt(minor)}`
+}

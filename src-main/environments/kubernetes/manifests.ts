@@ -3,6 +3,7 @@ import { hostname } from 'node:os'
 import type { V1Container, V1NetworkPolicy, V1Pod, V1PodSpec } from '@kubernetes/client-node'
 import { OUTPUTS_FOLDER, type FileCopy, type SandboxSpec } from '../../agent/environment.ts'
 import { thisOwner } from '../../platform/owner.ts'
+import { QUIET } from '../shell/scripts.ts'
 
 export const CONTAINER = 'sandbox'
 export const label = { owner: 'botyard.owner', workspace: 'botyard.workspace', sandbox: 'botyard.sandbox' } as const
@@ -21,14 +22,7 @@ const REQUESTS = { milliCpus: 100, memoryMb: 128 }
 /** It waits on a pipe that stays silent, and collects orphans meanwhile. It starts no program that a bot could swap. */
 const FIRST_PROCESS = `trap '' HUP INT TERM; exec 3<> <(:); while :; do read -r -u 3 -t 5 _; done`
 
-const VARIABLES = {
-  HOME: '/root',
-  LANG: 'C.UTF-8',
-  TERM: 'dumb',
-  PAGER: 'cat',
-  GIT_PAGER: 'cat',
-  DEBIAN_FRONTEND: 'noninteractive',
-}
+const VARIABLES = ['HOME=/root', 'LANG=C.UTF-8', ...QUIET].map((pair) => pair.split('='))
 
 /** Goes before a bot's command in a root container. The path is absolute since a bot may own part of `PATH`. */
 export const AS_BOT = [
@@ -62,7 +56,7 @@ export function podManifest({ name, workspace, image, spec, copies }: PodRequest
     image,
     command: ['bash', '-c', FIRST_PROCESS],
     workingDir: '/',
-    env: Object.entries(VARIABLES).map(([name, value]) => ({ name, value })),
+    env: VARIABLES.map(([name = '', value]) => ({ name, value })),
     resources: {
       limits: amounts(milliCpus, spec.limits.memoryMb),
       requests: amounts(Math.min(milliCpus, REQUESTS.milliCpus), Math.min(spec.limits.memoryMb, REQUESTS.memoryMb)),

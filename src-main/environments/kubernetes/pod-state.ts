@@ -1,5 +1,7 @@
-import type { V1Pod } from '@kubernetes/client-node'
+import { Watch, type V1Pod } from '@kubernetes/client-node'
 import { BotyardError } from '../../contract/errors.ts'
+import { onAbort, settlesWithin } from '../../platform/async.ts'
+import type { Cluster } from './cluster.ts'
 
 const UNPULLABLE = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull']
 const UNSTARTABLE = ['StartError', 'ContainerCannotRun', 'CreateContainerConfigError']
@@ -16,10 +18,8 @@ export const isRunning = (pod: V1Pod) => pod.status?.containerStatuses?.[0]?.sta
 export function whyUnplaced(pod: V1Pod): string | undefined {
   const scheduled = conditionOf(pod, 'PodScheduled')
   if (scheduled?.status !== 'False') return undefined
-  return (scheduled.message ?? scheduled.reason ?? '').replace(
-    /\.?\s*(no new claims to deallocate,\s*)?preemption:.*/s,
-    '.',
-  )
+  const words = scheduled.message ?? scheduled.reason ?? ''
+  return words.replace(/\.?\s*(no new claims to deallocate,\s*)?preemption:.*/s, '.')
 }
 
 export function neverStarted(pod: V1Pod, minutes: number): BotyardError {
@@ -82,9 +82,52 @@ export function faultOf(pod: V1Pod): BotyardError | undefined {
   const ended = status?.containerStatuses?.[0]?.state?.terminated
   if (!ended && !hasFailed) return undefined
   const reason = status?.message ?? (ended ? `its first process exited with ${ended.exitCode}` : 'no reason was given')
-  return new BotyardError(
-    'pod-failed',
-    `The pod ${name} ended: ${reason}`,
-    'Run again. Its events say more: kubectl events',
-  )
+  const hint = 'Run again. Its events say more: kubectl events'
+  return new BotyardError('pod-failed', `The pod ${name} ended: ${reason}`, hint)
+}
+
+const AGAIN_AFTER_MS = 2000
+
+/** Follows one pod, since an evicted one is soon deleted, and the reason with it. */
+export class PodWatch {
+  lastSeen?: V1Pod
+  private isStopped = false
+  private request?: AbortController
+  private wake?: () => void
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly name: string,
+  ) {
+    this.follow()
+  }
+
+  /** Resolves at the next change, at an abort, or after `ms` at the latest. For one caller at a time. */
+  async change(ms: number, signal: AbortSignal): Promise<void> {
+    const woken = new Promise<void>((resolve) => (this.wake = resolve))
+    await settlesWithin(ms, woken).finally(onAbort(signal, () => this.wake?.()))
+  }
+
+  stop(): void {
+    this.isStopped = true
+    this.request?.abort()
+    this.wake?.()
+  }
+
+  private follow(): void {
+    if (this.isStopped) return
+    const again = () => void setTimeout(() => this.follow(), AGAIN_AFTER_MS).unref()
+    const seen = (type: string, pod: V1Pod) => {
+      if (type === 'ERROR') return
+      this.lastSeen = pod
+      this.wake?.()
+    }
+    const path = `/api/v1/namespaces/${this.cluster.target.namespace}/pods`
+    new Watch(this.cluster.client)
+      .watch(path, { fieldSelector: `metadata.name=${this.name}` }, seen, again)
+      .then((request) => {
+        this.request = request
+        if (this.isStopped) request.abort()
+      }, again)
+  }
 }

@@ -19,11 +19,8 @@ export class LocalHost implements Host {
 
   async open(): Promise<void> {
     if (process.platform === 'win32') {
-      throw new InputError(
-        'local-unsupported',
-        'Bots cannot run directly on Windows.',
-        'Use Docker or the built-in sandbox.',
-      )
+      const hint = 'Use Docker or the built-in sandbox.'
+      throw new InputError('local-unsupported', 'Bots cannot run directly on Windows.', hint)
     }
     await loginShellAdopted()
   }

@@ -1,6 +1,4 @@
-import { quote } from '../../platform/quote.ts'
-
-export { quote }
+import { quote } from '../../platform/escape.ts'
 
 // The shell's side of the protocol. Commands print to the channel's standard output, and a marker there ends each one.
 // Records, each a letter and a NUL-terminated text, travel on standard error, where a chatty background job cannot
@@ -79,3 +77,6 @@ while ((found)); do
   done
 done
 kill -KILL $victims ${shell}`
+
+/** Keeps programs from paging and asking. */
+export const QUIET = ['TERM=dumb', 'PAGER=cat', 'GIT_PAGER=cat', 'DEBIAN_FRONTEND=noninteractive']

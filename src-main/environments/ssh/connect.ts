@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import ssh2, { type AnyAuthMethod, type Client, type ServerHostKeyAlgorithm } from 'ssh2'
 import { BotyardError, InputError, messageOf } from '../../contract/errors.ts'
+import { onAbort } from '../../platform/async.ts'
 import { errorCode } from '../../platform/files.ts'
 import { fingerprintOf, knownKeys, verdictOn, type KnownKey } from './known-hosts.ts'
 import { nameOf, type Target } from './target.ts'
@@ -26,10 +27,10 @@ export async function connectSsh(target: Target, withinMs: number, signal?: Abor
 
   const client = new ssh2.Client()
   let refusal: BotyardError | undefined
-  let abort = () => {}
+  let stopListening = () => {}
   try {
     return await new Promise<Client>((resolve, reject) => {
-      signal?.addEventListener('abort', (abort = () => reject(signal.reason as Error)))
+      stopListening = onAbort(signal, () => reject(signal?.reason as Error))
       client.on('ready', () => resolve(client.setNoDelay(true)))
       // When the agent fails, the next way in is tried.
       client.on('error', (error) => error.level !== 'agent' && reject(error))
@@ -50,7 +51,7 @@ export async function connectSsh(target: Target, withinMs: number, signal?: Abor
     signal?.throwIfAborted()
     throw refusal ?? explain(error, target, faults)
   } finally {
-    signal?.removeEventListener('abort', abort)
+    stopListening()
   }
 }
 

@@ -1,6 +1,6 @@
 import { createHmac, hash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { matchesAny } from '../../contract/globs.ts'
+import { matchesAny } from '../../common/names.ts'
 import { ifExists } from '../../platform/files.ts'
 
 export interface KnownKey {

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { homedir, userInfo } from 'node:os'
 import { join } from 'node:path'
 import SSHConfig from 'ssh-config'
-import type { SshConfig } from '../../contract/config-sandbox.ts'
+import type { SshConfig } from '../../contract/config.ts'
 import { InputError } from '../../contract/errors.ts'
 import { ifExists, resolveUserPath } from '../../platform/files.ts'
 

@@ -34,11 +34,65 @@ test("JSON starts each field with the walkthrough's keys, and is a list for seve
 test('CSV is marked as UTF-8, has Windows line ends, and holds no formula', async () => {
   const results = [resultOf('=a.pdf', awkward)]
   expect(await textOf(results, 'csv')).toMatch(/^\uFEFFSource file,Code,.*Paid\r\n.*TRUE\r\n$/s)
-  const values = ["'=a.pdf", '00471', "'=1+1", "'+49 30", "'-5", "'@x", awkward.Note, 'TRUE']
+  const values = ["'=a.pdf", '00471', "'=1+1", "'+49 30", '-5', "'@x", awkward.Note, 'TRUE']
   expect((await csvRows(results))[1]).toEqual(values)
 })
 
-test('XLSX keeps every value as it was written', async () => {
+test('CSV keeps a negative amount a number, and nothing else that starts with a minus', async () => {
+  const fields = [fieldOf('A', '-12.50'), fieldOf('B', '-$1,200', { normalized: '-1200' }), fieldOf('C', '-1+cmd|x')]
+  expect((await csvRows([{ ...resultOf('a.pdf'), fields }]))[1]).toEqual(['a.pdf', '-12.50', '-1200', "'-1+cmd|x"])
+})
+
+test('XLSX has a sheet for each kind, real numbers and dates, and notes on the rest', async () => {
+  const money = (value, normalized, rest = {}) =>
+    fieldOf('Total', value, { label: 'Total due', expected_data_type: 'currency', normalized, ...rest })
+  const order = (source, ...fields) => ({ ...resultOf(source), template: 'blank.pdf', kind: 'Orders: 2026/1', fields })
+  const [date, zip, count] = [
+    fieldOf('On', '14.3.26', { normalized: '2026-03-14' }),
+    fieldOf('Zip', '01234'),
+    fieldOf('Qty', '7'),
+  ]
+  const results = [
+    order('a.pdf', money('1.234,50 €', '1234.50', { confidence: 40 }), date, zip, count),
+    resultOf('visit.pdf', { Visitor: 'Zoë' }),
+    { ...order('b.pdf', money('1,234', undefined), date, zip), source_pages: [3, 3], blank_pages: [4] },
+  ]
+  const bytes = await exportResults(results, 'xlsx', [{ source: 'c.pdf', reason: 'c.pdf is empty.' }])
+  const [orders, other, notes] = await readWorkbook(Buffer.from(bytes))
+  const day = new Date('2026-03-14')
+  expect(orders).toEqual({
+    sheet: 'Orders  2026 1',
+    data: [
+      ['Source file', 'Page', 'Total due', 'On', 'Zip', 'Qty'],
+      ['a.pdf', '1', 1234.5, day, '01234', 7],
+      ['b.pdf', '3', '1,234', day, '01234', null],
+    ],
+  })
+  expect(other).toEqual({
+    sheet: 'Other forms',
+    data: [
+      ['Source file', 'Visitor'],
+      ['visit.pdf', 'Zoë'],
+    ],
+  })
+  expect(notes.data.slice(1).map((row) => row.join('|'))).toEqual([
+    '||Yellow marks what is doubtful and unchecked: 1 value.',
+    'c.pdf||Left out. c.pdf is empty.',
+    'b.pdf|3|Total due stays text, since "1,234" has no single meaning.',
+    'b.pdf|4|The page is blank.',
+  ])
+  const part = (name) => strFromU8(unzipSync(bytes)[`xl/${name}.xml`])
+  const fillOf = (cell) => {
+    const style = new RegExp(`<c r="${cell}"[^>]* s="(\\d+)"`).exec(part('worksheets/sheet1'))[1]
+    const format = part('styles')
+      .split('<cellXfs')[1]
+      .match(/<xf\b[^>]*>/g)[style]
+    return part('styles').match(/<fill>.*?<\/fill>/g)[/fillId="(\d+)"/.exec(format)?.[1] ?? 0]
+  }
+  expect(['C2', 'C3'].map((cell) => fillOf(cell).includes('FFE699'))).toEqual([true, false])
+})
+
+test('XLSX keeps text as it was written', async () => {
   const bytes = await exportResults([resultOf('a.pdf', { ...awkward, Noise: 'a\u0001b' })], 'xlsx')
   expect(await readSheet(Buffer.from(bytes))).toEqual([
     ['Source file', ...Object.keys(awkward), 'Noise'],
@@ -120,13 +174,18 @@ test('JSON keeps tables, unclaimed writing and normalized values', async () => {
   expect(JSON.parse(await textOf([result], 'json'))).toEqual(result)
 })
 
-test('XLSX gives tables a sheet for each set of headings, after the fields if there are any', async () => {
+test('XLSX gives all tables one sheet, after the fields if there are any', async () => {
   const workbookOf = async (results) => readWorkbook(Buffer.from(await exportResults(results, 'xlsx')))
   const [forms, ...tables] = await workbookOf(invoices)
   expect(forms).toMatchObject({ sheet: 'Forms', data: { length: 3 } })
   expect(tables.map(({ sheet, data }) => [sheet, ...data.map((row) => row.join('|'))])).toEqual([
-    ['Table 1', 'Source file|Page|Item|Qty', 'a.pdf|1|=Bolts|007', 'b.pdf|1|Nuts|2'],
-    ['Table 2', 'Source file|Page|Page 2|Column 2|Item', 'b.pdf|1|4|x|Glue'],
+    [
+      'Line items',
+      'Source file|Page|Item|Qty|Page 2|Column 2',
+      'a.pdf|1|=Bolts|007||',
+      'b.pdf|1|Nuts|2||',
+      'b.pdf|1|Glue||4|x',
+    ],
   ])
   expect(await workbookOf(invoices.map((result) => ({ ...result, fields: [] })))).toEqual(tables)
 })

@@ -1,6 +1,7 @@
-import { JSON_SCHEMA_DIALECT, jsonSchemaOf } from '../../contract/form-schema.ts'
-import { haveSameFields } from '../../contract/form-table.ts'
 import type { Field, FormResult, Table } from '../../contract/forms.ts'
+import { JSON_SCHEMA_DIALECT, jsonSchemaOf } from '../common/form-schema.ts'
+import { haveSameFields } from '../common/form-table.ts'
+import { withFaultShown } from '../common/rules.ts'
 
 /** One result is an object, and any other number a list. */
 export function resultsJson(results: readonly FormResult[]): string {
@@ -17,11 +18,14 @@ export function schemaJson(results: readonly FormResult[]): string {
 }
 
 /** A field, or a row of a table, on each line, which reads like a table and compares well. */
-function resultJson({ source, fields, tables, unclaimed, template, warnings, pages, version }: FormResult): string {
-  const whole = { source, fields: fields.map(inOrder), tables, unclaimed, template, warnings, pages, version }
+function resultJson(result: FormResult): string {
+  const { source, source_pages, blank_pages, kind, fields, tables, unclaimed, template, warnings, pages, ...rest } =
+    result
+  const head = { source, source_pages, blank_pages, kind, fields: fields.map(withFaultShown).map(inOrder) }
+  const whole = { ...head, tables, unclaimed, template, warnings, pages, ...rest }
   const lines = Object.entries(whole).flatMap(([key, value]) => {
     if (value === undefined) return []
-    if (!Array.isArray(value)) return `  "${key}": ${JSON.stringify(value)}`
+    if (!Array.isArray(value) || typeof value[0] === 'number') return `  "${key}": ${JSON.stringify(value)}`
     const items = key === 'tables' && tables ? tables.map(tableJson) : value.map((item) => JSON.stringify(item))
     return `  "${key}": ${listJson(items, '  ')}`
   })
@@ -39,6 +43,6 @@ function tableJson({ page, columns, rows }: Table): string {
 
 /** The first five keys are those of the Microbots walkthrough. */
 function inOrder(field: Field): Field {
-  const { name, value, confidence, expected_data_type, expected_length, label, page, box, normalized, read_by } = field
-  return { name, value, confidence, expected_data_type, expected_length, label, page, box, normalized, read_by }
+  const { name, value, confidence, expected_data_type, expected_length, label, page, box, ...rest } = field
+  return { name, value, confidence, expected_data_type, expected_length, label, page, box, ...rest }
 }

@@ -1,5 +1,5 @@
 import { parse } from 'node:path'
-import { firstFree } from '../../contract/first-free.ts'
+import { firstFree } from '../../common/names.ts'
 import { formExtensions } from '../../contract/forms.ts'
 
 /** As a disk that ignores letter case and the spelling of accents sees it. */
@@ -22,4 +22,14 @@ export function outputNames(files: readonly string[], isFree: (stem: string) => 
     names[index] = name
   }
   return names
+}
+
+/** Names the second and later documents of a file, as `NAME-2`, `NAME-3` and so on, around the `names` of all files. */
+export function furtherNames(names: readonly string[], isFree: (stem: string) => boolean): (stem: string) => string {
+  const given = new Set(names.map(folded))
+  return (stem) => {
+    const name = firstFree(stem, (name) => given.has(folded(name)) || !isFree(name))
+    given.add(folded(name))
+    return name
+  }
 }

@@ -1,11 +1,11 @@
-import { isMoney } from '../../contract/amounts.ts'
-import { EMAIL } from '../../contract/data-types.ts'
-import { isDate, orderAskedBy } from '../../contract/dates.ts'
-import { claimFieldName } from '../../contract/first-free.ts'
-import { anyWord, plainOf } from '../../contract/plain-words.ts'
+import { isMoney } from '../common/amounts.ts'
+import { EMAIL } from '../common/data-types.ts'
+import { isDate, orderAskedBy } from '../common/dates.ts'
+import { claimFieldName } from '../../common/names.ts'
+import { anyWord, plainOf } from '../common/plain-words.ts'
 import { isSkimmed, UNREAD } from '../../documents/text.ts'
 
-export { dataTypeOf, suitsType } from '../../contract/data-types.ts'
+export { dataTypeOf, suitsType } from '../common/data-types.ts'
 
 // Lists of words run in the order English, German, French, Spanish, Italian, Portuguese, Dutch.
 

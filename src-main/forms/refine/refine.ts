@@ -1,9 +1,9 @@
 import type { Model } from '../../agent/model.ts'
+import { claimFieldName } from '../../common/names.ts'
 import { toProblem } from '../../contract/errors.ts'
-import { claimFieldName } from '../../contract/first-free.ts'
-import { MODEL_WARNING } from '../../contract/form-checks.ts'
 import { isDoubtful, type Field, type FormResult } from '../../contract/forms.ts'
-import { withNormalized } from '../../contract/normalize.ts'
+import { MODEL_WARNING } from '../common/form-checks.ts'
+import { completed } from '../common/rules.ts'
 import { instructions, parseAnswer, question, type Correction, type Rights } from './question.ts'
 
 /** Keeps a question and its answer within a small model's context. */
@@ -21,7 +21,7 @@ export async function refineResult(result: FormResult, refiner: Refiner): Promis
   const { model, picture, signal } = refiner
   const corrected = new Map<Field, Field>()
   const warnings = new Set(result.warnings?.filter((warning) => !warning.startsWith(MODEL_WARNING)))
-  const rights: Rights = { names: result.template === undefined, values: picture !== undefined }
+  const rights: Rights = { names: result.template === undefined && !result.asked, values: picture !== undefined }
 
   async function ask(page: number, group: Field[]): Promise<void> {
     const fields = rights.names ? group : group.filter((field) => rights.values && isDoubtful(field))
@@ -67,7 +67,7 @@ export async function refineResult(result: FormResult, refiner: Refiner): Promis
 
   const { warnings: earlier, ...rest } = result
   const fields = withUniqueNames(result.fields, corrected)
-  return withNormalized({ ...rest, fields, ...(warnings.size > 0 && { warnings: [...warnings] }) })
+  return completed({ ...rest, fields, ...(warnings.size > 0 && { warnings: [...warnings] }) })
 }
 
 function* groupsOf(fields: Field[]): Generator<[page: number, fields: Field[]]> {

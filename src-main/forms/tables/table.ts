@@ -1,5 +1,5 @@
-import { amountReadings, isMoney } from '../../contract/amounts.ts'
-import { isDate } from '../../contract/dates.ts'
+import { amountReadings, isMoney } from '../common/amounts.ts'
+import { isDate } from '../common/dates.ts'
 import {
   around,
   chains,

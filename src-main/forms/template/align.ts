@@ -1,5 +1,5 @@
 // Lays a template's print over a copy, and tells whether it is the same form.
-import type { Point } from '../../contract/projection.ts'
+import type { Point } from '../../documents/common/projection.ts'
 import { best, grown, holdsMiddle, middleX, middleY, TEXT, type Box } from '../../documents/geometry.ts'
 import { at, blank, type Gray } from '../../documents/image/gray.ts'
 import type { Shapes } from '../../documents/layout/shapes.ts'

@@ -1,4 +1,4 @@
-import { solve, type Point } from '../../contract/projection.ts'
+import { solve, type Point } from '../../documents/common/projection.ts'
 import { middleX, middleY, TEXT, type Box } from '../../documents/geometry.ts'
 
 /** Where a point of the template's page is on the copy. */

@@ -1,7 +1,7 @@
 // Where a form's own print is. A result keeps this for each page, so that it can serve as a template.
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib'
 import { InputError } from '../../contract/errors.ts'
-import { flatSize } from '../../contract/flat-page.ts'
+import { flatSize } from '../../documents/common/flat-page.ts'
 import type { FormPage } from '../../contract/forms.ts'
 import type { FlatPage } from '../../documents/flatten/flatten.ts'
 import { grown, heightOf, holdsMiddle, sharedArea, TEXT, type Box } from '../../documents/geometry.ts'

@@ -1,5 +1,6 @@
 // Reads a page as a copy of a template. Unless it has a table, no text is looked for: only the added ink is read.
 import type { Field, FormPage } from '../../contract/forms.ts'
+import { flatSize } from '../../documents/common/flat-page.ts'
 import type { FlatPage } from '../../documents/flatten/flatten.ts'
 import { Frame } from '../../documents/flatten/frame.ts'
 import { areaOf, best, grown, holdsMiddle, sharedArea, TEXT, widthOf, type Box } from '../../documents/geometry.ts'
@@ -17,7 +18,7 @@ import { findTables } from '../tables/find-tables.ts'
 import { readTable, type PageTable } from '../tables/read-table.ts'
 import { answersIn, Overlay } from './added.ts'
 import { alignByPrint, Copy, standsAsPrinted, type Alignment } from './align.ts'
-import { placed } from './fit.ts'
+import { placed, stretched } from './fit.ts'
 import { alignByLandmarks } from './landmarks.ts'
 import { leftOver } from './left-over.ts'
 import { printOn, recordPrint } from './print.ts'
@@ -45,18 +46,23 @@ interface ReadPlace extends Place {
   read: Value
 }
 
-/** Finds which of the template's pages this is, which it gives as `matches`, and reads that one's fields on it. */
+/**
+ * Finds which of the templates' pages this is, and reads that one's fields on it. Nothing when it is none of them, unless
+ * it is `forced` to be one, and then all its values are doubtful.
+ */
 export async function readByTemplate(
   page: FlatPage,
   templates: TemplatePage[],
   ocr: Ocr,
-): Promise<PageReading & { matches?: number }> {
+  forced?: number,
+): Promise<PageReading | undefined> {
   const shapes = await findShapes(page.image)
   const prints = templates.map((template) => printOn(template.page))
   const copy = new Copy(shapes)
-  const found = prints.some(Boolean) ? alignByPrint(prints, copy) : closestByLandmarks(templates, shapes)
+  const aligned = alignByPrint(prints, copy) ?? closestByLandmarks(templates, shapes)
+  const found = aligned ?? laidOver(templates, page, forced)
   const template = found && templates[found.index]
-  if (!template) return { page: { ...page.lie, landmarks: [] }, fields: [] }
+  if (!template) return undefined
 
   const { fit, index } = found
   const [frame, print] = [new Frame(template.page), prints[index]]
@@ -76,7 +82,7 @@ export async function readByTemplate(
   for (const [at, field] of fields.entries()) {
     const [box, here] = [theirs[at], boxes[at]]
     const isDisplaced = box && here && (isListed(here) || (print && !standsAsPrinted(print, box, fit, copy)))
-    if (isDisplaced) field.confidence = Math.min(DISPLACED, field.confidence)
+    if (isDisplaced || !aligned) field.confidence = Math.min(DISPLACED, field.confidence)
   }
   return {
     page: { ...page.lie, landmarks: [], print: recordPrint(shapes, boxes, [...taken, ...(rest?.marks ?? [])]) },
@@ -117,7 +123,16 @@ function fieldOf(
   return { ...field, value: read.value, confidence: confidenceIn(shapes, found, strays), box: frame.toField(box) }
 }
 
+/** Corner on corner. */
+function laidOver(templates: TemplatePage[], { image }: FlatPage, index = -1) {
+  const template = templates[index]
+  if (!template) return undefined
+  const { width, height } = flatSize(template.page)
+  return { index, fit: stretched({ scale: image.width / width, shift: 0 }, { scale: image.height / height, shift: 0 }) }
+}
+
 function closestByLandmarks(templates: TemplatePage[], shapes: Shapes): (Alignment & { index: number }) | undefined {
+  if (templates.every(({ page }) => page.landmarks.length === 0)) return undefined
   const phrases = phrasesOf(shapes)
   const aligned = templates.flatMap(({ page }, index) => {
     const found = alignByLandmarks(page.landmarks, phrases)

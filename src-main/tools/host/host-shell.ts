@@ -3,7 +3,8 @@ import { once } from 'node:events'
 import type { Readable } from 'node:stream'
 import { setImmediate, setTimeout as delay } from 'node:timers/promises'
 import type { CommandResult, ExecuteOptions } from '../../agent/environment.ts'
-import { messageOf } from '../../contract/errors.ts'
+import { messageOf, orUndefined } from '../../contract/errors.ts'
+import { onAbort } from '../../platform/async.ts'
 import { errorCode } from '../../platform/files.ts'
 
 /** What programs need to work at all. The rest of Botyard's environment may hold keys. */
@@ -45,10 +46,8 @@ export class HostShell {
     const [directory, ...exports] = report.split('\0').slice(0, -1)
     if (directory) {
       this.directory = directory
-      const pairs = exports.map(
-        (line) => [line.slice(0, line.indexOf('=')), line.slice(line.indexOf('=') + 1)] as const,
-      )
-      this.variables = Object.fromEntries(pairs)
+      const split = (line: string) => [line.slice(0, line.indexOf('=')), line.slice(line.indexOf('=') + 1)] as const
+      this.variables = Object.fromEntries(exports.map(split))
     }
     return result
   }
@@ -100,16 +99,15 @@ export class HostShell {
     listen(child.stdio[3] as Readable | null, onReport)
 
     let timedOut = false
-    const stop = () => end(child)
     const timer = setTimeout(() => {
       timedOut = true
-      stop()
+      end(child)
     }, timeoutSeconds * 1000)
-    signal.addEventListener('abort', stop)
+    const stopListening = onAbort(signal, () => end(child))
     const closed = new Promise((resolve) => child.once('close', resolve))
     const [exitCode] = (await once(child, 'exit')) as [number | null]
     clearTimeout(timer)
-    signal.removeEventListener('abort', stop)
+    stopListening()
     await Promise.race([closed, delay(LINGER_MS).then(() => setImmediate())])
     isGoing = false
     // The number of a group with no one left in it may be given to another.
@@ -120,11 +118,7 @@ export class HostShell {
 }
 
 function signalGroup({ pid }: ChildProcess, signal: 'SIGKILL' | 0): boolean {
-  try {
-    return pid !== undefined && process.kill(-pid, signal)
-  } catch {
-    return false
-  }
+  return orUndefined(() => pid !== undefined && process.kill(-pid, signal)) ?? false
 }
 
 function end(child: ChildProcess): void {

@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import type { CommandResult, ExecuteOptions, Progress, Watch } from '../../agent/environment.ts'
@@ -5,7 +6,7 @@ import { runToolCommands, type CommandList } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf } from '../../contract/errors.ts'
 import { ifExists, isWithin } from '../../platform/files.ts'
 import { loginShellAdopted } from '../../platform/login-shell.ts'
-import { trustFolder } from '../../platform/trust-folder.ts'
+import { trustFolder } from '../../workspace/consents.ts'
 import { copyStep, type ToolNeeds } from '../tool-needs.ts'
 import { HostShell } from './host-shell.ts'
 
@@ -96,4 +97,54 @@ export class HostTool {
       throw new BotyardError('tool-not-trusted', message, 'Read it, and trust the tool again.')
     }
   }
+}
+
+interface Installed {
+  tool: HostTool
+  users: number
+  /** Starting or stopping. It never rejects. */
+  busy?: Promise<unknown>
+}
+
+export interface Lease {
+  tool: HostTool
+  /** Rejects when the uninstall list fails. */
+  release(): Promise<void>
+}
+
+const inUse = new Map<string, Installed>()
+
+/**
+ * Bots that use a tool at the same time, such as a parent and its child, share one install. Otherwise the first to
+ * finish would uninstall it under the others. A start that fails is uninstalled before this rejects.
+ */
+export async function leaseHostTool(needs: ToolNeeds, { progress, signal }: Watch): Promise<Lease> {
+  const key = JSON.stringify([needs.tool.file, needs.host?.fingerprint, needs.host?.isTrusted, needs.variables])
+  for (let busy; (busy = inUse.get(key)?.busy);) {
+    signal.throwIfAborted()
+    await Promise.race([busy, once(signal, 'abort')])
+  }
+  const installed = inUse.get(key) ?? { tool: new HostTool(needs), users: 0 }
+  inUse.set(key, installed)
+
+  function occupy(work: () => Promise<void>): Promise<void> {
+    const done = work().finally(() => {
+      installed.busy = undefined
+      if (installed.users === 0) inUse.delete(key)
+    })
+    installed.busy = done.catch(() => {})
+    return done
+  }
+
+  if (++installed.users === 1) {
+    await occupy(() =>
+      installed.tool.start({ progress, signal }).catch(async (error: unknown) => {
+        installed.users = 0
+        await installed.tool.stop(progress).catch((failure: Error) => progress.notice('warning', failure.message))
+        throw error
+      }),
+    )
+  }
+  const release = () => (--installed.users === 0 ? occupy(() => installed.tool.stop(progress)) : Promise.resolve())
+  return { tool: installed.tool, release }
 }

@@ -1,8 +1,14 @@
 import { z } from 'zod'
 import type { Tool } from '../../agent/tool.ts'
+import {
+  callName,
+  fillTemplate,
+  parametersOf,
+  showArguments,
+  type Parameter,
+  type Value,
+} from '../../common/tool-template.ts'
 import type { ToolDefinition } from '../../contract/tool-definition.ts'
-import { callName, fillTemplate, parametersOf, showArguments } from '../../contract/tool-template.ts'
-import type { Parameter, Value } from '../../contract/tool-template.ts'
 import { observe, type Sandbox } from '../command-runner.ts'
 import type { HostTool } from './host-tool.ts'
 

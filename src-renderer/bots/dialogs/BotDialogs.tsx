@@ -1,10 +1,11 @@
 import { Text, TextArea } from '@radix-ui/themes'
 import { call } from '../../ipc/client.ts'
+import { refresh } from '../../ipc/queries.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { useBots } from '../../workspace/store.ts'
+import { botsQuery } from '../../workspace/queries.ts'
 import type { BotDialog } from '../dialog-store.ts'
 import { discardDraft, saveDrafts, selectBot } from '../store.ts'
-import { FormDialog } from './FormDialog.tsx'
+import { BotActionDialog } from './BotActionDialog.tsx'
 import { ImportDialog } from './ImportDialog.tsx'
 import { CopyDialog, NewBotDialog, RenameDialog } from './NameDialogs.tsx'
 import { NotesDialog } from './NotesDialog.tsx'
@@ -25,24 +26,24 @@ export function BotDialogs({ dialog }: { dialog: BotDialog }) {
       return <NotesDialog {...dialog} />
     case 'prompt':
       return (
-        <FormDialog title="Whole prompt" description="All that the model is told before your task." width="720px">
+        <BotActionDialog title="Whole prompt" description="All that the model is told before your task." width="720px">
           <TextArea aria-label="Prompt" readOnly size="1" value={dialog.text} style={{ height: '55vh' }} />
-        </FormDialog>
+        </BotActionDialog>
       )
     case 'exported':
       return <ExportedDialog {...dialog} />
     case 'failed':
       return (
-        <FormDialog title={dialog.title}>
+        <BotActionDialog title={dialog.title}>
           <ProblemNote problem={dialog.problem} />
-        </FormDialog>
+        </BotActionDialog>
       )
   }
 }
 
 function ExportedDialog({ path, leftOut }: { path: string; leftOut: string[] }) {
   return (
-    <FormDialog title="Exported" description={`The bot and its tools are in ${path}. Your saved keys are not.`}>
+    <BotActionDialog title="Exported" description={`The bot and its tools are in ${path}. Your saved keys are not.`}>
       {leftOut.length > 0 && (
         <Text as="div">
           These belong to this computer, so they were left out:
@@ -53,7 +54,7 @@ function ExportedDialog({ path, leftOut }: { path: string; leftOut: string[] }) 
           </ul>
         </Text>
       )}
-    </FormDialog>
+    </BotActionDialog>
   )
 }
 
@@ -62,12 +63,12 @@ function DeleteDialog({ id, name, file }: { id: string; name: string; file: stri
     await saveDrafts()
     await call('bots.delete', { file })
     discardDraft(id)
-    await useBots.getState().refresh()
+    await refresh(botsQuery)
     selectBot(undefined)
   }
 
   return (
-    <FormDialog
+    <BotActionDialog
       isAlert
       title={`Delete “${name}”?`}
       description="Its file moves to the trash folder in your workspace. Its tools and past runs stay."

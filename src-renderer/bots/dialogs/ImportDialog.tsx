@@ -1,32 +1,31 @@
 import type { ImportPreview } from '../../../src-main/contract/bot.ts'
-import { isUnconfined } from '../../../src-main/contract/sandbox-kinds.ts'
 import { call } from '../../ipc/client.ts'
-import { useTools } from '../../workspace/store.ts'
+import { refresh } from '../../ipc/queries.ts'
+import { toolsQuery } from '../../workspace/queries.ts'
+import { Summary } from '../Summary.tsx'
 import { abilitiesOf } from '../abilities.ts'
 import { Note } from '../controls.tsx'
-import { Summary } from '../Summary.tsx'
-import { useSurroundings } from '../use-surroundings.ts'
-import { listOf, nameOf } from '../wording.ts'
-import { FormDialog } from './FormDialog.tsx'
+import { wordingOf } from '../sandbox-wording.ts'
+import { useBotContext } from '../use-bot-context.ts'
+import { formatList, nameOf } from '../wording.ts'
+import { BotActionDialog } from './BotActionDialog.tsx'
 import styles from './ImportDialog.module.css'
-import { show } from './NameDialogs.tsx'
+import { showBot } from './NameDialogs.tsx'
 
 export function ImportDialog({ preview: { path, bot, tools } }: { preview: ImportPreview }) {
-  const bringsExternal = tools.filter(({ isExternal }) => isExternal).map(({ name }) => name)
+  const importedExternalTools = tools.filter(({ isExternal }) => isExternal).map(({ name }) => name)
   // What it asks for counts here, even where today's sandbox could not give it.
-  const around = { ...useSurroundings(bot.settings), withoutDocker: false, wholePaths: true, bringsExternal }
-  const { sandbox } = around
-  const unconfined =
-    isUnconfined(sandbox) && (sandbox === 'local' ? 'on this computer, with no sandbox' : 'on your SSH host')
+  const context = { ...useBotContext(bot.settings), withoutDocker: false, wholePaths: true, importedExternalTools }
+  const unconfined = wordingOf(context.sandbox).account?.place
 
   async function run() {
     const imported = await call('bots.import', { path })
-    await useTools.getState().refresh()
-    show(imported)
+    await refresh(toolsQuery)
+    showBot(imported)
   }
 
   return (
-    <FormDialog
+    <BotActionDialog
       title={`Import “${nameOf(bot)}”?`}
       description="Check what it asks for. Importing runs nothing and replaces nothing."
       action={{ label: 'Import', run }}
@@ -37,7 +36,7 @@ export function ImportDialog({ preview: { path, bot, tools } }: { preview: Impor
         </Note>
       )}
       <div className={styles.card}>
-        <Summary abilities={abilitiesOf(bot, around)} />
+        <Summary abilities={abilitiesOf(bot, context)} />
       </div>
       {!bot.settings.folder && bot.settings.access === 'read-write' && (
         <Note>Once you give it a folder, it can change and delete the files there with no undo.</Note>
@@ -62,10 +61,10 @@ export function ImportDialog({ preview: { path, bot, tools } }: { preview: Impor
                 before it first runs.
               </Note>
             )}
-            {wants.length > 0 && <Note>This tool asks for {listOf(wants)}.</Note>}
+            {wants.length > 0 && <Note>This tool asks for {formatList(wants)}.</Note>}
           </section>
         )
       })}
-    </FormDialog>
+    </BotActionDialog>
   )
 }

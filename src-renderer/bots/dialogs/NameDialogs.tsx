@@ -1,13 +1,14 @@
 import { RadioGroup, TextField } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { useState } from 'react'
 import type { ShownBot } from '../../../src-main/contract/bot.ts'
 import { call } from '../../ipc/client.ts'
-import { useBots } from '../../workspace/store.ts'
+import { botsQuery } from '../../workspace/queries.ts'
 import { Option } from '../controls.tsx'
 import styles from '../Builder.module.css'
 import { changesOf, discardDraft, editBot, saveDrafts, selectBot, showInList } from '../store.ts'
 import { nameOf } from '../wording.ts'
-import { FormDialog } from './FormDialog.tsx'
+import { BotActionDialog } from './BotActionDialog.tsx'
 
 /** No file has this name. */
 const BLANK = '/'
@@ -27,7 +28,7 @@ function NameField({ name, onChange }: { name: string; onChange: (name: string) 
   )
 }
 
-export function show(bot: ShownBot, replaces?: string): void {
+export function showBot(bot: ShownBot, replaces?: string): void {
   showInList(bot, replaces)
   selectBot(bot.id)
 }
@@ -35,14 +36,14 @@ export function show(bot: ShownBot, replaces?: string): void {
 export function NewBotDialog() {
   const [name, setName] = useState('')
   const [from, setFrom] = useState(BLANK)
-  const builtIns = useBots((query) => query.value)?.items.filter((bot) => bot.builtIn) ?? []
+  const builtIns = useQuery(botsQuery).data?.items.filter((bot) => bot.builtIn) ?? []
   const starts = [
     { id: BLANK, title: 'Blank', detail: 'You describe its job.' },
     ...builtIns.map((bot) => ({ id: bot.id, title: nameOf(bot), detail: bot.settings.description })),
   ]
-  const run = async () => show(await call('bots.create', { name, from: from === BLANK ? undefined : from }))
+  const run = async () => showBot(await call('bots.create', { name, from: from === BLANK ? undefined : from }))
   return (
-    <FormDialog
+    <BotActionDialog
       title="New bot"
       description="Its changes to your files will wait for your review, unless you choose otherwise."
       action={{ label: 'Create', disabled: !name.trim(), run }}
@@ -61,7 +62,7 @@ export function NewBotDialog() {
           ))}
         </RadioGroup.Root>
       </div>
-    </FormDialog>
+    </BotActionDialog>
   )
 }
 
@@ -71,18 +72,18 @@ export function CopyDialog({ bot }: { bot: ShownBot }) {
 
   async function run() {
     await saveDrafts()
-    show(await call('bots.create', { name, from: bot.id, changes: changesOf(bot.id) }))
+    showBot(await call('bots.create', { name, from: bot.id, changes: changesOf(bot.id) }))
     if (bot.builtIn) discardDraft(bot.id)
   }
 
   return (
-    <FormDialog
+    <BotActionDialog
       title={bot.builtIn ? 'Save as my bot' : 'Duplicate bot'}
       description={`The new bot starts with what is on screen.${becomesReview ? ' Its changes to your files will wait for your review.' : ''}`}
       action={{ label: bot.builtIn ? 'Save' : 'Duplicate', disabled: !name.trim(), run }}
     >
       <NameField name={name} onChange={setName} />
-    </FormDialog>
+    </BotActionDialog>
   )
 }
 
@@ -94,17 +95,17 @@ export function RenameDialog({ bot }: { bot: ShownBot }) {
     const renamed = await call('bots.rename', { bot: bot.id, name })
     const unsaved = changesOf(bot.id)
     discardDraft(bot.id)
-    show(renamed, bot.id)
+    showBot(renamed, bot.id)
     if (Object.keys(unsaved).length > 0) editBot(renamed, unsaved)
   }
 
   return (
-    <FormDialog
+    <BotActionDialog
       title="Rename bot"
       description="Its file is renamed too, so a command that names this bot will need the new name."
       action={{ label: 'Rename', disabled: !name.trim(), run }}
     >
       <NameField name={name} onChange={setName} />
-    </FormDialog>
+    </BotActionDialog>
   )
 }

@@ -1,14 +1,14 @@
 import type { Note, ShownBot } from '../../../src-main/contract/bot.ts'
 import { call } from '../../ipc/client.ts'
 import { nameOf } from '../wording.ts'
-import { FormDialog } from './FormDialog.tsx'
+import { BotActionDialog } from './BotActionDialog.tsx'
 import styles from './ImportDialog.module.css'
 
 export function NotesDialog({ bot, notes }: { bot: ShownBot; notes: Note[] }) {
   const clear = { label: 'Clear notes', isDestructive: true, run: () => call('bots.clearNotes', { bot: bot.id }) }
   const isEmpty = notes.length === 0
   return (
-    <FormDialog
+    <BotActionDialog
       title={`Notes of “${nameOf(bot)}”`}
       description={
         isEmpty
@@ -25,6 +25,6 @@ export function NotesDialog({ bot, notes }: { bot: ShownBot; notes: Note[] }) {
           <pre>{text}</pre>
         </section>
       ))}
-    </FormDialog>
+    </BotActionDialog>
   )
 }

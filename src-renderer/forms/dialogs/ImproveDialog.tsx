@@ -1,29 +1,29 @@
 import { Text } from '@radix-ui/themes'
+import { queryOptions, useQuery } from '@tanstack/react-query'
 import { Cloud, Laptop } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
-import type { Problem } from '../../../src-main/contract/errors.ts'
 import type { WhatIsSent } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { call, problemOf } from '../../ipc/client.ts'
+import { call } from '../../ipc/client.ts'
+import { debounce } from '../../ipc/queries.ts'
 import { ModelPicker } from '../../models/ModelPicker.tsx'
-import { useReadiness } from '../../models/store.ts'
+import { readinessQuery } from '../../models/store.ts'
 import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { baseName, formatCount } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { openDraft, saveAll } from '../editor/drafts.ts'
 import { takeImproved } from '../editor/edits.ts'
-import { useNotice } from '../store.ts'
+import { closeDialog, closeProps, useNotice } from '../store.ts'
 import styles from './Dialogs.module.css'
-import { closeDialog, closing } from './store.ts'
 
 const TYPING_PAUSE_MS = 250
 
 export function ImproveDialog({ document }: { document: DocumentSummary }) {
   const [typed, setTyped] = useState<string>()
   const [isAsking, setAsking] = useState(false)
-  const defaultModel = useReadiness((state) => state.value?.model)
+  const defaultModel = useQuery(readinessQuery).data?.model
   const model = typed?.trim() || defaultModel
-  const { sent, problem } = useWhatIsSent(model)
+  const { data: sent, error } = useQuery(whatIsSentQuery(model))
 
   const isOpen = useRef(true)
   useEffect(() => {
@@ -52,7 +52,7 @@ export function ImproveDialog({ document }: { document: DocumentSummary }) {
 
   return (
     <ActionDialog
-      {...closing}
+      {...closeProps}
       title="Improve with a model"
       width="540px"
       description="A model can tidy names and types, and read doubtful values such as handwriting. Its values are marked, and yours are left alone."
@@ -61,9 +61,9 @@ export function ImproveDialog({ document }: { document: DocumentSummary }) {
       <fieldset className={styles.bare} disabled={isAsking}>
         <ModelPicker value={typed} onChange={setTyped} />
       </fieldset>
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={error} />
       {sent && <Disclosure name={baseName(document.path)} {...sent} />}
-      {!sent && !problem && (
+      {!sent && !error && (
         <Text as="p" className={styles.note}>
           {model
             ? 'Checking where this model runs…'
@@ -98,21 +98,10 @@ function Disclosure({ name, endpoint, isLocal, sendsPictures }: WhatIsSent & { n
 }
 
 /** Nothing until the answer is about this very model. */
-function useWhatIsSent(model?: string): { sent?: WhatIsSent; problem?: Problem } {
-  const [answer, setAnswer] = useState<{ model: string; sent?: WhatIsSent; problem?: Problem }>()
-  useEffect(() => {
-    if (!model) return
-    let isWanted = true
-    const ask = () =>
-      call('formModel.whatIsSent', { model }).then(
-        (sent) => isWanted && setAnswer({ model, sent }),
-        (error) => isWanted && setAnswer({ model, problem: problemOf(error) }),
-      )
-    const timer = setTimeout(() => void ask(), TYPING_PAUSE_MS)
-    return () => {
-      isWanted = false
-      clearTimeout(timer)
-    }
-  }, [model])
-  return answer && answer.model === model ? answer : {}
+function whatIsSentQuery(model = '') {
+  return queryOptions({
+    queryKey: ['formModel.whatIsSent', model],
+    queryFn: ({ signal }) => debounce(TYPING_PAUSE_MS, signal).then(() => call('formModel.whatIsSent', { model })),
+    enabled: model !== '',
+  })
 }

@@ -1,15 +1,14 @@
-import { RadioGroup, Text } from '@radix-ui/themes'
+import { Checkbox, RadioGroup, Text } from '@radix-ui/themes'
 import { useState } from 'react'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call } from '../../ipc/client.ts'
 import { ActionDialog } from '../../ui/ActionDialog.tsx'
-import { baseName, formatCount } from '../../ui/format.ts'
-import { correctionsIn, idsOf } from '../actions.ts'
+import { formatCount } from '../../ui/format.ts'
+import { NO_TEMPLATE, TemplateSelect } from '../TemplateSelect.tsx'
+import { correctionsIn, idsOf, titleOfDocument } from '../actions.ts'
 import { saveAll } from '../editor/drafts.ts'
-import { useView } from '../store.ts'
-import { TemplateSelect } from '../TemplateSelect.tsx'
+import { closeDialog, closeProps, useView } from '../store.ts'
 import styles from './Dialogs.module.css'
-import { closeDialog, closing } from './store.ts'
 
 interface ReadAgainProps {
   document: DocumentSummary
@@ -20,19 +19,19 @@ interface ReadAgainProps {
 
 export function ReadAgainDialog({ document, others, justSaved, ...given }: ReadAgainProps) {
   const [template, setTemplate] = useState(given.template)
+  const [anyway, setAnyway] = useState(false)
   const [scope, setScope] = useState('one')
   const chosen = justSaved ? others : scope === 'one' ? [document] : [document, ...others]
   const corrections = correctionsIn(chosen)
   async function run() {
     await saveAll()
-    await call('forms.readAgain', { ids: idsOf(chosen), template })
-    if (template && chosen.some((other) => other !== document))
-      useView.setState({ showsTable: true, tableOf: template })
+    await call('forms.readAgain', { ids: idsOf(chosen), template, anyway: anyway && chosen.length === 1 })
+    if (template && chosen.some((other) => other !== document)) useView.setState({ pane: 'table', tableOf: template })
     closeDialog()
   }
   return (
     <ActionDialog
-      {...closing}
+      {...closeProps}
       title={justSaved ? `Read the other forms with “${template}”?` : 'Read again'}
       description={
         template
@@ -45,12 +44,24 @@ export function ReadAgainDialog({ document, others, justSaved, ...given }: ReadA
       {!justSaved && (
         <label className={styles.labelled}>
           Template
-          <TemplateSelect label="Template" size="2" value={template} onChange={setTemplate} />
+          <TemplateSelect
+            label="Template"
+            size="2"
+            value={template ?? NO_TEMPLATE}
+            others={[[NO_TEMPLATE, 'No template']]}
+            onChange={(name) => setTemplate(name === NO_TEMPLATE ? undefined : name)}
+          />
+        </label>
+      )}
+      {!justSaved && template && chosen.length === 1 && (
+        <label className={styles.tick}>
+          <Checkbox checked={anyway} onCheckedChange={(checked) => setAnyway(checked === true)} />
+          Use it even if it does not fit
         </label>
       )}
       {!justSaved && others.length > 0 && (
         <RadioGroup.Root aria-label="Which forms" value={scope} onValueChange={setScope}>
-          <RadioGroup.Item value="one">Only {baseName(document.path)}</RadioGroup.Item>
+          <RadioGroup.Item value="one">Only {titleOfDocument(document)}</RadioGroup.Item>
           <RadioGroup.Item value="all">All {others.length + 1} forms</RadioGroup.Item>
         </RadioGroup.Root>
       )}

@@ -1,19 +1,18 @@
 import { Text } from '@radix-ui/themes'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { call } from '../../ipc/client.ts'
 import { ActionDialog } from '../../ui/ActionDialog.tsx'
-import { baseName, formatCount } from '../../ui/format.ts'
-import { correctionsIn, idsOf } from '../actions.ts'
-import { closeDialog, closing } from './store.ts'
+import { formatCount } from '../../ui/format.ts'
+import { correctionsIn, removeForms, titleOfDocument } from '../actions.ts'
+import { closeDialog, closeProps } from '../store.ts'
 
 export function RemoveDialog({ documents }: { documents: DocumentSummary[] }) {
   const [first] = documents
   const corrections = correctionsIn(documents)
-  const run = () => call('forms.remove', { ids: idsOf(documents) }).then(closeDialog)
+  const run = () => removeForms(documents).then(closeDialog)
   return (
     <ActionDialog
-      {...closing}
-      title={`Remove ${first && documents.length === 1 ? baseName(first.path) : formatCount(documents.length, 'form')}?`}
+      {...closeProps}
+      title={`Remove ${first && documents.length === 1 ? titleOfDocument(first) : formatCount(documents.length, 'form')}?`}
       description="What was read goes to the workspace's trash. Your own files stay where they are."
       action={{ label: 'Remove', isDestructive: true, run }}
     >

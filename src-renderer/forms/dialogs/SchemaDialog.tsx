@@ -1,31 +1,34 @@
 import { Checkbox, Text, TextField } from '@radix-ui/themes'
-import { useCallback, useState } from 'react'
-import { jsonSchemaOf, type PropertySchema } from '../../../src-main/contract/form-schema.ts'
+import { useQuery } from '@tanstack/react-query'
+import { useState } from 'react'
+import { jsonSchemaOf, type PropertySchema } from '../../../src-main/forms/common/form-schema.ts'
+import type { FormResult } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { call } from '../../ipc/client.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
+import { ipcQuery } from '../../ipc/queries.ts'
 import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { exportForms } from '../actions.ts'
+import { closeDialog, closeProps } from '../store.ts'
 import styles from './Dialogs.module.css'
-import { closeDialog, closing } from './store.ts'
 
-export function SchemaDialog({ document: { id } }: { document: DocumentSummary }) {
-  const ask = useCallback(async () => jsonSchemaOf((await call('forms.open', { id })).result), [id])
-  const { value: schema, problem } = useAnswer(ask)
+const schemaOf = ({ result }: { result: FormResult }) => jsonSchemaOf(result)
+
+export function SchemaDialog({ document }: { document: DocumentSummary }) {
+  const { id } = document
+  const { data: schema, error } = useQuery({ ...ipcQuery('forms.open', { id }), select: schemaOf })
   function run() {
     closeDialog()
-    exportForms([id], 'schema')
+    exportForms([document], 'schema')
   }
   return (
     <ActionDialog
-      {...closing}
+      {...closeProps}
       title="JSON Schema"
       width="900px"
       description="It describes this form's fields, without their values, for building a digital form. Try that form here: nothing that you type is kept."
       action={{ label: 'Export…', disabled: !schema, run }}
     >
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={error} />
       <div className={styles.schema}>
         <section aria-label="Preview of the form">
           <h3>{schema?.title}</h3>

@@ -1,43 +1,42 @@
 import { Text, TextField } from '@radix-ui/themes'
 import { useState } from 'react'
+import { useQuery } from '@tanstack/react-query'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call } from '../../ipc/client.ts'
+import { refresh } from '../../ipc/queries.ts'
 import { useAction } from '../../ipc/use-action.ts'
 import { ActionDialog } from '../../ui/ActionDialog.tsx'
-import { formatCount } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { RemoveButton } from '../../ui/RemoveButton.tsx'
-import { useTemplates } from '../actions.ts'
+import { QuietButton } from '../../ui/buttons.tsx'
+import { formatCount } from '../../ui/format.ts'
+import { templatesQuery } from '../actions.ts'
 import { saveAll } from '../editor/drafts.ts'
-import { useView } from '../store.ts'
+import { closeDialog, closeProps, openDialog } from '../store.ts'
 import styles from './Dialogs.module.css'
-import { closeDialog, closing, openDialog } from './store.ts'
 
 /** Names that differ only in case or punctuation share one file. */
-const essence = (name: string) =>
+const slugOf = (name: string) =>
   name
     .toLowerCase()
     .match(/[\p{L}\p{M}\p{N}_]+/gu)
     ?.join()
 
 export function SaveTemplateDialog({ document, hasOthers }: { document: DocumentSummary; hasOthers: boolean }) {
-  const { id, fieldCount } = document
+  const { id, fieldCount, wording } = document
   const [typed, setTyped] = useState(document.template ?? '')
   const name = typed.trim()
-  const replaced = useTemplates((state) => state.value?.items)?.find(
-    (template) => essence(template.name) === essence(name),
-  )
+  const replaced = useQuery(templatesQuery).data?.items?.find((template) => slugOf(template.name) === slugOf(name))
   async function run() {
     await saveAll()
     await call('formTemplates.save', { id, name })
-    await useTemplates.getState().refresh()
-    useView.setState({ templateForNew: name })
-    if (hasOthers) openDialog({ kind: 'read-again', id, template: name, justSaved: true })
+    await refresh(templatesQuery)
+    if (hasOthers) openDialog({ kind: 'read-again', id, template: name, justSaved: true, wording })
     else closeDialog()
   }
   return (
     <ActionDialog
-      {...closing}
+      {...closeProps}
       title="Save as a template"
       description={`Other copies of this form can then be read with the same ${formatCount(fieldCount, 'field')}, and make one table. The template keeps the names, types and boxes, and none of the values.`}
       action={{ label: replaced ? 'Replace' : 'Save', disabled: !name, run }}
@@ -57,10 +56,14 @@ export function SaveTemplateDialog({ document, hasOthers }: { document: Document
 }
 
 export function TemplatesDialog() {
-  const { value: { items: templates, unreadable = [] } = {}, problem } = useTemplates()
+  const { data: { items: templates, unreadable = [] } = {}, error } = useQuery(templatesQuery)
   return (
-    <ActionDialog {...closing} title="Templates" description="A template gives every copy of a form the same fields.">
-      <ProblemNote problem={problem} />
+    <ActionDialog
+      {...closeProps}
+      title="Templates"
+      description="A template gives every copy of a form the same fields."
+    >
+      <ProblemNote problem={error} />
       {unreadable.map(({ id, problem }) => (
         <ProblemNote key={id} title={`“${id}” cannot be used`} problem={problem} />
       ))}
@@ -79,7 +82,7 @@ export function TemplatesDialog() {
 }
 
 function TemplateRow({ name, source, fieldCount }: { name: string; source: string; fieldCount: number }) {
-  const remove = useAction(() => call('formTemplates.remove', { name }).then(useTemplates.getState().refresh))
+  const remove = useAction(() => call('formTemplates.remove', { name }).then(() => refresh(templatesQuery)))
   return (
     <li>
       <div className={styles.grow}>
@@ -89,8 +92,11 @@ function TemplateRow({ name, source, fieldCount }: { name: string; source: strin
         <Text size="1" color="gray">
           {formatCount(fieldCount, 'field')}, from {source}
         </Text>
-        <ProblemNote problem={remove.problem} />
+        <ProblemNote problem={remove.error} />
       </div>
+      <QuietButton size="1" onClick={() => openDialog({ kind: 'columns', template: name })}>
+        Columns…
+      </QuietButton>
       <RemoveButton
         size="1"
         question={`Remove the template “${name}”?`}

@@ -1,41 +1,45 @@
-import { Box, DropdownMenu, Flex } from '@radix-ui/themes'
 import { LayoutTemplate, Sparkles } from 'lucide-react'
-import { useCallback, useDeferredValue, useEffect, useMemo } from 'react'
+import { Box, DropdownMenu, Flex } from '@radix-ui/themes'
+import { useDeferredValue, useEffect, useMemo } from 'react'
+import { useQuery } from '@tanstack/react-query'
 import { useStore } from 'zustand'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
-import { QuietButton } from '../../ui/buttons.tsx'
-import { baseName } from '../../ui/format.ts'
+import { call } from '../../ipc/client.ts'
 import { Menu } from '../../ui/Menu.tsx'
 import { DetailPane } from '../../ui/Pane.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { idsOf, isRead, useTemplates } from '../actions.ts'
-import { openDialog } from '../dialogs/store.ts'
+import { QuietButton } from '../../ui/buttons.tsx'
 import { DocumentMenu } from '../DocumentMenu.tsx'
 import { ExportMenu } from '../ExportMenu.tsx'
-import { useDocuments } from '../store.ts'
-import { normalizedIn } from './content.ts'
-import { openDraft, redo, undo, type Draft } from './drafts.ts'
+import { isRead, templatesQuery, titleOfDocument } from '../actions.ts'
+import { documentsQuery, openDialog } from '../store.ts'
 import styles from './Editor.module.css'
 import { FieldTable } from './FieldTable.tsx'
 import { PageView } from './PageView.tsx'
-import { Remarks } from './Remarks.tsx'
 import { TablePane } from './TablePane.tsx'
+import { Warnings } from './Warnings.tsx'
+import { normalizedIn } from './content.ts'
+import { openDraft, redo, undo, type Draft } from './drafts.ts'
 
 export function Editor({ document }: { document: DocumentSummary }) {
-  const { id, revision, path } = document
-  const { value: draft, problem } = useAnswer(useCallback(() => openDraft({ id, revision }), [id, revision]))
+  const { id, revision } = document
+  const { data: draft, error } = useQuery({
+    queryKey: ['form-draft', id, revision],
+    queryFn: () => openDraft({ id, revision }),
+    structuralSharing: false,
+  })
   useUndoKeys(draft)
+  useTemplateOf(document, draft)
   return (
-    <DetailPane title={baseName(path)} actions={<Actions document={document} draft={draft} />}>
-      {problem && (
+    <DetailPane title={titleOfDocument(document)} actions={<Actions document={document} draft={draft} />}>
+      {error && (
         <Box p="5">
-          <ProblemNote title="This form cannot be opened" problem={problem} />
+          <ProblemNote title="This form cannot be opened" problem={error} />
         </Box>
       )}
       {draft && (
         <>
-          <Remarks document={document} draft={draft} />
+          <Warnings document={document} draft={draft} />
           <Panes draft={draft} />
         </>
       )}
@@ -47,7 +51,7 @@ function Panes({ draft }: { draft: Draft }) {
   // Deferred, so that typing never waits for a long document's dates and amounts.
   const rows = useDeferredValue(useStore(draft, (state) => state.rows))
   const tables = useDeferredValue(useStore(draft, (state) => state.tables))
-  const normalized = useMemo(() => normalizedIn({ rows, tables }), [rows, tables])
+  const normalized = useMemo(() => normalizedIn({ rows, tables }, draft.getState().habits), [rows, tables, draft])
   return (
     <>
       <div className={styles.split}>
@@ -57,6 +61,19 @@ function Panes({ draft }: { draft: Draft }) {
       <TablePane draft={draft} normalized={normalized} />
     </>
   )
+}
+
+function useTemplateOf({ template }: DocumentSummary, draft?: Draft): void {
+  const name = useQuery(templatesQuery).data?.items.find((saved) => saved.name === template)?.name
+  const { data: columns } = useQuery({
+    queryKey: ['formTemplates.names', name],
+    queryFn: () => call('formTemplates.columns', { name: name ?? '' }),
+    enabled: name !== undefined,
+    gcTime: 0,
+  })
+  useEffect(() => {
+    draft?.setState({ template: name && columns ? { name, names: columns.map((column) => column.name) } : undefined })
+  }, [draft, name, columns])
 }
 
 /** One history for every kind of edit, in place of each text box's own. */
@@ -76,9 +93,10 @@ function useUndoKeys(draft?: Draft): void {
 
 function Actions({ document, draft }: { document: DocumentSummary; draft?: Draft }) {
   const { id, template, fieldCount } = document
-  const read = useDocuments((state) => state.documents)?.filter(isRead) ?? []
-  const templates = useTemplates((state) => state.value?.items) ?? []
-  const all = read.length > 1 ? [{ title: `All ${read.length} forms`, ids: idsOf(read) }] : []
+  const documents = useQuery(documentsQuery).data ?? []
+  const read = documents.filter(isRead)
+  const templates = useQuery(templatesQuery).data?.items ?? []
+  const all = read.length > 1 ? [{ title: `All ${read.length} forms`, documents }] : []
   return (
     <Flex align="center" gap="2">
       {draft && <SaveState draft={draft} />}
@@ -101,7 +119,15 @@ function Actions({ document, draft }: { document: DocumentSummary; draft?: Draft
         }
       >
         {template && <DropdownMenu.Label style={{ color: 'var(--gray-11)' }}>Uses “{template}”</DropdownMenu.Label>}
-        <DropdownMenu.Item disabled={fieldCount === 0} onSelect={() => openDialog({ kind: 'save-template', id })}>
+        {template && templates.some(({ name }) => name === template) && (
+          <DropdownMenu.Item onSelect={() => openDialog({ kind: 'columns', template })}>
+            Columns and rules…
+          </DropdownMenu.Item>
+        )}
+        <DropdownMenu.Item
+          disabled={fieldCount === 0 || Boolean(document.asked)}
+          onSelect={() => openDialog({ kind: 'save-template', id })}
+        >
           Save as a template…
         </DropdownMenu.Item>
         <DropdownMenu.Item
@@ -119,7 +145,7 @@ function Actions({ document, draft }: { document: DocumentSummary; draft?: Draft
         <DropdownMenu.Separator />
         <DropdownMenu.Item onSelect={() => openDialog({ kind: 'templates' })}>All templates…</DropdownMenu.Item>
       </Menu>
-      <ExportMenu scopes={[{ title: 'This form', ids: [id] }, ...all]} schemaOf={id} />
+      <ExportMenu scopes={[{ title: 'This form', documents: [document] }, ...all]} schemaOf={id} />
       <DocumentMenu document={document} />
     </Flex>
   )

@@ -1,14 +1,12 @@
 import { memo, useState, type KeyboardEvent, type PointerEvent } from 'react'
-import { boxOf, flatSize, rectOf, type Rect } from '../../../src-main/contract/flat-page.ts'
+import { boxOf, flatSize, rectOf, type Rect } from '../../../src-main/documents/common/flat-page.ts'
 import { isDoubtful, type FormPage } from '../../../src-main/contract/forms.ts'
 import type { Row } from './content.ts'
 import { select, type Draft } from './drafts.ts'
-import { followDrag } from './drag.ts'
+import { followDrag, moved, resized } from './drag.ts'
 import { readBox, removeItem, setBox, titleOf } from './edits.ts'
 import styles from './PageView.module.css'
-import { moved, resized } from './upright.ts'
-import { useFocusRequest } from './use-focus-request.ts'
-import { useInView } from './use-in-view.ts'
+import { useFocusRequest, useInView } from './selection.ts'
 
 const HANDLES = ['n', 'e', 's', 'w', 'nw', 'ne', 'se', 'sw']
 const ARROWS: Record<string, [number, number]> = {

@@ -1,27 +1,16 @@
-import { Badge } from '@radix-ui/themes'
 import { Check, Move, Sparkles, Trash2 } from 'lucide-react'
+import { Badge } from '@radix-ui/themes'
 import { memo, useState } from 'react'
 import { isDoubtful, type DataType } from '../../../src-main/contract/forms.ts'
-import { ToolButton } from '../../ui/buttons.tsx'
-import { onOneLine, withLineBreaks, type Row } from './content.ts'
+import { GhostIconButton } from '../../ui/buttons.tsx'
 import { Crop } from './Crop.tsx'
-import { select, type Draft } from './drafts.ts'
-import { confirmValue, removeItem, rename, setType, setValue, titleOf } from './edits.ts'
 import styles from './FieldTable.module.css'
-import { useFocusRequest } from './use-focus-request.ts'
+import { onOneLine, withLineBreaks, type Row } from './content.ts'
+import { select, type Draft } from './drafts.ts'
+import { confirmValue, editsColumns, removeItem, rename, setType, setValue, titleOf, TYPE_NAMES } from './edits.ts'
+import { useFocusRequest } from './selection.ts'
 
 export const ROW_HEIGHT = 72
-
-const TYPE_NAMES: Record<DataType, string> = {
-  string: 'Text',
-  numeric: 'Number',
-  date: 'Date',
-  email: 'Email',
-  phone: 'Phone',
-  currency: 'Money',
-  signature: 'Signature',
-  boolean: 'Tick box',
-}
 
 interface ControlProps {
   draft: Draft
@@ -66,7 +55,7 @@ export const FieldRow = memo(function FieldRow(props: FieldRowProps) {
           aria-label="Type"
           tabIndex={tabIndex}
           value={row.expected_data_type}
-          onChange={(event) => setType(draft, row, event.target.value as DataType)}
+          onChange={(event) => editsColumns(draft, row) || setType(draft, row, event.target.value as DataType)}
         >
           {Object.entries(TYPE_NAMES).map(([type, name]) => (
             <option key={type} value={type}>
@@ -82,19 +71,19 @@ export const FieldRow = memo(function FieldRow(props: FieldRowProps) {
       <div role="cell" className={styles.valueCell}>
         <ValueInput draft={draft} row={row} tabIndex={tabIndex} />
         {(isDoubtful(row) || row.read_by === 'model') && (
-          <ToolButton label="Accept this value" tabIndex={tabIndex} onClick={accept}>
+          <GhostIconButton label="Accept this value" tabIndex={tabIndex} onClick={accept}>
             <Check />
-          </ToolButton>
+          </GhostIconButton>
         )}
       </div>
       {isSelected && (
         <div role="cell" className={styles.tools}>
-          <ToolButton label="Move or resize its box" onClick={() => select(draft, row.key, 'box')}>
+          <GhostIconButton label="Move or resize its box" onClick={() => select(draft, row.key, 'box')}>
             <Move />
-          </ToolButton>
-          <ToolButton label="Delete this field" onClick={() => removeItem(draft, row, 'value')}>
+          </GhostIconButton>
+          <GhostIconButton label="Delete this field" onClick={() => removeItem(draft, row, 'value')}>
             <Trash2 />
-          </ToolButton>
+          </GhostIconButton>
         </div>
       )}
     </div>
@@ -114,7 +103,9 @@ function NameInput({ draft, row, tabIndex }: ControlProps) {
       data-column="name"
       tabIndex={tabIndex}
       value={typed?.name === row.name ? typed.text : titleOf(row.name)}
-      onChange={({ target: { value } }) => setTyped({ text: value, name: rename(draft, row, value) })}
+      onChange={({ target: { value } }) =>
+        editsColumns(draft, row) || setTyped({ text: value, name: rename(draft, row, value) })
+      }
       onBlur={() => setTyped(undefined)}
     />
   )
@@ -157,7 +148,14 @@ export function Normalized({ value, normalized }: Pick<Row, 'value' | 'normalize
   )
 }
 
-export function Confidence({ row }: { row: Pick<Row, 'confidence' | 'read_by'> }) {
+export function Confidence({ row }: { row: Pick<Row, 'confidence' | 'read_by' | 'fault'> }) {
+  if (row.fault) {
+    return (
+      <Badge color="amber" highContrast title={row.fault}>
+        Breaks a rule
+      </Badge>
+    )
+  }
   if (row.read_by === 'user') {
     return (
       <Badge color="green" highContrast title="You typed or accepted this value">

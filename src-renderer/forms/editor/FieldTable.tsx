@@ -3,10 +3,10 @@ import { CircleCheck, Redo2, ScanText, Search, Undo2 } from 'lucide-react'
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type KeyboardEvent } from 'react'
 import { useStore } from 'zustand'
 import { useShallow } from 'zustand/react/shallow'
-import { isAllClear, tallyOf, tallyWords } from '../../../src-main/contract/form-checks.ts'
+import { isAllClear, tallyOf, tallyWords } from '../../../src-main/forms/common/form-checks.ts'
 import { isDoubtful } from '../../../src-main/contract/forms.ts'
 import { useMenuCommand } from '../../app/menu.ts'
-import { ToolButton } from '../../ui/buttons.tsx'
+import { GhostIconButton } from '../../ui/buttons.tsx'
 import { EmptyState } from '../../ui/EmptyState.tsx'
 import { Picker } from '../../ui/Picker.tsx'
 import { SearchField } from '../../ui/SearchField.tsx'
@@ -80,12 +80,12 @@ export function FieldTable({ draft, normalized }: FieldTableProps) {
           options={{ doubtful: 'Doubtful first', page: 'Page order' }}
           onChange={(value) => sortRows(draft, value)}
         />
-        <ToolButton label="Undo" disabled={past.length === 0} onClick={() => undo(draft)}>
+        <GhostIconButton label="Undo" disabled={past.length === 0} onClick={() => undo(draft)}>
           <Undo2 />
-        </ToolButton>
-        <ToolButton label="Redo" disabled={future.length === 0} onClick={() => redo(draft)}>
+        </GhostIconButton>
+        <GhostIconButton label="Redo" disabled={future.length === 0} onClick={() => redo(draft)}>
           <Redo2 />
-        </ToolButton>
+        </GhostIconButton>
       </div>
       {shown.length > 0 ? (
         <Rows draft={draft} rows={shown} selected={selected} normalized={normalized} />

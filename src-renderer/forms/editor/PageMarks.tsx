@@ -1,13 +1,13 @@
 import { useRef, type ComponentProps } from 'react'
 import { useStore } from 'zustand'
-import { flatSize, rectOf } from '../../../src-main/contract/flat-page.ts'
+import { flatSize, rectOf } from '../../../src-main/documents/common/flat-page.ts'
 import { isDoubtful, type FieldBox, type FormPage } from '../../../src-main/contract/forms.ts'
 import { select, type Draft } from './drafts.ts'
 import { makeField } from './edits.ts'
 import { placed } from './FieldBox.tsx'
 import styles from './PageView.module.css'
+import { useInView } from './selection.ts'
 import { cellName } from './table-edits.ts'
-import { useInView } from './use-in-view.ts'
 
 /** The boxes that cannot be moved: the cells of tables, and writing that no field took. */
 export function PageMarks({ draft, number, page }: { draft: Draft; number: number; page: FormPage }) {

@@ -1,4 +1,5 @@
 import { Button, Spinner } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import {
   ChevronLeft,
   ChevronRight,
@@ -11,20 +12,20 @@ import {
 import { useLayoutEffect, useRef, useState, type PointerEvent, type WheelEvent } from 'react'
 import { useStore } from 'zustand'
 import { useShallow } from 'zustand/react/shallow'
-import { boxOf, flatSize, type Rect } from '../../../src-main/contract/flat-page.ts'
-import { ToolButton } from '../../ui/buttons.tsx'
+import { hasPlace } from '../../../src-main/contract/forms.ts'
+import { boxOf, flatSize, type Rect } from '../../../src-main/documents/common/flat-page.ts'
+import { GhostIconButton } from '../../ui/buttons.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { useView } from '../store.ts'
 import type { Draft } from './drafts.ts'
-import { followDrag } from './drag.ts'
+import { followDrag, isLargeEnough, moved, spanned } from './drag.ts'
 import editor from './Editor.module.css'
 import { addField, readBox } from './edits.ts'
 import { FieldBox, placed } from './FieldBox.tsx'
 import { PageMarks } from './PageMarks.tsx'
 import styles from './PageView.module.css'
-import { usePicture } from './pictures.ts'
-import { Scaled } from './Scaled.tsx'
-import { isLargeEnough, moved, spanned } from './upright.ts'
+import { pictureQuery } from './pictures.ts'
+import { ScaledPicture } from './ScaledPicture.tsx'
 
 /** 1 fits the page's width to the pane. */
 const ZOOM = { least: 0.5, most: 6, step: 1.25 }
@@ -42,7 +43,7 @@ export function PageView({ draft }: { draft: Draft }) {
     useShallow(({ id, pages, page, rows, selected }) => ({ id, pages, page, rows, selected })),
   )
   const page = pages[number - 1]
-  const { picture, problem } = usePicture(id, number, page)
+  const { data: picture, error } = useQuery(pictureQuery(id, number, page))
   const { scroller, zoom, zoomTo } = useZoom()
   const sheet = useRef<HTMLDivElement>(null)
   const [drawn, setDrawn] = useState<Rect>()
@@ -92,22 +93,22 @@ export function PageView({ draft }: { draft: Draft }) {
         <span className={editor.spacer} />
         {pages.length > 1 && (
           <div className={styles.pager}>
-            <ToolButton label="Previous page" disabled={number === 1} onClick={() => turnTo(number - 1)}>
+            <GhostIconButton label="Previous page" disabled={number === 1} onClick={() => turnTo(number - 1)}>
               <ChevronLeft />
-            </ToolButton>
+            </GhostIconButton>
             <select aria-label="Page number" value={number} onChange={(event) => turnTo(Number(event.target.value))}>
               {pages.map((_, index) => (
                 <option key={index} value={index + 1}>{`${index + 1} of ${pages.length}`}</option>
               ))}
             </select>
-            <ToolButton label="Next page" disabled={number === pages.length} onClick={() => turnTo(number + 1)}>
+            <GhostIconButton label="Next page" disabled={number === pages.length} onClick={() => turnTo(number + 1)}>
               <ChevronRight />
-            </ToolButton>
+            </GhostIconButton>
           </div>
         )}
-        <ToolButton label="Zoom out" onClick={() => zoomTo(zoom / ZOOM.step)}>
+        <GhostIconButton label="Zoom out" onClick={() => zoomTo(zoom / ZOOM.step)}>
           <ZoomOut />
-        </ToolButton>
+        </GhostIconButton>
         <Button
           size="1"
           variant="ghost"
@@ -118,11 +119,11 @@ export function PageView({ draft }: { draft: Draft }) {
         >
           {zoom === 1 ? 'Fit' : `${Math.round(zoom * 100)}%`}
         </Button>
-        <ToolButton label="Zoom in" onClick={() => zoomTo(zoom * ZOOM.step)}>
+        <GhostIconButton label="Zoom in" onClick={() => zoomTo(zoom * ZOOM.step)}>
           <ZoomIn />
-        </ToolButton>
+        </GhostIconButton>
       </div>
-      <ProblemNote title="The page cannot be shown, but its fields are kept" problem={problem} />
+      <ProblemNote title="The page cannot be shown, but its fields are kept" problem={error} />
       <div
         ref={scroller}
         className={styles.scroller}
@@ -139,11 +140,12 @@ export function PageView({ draft }: { draft: Draft }) {
             style={{ aspectRatio: size.width / size.height }}
             onPointerDown={draw}
           >
-            {picture ? <Scaled picture={picture} label="The page, upright" /> : !problem && <Spinner size="3" />}
+            {picture ? <ScaledPicture picture={picture} label="The page, upright" /> : !error && <Spinner size="3" />}
             <PageMarks draft={draft} number={number} page={page} />
             {rows.map(
               (row) =>
-                row.page === number && (
+                row.page === number &&
+                hasPlace(row) && (
                   <FieldBox key={row.key} draft={draft} row={row} page={page} isSelected={row.key === selected} />
                 ),
             )}
@@ -162,12 +164,12 @@ export function PageView({ draft }: { draft: Draft }) {
 function ListToggle() {
   const isHidden = useView((view) => view.hidesList)
   return (
-    <ToolButton
+    <GhostIconButton
       label={isHidden ? 'Show the list of files' : 'Hide the list of files'}
       onClick={() => useView.setState({ hidesList: !isHidden })}
     >
       {isHidden ? <PanelLeftOpen /> : <PanelLeftClose />}
-    </ToolButton>
+    </GhostIconButton>
   )
 }
 

@@ -6,7 +6,7 @@ import { Crop } from './Crop.tsx'
 import { select, type Draft } from './drafts.ts'
 import { addRow, cellName, confirmCell, removeRow, setCell, setHeading } from './table-edits.ts'
 import styles from './TablePane.module.css'
-import { useFocusRequest } from './use-focus-request.ts'
+import { useFocusRequest } from './selection.ts'
 
 const HEIGHT = { plain: 30, withCrop: 64 }
 const WIDTH = { least: 96, most: 360, ofCharacter: 7, padding: 28 }

@@ -3,7 +3,7 @@ import { Check, ChevronDown, ChevronUp, Plus, Table2, Trash2 } from 'lucide-reac
 import { useState, type ComponentProps } from 'react'
 import { useStore } from 'zustand'
 import { isDoubtful } from '../../../src-main/contract/forms.ts'
-import { ToolButton } from '../../ui/buttons.tsx'
+import { GhostIconButton } from '../../ui/buttons.tsx'
 import { formatCount } from '../../ui/format.ts'
 import { MoreMenu } from '../../ui/Menu.tsx'
 import { Picker } from '../../ui/Picker.tsx'
@@ -69,7 +69,7 @@ export function TablePane({ draft, normalized }: { draft: Draft; normalized: Nor
               <Normalized value={cell.value} normalized={normalized.get(cell.key)} />
               <Confidence row={cell} />
               {isDoubtful(cell) && (
-                <ToolButton
+                <GhostIconButton
                   label="Accept this cell"
                   onClick={() => {
                     confirmCell(draft, cell)
@@ -77,7 +77,7 @@ export function TablePane({ draft, normalized }: { draft: Draft; normalized: Nor
                   }}
                 >
                   <Check />
-                </ToolButton>
+                </GhostIconButton>
               )}
             </>
           )}
@@ -96,12 +96,12 @@ export function TablePane({ draft, normalized }: { draft: Draft; normalized: Nor
             Delete this table
           </DropdownMenu.Item>
         </MoreMenu>
-        <ToolButton
+        <GhostIconButton
           label={foldedAt ? 'Show the table' : 'Hide the table'}
           onClick={() => setFoldedAt(foldedAt ? undefined : { selected })}
         >
           {foldedAt ? <ChevronUp /> : <ChevronDown />}
-        </ToolButton>
+        </GhostIconButton>
       </div>
       {!foldedAt && <TableGrid key={table.key} draft={draft} table={table} selected={selected} />}
     </section>

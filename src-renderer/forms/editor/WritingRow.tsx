@@ -2,14 +2,14 @@ import { Badge, Button } from '@radix-ui/themes'
 import { ListX } from 'lucide-react'
 import { memo } from 'react'
 import { useStore } from 'zustand'
-import { QuietButton, ToolButton } from '../../ui/buttons.tsx'
+import { GhostIconButton, QuietButton } from '../../ui/buttons.tsx'
 import type { Writing } from './content.ts'
 import { Crop } from './Crop.tsx'
 import { select, type Draft } from './drafts.ts'
 import { dismissAllWriting, makeField, removeItem } from './edits.ts'
 import { ROW_HEIGHT } from './FieldRow.tsx'
 import styles from './FieldTable.module.css'
-import { useFocusRequest } from './use-focus-request.ts'
+import { useFocusRequest } from './selection.ts'
 
 interface WritingRowProps {
   draft: Draft
@@ -76,9 +76,9 @@ export const WritingRow = memo(function WritingRow({ draft, writing, index, isSe
       </div>
       {isSelected && count > 1 && (
         <div role="cell" className={styles.tools}>
-          <ToolButton label={`Dismiss all ${count} that are in no field`} onClick={() => dismissAllWriting(draft)}>
+          <GhostIconButton label={`Dismiss all ${count} that are in no field`} onClick={() => dismissAllWriting(draft)}>
             <ListX />
-          </ToolButton>
+          </GhostIconButton>
         </div>
       )}
     </div>

@@ -1,7 +1,7 @@
-import { cellsOf } from '../../../src-main/contract/form-checks.ts'
+import { cellsOf } from '../../../src-main/forms/common/form-checks.ts'
 import type { Cell, Field, FormResult, Table, Unclaimed } from '../../../src-main/contract/forms.ts'
 import type { Edit, Splice } from '../../../src-main/contract/ipc/forms.ts'
-import { withNormalized } from '../../../src-main/contract/normalize.ts'
+import { withNormalized } from '../../../src-main/forms/common/normalize.ts'
 
 /** `key` stays the same through every edit. It is not stored. */
 type Keyed<Part> = Part & { key: number }
@@ -38,7 +38,7 @@ function tableOf({ page, columns, rows }: Grid): Table {
 }
 
 /** The page, and the key of the table, in which something is. Nothing when it is not there. */
-export function placeOf(
+export function locate(
   { rows, unclaimed, tables }: Content,
   key?: number,
 ): { page: number; table?: number } | undefined {
@@ -56,8 +56,18 @@ export function placeOf(
 export type NormalizedValues = Map<number, string | undefined>
 
 /** Each `normalized`, as the main process works it out when it stores these values. */
-export function normalizedIn({ rows, tables }: Pick<Content, 'rows' | 'tables'>): NormalizedValues {
-  const result = withNormalized({ version: 0, source: '', pages: [], fields: rows, tables: tables.map(tableOf) })
+export function normalizedIn(
+  { rows, tables }: Pick<Content, 'rows' | 'tables'>,
+  habits?: FormResult['habits'],
+): NormalizedValues {
+  const result = withNormalized({
+    version: 0,
+    source: '',
+    pages: [],
+    habits,
+    fields: rows,
+    tables: tables.map(tableOf),
+  })
   const values = [...result.fields, ...cellsOf(result)].map(({ normalized }) => normalized)
   const parts = [...rows, ...tables.flatMap((table) => table.rows.flat())]
   return new Map(parts.map(({ key }, index) => [key, values[index]]))

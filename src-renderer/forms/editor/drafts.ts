@@ -2,13 +2,14 @@ import { createStore, type StoreApi } from 'zustand'
 import type { Problem } from '../../../src-main/contract/errors.ts'
 import { DOUBTFUL_BELOW, isDoubtful, type Field, type FormResult } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
+import { withFaults } from '../../../src-main/forms/common/rules.ts'
 import { guardUnsavedWork } from '../../app/unsaved.ts'
 import { call, listen, problemOf } from '../../ipc/client.ts'
-import { contentOf, editBetween, isField, placeOf, type Content, type Item } from './content.ts'
+import { contentOf, editBetween, isField, locate, type Content, type Item } from './content.ts'
 
 const UNDO_STEPS = 200
 
-export type Sorting = 'doubtful' | 'page'
+type Sorting = 'doubtful' | 'page'
 /** A control that is to take the focus once it is drawn. */
 export type FocusTarget = 'value' | 'name' | 'box'
 
@@ -22,6 +23,9 @@ interface DraftState extends Content {
   id: string
   revision: number
   pages: FormResult['pages']
+  habits: FormResult['habits']
+  /** The saved template that it is a copy of, and the names of that one's fields. */
+  template?: { name: string; names: string[] }
   warnings: string[]
   leftOver: Field[]
   past: Step[]
@@ -74,6 +78,7 @@ function createDraft(id: string, opened: { result: FormResult; leftOver: Field[]
     id,
     revision,
     pages: result.pages,
+    habits: result.habits,
     warnings: result.warnings ?? [],
     leftOver,
     ...content,
@@ -85,7 +90,7 @@ function createDraft(id: string, opened: { result: FormResult; leftOver: Field[]
     order,
     selected,
     page: 1,
-    ...placeOf(content, selected),
+    ...locate(content, selected),
   }))
 }
 
@@ -110,7 +115,7 @@ export function select(draft: Draft, key: number | undefined, focus?: FocusTarge
   draft.setState((state) => ({
     selected: key,
     focus,
-    ...placeOf(state, key),
+    ...locate(state, key),
     gesture: key === state.selected ? state.gesture : undefined,
   }))
 }
@@ -119,6 +124,7 @@ export function commit(draft: Draft, changes: Partial<Content>, edit: { key?: nu
   const { key, gesture } = edit
   draft.setState((state) => ({
     ...changes,
+    ...(changes.rows && { rows: withFaults(changes.rows) }),
     past:
       gesture && gesture === state.gesture
         ? state.past
@@ -129,16 +135,16 @@ export function commit(draft: Draft, changes: Partial<Content>, edit: { key?: nu
   saveSoon(draft)
 }
 
-export const undo = (draft: Draft) => travel(draft, 'past', 'future')
-export const redo = (draft: Draft) => travel(draft, 'future', 'past')
+export const undo = (draft: Draft) => stepThroughHistory(draft, 'past', 'future')
+export const redo = (draft: Draft) => stepThroughHistory(draft, 'future', 'past')
 
-function travel(draft: Draft, from: 'past' | 'future', to: 'past' | 'future'): void {
+function stepThroughHistory(draft: Draft, from: 'past' | 'future', to: 'past' | 'future'): void {
   const state = draft.getState()
   const step = state[from].at(-1)
   if (!step) return
   const back = { content: contentIn(state), key: step.key }
   draft.setState({ ...step.content, [from]: state[from].slice(0, -1), [to]: [...state[to], back], gesture: undefined })
-  const isThere = (key?: number) => placeOf(step.content, key) !== undefined
+  const isThere = (key?: number) => locate(step.content, key) !== undefined
   select(draft, [step.key, state.selected].find(isThere))
   saveSoon(draft)
 }

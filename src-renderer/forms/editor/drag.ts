@@ -1,7 +1,8 @@
 import type { PointerEvent as ReactPointerEvent } from 'react'
+import { type Rect, type Size } from '../../../src-main/documents/common/flat-page.ts'
 
 /** A click that slips by less than this is not a drag. */
-const SLACK = 3
+const DRAG_THRESHOLD = 3
 
 interface DragHandlers {
   onMove: (dx: number, dy: number) => void
@@ -31,7 +32,7 @@ export function followDrag(start: ReactPointerEvent, pageWidth: number, handlers
     handlers.onEnd()
   }
   function move(event: PointerEvent) {
-    isDragging ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > SLACK
+    isDragging ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > DRAG_THRESHOLD
     if (isDragging) handlers.onMove(...distance(event))
   }
   function drop(event: PointerEvent) {
@@ -43,3 +44,31 @@ export function followDrag(start: ReactPointerEvent, pageWidth: number, handlers
   window.addEventListener('pointercancel', end, { signal })
   window.addEventListener('keydown', ({ key }) => key === 'Escape' && end(), { signal })
 }
+
+const MIN_BOX_SIZE = 8
+
+const clamp = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value))
+
+export function moved(rect: Rect, dx: number, dy: number, page: Size): Rect {
+  return {
+    ...rect,
+    x: clamp(rect.x + dx, 0, page.width - rect.width),
+    y: clamp(rect.y + dy, 0, page.height - rect.height),
+  }
+}
+
+/** `edges` names those that follow the pointer, by compass point: "se" is the bottom right corner. */
+export function resized({ x, y, width, height }: Rect, edges: string, dx: number, dy: number, page: Size): Rect {
+  const left = edges.includes('w') ? clamp(x + dx, 0, x + width - MIN_BOX_SIZE) : x
+  const top = edges.includes('n') ? clamp(y + dy, 0, y + height - MIN_BOX_SIZE) : y
+  const right = edges.includes('e') ? clamp(x + width + dx, x + MIN_BOX_SIZE, page.width) : x + width
+  const bottom = edges.includes('s') ? clamp(y + height + dy, y + MIN_BOX_SIZE, page.height) : y + height
+  return { x: left, y: top, width: right - left, height: bottom - top }
+}
+
+export function spanned(x: number, y: number, dx: number, dy: number, page: Size): Rect {
+  const [toX, toY] = [clamp(x + dx, 0, page.width), clamp(y + dy, 0, page.height)]
+  return { x: Math.min(x, toX), y: Math.min(y, toY), width: Math.abs(toX - x), height: Math.abs(toY - y) }
+}
+
+export const isLargeEnough = ({ width, height }: Rect) => width >= MIN_BOX_SIZE && height >= MIN_BOX_SIZE

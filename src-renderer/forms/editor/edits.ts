@@ -1,17 +1,37 @@
-import { rectOf } from '../../../src-main/contract/flat-page.ts'
-import { claimFieldName } from '../../../src-main/contract/first-free.ts'
+import { claimFieldName } from '../../../src-main/common/names.ts'
 import type { DataType, Field, FieldBox, FormResult } from '../../../src-main/contract/forms.ts'
+import { rectOf } from '../../../src-main/documents/common/flat-page.ts'
 import { call } from '../../ipc/client.ts'
-import { keyed, type Item, type Row, type Writing } from './content.ts'
+import { openDialog } from '../store.ts'
+import { isField, keyed, type Item, type Row, type Writing } from './content.ts'
 import { commit, inOrder, saveSoon, select, sortRows, type Draft, type FocusTarget } from './drafts.ts'
 
 export const BY_USER = { confidence: 100, read_by: 'user' } as const
+
+export const TYPE_NAMES: Record<DataType, string> = {
+  string: 'Text',
+  numeric: 'Number',
+  date: 'Date',
+  email: 'Email',
+  phone: 'Phone',
+  currency: 'Money',
+  signature: 'Signature',
+  boolean: 'Tick box',
+}
 
 export const titleOf = (name: string) => name.replaceAll('_', ' ')
 
 function change(draft: Draft, key: number, changes: Partial<Field>, gesture?: string): void {
   const rows = draft.getState().rows.map((row) => (row.key === key ? { ...row, ...changes } : row))
   commit(draft, { rows }, { key, gesture: gesture && `${gesture} ${key}` })
+}
+
+/** A template's field is one column of all its copies, so a change to it opens the columns instead. Says if it did. */
+export function editsColumns(draft: Draft, item: Item): boolean {
+  const { template } = draft.getState()
+  const isColumn = template !== undefined && isField(item) && template.names.includes(item.name)
+  if (isColumn) openDialog({ kind: 'columns', template: template.name })
+  return isColumn
 }
 
 export function setValue(draft: Draft, { key }: Row, value: Field['value']): void {
@@ -53,7 +73,9 @@ export function rename(draft: Draft, row: Row, title: string): string {
 }
 
 /** Deletes a field, or dismisses writing that no field took. */
-export function removeItem(draft: Draft, { key }: Item, focus: FocusTarget): void {
+export function removeItem(draft: Draft, removed: Item, focus: FocusTarget): void {
+  if (editsColumns(draft, removed)) return
+  const { key } = removed
   const state = draft.getState()
   const shown = inOrder(state)
   const index = shown.findIndex((item) => item.key === key)
@@ -73,8 +95,8 @@ function withNewField(draft: Draft, { key, page, box, text }: Writing): { row: R
   const label = 'New field'
   const unchecked = { value: text, confidence: 0, expected_data_type: 'string', expected_length: null } as const
   const row = { name: freeName(rows, label), ...unchecked, label, page, box, key }
-  const lie = pages[page - 1]
-  const topOf = (field: Field) => (lie ? rectOf(field.box, lie).y : 0)
+  const pageGeometry = pages[page - 1]
+  const topOf = (field: Field) => (pageGeometry ? rectOf(field.box, pageGeometry).y : 0)
   const before = rows.findLastIndex((other) => other.page < page || (other.page === page && topOf(other) <= topOf(row)))
   return { row, rows: rows.toSpliced(before + 1, 0, row) }
 }
@@ -94,6 +116,16 @@ export function makeField(draft: Draft, writing: Writing): void {
   const unclaimed = draft.getState().unclaimed.filter((other) => other.key !== key)
   commit(draft, { rows: withNewField(draft, writing).rows, unclaimed }, { key })
   select(draft, key, 'name')
+}
+
+/** As a field that is checked. With no text, the writing is dismissed. */
+export function keepWriting(draft: Draft, writing: Writing, text: string): void {
+  const { key } = writing
+  const unclaimed = draft.getState().unclaimed.filter((other) => other.key !== key)
+  const rows = withNewField(draft, { ...writing, text }).rows.map((row) =>
+    row.key === key ? { ...row, ...BY_USER } : row,
+  )
+  commit(draft, text.trim() ? { rows, unclaimed } : { unclaimed }, { key })
 }
 
 /** Fills in an empty field from what is written in its box, unless the user gets there first. */

@@ -1,14 +1,14 @@
-import { boxOf, flatSize, rectOf } from '../../../src-main/contract/flat-page.ts'
+import { boxOf, flatSize, rectOf } from '../../../src-main/documents/common/flat-page.ts'
 import type { Cell, FormPage } from '../../../src-main/contract/forms.ts'
 import { keyed, type Grid, type GridCell } from './content.ts'
 import { commit, select, type Draft } from './drafts.ts'
+import { moved } from './drag.ts'
 import { BY_USER } from './edits.ts'
-import { moved } from './upright.ts'
 
 /** Of the row above: how high a new row's boxes are when the page has no room for it there. */
 const SLIVER = 0.2
 
-export const columnName = ({ columns }: Grid, column: number) => columns[column]?.heading || `Column ${column + 1}`
+const columnName = ({ columns }: Grid, column: number) => columns[column]?.heading || `Column ${column + 1}`
 export const cellName = (table: Grid, row: number, column: number) => `${columnName(table, column)}, row ${row + 1}`
 
 /** A table that is left with no rows goes. */

@@ -1,16 +1,16 @@
-import { useVirtualizer } from '@tanstack/react-virtual'
 import { Check, Minus } from 'lucide-react'
-import { useId, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from 'react'
-import type { TableSheet } from '../../../src-main/contract/form-table.ts'
+import { useEffect, useEffectEvent, useId, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from 'react'
+import { useVirtualizer } from '@tanstack/react-virtual'
 import { isDoubtful, type Field } from '../../../src-main/contract/forms.ts'
+import type { TableSheet } from '../../../src-main/forms/common/form-table.ts'
 import { openDraft, select } from '../editor/drafts.ts'
-import { titleOf } from '../editor/edits.ts'
-import { attempt, showDocument } from '../store.ts'
-import { gridOf } from './grid.ts'
+import { runOrShowError, showDocument } from '../store.ts'
 import styles from './ResultsGrid.module.css'
+import { gridOf } from './grid.ts'
 import type { ReadForm } from './use-results.ts'
 
 const ROW_HEIGHT = 34
+const NEAR_END_ROWS = 20
 const MOVES: Record<string, [number, number]> = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -23,9 +23,17 @@ const MOVES: Record<string, [number, number]> = {
 /** Going to check a value and coming back keeps the place. */
 const lastScroll = { left: 0, top: 0 }
 
+interface ResultsGridProps {
+  /** The first of `total`. */
+  forms: ReadForm[]
+  total: number
+  sheet?: TableSheet
+  onNearEnd: () => void
+}
+
 /** It draws only the cells in view, takes one Tab stop, and is walked with the arrow keys. */
-export function ResultsGrid({ forms, sheet }: { forms: ReadForm[]; sheet?: TableSheet }) {
-  const { columns, rows, widths, advice, placeOf } = useMemo(() => gridOf(forms, sheet), [forms, sheet])
+export function ResultsGrid({ forms, total, sheet, onNearEnd }: ResultsGridProps) {
+  const { columns, rows, widths, advice, placeOf } = useMemo(() => gridOf(forms, total, sheet), [forms, total, sheet])
   const [[activeRow, activeColumn], setActive] = useState([0, 0])
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
@@ -52,6 +60,11 @@ export function ResultsGrid({ forms, sheet }: { forms: ReadForm[]; sheet?: Table
   // The first column names the file, and stays in view.
   const shownColumns = [{ index: 0, start: 0 }, ...across.getVirtualItems().filter(({ index }) => index > 0)]
   const shownRows = down.getVirtualItems()
+  const isNearEnd = (shownRows.at(-1)?.index ?? 0) >= rows.length - NEAR_END_ROWS
+  const tellNearEnd = useEffectEvent(onNearEnd)
+  useEffect(() => {
+    if (isNearEnd) tellNearEnd()
+  }, [isNearEnd, forms])
   const isActiveDrawn =
     shownRows.some(({ index }) => index === activeRow) && shownColumns.some(({ index }) => index === activeColumn)
 
@@ -59,7 +72,7 @@ export function ResultsGrid({ forms, sheet }: { forms: ReadForm[]; sheet?: Table
     const { form, field, cell } = placeOf(row, column)
     if (!form) return
     Object.assign(lastScroll, { left: scroller.current?.scrollLeft, top: scroller.current?.scrollTop })
-    attempt('This form cannot be opened', async () => {
+    runOrShowError('This form cannot be opened', async () => {
       const draft = await openDraft(form)
       if (field) select(draft, draft.getState().rows.find(({ name }) => name === field.name)?.key, 'value')
       if (cell) select(draft, draft.getState().tables[cell.table]?.rows[cell.row]?.[cell.column]?.key, 'value')
@@ -101,7 +114,7 @@ export function ResultsGrid({ forms, sheet }: { forms: ReadForm[]; sheet?: Table
                 title={columns[index]}
                 style={{ left: start, width: widths[index] }}
               >
-                {titleOf(columns[index] ?? '')}
+                {columns[index]}
               </div>
             ))}
           </div>
@@ -146,8 +159,8 @@ export function ResultsGrid({ forms, sheet }: { forms: ReadForm[]; sheet?: Table
   )
 }
 
-function markOf(field?: Pick<Field, 'confidence' | 'read_by'>) {
-  if (field?.read_by === 'model') return 'read by a model'
+function markOf(field?: Pick<Field, 'confidence' | 'read_by' | 'fault'>) {
+  if (field?.read_by === 'model' && !field.fault) return 'read by a model'
   return field && isDoubtful(field) ? 'doubtful' : undefined
 }
 

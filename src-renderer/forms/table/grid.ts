@@ -1,10 +1,10 @@
+import { pageInFile, type Cell, type Field } from '../../../src-main/contract/forms.ts'
 import {
+  hasRowEach,
   COLUMNS_BEFORE_HEADINGS,
-  haveSameFields,
   tableOf,
   type TableSheet,
-} from '../../../src-main/contract/form-table.ts'
-import type { Cell, Field } from '../../../src-main/contract/forms.ts'
+} from '../../../src-main/forms/common/form-table.ts'
 import { formatCount } from '../../ui/format.ts'
 import { titleOf } from '../editor/edits.ts'
 import type { ReadForm } from './use-results.ts'
@@ -27,9 +27,9 @@ interface Cells {
   advice: string
 }
 
-export function gridOf(forms: ReadForm[], sheet?: TableSheet): Cells & { widths: number[] } {
-  const isByDocument = haveSameFields(forms.map(({ result }) => result))
-  const cells = sheet ? bySheet(forms, sheet) : isByDocument ? byDocument(forms) : byField(forms)
+export function gridOf(forms: ReadForm[], total: number, sheet?: TableSheet): Cells & { widths: number[] } {
+  const isByDocument = hasRowEach(forms.map(({ result }) => result))
+  const cells = sheet ? bySheet(forms, sheet) : isByDocument ? byDocument(forms, total) : byField(forms)
   const widths = cells.columns.map((name, column) => {
     const lengths = cells.rows.slice(0, SAMPLED_ROWS).map((row) => String(row[column]).length)
     return Math.min(240, 30 + 7 * Math.max(name.length, ...lengths))
@@ -38,17 +38,17 @@ export function gridOf(forms: ReadForm[], sheet?: TableSheet): Cells & { widths:
 }
 
 /** Exactly the table that is exported. */
-function byDocument(forms: ReadForm[]): Cells {
-  const { columns, rows } = tableOf(forms.map(({ result }) => result))
+function byDocument(forms: ReadForm[], total: number): Cells {
+  const { columns, labels, rows } = tableOf(forms.map(({ result }) => result))
   function placeOf(row: number, column: number) {
     const form = forms[row]
     return { form, field: form?.result.fields.find(({ name }) => name === columns[column]), isValue: true }
   }
   return {
-    columns,
+    columns: labels,
     rows,
     placeOf,
-    advice: `${formatCount(rows.length, 'form')}, a row each. Click a value to check it.`,
+    advice: `${formatCount(total, 'form')}, a row each. Click a value to check it.`,
   }
 }
 
@@ -58,9 +58,14 @@ function byField(forms: ReadForm[]): Cells {
   const columns = ['Source file', 'Field', 'Value', 'Page']
   return {
     columns,
-    rows: places.map(({ form, field }) => [form.result.source, titleOf(field.name), field.value, String(field.page)]),
+    rows: places.map(({ form, field }) => [
+      form.result.source,
+      titleOf(field.name),
+      field.value,
+      String(pageInFile(form.result, field.page)),
+    ]),
     placeOf: (row, column) => ({ ...places[row], isValue: columns[column] === 'Value' }),
-    advice: 'These forms differ, so each field has a row. A template gives a row a form.',
+    advice: 'These forms differ, so each field has a row. A template, or asking for fields, gives a row a form.',
   }
 }
 

@@ -1,9 +1,7 @@
-import { useCallback } from 'react'
-import type { Problem } from '../../../src-main/contract/errors.ts'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import type { FormResult } from '../../../src-main/contract/forms.ts'
 import type { DocumentSummary } from '../../../src-main/contract/ipc/forms.ts'
 import { call, listen } from '../../ipc/client.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
 
 type ReadingId = Pick<DocumentSummary, 'id' | 'revision'>
 export type ReadForm = ReadingId & { result: FormResult }
@@ -26,9 +24,13 @@ async function formsOf(wanted: ReadingId[]): Promise<ReadForm[]> {
   })
 }
 
-export function useResults(documents: DocumentSummary[]): { forms?: ReadForm[]; problem?: Problem } {
-  // As text, so that the progress of other files asks for nothing.
-  const wanted = JSON.stringify(documents.map(({ id, revision }) => ({ id, revision })))
-  const { value, problem } = useAnswer(useCallback(() => formsOf(JSON.parse(wanted) as ReadingId[]), [wanted]))
-  return { forms: value, problem }
+export function useResults(documents: DocumentSummary[]) {
+  // Only these are in the key, so that the progress of other files asks for nothing.
+  const wanted = documents.map(({ id, revision }) => ({ id, revision }))
+  return useQuery({
+    queryKey: ['forms.results', wanted],
+    queryFn: () => formsOf(wanted),
+    placeholderData: keepPreviousData,
+    structuralSharing: false,
+  })
 }

@@ -1,12 +1,12 @@
 import { Box } from '@radix-ui/themes'
-import { lazy, Suspense, useCallback } from 'react'
-import { leftOutInWords, type Comparison, type ComparisonSide } from '../../../src-main/contract/changes.ts'
+import { lazy, Suspense } from 'react'
+import { useQuery } from '@tanstack/react-query'
+import { leftOutInWords } from '../../../src-main/common/words.ts'
+import type { Comparison, ComparisonSide } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
-import { call } from '../../ipc/client.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
-import { formatSize } from '../../ui/format.ts'
+import { ipcQuery } from '../../ipc/queries.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { visible } from '../visible.ts'
+import { escapeInvisible, formatSize } from '../../ui/format.ts'
 import styles from './Changes.module.css'
 
 const DiffView = lazy(async () => ({ default: (await import('../../ui/monaco/DiffView.tsx')).DiffView }))
@@ -20,7 +20,9 @@ export function ChangeDetail({ change }: { change: RunChange }) {
       {warning && <p className={styles.warning}>{warning}</p>}
       {replaces && <p className={styles.warning}>It takes the place of the file that had this name.</p>}
       {movedTo !== undefined && (
-        <p className={styles.note}>The file that had this name moves to {visible(movedTo)}. The two go together.</p>
+        <p className={styles.note}>
+          The file that had this name moves to {escapeInvisible(movedTo)}. The two go together.
+        </p>
       )}
       {newDate !== undefined && (
         <p className={styles.note}>Only its date changes, to {new Date(newDate).toLocaleString()}.</p>
@@ -28,24 +30,23 @@ export function ChangeDetail({ change }: { change: RunChange }) {
       {movedFrom !== undefined && !edited ? (
         <dl className={styles.sides}>
           <dt>From</dt>
-          <dd>{visible(movedFrom)}</dd>
+          <dd>{escapeInvisible(movedFrom)}</dd>
           <dt>To</dt>
-          <dd>{visible(path)}</dd>
+          <dd>{escapeInvisible(path)}</dd>
         </dl>
       ) : (
-        <Comparing change={change} />
+        <FileComparison change={change} />
       )}
     </>
   )
 }
 
-export function Comparing({ change: { runId, path } }: { change: RunChange }) {
-  const compare = useCallback(() => call('runs.compare', { runId, path }), [runId, path])
-  const { value, problem } = useAnswer(compare)
-  if (!problem) return value?.path === path && <Difference comparison={value} />
+export function FileComparison({ change: { runId, path } }: { change: RunChange }) {
+  const { data: comparison, error } = useQuery(ipcQuery('runs.compare', { runId, path }))
+  if (!error) return comparison && <Difference comparison={comparison} />
   return (
     <Box p="4">
-      <ProblemNote problem={problem} />
+      <ProblemNote problem={error} />
     </Box>
   )
 }
@@ -56,7 +57,7 @@ function warningFor({ state, conflict, unseen, pointsOutside, leftOut }: RunChan
   if (conflict) return 'You changed this while the bot worked, so yours is kept. You can copy what you want from here.'
   if (pointsOutside)
     return 'This link leads out of your folder, so “Apply all” leaves it out. Apply it here if you want it.'
-  return leftOut && visible(leftOutInWords(leftOut))
+  return leftOut && escapeInvisible(leftOutInWords(leftOut))
 }
 
 function Difference({ comparison: { path, before, after } }: { comparison: Comparison }) {
@@ -95,7 +96,7 @@ function Difference({ comparison: { path, before, after } }: { comparison: Compa
 
 function describe(side: ComparisonSide | null, withMode: boolean): string {
   if (!side) return 'Nothing'
-  if (side.kind === 'symlink') return `A link to ${visible(side.target)}`
+  if (side.kind === 'symlink') return `A link to ${escapeInvisible(side.target)}`
   const mode = ` with the permissions ${side.mode.toString(8)}`
   if (side.kind === 'directory') return `A folder${mode}`
   const why =

@@ -1,4 +1,3 @@
-import { Badge } from '@radix-ui/themes'
 import {
   ChevronDown,
   ChevronRight,
@@ -8,9 +7,11 @@ import {
   SquareMinus,
   SquarePlus,
 } from 'lucide-react'
-import { countOf, gitAlertOf } from '../../../src-main/contract/changes.ts'
+import { Badge } from '@radix-ui/themes'
+import { gitAlertOf } from '../../../src-main/common/words.ts'
+import { countOf } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
-import { visible } from '../visible.ts'
+import { escapeInvisible } from '../../ui/format.ts'
 import styles from './Changes.module.css'
 import type { Row } from './tree.ts'
 
@@ -40,17 +41,17 @@ function badgeOf({ kind, changes }: Row) {
 
 /** `name` is its last part, or all of its path. */
 export function titleOf({ path, kind, movedFrom }: RunChange, name = path): string {
-  if (movedFrom === undefined) return visible(kind === 'directory' ? `${name}/` : name)
+  if (movedFrom === undefined) return escapeInvisible(kind === 'directory' ? `${name}/` : name)
   const folder = path.slice(0, -name.length)
   const isBeside = movedFrom.startsWith(folder) && !movedFrom.includes('/', folder.length)
-  return visible(isBeside ? `${movedFrom.slice(folder.length)} → ${name}` : `${movedFrom} → ${path}`)
+  return escapeInvisible(isBeside ? `${movedFrom.slice(folder.length)} → ${name}` : `${movedFrom} → ${path}`)
 }
 
 export function ChangeRow({ row, lastId }: { row: Row; lastId: string }) {
   const { kind, name, changes, depth, isOpen } = row
   const change = kind === 'change' ? changes[0] : undefined
   const badge = badgeOf(row)
-  const title = change ? titleOf(change, name) : visible(name)
+  const title = change ? titleOf(change, name) : escapeInvisible(name)
   const Icon = kind === 'git' ? GitBranch : isOpen ? ChevronDown : ChevronRight
   return (
     <>

@@ -1,22 +1,22 @@
 import { Box, Button, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { FileDiff } from 'lucide-react'
-import { useCallback, useMemo, useState, type MouseEvent } from 'react'
+import { useMemo, useState, type MouseEvent } from 'react'
 import { countOf, type ApplyReport } from '../../../src-main/contract/changes.ts'
 import { tallyOf, type RunChange } from '../../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
 import { call } from '../../ipc/client.ts'
-import { useAttempt } from '../../ipc/use-action.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
+import { ipcQuery } from '../../ipc/queries.ts'
+import { useSharedAction } from '../../ipc/use-action.ts'
 import { QuietButton } from '../../ui/buttons.tsx'
 import { EmptyState } from '../../ui/EmptyState.tsx'
-import { formatCount } from '../../ui/format.ts'
+import { escapeInvisible, formatCount } from '../../ui/format.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { PickList } from '../../ui/PickList.tsx'
 import { SearchField } from '../../ui/SearchField.tsx'
 import { PreviewDialog } from '../result/PreviewDialog.tsx'
-import { onHistoryChange } from '../store.ts'
+import { FOLLOW_HISTORY } from '../store.ts'
 import type { Turn } from '../use-turns.ts'
-import { visible } from '../visible.ts'
 import { ChangeDetail } from './ChangeDetail.tsx'
 import { ChangeRow, titleOf } from './ChangeRow.tsx'
 import styles from './Changes.module.css'
@@ -24,22 +24,21 @@ import { GroupDetail } from './GroupDetail.tsx'
 import { changesFor, rowsOf, treeOf, type ReviewAction, type Row } from './tree.ts'
 
 const MAX_SKIPPED_SHOWN = 50
-const MOST_WITHOUT_FILTER = 8
+const MAX_WITHOUT_FILTER = 8
 
 export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
-  const ask = useCallback(() => call('runs.changes', { runId: lastId }), [lastId])
-  const { value: changes, problem } = useAnswer(ask, onHistoryChange)
+  const { data: changes, error } = useQuery({ ...ipcQuery('runs.changes', { runId: lastId }), ...FOLLOW_HISTORY })
   const [selectedId, setSelectedId] = useState<string>()
-  const review = useAttempt<ApplyReport>()
+  const review = useSharedAction<ApplyReport>()
   const [filter, setFilter] = useState('')
   const [opened, setOpened] = useState<Record<string, boolean>>({})
   const tree = useMemo(() => treeOf(changes ?? [], filter), [changes, filter])
   const rows = useMemo(() => rowsOf(tree, opened, filter.trim() !== ''), [tree, opened, filter])
 
-  if (problem) {
+  if (error) {
     return (
       <Box p="4">
-        <ProblemNote title="The changes cannot be read" problem={problem} />
+        <ProblemNote title="The changes cannot be read" problem={error} />
       </Box>
     )
   }
@@ -58,7 +57,7 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
     <section
       className={styles.changes}
       aria-label="Changes"
-      aria-busy={review.pending}
+      aria-busy={review.isPending}
       onClickCapture={ignoreSecondClick}
     >
       <div className={styles.bar}>
@@ -81,15 +80,15 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
           </>
         )}
       </div>
-      {(review.problem ?? review.value?.skipped[0]) && (
+      {(review.error ?? review.data?.skipped[0]) && (
         <div className={styles.report} tabIndex={0}>
-          <ProblemNote problem={review.problem} />
-          {review.value && <Skipped report={review.value} />}
+          <ProblemNote problem={review.error} />
+          {review.data && <Skipped report={review.data} />}
         </div>
       )}
       <div className={styles.split}>
         <div className={styles.tree}>
-          {changes.length > MOST_WITHOUT_FILTER && (
+          {changes.length > MAX_WITHOUT_FILTER && (
             <SearchField
               size="1"
               className={styles.filter}
@@ -140,7 +139,7 @@ function Selected({ row, onAct }: { row: Row; onAct: (action: ReviewAction) => v
     undo: 'Undo',
   }
   const actions = (['discard', 'apply', 'undo'] as const).filter((action) => changesFor(action, row).length > 0)
-  const title = change ? titleOf(change) : visible(row.name)
+  const title = change ? titleOf(change) : escapeInvisible(row.name)
   return (
     <section className={styles.detail} aria-label="Selected change">
       <div className={styles.bar}>
@@ -170,7 +169,7 @@ function ignoreSecondClick(event: MouseEvent): void {
 }
 
 function Skipped({ report: { skipped } }: { report: ApplyReport }) {
-  const lines = skipped.slice(0, MAX_SKIPPED_SHOWN).map(({ path, reason }) => `${visible(path)}: ${reason}`)
+  const lines = skipped.slice(0, MAX_SKIPPED_SHOWN).map(({ path, reason }) => `${escapeInvisible(path)}: ${reason}`)
   if (skipped.length > lines.length) lines.push(`And ${(skipped.length - lines.length).toLocaleString()} more.`)
   const title = `${formatCount(skipped.length, 'change')} left alone`
   return <ProblemNote title={title} problem={{ code: 'skipped', message: lines.join('\n') }} />

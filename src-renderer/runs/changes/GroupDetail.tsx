@@ -1,7 +1,7 @@
-import { gitAlertOf, leftOutFolders, leftOutInWords } from '../../../src-main/contract/changes.ts'
-import { formatCount } from '../../ui/format.ts'
-import { visible } from '../visible.ts'
-import { Comparing } from './ChangeDetail.tsx'
+import { gitAlertOf, leftOutInWords } from '../../../src-main/common/words.ts'
+import { leftOutFolders } from '../../../src-main/contract/changes.ts'
+import { escapeInvisible, formatCount } from '../../ui/format.ts'
+import { FileComparison } from './ChangeDetail.tsx'
 import styles from './Changes.module.css'
 import type { Row } from './tree.ts'
 
@@ -23,13 +23,13 @@ export function GroupDetail({ row: { kind, changes } }: { row: Row }) {
     <div className={styles.group} tabIndex={0}>
       {notes.map((note) => (
         <p key={note} className={styles.note}>
-          {visible(note)}
+          {escapeInvisible(note)}
         </p>
       ))}
       {alarming.map((change) => (
         <section key={`${change.runId}/${change.path}`} className={styles.alarming}>
-          <p className={styles.warning}>{visible(gitAlertOf(change) ?? '')}</p>
-          {alarming.length <= MAX_NOTES && <Comparing change={change} />}
+          <p className={styles.warning}>{escapeInvisible(gitAlertOf(change) ?? '')}</p>
+          {alarming.length <= MAX_NOTES && <FileComparison change={change} />}
         </section>
       ))}
       <dl className={styles.sides}>

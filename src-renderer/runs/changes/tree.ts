@@ -2,7 +2,7 @@ import { gitFolderOf, isMovedAway } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 
 /** A folder with more than this starts closed, so that it does not bury the rest. */
-const MOST_SHOWN_AT_FIRST = 12
+const MAX_SHOWN_AT_FIRST = 12
 
 interface Node {
   id: string
@@ -64,7 +64,7 @@ function nodesOf(changes: RunChange[], prefix: string, scope: string): Node[] {
 export function rowsOf(nodes: Node[], chosen: Record<string, boolean>, opensAll: boolean, depth = 0): Row[] {
   return nodes.flatMap((node): Row[] => {
     if (node.children.length === 0) return [{ ...node, depth }]
-    const isSmall = node.kind === 'folder' && (node.changes.length <= MOST_SHOWN_AT_FIRST || nodes.length === 1)
+    const isSmall = node.kind === 'folder' && (node.changes.length <= MAX_SHOWN_AT_FIRST || nodes.length === 1)
     const isOpen = chosen[node.id] ?? (opensAll || isSmall)
     return [{ ...node, depth, isOpen }, ...(isOpen ? rowsOf(node.children, chosen, opensAll, depth + 1) : [])]
   })

@@ -1,11 +1,11 @@
 import { Button, DropdownMenu, Flex, IconButton } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { ListFilter, X } from 'lucide-react'
 import { statusFilters, type HistoryFilter } from '../../../src-main/contract/run-history.ts'
-import { call } from '../../ipc/client.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
+import { ipcQuery } from '../../ipc/queries.ts'
 import { Menu } from '../../ui/Menu.tsx'
 import { SearchField } from '../../ui/SearchField.tsx'
-import { useFilter } from './filter.ts'
+import { useFilter } from './entries.ts'
 import styles from './History.module.css'
 
 const STATUS_LABELS = {
@@ -18,7 +18,6 @@ const STATUS_LABELS = {
 const WAITING_LABEL = 'Changes waiting'
 
 const set = (change: HistoryFilter) => useFilter.setState(change)
-const askBotNames = () => call('runs.botNames')
 
 export function HistoryFilters() {
   const { text = '', status, botName, changesWaiting = false } = useFilter()
@@ -90,8 +89,8 @@ export function HistoryFilters() {
 
 /** Apart, so that the whole history is read only when this menu opens. */
 function BotItems({ chosen }: { chosen?: string }) {
-  const { value: names, problem } = useAnswer(askBotNames)
-  if (!names) return <DropdownMenu.Label>{problem?.message ?? 'Looking…'}</DropdownMenu.Label>
+  const { data: names, error } = useQuery(ipcQuery('runs.botNames'))
+  if (!names) return <DropdownMenu.Label>{error?.message ?? 'Looking…'}</DropdownMenu.Label>
   return names.map((name) => (
     <DropdownMenu.CheckboxItem
       key={name}

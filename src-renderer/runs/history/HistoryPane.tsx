@@ -1,17 +1,17 @@
 import { Button, Flex, Text } from '@radix-ui/themes'
+import { kindOf } from '../../../src-main/common/sandbox-kinds.ts'
 import type { Unreadable } from '../../../src-main/contract/errors.ts'
 import type { Conversation } from '../../../src-main/contract/run-history.ts'
 import { BatchRow } from '../../batches/BatchRow.tsx'
-import { baseName, formatMoment } from '../../ui/format.ts'
 import pane from '../../ui/Pane.module.css'
 import { PickList } from '../../ui/PickList.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { baseName, formatMoment } from '../../ui/format.ts'
 import { StatusIcon } from '../RunStatus.tsx'
 import { selectBatch, selectRun } from '../store.ts'
-import type { Entry } from './entries.ts'
-import { clearFilter } from './filter.ts'
 import styles from './History.module.css'
 import { HistoryFilters } from './HistoryFilters.tsx'
+import { clearFilter, type Entry } from './entries.ts'
 
 interface HistoryPaneProps {
   entries?: Entry[]
@@ -79,7 +79,7 @@ function HistoryRow({ conversation }: { conversation: Conversation }) {
       </span>
       <span className={pane.title}>{task}</span>
       <span className={pane.detail}>
-        {sandbox === 'local' && 'No sandbox · '}
+        {kindOf(sandbox).hasNoSandbox && 'No sandbox · '}
         {pending > 0 && <span className={styles.pending}>{pending.toLocaleString()} to review · </span>}
         {folder ? `${botName} · ${baseName(folder)}` : botName}
       </span>

@@ -1,10 +1,11 @@
 import { DropdownMenu, Text } from '@radix-ui/themes'
 import { useRef, useState } from 'react'
-import { lossesOf, type Conversation } from '../../../src-main/contract/run-history.ts'
+import { lossesOf } from '../../../src-main/common/words.ts'
+import type { Conversation } from '../../../src-main/contract/run-history.ts'
 import { call } from '../../ipc/client.ts'
 import { ActionDialog } from '../../ui/ActionDialog.tsx'
-import { formatCount } from '../../ui/format.ts'
 import { MoreMenu } from '../../ui/Menu.tsx'
+import { formatCount } from '../../ui/format.ts'
 
 interface RunMenuProps {
   conversation: Conversation

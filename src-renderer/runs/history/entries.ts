@@ -1,5 +1,6 @@
 import type { BatchSummary } from '../../../src-main/contract/batches.ts'
 import type { Conversation, HistoryFilter, HistoryPage } from '../../../src-main/contract/run-history.ts'
+import { createSessionStore } from '../../ui/stores.ts'
 
 /** A line of the history. */
 export type Entry = { id: string; at: number } & ({ conversation: Conversation } | { batch: BatchSummary })
@@ -15,7 +16,7 @@ export function entriesOf(
     at: conversation.startedAt,
     conversation,
   }))
-  for (const batch of batches.filter((batch) => passes(batch, filter))) {
+  for (const batch of batches.filter((batch) => matchesFilter(batch, filter))) {
     const place = entries.findIndex(({ at }) => at < batch.createdAt)
     if (place >= 0 || !more)
       entries.splice(place < 0 ? entries.length : place, 0, { id: batch.id, at: batch.createdAt, batch })
@@ -24,7 +25,7 @@ export function entriesOf(
 }
 
 /** Under "Changes waiting", the items that have some are listed in the batch's place. */
-function passes(batch: BatchSummary, { text = '', status, botName, changesWaiting }: HistoryFilter): boolean {
+function matchesFilter(batch: BatchSummary, { text = '', status, botName, changesWaiting }: HistoryFilter): boolean {
   const shownAs = batch.status === 'running' ? 'going' : batch.status === 'out-of-budget' ? 'stopped' : batch.status
   if (changesWaiting || (status && status !== shownAs) || (botName !== undefined && botName !== batch.botName))
     return false
@@ -33,4 +34,14 @@ function passes(batch: BatchSummary, { text = '', status, botName, changesWaitin
     .toLowerCase()
     .split(/\s+/)
     .every((word) => searched.includes(word))
+}
+
+export const useFilter = createSessionStore<HistoryFilter>('history-filter', {})
+
+export function isFiltering({ text, status, botName, changesWaiting }: HistoryFilter): boolean {
+  return Boolean(text?.trim() || status || botName || changesWaiting)
+}
+
+export function clearFilter(): void {
+  useFilter.setState({}, true)
 }

@@ -1,14 +1,15 @@
 import { Button, Dialog, Flex, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { FolderOpen } from 'lucide-react'
-import { useCallback, type ReactElement } from 'react'
+import type { ReactElement } from 'react'
 import type { Preview, ProducedFile } from '../../../src-main/contract/run-history.ts'
 import { call } from '../../ipc/client.ts'
+import { ipcQuery } from '../../ipc/queries.ts'
 import { useAction } from '../../ipc/use-action.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
 import { QuietButton } from '../../ui/buttons.tsx'
+import { escapeInvisible } from '../../ui/format.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { visible } from '../visible.ts'
 import styles from './Result.module.css'
 import { TablePreview } from './TablePreview.tsx'
 
@@ -25,24 +26,23 @@ export function PreviewDialog({ file, children }: { file: ProducedFile; children
     <Dialog.Root>
       <Dialog.Trigger>{children}</Dialog.Trigger>
       <Dialog.Content size="2" maxWidth="820px" aria-describedby={undefined}>
-        <Opened file={file} />
+        <PreviewBody file={file} />
       </Dialog.Content>
     </Dialog.Root>
   )
 }
 
-function Opened({ file: { runId, place, path } }: { file: ProducedFile }) {
-  const ask = useCallback(() => call('runs.preview', { runId, place, path }), [runId, place, path])
-  const { value: preview, problem } = useAnswer(ask)
+function PreviewBody({ file: { runId, place, path } }: { file: ProducedFile }) {
+  const { data: preview, error } = useQuery(ipcQuery('runs.preview', { runId, place, path }))
   const reveal = useAction(() => call('runs.reveal', { runId, place, path }))
   return (
     <Flex direction="column" gap="3">
       <Dialog.Title size="3" mb="0" trim="normal" truncate>
-        {visible(path)}
+        {escapeInvisible(path)}
       </Dialog.Title>
       <div className={styles.preview} tabIndex={0}>
         {preview && <Content path={path} preview={preview} />}
-        <ProblemNote problem={problem ?? reveal.problem} />
+        <ProblemNote problem={error ?? reveal.error} />
       </div>
       <Flex gap="2" align="center">
         <Text size="1" color="gray" mr="auto">

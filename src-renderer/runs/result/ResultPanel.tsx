@@ -1,18 +1,17 @@
 import { Button, Text } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { FileDiff, FileText, FolderOpen } from 'lucide-react'
-import { useCallback } from 'react'
 import type { ProducedFile } from '../../../src-main/contract/run-history.ts'
 import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
 import { call } from '../../ipc/client.ts'
-import { useAttempt } from '../../ipc/use-action.ts'
-import { useAnswer } from '../../ipc/use-answer.ts'
-import { ToolButton } from '../../ui/buttons.tsx'
-import { formatCount, formatSize } from '../../ui/format.ts'
+import { ipcQuery } from '../../ipc/queries.ts'
+import { useSharedAction } from '../../ipc/use-action.ts'
+import { GhostIconButton } from '../../ui/buttons.tsx'
+import { escapeInvisible, formatCount, formatSize } from '../../ui/format.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { onHistoryChange } from '../store.ts'
+import { FOLLOW_HISTORY } from '../store.ts'
 import type { Turn } from '../use-turns.ts'
-import { visible } from '../visible.ts'
 import { PreviewDialog } from './PreviewDialog.tsx'
 import styles from './Result.module.css'
 
@@ -64,10 +63,12 @@ function whereIs({ place, applied }: ProducedFile): string {
 }
 
 function Files({ runId }: { runId: string }) {
-  const ask = useCallback(() => call('runs.files', { runId }), [runId])
-  const { value: { files = [], incomplete = false } = {}, problem } = useAnswer(ask, onHistoryChange)
-  const reveal = useAttempt()
-  if (files.length === 0 && !incomplete) return <ProblemNote problem={problem} />
+  const { data: { files = [], incomplete = false } = {}, error } = useQuery({
+    ...ipcQuery('runs.files', { runId }),
+    ...FOLLOW_HISTORY,
+  })
+  const reveal = useSharedAction()
+  if (error || (files.length === 0 && !incomplete)) return <ProblemNote problem={error} />
   return (
     <section className={styles.files} aria-label="Files">
       <h3>Files</h3>
@@ -79,26 +80,26 @@ function Files({ runId }: { runId: string }) {
               <PreviewDialog file={file}>
                 <button className={styles.file} aria-label={`Preview ${path}`}>
                   <FileText />
-                  <span className={styles.name}>{visible(path)}</span>
+                  <span className={styles.name}>{escapeInvisible(path)}</span>
                   <span className={styles.aside}>
                     {whereIs(file)}
                     {size !== undefined && ` · ${formatSize(size)}`}
                   </span>
                 </button>
               </PreviewDialog>
-              <ToolButton
+              <GhostIconButton
                 label={`Show ${path} in its folder`}
                 title="Show in folder"
                 onClick={() => reveal.start(() => call('runs.reveal', { runId, place, path }))}
               >
                 <FolderOpen />
-              </ToolButton>
+              </GhostIconButton>
             </li>
           )
         })}
       </ul>
       {incomplete && <span className={styles.aside}>There may be more than are listed here.</span>}
-      <ProblemNote problem={reveal.problem} />
+      <ProblemNote problem={reveal.error} />
     </section>
   )
 }

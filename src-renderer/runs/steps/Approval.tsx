@@ -2,8 +2,8 @@ import { Button, Flex, Text } from '@radix-ui/themes'
 import { useEffect, useRef } from 'react'
 import { call } from '../../ipc/client.ts'
 import { QuietButton } from '../../ui/buttons.tsx'
+import { escapeInvisible } from '../../ui/format.ts'
 import type { Turn } from '../use-turns.ts'
-import { visible } from '../visible.ts'
 import styles from './Steps.module.css'
 
 export function Approval({ turn: { id: runId, run } }: { turn: Turn }) {
@@ -23,7 +23,7 @@ function Question({ command, onAnswer }: { command: string; onAnswer: (allowed: 
     <section className={`${styles.footer} ${styles.approval}`} aria-label="Approval">
       <Text weight="medium">The bot asks to run this command.</Text>
       <pre ref={shown} tabIndex={0}>
-        {visible(command)}
+        {escapeInvisible(command)}
       </pre>
       <Flex gap="2">
         {/* The second click of a double click may land on the next question. */}

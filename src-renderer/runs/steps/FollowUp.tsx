@@ -4,12 +4,12 @@ import { useState, type KeyboardEvent } from 'react'
 import { call } from '../../ipc/client.ts'
 import { useAction } from '../../ipc/use-action.ts'
 import { formatCount } from '../../ui/format.ts'
-import { createLastingStore } from '../../ui/lasting-store.ts'
+import { createSessionStore } from '../../ui/stores.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import type { Turn } from '../use-turns.ts'
 import styles from './Steps.module.css'
 
-const useDrafts = createLastingStore<Record<string, string | undefined>>('follow-up-drafts', {})
+const useDrafts = createSessionStore<Record<string, string | undefined>>('follow-up-drafts', {})
 
 export function FollowUp({ turn: { id: runId, run }, pending }: { turn: Turn; pending: number }) {
   const task = useDrafts((drafts) => drafts[runId] ?? '')
@@ -29,7 +29,7 @@ export function FollowUp({ turn: { id: runId, run }, pending }: { turn: Turn; pe
 
   return (
     <div className={styles.footer}>
-      <ProblemNote problem={send.problem} />
+      <ProblemNote problem={send.error} />
       <Flex gap="2" align="end">
         <TextArea
           className={styles.message}
@@ -39,7 +39,7 @@ export function FollowUp({ turn: { id: runId, run }, pending }: { turn: Turn; pe
           onChange={(event) => useDrafts.setState({ [runId]: event.target.value })}
           onKeyDown={onKeyDown}
         />
-        <IconButton aria-label="Send" disabled={isEmpty} loading={send.pending} onClick={send.start}>
+        <IconButton aria-label="Send" disabled={isEmpty} loading={send.isPending} onClick={send.start}>
           <ArrowUp />
         </IconButton>
       </Flex>

@@ -1,14 +1,13 @@
-import { Spinner } from '@radix-ui/themes'
 import { Ban, Bot, Brain, Check, ChevronRight, Hand, Info, Minus, Sparkles, TriangleAlert, X } from 'lucide-react'
+import { Spinner } from '@radix-ui/themes'
 import { memo, type ReactNode } from 'react'
+import { describeTally } from '../../../src-main/common/words.ts'
 import type { Observation, Preparation } from '../../../src-main/contract/run-events.ts'
 import type { RunState, Step, StepOf } from '../../../src-main/contract/run-state.ts'
-import { describeTally } from '../../../src-main/contract/spending.ts'
-import { formatCount } from '../../ui/format.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
+import { escapeInvisible, formatCount } from '../../ui/format.ts'
 import { StatusIcon } from '../RunStatus.tsx'
-import { visible } from '../visible.ts'
 import styles from './Steps.module.css'
 
 const STAGES: Record<Preparation['stage'], string> = {
@@ -122,7 +121,7 @@ function CallRow({ name, step, unfolded, onFold }: StepRowProps<StepOf<'call'>>)
   const isUnfolded = unfolded ?? (observation !== undefined && !['ok', 'denied'].includes(observation.status))
   const heading = (
     <>
-      <code>{visible(summary)}</code>
+      <code>{escapeInvisible(summary)}</code>
       {observation && <span className={styles.aside}>{VERDICTS[observation.status]}</span>}
     </>
   )

@@ -1,7 +1,7 @@
 // just-bash reads a file whole. These go through a large one piece by piece, so that a log of any size can be searched.
 import { parseArgs } from 'node:util'
 import type { ExecResult } from 'just-bash'
-import { messageOf } from '../../../contract/errors.ts'
+import { messageOf, orUndefined } from '../../../contract/errors.ts'
 import type { FileTree, Found } from '../file-tree.ts'
 import { toBytes, toText } from '../lossless-text.ts'
 import { MAX_DATA_BYTES, MAX_DATA_MB } from '../protocol.ts'
@@ -59,11 +59,7 @@ export function wcCommand(tree: FileTree) {
 }
 
 function parseGrep(args: string[]) {
-  try {
-    return parseArgs({ args, options: GREP_OPTIONS, allowPositionals: true })
-  } catch {
-    return undefined
-  }
+  return orUndefined(() => parseArgs({ args, options: GREP_OPTIONS, allowPositionals: true }))
 }
 
 /** Nothing unless this is a search of one large file, with the usual options. */

@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../../../platform/escape-regexp.ts'
+import { escapeRegExp } from '../../../platform/escape.ts'
 
 const CLASSES: Record<string, string> = {
   ...{ alnum: 'a-zA-Z0-9', alpha: 'a-zA-Z', blank: ' \\t', cntrl: '\\0-\\x1f\\x7f', digit: '0-9', graph: '!-~' },

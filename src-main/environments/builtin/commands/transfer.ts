@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { parseArgs } from 'node:util'
 import { defineCommand, type Command, type ExecResult } from 'just-bash'
-import { messageOf } from '../../../contract/errors.ts'
+import { messageOf, orUndefined } from '../../../contract/errors.ts'
 import { errorCode } from '../../../platform/files.ts'
 import type { FileTree, Found } from '../file-tree.ts'
 import { reasonOf } from '../fs-error.ts'
@@ -167,11 +167,7 @@ class Transfer {
   }
 
   private look(name: string, lastLink: 'follow' | 'keep'): Found | undefined {
-    try {
-      return this.tree.find(this.pathOf(name), lastLink)
-    } catch {
-      return undefined
-    }
+    return orUndefined(() => this.tree.find(this.pathOf(name), lastLink))
   }
 
   private refuse(text: string): ExecResult {

@@ -1,8 +1,0 @@
-import type { SyntheticEvent } from 'react'
-
-/** A form's `onSubmit`. It stops there, since React would pass a dialog's on to the form that opened it. */
-export const submitting = (submit: () => void) => (event: SyntheticEvent) => {
-  event.preventDefault()
-  event.stopPropagation()
-  submit()
-}
