@@ -108,10 +108,9 @@ export class Automations implements Supplier {
       watches: this.watches,
       elapsed: () => performance.now(),
       read: async (file, choice, signal) => (await this.needs.forms()).readDocuments(file, { ...choice, signal }),
-      onFile: async (watch, file, problem) => {
-        controls.log?.(problem ? `Could not read ${file}: ${problem.message}` : `Read ${file}.`)
-        if (!problem) await this.fileBots.run(watch, file, { ...controls, signal: this.closing.signal })
-      },
+      startBot: (watch, file) => this.fileBots.start(watch, file, { ...controls, signal: this.closing.signal }),
+      onFile: (file, problem) =>
+        controls.log?.(problem ? `Could not read ${file}: ${problem.message}` : `Read ${file}.`),
       onNotice: (notice) => controls.log?.(notice),
       onProblem: (problem) => this.complain(problem),
     })
@@ -181,9 +180,7 @@ export class Automations implements Supplier {
     const [jobs, watches] = await Promise.all([this.jobs.records.list(), this.watches.records.list()])
     return {
       jobs: await Promise.all(jobs.items.map((job) => this.shown(job))),
-      watches: await Promise.all(
-        watches.items.map((watch) => this.watches.shown(watch).then((shown) => this.fileBots.withProblem(shown))),
-      ),
+      watches: await Promise.all(watches.items.map((watch) => this.watches.shown(watch))),
       brokenJobs: jobs.broken,
       brokenWatches: watches.broken,
     }

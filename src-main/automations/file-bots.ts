@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import type { ShownWatch, Watch } from '../contract/automations.ts'
+import type { Watch } from '../contract/automations.ts'
 import type { AskConsent } from '../contract/consent.ts'
 import { toProblem, type Problem } from '../contract/errors.ts'
 import type { RunRequest } from '../contract/run-request.ts'
@@ -9,17 +9,22 @@ import { withAbsolutePaths } from '../runs/requests.ts'
 import type { Runs } from '../runs/runs.ts'
 import { grantsOf, requireGrants } from './grants.ts'
 
+export const NO_BOT = 'bot-not-started'
+
 type Bot = NonNullable<Watch['bot']>
 
 /** Read-only, since a bot that changed its file would be started again by that change. */
 const requestFor = ({ name, task }: Pick<Bot, 'name' | 'task'>, folder: string): RunRequest =>
   withAbsolutePaths({ bot: name, task, overrides: { folder, access: 'read-only' } })
 
+export interface FileRun {
+  finished?: Promise<unknown>
+  /** Why it did not start. */
+  problem?: Problem
+}
+
 /** The bots that watched folders start, one for each new file. */
 export class FileBots {
-  /** Why the latest run of a folder did not start, by its id. */
-  private readonly problems = new Map<string, Problem>()
-
   constructor(private readonly runs: Runs) {}
 
   /** Every consent that its runs need is asked for now. */
@@ -29,16 +34,16 @@ export class FileBots {
     return { name: request.bot ?? bot.name, task: bot.task, since: Date.now(), allowed }
   }
 
-  /** Resolves when the run has ended. The bot sees only that file. */
-  async run(
-    { id, folder, bot }: Watch,
+  /** Resolves when the run has begun. The bot sees only that file. */
+  async start(
+    { folder, bot }: Watch,
     file: string,
     controls: { approve?: Approve; log?: (line: string) => void; signal: AbortSignal },
-  ) {
+  ): Promise<FileRun> {
     const { approve, log, signal } = controls
     const path = join(folder, file)
     // A copy keeps the time at which it was last modified, but not this one.
-    if (!bot || ((await stat(path).catch(() => undefined))?.ctimeMs ?? 0) < bot.since) return
+    if (!bot || ((await stat(path).catch(() => undefined))?.ctimeMs ?? 0) < bot.since) return {}
     try {
       const task = `${bot.task}\n\nThe file: ${basename(path)}`
       const admitted = await this.runs.admit({
@@ -47,19 +52,15 @@ export class FileBots {
       })
       const own = grantsOf(admitted).filter(({ kind }) => kind === 'folder')
       requireGrants([...bot.allowed, ...own], admitted)
-      const run = await this.runs.begin(admitted, { approve, signal })
-      this.problems.delete(id)
-      log?.(`${file} started run ${run.id}.`)
-      await run.finished
+      const { id, finished } = await this.runs.begin(admitted, { approve, signal })
+      log?.(`${file} started run ${id}.`)
+      return { finished }
     } catch (error) {
-      const { message, ...rest } = toProblem(error)
-      const problem = { ...rest, message: `No bot was started for ${file}. ${message}` }
-      this.problems.set(id, problem)
+      signal.throwIfAborted()
+      const { message, hint } = toProblem(error)
+      const problem = { code: NO_BOT, message: `No bot was started for ${file}. ${message}`, hint }
       log?.(`Error: ${problem.message}`)
+      return { problem }
     }
-  }
-
-  withProblem(watch: ShownWatch): ShownWatch {
-    return { ...watch, problem: watch.problem ?? this.problems.get(watch.id) }
   }
 }

@@ -29,7 +29,7 @@ async function watched(files: Record<string, string>) {
   const { id } = await newWatches().add(folder, 'Order')
   const [read, problems, notices]: string[][] = [[], [], []]
   let now = 0
-  const open = () =>
+  const open = (startBot = async () => ({})) =>
     new FolderReader({
       watches: newWatches(),
       elapsed: () => now,
@@ -38,7 +38,8 @@ async function watched(files: Record<string, string>) {
         if (/^$|bad$/.test(read.at(-1))) throw new InputError('damaged', 'It is damaged.')
         return read.at(-1) === 'two' ? [1, 2].map((page) => ({ ...form, source_pages: [page, page] })) : [form]
       },
-      async onFile() {},
+      startBot,
+      onFile() {},
       onNotice: (notice) => void notices.push(notice),
       onProblem: ({ code }) => void problems.push(code),
     })
@@ -50,7 +51,8 @@ async function watched(files: Record<string, string>) {
     const { results, failures } = await newWatches().contents(id)
     return { rows: results.map(({ source }) => source).sort(), failed: failures.map(({ file }) => file) }
   }
-  return { folder, read, problems, notices, open, look, table, openStore }
+  const shown = async () => newWatches().shown(await newWatches().records.get(id))
+  return { shown, folder, read, problems, notices, open, look, table, openStore }
 }
 
 test('a file is read only once it has stopped growing', async () => {
@@ -108,4 +110,13 @@ test('whatever is not read is listed: as a failure when it may be a document, an
   const { rows, failed } = await table()
   expect([rows, failed.sort()]).toEqual([['scan'], ['a.docx', 'empty.pdf', 'empty.png', 'link.pdf']])
   expect(notices).toEqual([expect.stringContaining('notes.txt')])
+})
+
+test('a file counts as read only once its bot has begun, and every process learns why one did not', async () => {
+  const { read, open, look, table, shown } = await watched({ 'a.pdf': 'two' })
+  await look([open(() => Promise.reject(new Error('Closing')))], 2)
+  expect([read, (await table()).rows]).toEqual([['two'], []])
+  const problem = { code: 'bot-not-started', message: 'No bot was started for a.pdf.' }
+  await look([open(async () => ({ problem }))])
+  expect(await shown()).toMatchObject({ read: 2, failed: 0, problem })
 })

@@ -8,6 +8,7 @@ import type { FormResult } from '../contract/forms.ts'
 import { addSiblings, readingOf } from '../forms/inbox/reading.ts'
 import { idFrom } from '../forms/inbox/store.ts'
 import { withLock } from '../platform/lock.ts'
+import type { FileRun } from './file-bots.ts'
 import type { TemplateChoice, Watches } from './watches.ts'
 
 /** A file is taken to be whole once it has not changed for this long. */
@@ -20,8 +21,9 @@ export interface FolderReaderNeeds {
   /** A clock that is never set, such as `performance.now`. */
   elapsed: () => number
   read: (file: string, choice: TemplateChoice, signal: AbortSignal) => Promise<FormResult[]>
-  /** `file` is from the watched folder. The next is not read until this resolves. */
-  onFile: (watch: Watch, file: string, problem?: Problem) => Promise<void>
+  /** `file` is from the watched folder. The next is not read until the run has finished. */
+  startBot: (watch: Watch, file: string) => Promise<FileRun>
+  onFile: (file: string, problem?: Problem) => void
   onNotice: (notice: string) => void
   onProblem: (problem: Problem) => void
 }
@@ -52,7 +54,7 @@ export class FolderReader {
   }
 
   private async scanOne(watch: Watch, signal: AbortSignal): Promise<void> {
-    const { watches, onFile } = this.needs
+    const { watches, startBot, onFile } = this.needs
     const { store, heads } = await watches.documentsOf(watch)
     const choice = await watches.ready(watch)
     const stamps = new Set(heads.map(({ summary, stamp }) => `${stamp} ${summary.path}`))
@@ -76,23 +78,22 @@ export class FolderReader {
         if ((await stampOf(path)) !== stamp) return undefined
         // An earlier failure under this name was a copy that stalled, or has been mended.
         await store.dropFailures((head) => head.watch === watch.id && head.summary.path === path)
-        const document = { path, stamp, addedAt: Date.now(), watch: watch.id, revision: 1, problem }
+        // Before the file counts as read, so that a crash cannot leave it without its run.
+        const run = first && (await startBot(latest, file))
+        const known = { path, stamp, addedAt: Date.now(), watch: watch.id, revision: 1 }
+        const document = { ...known, problem: problem ?? run?.problem }
         const way = choice.fit === 'optional' ? { auto: true } : { template: watch.template }
         await addSiblings(store, id, document, others)
         await store.put([
           [id, { ...document, ...(first ? { reading: readingOf(first) } : { job: { ...way, state: 'failed' } }) }],
         ])
-        return { problem }
+        onFile(file, problem)
+        return run
       }
-      const outcome = await withLock<'taken' | { problem?: Problem } | undefined>(
-        watches.lockOf(watch),
-        0,
-        () => 'taken',
-        readOne,
-      )
+      const outcome = await withLock<'taken' | FileRun | undefined>(watches.lockOf(watch), 0, () => 'taken', readOne)
       // Another process is reading this folder.
       if (outcome === 'taken') return
-      if (outcome) await onFile(latest, file, outcome.problem)
+      await outcome?.finished
     }
   }
 

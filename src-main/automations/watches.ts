@@ -4,6 +4,7 @@ import { watchSchema, type ShownWatch, type Watch } from '../contract/automation
 import { InputError, toProblem } from '../contract/errors.ts'
 import type { DocumentStore, Head } from '../forms/inbox/store.ts'
 import type { ReadOptions } from '../forms/reader.ts'
+import { NO_BOT } from './file-bots.ts'
 import { migrateTable } from './old-tables.ts'
 import { folderOf } from './places.ts'
 import { Records, type Discard } from './records.ts'
@@ -109,7 +110,9 @@ export class Watches {
       counts.failed = heads.filter(hasFailed).length
       counts.read = heads.length - counts.failed
       await this.ready(watch)
-      return { ...watch, ...counts, problem: undefined }
+      const latest = heads.filter(({ summary }) => summary.addedAt === heads.at(-1)?.summary.addedAt)
+      const problem = latest.map(({ summary }) => summary.problem).find((one) => one?.code === NO_BOT)
+      return { ...watch, ...counts, problem }
     } catch (error) {
       return { ...watch, ...counts, problem: toProblem(error) }
     }

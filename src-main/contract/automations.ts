@@ -79,7 +79,7 @@ export interface ShownJob extends Job {
 export interface ShownWatch extends Watch {
   read: number
   failed: number
-  /** Why nothing can be read for now. */
+  /** Why nothing can be read for now, or why the latest file started no bot. */
   problem?: Problem
 }
 

@@ -7,7 +7,7 @@ import { layoutsOf, wordingIn } from './common/kinds.ts'
 import { namer } from './fields/wording.ts'
 import type { TextLine } from './page-text.ts'
 import type { PageReading } from './read-page.ts'
-import { splitPile } from './split/split.ts'
+import { doubtfulStarts, splitPile, type PiledPage } from './split/split.ts'
 
 export interface Pile {
   source: string
@@ -38,15 +38,14 @@ export function wholeOf(pile: Pile): AssembledDocument {
 
 export function documentsIn(pile: Pile): AssembledDocument[] {
   const { readings, templates } = pile
-  const ranges = splitPile(
-    readings.map((reading) => {
-      const { page, fields, tables = [], isBlank = false, cues } = reading
-      const hasAnswers = tables.length > 0 || fields.some(({ value }) => value)
-      const shape = page.width / page.height
-      return { ...cues, isBlank, match: matchOf(reading, templates), wording: page.wording, hasAnswers, shape }
-    }),
-  )
-  if (ranges.length === 1) return [wholeOf(pile)]
+  const pages = readings.map((reading): PiledPage => {
+    const { page, fields, tables = [], isBlank = false, cues } = reading
+    const hasAnswers = tables.length > 0 || fields.some(({ value }) => value)
+    const shape = page.width / page.height
+    return { ...cues, isBlank, match: matchOf(reading, templates), wording: page.wording, hasAnswers, shape }
+  })
+  const ranges = splitPile(pages)
+  if (ranges.length === 1) return [withDoubts(wholeOf(pile), doubtfulStarts(pages))]
   const documents = ranges.map((range, index) =>
     documentAt(pile, range, [index === 0 ? 0 : range[0], (ranges[index + 1]?.[0] ?? readings.length) - 1]),
   )
@@ -54,6 +53,13 @@ export function documentsIn(pile: Pile): AssembledDocument[] {
   const layouts = layoutsOf(unknown.map(wordingIn))
   for (const [index, result] of unknown.entries()) result.kind = `Layout ${(layouts[index] ?? 0) + 1}`
   return documents
+}
+
+function withDoubts({ result, text }: AssembledDocument, starts: number[]): AssembledDocument {
+  if (starts.length === 0 || result.template) return { result, text }
+  const pages = `${starts.length > 1 ? 'pages' : 'page'} ${starts.map((index) => index + 1).join(', ')}`
+  const warning = `Another document may begin on ${pages}, with a title of its own. If so, split it there.`
+  return { result: { ...result, warnings: [...(result.warnings ?? []), warning] }, text }
 }
 
 /** It lists the blank pages within `reach`, so that each page of the file is accounted for once. */

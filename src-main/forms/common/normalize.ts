@@ -105,3 +105,33 @@ function amountOf({ item }: Entry, { marks }: Habits): string | undefined {
   const used = marks.size === 0 && THOUSANDS.test(text) ? '.' : only(marks)
   return only(readings.map(({ plain }) => plain)) ?? readings.find(({ mark }) => mark === used)?.plain
 }
+
+/** So many clear dates show how a column is written. */
+const CLEAR_DATES = 3
+
+/** Settles each date that has two meanings, where all the clear dates in its template's column agree on the order. */
+export function withColumnDates(results: readonly FormResult[]): FormResult[] {
+  const isDate = ({ expected_data_type: type }: Field) => type === 'date'
+  const columnOf = ({ kind }: FormResult, { name }: Field) => JSON.stringify([kind, name])
+  const counts = new Map<string, Map<DayOrder, number>>()
+  for (const result of results.filter(({ template }) => template)) {
+    for (const field of result.fields.filter((field) => isDate(field) && !isDoubtful(field))) {
+      const order = only(likely(dateReadings(String(field.value))).map(({ order }) => order))
+      if (!order || order === 'year first') continue
+      const column = counts.get(columnOf(result, field)) ?? new Map<DayOrder, number>()
+      counts.set(columnOf(result, field), column.set(order, (column.get(order) ?? 0) + 1))
+    }
+  }
+  return results.map((result) => {
+    const warnings = [...(result.warnings ?? [])]
+    const fields = result.fields.map((field) => {
+      const [[order, count = 0] = [], other] = (result.template && counts.get(columnOf(result, field))) || []
+      if (field.normalized || other || count < CLEAR_DATES) return field
+      const [settled] = withNormalized({ ...result, tables: undefined, fields: [field], habits: { order } }).fields
+      if (!settled?.normalized) return field
+      warnings.push(`${field.label || field.name}: "${field.value}" was read ${order}, as the rest of its column is.`)
+      return settled
+    })
+    return { ...result, fields, warnings }
+  })
+}

@@ -204,3 +204,17 @@ test('CSV keeps its shape, and tables go to a second file', async () => {
   ])
   expect(await exportFiles([resultOf('a.pdf')], 'csv', 'a.csv')).toHaveLength(1)
 })
+
+test.each([
+  [['25/03/2026', '14/03/2026', '30/01/2026'], new Date('2026-04-03'), 'was read day first'],
+  [['03/25/2026', '03/14/2026', '01/30/2026'], new Date('2026-03-04'), 'was read month first'],
+  [['25/03/2026', '14/03/2026', '30/01/2026', '01/30/2026'], '03/04/2026', 'stays text'],
+  [['25/03/2026', '2026-03-14', '2026-01-30'], '03/04/2026', 'stays text'],
+])('in XLSX, 03/04/2026 below %j', async (others, cell, note) => {
+  const results = [...others, '03/04/2026'].map((value) => ({
+    ...resultOf('a.pdf'),
+    ...{ template: 'blank.pdf', kind: 'Orders', fields: [fieldOf('On', value, { expected_data_type: 'date' })] },
+  }))
+  const [orders, notes] = await readWorkbook(Buffer.from(await exportResults(results, 'xlsx')))
+  expect([orders.data.at(-1).at(-1), notes.data.at(-1).at(-1)]).toEqual([cell, expect.stringContaining(note)])
+})

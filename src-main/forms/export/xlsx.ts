@@ -6,6 +6,7 @@ import { isQuantity } from '../common/data-types.ts'
 import { cellsOf } from '../common/form-checks.ts'
 import { haveSameFields, joinedSheets, tableOf, tableSheetsOf, type SourcedTable } from '../common/form-table.ts'
 import { contentKeyOf, kindSignsOf, kindsOf, OTHER_KIND, twinFinder } from '../common/kinds.ts'
+import { withColumnDates } from '../common/normalize.ts'
 
 /** Excel calls a file with a longer cell or a longer name of a sheet damaged. */
 const [MAX_CELL_LENGTH, MAX_NAME_LENGTH] = [32_767, 31]
@@ -16,7 +17,8 @@ const [NUMBER, DATE] = [/^-?\d{1,12}(?:\.(\d{1,3}))?$/, /^(?!1[0-8]|1900)\d{4}-\
 const COUNT = /^(0|[1-9]\d{0,11})([.,]\d\d?)?$/
 
 /** A sheet for each kind of document, one for line items, and one of notes when there is anything to say. */
-export function xlsxOf(results: readonly FormResult[], leftOut: readonly LeftOut[]): Promise<Uint8Array> {
+export function xlsxOf(given: readonly FormResult[], leftOut: readonly LeftOut[]): Promise<Uint8Array> {
+  const results = withColumnDates(given)
   const lists = tableSheetsOf(results)
   const notes = notesOn(results, leftOut)
   const columns = ['Source file', 'Page', 'Note']

@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { linesOf } from '../../../e2e/support/text-lines.ts'
 import { cuesIn, wordingOf } from './cues.ts'
-import { splitPile } from './split.ts'
+import { doubtfulStarts, splitPile } from './split.ts'
 
 const wordsOf = (layout: string) => [...'abcdefghijklmnopqrst'].map((letter) => `${layout}word${letter}`).join(' ')
 
@@ -40,6 +40,14 @@ test.each([
   const codes = documents.replaceAll('| ', '').split(' ')
   const found = splitPile(codes.map(pageOf)).map(([first, last]) => codes.slice(first, last + 1).join(' '))
   expect(found.join(' | ')).toBe(documents)
+})
+
+test.each([
+  ['A _ B c D', [2, 4]],
+  ['A:1 B:2', []],
+  ['a B', []],
+])('in the one document "%s", another may begin at %j', (codes, starts) => {
+  expect(doubtfulStarts(codes.split(' ').map(pageOf))).toEqual(starts)
 })
 
 test('blank backs lie between documents, or inside one', () => {

@@ -96,3 +96,12 @@ function startsByTemplate(match: NonNullable<Page['match']>, open: Page[], all: 
   const used = all.flatMap((page) => (page.match?.template === match.template ? page.match.page : []))
   return match.page <= earlier.page && new Set(used).size < used.length
 }
+
+/** Which of a document's pages, counting from 0, may begin another: each looks like a first page, and nothing ties it. */
+export function doubtfulStarts(pages: readonly PiledPage[]): number[] {
+  const first = pages.findIndex(({ isBlank }) => !isBlank)
+  if (!pages[first]?.hasTitle || !pages[first].hasAnswers) return []
+  return pages.flatMap(({ hasTitle, hasAnswers, match, number, reference }, index) =>
+    index > first && hasTitle && hasAnswers && !match && !number && !reference ? index : [],
+  )
+}
