@@ -106,6 +106,8 @@ function amountOf({ item }: Entry, { marks }: Habits): string | undefined {
   return only(readings.map(({ plain }) => plain)) ?? readings.find(({ mark }) => mark === used)?.plain
 }
 
+type Order = Exclude<DayOrder, 'year first'>
+
 /** So many clear dates show how a column is written. */
 const CLEAR_DATES = 3
 
@@ -113,12 +115,12 @@ const CLEAR_DATES = 3
 export function withColumnDates(results: readonly FormResult[]): FormResult[] {
   const isDate = ({ expected_data_type: type }: Field) => type === 'date'
   const columnOf = ({ kind }: FormResult, { name }: Field) => JSON.stringify([kind, name])
-  const counts = new Map<string, Map<DayOrder, number>>()
+  const counts = new Map<string, Map<Order, number>>()
   for (const result of results.filter(({ template }) => template)) {
     for (const field of result.fields.filter((field) => isDate(field) && !isDoubtful(field))) {
       const order = only(likely(dateReadings(String(field.value))).map(({ order }) => order))
       if (!order || order === 'year first') continue
-      const column = counts.get(columnOf(result, field)) ?? new Map<DayOrder, number>()
+      const column = counts.get(columnOf(result, field)) ?? new Map<Order, number>()
       counts.set(columnOf(result, field), column.set(order, (column.get(order) ?? 0) + 1))
     }
   }
