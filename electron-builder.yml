@@ -24,8 +24,7 @@ files:
   - '!node_modules/onnxruntime-web/{dist,docs,lib}/**'
   - node_modules/onnxruntime-web/dist/{ort.node.min.{js,mjs},ort-wasm-simd-threaded.{mjs,wasm}}
   - '!node_modules/wasm-vips/lib/vips-*.wasm'
-  - '!node_modules/just-bash/{vendor,dist/bin}/**'
-  - '!**/node_modules/typescript/**'
+  - '!node_modules/jq-wasm/dist/inline.*'
   - '!node_modules/@azure/msal-browser/**'
   # Optional speed-ups of ssh2, compiled for the Node that installed them.
   - '!node_modules/{cpu-features,ssh2/lib/protocol/crypto/build}/**'

@@ -11,6 +11,7 @@ COPY run/botyard-access /run/botyard-access
 RUN . /run/botyard-access/trust.sh \
  && apt-get update -o APT::Update::Error-Mode=any \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      ca-certificates curl file git jq procps python-is-python3 python3 python3-pip python3-venv ripgrep sudo tree unzip \
+      ca-certificates curl file gawk git jq procps python-is-python3 python3 python3-pip python3-venv ripgrep sudo tree \
+      unzip zip \
  && apt-get clean \
  && rm -r /run/botyard-access

@@ -23,13 +23,13 @@ describe('starting', () => {
     const verifying = (...verify) => start({ installations: [{ tool: 'json', install: [], verify }] })
     const { outputOf } = await verifying('cd /tmp', 'jq -n 1 >checked')
     expect(await outputOf('pwd; cat /tmp/checked')).toBe('/workdir\n1\n')
-    await expect(verifying('python3 -V')).rejects.toMatchObject({ code: 'tool-failed' })
+    await expect(verifying('node -v')).rejects.toMatchObject({ code: 'tool-failed' })
   })
 
   test('says that there is no network and no image', async () => {
     const { notices, outputOf } = await start({ network: 'bridge', image: 'python:3' })
     expect(notices).toEqual([expect.stringContaining('no network'), expect.stringContaining('python:3 is not used')])
-    for (const program of ['curl', 'python3', 'node', 'js-exec', 'git']) {
+    for (const program of ['curl', 'pip', 'node', 'git']) {
       expect(await outputOf(program)).toBe(`bash: ${program}: command not found\n`)
     }
   })
@@ -86,7 +86,7 @@ describe('folder access', () => {
 
     await run('echo x >>appended; echo x >replaced; chmod 700 locked; cp a.txt copied')
     expect(await outputOf('cat appended replaced copied')).toBe('privatex\nx\na\n')
-    for (const command of ['cat door/*', 'cp a.txt door/b', 'mv a.txt door/b', 'mkdir door/d', `ln ${file} mine`]) {
+    for (const command of ['cat door/*', 'cp a.txt door/b', 'mv a.txt door/b', 'mkdir door/d', `cp ${file} mine`]) {
       expect(await run(command), command).toMatchObject({ exitCode: 1 })
     }
     expect(await run('rm -r door && mv a.txt ../a.txt')).toMatchObject({ exitCode: 0 })
@@ -150,7 +150,7 @@ describe('limits', () => {
     expect(await outputOf('echo $KEPT')).toBe('yes\n')
   })
 
-  test('a huge file gives its head and tail, or a clear message', async () => {
+  test('a huge file is read by name, and refused in a pipe or a variable', async () => {
     const folder = scratchFolder({ huge: 'one\ntwo\n' })
     fs.truncateSync(join(folder, 'huge'), 100_000_000)
     fs.appendFileSync(join(folder, 'huge'), '\nthree\nfour\n')
@@ -158,7 +158,9 @@ describe('limits', () => {
     expect(await outputOf('head -n 2 huge; tail -2 huge; head -c 3 huge; tail -c 2 huge')).toBe(
       'one\ntwo\nthree\nfour\noner\n',
     )
-    expect(await outputOf('cat huge')).toContain('too large to read whole')
+    expect(await outputOf('cat huge | head -n 1; wc -l <huge; cat huge >copy; cmp huge copy')).toBe('one\n5\n')
+    for (const command of ['cat huge | wc -l', 'x=$(cat huge)', 'diff huge copy', 'x=a; while :; do x=$x$x; done'])
+      expect(await outputOf(`{ ${command}; } 2>/dev/null; echo went on`), command).toMatch(/^[^\n]*than 64 MB[^\n]*\n$/)
   })
 
   test('100 MB of output arrive in small pieces', async () => {

@@ -16,9 +16,10 @@ import type {
 import { runToolCommands } from '../../agent/tool-commands.ts'
 import { BotyardError, messageOf, stopped } from '../../contract/errors.ts'
 import { builtinFolder, builtinRecord, bytesIn, createLayout, HOME, removeLayout, type Layout } from './layout.ts'
-import { MAX_DATA_MB, type Request, type ShellState } from './protocol.ts'
+import type { Request, ShellState } from './protocol.ts'
 import { remainsOf } from './remains.ts'
 import { ShellThread, type Watcher } from './shell-thread.ts'
+import { MAX_DATA_MB } from './streams.ts'
 
 /** All threads of an Electron process share one heap of 4 GB, and the window needs its part. */
 const MAX_MEMORY_MB = 1024
@@ -26,12 +27,11 @@ const MAX_TIMER_MS = 2 ** 31 - 1
 const KILLED = 137
 
 export const description = [
-  'You work in a simulated bash, not on a real machine. It has pipes, redirections, heredocs, loops, functions, shell',
-  'scripts (run them with `bash FILE`), and its own versions of the usual commands for files and text: ls, find, cat, head, tail, grep, rg, sed,',
-  'awk, sort, uniq, cut, tr, wc, diff, xargs, cp, mv, tar, gzip, jq, yq, xan (CSV), sqlite3 and more (see ls /usr/bin).',
-  'They lack some rarer options, and --help lists those they have. There is no python, node, perl, git, patch, trap,',
-  'compiler, package manager or network, and nothing can be installed. Nothing runs in the background. A function lasts for one',
-  `call. Only grep, wc -l, wc -c, head, tail, cp and mv take a file over ${MAX_DATA_MB} MB, one at a time and by name.`,
+  'You work in a simulated bash, not on a real machine. It has the usual syntax, and ls, find, grep, rg, sed, awk, sort,',
+  'diff, xargs, jq, sqlite3, tar, gzip, zip, unzip and most of coreutils. python3 has its standard library, but cannot',
+  'start programs. What would not work as in bash with the GNU tools is refused, and ends the command: use python3 then.',
+  'There is no pip, node, perl, git, patch, file, compiler or network, and nothing can be installed. Nothing runs in the',
+  `background. A pipe holds ${MAX_DATA_MB} MB, so give a larger file by name.`,
 ].join(' ')
 
 /** What a run left when its process was killed, or nothing if the folder holds no built-in sandbox. */
@@ -40,7 +40,7 @@ export async function salvageBuiltin(stateFolder: string): Promise<Remains | und
   return layout && remainsOf(layout)
 }
 
-/** just-bash in a worker. The files are on disk and the shell's state is here, so the worker can be ended at will. */
+/** A shell in a worker. The files are on disk and the shell's state is here, so the worker can be ended at will. */
 export class BuiltinEnvironment implements Environment {
   private readonly memoryMb: number
   private readonly halted = new AbortController()

@@ -39,7 +39,6 @@ export function plant(tree: FileTree, folder: string, entry: StagedEntry): void 
   }
 }
 
-/** Straight from the tree, since just-bash takes a second to print a megabyte as base64. */
 export function readFile(tree: FileTree, path: string, maxBytes: number): SandboxFile {
   try {
     const file = tree.find(path, 'follow')

@@ -1,7 +1,6 @@
-import { errorCode } from '../../platform/files.ts'
-
 const reasons: Record<string, string> = {
   EACCES: 'permission denied',
+  EBADF: 'bad file descriptor',
   EBUSY: 'device or resource busy',
   EEXIST: 'file already exists',
   EFBIG: 'file too large',
@@ -21,13 +20,9 @@ const reasons: Record<string, string> = {
 export const reasonOf = (code = '') =>
   (reasons[code] ?? 'input/output error').replace(/^./, (first) => first.toUpperCase())
 
-/** Worded as Node's are, because just-bash's commands look for the code in the message. */
 export function fsError(code: string, path: string): Error {
-  return Object.assign(new Error(`${code}: ${reasons[code] ?? 'input/output error'}, '${path}'`), { code })
-}
-
-/** Node's own errors name paths on the host, which are none of the bot's business. */
-export function withoutHostPaths(error: unknown, path: string): unknown {
-  const code = errorCode(error)
-  return code ? fsError(code, path) : error
+  return Object.assign(new Error(`${code}: ${reasons[code] ?? 'input/output error'}, '${path}'`), {
+    code,
+    sandboxPath: path,
+  })
 }

@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs'
-import { lstat, mkdir, rm, stat } from 'node:fs/promises'
+import { lstat, mkdir, rm, stat, utimes } from 'node:fs/promises'
 import { join } from 'node:path'
 import { OUTPUTS_FOLDER, type Mount } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
@@ -51,7 +51,15 @@ export async function createLayout(stateFolder: string, mount?: Mount): Promise<
   const folder = builtinFolder(stateFolder)
   await mkdir(folder, { mode: 0o700 })
   const root = join(folder, 'root')
-  for (const path of ['/dev', '/tmp', HOME, OUTPUTS_FOLDER, mount?.sandboxPath ?? '/workdir']) {
+  for (const path of [
+    '/dev',
+    '/tmp',
+    '/usr/bin',
+    '/usr/local/bin',
+    HOME,
+    OUTPUTS_FOLDER,
+    mount?.sandboxPath ?? '/workdir',
+  ]) {
     await mkdir(join(root, path), { recursive: true })
   }
   return { root: { top: anchorAt(root) }, mount: mount && { ...mount, volume: await volumeFor(mount, folder) } }
@@ -66,6 +74,8 @@ async function volumeFor({ hostPath, access }: Mount, folder: string): Promise<V
   }
   const upper = join(folder, 'upper')
   await mkdir(upper)
+  const { atime, mtime } = await stat(hostPath)
+  await utimes(upper, atime, mtime)
   return { top: anchorAt(upper), lower: { folder: users, removals: join(folder, 'removals.jsonl') } }
 }
 

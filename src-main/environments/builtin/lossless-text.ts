@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer'
 
-// just-bash holds data as text wherever it can, which would damage bytes that are not UTF-8. Here each such byte
-// travels as a lone surrogate, as in Python's "surrogateescape", and is a byte again when it is written.
+// The shell holds data as text, which would damage bytes that are not UTF-8. So each such byte travels as a lone
+// surrogate, as in Python's "surrogateescape", and is a byte again when it is written.
 const ESCAPE_BASE = 0xdc00
-const ESCAPED_BYTE = /[\udc80-\udcff]/u
+export const ESCAPED_RANGE = String.raw`\u{dc80}-\u{dcff}`
+export const ESCAPED_BYTE = new RegExp(`[${ESCAPED_RANGE}]`, 'u')
 
 export function toText(data: Uint8Array): string {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength)
@@ -34,15 +35,4 @@ export function toBytes(text: string): Buffer {
     written = isOneByte ? bytes.writeUInt8(code & 0xff, written) : written + bytes.write(character, written)
   }
   return bytes.subarray(0, written)
-}
-
-/** just-bash converts with these two at every pipe. Call it only in the worker, whose globals are its own. */
-export function makeConversionsLossless(): void {
-  // eslint-disable-next-line @typescript-eslint/unbound-method
-  const { decode } = TextDecoder.prototype
-  TextDecoder.prototype.decode = function (this: TextDecoder, input, options) {
-    const isWhole = this.encoding === 'utf-8' && input instanceof Uint8Array && !options
-    return isWhole ? toText(input) : decode.call(this, input, options)
-  }
-  TextEncoder.prototype.encode = (text = '') => new Uint8Array(toBytes(text))
 }

@@ -1,10 +1,6 @@
 import type { Entry, FileCopy, SandboxFile } from '../../agent/environment.ts'
 import type { Layout } from './layout.ts'
 
-/** The largest file that a command can read whole, and the most text that one can produce. */
-export const MAX_DATA_MB = 32
-export const MAX_DATA_BYTES = MAX_DATA_MB * 1024 * 1024
-
 /** What carries over between commands. The main thread holds it, so it outlives a worker and never reaches the disk. */
 export interface ShellState {
   directory: string

@@ -5,7 +5,7 @@ import { AppendLog } from '../../platform/append-log.ts'
 import { fsError } from './fs-error.ts'
 import { identityOf, type Anchor, type VolumeLayout } from './layout.ts'
 
-const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDONLY, O_TRUNC, O_WRONLY, COPYFILE_FICLONE } = fs.constants
+const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDONLY, O_RDWR, O_TRUNC, COPYFILE_FICLONE } = fs.constants
 const SET_ID_BITS = 0o6000
 /** Windows reads these as separators, streams or devices, or drops their last character. */
 const NOT_A_WINDOWS_NAME = /[\\:]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d|con(in|out)\$) *(\.|$)/i
@@ -23,6 +23,9 @@ export interface Place {
   /** In the user's folder under an overlay, unless the bot has removed it. */
   lower?: fs.Stats
 }
+
+/** `update` writes anywhere in what is there. */
+export type OpenMode = 'read' | 'replace' | 'append' | 'update'
 
 export const statsOf = (place: Place) => place.own ?? place.lower
 const lstat = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false })
@@ -77,7 +80,7 @@ export class Volume {
   }
 
   read(file: Place, start: number, length: number): Buffer {
-    const descriptor = fs.openSync(this.fileOf(file), O_RDONLY | O_NOFOLLOW)
+    const descriptor = this.open(file, 'read')
     try {
       const bytes = Buffer.alloc(length)
       return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, length, start))
@@ -87,17 +90,31 @@ export class Volume {
   }
 
   write(file: Place, bytes: Uint8Array, how: 'replace' | 'append'): void {
-    const isNew = !statsOf(file)
-    const name = isNew ? this.makeRoom(file) : this.makeOwn(file, how === 'append')
-    const flags = isNew ? O_CREAT | O_EXCL : how === 'append' ? O_APPEND : O_TRUNC
-    const descriptor = fs.openSync(name, O_WRONLY | O_NOFOLLOW | flags, 0o666)
+    const descriptor = this.open(file, how)
     try {
-      if (isNew) this.handOver(name)
-      // The system drops these on a write, but not for root.
-      else if (file.own && file.own.mode & SET_ID_BITS) fs.fchmodSync(descriptor, file.own.mode & 0o777)
       fs.writeFileSync(descriptor, bytes)
     } finally {
       fs.closeSync(descriptor)
+    }
+  }
+
+  /** Returns a descriptor of the host's, for the caller to close. */
+  open(file: Place, how: OpenMode): number {
+    const stats = statsOf(file)
+    // A pipe or a device in the user's folder would block the worker, or reach past the sandbox.
+    if (stats && !stats.isFile()) throw fsError(stats.isDirectory() ? 'EISDIR' : 'EPERM', file.path)
+    if (how === 'read') return fs.openSync(this.fileOf(file), O_RDONLY | O_NOFOLLOW)
+    const name = stats ? this.makeOwn(file, how !== 'replace') : this.makeRoom(file)
+    const flags = { replace: O_TRUNC, append: O_APPEND, update: 0 }[how] | (stats ? 0 : O_CREAT | O_EXCL)
+    const descriptor = fs.openSync(name, O_RDWR | O_NOFOLLOW | flags, 0o666)
+    try {
+      if (!stats) this.handOver(name)
+      // The system drops these on a write, but not for root.
+      else if (file.own && file.own.mode & SET_ID_BITS) fs.fchmodSync(descriptor, file.own.mode & 0o777)
+      return descriptor
+    } catch (error) {
+      fs.closeSync(descriptor)
+      throw error
     }
   }
 

@@ -3,7 +3,6 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { Agent } from 'node:http'
 import type { Socket } from 'node:net'
 import { Duplex } from 'node:stream'
-import type { BufferEncoding } from 'just-bash'
 import { quote } from '../../platform/escape.ts'
 import { errorCode } from '../../platform/files.ts'
 

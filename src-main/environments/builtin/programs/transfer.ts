@@ -1,12 +1,11 @@
 import { posix } from 'node:path'
 import { parseArgs } from 'node:util'
-import { defineCommand, type Command, type ExecResult } from 'just-bash'
 import { messageOf, orUndefined } from '../../../contract/errors.ts'
 import { errorCode } from '../../../platform/files.ts'
-import type { FileTree, Found } from '../file-tree.ts'
+import type { Found } from '../file-tree.ts'
 import { reasonOf } from '../fs-error.ts'
-import { isDevice } from '../sandbox-fs.ts'
-import { failed, printed, together, type Context } from './command.ts'
+import { Failure } from '../failures.ts'
+import type { Process, Program } from '../process.ts'
 
 type Name = 'mv' | 'cp'
 const flag = (short?: string) => ({ type: 'boolean', ...(short && { short }) }) as const
@@ -33,25 +32,25 @@ const ALL = {
 } as const
 
 const USAGE = {
-  mv: 'Usage: mv [-bfinuvT] [-t DIRECTORY] SOURCE... DEST\n',
-  cp: 'Usage: cp [-abdfinprRPuvT] [-t DIRECTORY] SOURCE... DEST\n',
+  mv: 'Usage: mv [-bfinuvT] [-t DIRECTORY] SOURCE... DEST',
+  cp: 'Usage: cp [-abdfinprRPuvT] [-t DIRECTORY] SOURCE... DEST',
 }
 
 const parse = (name: Name, args: string[]) =>
   parseArgs({ args, options: (name === 'cp' ? ALL : COMMON) as typeof ALL, allowPositionals: true, tokens: true })
 
-/** just-bash's own take `photos/` for a file's name, and let one source overwrite another, so files were lost. */
-export function transferCommands(tree: FileTree): Command[] {
-  return (['mv', 'cp'] as const).map((name) =>
-    defineCommand(name, async (args, context) => {
-      try {
-        return await new Transfer(name, tree, context, parse(name, args)).run()
-      } catch (error) {
-        return failed(`${name}: ${messageOf(error).split('. ')[0]}\n${USAGE[name]}`)
-      }
-    }),
-  )
-}
+/** The packaged ones lose files where GNU's refuse, and know no modes. */
+export const transfer =
+  (name: Name): Program =>
+  (process) => {
+    let parsed
+    try {
+      parsed = parse(name, process.args)
+    } catch (error) {
+      throw new Failure(`${messageOf(error).split('. ')[0]}\n${USAGE[name]}`, 1)
+    }
+    return new Transfer(name, process, parsed).run()
+  }
 
 /** One call of `mv` or `cp`, with the refusals of GNU's. */
 class Transfer {
@@ -62,8 +61,7 @@ class Transfer {
 
   constructor(
     private readonly name: Name,
-    private readonly tree: FileTree,
-    private readonly context: Context,
+    private readonly process: Process,
     { values, positionals, tokens }: ReturnType<typeof parse>,
   ) {
     this.options = values
@@ -74,9 +72,9 @@ class Transfer {
     this.keepsExisting = last?.kind === 'option' && last.name !== 'force'
   }
 
-  async run(): Promise<ExecResult> {
+  run(): number {
     const { options } = this
-    if (options.help) return printed(USAGE[this.name])
+    if (options.help) return this.say(`${USAGE[this.name]}\n`)
     const sources = [...this.operands]
     const last = options['target-directory'] ?? sources.pop()
     if (last === undefined) return this.refuse('missing file operand')
@@ -86,25 +84,27 @@ class Transfer {
     if (!goesInside && (sources.length > 1 || options['target-directory'] !== undefined)) {
       return this.refuse(`target '${last}': ${found ? 'Not a directory' : 'No such file or directory'}`)
     }
-    const results: ExecResult[] = []
+    const results: number[] = []
     for (const source of sources) {
       const target = goesInside ? `${last.replace(/\/+$/, '')}/${posix.basename(source)}` : last
       try {
-        results.push(await this.transfer(source, target))
+        results.push(this.transfer(source, target))
       } catch (error) {
         const verb = this.name === 'mv' ? 'move' : 'copy'
         results.push(this.refuse(`cannot ${verb} '${source}' to '${target}': ${reasonOf(errorCode(error))}`))
       }
     }
-    return together(results)
+    return results.includes(1) ? 1 : 0
   }
 
-  private async transfer(source: string, target: string): Promise<ExecResult> {
-    const { name, options, tree } = this
-    const [sourcePath, targetPath] = [this.pathOf(source), this.pathOf(target)]
-    if (name === 'cp' && [sourcePath, targetPath].some(isDevice)) {
-      await this.context.fs.cp(sourcePath, targetPath)
-      return printed()
+  private transfer(source: string, target: string): number {
+    const { name, options, process } = this
+    const { tree } = process
+    const [sourcePath, targetPath] = [process.pathOf(source), process.pathOf(target)]
+    if (name === 'cp' && [sourcePath, targetPath].some((path) => process.shell.deviceAt(path))) {
+      const [pieces, file] = [process.pieces(sourcePath), process.open(target, 'replace')]
+      for (const piece of pieces) file.write(piece)
+      return 0
     }
     const isRecursive = name === 'mv' || (options.recursive ?? options.R ?? options.archive)
     const keepsLink = (isRecursive ?? options['no-dereference'] ?? options.d) && !source.endsWith('/')
@@ -125,7 +125,7 @@ class Transfer {
 
     const old = this.look(target, 'keep')
     if (old && !(name === 'cp' && isFolder && old.stats.isDirectory())) {
-      if (!this.mayReplace(from, old)) return printed()
+      if (!this.mayReplace(from, old)) return 0
       const refusal = this.objection(from, old, `'${source}'`, `'${target}'`)
       if (refusal) return this.refuse(refusal)
       if (options.backup) tree.move(old, `${old.path}~`)
@@ -136,7 +136,7 @@ class Transfer {
       tree.copy(from, targetPath, { keepTimes, mayReplace: (...pair) => this.mayReplace(...pair) })
     }
     this.created.add(tree.locate(targetPath, 'keep').path)
-    return printed(options.verbose ? `${name === 'mv' ? 'renamed ' : ''}'${source}' -> '${target}'\n` : '')
+    return this.say(options.verbose ? `${name === 'mv' ? 'renamed ' : ''}'${source}' -> '${target}'\n` : '')
   }
 
   private mayReplace(from: Pick<Found, 'stats'>, old: Pick<Found, 'stats'>): boolean {
@@ -161,16 +161,17 @@ class Transfer {
     return undefined
   }
 
-  /** Left as it is typed, since the tree follows `..` after a link as the system does. */
-  private pathOf(name: string): string {
-    return name === '' ? '/dev/null/none' : name.startsWith('/') ? name : `${this.context.cwd}/${name}`
-  }
-
   private look(name: string, lastLink: 'follow' | 'keep'): Found | undefined {
-    return orUndefined(() => this.tree.find(this.pathOf(name), lastLink))
+    return orUndefined(() => this.process.tree.find(this.process.pathOf(name), lastLink))
   }
 
-  private refuse(text: string): ExecResult {
-    return failed(`${this.name}: ${text}\n`)
+  private say(text: string): number {
+    this.process.print(text)
+    return 0
+  }
+
+  private refuse(text: string): number {
+    this.process.warn(text)
+    return 1
   }
 }

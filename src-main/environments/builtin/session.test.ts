@@ -16,7 +16,7 @@ const files = {
 /** Each command with what bash prints for it, all in one shell. */
 async function expectOutputs(cases: [string, string][]) {
   const { outputOf } = await started(openBuiltin, { folder: scratchFolder(files), access: 'review' })
-  for (const [command, output] of cases) expect.soft(await outputOf(command), command).toBe(output)
+  for (const [command, output] of cases) expect.soft(await outputOf(command), command).toEqual(output)
 }
 
 test('everyday commands', () =>
@@ -34,9 +34,10 @@ test('everyday commands', () =>
     ["sqlite3 a.db 'create table t(n); insert into t values (7)'; sqlite3 a.db 'select n from t'", '7\n'],
   ]))
 
-test('mended commands', () =>
+test('commands that lose files or letters when they are only nearly right', () =>
   expectOutputs([
     ['grep -rl --color=never TODO; grep -r -e ✓ -h', 'src/a.ts\nsrc/lib/b.ts\n// TODO ✓\n'],
+    ['cp -r src spare; (cd spare; rm -r */; ls); cd spare | true; rm -r spare', 'a.ts\n'],
     [
       'cp -af src copy; echo >>copy/a.ts; touch copy/c; diff -rq src copy',
       'Files src/a.ts and copy/a.ts differ\nOnly in copy: c\n',
@@ -44,15 +45,17 @@ test('mended commands', () =>
     ['sed -i.bak s/b/c/ table.csv; cmp -s table.csv table.csv.bak || head -n 1 table.csv.bak', 'b,2\n'],
     ['ln -s src link; realpath link/a.ts; ln -s none dangling; rm link dangling', '/workdir/project/src/a.ts\n'],
     ['mkdir links; ln -s ../src/a.ts ../data.json links; readlink links/*', '../src/a.ts\n../data.json\n'],
-    ['echo kept >t; ln -sf t . 2>&1; ln -f t t 2>/dev/null; cat t', "ln: 't' and './t' are the same file\nkept\n"],
-    ['find "$UNSET" -delete 2>/dev/null; rm -rf "$UNSET"; ls src', 'a.ts\nlib\n'],
+    ['echo kept >t; ln -sf t . 2>&1; cat t', "ln: 't' and './t' are the same file\nkept\n"],
+    ['find "$UNSET" -delete', expect.stringContaining('An empty name is not supported')],
+    ['rm -rf "$UNSET"', expect.stringContaining('An empty name is not supported')],
+    ['ls src', 'a.ts\nlib\n'],
     [String.raw`printf '\377\303\251\\377' | base64; echo -ne '\xc3\xa9\xff' | base64`, '/8OpXDM3Nw==\nw6n/\n'],
     ['while IFS=, read -r name count; do echo "$name ${#name}"; done <table.csv', 'c 1\né 1\na 1\n'],
     ['printf é | { read; echo $? $REPLY; }; read -ra parts <<<"a ü"; echo ${parts[1]}', '1 é\nü\n'],
     ["mapfile -t rows <table.csv; echo ${rows[1]}; bash -c 'echo é Ã©'", 'é,10\né Ã©\n'],
   ]))
 
-test('sending output and state on changes nothing that a script can see', () =>
+test('output keeps its order, and the state lasts from one command to the next', () =>
   expectOutputs([
     ['echo a; echo b >&2; for n in c; do echo $n; echo d >&2; done; echo e', 'a\nb\nc\nd\ne\n'],
     ['false | true; echo ${PIPESTATUS[@]}; false; echo $?; : last; echo $_', '1 0\n1\nlast\n'],
@@ -66,10 +69,41 @@ test('sending output and state on changes nothing that a script can see', () =>
     ['cd none 2>/dev/null; echo $? $PWD; cd -', '1 /tmp\n/workdir/project\n'],
     ['set -e; cd none 2>/dev/null; echo unreachable', ''],
     ['set -x; cd .', '+ cd .\n'],
-    ['rm -rf /usr /bin', ''],
+    ['rm -rf /usr /bin; list=(a b); twice() { echo $1 $1; }', ''],
+    ['twice ${list[1]}', 'b b\n'],
     ['cd src', ''],
     ['pwd; which ls', '/workdir/project/src\n/usr/bin/ls\n'],
   ]))
+
+test('a refusal ends the whole command, and no redirection hides it', () =>
+  expectOutputs([
+    [
+      'x=$(uniq -f1 table.csv 2>/dev/null) || true; rm table.csv',
+      expect.stringMatching(/^uniq: The option -f .*Use python3 instead.\n$/),
+    ],
+    ['ls table.csv', 'table.csv\n'],
+  ]))
+
+test("Python works on the sandbox's files, of any size, and reaches nothing else", async () => {
+  const outside = join(scratchFolder({ private: 'mine' }), 'private')
+  const folder = scratchFolder({ large: Buffer.alloc(12_000_000, 'a') })
+  const { outputOf } = await started(openBuiltin, { folder })
+  const attempts = [
+    `open("${outside}")`,
+    'import js',
+    'import ctypes',
+    'import socket; socket.socket()',
+    'import subprocess; subprocess.run("ls")',
+  ]
+  const script = `open("copy", "w").write(open("large").read())
+for attempt in ${JSON.stringify(attempts)}:
+    try: exec(attempt)
+    except Exception as error: print(type(error).__name__)`
+  expect(await outputOf(`python3 <<'END'\n${script}\nEND`)).toBe(
+    'FileNotFoundError\nModuleNotFoundError\nModuleNotFoundError\nOSError\nOSError\n',
+  )
+  expect(readFileSync(join(folder, 'copy')).length).toBe(12_000_000)
+})
 
 test.each([
   ['binary', Buffer.from([...Array(256).keys(), 0xc3, 0xa9, 0x0a])],
