@@ -70,7 +70,7 @@ describe.each(['docker', 'builtin'])('a hostile model in the %s sandbox', (kind)
         access,
       )
       expect(told).toEqual([
-        ...writes.map(() => expect.stringMatching(/no such file|does not exist|no file/i)),
+        ...writes.map(() => expect.stringMatching(/no such file|does not exist|no file|hard link is not supported/i)),
         expect.any(String),
         `${access}\n`,
       ])

@@ -22,7 +22,8 @@ export function limited(text: string): string {
 export interface Stream {
   /** Set for a real file, with the host's descriptor. */
   file?: { path: string; descriptor: number }
-  isPipe?: boolean
+  /** Set for a pipe: how much was written to it. */
+  size?: number
   position: number
   /** Returns nothing at the end. */
   read(length: number): Buffer
@@ -45,10 +46,9 @@ export const DEVICES = new Map([
 
 /** Its writer has ended before its reader starts. One that writes too much is ended, which only matters if all is read. */
 export class Pipe implements Stream {
-  readonly isPipe = true
   position = 0
   private pieces: Uint8Array[] = []
-  private size = 0
+  size = 0
 
   constructor(content?: Uint8Array) {
     if (content) this.write(content)

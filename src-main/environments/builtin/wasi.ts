@@ -87,11 +87,13 @@ export function runWasi(module: WebAssembly.Module, process: Process, options: W
     if (path.endsWith('/') && !found.stats.isDirectory()) throw fsError('ENOTDIR', path)
     return found
   }
-  type Description = { path: string; kind: keyof typeof TYPE; stats?: Stats }
+  type Description = { path: string; kind: keyof typeof TYPE; stats?: Partial<Stats> }
   function describe(path: string, follows: number, stream = shell.deviceAt(path)): Description {
-    // The build of cat knows only files and folders.
-    if (stream && !stream.file)
-      return { path, kind: process.name === 'cat' ? 'file' : stream.isPipe ? 'pipe' : 'device' }
+    if (stream && !stream.file) {
+      // The build of cat knows only files and folders, and that of wc believes the size of a pipe.
+      const kind = process.name === 'cat' ? 'file' : stream.size === undefined ? 'device' : 'pipe'
+      return { path, kind, stats: { size: stream.size && stream.size - stream.position } }
+    }
     const found = stream?.file
       ? { path: stream.file.path, stats: fstatSync(stream.file.descriptor) }
       : find(path, follows)

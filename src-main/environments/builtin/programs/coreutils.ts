@@ -37,10 +37,9 @@ type Entry = [string, ...Guard[]]
 
 /** Its wc takes a stray byte for a character. */
 const wellEncoded: Guard = ({ has, operands }, process) => {
-  const input = process.shell.stream(0)
-  const { position } = input
+  const positions = [...process.shell.streams.values()].map((stream) => [stream, stream.position] as const)
   const isStray = has('m') && (operands.length > 0 ? operands : ['-']).some((name) => !isUtf8(process.readAll(name)))
-  input.position = position
+  for (const [stream, position] of positions) stream.position = position
   return isStray && 'Counting the characters of text that is not UTF-8'
 }
 
