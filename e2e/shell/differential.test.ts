@@ -16,7 +16,7 @@ const RESET = `cd / && mkdir -p /tmp/work && chmod -R u+rwX /tmp/work && rm -rf 
 /** Archives and databases may hold the same in other bytes, and mktemp draws its names. */
 const CONTENT = `find /tmp/work -type f ! -name '*.gz' ! -name '*.zip' ! -name '*.db' ! -name '*.pyc' ! -name packed ! -name 'tmp.*' ! -name 'x.????' -exec md5sum {} + | sort`
 
-const TOLD = /command not found|Unknown option|the owner keeps its rights|wasi does not support|has no attribute/
+const TOLD = /command not found|the owner keeps its rights|wasi does not support|has no attribute/
 
 const unpadded = (text: string) => text.replace(/ +/g, ' ').replace(/^ /gm, '')
 

@@ -52,6 +52,7 @@ def pack() -> None:
     if excluded and "j" in flags:
         sys.exit(REFUSED)
     archive += "" if "." in os.path.basename(archive) else ".zip"
+    excluded = [pattern.removeprefix("./") for pattern in excluded]
     new: dict[str, str] = {}
     for path in [one for top in paths for one in below(top, "r" in flags)]:
         is_folder = os.path.isdir(path)
@@ -104,6 +105,8 @@ def unpack() -> None:
             os.makedirs("." if "j" in flags else path or ".", exist_ok=True)
         elif not os.path.lexists(path) or ("o" in flags and "n" not in flags):
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+            if os.path.islink(path):
+                os.remove(path)
             with archive.open(entry) as source, open(path, "wb") as target:
                 shutil.copyfileobj(source, target)
             os.chmod(path, entry.external_attr >> 16)

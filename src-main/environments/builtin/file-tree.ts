@@ -13,10 +13,19 @@ interface CopyOptions {
   /** Replaces that of each file. */
   mode?: number
   keepTimes?: boolean
+  /** Told of each thing that is made or replaced, before it is. */
+  onCopy?: (from: Place, to: Place) => void
   mayReplace?: (from: Pick<Found, 'stats'>, old: Pick<Found, 'stats'>) => boolean
 }
 
 const isInside = (folder: string, path: string) => `${path}/`.startsWith(folder === '/' ? '/' : `${folder}/`)
+/** On a disk that ignores case, `mv Docs docs` would copy the folder into itself, and then remove both. */
+function isBelowAlias(folder: Found, { parent }: Place): boolean {
+  if (!parent) return false
+  const [one, other] = [folder, parent].map(({ path }) => path.normalize().toLowerCase())
+  return (one === other && statsOf(parent)?.ino === folder.stats.ino) || isBelowAlias(folder, parent)
+}
+
 export const targetOf = (link: Place) => readlinkSync(link.volume.fileOf(link))
 
 /** The sandbox's files as one tree. Links are followed here, in the sandbox's own paths, so none leads to the host. */
@@ -82,7 +91,7 @@ export class FileTree {
 
   /** As `cp -R` does: folders merge, and links stay links. */
   copy(from: Place, path: string, options: CopyOptions = {}): void {
-    const { mode, keepTimes, mayReplace } = options
+    const { mode, keepTimes, mayReplace, onCopy } = options
     const stats = statsOf(from)
     const to = this.locate(path, stats?.isSymbolicLink() ? 'keep' : 'follow')
     const replaced = statsOf(to)
@@ -90,7 +99,10 @@ export class FileTree {
       if (to.volume === from.volume && isInside(from.path, to.path)) throw fsError('EINVAL', path)
       if (replaced && !replaced.isDirectory()) throw fsError('ENOTDIR', path)
       const entries = from.volume.list(from)
-      if (!replaced) to.volume.makeFolder(to)
+      if (!replaced) {
+        onCopy?.(from, to)
+        to.volume.makeFolder(to)
+      }
       for (const { name } of entries) this.copy(this.child(from, name), `${to.path}/${name}`, options)
       if (!replaced) to.volume.setMode(this.locate(to.path, 'keep'), stats.mode)
     } else if (replaced?.isDirectory()) {
@@ -98,10 +110,12 @@ export class FileTree {
     } else if (stats && replaced && mayReplace?.({ stats }, { stats: replaced }) === false) {
       return
     } else if (stats?.isSymbolicLink()) {
+      onCopy?.(from, to)
       const target = targetOf(from)
       if (replaced) this.remove(to)
       return to.volume.makeLink(to, target)
     } else if (stats?.isFile()) {
+      onCopy?.(from, to)
       to.volume.receive(to, from.volume.fileOf(from), mode ?? (replaced && !keepTimes ? replaced : stats).mode)
     } else {
       throw fsError('EPERM', from.path)
@@ -114,13 +128,14 @@ export class FileTree {
     if (from.path === to.path) return
     this.refuseMountPoint(from)
     this.refuseMountPoint(to)
-    if (isInside(from.path, to.path)) throw fsError('EINVAL', path)
+    if (isInside(from.path, to.path) || isBelowAlias(from, to)) throw fsError('EINVAL', path)
     const replaced = statsOf(to)
     if (replaced && replaced.isDirectory() !== from.stats.isDirectory()) {
       throw fsError(replaced.isDirectory() ? 'EISDIR' : 'ENOTDIR', path)
     }
     if (replaced?.isDirectory() && to.volume.list(to).length > 0) throw fsError('ENOTEMPTY', path)
-    if (from.volume === to.volume && !from.lower) return to.volume.rename(from, to)
+    // Whoever has the file open goes on writing to it.
+    if (from.volume === to.volume && (!from.lower || from.own?.isFile())) return to.volume.rename(from, to)
 
     if (replaced && !replaced.isFile()) this.remove(to)
     this.copy(from, to.path, { keepTimes: true })

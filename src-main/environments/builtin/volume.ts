@@ -2,8 +2,10 @@ import * as fs from 'node:fs'
 import { join, posix, sep } from 'node:path'
 import { orUndefined } from '../../contract/errors.ts'
 import { AppendLog } from '../../platform/append-log.ts'
+import { unsupported } from './failures.ts'
 import { fsError } from './fs-error.ts'
 import { identityOf, type Anchor, type VolumeLayout } from './layout.ts'
+import { ESCAPED_BYTE } from './lossless-text.ts'
 
 const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDONLY, O_RDWR, O_TRUNC, COPYFILE_FICLONE } = fs.constants
 const SET_ID_BITS = 0o6000
@@ -54,6 +56,8 @@ export class Volume {
   child(parent: Place, name: string): Place {
     const path = posix.join(parent.path, name)
     if (sep === '\\' && NOT_A_WINDOWS_NAME.test(name)) throw fsError('EINVAL', path)
+    // Node would put one sign in place of each such byte, and so take two names for the same.
+    if (ESCAPED_BYTE.test(name)) throw unsupported('A file name that is not UTF-8')
     const relative = parent.relative ? `${parent.relative}/${name}` : name
     const place: Place = { volume: this, path, relative, parent }
     if (parent.own?.isDirectory()) place.own = lstat(this.ownFile(place))
@@ -152,9 +156,10 @@ export class Volume {
     else fs.unlinkSync(this.ownFile(place))
   }
 
-  /** Only for what has nothing under it in the user's folder. */
+  /** Not for a folder that has another under it in the user's folder. */
   rename(from: Place, to: Place): void {
     fs.renameSync(this.ownFile(from), this.makeRoom(to))
+    if (from.lower) this.removals?.add(from.relative)
   }
 
   /** What is in our own folders stays open to us, or it could be neither handed over nor cleaned up. */

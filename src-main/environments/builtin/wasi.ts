@@ -80,6 +80,8 @@ export function runWasi(module: WebAssembly.Module, process: Process, options: W
   function pathOf(fd: number, at: number, length: number): string {
     const name = toText(slice(at, length))
     if (name === '') throw fsError('ENOENT', name)
+    // ripgrep is told of files in the same way as of folders.
+    if (name === '.' && handleOf(fd).preopen === handleOf(fd).path) return handleOf(fd).path
     return name.startsWith('/') ? name : `${handleOf(fd).path.replace(/\/$/, '')}/${name}`
   }
   function find(path: string, follows = 0): Found {
@@ -314,6 +316,7 @@ export function runWasi(module: WebAssembly.Module, process: Process, options: W
     path_rename(fd: number, at: number, length: number, ...to: [number, number, number]) {
       const [from, path] = [find(pathOf(fd, at, length)), pathOf(...to)]
       if (path.endsWith('/') && !from.stats.isDirectory()) throw fsError('ENOTDIR', path)
+      if (/\/\.\.?\/*$/.test(pathOf(fd, at, length))) throw fsError('EBUSY', from.path)
       tree.move(from, path)
     },
     path_link(fd: number, _: number, at: number, length: number, ...to: [number, number, number]) {

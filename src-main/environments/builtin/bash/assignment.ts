@@ -20,7 +20,7 @@ export interface Setting {
 
 export function settingOf(expansion: Expansion, { name, value, index, append }: Assignment): Setting {
   const known = { name, appends: append, subscript: index && expansion.text(index) }
-  if (value.type === 'Word') return { ...known, value: expansion.text(value) }
+  if (value.type === 'Word') return { ...known, value: expansion.assigned(value) }
   function itemsOf(word: Word): NonNullable<Setting['items']> {
     const [, subscript, value = ''] =
       (/^\[.+\]=/s.test(word.text) && /^\[(.+?)\]=(.*)$/s.exec(expansion.text(word))) || []
@@ -62,6 +62,12 @@ export function declare(shell: Shell, command: string, args: (string | Setting)[
   const { variables } = shell
   const flags = args.filter((arg) => typeof arg === 'string').filter((arg) => /^[-+]/.test(arg) && arg !== '--')
   const operands = args.filter((arg) => arg !== '--' && !flags.includes(arg as string))
+  if (command === 'export' && flags.join() === '-f' && operands.length > 0) {
+    const names = operands.filter((name): name is string => shell.functions.has(name as string))
+    shell.exportedFunctions = new Set([...shell.exportedFunctions, ...names])
+    if (names.length < operands.length) throw new Failure('not a function', 1)
+    return 0
+  }
   if (operands.length === 0 || flags.some((flag) => !/^-[aAgirx]+$/.test(flag)))
     throw unsupported([command, ...flags].join(' '))
   const has = (letter: string) => flags.join('').includes(letter)

@@ -11,7 +11,14 @@ import { DECLARES, mapfile, read, unset } from './assignment.ts'
 import { test } from './conditions.ts'
 import type { Shell } from './shell.ts'
 
-const LETTERS: Record<string, string> = { a: 'allexport', e: 'errexit', f: 'noglob', u: 'nounset', x: 'xtrace' }
+const LETTERS: Record<string, string> = {
+  a: 'allexport',
+  E: 'errtrace',
+  e: 'errexit',
+  f: 'noglob',
+  u: 'nounset',
+  x: 'xtrace',
+}
 const SHOPTS = ['dotglob', 'failglob', 'globstar', 'nocaseglob', 'nocasematch', 'nullglob']
 const LEFT_OUT =
   'alias bg builtin caller compgen dirs disown enable fg getopts history jobs kill popd pushd times ulimit umask unalias'
@@ -51,10 +58,12 @@ const cd: Program = (process) => {
   if (extra !== undefined) throw new Failure('too many arguments', 1)
   const name = given === '-' ? variables.get('OLDPWD') : given || '.'
   if (!name) throw new Failure('OLDPWD not set', 1)
-  const found = orUndefined(() => tree.find(shell.pathOf(name), 'follow'))
+  const logical = posix.resolve(shell.directory, name)
+  // A folder that has been removed can still be left.
+  const path = tree.has(shell.directory, 'follow') ? shell.pathOf(name) : logical
+  const found = orUndefined(() => tree.find(path, 'follow'))
   if (!found?.stats.isDirectory())
     throw new Failure(`${name}: ${found ? 'Not a directory' : 'No such file or directory'}`, 1)
-  const logical = posix.resolve(shell.directory, name)
   variables.set('OLDPWD', shell.directory).isExported = true
   variables.set('PWD', (shell.directory = has('P') || !tree.has(logical, 'follow') ? found.path : logical))
   if (given === '-') process.print(`${shell.directory}\n`)

@@ -5,7 +5,7 @@ import { Failure, unsupported } from '../failures.ts'
 import { toBytes } from '../lossless-text.ts'
 import type { Program } from '../process.ts'
 import { globOf, Pattern } from '../programs/pattern.ts'
-import { calculate } from './arithmetic.ts'
+import { calculate, keyIn } from './arithmetic.ts'
 import type { Expansion } from './expansion.ts'
 import type { Shell } from './shell.ts'
 
@@ -17,7 +17,8 @@ const look = (shell: Shell, name: string, lastLink: 'follow' | 'keep' = 'follow'
 
 function unary(shell: Shell, operator: string, text: string): boolean {
   if (operator === '-z' || operator === '-n') return (text === '') === (operator === '-z')
-  if (operator === '-v' && /^\w+$/.test(text)) return shell.variables.get(text) !== undefined
+  const [, name, subscript] = (operator === '-v' && /^(\w+)(?:\[([^$`@*'"\\[\]]+)\])?$/.exec(text)) || []
+  if (name) return shell.variables.find(name)?.values.has(subscript ? keyIn(shell, name, subscript) : '0') ?? false
   const stats = look(shell, text, /[Lh]/.test(operator) ? 'keep' : 'follow')?.stats
   const found = text.endsWith('/') && !stats?.isDirectory() ? undefined : stats
   const exists = Boolean(found ?? shell.deviceAt(text))

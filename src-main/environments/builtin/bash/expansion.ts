@@ -48,7 +48,18 @@ export class Expansion {
       .flatMap((field) => expandGlob(this.shell, globIn(field), joined(field)))
   }
 
-  /** As for an assignment: one text, and no names of files. */
+  /** A `~` counts after each colon too, as in `PATH=$PATH:~/bin`. */
+  assigned(word: Word): string {
+    const parts: Token[][] = [[]]
+    for (const token of tokensOf(word)) {
+      const [first = '', ...rest] = typeof token === 'string' ? token.split(/(?<=(?<!\\):)(?=~)/) : [token]
+      parts.at(-1)?.push(first)
+      parts.push(...rest.map((text) => [text]))
+    }
+    return joined(parts.flatMap((tokens) => this.unquoted(tokens)))
+  }
+
+  /** One text, and no names of files. */
   text(word: Word): string {
     return joined(this.unquoted(tokensOf(word)))
   }
@@ -180,6 +191,7 @@ export class Expansion {
     const { shell } = this
     if (/^\d+$/.test(name)) return shell.args[Number(name)]
     if (name === 'RANDOM' || name === 'SECONDS') return String(dynamic(name))
+    if (name === 'OSTYPE') return shell.variables.get(name) ?? 'linux-gnu'
     const special = new Map([
       ['?', shell.status],
       ['#', shell.args.length - 1],

@@ -217,6 +217,9 @@ function simple(shell: Shell, expansion: Expansion, node: Command): number {
   const [name, ...rest] = words
   if (name && shell.options.has('xtrace')) shell.streams.get(2)?.write(toBytes(`+ ${words.join(' ')}\n`))
   if (name === undefined || (name === 'exec' && rest.length === 0)) {
+    // Its reader would run now, before anything is written.
+    if (name && node.redirects.some((one) => one.type !== 'HereDoc' && one.target?.text.startsWith('>(')))
+      throw unsupported('exec with >(…)')
     for (const assignment of assignments) assign(shell, settingOf(expansion, assignment))
     return redirected(shell, expansion, node.redirects, name ? undefined : () => shell.substituted ?? 0) ?? 1
   }

@@ -14,6 +14,10 @@ export const PATH = '/usr/local/bin:/usr/bin:/bin'
 /** GNU's leave a file at the line where they stopped, for the next command to go on from. */
 const STOP_EARLY = /^(head|sed|[ef]?grep)$/
 
+/** Docker's sandbox has these, so a script may count on them, as in `fold a >b; mv b a`. */
+const LEFT_OUT = `b2sum basenc chgrp chown csplit diff3 dir factor flock fmt fold getopt install link mkfifo
+  nice nohup perl pr sdiff sha224sum sha384sum shred stdbuf sum tsort zdiff zgrep`.split(/\s+/)
+
 /** Makes it a new shell, with only these variables. */
 export function startWith(
   shell: Shell,
@@ -25,7 +29,7 @@ export function startWith(
   for (const [name, value] of Object.entries({ ...exported, PWD: shell.directory })) {
     if (/^[a-z_]\w*$/i.test(name)) shell.variables.set(name, value).isExported = true
   }
-  shell.functions.clear()
+  for (const name of shell.functions.keys()) if (!shell.exportedFunctions.has(name)) shell.functions.delete(name)
   shell.options.clear()
   shell.isTested = false
 }
@@ -59,6 +63,7 @@ const env: Program = (process) =>
       ...kept,
       ...operands.map((pair) => pair.split(/=(.*)/s, 2) as [string, string]),
     ])
+    if (has('i')) child.exportedFunctions = new Set()
     startWith(child, variables)
     if (end < args.length) return launch(child, args.slice(end))
     for (const pair of Object.entries(variables)) process.print(`${pair.join('=')}\n`)
@@ -89,6 +94,7 @@ export function launch(shell: Shell, [name = '', ...args]: string[]): number {
   const program = path && programAt(path)
   if (program) return shell.inChild((child) => runProgram(child, program, [posix.basename(path), ...args]))
   if (!path) {
+    if (LEFT_OUT.includes(name)) throw unsupported(name)
     shell.warn(`${name}: ${name.includes('/') ? 'No such file or directory' : 'command not found'}`)
     return 127
   }

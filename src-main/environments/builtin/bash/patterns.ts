@@ -77,6 +77,9 @@ export function expandGlob({ tree, options, directory }: Shell, glob: string, te
       )
     } else paths = paths.map((path) => path + part.replace(/\\(.)/gs, '$1') + slash)
   }
+  // Such a name comes back from the host with this sign in it, and nothing is found by that.
+  if (paths.some((path) => /\ufffd[^/]*$/.test(path) && !look(path, 'keep')))
+    throw unsupported('A file name that is not UTF-8')
   const found = paths.filter((path) =>
     path.endsWith('/') ? look(path, 'follow')?.stats.isDirectory() : path && look(path, 'keep'),
   )

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from 'unbash'
-import { describeError, Failure, Jump, Refusal } from '../failures.ts'
+import { describeError, Failure, Jump, Refusal, unsupported } from '../failures.ts'
 import type { FileTree } from '../file-tree.ts'
 import { fsError } from '../fs-error.ts'
 import { toBytes } from '../lossless-text.ts'
@@ -17,12 +17,16 @@ export interface Launcher {
   locate(shell: Shell, name: string): string | undefined
 }
 
+/** The whole app shares the host's descriptors. */
+const MAX_OPEN = 4096
 const STANDARD = ['/dev/stdin', '/dev/stdout', '/dev/stderr']
 
 /** All that a subshell has a copy of. */
 export class Shell {
   variables = new Variables()
   functions = new Map<string, SyntaxNode>()
+  /** Replaced and never changed, since subshells share it. */
+  exportedFunctions: ReadonlySet<string> = new Set()
   /** The names of those of `set -o` and `shopt` that are on. */
   options = new Set<string>()
   streams = new Map<number, Stream>()
@@ -54,8 +58,8 @@ export class Shell {
   }
 
   inChild(action: (child: Shell) => number): number {
-    const { tree, launcher, directory, args, status, isTested } = this
-    const child = Object.assign(new Shell(tree, launcher, directory), { args, status, isTested })
+    const { tree, launcher, directory, args, status, isTested, exportedFunctions } = this
+    const child = Object.assign(new Shell(tree, launcher, directory), { args, status, isTested, exportedFunctions })
     child.variables = new Variables(this.variables)
     ;[child.functions, child.options, child.streams] = [
       new Map(this.functions),
@@ -112,6 +116,7 @@ export class Shell {
   open(name: string, how: OpenMode, opened: Set<Stream>): Stream {
     const special = this.deviceAt(this.pathOf(name))
     if (special) return special
+    if (opened.size >= MAX_OPEN) throw unsupported(`Opening more than ${MAX_OPEN} files in this way`)
     try {
       const stream = openFile(this.tree, this.pathOf(name), how)
       opened.add(stream)

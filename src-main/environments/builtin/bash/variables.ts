@@ -1,4 +1,5 @@
 import { Failure, unsupported } from '../failures.ts'
+import { limited } from '../streams.ts'
 
 export interface Variable {
   /** A plain variable has only the key `0`. */
@@ -52,7 +53,7 @@ export class Variables {
 
   set(name: string, value: string): Variable {
     const variable = this.own(name)
-    variable.values.set('0', value)
+    variable.values.set('0', limited(value))
     return variable
   }
 

@@ -1,16 +1,17 @@
 // The programs of uutils. They differ from GNU's here and there, so each takes only what is tested to agree.
 import { isUtf8 } from 'node:buffer'
 import { orUndefined } from '../../../contract/errors.ts'
-import { unsupported } from '../failures.ts'
+import { Failure, unsupported } from '../failures.ts'
 import type { Process, Program } from '../process.ts'
 import { optionsOf, type Options } from './options.ts'
 import { runPackaged } from './packaged.ts'
 
 const DAY = String.raw`\d{4}[-/]\d\d?[-/]\d\d?|\d{8}|\d\d?/\d\d?/\d{4}|\d\d? [a-z]{3,9} \d{4}|[a-z]{3,9} \d\d?,? \d{4}|today|now|yesterday|tomorrow`
-const TIME = String.raw`[ T]\d\d?:\d\d(:\d\d)?( ?(Z|UTC|[-+]\d\d:?\d\d))?`
+const TIME = String.raw`[ T]\d\d?:\d\d(:\d\d(\.\d{1,9})?)?( ?(Z|UTC|[-+]\d\d:?\d\d))?`
 const SHIFT = String.raw`( ?[-+]? ?\d+ (second|minute|hour|day|week)s?( ago)?)+`
 /** Only from a day that every month has. */
-const MONTHS = String.raw`\d{4}-\d\d-([01]\d|2[0-8]) [-+]? ?\d+ (month|year)s?( ago)?`
+const MONTHS = String.raw`\d{4}-\d\d-([01]\d|2[0-8]) [-+]? ?\d+ (month|year)s?( ago)?(${SHIFT})?`
+const MONTHS_FROM_NOW = /^([-+]?\d+ (month|year)s?( ago)?|(last|next) (month|year))$/i
 const DATE = new RegExp(String.raw`^(@-?\d+|(${DAY})(${TIME}|${SHIFT})?|${SHIFT}|${MONTHS})$`, 'i')
 
 /** Returns what it refuses. */
@@ -19,7 +20,10 @@ type Guard = (options: Options, process: Process) => string | false | undefined
 const zoned: Guard = (_, { shell }) => (shell.variables.get('TZ') ?? 'UTC') !== 'UTC' && 'A time zone'
 const dated: Guard = ({ all }) =>
   all('d')
-    .map(({ value }) => !DATE.test(value) && `The date "${value}"`)
+    .map(
+      ({ value }) =>
+        !DATE.test(value) && !(MONTHS_FROM_NOW.test(value) && new Date().getUTCDate() <= 28) && `The date "${value}"`,
+    )
     .find(Boolean)
 const operand =
   (pattern: RegExp): Guard =>
@@ -69,7 +73,7 @@ const PROGRAMS: Record<string, Entry> = {
   join: ['a= v= e= o= t= j= 1= 2= i,ignore-case header nocheck-order'],
   ln: ['s,symbolic f,force n,no-dereference', named, ({ has }) => !has('s') && 'A hard link'],
   mkdir: ['p,parents v,verbose', named],
-  mktemp: ['d,directory p= suffix='],
+  mktemp: ['d,directory p= t suffix='],
   nl: ['b,body-numbering= w,number-width= s,number-separator= v= n='],
   numfmt: ['to= from= padding= suffix=', value('to', /^iec/)],
   od: ['c A= t= N= j= v'],
@@ -77,7 +81,7 @@ const PROGRAMS: Record<string, Entry> = {
   readlink: ['f,canonicalize e', named],
   realpath: ['m e relative-to=', named],
   rm: ['r,R,recursive f,force v,verbose d,dir', named],
-  rmdir: ['p,parents', named],
+  rmdir: ['p,parents ignore-fail-on-non-empty', named],
   seq: [
     `w s,separator= f,format= ${DIGITS} .`,
     ({ has }, { args }) => has('w') && args.find((arg) => /^-\d/.test(arg)),
@@ -106,7 +110,6 @@ const PROGRAMS: Record<string, Entry> = {
       !/^([^%]|%-?\d*[%nNsFyYaA])*$/.test(last('c', 'printf')?.value ?? '%') &&
       'Anything but -c with %n, %N, %s, %F, %y, %Y, %a and %A',
   ],
-  tac: [''],
   tee: ['a,append', named],
   touch: ['d,date= r,reference= t= a m c,no-create', dated, zoned, named],
   tr: ['c,C,complement d,delete s,squeeze-repeats t'],
@@ -117,20 +120,43 @@ const PROGRAMS: Record<string, Entry> = {
   wc: ['l,lines w,words c,bytes m,chars L', wellEncoded],
 }
 
+/** Scripts try these options of BSD's first, and count on GNU's to fail. */
+const OF_BSD: Record<string, RegExp> = { stat: /^-f%/, date: /^-[jv]/ }
+
+/** With a plain -n, its sort compares lines such as `+4` and `1.10` as one number each, whatever the keys are. */
+function withOrderInKeys({ all, has, operands }: Options): string[] {
+  const letters = [...'nrfb'].filter((letter) => has(letter)).join('')
+  const keys = has('k') ? all('k').map(({ value }) => value) : ['1']
+  return [
+    ...all(...'ruszR').map(({ name }) => `-${name}`),
+    ...all('t', 'o').flatMap(({ name, value }) => [`-${name}`, value]),
+    ...keys.map((key) => `-k${key.replace(/[\d.]+/g, `$&${letters}`)}`),
+    ...['--', ...operands],
+  ]
+}
+
+/** The arguments with which the packaged program does what GNU's would. */
+function mended({ name, args }: Process, options: Options): string[] {
+  if (name === 'sort' && options.has('n')) return withOrderInKeys(options)
+  // Its tr has the space in the wrong one of these classes.
+  if (name === 'tr') return args.map((arg) => arg.replaceAll('[:print:]', ' -~').replaceAll('[:graph:]', '!-~'))
+  // They would drop the sign from `-d=`.
+  return args.flatMap((arg) => {
+    const [, flags = '', rest = ''] = /^(-[a-z]+)(=.*)$/is.exec(arg) ?? []
+    return options.all(flags.slice(-1)).some(({ value }) => value === rest) ? [flags, rest] : arg
+  })
+}
+
 const program =
   ([allowed, ...guards]: Entry): Program =>
   (process) => {
     const { name, args } = process
+    if (OF_BSD[name]?.test(args[0] ?? '')) throw new Failure(`invalid option ${args[0]}`, 1)
     // The value of date's -I is optional.
     const options = optionsOf(name === 'date' ? args.filter((arg) => !arg.startsWith('-I')) : args, allowed)
     const refused = guards.map((guard) => guard(options, process)).find(Boolean)
     if (refused) throw unsupported(refused)
-    // Its tr has the space in the wrong one of these classes.
-    return runPackaged(
-      process,
-      'coreutils',
-      name === 'tr' ? args.map((arg) => arg.replaceAll('[:print:]', ' -~').replaceAll('[:graph:]', '!-~')) : args,
-    )
+    return runPackaged(process, 'coreutils', mended(process, options))
   }
 
 export const COREUTILS = Object.fromEntries(Object.entries(PROGRAMS).map(([name, entry]) => [name, program(entry)]))

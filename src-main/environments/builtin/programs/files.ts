@@ -8,6 +8,7 @@ import { MAX_DATA_BYTES } from '../streams.ts'
 import { Failure, unsupported } from '../failures.ts'
 import { countFrom, optionsOf } from './options.ts'
 import type { Process, Program } from '../process.ts'
+import { statsOf } from '../volume.ts'
 
 const UMASK = 0o22
 const BLOCK = 4096
@@ -107,6 +108,7 @@ export const gzip =
     )
     const isUnpacking = has('d', 't')
     return forEach(process, operands.length > 0 ? operands : ['-'], (name) => {
+      if (!isUnpacking && !has('c') && /\.t?gz$/.test(name)) return process.warn(`${name} already has .gz suffix`)
       let bytes = process.readAll(name)
       try {
         bytes = isUnpacking ? gunzipSync(bytes, { maxOutputLength: 8 * MAX_DATA_BYTES }) : gzipSync(bytes)
@@ -115,12 +117,11 @@ export const gzip =
       }
       if (has('t')) return
       if (has('c') || name === '-') return process.write(bytes)
-      if (isUnpacking !== /\.t?gz$/.test(name))
-        throw new Failure(`${name}: ${isUnpacking ? 'unknown suffix' : 'already has .gz suffix'}`)
+      if (isUnpacking && !/\.t?gz$/.test(name)) throw new Failure(`${name}: unknown suffix`)
       const path = process.pathOf(isUnpacking ? name.replace(/\.gz$/, '').replace(/\.tgz$/, '.tar') : `${name}.gz`)
       if (!has('f') && tree.has(path, 'keep')) throw new Failure(`${path} already exists`)
-      const { stats } = tree.find(process.pathOf(name), 'follow')
-      const place = tree.locate(path, 'follow')
+      const [{ stats }, place] = [tree.find(process.pathOf(name), 'keep'), tree.locate(path, 'keep')]
+      if (stats.isSymbolicLink() || statsOf(place)?.isSymbolicLink()) throw unsupported('A symbolic link')
       place.volume.write(place, bytes, 'replace')
       place.volume.setMode(tree.find(path, 'follow'), stats.mode)
       place.volume.setTimes(tree.find(path, 'follow'), stats.atimeMs, stats.mtimeMs)

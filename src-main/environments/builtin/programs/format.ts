@@ -2,6 +2,7 @@
 import { toBytes, toText } from '../lossless-text.ts'
 import { Failure, unsupported } from '../failures.ts'
 import type { Program } from '../process.ts'
+import { limited } from '../streams.ts'
 import { CONTROLS } from './pattern.ts'
 
 /** An exact number. The sign is apart, since zero has one. */
@@ -93,7 +94,7 @@ export function formatted(format: string, args: FormatArguments, plain = (text: 
     if (flags.includes('-') || width < 0) result += sign + body + ' '.repeat(room)
     else result += padsZeros ? sign + '0'.repeat(room) + body : ' '.repeat(room) + sign + body
   }
-  return result + plain(format.slice(done))
+  return limited(result + plain(format.slice(done)))
 }
 
 const OCTAL = { format: '[0-7]{1,3}', argument: '0[0-7]{0,3}|[1-7][0-7]{0,2}', echo: '0[0-7]{0,3}' }

@@ -70,7 +70,7 @@ class Search {
         if (above.includes(found.path) || (name && this.filterOf(name, above, 'exclude-dir'))) return
         for (const entry of found.volume.list(found))
           this.visit(name === '' ? entry.name : `${name.replace(/\/+$/, '')}/${entry.name}`, [...above, found.path])
-      } else if (above.length === 0 || found?.stats.isFile()) {
+      } else if (above.length === 0 || (found?.stats.isFile() ?? name.includes('\ufffd'))) {
         const filter =
           this.filterOf(name, above, 'include', 'exclude') ??
           options.all('include', 'exclude').slice(0, 1).map(opposite)[0]

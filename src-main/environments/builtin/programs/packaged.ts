@@ -109,16 +109,33 @@ export const inPython =
     return status
   }
 
+const RG_OPTIONS = `e,regexp= f,file= files g,glob= t,type= T= r,replace= m,max-count= A= B= C= E,encoding= M= color= sort=
+  i,ignore-case S,smart-case s F,fixed-strings w,word-regexp x v,invert-match n,line-number N,no-line-number c,count
+  count-matches o,only-matching l q,quiet U,multiline P a,text H I,no-filename no-heading hidden no-ignore u`
+
+/** This build cannot tell that it is being given input, and would search the folder. */
+function searchesInput({ shell, args }: Process): boolean {
+  const input = shell.streams.get(0)
+  if (!input?.file && input?.size === undefined) return false
+  const { has, operands } = optionsOf(args, RG_OPTIONS)
+  return !has('files') && operands.length === (has('e', 'f') ? 0 : 1)
+}
+
 export const ripgrep: Program = (process) => {
+  const { args, shell, tree } = process
   const module = moduleOf('rg', () => brotliDecompressSync(loaded?.ripgrep() ?? ''))
   // This build takes every path from the folder that it starts in, unless it is told of that very path.
-  const absolute = process.args.filter((arg) => arg.startsWith('/') && process.tree.has(arg, 'follow'))
+  const absolute = args.filter((arg) => arg.startsWith('/') && (shell.deviceAt(arg) ?? tree.has(arg, 'follow')))
   const preopens = { '.': physical(process), ...Object.fromEntries(absolute.map((path) => [path, path])) }
-  return runWasi(module, process, { args: ['rg', ...process.args], variables: {}, preopens })
+  return runWasi(module, process, {
+    args: ['rg', ...args, ...(searchesInput(process) ? ['-'] : [])],
+    variables: {},
+    preopens,
+  })
 }
 
 const JQ_OPTIONS =
-  'r,raw-output c,compact-output n,null-input s,slurp R,raw-input S,sort-keys e,exit-status M,monochrome-output tab f,from-file'
+  'r,raw-output c,compact-output n,null-input s,slurp R,raw-input S,sort-keys e,exit-status M,monochrome-output tab indent= f,from-file'
 
 export const jq: Program = (process) => {
   const args = [...process.args]
@@ -132,10 +149,11 @@ export const jq: Program = (process) => {
   const filter = has('f') ? toText(process.readAll(first)) : first
   const unknown = /\$ENV\b|(?<![.\w"$])(env|input_filename|halt_error)\b(?!\s*:)/.exec(filter)
   if (unknown) throw unsupported(unknown[0])
-  const input = Buffer.concat(
-    (files.length > 0 ? files : ['-']).flatMap((file) => [process.readAll(file), toBytes(has('R') ? '' : '\n')]),
-  )
+  // What it does not ask for is left to the next command, as in a `while read` loop.
+  const sources = has('n') && !/(?<![.\w$])inputs?\b(?!\s*:)/.test(filter) ? [] : files.length > 0 ? files : ['-']
+  const input = Buffer.concat(sources.flatMap((file) => [process.readAll(file), toBytes(has('R') ? '' : '\n')]))
   const flags = all('c', 'n', 's', 'R', 'S', 'e', 'tab').map(({ name }) => (name.length > 1 ? `--${name}` : `-${name}`))
+  named.push(...all('indent').flatMap(({ value }) => ['--indent', value]))
   if (!loaded) throw new Error('jq is not loaded')
   const { stdout, stderr, exitCode } = loaded.jq.raw(input.toString(), filter, [...flags, ...named])
   // The package trims the output, so jq is asked for JSON, in which that loses nothing.

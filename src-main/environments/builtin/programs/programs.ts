@@ -1,6 +1,6 @@
 // Every program of the built-in sandbox, but for the shell's own.
 import { Failure, unsupported } from '../failures.ts'
-import { ESCAPED_BYTE } from '../lossless-text.ts'
+import { ESCAPED_BYTE, toText } from '../lossless-text.ts'
 import type { Program } from '../process.ts'
 import { awk } from './awk/awk.ts'
 import { COREUTILS } from './coreutils.ts'
@@ -55,10 +55,24 @@ const rev: Program = (process) => {
   return 0
 }
 
+/** The packaged one cannot read its standard input. */
+const tac: Program = (process) => {
+  const { operands } = optionsOf(process.args, '')
+  for (const file of operands.length > 0 ? operands : ['-']) {
+    const bytes = process.readAll(file)
+    for (let end = bytes.length; end > 0;) {
+      const start = end > 1 ? bytes.lastIndexOf('\n', end - 2) + 1 : 0
+      process.print(toText(bytes.subarray(start, end)))
+      end = start
+    }
+  }
+  return 0
+}
+
 export const PROGRAMS: Record<string, Program> = {
   ...COREUTILS,
   ...{ awk, gawk: awk, chmod, diff, du, find, jq, ls, python, python3: python, rev, rg: ripgrep, sed, sleep, timeout },
-  ...{ xargs, yes, cp: transfer('cp'), mv: transfer('mv'), grep: grep(), egrep: grep('-E'), fgrep: grep('-F') },
+  ...{ tac, xargs, yes, cp: transfer('cp'), mv: transfer('mv'), grep: grep(), egrep: grep('-E'), fgrep: grep('-F') },
   ...{ gzip: gzip(), gunzip: gzip('-d'), zcat: gzip('-dc'), sqlite3: inPython('sqlite_shell.py') },
-  ...{ tar: inPython('tar.py'), zip: inPython('zip.py'), unzip: inPython('zip.py') },
+  ...{ iconv: inPython('iconv.py'), tar: inPython('tar.py'), zip: inPython('zip.py'), unzip: inPython('zip.py') },
 }

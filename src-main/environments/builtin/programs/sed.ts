@@ -33,6 +33,9 @@ export const sed: Program = (process) => {
   if (suffix !== undefined && operands.length === 0) throw new Failure('no input files', 4)
   if (/[*/]/.test(suffix ?? '')) throw unsupported('A backup name with * or /')
 
+  // With -u, GNU's leaves the rest of a pipe to the next command.
+  if (has('u') && /q/i.test(script)) throw unsupported('-u in a script that may quit')
+
   const separator = has('z') ? '\0' : '\n'
   const editor = new Editor(
     process,
@@ -46,7 +49,8 @@ export const sed: Program = (process) => {
       try {
         for (const text of process.lines(process.pieces(file), separator)) yield { text, file }
       } catch (error) {
-        if (!errorCode(error)) throw error
+        // What was read of the file must not take its place.
+        if (!errorCode(error) || suffix !== undefined) throw error
         process.warn(`can't read ${file}: ${reasonOf(errorCode(error))}`)
         status = 2
       }
@@ -55,6 +59,7 @@ export const sed: Program = (process) => {
   const files = operands.length > 0 ? operands : ['-']
   for (const some of has('s', 'in-place') ? files.map((file) => [file]) : [files]) {
     const edit = (write: (text: string) => void) => editor.run(linesOf(some), write)
+    editor.startFile(suffix !== undefined)
     if (suffix === undefined) edit((text) => process.print(text))
     else if (!editInPlace(process, some[0] ?? '', suffix, edit)) status = 2
     if (editor.status !== undefined) break
@@ -113,6 +118,12 @@ class Editor {
     private readonly separator: string,
     private readonly isQuiet: boolean,
   ) {}
+
+  /** For a file that is edited apart from the others. A line end that one output lacks is not owed to another. */
+  startFile(hasOwnOutput: boolean): void {
+    this.hold = ''
+    if (hasOwnOutput) this.lacksEnd = false
+  }
 
   run(lines: Iterator<Line, void>, write: (text: string) => void): void {
     const { instructions, separator, isQuiet, process } = this

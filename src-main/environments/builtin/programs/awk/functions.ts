@@ -1,8 +1,9 @@
 // Awk's built-in functions.
 import { Failure, unsupported } from '../../failures.ts'
+import { toBytes } from '../../lossless-text.ts'
 import { inCase, type Pattern } from '../pattern.ts'
 import type { Runtime } from './runtime.ts'
-import { arrayOf, elementOf, Input, lengthOf, numberOf, sprintf, type Cell, type Value } from './values.ts'
+import { arrayOf, elementOf, Input, isNumeric, lengthOf, numberOf, sprintf, type Cell, type Value } from './values.ts'
 
 export interface Expression {
   value: () => Value
@@ -25,7 +26,7 @@ export const patternOf = (runtime: Runtime, { pattern, value }: Expression) =>
 
 const MATHS = ['sin', 'cos', 'atan2', 'exp', 'log', 'sqrt'] as const
 export const LEFT_OUT =
-  /^(asorti?|patsplit|strtonum|strftime|systime|mktime|isarray|typeof|and|or|xor|compl|[lr]shift|s?rand|switch)$/
+  /^(patsplit|strtonum|strftime|systime|mktime|isarray|typeof|and|or|xor|compl|[lr]shift|s?rand|switch)$/
 
 /** `record` stands for `$0`. Each function is given its arguments unevaluated. */
 export function functionsOf(runtime: Runtime, record: Expression): Record<string, (...args: Expression[]) => Value> {
@@ -51,6 +52,21 @@ export function functionsOf(runtime: Runtime, record: Expression): Record<string
       if (count > 0) cell.value = result
       return count
     }
+  /** Numbers come before texts. */
+  const order = (a: Value, b: Value) =>
+    Number(isNumeric(b)) - Number(isNumeric(a)) ||
+    (isNumeric(a) ? numberOf(a) - numberOf(b) : toBytes(runtime.text(a)).compare(toBytes(runtime.text(b))))
+  const sort =
+    (pick: (entry: [string, Cell]) => Value) =>
+    (source?: Expression, target = source, how?: Expression) => {
+      if (how) throw unsupported('An order for asort')
+      const values = [...arrayOf(cellOf(given(source)))].map(pick).sort(order)
+      if (values.includes(undefined)) throw unsupported('Sorting an element that has no value')
+      const cell = cellOf(given(target))
+      arrayOf(cell).clear()
+      for (const [index, value] of values.entries()) elementOf(cell, String(index + 1)).value = value
+      return values.length
+    }
   return {
     ...Object.fromEntries(
       MATHS.map((name) => [
@@ -73,6 +89,8 @@ export function functionsOf(runtime: Runtime, record: Expression): Record<string
     close: (name) => runtime.close(text(name)),
     fflush: () => 0,
     system: (command) => runtime.process.spawn(['sh', '-c', text(command)]),
+    asort: sort(([, { value }]) => value),
+    asorti: sort(([key]) => key),
     sub: substitute(1),
     gsub: substitute(Infinity),
     index(whole, part) {

@@ -23,6 +23,8 @@ const DEFAULTS = {
 }
 const OF_GAWK =
   /^(IGNORECASE|FIELDWIDTHS|PROCINFO|RT|BINMODE|ARGIND|ERRNO|SYMTAB|FUNCTAB|LINT|PREC|ROUNDMODE|BEGINFILE|ENDFILE)$/
+/** V8 ends the whole process for an array that is too long. */
+const MAX_FIELDS = 10_000_000
 const ASSIGNMENT = /^([a-z_]\w*)=(.*)$/is
 
 export function unescaped(text: string): string {
@@ -213,6 +215,7 @@ export class Runtime {
   }
 
   private rebuild(length: number): void {
+    if (length > MAX_FIELDS) throw unsupported(`A record of ${length} fields`)
     const fields = this.split()
     this.fields = Array.from({ length }, (_, index) => fields[index] ?? new Input(''))
     this.record = new Input(this.fields.map(this.text).join(this.textIn('OFS')))
