@@ -57,6 +57,7 @@ export default defineConfig({
           cli: 'src-main/cli/main.ts',
           index: 'src-main/index.ts',
           'forms-worker': 'src-main/forms/worker.ts',
+          'document-worker': 'src-main/documents/document-worker.ts',
           'language-worker': 'src-main/documents/ocr/language-worker.ts',
           'picture-worker': 'src-main/documents/picture-worker.ts',
           'keyring-helper': 'src-main/workspace/keyring-helper.ts',

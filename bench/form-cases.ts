@@ -18,7 +18,7 @@ import { root } from '../scripts/setup/shell.js'
 import { timed } from './figures.ts'
 
 const run = promisify(execFile)
-const PEAK_PROBE = `process.on('exit', () => require('node:worker_threads').isMainThread &&
+export const PEAK_PROBE = `process.on('exit', () => require('node:worker_threads').isMainThread &&
   require('node:fs').writeFileSync(__dirname + '/kilobytes', String(process.resourceUsage().maxRSS)))`
 
 export const cases = resolve(root, process.env.BOTYARD_FORM_CASES ?? '../shared/forms')

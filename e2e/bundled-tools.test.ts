@@ -37,6 +37,34 @@ describe.skipIf(skipDocker)('on the default image', { timeout: 420_000 }, () => 
     )
   })
 
+  test('office has its packages, and LibreOffice opens what the document tools wrote', async () => {
+    const script = replies(
+      callOf('write_document', { path: 'a.docx', markdown: '# Letter\n\n| Tea |\n|-|\n| green |' }),
+      callOf('write_document', { path: 'b.xlsx', markdown: '| Price | Day |\n|-|-|\n| $1,200.50 | 3 March 2026 |' }),
+      callOf('edit_workbook', { path: 'b.xlsx', cells: { A3: '=A2*2' } }),
+      {
+        command:
+          'python3 -c "import pptx; pptx.Presentation().save(\'c.pptx\')" && soffice --headless --convert-to pdf a.docx b.xlsx c.pptx >/dev/null',
+      },
+      { command: 'pdftotext a.pdf - && pdftotext -layout b.pdf - && ls c.pdf' },
+    )
+    const { botyard } = await cliWith(script, { files: { 'config.toml': config } })
+    const { stdout, stderr, status } = await botyard(
+      'run',
+      'Go',
+      '--bot',
+      'reading',
+      '--model',
+      'openai/scripted',
+      '--tool',
+      'office',
+      '--folder',
+      scratchFolder(),
+    )
+    expect(status, stderr.slice(-2000)).toBe(0)
+    expect(stdout).toMatch(/Letter\s+Tea\s+green.*\$1,200\.50\s+2026-03-03\s+\$2,401\.00.*c\.pdf/s)
+  })
+
   test('the Browsing bot reads a scripted page, fills in a form and sees a screenshot', async () => {
     const serve = 'python3 -m http.server 8000 -b 127.0.0.1 -d /site >/dev/null 2>&1 &'
     const script = replies(

@@ -20,6 +20,10 @@ export function openEngine(home?: string) {
   const sandboxes = services.add(new Sandboxes(workspace))
   const forms = services.lazy(async () => new (await import('./forms/forms.ts')).Forms(workspace, providers))
   const documents = services.lazy(async () => {
+    const { Documents } = await import('./documents/documents.ts')
+    return new Documents(async (signal) => (await forms()).prepareOcr(signal))
+  })
+  const formStore = services.lazy(async () => {
     const { DocumentStore } = await import('./forms/inbox/store.ts')
     return DocumentStore.open(join(workspace.home, 'forms'), (path) => workspace.files.discard(path))
   })
@@ -30,17 +34,17 @@ export function openEngine(home?: string) {
   const workbench = services.lazy(
     async () => new (await import('./workbench/workbench.ts')).Workbench(workspace, sandboxes),
   )
-  const runs = services.add(new Runs({ workspace, providers, sandboxes, forms, suppliers }))
+  const runs = services.add(new Runs({ workspace, providers, sandboxes, forms, documents, suppliers }))
   const chats = services.lazy(async () => new (await import('./channels/chats.ts')).Chats(workspace, runs))
   const extensions = services.lazy(
     async () => new (await import('./extensions/extensions.ts')).Extensions(workspace, runs),
   )
   const automations = services.lazy(async () => {
     const { Automations } = await import('./automations/automations.ts')
-    return new Automations({ workspace, runs, forms, documents, extensions })
+    return new Automations({ workspace, runs, forms, documents: formStore, extensions })
   })
   const batches = services.lazy(async () => new (await import('./batches/batches.ts')).Batches(workspace, runs))
-  const inbox = services.lazy(async () => new (await import('./forms/inbox/inbox.ts')).Inbox(await documents(), forms))
+  const inbox = services.lazy(async () => new (await import('./forms/inbox/inbox.ts')).Inbox(await formStore(), forms))
 
   /** Only those that a run may need, so that a plain one loads none of their code. */
   function suppliers({ config, tools }: Plan): Promise<Supplier[]> {
@@ -53,7 +57,7 @@ export function openEngine(home?: string) {
   }
 
   return {
-    ...{ workspace, providers, providerSetup, sandboxes, forms, inbox, mcp, mcpSetup },
+    ...{ workspace, providers, providerSetup, sandboxes, documents, forms, inbox, mcp, mcpSetup },
     ...{ runs, workbench, chats, extensions, automations, batches },
     /** Stops the runs that are going, and resolves when their sandboxes are gone. */
     close: () => services.close(),

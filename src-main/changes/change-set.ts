@@ -31,7 +31,7 @@ import {
   type Selection,
 } from './selection.ts'
 import { stepsOf, unitsOf, type Step } from './steps.ts'
-import { compare, unifiedDiff } from './unified-diff.ts'
+import { compare, unifiedDiff, type DocumentComparer } from './unified-diff.ts'
 import { UserFolder } from './user-folder.ts'
 import { Writer } from './writer.ts'
 
@@ -66,19 +66,19 @@ export class ChangeSet {
       .map((step) => describe(step, journal, this.steps.get(step.movedFrom ?? '')))
   }
 
-  async compare(path: string): Promise<Comparison> {
+  async compare(path: string, comparer?: DocumentComparer): Promise<Comparison> {
     const step = this.find(path)
-    return compare({ ...step, before: this.originOf(step) }, this.content)
+    return compare({ ...step, before: this.originOf(step) }, this.content, comparer)
   }
 
   /** Discarded and carried changes are shown only when named. */
-  async diff(paths?: string[]): Promise<string> {
+  async diff(paths?: string[], comparer?: DocumentComparer): Promise<string> {
     const { steps, named } = select(this.manifest, paths)
     const journal = Journal.read(this.store)
     let text = ''
     const add = async (path: string, before: Version | null, after: Version | null, oldPath?: string) => {
       const sameContent = before?.kind === 'file' && after?.kind === 'file' && before.sha256 === after.sha256
-      text += await unifiedDiff(await compare({ path, before, after }, this.content), sameContent, oldPath)
+      text += await unifiedDiff(await compare({ path, before, after }, this.content, comparer), sameContent, oldPath)
     }
     for (const step of steps) {
       const { path, after, movedFrom, unit } = step

@@ -1,13 +1,24 @@
 import { isUtf8 } from 'node:buffer'
 import { readFile } from 'node:fs/promises'
-import type { Comparison, ComparisonSide } from '../contract/changes.ts'
+import type { Comparison, ComparisonSide, DocumentChange } from '../contract/changes.ts'
 import type { ContentStore } from './content-store.ts'
 import type { StoredChange, Version } from './manifest.ts'
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024
 
-export async function compare({ path, before, after }: StoredChange, content: ContentStore): Promise<Comparison> {
-  return { path, before: await sideOf(before, content), after: await sideOf(after, content) }
+/** Takes the files that hold the two versions. Gives nothing for a kind of file that it does not know. */
+export type DocumentComparer = (path: string, before?: string, after?: string) => Promise<DocumentChange | undefined>
+
+export async function compare(
+  { path, before, after }: StoredChange,
+  content: ContentStore,
+  comparer?: DocumentComparer,
+): Promise<Comparison> {
+  const sides = { path, before: await sideOf(before, content), after: await sideOf(after, content) }
+  const isStored = [before, after].every((version) => !version || (version.kind === 'file' && content.has(version)))
+  const [old, now] = [before, after].map((version) => (version?.kind === 'file' ? content.fileOf(version) : undefined))
+  const document = isStored && old !== now ? await comparer?.(path, old, now) : undefined
+  return document ? { ...sides, document } : sides
 }
 
 async function sideOf(version: Version | null, content: ContentStore): Promise<ComparisonSide | null> {
@@ -29,7 +40,7 @@ type Side = ComparisonSide | null
 
 /** In git's dialect, which has words for modes and links. */
 export async function unifiedDiff(
-  { path, before, after }: Comparison,
+  { path, before, after, document }: Comparison,
   sameContent: boolean,
   oldPath = path,
 ): Promise<string> {
@@ -49,7 +60,28 @@ export async function unifiedDiff(
     const end = `${oldPath}${path}`.includes(' ') ? '\t' : ''
     lines.push(`--- ${oldLabel}${end}`, `+++ ${newLabel}${end}`, await hunks(textOf(before), textOf(after)))
   }
+  // To `patch` and git, these lines are comments.
+  if (document && omitted) lines.push((await describe(document)).replace(/^/gm, '# '))
   return `${lines.join('\n')}\n`
+}
+
+async function describe(change: DocumentChange): Promise<string> {
+  if (change.kind === 'unreadable') return change.reason
+  if (change.kind === 'pictures')
+    return [change.before, change.after]
+      .map((one) => (one ? `${one.width} × ${one.height} pixels` : 'nothing'))
+      .join(' → ')
+  if (change.kind === 'text') {
+    const text = change.before === change.after ? 'Its text is the same.' : await hunks(change.before, change.after)
+    return change.cut ? `${text}\nOnly its start was compared.` : text
+  }
+  const lines = change.cells.map(
+    ({ sheet, cell, before, after }) => `${sheet}!${cell}: ${before || '(empty)'} → ${after || '(empty)'}`,
+  )
+  return (
+    [...lines, ...(change.more > 0 ? [`${change.more} more cells changed.`] : [])].join('\n') ||
+    'Its values and formulas are the same.'
+  )
 }
 
 async function hunks(before: string, after: string): Promise<string> {

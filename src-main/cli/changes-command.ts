@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { ChangeSet } from '../changes/change-set.ts'
+import type { DocumentComparer } from '../changes/unified-diff.ts'
 import { counted, gitAlertOf, leftOutInWords, lossesOf } from '../common/words.ts'
 import {
   countOf,
@@ -23,7 +24,11 @@ const ACTIONS = [
   { name: 'discard', done: 'Discarded', description: 'set changes aside without applying them' },
 ] as const
 
-export function addChangesCommands(runsCommand: Command, open: (runId: string) => Promise<ChangeSet>): void {
+export function addChangesCommands(
+  runsCommand: Command,
+  open: (runId: string) => Promise<ChangeSet>,
+  comparer?: DocumentComparer,
+): void {
   subcommand(runsCommand, 'changes <id>', 'list what a run changed')
     .option('--all', 'list each change, also discarded, carried and ignored ones, with every detail in JSON')
     .addOption(jsonOption())
@@ -42,7 +47,7 @@ export function addChangesCommands(runsCommand: Command, open: (runId: string) =
   subcommand(runsCommand, 'diff <id>', 'show the changes of a run as a unified diff')
     .argument('[path...]', PATHS_HELP)
     .action(async (id: string, paths: string[]) => {
-      const text = await (await open(id)).diff(orAll(paths))
+      const text = await (await open(id)).diff(orAll(paths), comparer)
       // A patch must stay exact in a pipe. On a terminal, control characters could hide a part of it.
       process.stdout.write(process.stdout.isTTY ? text.replace(/(?!\r\n)[^\P{Cc}\t\n]/gu, escaped) : text)
     })

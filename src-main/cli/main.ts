@@ -13,6 +13,7 @@ import { addImagesCommand } from './images-command.ts'
 import { addMcpCommand } from './mcp-command.ts'
 import { addMemoryCommand } from './memory-command.ts'
 import { reportProblem } from './output.ts'
+import { addReadCommand } from './read-command.ts'
 import { addRunCommand } from './run-command.ts'
 import { addRunsCommand } from './runs-command.ts'
 import { addSchedulesCommand } from './schedules-command.ts'
@@ -31,6 +32,7 @@ ownProcess()
 const engine = openEngine()
 const program = new Command('botyard').description(manifest.description).version(manifest.version).exitOverride()
 addFormsCommand(program, engine)
+addReadCommand(program, engine)
 addRunCommand(program, engine)
 addRunsCommand(program, engine)
 addBatchCommand(program, engine)
@@ -44,9 +46,9 @@ addMemoryCommand(program, engine)
 addImagesCommand(program, engine)
 addSecretsCommand(program, engine)
 addDoctorCommand(program, engine)
-// Forms have nothing to do with runs, and must not wait for Docker.
+// Forms and documents have nothing to do with runs, and must not wait for Docker.
 program.hook('preSubcommand', (_, command) => {
-  if (command.name() !== 'forms') command.hook('preAction', () => engine.runs.recover())
+  if (!['forms', 'read'].includes(command.name())) command.hook('preAction', () => engine.runs.recover())
 })
 
 try {

@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import { kindOf } from '../common/sandbox-kinds.ts'
 import { describeTally, headline, sandboxNote } from '../common/words.ts'
 import type { RunState, Step } from '../contract/run-state.ts'
+import { documentComparer } from '../documents/review.ts'
 import type { Engine } from '../engine.ts'
 import { addChangesCommands, refuseToLose } from './changes-command.ts'
 import { broadFolderOption, jsonCommand, jsonOption, subcommand, type JsonFlag } from './options.ts'
@@ -59,7 +60,7 @@ export function addRunsCommand(program: Command, engine: Engine): void {
       print(`Deleted run ${id}.`)
     })
 
-  addChangesCommands(command, (id) => runs.changes(id))
+  addChangesCommands(command, (id) => runs.changes(id), documentComparer(engine.documents))
 }
 
 function describeRun(id: string, state: RunState): string {

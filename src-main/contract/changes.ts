@@ -39,11 +39,26 @@ export type ComparisonSide =
   | { kind: 'symlink'; target: string }
   | { kind: 'directory'; mode: number }
 
+export interface Picture {
+  dataUrl: string
+  width: number
+  height: number
+}
+
+/** What changed in a file that is not text, as far as it can be shown. */
+export type DocumentChange =
+  /** `more` is the number of those that are not listed. */
+  | { kind: 'cells'; cells: { sheet: string; cell: string; before: string; after: string }[]; more: number }
+  | { kind: 'text'; before: string; after: string; cut: boolean }
+  | { kind: 'pictures'; before?: Picture; after?: Picture }
+  | { kind: 'unreadable'; reason: string }
+
 /** A side is `null` where the path does not exist. */
 export interface Comparison {
   path: string
   before: ComparisonSide | null
   after: ComparisonSide | null
+  document?: DocumentChange
 }
 
 export const skippedSchema = z.object({ path: z.string(), reason: z.string() })

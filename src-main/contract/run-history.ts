@@ -75,4 +75,6 @@ export interface ProducedFiles {
 export type Preview =
   | { kind: 'text'; text: string; cut: boolean }
   | { kind: 'image'; dataUrl: string }
+  /** `dataUrl` shows a PDF's first page. */
+  | { kind: 'document'; markdown: string; cut: boolean; dataUrl?: string }
   | { kind: 'none'; why: 'binary' | 'too-large' }

@@ -1,12 +1,13 @@
-// Turns one image into a JPEG that every provider takes, for `view_image`.
+// Turns one image, or a page of a PDF, into a JPEG that every provider takes.
 import { parentPort, workerData } from 'node:worker_threads'
+import { toProblem } from '../contract/errors.ts'
 import { formLimits } from '../contract/forms.ts'
 import type { FittedPicture } from './fit-picture.ts'
 import { loadVips, withImages } from './open/vips.ts'
 
 /** Providers scale down anything larger, or refuse it. */
 const LONGEST_SIDE = 1568
-const WRONG_TYPE = 'The file is not a PNG, JPEG, WebP, GIF or TIFF image.'
+const WRONG_TYPE = 'The file is not a PDF, or a PNG, JPEG, WebP, GIF or TIFF image.'
 
 async function fit(bytes: Uint8Array): Promise<FittedPicture> {
   const vips = await loadVips()
@@ -31,4 +32,25 @@ async function fit(bytes: Uint8Array): Promise<FittedPicture> {
   }
 }
 
-parentPort?.postMessage(await fit(workerData as Uint8Array))
+async function fitPage(bytes: Buffer, page: number): Promise<FittedPicture> {
+  const document = await (await import('./open/pdf.ts')).openPdf(bytes, 'The file')
+  const { pageCount } = document
+  const image = page <= pageCount ? document.colours?.(page - 1) : undefined
+  if (!image) return { fault: `Its last page is ${pageCount}.` }
+  const [vips, { width, height, pixels }] = [await loadVips(), image]
+  const colours = vips.Image.newFromMemory(pixels, width, height, 4, vips.BandFormat.uchar).extractBand(0, { n: 3 })
+  const small = colours
+    .copy({ interpretation: 'srgb' })
+    .thumbnailImage(LONGEST_SIDE, { height: LONGEST_SIDE, size: 'down' })
+  return {
+    jpeg: small.jpegsaveBuffer({ Q: 85 }),
+    original: { width, height },
+    shown: { width: small.width, height: small.height },
+    pageCount,
+  }
+}
+
+const { bytes, page } = workerData as { bytes: Uint8Array; page: number }
+const file = Buffer.from(bytes)
+const fitting = file.subarray(0, 1024).includes('%PDF-') ? fitPage(file, page) : fit(bytes)
+parentPort?.postMessage(await fitting.catch((error: unknown) => ({ fault: toProblem(error).message })))

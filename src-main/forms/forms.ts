@@ -135,7 +135,7 @@ export class Forms {
   }
 
   /** Without the models, a read goes on with Tesseract. */
-  private async prepareOcr(stop?: AbortSignal) {
+  async prepareOcr(stop?: AbortSignal) {
     const signal = this.orClosing(stop)
     let warning: string | undefined
     const models = await unlessAborted(this.models.get(), signal).catch((error: unknown) => {

@@ -2,7 +2,7 @@
 import { edgesOf, grown, type Box } from '../documents/geometry.ts'
 import type { Glyph } from '../documents/ocr/ocr.ts'
 import type { Line } from '../documents/text.ts'
-import { plainOf } from './common/plain-words.ts'
+import { plainOf } from '../documents/common/plain-words.ts'
 
 /** `text`, `plain` and `glyphs` are of one length, so that a match in one has its place in the others. */
 export interface TextLine extends Box {

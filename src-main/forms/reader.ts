@@ -1,21 +1,15 @@
-import { availableParallelism } from 'node:os'
 import { basename, resolve } from 'node:path'
 import pMap from 'p-map'
-import { BotyardError, messageOf } from '../contract/errors.ts'
+import { BotyardError } from '../contract/errors.ts'
 import type { Field, FormResult, Lie, PageRange } from '../contract/forms.ts'
-import { ModelPool } from '../documents/ocr/model-pool.ts'
 import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
-import { packagePath } from '../platform/package-path.ts'
+import { TaskPool } from '../documents/ocr/task-pool.ts'
 import { answered } from './asked/answer.ts'
 import { documentsIn, wholeOf, type AssembledDocument, type Pile } from './assemble.ts'
 import { completed } from './common/rules.ts'
 import type { TextLine } from './page-text.ts'
 import type { TemplatePage } from './template/read-copy.ts'
-import type { Answer, Tasks } from './worker.ts'
-
-/** Each holds a few hundred megabytes. */
-const MAX_WORKERS = 4
-const IDLE_MS = 30_000
+import type { Tasks } from './worker.ts'
 
 export interface ReadOptions {
   /** Other copies of forms. A document has exactly the fields of the one that it fits. */
@@ -38,25 +32,9 @@ export interface ReadOptions {
 
 /** Reads forms in a pool of workers, a page each. */
 export class FormReader {
+  private readonly pool = new TaskPool<Tasks>('forms-worker.js', 'The form reader')
   /** How many pages are read at once. */
-  readonly concurrency = Math.min(MAX_WORKERS, availableParallelism())
-  private readonly pool = new ModelPool({
-    filename: packagePath('out', 'main', 'forms-worker.js'),
-    minThreads: 0,
-    maxThreads: this.concurrency,
-    idleTimeout: IDLE_MS,
-    // Waiting on an atomic would stall the image library, which needs its worker's event loop.
-    atomics: 'disabled',
-  })
-  /** A worker that cannot start leaves its tasks waiting for ever, unless they are ended. */
-  private readonly broken = new AbortController()
-
-  constructor() {
-    this.pool.on('error', (error) => {
-      const message = `The form reader could not start: ${messageOf(error)}`
-      this.broken.abort(new BotyardError('reader-broken', message, 'Install Botyard again.'))
-    })
-  }
+  readonly concurrency = this.pool.size
 
   /** Reads a file as one document. Rejects with a `BotyardError` that names the file and the cause. */
   async read(path: string, options: ReadOptions = {}): Promise<FormResult> {
@@ -73,7 +51,7 @@ export class FormReader {
   private async readPages(path: string, options: ReadOptions, splits: boolean): Promise<Pile> {
     const { fit = 'required', asked, models, languageFiles = [], signal, onPage } = options
     const file = resolve(path)
-    const count = await this.ask('countPages', { file }, signal)
+    const count = await this.pool.ask('countPages', { file }, signal)
     const [first, last] = options.pages ?? [1, count]
     const templates = [options.template ?? []].flat()
     const total = last - first + 1
@@ -81,7 +59,7 @@ export class FormReader {
     let done = 0
     const readPage = async (index: number) => {
       const own = { page: first - 1 + index, forced: fit === 'forced' ? index : undefined }
-      const reading = await this.ask('readPage', { ...task, ...own, needsCues: splits && total > 1 }, signal)
+      const reading = await this.pool.ask('readPage', { ...task, ...own, needsCues: splits && total > 1 }, signal)
       onPage?.(++done, total)
       return reading
     }
@@ -97,7 +75,7 @@ export class FormReader {
 
   /** The document's pages as a PDF with fields. */
   async fillable(path: string, result: FormResult, { models, languageFiles = [], signal }: ReadOptions = {}) {
-    return await this.ask('fillable', { file: resolve(path), models, languageFiles, result }, signal)
+    return await this.pool.ask('fillable', { file: resolve(path), models, languageFiles, result }, signal)
   }
 
   /** Reads one field of a page that was read before, such as a box drawn in the editor. */
@@ -107,28 +85,23 @@ export class FormReader {
     lie: Lie,
     { models, languageFiles = [] }: ReadOptions = {},
   ): Promise<Field> {
-    return await this.ask('readBox', { file: resolve(path), page: field.page - 1, models, languageFiles, field, lie })
+    return await this.pool.ask('readBox', {
+      file: resolve(path),
+      page: field.page - 1,
+      models,
+      languageFiles,
+      field,
+      lie,
+    })
   }
 
   /** A page as a JPEG, counting from 1. Field boxes are fractions of it, unless `lie` is given to make it flat. */
   async picture(path: string, page: number, lie?: Lie): Promise<Uint8Array> {
-    return await this.ask('picture', { file: resolve(path), page: page - 1, lie })
+    return await this.pool.ask('picture', { file: resolve(path), page: page - 1, lie })
   }
 
   close(): Promise<void> {
-    return this.pool.destroy()
-  }
-
-  private async ask<Name extends keyof Tasks>(name: Name, input: Parameters<Tasks[Name]>[0], stop?: AbortSignal) {
-    const signal = AbortSignal.any([this.broken.signal, ...(stop ? [stop] : [])])
-    const answer = (await this.pool.run({ name, input }, { signal }).catch((error: unknown) => {
-      // A stop ends the task's worker, and the pool starts another only for a new task, so those queued would starve.
-      if (stop?.aborted && this.pool.queueSize > 0) this.pool.run({ name: 'wake' }).catch(() => {})
-      signal.throwIfAborted()
-      throw error
-    })) as Answer<Awaited<ReturnType<Tasks[Name]>>>
-    if ('problem' in answer) throw new BotyardError(answer.problem.code, answer.problem.message, answer.problem.hint)
-    return answer.value
+    return this.pool.close()
   }
 }
 

@@ -1,12 +1,11 @@
 import { stat } from 'node:fs/promises'
 import { basename } from 'node:path'
-import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
+import { BotyardError, messageOf, toProblem } from '../contract/errors.ts'
 import type { Field, FormResult, Lie } from '../contract/forms.ts'
 import { flatten, flattenAs } from '../documents/flatten/flatten.ts'
 import { findLayout } from '../documents/layout/layout.ts'
-import { loadOcr } from '../documents/ocr/load.ts'
-import type { Ocr } from '../documents/ocr/ocr.ts'
-import type { ModelFiles } from '../documents/ocr/pp-ocr.ts'
+import { ocrFor, type OcrFiles } from '../documents/ocr/load.ts'
+import type { Answer } from '../documents/ocr/task-pool.ts'
 import type { FormDocument } from '../documents/open/document.ts'
 import { openDocument } from '../documents/open/open.ts'
 import { textLineOf } from './page-text.ts'
@@ -14,12 +13,10 @@ import { readLayout, type PageReading } from './read-page.ts'
 import { cuesIn } from './split/cues.ts'
 import { readBox, readByTemplate, type TemplatePage } from './template/read-copy.ts'
 
-export interface PageTask {
+export interface PageTask extends OcrFiles {
   file: string
   /** Counting from 0. */
   page: number
-  models?: ModelFiles
-  languageFiles: string[]
 }
 
 interface ReadTask extends PageTask {
@@ -32,7 +29,6 @@ interface ReadTask extends PageTask {
 
 /** The next task is most likely another page of the same file. */
 let open: { key: string; document: FormDocument } | undefined
-let ocr: { key: string; engine: Ocr } | undefined
 
 async function documentAt(file: string): Promise<FormDocument> {
   const info = await stat(file).catch(() => undefined)
@@ -42,12 +38,6 @@ async function documentAt(file: string): Promise<FormDocument> {
   open = undefined
   open = { key, document: await openDocument(file) }
   return open.document
-}
-
-async function ocrFor({ models, languageFiles }: Omit<PageTask, 'page'>): Promise<Ocr> {
-  const key = JSON.stringify([models, languageFiles])
-  if (ocr?.key !== key) ocr = { key, engine: await loadOcr(models, languageFiles) }
-  return ocr.engine
 }
 
 const tasks = {
@@ -85,9 +75,7 @@ const tasks = {
 }
 
 export type Tasks = typeof tasks
-export type Answer<Value> = { value: Value } | { problem: Problem }
 
-/** A failure is a value, because an error loses its code and hint on the way out of a worker. */
 export default async function answer({
   name,
   input,

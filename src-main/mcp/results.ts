@@ -28,7 +28,7 @@ export async function toResult(
         return '[Audio is left out.]'
       case 'image': {
         if (pictures.length >= MAX_PICTURES) return `[An image is left out: only ${MAX_PICTURES} are shown.]`
-        const fitted = await fitPicture(Buffer.from(block.data, 'base64'), signal)
+        const fitted = await fitPicture(Buffer.from(block.data, 'base64'), 1, signal)
         if ('fault' in fitted) return `[An image is left out. ${fitted.fault}]`
         pictures.push(fitted.jpeg)
         return `[An image of ${fitted.original.width} × ${fitted.original.height} pixels follows.]`

@@ -10,6 +10,7 @@ import { InputError, messageOf } from '../contract/errors.ts'
 import type { RunEvent } from '../contract/run-events.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { requireSandbox, type OpenSandbox, type Sandboxes } from '../environments/sandboxes.ts'
+import type { Documents } from '../documents/documents.ts'
 import type { Forms } from '../forms/forms.ts'
 import type { Providers } from '../models/providers.ts'
 import type { Workspace } from '../workspace/workspace.ts'
@@ -25,6 +26,7 @@ export interface RunServices {
   providers: Providers
   sandboxes: Sandboxes
   forms: () => Promise<Forms>
+  documents: () => Promise<Documents>
   suppliers: (plan: Plan) => Promise<Supplier[]>
 }
 

@@ -70,8 +70,9 @@ export class Crew {
     if (budget.limitsCost) requirePrice(model, job.model.id)
     const sandbox = { environment: workplace.sandbox.environment, progress: log.progress, redactor }
     const forms = { open: services.forms, scratchFolder: workplace.stateFolder }
+    const documents = { ...forms, open: services.documents }
     const { home } = services.workspace
-    const toolbox = job.borrowed ?? (await toolboxFor({ plan, model, sandbox, forms, home, signal }))
+    const toolbox = job.borrowed ?? (await toolboxFor({ plan, model, sandbox, forms, documents, home, signal }))
     try {
       const approve = (call: ToolCall, summary: string) => this.approve(call, summary, job)
       const agent = { ...(await this.equip({ ...job, toolbox })), model, budget, signal, approve }

@@ -120,17 +120,25 @@ export const promptAt = ({ prompts }: Content, path: string) =>
 export const skillsOf = ({ content, settings }: Plan) =>
   content.skills.filter(({ name }) => matchesAny(settings.skills ?? ['*'], name))
 
+/** What holds back the second of each pair holds back the first, which would otherwise be a way around it. */
+const KIN = new Map([
+  ['write_document', 'edit_file'],
+  ['edit_workbook', 'edit_file'],
+  ['read_document', 'read_form'],
+])
+const withKin = (tool: string) => [tool, KIN.get(tool) ?? tool]
+
 /** An empty list to allow is no list. */
 export function mayUse({ bot, settings, config }: Plan, tool: string): boolean {
   const passes = ({ tools_allow: allow = [], tools_deny: deny = [] }: BotSettings) =>
-    !matchesAny(deny, tool) && (allow.length === 0 || matchesAny(allow, tool))
+    !withKin(tool).some((name) => matchesAny(deny, name)) && (allow.length === 0 || matchesAny(allow, tool))
   return (
-    isSwitchedOn(config, tool) && passes(settings) && (bot.id !== MAIN_BOT || passes(config.orchestration.main_agent))
+    withKin(tool).every((name) => isSwitchedOn(config, name)) && passes(settings) && (bot.id !== MAIN_BOT || passes(config.orchestration.main_agent))
   )
 }
 
 export const needsApproval = ({ config }: Plan, tool: string) =>
-  matchesAny(config.tools.approval.require_approval, tool)
+  withKin(tool).some((name) => matchesAny(config.tools.approval.require_approval, name))
 
 async function botFor({ botCatalog }: Workspace, { bot: name, overrides: { prompt } = {} }: RunRequest): Promise<Bot> {
   if (name !== undefined) return botCatalog.find(name)

@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path'
 import { isCurrent, type ApplyReport } from '../contract/changes.ts'
 import { BotyardError, InputError } from '../contract/errors.ts'
 import type { Preview, ProducedFile, ProducedFiles, RunChange } from '../contract/run-history.ts'
+import type { Documents } from '../documents/documents.ts'
+import { previewDocument } from '../documents/review.ts'
 import { ifExists } from '../platform/files.ts'
 import type { History } from './history.ts'
 import type { RunStore } from './run-store.ts'
@@ -20,6 +22,7 @@ export class Results {
     private readonly store: RunStore,
     private readonly work: SavedWork,
     private readonly history: History,
+    private readonly documents: () => Promise<Documents>,
   ) {}
 
   /** The latest run's come first. A carried change is listed once, under the run that took it over. */
@@ -70,7 +73,8 @@ export class Results {
   }
 
   async preview(name: FileName): Promise<Preview> {
-    return previewOf(await this.contentOf(await this.find(name)))
+    const file = await this.contentOf(await this.find(name))
+    return (await previewDocument(this.documents, file, name.path)) ?? previewOf(file)
   }
 
   /** A file that is not applied is stored under its hash, so this gives a copy that has its name. */

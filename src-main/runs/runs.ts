@@ -44,7 +44,7 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
     this.claims = new Claims(join(home, 'active'))
     this.work = new SavedWork(this.store)
     this.history = new History(this.store, this.work)
-    this.results = new Results(this.store, this.work, this.history)
+    this.results = new Results(this.store, this.work, this.history, services.documents)
     this.recovery = new Recovery(this.store, this.claims, this.work, services.sandboxes, (update) => this.tell(update))
   }
 

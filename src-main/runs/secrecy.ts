@@ -54,7 +54,8 @@ export class Secrecy {
       summarize: (input) => tool.summarize(input),
       refuse: (input) => (tool.name !== 'delegate' && holdsMask(input) ? HOLDS_MASK : tool.refuse?.(input)),
       run: async (input, signal) => {
-        const searched = MAY_READ_WIDELY.test(JSON.stringify(input)) && this.everywhere
+        const searched =
+          (tool.name === 'read_document' || MAY_READ_WIDELY.test(JSON.stringify(input))) && this.everywhere
         await unlessAborted(Promise.all([this.nearby, searched]), signal)
         const result = await tool.run(input, signal)
         const text = this.redactor.text(result.text)

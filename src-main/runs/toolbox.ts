@@ -7,10 +7,12 @@ import { editFileTool } from '../tools/edit-file-tool.ts'
 import { leaseHostTool, type Lease } from '../tools/host/host-tool.ts'
 import { templateTool } from '../tools/host/template-tool.ts'
 import { memoryTool } from '../tools/memory-tool.ts'
+import { readDocumentTool, type DocumentAccess } from '../tools/read-document-tool.ts'
 import { readFormTool, type FormAccess } from '../tools/read-form-tool.ts'
 import { shellTool, withMemoryCommand } from '../tools/shell-tool.ts'
 import { skillTool } from '../tools/skill-tool.ts'
 import { viewImageTool } from '../tools/view-image-tool.ts'
+import { writeDocumentTools } from '../tools/write-document-tools.ts'
 import { notesFolder } from '../workspace/notes.ts'
 import { mayUse, needsApproval, skillsOf, type Plan } from './plan.ts'
 
@@ -21,6 +23,7 @@ export interface ToolboxParts {
   model: Model
   sandbox: Sandbox
   forms: FormAccess
+  documents: DocumentAccess
   /** The workspace folder. */
   home: string
   signal: AbortSignal
@@ -33,7 +36,15 @@ export interface Toolbox {
 }
 
 /** The tools of one bot in a run. Its external tools are installed here, and uninstalled again if this rejects. */
-export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: ToolboxParts): Promise<Toolbox> {
+export async function toolboxFor({
+  plan,
+  model,
+  sandbox,
+  forms,
+  documents,
+  home,
+  signal,
+}: ToolboxParts): Promise<Toolbox> {
   const { progress } = sandbox
   const timeoutSeconds = plan.config.runtime.command_timeout_seconds
   const shell = shellTool(sandbox, timeoutSeconds, plan.settings.guard_off)
@@ -45,6 +56,8 @@ export async function toolboxFor({ plan, model, sandbox, forms, home, signal }: 
     memory && isFree ? withMemoryCommand(shell, memory) : shell,
     editFileTool(sandbox),
     readFormTool(sandbox, forms),
+    readDocumentTool(sandbox, documents),
+    ...writeDocumentTools(sandbox, documents),
   ]
   if (await maySeePictures(model, signal)) tools.push(viewImageTool(sandbox))
   if (memory) tools.push(memory)

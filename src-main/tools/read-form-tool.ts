@@ -1,15 +1,13 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { z } from 'zod'
 import type { Tool } from '../agent/tool.ts'
 import { counted } from '../common/words.ts'
-import { BotyardError } from '../contract/errors.ts'
 import { formTypesInWords, isDoubtful, pageInFile, type Cell, type Field, type FormResult } from '../contract/forms.ts'
 import { parseAsked } from '../forms/common/asking.ts'
 import { isAllClear, tallyOf, tallyWords } from '../forms/common/form-checks.ts'
 import { pagesInWords } from '../forms/common/kinds.ts'
 import type { Forms } from '../forms/forms.ts'
-import { describeFault, type Sandbox } from './command-runner.ts'
+import type { Sandbox } from './command-runner.ts'
+import { withCopy } from './sandbox-files.ts'
 
 const MAX_MEGABYTES = 50
 const MAX_OUTPUT = 16_000
@@ -32,25 +30,13 @@ export interface FormAccess {
   scratchFolder: string
 }
 
-export function readFormTool({ environment, progress, redactor }: Sandbox, forms: FormAccess): Tool<Input> {
-  /** Resolves to the cause when the file is at fault. */
-  async function read(path: string, fields: Input['fields'], signal: AbortSignal): Promise<FormResult[] | string> {
-    const found = await environment.readFile(path, { maxBytes: MAX_MEGABYTES * 1e6, signal })
-    if ('fault' in found) return describeFault(found.fault, MAX_MEGABYTES)
-    const folder = await mkdtemp(join(forms.scratchFolder, 'form-'))
-    try {
-      // The reader starts its messages with the name, and the bot's own name for it must not reach the host.
-      const file = join(folder, 'The file')
-      await writeFile(file, found.bytes)
+export function readFormTool(sandbox: Sandbox, { open, scratchFolder }: FormAccess): Tool<Input> {
+  const { progress, redactor } = sandbox
+  const read = (path: string, fields: Input['fields'], signal: AbortSignal) =>
+    withCopy(sandbox.environment, { path, megabytes: MAX_MEGABYTES, scratchFolder }, signal, async (file) => {
       const asked = fields?.length ? parseAsked(fields) : undefined
-      return await (await forms.open()).readDocuments(file, { asked, signal })
-    } catch (error) {
-      if (error instanceof BotyardError) return `${error.message} ${error.hint ?? ''}`
-      throw error
-    } finally {
-      await rm(folder, { recursive: true, force: true })
-    }
-  }
+      return (await open()).readDocuments(file, { asked, signal })
+    })
 
   /** Masking comes before cutting: half of a secret could no longer be recognised. */
   function clip(text: string): string {
@@ -101,7 +87,7 @@ export function readFormTool({ environment, progress, redactor }: Sandbox, forms
     description:
       `Reads forms, invoices and receipts (${formTypesInWords}) with OCR. It returns the label and value of each ` +
       'field that is filled in (every field of a blank form), the rows of tables such as line items, and any writing ' +
-      'that no field took. A value marked doubtful may be misread.',
+      'that no field took. A value marked doubtful may be misread. For letters and other running text, use read_document.',
     input,
     summarize: ({ paths }) =>
       `read_form ${paths.map((path) => (/[\s"]/.test(path) ? JSON.stringify(path) : path)).join(' ')}`,
@@ -147,7 +133,9 @@ const isFilled = ({ value }: Field) => value !== '' && value !== false
 
 function verdictOn(result: FormResult): string {
   const tally = tallyOf(result)
-  const checks = isAllClear(tally) ? 'nothing to check' : tallyWords(tally).checks || 'nothing was found'
+  const checks = isAllClear(tally)
+    ? 'nothing to check'
+    : tallyWords(tally).checks || 'nothing was found, and read_document gives its text'
   const filled = `${result.fields.filter(isFilled).length} of ${tally.fieldCount} fields are filled in`
   return [filled, ...(tally.tableCount > 0 ? [counted(tally.tableCount, 'table')] : []), checks].join('; ')
 }

@@ -30,9 +30,14 @@ export class FirstRun {
   }
 
   /** Each try has a copy of its own, since an earlier one's changes may still be under review. */
+  async copySample(name: string): Promise<string> {
+    const folder = this.files.freePath(join(this.home, 'samples'), name, '')
+    await cp(packagePath('resources', 'samples', name), folder, { recursive: true })
+    return folder
+  }
+
   async startSample<Run>(start: (request: RunRequest, folder: string) => Promise<Run>): Promise<Run> {
-    const folder = this.files.freePath(join(this.home, 'samples'), 'receipts', '')
-    await cp(packagePath('resources', 'samples', 'receipts'), folder, { recursive: true })
+    const folder = await this.copySample('receipts')
     try {
       // The built-in sandbox needs no Docker, and no wait for an image where there is one.
       const overrides = { folder, access: 'review', sandbox: 'builtin' } as const

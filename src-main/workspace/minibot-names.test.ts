@@ -28,3 +28,13 @@ test('approval for any of MiniBot’s names for a tool is approval for that tool
   const plan = await planWith('', '[tools.approval]\nrequire_approval = ["python_*", "apply_patch"]')
   expect(TOOLS.filter((tool) => needsApproval(plan, tool))).toEqual(['shell', 'edit_file'])
 })
+
+test('the document tools are no way around what holds back edit_file or read_form', async () => {
+  const tools = ['read_document', 'write_document', 'edit_workbook']
+  const left = async (...given) => tools.filter(mayUse.bind(null, await planWith(...given)))
+  expect(await left('tools_deny: [filesystem]')).toEqual(['read_document'])
+  expect(await left('', '[tools.read_form]\nenabled = false')).toEqual(['write_document', 'edit_workbook'])
+  expect(await left('tools_allow: [edit_workbook]')).toEqual(['edit_workbook'])
+  const asking = await planWith('', '[tools.approval]\nrequire_approval = ["edit_file"]')
+  expect(tools.filter((tool) => needsApproval(asking, tool))).toEqual(['write_document', 'edit_workbook'])
+})

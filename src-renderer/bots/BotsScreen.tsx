@@ -1,4 +1,4 @@
-import { Bot as BotIcon, CircleAlert, Import, Plus } from 'lucide-react'
+import { Bot as BotIcon, CircleAlert, Import, MessageSquareText, Plus } from 'lucide-react'
 import { Box } from '@radix-ui/themes'
 import { lazy, Suspense } from 'react'
 import { useQuery } from '@tanstack/react-query'
@@ -14,18 +14,27 @@ import { GhostIconButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { useDrop } from '../ui/use-drop.ts'
 import { botsQuery } from '../workspace/queries.ts'
+import { AskPane } from './AskPane.tsx'
 import { BrokenBot } from './BrokenBot.tsx'
 import styles from './Builder.module.css'
 import { Builder } from './Builder.tsx'
 import { importBot, openDialog, useDialog } from './dialog-store.ts'
 import { botDefaultsQuery, draftIn, selectBot, useBuilder, type Draft } from './store.ts'
-import { useWarmSandbox } from './use-warm-sandbox.ts'
 import { nameOf } from './wording.ts'
 
 const BotDialogs = lazy(async () => ({ default: (await import('./dialogs/BotDialogs.tsx')).BotDialogs }))
 
-/** The simplest built-in bots lead the list, and the screen opens on one that changes nothing. */
-const FIRST = ['reading', 'writing', 'form-reader', 'log-analysis', 'browsing']
+/** The simplest built-in bots lead the list. */
+const FIRST = [
+  'reading',
+  'writing',
+  'organising',
+  'summarising',
+  'spreadsheet',
+  'form-reader',
+  'log-analysis',
+  'browsing',
+]
 
 type Entry = { id: string } & ({ bot: ShownBot; broken?: undefined } | { bot?: undefined; broken: BrokenFile })
 
@@ -53,10 +62,9 @@ export function BotsScreen() {
   const entries = listing ? entriesOf(listing.items, listing.broken, Object.values(drafts)) : []
   const own = entries.filter(({ bot }) => !bot?.builtIn)
   const builtIn = entries.filter(({ bot }) => bot?.builtIn)
-  const chosen = entries.find(({ id }) => id === selected) ?? own.find(({ bot }) => bot) ?? builtIn[0]
+  const chosen = entries.find(({ id }) => id === selected)
   const draft = chosen && draftIn(drafts, chosen.id)
 
-  useWarmSandbox(chosen?.bot && withChanges(chosen.bot, draft?.changes ?? {}))
   useMenuCommand('new-bot', () => openDialog({ kind: 'new' }))
   useMenuCommand('import-bot', () => importBot())
   const drop = useDrop((files) => importBot(async () => (await admitDropped(files))[0]?.path))
@@ -84,6 +92,13 @@ export function BotsScreen() {
     <>
       <div className={styles.list} {...drop}>
         <ListPane title="Bots" actions={<ListActions />}>
+          <ListRow
+            icon={<MessageSquareText />}
+            title="Ask"
+            detail="Say what you want done"
+            selected={!chosen}
+            onSelect={() => selectBot(undefined)}
+          />
           <li className={styles.group}>Yours</li>
           {own.map(row)}
           {listing && own.length === 0 && <li className={styles.none}>None yet. Make one with +, or try one below.</li>}
@@ -91,9 +106,10 @@ export function BotsScreen() {
           {builtIn.map(row)}
         </ListPane>
       </div>
+      {!chosen && listing && <AskPane bots={[...own, ...builtIn].flatMap(({ bot }) => bot ?? [])} />}
       {chosen?.bot && <Builder key={chosen.id} saved={chosen.bot} draft={draft} />}
       {chosen?.broken && <BrokenBot id={chosen.id} broken={chosen.broken} />}
-      {error && !chosen && (
+      {error && !listing && (
         <Box p="5">
           <ProblemNote title="The bots cannot be listed" problem={error} />
         </Box>

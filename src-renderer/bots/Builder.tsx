@@ -17,11 +17,13 @@ import { Note, type StepProps } from './controls.tsx'
 import { openDialog } from './dialog-store.ts'
 import { botDefaultsQuery, discardDraft, editBot, saveDrafts, type Draft } from './store.ts'
 import { useBotContext } from './use-bot-context.ts'
+import { useWarmSandbox } from './use-warm-sandbox.ts'
 import { nameOf } from './wording.ts'
 
 export function Builder({ saved, draft }: { saved: ShownBot; draft?: Draft }) {
   const bot = withChanges(saved, draft?.changes ?? {})
   const context = useBotContext(bot.settings)
+  useWarmSandbox(bot)
   const configError = useQuery(botDefaultsQuery).error
   const step: StepProps = { bot, context, edit: (changes) => editBot(saved, changes) }
   useMenuCommand('save', () => (bot.builtIn ? openDialog({ kind: 'copy', bot }) : void saveDrafts(bot.id)))

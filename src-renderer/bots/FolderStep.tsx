@@ -1,4 +1,4 @@
-import { File, Folder, FolderOpen, Plus } from 'lucide-react'
+import { File, Plus } from 'lucide-react'
 import { RadioGroup, TextField } from '@radix-ui/themes'
 import { useId, useState } from 'react'
 import type { Access, Copy } from '../../src-main/contract/settings.ts'
@@ -7,6 +7,7 @@ import { QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { useDrop } from '../ui/use-drop.ts'
 import styles from './Builder.module.css'
+import { FolderBox } from './FolderBox.tsx'
 import { SandboxRows } from './SandboxRows.tsx'
 import { resolvedPath } from './abilities.ts'
 import { Option, PathLine, Step, type StepProps } from './controls.tsx'
@@ -30,11 +31,6 @@ export function FolderStep({ bot, edit, context }: StepProps) {
   const { folder, access = 'review', copy = [] } = bot.settings
   const addFiles = (paths: string[]) => paths.length > 0 && edit({ copy: withCopies(copy, paths) })
 
-  const chooseFolder = () =>
-    runOrShowError('No folder was chosen', async () => {
-      const chosen = await call('system.pickFolder')
-      if (chosen) edit({ folder: chosen })
-    })
   const chooseFiles = () => runOrShowError('No files were added', async () => addFiles(await call('system.pickFiles')))
 
   const take = (firstFolder: 'becomes the folder' | 'is copied') => (files: FileList) =>
@@ -54,16 +50,7 @@ export function FolderStep({ bot, edit, context }: StepProps) {
 
   return (
     <Step number={2} title="Folder and access">
-      <div role="group" aria-label="Folder" className={styles.folder} data-empty={!folder || undefined} {...folderDrop}>
-        {folder ? (
-          <PathLine icon={<Folder />} path={resolvedPath(bot, folder)} onRemove={() => edit({ folder: null })} />
-        ) : (
-          <span className={styles.hint}>Drop a folder here</span>
-        )}
-        <QuietButton onClick={chooseFolder}>
-          <FolderOpen /> Choose folder…
-        </QuietButton>
-      </div>
+      <FolderBox path={folder && resolvedPath(bot, folder)} onChange={(folder) => edit({ folder })} {...folderDrop} />
 
       <RadioGroup.Root
         aria-label="Access"

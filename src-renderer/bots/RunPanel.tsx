@@ -1,21 +1,16 @@
-import { Button, TextArea } from '@radix-ui/themes'
-import { Play } from 'lucide-react'
-import type { KeyboardEvent, SyntheticEvent } from 'react'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
 import { chosenBatch, RepeatFields, useBatchOptions } from '../batches/RepeatFields.tsx'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { showBatch, showRun } from '../runs/store.ts'
-import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { abilitiesOf, type BotContext } from './abilities.ts'
 import styles from './Builder.module.css'
 import { INVALID_NUMBER } from './controls.tsx'
 import { LogPicker, useLogDrop } from './LogPicker.tsx'
 import { changesOf, logFor, saveDrafts, useBuilder } from './store.ts'
 import { Summary } from './Summary.tsx'
+import { TaskForm } from './TaskForm.tsx'
 import { nameOf } from './wording.ts'
-
-const RUN_SHORTCUT = navigator.userAgent.includes('Macintosh') ? '⌘ Return' : 'Ctrl+Enter'
 
 async function startRun(id: string): Promise<void> {
   const invalid = document.querySelector<HTMLElement>(INVALID_NUMBER)
@@ -30,21 +25,10 @@ async function startRun(id: string): Promise<void> {
 }
 
 export function RunPanel({ bot, context }: { bot: ShownBot; context: BotContext }) {
-  const task = useBuilder((builder) => builder.task)
   const log = useBuilder((builder) => logFor(builder, bot.id))
   const drop = useLogDrop(bot.id)
   const run = useAction(() => startRun(bot.id))
   const isBatch = useBatchOptions(({ each }) => each !== 'once')
-  const ready = task.trim() !== ''
-
-  function submit(event: SyntheticEvent) {
-    event.preventDefault()
-    if (ready) run.start()
-  }
-
-  function submitOnShortcut(event: KeyboardEvent) {
-    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) submit(event)
-  }
 
   return (
     <div className={styles.side}>
@@ -52,30 +36,17 @@ export function RunPanel({ bot, context }: { bot: ShownBot; context: BotContext 
       <div className={styles.summary} tabIndex={0}>
         <Summary abilities={abilitiesOf(bot, { ...context, log })} />
       </div>
-      <form
+      <TaskForm
         className={styles.task}
-        aria-label={`Run ${nameOf(bot)}`}
-        onSubmit={submit}
-        onKeyDown={submitOnShortcut}
+        name={`Run ${nameOf(bot)}`}
+        label="Task"
+        run={run}
+        verb={isBatch ? 'Start batch' : 'Run'}
         {...drop}
       >
-        <label htmlFor="task">Task</label>
-        <TextArea
-          id="task"
-          placeholder="Say what the bot should do this time, as you would to a colleague."
-          value={task}
-          onChange={(event) => useBuilder.setState({ task: event.target.value })}
-        />
         <LogPicker bot={bot.id} log={log} />
         <RepeatFields />
-        <ProblemNote problem={run.error} />
-        <div className={styles.go}>
-          <span className={styles.hint}>{RUN_SHORTCUT}</span>
-          <Button type="submit" disabled={!ready} loading={run.isPending}>
-            <Play /> {isBatch ? 'Start batch' : 'Run'}
-          </Button>
-        </div>
-      </form>
+      </TaskForm>
     </div>
   )
 }

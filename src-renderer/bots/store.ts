@@ -18,7 +18,10 @@ export interface Draft {
 }
 
 interface Builder {
+  /** The bot whose builder is open. Without one, the screen asks for a task. */
   selected?: string
+  /** The choices on that first screen, which change no bot. */
+  ask?: { bot?: string; folder?: string; model?: string; isSample?: boolean }
   drafts: Record<string, Draft>
   task: string
   /** The log that was chosen for the next run of one bot. */
@@ -57,8 +60,6 @@ let saving = Promise.resolve()
 export function editBot(bot: ShownBot, changes: BotChanges): void {
   const draft = draftOf(bot.id)
   setDraft(bot.id, { ...draft, bot, changes: { ...draft?.changes, ...changes } })
-  // It may have been shown only for being first in the list.
-  selectBot(bot.id)
   clearTimeout(timer)
   timer = setTimeout(() => void saveDrafts(bot.id), SAVE_DELAY_MS)
 }

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query'
 import { useEffect, useEffectEvent } from 'react'
-import type { ShownBot } from '../../src-main/contract/bot.ts'
+import type { BotChanges, ShownBot } from '../../src-main/contract/bot.ts'
 import { call } from '../ipc/client.ts'
 import { dockerQuery, windowIsUsable } from '../settings/store.ts'
 import { toolsQuery } from '../workspace/queries.ts'
@@ -9,9 +9,9 @@ import { botDefaultsQuery, changesOf } from './store.ts'
 const WARM_DELAY_MS = 500
 
 /** The sandbox stays when the user leaves the screen, since starting a run does that. */
-export function useWarmSandbox(bot: ShownBot | undefined): void {
-  const { folder, access, tools, network, sandbox, image } = bot?.settings ?? {}
-  const shape = JSON.stringify([bot?.id, folder, access, tools, network, sandbox, image])
+export function useWarmSandbox(bot: ShownBot, once: BotChanges = {}): void {
+  const { folder, access, tools, network, sandbox, image } = bot.settings
+  const shape = JSON.stringify([bot.id, folder, access, tools, network, sandbox, image])
   // The config or a tool may have changed even when these answers have not.
   const defaultsFetchedAt = useQuery(botDefaultsQuery).dataUpdatedAt
   const toolsFetchedAt = useQuery(toolsQuery).dataUpdatedAt
@@ -19,7 +19,7 @@ export function useWarmSandbox(bot: ShownBot | undefined): void {
 
   // What is wrong shows when the run starts.
   const warm = useEffectEvent(() =>
-    call('bots.warm', { bot: bot?.id, changes: bot && changesOf(bot.id) }).catch(() => {}),
+    call('bots.warm', { bot: bot.id, changes: { ...changesOf(bot.id), ...once } }).catch(() => {}),
   )
 
   useEffect(() => {

@@ -18,7 +18,11 @@ const settings = botChangesSchema.omit({ image: true })
 const changes = settings.optional()
 
 /** Fields are let in one by one: others, such as `copy`, would reach files that the user never picked. */
-export const windowRequestSchema = runRequestSchema.pick({ task: true, log: true }).extend({ bot, changes })
+export const windowRequestSchema = runRequestSchema.pick({ task: true, log: true }).extend({
+  ...{ bot, changes },
+  /** For this run alone, and never saved. */
+  once: z.strictObject({ folder: z.string().min(1).optional(), model: z.string().min(1).optional() }).optional(),
+})
 
 export const botMethods = {
   'bots.run': takes(windowRequestSchema).gives<{ runId: string }>(),

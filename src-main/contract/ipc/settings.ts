@@ -88,5 +88,7 @@ export const settingsMethods = {
 
   'settings.firstRunIsDismissed': gives<boolean>(),
   'settings.dismissFirstRun': command,
+  /** Gives the folder of a new copy. */
+  'settings.copySample': takes(z.strictObject({ sample: z.enum(['scans', 'contracts', 'orders']) })).gives<string>(),
   'settings.runSample': gives<{ runId: string }>(),
 }

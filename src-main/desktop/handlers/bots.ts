@@ -8,6 +8,7 @@ import type { RunRequest } from '../../contract/run-request.ts'
 import { guardRuleSchema } from '../../contract/settings.ts'
 import type { Engine } from '../../engine.ts'
 import type { Offer } from '../../workspace/bot-bundle.ts'
+import { withOverrides } from '../../runs/requests.ts'
 import type { Handlers } from '../ipc.ts'
 import { controlsIn } from '../questions.ts'
 import type { Context } from './context.ts'
@@ -21,10 +22,11 @@ async function vetted({ botEditor, picked }: Context, id: string, changes: BotCh
 
 /** Saves the changes to a bot of the user's own. */
 export async function requestFromWindow(context: Context, input: IpcInput<'bots.run'>): Promise<RunRequest> {
-  const { changes = {}, task, log } = input
+  const { changes = {}, once, task, log } = input
   const bot = await vetted(context, input.bot, changes)
-  if (log !== undefined) context.picked.require(log)
-  return { ...(await context.botEditor.requestFor(bot, changes)), task, log }
+  for (const path of [log, once?.folder]) if (path !== undefined) context.picked.require(path)
+  const request = { ...(await context.botEditor.requestFor(bot, changes)), task, log }
+  return once ? withOverrides(request, { ...once, ...(once.model && { model_provider: null }) }) : request
 }
 
 export function botHandlers(context: Context): Handlers<'bots'> {

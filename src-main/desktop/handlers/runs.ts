@@ -1,5 +1,6 @@
 import { shell, type BrowserWindow } from 'electron'
 import type { RunRequest } from '../../contract/run-request.ts'
+import { documentComparer } from '../../documents/review.ts'
 import { withOverrides } from '../../runs/requests.ts'
 import { answerApproval } from '../approvals.ts'
 import { exportText } from '../file-dialogs.ts'
@@ -59,7 +60,8 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
     'runs.delete': ({ runId }) => runs.history.deleteConversation(runId).finally(changed),
 
     'runs.changes': ({ runId }) => runs.results.changes(runId),
-    'runs.compare': async ({ runId, path }) => (await runs.changes(runId)).compare(path),
+    'runs.compare': async ({ runId, path }) =>
+      (await runs.changes(runId)).compare(path, documentComparer(engine.documents)),
     async 'runs.review'({ runId, action, paths }) {
       const report =
         paths === undefined ? runs.results.reviewAll(runId, action) : (await runs.changes(runId))[action](paths)

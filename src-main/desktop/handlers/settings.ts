@@ -91,6 +91,11 @@ export function settingsHandlers({ engine, picked }: Context): Handlers<'setting
 
     'settings.firstRunIsDismissed': () => firstRun.isDismissed(),
     'settings.dismissFirstRun': () => firstRun.dismiss(),
+    async 'settings.copySample'({ sample }) {
+      const folder = await firstRun.copySample(sample)
+      picked.add(folder)
+      return folder
+    },
     'settings.runSample': (_input, window) =>
       firstRun.startSample(async (request, folder) => {
         picked.add(folder)

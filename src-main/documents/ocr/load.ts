@@ -26,3 +26,17 @@ export async function loadOcr(models: ModelFiles | undefined, languageFiles: rea
     },
   }
 }
+
+export interface OcrFiles {
+  models?: ModelFiles
+  languageFiles: string[]
+}
+
+let loaded: { key: string; engine: Ocr } | undefined
+
+/** A worker keeps the one that it last used. */
+export async function ocrFor({ models, languageFiles }: OcrFiles): Promise<Ocr> {
+  const key = JSON.stringify([models, languageFiles])
+  if (loaded?.key !== key) loaded = { key, engine: await loadOcr(models, languageFiles) }
+  return loaded.engine
+}

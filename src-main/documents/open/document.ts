@@ -32,10 +32,23 @@ export interface SourcePage {
   atScale(scale: number): Gray
 }
 
+/** What a PDF's page says by itself. */
+export interface PageText {
+  phrases: Annotation[]
+  /** Text that runs up or down the page. */
+  turned: string[]
+  /** It shows more than this, as a scan does. */
+  isPartial: boolean
+}
+
 export interface FormDocument {
   pageCount: number
   /** Counting from 0. */
   page(index: number): SourcePage
+  /** A PDF's, which is far quicker than `page`. */
+  text?(index: number): PageText
+  /** A PDF's page in its own colours, with four bytes a pixel. */
+  colours?(index: number): Gray
   /** A picture's page in its own colours, where it can be had so. */
   jpeg?(index: number): Uint8Array
   close(): void

@@ -6,7 +6,7 @@ import type { Pdfium } from './pdfium.ts'
 
 const [FOUR_BYTE_BITMAP, WHITE] = [3, 0xffffffff]
 const [WITH_ANNOTATIONS, RED_FIRST] = [0x01, 0x10]
-const [TEXT_OBJECT, IMAGE_OBJECT] = [1, 3]
+const [TEXT_OBJECT, IMAGE_OBJECT, FORM_OBJECT] = [1, 3, 5]
 /** PDFium gives places in whole pixels, so they are asked for on a page this many times as large. */
 const FINE = 16
 
@@ -26,7 +26,7 @@ export class PdfPage {
     this.size = { width: Math.max(2, Math.round(width * bounded)), height: Math.max(2, Math.round(height * bounded)) }
   }
 
-  private objects(): number[] {
+  objects(): number[] {
     const { api } = this.pdfium
     const length = api.FPDFPage_CountObjects(this.handle)
     return Array.from({ length }, (_, index) => api.FPDFPage_GetObject(this.handle, index))
@@ -37,22 +37,36 @@ export class PdfPage {
   }
 
   holdsScan(): boolean {
+    // A scan may be wrapped in a form object, but then there is little else. A logo is smaller.
+    return this.objects().length < 5 || this.pictured() > 0.25
+  }
+
+  /** The share of it that pictures cover. Some scanners store a page in strips. */
+  pictured(): number {
     const { api, scratch } = this.pdfium
-    const objects = this.objects()
-    // A scan may be wrapped in a form object, but then there is little else.
-    if (objects.length < 5) return true
+    const isPicture = (object: number): boolean => {
+      const type = api.FPDFPageObj_GetType(object)
+      const length = type === FORM_OBJECT ? api.FPDFFormObj_CountObjects(object) : 0
+      const inside = Array.from({ length: length < 5 ? length : 0 }, (_, index) =>
+        api.FPDFFormObj_GetObject(object, index),
+      )
+      return type === IMAGE_OBJECT || (inside.length > 0 && inside.every(isPicture))
+    }
     let covered = 0
-    for (const object of objects) {
-      if (api.FPDFPageObj_GetType(object) !== IMAGE_OBJECT) continue
+    for (const object of this.objects().filter(isPicture)) {
       api.FPDFPageObj_GetBounds(object, scratch, scratch + 4, scratch + 8, scratch + 12)
       const [left = 0, bottom = 0, right = 0, top = 0] = this.pdfium.numbers(Float32Array, 4)
-      // A logo is smaller, and some scanners store a page in strips.
       covered += areaOf(this.toPixels(left, top, right, bottom))
     }
-    return covered > 0.25 * this.size.width * this.size.height
+    return covered / (this.size.width * this.size.height)
   }
 
   render(scale = 1): Gray {
+    return this.draw(scale, (pixels, width, height) => grayOf(pixels, width, height, 4))
+  }
+
+  /** `take` gets four bytes a pixel, which are gone when it returns. */
+  draw(scale: number, take: (pixels: Uint8Array, width: number, height: number) => Gray): Gray {
     const { pdfium, handle } = this
     const bounded = Math.min(scale, (2 * LONGEST_SIDE) / (this.size.width + this.size.height))
     const [width = 2, height = 2] = [this.size.width, this.size.height].map((side) => Math.ceil(side * bounded))
@@ -61,7 +75,7 @@ export class PdfPage {
     pdfium.api.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE)
     pdfium.api.FPDF_RenderPageBitmap(bitmap, handle, 0, 0, width, height, 0, WITH_ANNOTATIONS | RED_FIRST)
     pdfium.api.FPDF_FFLDraw(this.form, bitmap, handle, 0, 0, width, height, 0, WITH_ANNOTATIONS | RED_FIRST)
-    const image = grayOf(pdfium.bytes.subarray(buffer, buffer + 4 * width * height), width, height, 4)
+    const image = take(pdfium.bytes.subarray(buffer, buffer + 4 * width * height), width, height)
     pdfium.api.FPDFBitmap_Destroy(bitmap)
     pdfium.free(buffer)
     return image

@@ -3,12 +3,15 @@ import { InputError } from '../../contract/errors.ts'
 import type { FormDocument } from './document.ts'
 import { PdfPage } from './pdf-page.ts'
 import { annotationsOn, widgetsOn } from './pdf-annotations.ts'
+import { phrasesOn } from './pdf-phrases.ts'
 import { charactersOn } from './pdf-text.ts'
 import { Pdfium } from './pdfium.ts'
 
 const [NEEDS_PASSWORD, UNKNOWN_SECURITY] = [4, 5]
 const [DYNAMIC_XFA, STATIC_XFA] = [2, 3]
 const PAGES_PER_LOAD = 8
+/** A page that is not drawn counts for so much of one. */
+const UNDRAWN = 1 / 8
 /** What stands in for an XFA form is one page with a notice of a few lines. */
 const LONGEST_NOTICE = 800
 
@@ -42,10 +45,13 @@ export async function openPdf(source: Buffer | string, name: string): Promise<Fo
     api.PDFiumExt_CloseFormFillInfo(formInfo)
     access.free()
   }
-  function withPage<Result>(index: number, work: (page: PdfPage) => Result): Result {
+  function withPage<Result>(index: number, work: (page: PdfPage) => Result, weight = 1): Result {
     return file.whileOpen(() => {
       // PDFium keeps every stream and font that it has met until the document is closed.
-      if (++pagesRead % PAGES_PER_LOAD === 0) unload()
+      if ((pagesRead += weight) >= PAGES_PER_LOAD) {
+        unload()
+        pagesRead = 0
+      }
       if (!document) load()
       const page = api.FPDF_LoadPage(document, index)
       if (!page) throw damaged()
@@ -80,6 +86,9 @@ export async function openPdf(source: Buffer | string, name: string): Promise<Fo
     return {
       pageCount,
       close,
+      text: (index) => withPage(index, phrasesOn, UNDRAWN),
+      colours: (index) =>
+        withPage(index, (page) => page.draw(1, (pixels, width, height) => ({ pixels: pixels.slice(), width, height }))),
       page: (index) =>
         withPage(index, (page) => {
           const [widgets, annotations] = [widgetsOn(page), annotationsOn(page)]

@@ -1,7 +1,7 @@
 // Every value on a document's pages that could be what was asked for, the likeliest first.
 import { middleY } from '../../documents/geometry.ts'
-import { amountReadings, isMoney } from '../common/amounts.ts'
-import { anyWord } from '../common/plain-words.ts'
+import { amountReadings, isMoney } from '../../documents/common/amounts.ts'
+import { anyWord } from '../../documents/common/plain-words.ts'
 import { namesAField } from '../fields/wording.ts'
 import { spanOf, type Span, type TextLine } from '../page-text.ts'
 import { CONCEPTS, PAPER_WORDS, type Concept } from './concepts.ts'

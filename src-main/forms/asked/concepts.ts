@@ -1,7 +1,7 @@
 // What people ask of invoices and receipts, and the labels under which it is printed.
 import type { DataType } from '../../contract/forms.ts'
 import { dataTypeOf } from '../common/data-types.ts'
-import { anyWord, plainOf } from '../common/plain-words.ts'
+import { anyWord, plainOf } from '../../documents/common/plain-words.ts'
 import type { Shape } from './values.ts'
 
 // Lists of words run in the order English, German, French, Spanish, Italian, Portuguese, Dutch.

@@ -1,6 +1,6 @@
 // The words that stand where a value's label would.
 import { best, middleY, sharedWidth, widthOf, type Box } from '../../documents/geometry.ts'
-import { isMoney } from '../common/amounts.ts'
+import { isMoney } from '../../documents/common/amounts.ts'
 import type { Span, TextLine } from '../page-text.ts'
 import { valuesIn } from './values.ts'
 

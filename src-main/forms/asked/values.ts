@@ -1,7 +1,7 @@
 // Finds the values of each shape in a line of text, whatever their labels.
-import { amountReadings, isMoney } from '../common/amounts.ts'
+import { amountReadings, isMoney } from '../../documents/common/amounts.ts'
 import { EMAIL } from '../common/data-types.ts'
-import { isDate } from '../common/dates.ts'
+import { isDate } from '../../documents/common/dates.ts'
 import { spanOf, type Span, type TextLine } from '../page-text.ts'
 
 export type Shape = 'date' | 'amount' | 'code' | 'longCode' | 'email' | 'phone' | 'text'

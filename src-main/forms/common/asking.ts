@@ -1,5 +1,5 @@
 import { InputError } from '../../contract/errors.ts'
-import { anyWord, plainOf } from './plain-words.ts'
+import { anyWord, plainOf } from '../../documents/common/plain-words.ts'
 
 const MAX_FIELDS = 100
 const MAX_LENGTH = 200

@@ -1,7 +1,7 @@
-import { amountReadings, hasCurrency, isMoney } from './amounts.ts'
-import { dateReadings, isDate, orderAskedBy } from './dates.ts'
+import { amountReadings, hasCurrency, isMoney } from '../../documents/common/amounts.ts'
+import { dateReadings, isDate, orderAskedBy } from '../../documents/common/dates.ts'
 import type { DataType } from '../../contract/forms.ts'
-import { anyWord, plainOf } from './plain-words.ts'
+import { anyWord, plainOf } from '../../documents/common/plain-words.ts'
 
 // Lists of words run in the order English, German, French, Spanish, Italian, Portuguese, Dutch.
 

@@ -1,6 +1,6 @@
 // Which documents are of one kind, and which are one document twice.
 import type { FormResult } from '../../contract/forms.ts'
-import { plainOf } from './plain-words.ts'
+import { plainOf } from '../../documents/common/plain-words.ts'
 
 export const WORDING_LENGTH = 192
 /** Two pages have one layout when they share this much of their wording. */

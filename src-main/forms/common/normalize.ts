@@ -1,8 +1,8 @@
-import { amountReadings, type DecimalMark } from './amounts.ts'
+import { amountReadings, type DecimalMark } from '../../documents/common/amounts.ts'
 import { dataTypeOf } from './data-types.ts'
-import { dateReadings, orderAskedBy, type DateReading, type DayOrder } from './dates.ts'
+import { dateReadings, orderAskedBy, type DateReading, type DayOrder } from '../../documents/common/dates.ts'
 import { isDoubtful, type Cell, type DataType, type Field, type FormResult } from '../../contract/forms.ts'
-import { anyWord, plainOf } from './plain-words.ts'
+import { anyWord, plainOf } from '../../documents/common/plain-words.ts'
 
 /** A year of two digits lies at most this many years ahead, or at most this many back. Between them it may be either. */
 const YEARS_AHEAD = 10

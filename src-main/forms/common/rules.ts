@@ -1,9 +1,9 @@
 import type { Field, FormResult, Rules } from '../../contract/forms.ts'
-import { amountReadings, type DecimalMark } from './amounts.ts'
+import { amountReadings, type DecimalMark } from '../../documents/common/amounts.ts'
 import { suitsType } from './data-types.ts'
-import { dateReadings } from './dates.ts'
+import { dateReadings } from '../../documents/common/dates.ts'
 import { withNormalized } from './normalize.ts'
-import { plainOf } from './plain-words.ts'
+import { plainOf } from '../../documents/common/plain-words.ts'
 
 /** The most confidence that another program is told for a value that breaks a rule. */
 const FAULTY = 50

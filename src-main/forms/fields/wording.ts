@@ -1,8 +1,8 @@
-import { isMoney } from '../common/amounts.ts'
+import { isMoney } from '../../documents/common/amounts.ts'
 import { EMAIL } from '../common/data-types.ts'
-import { isDate, orderAskedBy } from '../common/dates.ts'
+import { isDate, orderAskedBy } from '../../documents/common/dates.ts'
 import { claimFieldName } from '../../common/names.ts'
-import { anyWord, plainOf } from '../common/plain-words.ts'
+import { anyWord, plainOf } from '../../documents/common/plain-words.ts'
 import { isSkimmed, UNREAD } from '../../documents/text.ts'
 
 export { dataTypeOf, suitsType } from '../common/data-types.ts'

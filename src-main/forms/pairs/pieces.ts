@@ -1,6 +1,6 @@
-import { isMoney } from '../common/amounts.ts'
+import { isMoney } from '../../documents/common/amounts.ts'
 import { EMAIL } from '../common/data-types.ts'
-import { isDate } from '../common/dates.ts'
+import { isDate } from '../../documents/common/dates.ts'
 import { best, quantile } from '../../documents/geometry.ts'
 import { isHandwritten } from '../../documents/handwriting.ts'
 import { joined, textOf, cut, wordsOf, type Line } from '../../documents/text.ts'

@@ -1,5 +1,5 @@
 // What a piece of text is likely to be, by its words and its face.
-import { anyWord, plainOf } from '../common/plain-words.ts'
+import { anyWord, plainOf } from '../../documents/common/plain-words.ts'
 import { quantile, widthOf } from '../../documents/geometry.ts'
 import { isHandwritten, strokeOf } from '../../documents/handwriting.ts'
 import type { Line } from '../../documents/text.ts'

@@ -1,4 +1,4 @@
-import { isDate } from '../common/dates.ts'
+import { isDate } from '../../documents/common/dates.ts'
 import { around, middleX, middleY, near, sharedWidth, widthOf, type Box } from '../../documents/geometry.ts'
 import type { Line } from '../../documents/text.ts'
 import { isSumLabel, isTotalLabel } from '../fields/wording.ts'

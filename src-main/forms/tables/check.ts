@@ -1,5 +1,5 @@
 import { dataTypeOf, suitsType } from '../common/data-types.ts'
-import { isDate } from '../common/dates.ts'
+import { isDate } from '../../documents/common/dates.ts'
 import type { Cell } from '../../contract/forms.ts'
 import { roleOf } from './headings.ts'
 import { isFigure, numbersIn, shareOf } from './table.ts'

@@ -1,4 +1,4 @@
-import { isMoney } from '../common/amounts.ts'
+import { isMoney } from '../../documents/common/amounts.ts'
 import { around, holdsMiddle, middleY, sharedHeight, sharedWidth, type Box } from '../../documents/geometry.ts'
 import { textOf, type Line } from '../../documents/text.ts'
 import { bodyUnder, isTotalRow, type Body } from './body.ts'

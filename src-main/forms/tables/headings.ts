@@ -1,4 +1,4 @@
-import { anyWord, plainOf } from '../common/plain-words.ts'
+import { anyWord, plainOf } from '../../documents/common/plain-words.ts'
 import {
   around,
   best,

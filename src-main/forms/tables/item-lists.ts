@@ -1,4 +1,4 @@
-import { isMoney } from '../common/amounts.ts'
+import { isMoney } from '../../documents/common/amounts.ts'
 import { around, chains, near, sharedWidth } from '../../documents/geometry.ts'
 import type { Line } from '../../documents/text.ts'
 import { isTotalRow } from './body.ts'

@@ -1,5 +1,5 @@
-import { amountReadings, isMoney } from '../common/amounts.ts'
-import { isDate } from '../common/dates.ts'
+import { amountReadings, isMoney } from '../../documents/common/amounts.ts'
+import { isDate } from '../../documents/common/dates.ts'
 import {
   around,
   chains,

@@ -8,6 +8,7 @@ import { ipcQuery } from '../../ipc/queries.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { escapeInvisible, formatSize } from '../../ui/format.ts'
 import styles from './Changes.module.css'
+import { DocumentDifference } from './DocumentDifference.tsx'
 
 const DiffView = lazy(async () => ({ default: (await import('../../ui/monaco/DiffView.tsx')).DiffView }))
 
@@ -60,22 +61,30 @@ function warningFor({ state, conflict, unseen, pointsOutside, leftOut }: RunChan
   return leftOut && escapeInvisible(leftOutInWords(leftOut))
 }
 
-function Difference({ comparison: { path, before, after } }: { comparison: Comparison }) {
+function Difference({ comparison: { path, before, after, document } }: { comparison: Comparison }) {
   const textOf = (side: ComparisonSide | null) => (side === null ? '' : side.kind === 'file' ? side.text : undefined)
   const [was, is] = [textOf(before), textOf(after)]
   const modes = before?.kind === 'file' && after?.kind === 'file' && before.mode !== after.mode
   // The editor treats all line endings, and a byte-order mark or none, as the same.
   const plain = (text = '') => text.replace(/^\uFEFF|\r(?=\n)/g, '')
   const unseen = was !== is && plain(was) === plain(is)
+  const sides = (
+    <dl className={styles.sides}>
+      <dt>Before</dt>
+      <dd>{describe(before, modes)}</dd>
+      <dt>After</dt>
+      <dd>{describe(after, modes)}</dd>
+    </dl>
+  )
+  const textDiff = (old: string, now: string) => (
+    <div className={styles.diff}>
+      <Suspense>
+        <DiffView path={path} before={old} after={now} />
+      </Suspense>
+    </div>
+  )
   if (was === undefined || is === undefined || was === is) {
-    return (
-      <dl className={styles.sides}>
-        <dt>Before</dt>
-        <dd>{describe(before, modes)}</dd>
-        <dt>After</dt>
-        <dd>{describe(after, modes)}</dd>
-      </dl>
-    )
+    return document ? <DocumentDifference change={document} textDiff={textDiff} otherwise={sides} /> : sides
   }
   return (
     <>
@@ -85,11 +94,7 @@ function Difference({ comparison: { path, before, after } }: { comparison: Compa
         </p>
       )}
       {unseen && <p className={styles.warning}>Only the line endings, or the byte-order mark, differ.</p>}
-      <div className={styles.diff}>
-        <Suspense>
-          <DiffView path={path} before={was} after={is} />
-        </Suspense>
-      </div>
+      {textDiff(was, is)}
     </>
   )
 }

@@ -16,7 +16,7 @@ import { TablePreview } from './TablePreview.tsx'
 /** Longer Markdown would hold up the window while it is laid out, so it is shown as text. */
 const MAX_MARKDOWN_LENGTH = 50_000
 const WHY_NOT = {
-  binary: 'Only pictures and UTF-8 text can be previewed.',
+  binary: 'Only documents, pictures and UTF-8 text can be previewed.',
   'too-large': 'This picture is too large to preview.',
 }
 
@@ -46,7 +46,7 @@ function PreviewBody({ file: { runId, place, path } }: { file: ProducedFile }) {
       </div>
       <Flex gap="2" align="center">
         <Text size="1" color="gray" mr="auto">
-          {preview?.kind === 'text' && preview.cut && 'Only the start of this file is shown.'}
+          {preview && 'cut' in preview && preview.cut && 'Only the start of this file is shown.'}
         </Text>
         <QuietButton onClick={reveal.start}>
           <FolderOpen /> Show in folder
@@ -62,6 +62,15 @@ function PreviewBody({ file: { runId, place, path } }: { file: ProducedFile }) {
 function Content({ path, preview }: { path: string; preview: Preview }) {
   if (preview.kind === 'none') return <Text color="gray">{WHY_NOT[preview.why]} Open it from its folder.</Text>
   if (preview.kind === 'image') return <img src={preview.dataUrl} alt={path} />
+  if (preview.kind === 'document') {
+    return (
+      <>
+        {preview.dataUrl && <img src={preview.dataUrl} alt="Its first page" />}
+        {/* A table's cell has its line breaks as HTML, which would be shown as text. */}
+        <Markdown text={preview.markdown.replaceAll('<br>', ' ').replace(/(?<=[^\n|])\n(?=[^\n|])/g, '  \n')} />
+      </>
+    )
+  }
   const { text } = preview
   if (text === '') return <Text color="gray">This file is empty.</Text>
   if (/\.(md|markdown)$/i.test(path) && text.length <= MAX_MARKDOWN_LENGTH) return <Markdown text={text} />

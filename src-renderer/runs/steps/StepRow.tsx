@@ -1,6 +1,7 @@
 import { Ban, Bot, Brain, Check, ChevronRight, Hand, Info, Minus, Sparkles, TriangleAlert, X } from 'lucide-react'
 import { Spinner } from '@radix-ui/themes'
-import { memo, type ReactNode } from 'react'
+import { memo, useMemo, type ReactNode } from 'react'
+import { phraseOf } from '../../../src-main/common/step-phrase.ts'
 import { describeTally } from '../../../src-main/common/words.ts'
 import type { Observation, Preparation } from '../../../src-main/contract/run-events.ts'
 import type { RunState, Step, StepOf } from '../../../src-main/contract/run-state.ts'
@@ -117,19 +118,21 @@ function ReplyRow({ step: { open, final, text, reasoning, correction } }: { step
 }
 
 function CallRow({ name, step, unfolded, onFold }: StepRowProps<StepOf<'call'>>) {
-  const { open, summary, observation, waiting } = step
+  const { open, call, summary, observation, waiting } = step
+  const phrase = useMemo(() => phraseOf(call.name, call.arguments), [call])
   const isUnfolded = unfolded ?? (observation !== undefined && !['ok', 'denied'].includes(observation.status))
   const heading = (
     <>
-      <code>{escapeInvisible(summary)}</code>
+      <span className={styles.phrase}>{escapeInvisible(phrase)}</span>
       {observation && <span className={styles.aside}>{VERDICTS[observation.status]}</span>}
     </>
   )
   return (
     <Row mark={open && waiting ? held : markOf(open, observation?.status)}>
       <Fold heading={heading} isUnfolded={isUnfolded} onFold={(wanted) => onFold(name, wanted)}>
-        {observation && <Outcome observation={observation} />}
-        {!observation && <pre>{open ? 'Its output is in the terminal.' : 'It did not finish.'}</pre>}
+        <code>{escapeInvisible(summary)}</code>
+        {isUnfolded && observation && <Outcome observation={observation} />}
+        {isUnfolded && !observation && <pre>{open ? 'Its output is in the terminal.' : 'It did not finish.'}</pre>}
       </Fold>
     </Row>
   )
@@ -143,7 +146,7 @@ function SummaryRow({ name, step: { open, text }, unfolded = false, onFold }: St
         onFold={(wanted) => onFold(name, wanted)}
         heading={<span>Notes that replace the earlier steps, to make room</span>}
       >
-        <pre tabIndex={0}>{text || 'The model has not written them yet.'}</pre>
+        {unfolded && <pre tabIndex={0}>{text || 'The model has not written them yet.'}</pre>}
       </Fold>
     </Row>
   )
@@ -187,7 +190,7 @@ function Fold({ heading, isUnfolded, onFold, children }: FoldProps) {
         {heading}
         <ChevronRight />
       </summary>
-      {isUnfolded && children}
+      {children}
     </details>
   )
 }
