@@ -66,7 +66,7 @@ test('view_image scales a large image down, and says what is wrong with another 
   await botyard('run', 'Look', '--bot', 'reading', '--folder', folder)
 
   expect(observationsOf(server)).toEqual([
-    expect.stringContaining('not a PNG'),
+    expect.stringContaining('not a PDF, or a PNG'),
     expect.stringContaining('damaged'),
     expect.stringContaining('4000 × 1000 pixels, and is shown at 1568 × 392'),
   ])
@@ -78,7 +78,8 @@ test('a model that is known not to see is not offered view_image', async () => {
   const { botyard, server } = await cliWith(commands(), builtin)
   server.catalog.capabilities = ['completion', 'tools']
   await botyard('run', 'Look', '--bot', 'reading', '--model', 'ollama/scripted')
-  expect(server.requests[0].tools).toEqual(['shell', 'edit_file', 'read_form'])
+  expect(server.requests[0].tools).toContain('shell')
+  expect(server.requests[0].tools).not.toContain('view_image')
 })
 
 test("a bot's notes last between runs, are its own, and can be seen and cleared", async () => {

@@ -36,7 +36,15 @@ describe.skipIf(skipDocker)('botyard run', () => {
     expect(run.status).toBe(0)
     expect(run.stderr).toContain('$ tr a-z A-Z')
     expect(readFileSync(join(folder, 'out.txt'), 'utf8')).toBe('HéLLO')
-    expect(server.requests[0].tools).toEqual(['shell', 'edit_file', 'read_form', 'view_image'])
+    expect(server.requests[0].tools).toEqual([
+      'shell',
+      'edit_file',
+      'read_form',
+      'read_document',
+      'write_document',
+      'edit_workbook',
+      'view_image',
+    ])
     expect(await leftovers(home)).toEqual([])
 
     const { runId } = run.json()

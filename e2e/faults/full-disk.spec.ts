@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { callFrom } from '../support/bots-screen.ts'
+import { botRow, callFrom } from '../support/bots-screen.ts'
 import { answers, drawOrderForm } from '../support/drawn-form.ts'
 import { choose, dropForms, exportTo, openForm, putFiles, storedForm, valueOf } from '../support/forms-screen.ts'
 import { answerSaveDialog } from '../support/native.ts'
@@ -48,6 +48,7 @@ test('a bot, a tool and a setting that do not fit stay on screen, and the files 
   await button(page, 'Save').click()
   await expect(page.getByRole('alert').filter({ hasText: SAYS_FULL })).toBeVisible()
   await openScreen(page, 'Bots')
+  await botRow(page, 'Clerk').click()
   await field(page, 'Job description').fill(LONG_TEXT)
   await expect(alert(page).filter({ hasText: 'not saved' })).toContainText(SAYS_FULL)
   await checkScreen(page, 'bots-disk-full')

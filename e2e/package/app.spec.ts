@@ -101,7 +101,7 @@ test('the Writing bot reads a scanned form with Tesseract in Docker', async ({ w
   }
 })
 
-test('the built-in sandbox, pictures, MCP and a TypeScript extension work', async ({ workspace, open }) => {
+test('the built-in sandbox, documents, pictures, MCP and a TypeScript extension work', async ({ workspace, open }) => {
   await workspace.asFirstRun()
   // It stands in for the built-in bot that the sample runs.
   await workspace.write('agents/writing.md', "---\nmcp_servers: ['*']\n---\nWork.")
@@ -115,6 +115,11 @@ test('the built-in sandbox, pictures, MCP and a TypeScript extension work', asyn
   const icon = await readFile(join(root, 'resources', 'icon.png'), 'base64')
   const calls = [
     { command: `grep -l Total *.txt | wc -l; sqlite3 :memory: 'select 6 * 7'; echo ${icon} | base64 -d > icon.png` },
+    { command: `python3 -c 'import json; print(json.dumps([5]))' | jq '.[0]'; find . -name 'b*' | xargs rg -c Total` },
+    callOf('write_document', { path: 'a.xlsx', markdown: '| A |\n|-|\n| 2 |' }),
+    callOf('edit_workbook', { path: 'a.xlsx', cells: { B2: '=A2*2' } }),
+    callOf('write_document', { path: 'a.docx', markdown: '# Minutes' }),
+    callOf('read_document', { path: 'a.docx' }),
     callOf('view_image', { path: 'icon.png' }),
     callOf('word_count', { text: 'one two three' }),
     callOf('mcp_everything__get-sum', { a: 2, b: 3 }),
@@ -129,6 +134,11 @@ test('the built-in sandbox, pictures, MCP and a TypeScript extension work', asyn
   await expect(page.getByRole('status')).toHaveText(/Done|Failed/, WHILE_PREPARING)
   expect(observed).toEqual([
     '3\n42\n',
+    '5\n1\n',
+    expect.stringContaining('A (numbers)'),
+    expect.stringContaining('B2: 4 (=A2*2)'),
+    'Wrote a.docx.',
+    expect.stringContaining('# Minutes'),
     expect.stringContaining('256 × 256 pixels'),
     '{"words":3}',
     'The sum of 2 and 3 is 5.',

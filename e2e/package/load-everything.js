@@ -8,9 +8,9 @@ export function register() {
   const load = createRequire(join(app, 'package.json'))
   const { dependencies, optionalDependencies } = load('./package.json')
   process.env.ORT_DISABLE_TELEMETRY = '1'
-  // Only single files of Tesseract's packages are shipped, which reading a form loads.
+  // Only single files of Tesseract's packages are shipped, which reading a form loads. The shell's hold only programs.
   const packages = Object.keys({ ...dependencies, ...optionalDependencies }).filter(
-    (name) => !name.includes('tesseract'),
+    (name) => !/tesseract|agentos/.test(name),
   )
   const chunks = readdirSync(join(app, 'out/main/chunks')).map((name) => `./out/main/chunks/${name}`)
   const report = { loaded: [], failed: [] }

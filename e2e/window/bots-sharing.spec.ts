@@ -35,6 +35,7 @@ test('an exported bot is imported with its tool, and runs', async ({ workspace, 
   })
   const zip = join(workspace.folder, 'clerk.zip')
 
+  await botRow(page, 'Clerk').click()
   await answerSaveDialog(app, zip)
   await chooseBotAction(page, 'Export')
   await expect(page.getByRole('dialog')).toContainText(`The folder ${workspace.folder}`)

@@ -21,6 +21,7 @@ test('a bot gets limits, helpers, a memory and a log', async ({ workspace, launc
   const { app, page, model } = await launch(replies({ command: 'cat /var/log/server.log' }, note))
   const saved = () => parse(readFileSync(join(workspace.home, 'agents/clerk.md'), 'utf8').split('---')[1])
 
+  await botRow(page, 'Clerk').click()
   await field(page, 'US dollars').pressSequentially('0.05')
   await field(page, 'Tokens in all').fill('90000')
   await page.getByRole('checkbox', { name: 'memory' }).check()
@@ -59,7 +60,7 @@ test('an external tool is shown as one, and runs only after a yes', async ({ wor
   await workspace.write('tools/shout.yaml', `name: shout\nusage_instructions_to_llm: Shout.\n${keys}`)
   const { app, page } = await launch(undefined, { XDG_CONFIG_HOME: join(workspace.home, '..', 'config') })
 
-  await expect(botRow(page, 'Reading')).toHaveAttribute('aria-current', 'true')
+  await botRow(page, 'Reading').click()
   await page.getByRole('checkbox', { name: /shout.*outside the sandbox/ }).check()
   await expect(summaryIn(page)).toContainText('Run shout on this computer, outside the sandbox')
   let asked = await answerQuestions(app, 'cancel')

@@ -146,6 +146,7 @@ test('edits keep the rest of the file, and edits made outside appear', async ({ 
     )
   await workspace.write('agents/clerk.md', file('read-only', 5, 'Sort.'))
   const { page } = await launch()
+  await botRow(page, '[Cc]lerk').click()
   await expect(page.getByLabel('Model', { exact: true })).toHaveValue('openai/own')
   await expect(page.getByText('does not act on "colour"')).toBeVisible()
 
@@ -167,6 +168,7 @@ test('edits keep the rest of the file, and edits made outside appear', async ({ 
 test('typing that cannot be saved stays on screen until it can', async ({ workspace, launch }) => {
   await workspace.write('agents/clerk.md', '---\nname: Clerk\n---\nSort.\n')
   const { page } = await launch()
+  await botRow(page, 'Clerk').click()
   await jobOn(page).fill('x'.repeat(1024 * 1024))
   await expect(page.getByRole('alert').filter({ hasText: 'not saved' })).toContainText('larger than 1 MB')
 
@@ -218,7 +220,7 @@ test('a bot is made, duplicated, renamed and deleted by keyboard', async ({ work
   await checkScreen(page, 'bots-delete')
   await expect(page.getByRole('menu', { includeHidden: true })).toHaveCount(0)
   await page.getByRole('button', { name: 'Delete', exact: true }).press('Enter')
-  await expect(page.getByRole('heading', { name: 'Scribe' })).toBeVisible()
+  await expect(page.getByRole('heading', { name: 'What do you want done?' })).toBeVisible()
   expect(await filesIn(workspace, 'agents')).toEqual(['scribe.md'])
   expect(await filesIn(workspace, 'trash')).toEqual([expect.stringContaining('café-notes.md')])
 })
@@ -227,6 +229,7 @@ test('broken files show their cause, and a broken bot can be revealed or deleted
   await workspace.write('agents/writing.md', '---\naccess: everything\n---\nDo it.')
   await workspace.write('tools/typo.yaml', 'name: typo\nusage_instructions_to_llm: Use it.\ninstal_commands: [ls]\n')
   const { app, page } = await launch()
+  await botRow(page, 'Reading').click()
   await expect(page.getByRole('alert').filter({ hasText: 'typo.yaml' })).toContainText('install_commands')
   await expect(botRow(page, 'Writing')).toBeHidden()
 
@@ -287,6 +290,7 @@ test('the page can store only paths that were picked, or that the file holds', a
   }
   for (const [method, input, code] of [
     ['bots.save', { bot: 'writing', changes: { prompt: 'Mine.' } }, 'built-in-bot'],
+    ['bots.run', { bot: 'writing', task: 'Anything', once: { folder: other } }, 'not-picked'],
     ['bots.delete', { file: join(workspace.home, 'config.toml') }, 'bot-not-listed'],
     ['bots.previewImport', { path: join(workspace.home, 'agents/clerk.md') }, 'not-picked'],
   ]) {
@@ -294,6 +298,7 @@ test('the page can store only paths that were picked, or that the file holds', a
   }
   expect(await textOf(workspace, 'clerk')).toBe(held)
 
+  await botRow(page, '[Cc]lerk').click()
   await expect(page.getByRole('group', { name: 'Folder' })).toContainText(join(workspace.home, 'held'))
   await page.getByRole('button', { name: 'Remove a.txt' }).click()
   await page.getByRole('checkbox', { name: 'cscope' }).check()

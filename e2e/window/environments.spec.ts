@@ -39,6 +39,7 @@ test('an SSH host is set up, tested, agreed to and worked on', async ({ workspac
     const launched = await launch(noting, { SSH_AUTH_SOCK: '', BOTYARD_VAULT_PASSWORD: 'a long test passphrase' })
     const { app, page } = launched
 
+    await botRow(page, 'Writing').click()
     await choosePlace(page, 'SSH host')
     await page.getByRole('group', { name: 'Host' }).getByRole('button', { name: 'Set up' }).click()
     const form = page.getByRole('form', { name: 'SSH settings' })

@@ -43,7 +43,7 @@ test('steps show thoughts, results and why a command was blocked; the terminal h
   const terminal = region(page, 'Terminal')
   await expect(terminal.locator('.xterm-fg-1')).toHaveText('receipt 12 has no date')
   await checkScreen(page, 'run-live')
-  await steps.getByText('for n in').click()
+  await steps.locator('summary').filter({ hasText: 'Run a command' }).first().click()
   await expect(steps).toContainText('receipt-80.pdf')
 
   await button(terminal, 'Copy').click()

@@ -36,5 +36,7 @@ test('a bot gets warnings, tables and unclaimed writing, each as quoted text', a
     String.raw`Row 1: "Bolts\n# \"b.pdf\"" | "2" (doubtful)`,
     'Writing that no field took: "Key: ***" (doubtful)',
   ])
-  expect(await listingOf(resultOf('a.pdf'))).toEqual(['# "a.pdf": 0 of 0 fields are filled in; nothing was found'])
+  expect(await listingOf(resultOf('a.pdf'))).toEqual([
+    '# "a.pdf": 0 of 0 fields are filled in; nothing was found, and read_document gives its text',
+  ])
 })

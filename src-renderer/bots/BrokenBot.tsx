@@ -5,8 +5,10 @@ import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { openDialog, revealBot } from './dialog-store.ts'
+import { useWarmSandbox } from './use-warm-sandbox.ts'
 
 export function BrokenBot({ id, broken: { file, problem } }: { id: string; broken: BrokenFile }) {
+  useWarmSandbox()
   const name = baseName(file)
   const message = problem.message.replace(`${file}:`, 'Line ').replace(file, name)
   return (

@@ -8,10 +8,10 @@ import { botDefaultsQuery, changesOf } from './store.ts'
 
 const WARM_DELAY_MS = 500
 
-/** The sandbox stays when the user leaves the screen, since starting a run does that. */
-export function useWarmSandbox(bot: ShownBot, once: BotChanges = {}): void {
-  const { folder, access, tools, network, sandbox, image } = bot.settings
-  const shape = JSON.stringify([bot.id, folder, access, tools, network, sandbox, image])
+/** The sandbox stays when the user leaves the screen, since starting a run does that. With no bot, it goes. */
+export function useWarmSandbox(bot?: ShownBot, once: BotChanges = {}): void {
+  const { folder, access, tools, network, sandbox, image } = bot?.settings ?? {}
+  const shape = JSON.stringify([bot?.id, folder, access, tools, network, sandbox, image])
   // The config or a tool may have changed even when these answers have not.
   const defaultsFetchedAt = useQuery(botDefaultsQuery).dataUpdatedAt
   const toolsFetchedAt = useQuery(toolsQuery).dataUpdatedAt
@@ -19,7 +19,7 @@ export function useWarmSandbox(bot: ShownBot, once: BotChanges = {}): void {
 
   // What is wrong shows when the run starts.
   const warm = useEffectEvent(() =>
-    call('bots.warm', { bot: bot.id, changes: { ...changesOf(bot.id), ...once } }).catch(() => {}),
+    call('bots.warm', { bot: bot?.id, changes: bot && { ...changesOf(bot.id), ...once } }).catch(() => {}),
   )
 
   useEffect(() => {
