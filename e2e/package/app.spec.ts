@@ -115,7 +115,9 @@ test('the built-in sandbox, documents, pictures, MCP and a TypeScript extension 
   const icon = await readFile(join(root, 'resources', 'icon.png'), 'base64')
   const calls = [
     { command: `grep -l Total *.txt | wc -l; sqlite3 :memory: 'select 6 * 7'; echo ${icon} | base64 -d > icon.png` },
-    { command: `python3 -c 'import json; print(json.dumps([5]))' | jq '.[0]'; find . -name 'b*' | xargs rg -c Total` },
+    {
+      command: `python3 -c 'import json; print(json.dumps([5]))' | jq '.[0]'; find . -maxdepth 1 -name 'b*' | xargs rg -c Total`,
+    },
     callOf('write_document', { path: 'a.xlsx', markdown: '| A |\n|-|\n| 2 |' }),
     callOf('edit_workbook', { path: 'a.xlsx', cells: { B2: '=A2*2' } }),
     callOf('write_document', { path: 'a.docx', markdown: '# Minutes' }),

@@ -342,6 +342,15 @@ describe('editing a workbook', () => {
     await expect(edit(workbookWith(rows, extra), cells)).rejects.toThrow(cause)
   })
 
+  test('numbers that are stored as text are named, since a sum leaves them out', async () => {
+    const cells = ['4.35', '$1,200', '00417', '31.01.2024', 'A4'].map(
+      (text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`,
+    )
+    const book = workbookWith(`<row>${cells.join('')}<c><v>2</v></c></row>`)
+    expect(await read(book)).toContain('leave them out: A1, B1]')
+    expect((await edit(book, { G1: '=SUM(A1:F1)' })).report).toMatch(/G1: 2 .*leave them out: A1, B1]$/s)
+  })
+
   test('an unknown sheet is refused with the names of those there are', async () => {
     await expect(edit(workbookWith(rows), { A1: 1 }, 'Sales')).rejects.toMatchObject({
       hint: expect.stringContaining('"Data", "Other one"'),

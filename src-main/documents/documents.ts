@@ -11,6 +11,8 @@ import type { WorkbookEdit } from './office/edit-workbook.ts'
 /** Pages of text are so quick that a task for each would cost more than they do. */
 const PARTS_PER_TASK = 8
 const HEAP_MB = 1536
+/** Left alone, the heap's room for new objects grows for as long as pages are read. */
+const YOUNG_HEAP_MB = 6
 
 export interface ReadOptions {
   /** Such as `1-3,7` or `5-`. Sheets and slides count as pages. */
@@ -34,6 +36,7 @@ export interface ReadPart {
 export class Documents {
   private readonly pool = new TaskPool<Tasks>('document-worker.js', 'The document reader', {
     maxOldGenerationSizeMb: HEAP_MB,
+    maxYoungGenerationSizeMb: YOUNG_HEAP_MB,
   })
   readonly concurrency = this.pool.size
   /** So that a task's time does not count while it waits for a worker. */

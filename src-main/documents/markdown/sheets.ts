@@ -1,6 +1,6 @@
 import { counted } from '../../common/words.ts'
 import { lettersOf } from '../office/references.ts'
-import type { Sheet, Workbook } from '../office/workbook.ts'
+import { textNumbersIn, type Sheet, type Workbook } from '../office/workbook.ts'
 import { attribute, descendants, textIn } from '../office/xml.ts'
 import { paragraphs, tableOf } from './table.ts'
 
@@ -46,6 +46,7 @@ export function sheetToMarkdown(workbook: Workbook, sheet: Sheet): string {
     charts.length > 0 && `[It has ${counted(charts.length, 'chart')}.]`,
     gridOf(filledCells(workbook, sheet)),
     currencies.size > 0 && `[Columns with amounts: ${[...currencies].join(', ')}]`,
+    textNumbersIn(sheet),
     merged.length > 0 && `[Merged: ${merged.join(', ')}]`,
     comments
       .map((comment) => `[Comment on ${attribute(comment, 'ref')}] ${descendants(comment, 't').map(textIn).join('')}`)

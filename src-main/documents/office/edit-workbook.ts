@@ -4,7 +4,7 @@ import { InputError, orUndefined } from '../../contract/errors.ts'
 import { calculate, isSame, isUnknown } from './calculate.ts'
 import { isWithin, nameOf, outsideQuotes, rangeOf, shifted, type Place } from './references.ts'
 import { saveWorkbook, Styles } from './save-workbook.ts'
-import { DAYS_TO_1904, type Cell, type Sheet, type Value, type Workbook } from './workbook.ts'
+import { DAYS_TO_1904, textNumbersIn, type Cell, type Sheet, type Value, type Workbook } from './workbook.ts'
 import { attribute, childOf, descendants } from './xml.ts'
 
 export type CellInput = string | number | boolean | null
@@ -184,6 +184,7 @@ export function editWorkbook(workbook: Workbook, edit: WorkbookEdit): { bytes: U
   const report = [
     `On the sheet "${sheet.name}", these cells are now:`,
     ...shown,
+    ...([...edited.values()].some(({ formula }) => formula) ? [textNumbersIn(sheet) ?? []].flat() : []),
     ...(isWaiting ? ['A formula without a value gets one when the workbook is opened.'] : []),
   ]
   return { bytes: saveWorkbook(workbook, changed, styles), report: report.join('\n') }

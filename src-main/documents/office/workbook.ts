@@ -32,6 +32,7 @@ const USUAL_FORMATS: Record<number, string> = {
 }
 /** The days between the two dates from which workbooks count. */
 export const DAYS_TO_1904 = 1462
+const MOST_NAMED = 20
 
 export type Value = string | number | boolean | { error: string }
 
@@ -163,4 +164,19 @@ function valueOf(cell: Element, strings: string[]): Value | undefined {
       : type === 'str' || type === 'd'
         ? text
         : Number(text)
+}
+
+/** They look like any other number, and make a sum wrong with no error. Codes such as 00417 are meant as text. */
+export function textNumbersIn({ cells }: Sheet): string | undefined {
+  const names = [...cells].flatMap(([name, { value }]) =>
+    typeof value === 'string' &&
+    /^[\s(-]*\p{Sc}?\s*-?(?!0\d)\d[\d.,'\s]*[\p{Sc}%)]?\s*$/u.test(value) &&
+    !/\.\d\d?\./.test(value)
+      ? name
+      : [],
+  )
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : ''
+  return names.length > 0
+    ? `[Stored as text, so SUM and its like leave them out: ${names.slice(0, MOST_NAMED).join(', ')}${more}]`
+    : undefined
 }
