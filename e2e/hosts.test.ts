@@ -12,6 +12,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
+import { callOf, replies } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { ensureBaseImage, skipDocker } from './support/docker.ts'
 import { delegate, observationsOf, repliesTo } from './support/replies.ts'
@@ -138,6 +139,20 @@ for (const kind of ['local', 'ssh']) {
       expect((await botyard(...args('read-write', '--bot', 'chief'))).json()).toMatchObject({ status: true })
       expect(observationsOf(server, 'Edit').at(-1)).toContain('one\nmore')
       expect(contentOf(folder)).toEqual({ 'a.txt': 'one\nmore\n', 'more.txt': 'one\nmore\n' })
+      expect(left()).toEqual([])
+    })
+
+    test('edits a file and a workbook with its own tools', async () => {
+      const script = replies(
+        callOf('edit_file', { path: 'a.txt', old_text: 'one', new_text: 'two' }),
+        callOf('write_document', { path: 'a.xlsx', markdown: '| A |\n|-|\n| 2 |' }),
+        callOf('edit_workbook', { path: 'a.xlsx', cells: { B2: '=A2*2' } }),
+        callOf('read_document', { path: '.' }),
+      )
+      const { botyard, args, folder, left, server } = await on(kind, script)
+      await botyard(...args('auto-apply'))
+      expect(observationsOf(server, 'Edit').at(-1)).toContain('| 2 | 2 | 4 (=A2*2) |')
+      expect(contentOf(folder)).toMatchObject({ 'a.txt': 'two\n', 'a.xlsx': expect.stringMatching(/^PK/) })
       expect(left()).toEqual([])
     })
   })

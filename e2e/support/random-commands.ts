@@ -5,7 +5,7 @@ import fc from 'fast-check'
 import { ChangeSet } from '../../src-main/changes/change-set.ts'
 import { recordChanges } from '../../src-main/changes/record.ts'
 import { FolderSnapshot } from '../../src-main/changes/snapshot.ts'
-import { started, type OpenEnvironment } from './environments.ts'
+import { openBuiltin, started, type OpenEnvironment } from './environments.ts'
 import { runBegins, treeOf } from './review.ts'
 import { scratchFolder } from './scratch.ts'
 
@@ -54,7 +54,9 @@ export const withDates = (folder: string) =>
 export const contentsOf = (tree) => new Set(tree.flatMap(({ bytes }) => bytes ?? []))
 
 /** Runs a script in a sandbox under review, and with this computer's own bash on a copy. */
-export async function reviewed(open: OpenEnvironment, script: string) {
+export async function reviewed(open: OpenEnvironment, drawn: string) {
+  // The built-in sandbox makes no hard links.
+  const script = open === openBuiltin ? drawn.replace(/^ln (?!-s)/gm, 'cp -p ') : drawn
   const [folder, copy] = [oldFolder(), scratchFolder()]
   execFileSync('cp', ['-a', `${folder}/.`, copy])
   spawnSync('bash', ['-c', script], { cwd: copy })

@@ -22,9 +22,7 @@ for (const [name, open, numRuns] of [
       const choices = fc.array(fc.tuple(fc.constantFrom('apply', 'apply', 'discard', 'undo'), fc.nat()), {
         maxLength: 6,
       })
-      const property = fc.asyncProperty(scripts, choices, fc.nat(7), async (drawn, choices, killAt) => {
-        // The built-in sandbox makes no hard links.
-        const script = open === openBuiltin ? drawn.replace(/^ln (?!-s)/gm, 'cp -p ') : drawn
+      const property = fc.asyncProperty(scripts, choices, fc.nat(7), async (script, choices, killAt) => {
         const { folder, copy, original, kept, store, skipped, changes } = await reviewed(open, script)
         const expectNoLoss = () => expect([...contentsOf(treeOf(folder))]).toEqual(expect.arrayContaining(kept))
         const paths = (await changes.list()).map(({ path }) => path)

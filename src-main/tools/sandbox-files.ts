@@ -8,6 +8,7 @@ import { BotyardError } from '../contract/errors.ts'
 import { quote } from '../platform/escape.ts'
 import { describeFault, type Sandbox } from './command-runner.ts'
 
+const DRAFTS = '/tmp/.botyard-drafts'
 const TIMEOUT_SECONDS = 120
 
 /** A name that no command takes for an option. */
@@ -45,8 +46,7 @@ export async function writeInSandbox(
   bytes: Uint8Array,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const name = `.botyard-${randomUUID()}`
-  const [file, draft, old] = [shellName(path), `/tmp/${name}`, `/tmp/${name}.old`]
+  const name = randomUUID()
   const run = (command: string) => capture(environment, command, signal, TIMEOUT_SECONDS)
   const causeIn = (output: string) => redactor.text(output).trim().slice(-500) || 'Check that the disk is not full.'
   const entry = {
@@ -56,8 +56,10 @@ export async function writeInSandbox(
     size: bytes.length,
     content: Readable.from([Buffer.from(bytes)]),
   } as const
-  await environment.receive('/tmp', Readable.from([entry]), signal)
+  await environment.receive(DRAFTS, Readable.from([entry]), signal)
 
+  const place = posix.join(environment.relocate?.(DRAFTS) ?? DRAFTS, name)
+  const [file, draft, old] = [shellName(path), shellName(place), shellName(`${place}.old`)]
   const isWhole = `test $(wc -c < ${draft}) -eq ${bytes.length}`
   const ready = await run(
     `${isWhole} && mkdir -p ${shellName(posix.dirname(path))} && { test ! -e ${file} || cat ${file} > ${old}; }`,
