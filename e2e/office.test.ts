@@ -124,7 +124,7 @@ describe.each(['builtin', 'docker'])('in the %s sandbox', (kind) => {
       ])
       expect(server.requests.at(-1).messages.flatMap(({ pictures = [] }) => pictures)).toHaveLength(1)
       expect((await botyard('runs', 'diff', run.json().runId)).stdout).toMatch(
-        /^#  # Equipment Lease$.*^# -\| Rent \| £315.*^# \+It has ended\.$/ms,
+        /^# {2}# Equipment Lease$.*^# -\| Rent \| £315.*^# \+It has ended\.$/ms,
       )
     },
   )

@@ -133,7 +133,9 @@ export function mayUse({ bot, settings, config }: Plan, tool: string): boolean {
   const passes = ({ tools_allow: allow = [], tools_deny: deny = [] }: BotSettings) =>
     !withKin(tool).some((name) => matchesAny(deny, name)) && (allow.length === 0 || matchesAny(allow, tool))
   return (
-    withKin(tool).every((name) => isSwitchedOn(config, name)) && passes(settings) && (bot.id !== MAIN_BOT || passes(config.orchestration.main_agent))
+    withKin(tool).every((name) => isSwitchedOn(config, name)) &&
+    passes(settings) &&
+    (bot.id !== MAIN_BOT || passes(config.orchestration.main_agent))
   )
 }
 
