@@ -62,6 +62,10 @@ def main() -> int:
 
     def prepare(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
         entry.uname = entry.gname = "root"
+        source = os.path.join(folder, entry.name)
+        if archive == "-" and os.path.isfile(source) and os.lstat(source).st_ino == os.fstat(1).st_ino:
+            print(f"tar: {entry.name}: file is the archive; not dumped", file=sys.stderr)
+            return None
         return None if fits(entry.name, excluded) else show(entry)
 
     if "-c" in options:

@@ -1,4 +1,5 @@
 import { fstatSync } from 'node:fs'
+import { orUndefined } from '../../contract/errors.ts'
 import type { Shell } from './bash/shell.ts'
 import { Failure, unsupported } from './failures.ts'
 import type { FileTree } from './file-tree.ts'
@@ -16,6 +17,7 @@ export type Program = (process: Process) => number
 export class Process {
   readonly tree: FileTree
   private readonly opened = new Set<Stream>()
+  private readonly inputs = new WeakSet<Stream>()
   private pending = ''
 
   constructor(
@@ -61,7 +63,9 @@ export class Process {
   }
 
   open(name: string, how: OpenMode = 'read'): Stream {
+    if (how === 'replace') this.refuseOwnInput(name)
     const stream = this.shell.open(name, how, this.opened)
+    if (how === 'read') this.inputs.add(stream)
     if (how === 'read') this.refuseOwnOutput(stream)
     return stream
   }
@@ -71,6 +75,13 @@ export class Process {
     const isOwn = file && file.path === this.shell.streams.get(1)?.file?.path
     if (isOwn && fstatSync(file.descriptor).size > 0)
       throw unsupported(`Reading ${file.path} while the output goes to it`)
+  }
+
+  /** How much of the file survived would depend on the size of the program's buffer. */
+  private refuseOwnInput(name: string): void {
+    const reading = [...this.opened].flatMap((stream) => (this.inputs.has(stream) && stream.file?.path) || [])
+    const path = reading.length > 0 && orUndefined(() => this.tree.find(this.pathOf(name), 'follow').path)
+    if (path && reading.includes(path)) throw unsupported(`Replacing ${name} while it is being read`)
   }
 
   close(stream: Stream): void {

@@ -125,6 +125,11 @@ export function runWasi(module: WebAssembly.Module, process: Process, options: W
     const { atimeMs, mtimeMs } = place.stats
     place.volume.setTimes(place, pick(accessed, flags, atimeMs), pick(modified, flags >> 2, mtimeMs))
   }
+  /** WASI has no way to ask for a private file, which is what mktemp makes. */
+  function made(path: string, privateMode: number): void {
+    const place = process.name === 'mktemp' && find(path)
+    if (place) place.volume.setMode(place, privateMode)
+  }
   function descriptorOf(fd: number): number {
     const descriptor = handleOf(fd).stream.file?.descriptor
     if (descriptor === undefined) throw fsError('ESPIPE', '')
@@ -272,7 +277,10 @@ export function runWasi(module: WebAssembly.Module, process: Process, options: W
         if (how & DIRECTORY && !found?.stats.isDirectory()) throw fsError('ENOTDIR', path)
         if (found?.stats.isDirectory() && (how & DIRECTORY || !writes))
           handle = { stream: device(), path: found.path, isFolder: true }
-        if (!found) process.close(process.open(path, 'update'))
+        if (!found) {
+          process.close(process.open(path, 'update'))
+          made(path, 0o600)
+        }
       }
       handle ??= {
         stream: process.open(
@@ -299,6 +307,7 @@ export function runWasi(module: WebAssembly.Module, process: Process, options: W
     path_create_directory(fd: number, at: number, length: number) {
       const place = tree.vacancy(pathOf(fd, at, length))
       place.volume.makeFolder(place)
+      made(place.path, 0o700)
     },
     path_remove_directory(fd: number, at: number, length: number) {
       const path = pathOf(fd, at, length)

@@ -33,6 +33,9 @@ function tokensOf({ parts, text }: { parts?: readonly WordPart[]; text: string }
 }
 
 /** One command's expansions. */
+/** Any other name after a `~` is no user's, and stays as it is. */
+const OTHER_HOME = /^~(root|bot|nobody|daemon|www-data|[-+]\d*|\d+)(\/|$)/
+
 export class Expansion {
   /** What to do when the command has ended, for its `<(…)` and `>(…)`. */
   readonly afterwards: (() => void)[] = []
@@ -95,6 +98,7 @@ export class Expansion {
     const home = this.shell.variables.get('HOME') ?? '~'
     return tokens.flatMap((token, index) => {
       if (typeof token !== 'string') return this.part(token, false)
+      if (index === 0 && OTHER_HOME.test(token)) throw unsupported(token)
       const next = tokens[1] ?? '/'
       const isHome =
         index === 0 && (token.startsWith('~/') || (token === '~' && typeof next === 'string' && next.startsWith('/')))

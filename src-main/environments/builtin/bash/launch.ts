@@ -11,6 +11,7 @@ import type { Shell } from './shell.ts'
 import { Variables } from './variables.ts'
 
 export const PATH = '/usr/local/bin:/usr/bin:/bin'
+const AT_START = { IFS: ' \t\n', PATH, HOSTNAME: 'sandbox', OSTYPE: 'linux-gnu' }
 /** GNU's leave a file at the line where they stopped, for the next command to go on from. */
 const STOP_EARLY = /^(head|sed|[ef]?grep)$/
 
@@ -25,7 +26,7 @@ export function startWith(
   unexported: Record<string, string> = {},
 ): void {
   shell.variables = new Variables()
-  for (const [name, value] of Object.entries({ IFS: ' \t\n', PATH, ...unexported })) shell.variables.set(name, value)
+  for (const [name, value] of Object.entries({ ...AT_START, ...unexported })) shell.variables.set(name, value)
   for (const [name, value] of Object.entries({ ...exported, PWD: shell.directory })) {
     if (/^[a-z_]\w*$/i.test(name)) shell.variables.set(name, value).isExported = true
   }

@@ -13,7 +13,7 @@ export interface Variable {
 }
 
 const OF_BASH =
-  /^(LINENO|BASH_(?!REMATCH|SOURCE)\w+|BASHPID|PPID|EPOCH\w+|SRANDOM|GLOBIGNORE|CDPATH|OPT(ARG|IND)|SHELLOPTS)$/
+  /^(LINENO|BASH_(?!REMATCH|SOURCE)\w+|BASHPID|PPID|EPOCH\w+|SRANDOM|GLOBIGNORE|CDPATH|OPT(ARG|IND)|SHELLOPTS|(HOST|MACH)TYPE)$/
 
 export class Variables {
   /** For each function that is running, the variables that its local ones hide. */

@@ -115,7 +115,10 @@ const PROGRAMS: Record<string, Entry> = {
   tr: ['c,C,complement d,delete s,squeeze-repeats t'],
   truncate: ['s,size=', named],
   unexpand: ['a'],
-  uniq: ['c,count d,repeated D u,unique i,ignore-case s,skip-chars= w,check-chars='],
+  uniq: [
+    'c,count d,repeated D u,unique i,ignore-case s,skip-chars= w,check-chars=',
+    ({ operands }) => operands.length > 1 && operands[0] === operands[1] && 'Writing to its input',
+  ],
   unlink: ['', named],
   wc: ['l,lines w,words c,bytes m,chars L', wellEncoded],
 }

@@ -1,5 +1,6 @@
 // find and xargs, which run other commands.
 import { posix } from 'node:path'
+import { orUndefined } from '../../../contract/errors.ts'
 import { toBytes, toText } from '../lossless-text.ts'
 import { Failure, unsupported } from '../failures.ts'
 import { countFrom, optionsOf } from './options.ts'
@@ -44,8 +45,19 @@ export const find: Program = (process) => {
   const given = [...process.args]
   const mark = `\x01${Math.random()}`
   /** What to do with the path at each kind of mark. */
-  const actions: ((path: string) => void)[] = []
-  const marked = (action: (path: string) => void) => `${mark}${actions.push(action) - 1} %p${mark}`
+  const actions: ((path: string, depth: number) => void)[] = []
+  const marked = (action: (typeof actions)[number]) => `${mark}${actions.push(action) - 1} %d %p${mark}`
+  /** Folders that a command has moved or removed, which GNU's find would not have got into. */
+  const gone: string[] = []
+  function noticingLoss(path: string, depth: number, work: () => unknown): void {
+    const isFolder = () => orUndefined(() => process.tree.find(process.pathOf(path), 'keep').stats.isDirectory())
+    const deepest = args.includes('-maxdepth') ? Number(args[args.lastIndexOf('-maxdepth') + 1]) : Infinity
+    const goesIn = isFolder() && depth < deepest && !args.includes('-depth') && !args.includes('-prune')
+    work()
+    if (!goesIn || isFolder()) return
+    gone.push(path.replace(/\/?$/, '/'))
+    process.warn(`'${path}': No such file or directory`)
+  }
   const batches: { words: string[]; paths: string[] }[] = []
   const [args, references]: [string[], string[]] = [[], []]
   for (let word; (word = given.shift()) !== undefined;) {
@@ -70,7 +82,13 @@ export const find: Program = (process) => {
         throw unsupported('Anything but another, or -print, after -exec … ;')
       args.push(
         '-printf',
-        marked((path) => chain.every((one) => runOn(process, one, path)) && end && process.print(path + end)),
+        marked((path, depth) =>
+          noticingLoss(
+            path,
+            depth,
+            () => chain.every((one) => runOn(process, one, path)) && end && process.print(path + end),
+          ),
+        ),
       )
     } else if (word === '-printf') {
       const format = given.shift() ?? ''
@@ -116,9 +134,11 @@ export const find: Program = (process) => {
   }
 
   for (const [index, part] of toText(output.read(Infinity)).split(mark).entries()) {
+    const [, action, depth, path = ''] = /^(\d+) (\d+) (.*)$/s.exec(part) ?? []
     if (index % 2 === 0) process.print(part)
-    else actions[parseInt(part)]?.(part.slice(part.indexOf(' ') + 1))
+    else if (!gone.some((folder) => path.startsWith(folder))) actions[Number(action)]?.(path, Number(depth))
   }
+  if (gone.length > 0) status = 1
   for (const { words, paths } of batches.filter(({ paths }) => paths.length > 0)) {
     if (process.spawn([...words.slice(0, -1), ...paths]) !== 0) status = 1
   }
