@@ -2,7 +2,7 @@
 import { join, parse } from 'node:path'
 import { z } from 'zod'
 import type { Watch } from '../contract/automations.ts'
-import { problemSchema } from '../contract/errors.ts'
+import { problemSchema } from '../contract/problem.ts'
 import { formResultSchema } from '../contract/forms.ts'
 import { completed } from '../forms/common/rules.ts'
 import { stampOf } from '../forms/inbox/reading.ts'

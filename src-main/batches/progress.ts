@@ -7,7 +7,8 @@ import {
   type BatchItem,
   type BatchLimits,
 } from '../contract/batches.ts'
-import { BotyardError, problemSchema, type Problem } from '../contract/errors.ts'
+import { BotyardError, type Problem } from '../contract/errors.ts'
+import { problemSchema } from '../contract/problem.ts'
 import { isGoing, spentBy, type RunState } from '../contract/run-state.ts'
 import { sandboxInUseSchema, type SandboxInUse } from '../contract/settings.ts'
 import { addCharge, emptyTally, spentSchema, type Spent } from '../contract/spending.ts'

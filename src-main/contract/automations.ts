@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { problemSchema, type BrokenFile, type Problem } from './errors.ts'
+import { type BrokenFile, type Problem } from './errors.ts'
+import { problemSchema } from './problem.ts'
 import type { FormTable } from './forms.ts'
 import { outcomeSchema } from './run-events.ts'
 import { chatSchema, storedRequestSchema } from './run-request.ts'

@@ -1,8 +1,9 @@
-import { z } from 'zod'
-
 /** An error as it is logged, printed and sent to the window. */
-export const problemSchema = z.object({ code: z.string(), message: z.string(), hint: z.string().optional() })
-export type Problem = z.infer<typeof problemSchema>
+export interface Problem {
+  code: string
+  message: string
+  hint?: string
+}
 
 /** A failure that a user can act on: `message` says what is wrong and `hint` what to do about it. */
 export class BotyardError extends Error {

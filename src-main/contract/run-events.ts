@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { problemSchema } from './errors.ts'
+import { problemSchema } from './problem.ts'
 import { storedRequestSchema } from './run-request.ts'
 import { accessSchema, networkSchema, sandboxInUseSchema } from './settings.ts'
 import { chargeSchema, spentSchema } from './spending.ts'

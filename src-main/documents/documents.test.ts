@@ -83,7 +83,7 @@ describe('reading', () => {
     const pdf = await pdfOf(Array.from({ length: 40 }, (_, index) => [[`p${index + 1}`, 50, 50]]))
     expect((await read(pdf)).match(/p\d+/g)).toEqual(Array.from({ length: 40 }, (_, index) => `p${index + 1}`))
     expect((await read(pdf, { pages: '2, 39-' })).match(/p\d+/g)).toEqual(['p2', 'p39', 'p40'])
-    await expect(read(pdf, { pages: '41' })).rejects.toThrow('a.x has 40 pages.')
+    await expect(read(pdf, { pages: '41' })).rejects.toThrow('a.x ends with page 40.')
     await expect(read(pdf, { pages: 'last' })).rejects.toMatchObject({ code: 'bad-pages' })
   })
 

@@ -1,6 +1,5 @@
 import pLimit from 'p-limit'
 import { pMapIterable } from 'p-map'
-import { counted } from '../common/words.ts'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
 import { documentLimits } from './common/limits.ts'
 import type { NamedFile, Tasks } from './document-worker.ts'
@@ -145,7 +144,7 @@ function indexesIn(pages = '', count: number, name: string): number[] {
         'Give their numbers, as in 1-3,7. Sheets and slides count as pages.',
       )
     if (from > count && pages)
-      throw new InputError('bad-pages', `${name} has ${counted(count, 'page')}.`, 'Ask for one of those.')
+      throw new InputError('bad-pages', `${name} ends with page ${count}.`, 'Ask for that or an earlier one.')
     return [from, to] as const
   })
   return Array.from({ length: count }, (_, index) => index).filter((index) =>
