@@ -6,7 +6,18 @@ import tseslint from 'typescript-eslint'
 
 /** The folders of the engine from the bottom up. Each may import those before it. */
 const layers = [
-  ...['contract', 'common', 'platform', 'agent', 'workspace', 'models', 'environments', 'changes', 'documents'],
+  ...[
+    'contract',
+    'common',
+    'platform',
+    'agent',
+    'workspace',
+    'models',
+    'network',
+    'environments',
+    'changes',
+    'documents',
+  ],
   ...['forms', 'tools', 'runs', 'workbench', 'mcp', 'batches', 'channels', 'extensions', 'automations'],
 ]
 const fronts = ['cli', 'desktop', 'library']

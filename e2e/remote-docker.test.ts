@@ -16,6 +16,7 @@ import { cliWith, commands } from './support/cli.ts'
 import { baseImage, dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import { environmentContract } from './support/environment-contract.ts'
 import { collect, started } from './support/environments.ts'
+import { startListener } from './support/listener.ts'
 import { scratchFolder, writeFiles } from './support/scratch.ts'
 
 /** The local engine at a port on the loopback, for as long as the test lasts. */
@@ -56,6 +57,18 @@ describe.skipIf(skipDocker)('an engine reached over the network', () => {
   const open = async (spec, workspace) => openAt((await relay()).host)(spec, workspace)
 
   environmentContract({ open, foldersOnly: true })
+
+  test('lets a bot through to a listed host from this computer, and the receipt names the engine', async () => {
+    const { host, port, close } = await startListener()
+    onTestFinished(close)
+    const get = `exec 3<>/dev/tcp/127.0.0.1/3128; printf 'GET http://${host}/ HTTP/1.0\\r\\n\\r\\n' >&3; tail -n 1 <&3`
+    const { botyard } = await cliWith(commands(get), { env: { DOCKER_HOST: (await relay()).host } })
+    const { result, runId } = (await botyard('run', 'Go', '--bot', 'reading', '--allow-host', host, '--json')).json()
+    expect(result).toBe('reached')
+    expect((await botyard('runs', 'show', runId)).stdout).toMatch(
+      new RegExp(`:${port}: sent.*Docker at tcp://.*: the commands`, 's'),
+    )
+  })
 
   test.each(['read-only', 'review', 'read-write'])('under %s mounts nothing, and says why', async (access) => {
     const { workspace, notices, environment } = await started(open, { folder: scratchFolder({ a: '' }), access })

@@ -68,6 +68,26 @@ test('each chat has its own conversation, until /new', async () => {
   expect(await say('Again')).toBe('1')
 })
 
+test('a question is answered by a button or in words, and a message during a turn reaches the bot', async () => {
+  let release
+  const held = new Promise((resolve) => (release = resolve))
+  const ask = { calls: [{ name: 'ask_user', arguments: { question: 'Which year?', choices: ['Last', 'This'] } }] }
+  const { telegram, model, engine } = await connected(({ turn, messages }) =>
+    turn < 2 ? ask : turn === 2 ? held : { text: messages.flatMap(({ text }) => text || []).join('|') },
+  )
+  telegram.write(OWNER, 'Sum up')
+  const { text, reply_markup } = await telegram.next()
+  expect(text).toBe('Which year?')
+  telegram.press(OWNER, reply_markup.inline_keyboard[1][0].callback_data)
+  await telegram.next()
+  telegram.write(OWNER, 'Both')
+  await expect.poll(() => model.requests.length, PATIENT).toBe(3)
+  telegram.write(OWNER, 'Briefly')
+  await expect.poll(() => engine.runs.state(engine.runs.goingIds[0]).steps.at(-1).text, PATIENT).toBe('Briefly')
+  release({ text: 'Long' })
+  expect((await telegram.next()).text).toBe('Sum up|The user answered: This|The user answered: Both|Long|Briefly')
+})
+
 test('/stop ends a turn', async () => {
   const { telegram, model } = await connected(() => ({ hang: true }))
   telegram.write(OWNER, 'Think for ever')

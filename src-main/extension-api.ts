@@ -94,6 +94,8 @@ export interface Channel extends Service {
   deliver(reply: { chatId: string; text: string; files: OutputFile[] }): unknown
   /** `signal` aborts when the question is settled elsewhere, or lapses. Without this method, such calls are denied. */
   approve?(request: Call & { chatId: string }, signal: AbortSignal): Promise<boolean>
+  /** The bot's question. Resolves to a choice or other words, as `steer` may instead. Without it, no one is there. */
+  ask?(question: { chatId: string; text: string; choices: string[] }, signal: AbortSignal): Promise<string | undefined>
 }
 
 export interface ChannelMessage {
@@ -110,6 +112,8 @@ export interface ChannelHost {
   readonly config: Record<string, unknown>
   /** A chat's messages take turns. Resolves when this one's reply has been delivered, and never rejects. */
   publish(message: ChannelMessage): Promise<void>
+  /** Hands a text to the chat's running bot, or answers its question. False when it should be published instead. */
+  steer(chatId: string, text: string): boolean
   /** Stops the chat's turn and those that wait. False when there was none. */
   interrupt(chatId: string): boolean
   /** Messages that are published after this start a new conversation. */

@@ -5,6 +5,7 @@ description: Opens, reads and fills in web pages with headless Chromium. The bot
 install_commands:
   - apt-get update
   - apt-get install -y --no-install-recommends chromium chromium-driver fonts-liberation python3
+  - mkdir -p /etc/chromium/policies/managed && ln -sf /tmp/.browser/policy.json /etc/chromium/policies/managed/botyard.json
 
 verify_commands:
   - chromium --version

@@ -5,13 +5,35 @@ import type { Model } from './model.ts'
 
 export type Limits = Pick<BotSettings, 'max_tool_iterations' | 'timeout_seconds' | 'max_total_tokens' | 'max_cost_usd'>
 
+const MORE = { 'max-iterations': 'steps', 'max-tokens': 'tokens', 'max-cost': 'money', timeout: 'time' }
+/** A limit is near when this share of it is used, and it leaves no more than so many replies. */
+const [NEAR_SHARE, NEAR_REPLIES] = [0.8, 10]
+/** The next step may be slower than those so far. */
+const TIME_MARGIN = 1.25
+
+/** What one step takes. */
+export interface Pace {
+  tokens: number
+  cost: number
+  milliseconds: number
+}
+
+interface Limit {
+  code: keyof typeof MORE
+  message: string
+  used: number
+  most: number
+  eachStep: keyof Pace | 1
+}
+
 /** What a bot may still spend. All that a child spends is spent by each bot above it too. */
 export class Budget {
   private iterations: number
   private tokens: number
   private cost: number
-  private millisecondsLeft: number
-  private clock?: { timer: NodeJS.Timeout; since: number }
+  private millisecondsUsed: number
+  private hasEnded = false
+  private clock?: { timer?: NodeJS.Timeout; since: number }
   /** This budget and those above it, the run's first and then any that it shares. */
   private line: Budget[] = [this]
 
@@ -25,7 +47,7 @@ export class Budget {
     this.iterations = spent?.iterations ?? 0
     this.tokens = spent ? spent.usage.inputTokens + spent.usage.outputTokens : 0
     this.cost = spent?.cost ?? 0
-    this.millisecondsLeft = (limits.timeout_seconds ?? Infinity) * 1000 - (spent?.milliseconds ?? 0)
+    this.millisecondsUsed = spent?.milliseconds ?? 0
   }
 
   child(limits: Limits, onTimeUp: (reason: BotyardError) => void): Budget {
@@ -44,7 +66,32 @@ export class Budget {
 
   /** The limit that forbids another reply, if one does. */
   get exhausted(): BotyardError | undefined {
-    return this.line.map((budget) => budget.ownLimitReached()).find(Boolean)
+    for (const budget of this.line) {
+      const reached = budget.counted.find(({ used, most }) => used >= most)
+      if (reached) return budget.errorFor(reached)
+    }
+    return undefined
+  }
+
+  /** The nearest limit, if one is near, and how many replies it is likely to leave. */
+  nearLimit(pace: Pace): { limit: BotyardError; repliesLeft: number } | undefined {
+    const near = this.line.flatMap((budget) =>
+      [...budget.counted, budget.time].flatMap((limit) => {
+        const { used, most, eachStep } = limit
+        const steps = (most - used) / (eachStep === 1 ? 1 : pace[eachStep])
+        // A reply may go past any other limit, but is cut off by the time.
+        const isTime = eachStep === 'milliseconds'
+        const repliesLeft = isTime ? Math.floor(steps / TIME_MARGIN) : Math.ceil(steps)
+        const isNear = (used >= NEAR_SHARE * most && repliesLeft <= NEAR_REPLIES) || (repliesLeft <= 1 && !isTime)
+        return isNear ? { limit: budget.errorFor(limit), repliesLeft } : []
+      }),
+    )
+    return near.sort((a, b) => a.repliesLeft - b.repliesLeft)[0]
+  }
+
+  /** Without the pauses. */
+  get millisecondsWorked(): number {
+    return this.millisecondsUsed + (this.clock ? performance.now() - this.clock.since : 0)
   }
 
   spendIteration(): void {
@@ -61,17 +108,23 @@ export class Budget {
   }
 
   startClock(): void {
-    if (this.clock || this.millisecondsLeft === Infinity) return
-    const message = `Timeout of ${this.limits.timeout_seconds} seconds reached`
-    const hint = 'Allow the bot more time (--timeout), or give it a smaller task.'
-    const onTimeUp = () => this.onTimeUp(new BotyardError('timeout', message, hint))
-    this.clock = { timer: setTimeout(onTimeUp, Math.max(0, this.millisecondsLeft)), since: performance.now() }
+    if (this.clock || this.hasEnded) return
+    const { time } = this
+    const onTimeUp = () => this.onTimeUp(this.errorFor(time))
+    const timer = time.most === Infinity ? undefined : setTimeout(onTimeUp, Math.max(0, time.most - time.used))
+    this.clock = { timer, since: performance.now() }
   }
 
-  stopClock(): void {
+  /** A pause that is still open can no longer start the clock. */
+  end(): void {
+    this.stopClock()
+    this.hasEnded = true
+  }
+
+  private stopClock(): void {
     if (!this.clock) return
     clearTimeout(this.clock.timer)
-    this.millisecondsLeft -= performance.now() - this.clock.since
+    this.millisecondsUsed = this.millisecondsWorked
     this.clock = undefined
   }
 
@@ -82,17 +135,24 @@ export class Budget {
     return () => running.splice(0).forEach((budget) => budget.startClock())
   }
 
-  protected ownLimitReached(): BotyardError | undefined {
-    const { max_tool_iterations: maxIterations = Infinity, max_total_tokens: maxTokens = Infinity } = this.limits
-    const maxCost = this.limits.max_cost_usd ?? Infinity
-    const reached = (code: string, message: string, more: string) =>
-      new BotyardError(code, message, `Allow the bot ${more}, or give it a smaller task.`)
-    if (this.iterations >= maxIterations)
-      return reached('max-iterations', `Max iterations ${maxIterations} reached`, 'more steps (--max-iterations)')
-    if (this.tokens >= maxTokens)
-      return reached('max-tokens', `Max tokens ${maxTokens} reached`, 'more tokens (--max-tokens)')
-    if (this.cost >= maxCost) return reached('max-cost', `Max cost $${maxCost} reached`, 'more money (--max-cost)')
-    return undefined
+  private get counted(): Limit[] {
+    const { max_tool_iterations: steps = Infinity, max_total_tokens: tokens = Infinity } = this.limits
+    const cost = this.limits.max_cost_usd ?? Infinity
+    return [
+      { code: 'max-iterations', message: `Max iterations ${steps}`, used: this.iterations, most: steps, eachStep: 1 },
+      { code: 'max-tokens', message: `Max tokens ${tokens}`, used: this.tokens, most: tokens, eachStep: 'tokens' },
+      { code: 'max-cost', message: `Max cost $${cost}`, used: this.cost, most: cost, eachStep: 'cost' },
+    ]
+  }
+
+  private get time(): Limit {
+    const seconds = this.limits.timeout_seconds ?? Infinity
+    const [message, used] = [`Timeout of ${seconds} seconds`, this.millisecondsWorked]
+    return { code: 'timeout', message, used, most: seconds * 1000, eachStep: 'milliseconds' }
+  }
+
+  protected errorFor({ code, message }: Limit): BotyardError {
+    return new BotyardError(code, `${message} reached`, `Tell the bot to go on, or allow it more ${MORE[code]}.`)
   }
 }
 
@@ -106,8 +166,8 @@ export class SharedBudget extends Budget {
     super(limits, () => {}, spent)
   }
 
-  protected override ownLimitReached(): BotyardError | undefined {
-    return super.ownLimitReached() && this.usedUp
+  protected override errorFor(): BotyardError {
+    return this.usedUp
   }
 }
 

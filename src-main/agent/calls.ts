@@ -19,6 +19,7 @@ export interface Caller {
 export interface PreparedCall {
   call: ToolCall
   summary: string
+  outside?: string
   /** False when the model got the call itself wrong. */
   valid: boolean
   run: () => Promise<ToolResult>
@@ -48,9 +49,9 @@ export function prepareCall({ tools, signal, approve }: Caller, call: ToolCall, 
     const run = async () => {
       const refusal = tool.refuse?.(input)
       if (refusal) return refusal
-      return !approve || (await approve(call, summary)) ? tool.run(input, signal) : DENIED
+      return !approve || tool.onlySpeaks || (await approve(call, summary)) ? tool.run(input, signal) : DENIED
     }
-    return { call, summary, valid: true, run }
+    return { call, summary, outside: tool.outside, valid: true, run }
   } catch (error) {
     return refuse(`invalid_tool_arguments: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`)
   }

@@ -36,6 +36,9 @@ export function condensed(messages: readonly Message[], task: string, summary: s
   return [{ role: 'user', text }, ...messages.slice(startOfLast(messages, keptReplies))]
 }
 
+/** What a summary keeps word for word. "Go on" means nothing without the task before it. */
+export const taskWith = (task: string, message: string) => `${task}\n\n[The user then wrote:]\n${message}`
+
 /** What one bot has said and been told, and how much of its model's context that takes. */
 export class Conversation {
   private list: Message[] = []
@@ -44,7 +47,7 @@ export class Conversation {
   private underestimate = 0
 
   constructor(
-    readonly task: string,
+    private task: string,
     messages: Message[],
     /** Of the system prompt and the tools. */
     private readonly fixedTokens: number,
@@ -67,6 +70,19 @@ export class Conversation {
   push(message: Message): void {
     this.list.push(message)
     this.estimate += sizeOf([message])
+  }
+
+  /** From the user, while the bot works. */
+  tell(text: string): void {
+    this.push({ role: 'user', text })
+    this.task = taskWith(this.task, text)
+  }
+
+  /** Adds to the last message, which the model has yet to see. Some servers take no other after a tool's result. */
+  remark(note: string): void {
+    const last = this.list.pop()
+    if (last) this.list.push({ ...last, text: `${last.text}\n\n${note}` })
+    this.estimate += estimateTokens(note)
   }
 
   /** Takes the server's count for the conversation as it now stands. */

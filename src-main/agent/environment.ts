@@ -1,4 +1,4 @@
-import type { Readable } from 'node:stream'
+import type { Duplex, Readable } from 'node:stream'
 import type { Preparation } from '../contract/run-events.ts'
 import type { Access, InstallNetwork, Network, SandboxInUse } from '../contract/settings.ts'
 import type { TerminalSize } from '../contract/workbench.ts'
@@ -58,7 +58,15 @@ export interface Watch {
   signal: AbortSignal
 }
 
+/** Where the connections of a sandbox with no network of its own go. Each speaks to an HTTP proxy. */
+export interface Gateway {
+  /** `dial` connects to a port in the sandbox, and gives nothing when nothing listens there. */
+  accept(connection: Duplex, dial: (port: number) => Promise<Duplex | undefined>): void
+}
+
 export interface StartOptions extends Watch {
+  /** For the networks `listed` and `web`. */
+  gateway?: Gateway
   variables: Record<string, string>
   copies: FileCopy[]
   /** Under `review`: earlier changes to lay over the folder. They count as this sandbox's own. */
@@ -120,6 +128,8 @@ export interface OpenedSandbox {
   environment: Environment
   /** For the model. */
   description: string
+  /** In words, when it is on another computer. */
+  remote?: string
 }
 
 /** A sandbox whose run ended without saving its work. */
@@ -158,12 +168,17 @@ export interface Environment {
   openTerminal?(size: TerminalSize, signal: AbortSignal): Promise<InteractiveShell>
   /** About how many bytes the bot has written, outside a folder that it changes directly. At any time after `start`. */
   written?(): Promise<number>
-  /** What `halt` would hand over, while the sandbox goes on. Only between commands. */
+  /** What `halt` would hand over, while the sandbox goes on. It may fail while a command is changing files. */
   peek?(): Remains
   /** Lays entries over a folder in the sandbox, with no more rights than the bot has. */
   receive(folder: string, entries: AsyncIterable<Entry>, signal: AbortSignal): Promise<void>
   /** Ends every process, and hands over what is left. Valid between a successful `start` and `stop`. */
   halt?(): Promise<Remains>
+  /**
+   * After `halt`: starts it for another run, with its own files, directory and exports, and a new view of the folder.
+   * `stop` must be called even when this rejects.
+   */
+  restart?(options: StartOptions): Promise<void>
   /** Lets go of a sandbox whose work could not be saved, and leaves it to a later recovery. */
   abandon?(): void
   /** Removes all that `start` made. Safe to call at any moment, and more than once. */

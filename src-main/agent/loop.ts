@@ -7,6 +7,7 @@ import { prepareCall, Repeats, specOf, type Caller, type PreparedCall } from './
 import { Conversation, estimateTokens, sizeOf } from './conversation.ts'
 import type { Message, Model, ModelRequest, Reply, ToolSpec } from './model.ts'
 import { SUMMARY_INSTRUCTIONS, summaryFrom, summaryRequest } from './summary.ts'
+import { WrapUp } from './wrap-up.ts'
 
 /** All that the loop is handed. */
 export interface Agent extends Caller {
@@ -16,6 +17,8 @@ export interface Agent extends Caller {
   summaryInstructions?: string
   budget: Budget
   emit: (event: NewRunEvent) => void
+  /** Gives what the user has typed since it was last asked. */
+  newMessages?: () => string[]
   /** Masks secrets in what goes to the model. */
   redact: (text: string) => string
 }
@@ -42,7 +45,7 @@ export interface Start {
   opening?: string
 }
 
-/** Asks the model and runs its calls until it replies without one. Resolves to that reply. */
+/** Asks the model and runs its calls until it replies without one. Resolves to that reply, unless it is `Unfinished`. */
 export function runAgent(agent: Agent, task: string, start: Start = {}): Promise<string> {
   return new Loop(agent, task, start).run()
 }
@@ -52,6 +55,7 @@ class Loop {
   private readonly tools: ToolSpec[]
   private readonly conversation: Conversation
   private readonly repeats = new Repeats()
+  private readonly wrapUp: WrapUp
   private contextLimit = Infinity
   private retries = 0
   private overflows = 0
@@ -63,6 +67,7 @@ class Loop {
     { history = [], opening = task }: Start,
   ) {
     const { redact } = agent
+    this.wrapUp = new WrapUp(agent.budget)
     this.system = redact(agent.system)
     this.tools = agent.tools.map(specOf)
     const fixedTokens = estimateTokens(this.system + JSON.stringify(this.tools))
@@ -75,15 +80,16 @@ class Loop {
     // A server that cannot be asked fails again at the first reply, where that is logged and counted.
     this.contextLimit = (await agent.model.contextTokens?.(agent.signal).catch(() => undefined)) ?? Infinity
     for (;;) {
+      this.readMessages()
       const { reply, charge } = await this.nextReply()
       const { text, calls } = reply.message
       const prepared = calls.map((call) => prepareCall(agent, call, reply.cutOff))
       const flaw = flawOf(reply, prepared)
       const correction = flaw && calls.length === 0 ? correctionFor(flaw, reply) : undefined
       agent.emit({ type: 'reply.finished', text, calls, correction, ...charge })
-      if (!flaw && calls.length === 0) return text
-
       if (text.trim() || calls.length > 0) conversation.push(reply.message)
+      if (!flaw && calls.length === 0 && !this.readMessages()) return this.wrapUp.accept(text)
+
       if (correction) conversation.push({ role: 'user', text: correction })
       await this.runCalls(prepared)
       if (flaw) this.allowRetry(new BotyardError(flaw, FLAWS[flaw].message, FLAWS[flaw].hint))
@@ -91,18 +97,32 @@ class Loop {
     }
   }
 
+  /** Returns whether there were any. They wait for a follow-up when no reply could come of them. */
+  private readMessages(): boolean {
+    const { budget, newMessages, emit, redact } = this.agent
+    const texts = budget.exhausted ? [] : (newMessages?.() ?? [])
+    if (texts.length > 0) emit({ type: 'messages.read' })
+    for (const text of texts) this.conversation.tell(redact(text))
+    return texts.length > 0
+  }
+
   private async nextReply(): Promise<{ reply: Reply; charge: Charge }> {
-    const { agent, conversation, system, tools } = this
+    const { agent, conversation, system, tools, wrapUp } = this
     const onDelta = (part: 'text' | 'reasoning', text: string) => agent.emit({ type: 'reply.delta', part, text })
     let hasSummarized = false
     for (;;) {
       try {
-        if (this.mustSummarize || (!hasSummarized && conversation.isNearlyFull(this.contextLimit))) {
+        const isFull = !hasSummarized && conversation.isNearlyFull(this.contextLimit) && !wrapUp.isLastStep
+        if (this.mustSummarize || isFull) {
           await this.summarize()
           hasSummarized = true
         }
+        const note = wrapUp.nextNote()
+        if (note) conversation.remark(note)
         const { messages, tokens } = conversation
+        const askedAt = performance.now()
         const answer = await this.ask('reply.started', { system, messages, tools, onDelta }, tokens)
+        wrapUp.countReply(answer.charge, performance.now() - askedAt)
         if (answer.reply.usage) conversation.measured(answer.reply.usage)
         this.overflows = 0
         return answer
@@ -131,7 +151,7 @@ class Loop {
     const { model, budget, signal, emit } = this.agent
     signal.throwIfAborted()
     budget.spendIteration()
-    emit({ type })
+    emit({ type, ...sentIn(request) })
     const askedAt = performance.now()
     try {
       const reply = await model.reply({ ...request, signal })
@@ -188,9 +208,9 @@ class Loop {
     const { signal, emit, redact } = this.agent
     const shown: Uint8Array[] = []
     for (const prepared of calls) {
-      const { call, summary } = prepared
+      const { call, summary, outside } = prepared
       signal.throwIfAborted()
-      emit({ type: 'call.started', call, summary })
+      emit({ type: 'call.started', call, summary, outside })
       const { pictures = [], ...result } = await prepared.run()
       const observation = this.repeats.remarkOn(prepared, result)
       emit({ type: 'call.finished', callId: call.id, observation })
@@ -205,6 +225,19 @@ class Loop {
     // Not every API takes a picture inside a tool's result.
     if (shown.length > 0) this.conversation.push({ role: 'user', text: '[What you asked to see]', pictures: shown })
   }
+}
+
+function sentIn({ system, messages, tools }: Omit<ModelRequest, 'signal'>) {
+  const pictures = messages.flatMap((message) => (message.role === 'user' && message.pictures) || [])
+  const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []))
+  const texts = [
+    system,
+    JSON.stringify(tools),
+    ...messages.map(({ text }) => text),
+    ...calls.map((call) => call.arguments),
+  ]
+  const bytes = [...texts, ...pictures].reduce((sum, part) => sum + Buffer.byteLength(part), 0)
+  return { bytes, pictures: pictures.length || undefined }
 }
 
 function flawOf({ message, cutOff, malformed }: Reply, calls: PreparedCall[]): Flaw | undefined {

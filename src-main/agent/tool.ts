@@ -13,6 +13,10 @@ export interface Tool<Input = unknown> {
   input: z.ZodType<Input>
   /** JSON Schema for the model, where that cannot be had from `input`. */
   parameters?: Record<string, unknown>
+  /** For the receipt: what gets its calls, when that is outside the sandbox. */
+  outside?: string
+  /** It only speaks to the user, so it needs no approval. */
+  onlySpeaks?: true
   /** The call in a line or so, for people. */
   summarize(input: Input): string
   /** Answers a call that must not run, before the user is asked about it. */

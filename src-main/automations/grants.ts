@@ -4,20 +4,23 @@ import { z } from 'zod'
 import { isUnconfined, kindOf, placeInWords } from '../common/sandbox-kinds.ts'
 import { grantSchema, type Grant } from '../contract/automations.ts'
 import { InputError } from '../contract/errors.ts'
+import { isAddress, parseHost } from '../contract/hosts.ts'
 import { isWithin } from '../platform/files.ts'
 import type { AdmittedRun } from '../runs/admission.ts'
 
 /** All that a run would get beyond an empty sandbox. */
 export function grantsOf({ plan, specialists }: AdmittedRun): Grant[] {
   const { config, mount, copies } = plan
-  const { sandbox, network, allow_secrets_in = [] } = plan.settings
+  const { sandbox, network, allow_hosts = [], allow_secrets_in = [] } = plan.settings
   const grants: Grant[] = []
   if (isUnconfined(sandbox)) grants.push({ kind: 'shell', sandbox, host: kindOf(sandbox).address?.(config.sandbox) })
   if (mount) grants.push({ kind: 'folder', path: mount.hostPath })
   if (mount?.access === 'auto-apply' || mount?.access === 'read-write')
     grants.push({ kind: 'access', level: mount.access })
   for (const path of allow_secrets_in) grants.push({ kind: 'secrets-in', path })
-  if (network !== 'none') grants.push({ kind: 'network', mode: 'bridge' })
+  if (network === 'web') grants.push({ kind: 'network', mode: network })
+  if (network === 'bridge' || network === 'host') grants.push({ kind: 'network', mode: 'bridge' })
+  for (const host of allow_hosts) grants.push({ kind: 'host', host })
   if (network === 'host') grants.push({ kind: 'network', mode: network })
   for (const { hostPath } of copies) grants.push({ kind: 'copy', path: hostPath })
   for (const { tool, host, variables, copies } of [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)) {
@@ -31,6 +34,9 @@ export function grantsOf({ plan, specialists }: AdmittedRun): Grant[] {
 
 function covers(given: Grant, needed: Grant): boolean {
   if (given.kind === 'access' && needed.kind === 'access' && given.level === 'read-write') return true
+  if (given.kind === 'network' && needed.kind === 'network' && needed.mode === 'web') return true
+  // A name on the list leads only to public addresses.
+  if (given.kind === 'network' && needed.kind === 'host') return !isAddress(parseHost(needed.host)?.name ?? '')
   if (given.kind === 'shell' && needed.kind === 'shell')
     return given.sandbox === needed.sandbox && given.host === needed.host
   return isDeepStrictEqual(given, needed)
@@ -50,7 +56,9 @@ function inWords(grant: Grant): string {
     case 'access':
       return `leave to ${grant.level === 'read-write' ? 'change files directly' : 'apply its changes without review'}`
     case 'network':
-      return grant.mode === 'host' ? "this computer's own network" : 'the network'
+      return { web: 'the web', bridge: 'the network', host: "this computer's own network" }[grant.mode]
+    case 'host':
+      return `leave to contact ${grant.host}`
     case 'secret':
       return `the secret ${grant.name} for ${grant.tool}`
     default: {

@@ -93,13 +93,13 @@ export function scheduleTool(needs: ScheduleToolNeeds): Tool<ScheduleInput> {
 
 /** All is spelled out, so that a later edit to the bot or the config cannot widen it. */
 function pinnedRequest({ request, settings }: Plan): RunRequest {
-  const { model, model_provider, folder, access, network, ask_before_commands = false } = settings
+  const { model, model_provider, folder, access, network, allow_hosts, ask_before_commands = false } = settings
   const { max_tool_iterations, timeout_seconds, max_total_tokens, max_cost_usd } = settings
   // What a chat sent along was for one message.
   return withOverrides(
     { ...repeatable(request), copy: request.chat ? undefined : request.copy },
     {
-      ...{ model, model_provider, folder, access, network, ask_before_commands },
+      ...{ model, model_provider, folder, access, network, allow_hosts, ask_before_commands },
       ...{ max_tool_iterations, timeout_seconds, max_total_tokens, max_cost_usd },
     },
   )

@@ -43,6 +43,12 @@ export async function recordChanges(store: string, recording: Recording) {
   return { count: countOf((await ChangeSet.open(store))?.list() ?? []), skipped }
 }
 
+/** For a run that is going. It takes nothing over from the set that it follows. */
+export async function recordSoFar(store: string, recording: Recording): Promise<ChangeSet | undefined> {
+  await withStoreLocked(store, () => record(store, recording))
+  return ChangeSet.open(store)
+}
+
 async function record(store: string, { entries, follows, ...beginning }: Recording): Promise<Manifest> {
   const found = await ifExists(realpath(beginning.folder))
   const folder = found ?? resolve(beginning.folder)

@@ -2,6 +2,8 @@ import { toProblem, type Problem } from '../contract/errors.ts'
 import type { Chat } from '../contract/run-request.ts'
 import type { Channel, ChannelHost, ChannelMessage, ExtensionContext, ExtensionEvents } from '../extension-api.ts'
 import type { ApprovalRequest, Approve } from '../runs/approvals.ts'
+import type { Answer } from '../runs/dialogue.ts'
+import type { Run } from '../runs/run.ts'
 import type { Runs } from '../runs/runs.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { Chats } from './chats.ts'
@@ -27,6 +29,7 @@ export class Switchboard {
   private readonly turns = new Map<string, Promise<void>>()
   /** Stops a message whose run is going or still to come, with its chat's key. */
   private readonly pending = new Map<AbortController, string>()
+  private readonly running = new Map<string, Run>()
   private isClosed = false
 
   /** `lineTo` is asked each time, because a channel may be restarted during a turn. */
@@ -49,6 +52,7 @@ export class Switchboard {
           return typeof outcome === 'string' ? this.send(chat, outcome) : this.deliver(chat, outcome.runId)
         })
       },
+      steer: (chatId, text) => this.running.get(keyOf(chatOf(chatId)))?.dialogue.say(text) ?? false,
       interrupt: (chatId) => {
         const all = [...this.pending].filter(([, key]) => key === keyOf(chatOf(chatId)))
         for (const [stopper] of all) stopper.abort()
@@ -66,7 +70,7 @@ export class Switchboard {
     if (!(await this.lineTo(chat.channel))) return false
     const last = this.runs.read(runId).events.at(-1)
     if (last?.type !== 'run.finished') return false
-    const text = last.problem ? inWords(last.problem) : (last.result ?? '')
+    const text = [last.result, last.problem && inWords(last.problem)].filter(Boolean).join('\n\n')
     return this.send(chat, text, await this.filesOf(runId))
   }
 
@@ -109,7 +113,14 @@ export class Switchboard {
     const task = [text, ...paths.map((path) => `[The user sent the file ${path}]`)].filter(Boolean).join('\n\n')
     if (signal.aborted) return 'Stopped'
     const approve: Approve = (request, open) => this.ask(chat, request, open)
-    return (await this.chats.say(chat, { task, copy, bot }, { approve, signal })).finished
+    const answer: Answer = async ({ text, choices, host }, open) => {
+      // A chat must not widen what a bot on this computer may reach.
+      const line = host ? undefined : await this.lineTo(chat.channel)
+      return line?.channel.ask?.({ chatId: chat.id, text, choices }, AbortSignal.any([open, line.stopping]))
+    }
+    const run = await this.chats.say(chat, { task, copy, bot }, { approve, answer, signal, keepsWarm: true })
+    this.running.set(keyOf(chat), run)
+    return run.finished.finally(() => this.running.delete(keyOf(chat)))
   }
 
   private async send(chat: Chat, text: string, files: ExtensionEvents['file.out'][] = []): Promise<boolean> {

@@ -8,6 +8,8 @@ import type { Run } from '../runs/run.ts'
 import { Lines } from './lines.ts'
 import {
   accessOption,
+  allowHostOption,
+  networkOption,
   broadFolderOption,
   imageOption,
   requestFromFlags,
@@ -29,12 +31,15 @@ export function addConsoleCommand(program: Command, engine: Engine): void {
     .addOption(broadFolderOption())
     .addOption(sandboxOption())
     .addOption(imageOption())
+    .addOption(networkOption())
+    .addOption(allowHostOption())
     .action((flags: ConsoleFlags) => openConsole(engine, flags))
 }
 
 type ConsoleFlags = RunFlags & { once?: string; config?: string }
 
-const HELP = 'Type a message. /new starts a new conversation, /exit or Ctrl+D leaves, and Ctrl+C stops an answer.\n'
+const HELP =
+  'Type a message, also while the bot works. /new starts a new conversation, /exit or Ctrl+D leaves, and Ctrl+C stops an answer.\n'
 
 async function openConsole(engine: Engine, { once, config, ...settings }: ConsoleFlags): Promise<void> {
   if (config !== undefined) await engine.workspace.useConfig(config)
@@ -58,6 +63,11 @@ async function converse(engine: Engine, settings: RunFlags): Promise<void> {
     if (run && /^(y|yes|n|no)$/i.test(typed[0] ?? '')) typed.shift()
     else void chats.keepTyped(typed)
   })
+  lines.onTyped = (line) => {
+    const isTaken = /^\s*[^\s/]/.test(line) && (run?.dialogue.say(line.trim()) ?? false)
+    if (isTaken) report('The bot gets this at its next step.\n')
+    return isTaken
+  }
   let isLeaving = false
   const leave = () => {
     isLeaving = true
@@ -72,6 +82,8 @@ async function converse(engine: Engine, settings: RunFlags): Promise<void> {
   const said = new Set<string>()
   const controls: RunControls = {
     approve: (_, signal) => lines.allowsCall(signal),
+    answer: (question, signal) => lines.answer(question, signal),
+    keepsWarm: true,
     onOutput: report,
     onEvent(event) {
       if (event.type !== 'notice' || !said.has(event.text)) showEvent(event)

@@ -20,6 +20,10 @@ export const accessOption = () =>
 export const broadFolderOption = () =>
   new Option('--allow-broad-folder', 'confirm a folder as broad as / or your home folder')
 export const imageOption = () => new Option('--image <image>', 'a local image that has bash and coreutils')
+export const networkOption = () =>
+  new Option('--network <mode>', 'the network during the run; web is public sites only').choices(networkSchema.options)
+export const allowHostOption = () =>
+  new Option('--allow-host <host[:port]>', 'a host that the bot may contact (repeatable)').argParser(repeated(String))
 export const installNetworkOption = () =>
   new Option('--install-network <mode>', 'the network while tools install').choices(installNetworkSchema.options)
 
@@ -54,13 +58,19 @@ export const subcommand = (parent: Command, usage: string, description: string) 
 export const jsonCommand = (parent: Command, usage: string, description: string) =>
   subcommand(parent, usage, description).addOption(jsonOption())
 
-export type RunFlags = Omit<FlatRequest, 'task' | 'tools' | 'timeoutSeconds'> & { tool?: string[]; timeout?: number }
-
-export function requestFromFlags(task: string, { tool, timeout, ...rest }: RunFlags): RunRequest {
-  return requestFrom(checked(flatRequestSchema, { ...rest, task, tools: tool, timeoutSeconds: timeout }))
+export type RunFlags = Omit<FlatRequest, 'task' | 'tools' | 'allowHosts' | 'timeoutSeconds'> & {
+  tool?: string[]
+  allowHost?: string[]
+  timeout?: number
 }
 
-const BOTS = 'reading, writing, log-analysis, browsing, boss, form-reader, your own, or a file'
+export function requestFromFlags(task: string, { tool, allowHost, timeout, ...rest }: RunFlags): RunRequest {
+  return requestFrom(
+    checked(flatRequestSchema, { ...rest, task, tools: tool, allowHosts: allowHost, timeoutSeconds: timeout }),
+  )
+}
+
+const BOTS = 'reading, writing, log-analysis, browsing, boss, coding, form-reader, your own, or a file'
 const SECRETS_IN = 'let the model read the keys in this file of the folder (repeatable)'
 
 /** All that describes one run, which a batch takes for each of its items. */
@@ -76,7 +86,8 @@ export function withRunOptions(command: Command, folder: Option): Command {
     .option('--tool <name|file>', 'add a tool (repeatable)', repeated(String))
     .addOption(sandboxOption())
     .addOption(imageOption())
-    .addOption(new Option('--network <mode>', 'the network during the run').choices(networkSchema.options))
+    .addOption(networkOption())
+    .addOption(allowHostOption())
     .addOption(installNetworkOption())
     .option('--max-iterations <n>', 'the most replies that the model may give', wholeNumber)
     .option('--timeout <seconds>', 'the time limit, installing aside', positiveNumber)

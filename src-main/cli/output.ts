@@ -63,6 +63,8 @@ export async function saveResult(files: UserFiles, file: string, content: Uint8A
 export function showEvent(event: RunEvent): void {
   if (event.type === 'approval.resolved' && event.timedOut) report('\nNo answer came in time.\n')
   if (event.type === 'notice') reportNotice(event.level, event.text)
+  if (event.type === 'host.refused')
+    reportNotice('warning', `The bot was not let through to ${event.host}. ${event.text}`)
   // The last reply is the result, and goes to standard output.
   if (event.type === 'reply.finished' && event.calls.length > 0 && event.text.trim()) report(`\n${event.text.trim()}\n`)
   if (event.type === 'run.finished' && event.problem) reportProblem(event.problem)

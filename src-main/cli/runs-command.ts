@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
+import { receiptOf } from '../common/receipt-words.ts'
 import { kindOf } from '../common/sandbox-kinds.ts'
 import { describeTally, headline, sandboxNote } from '../common/words.ts'
 import type { RunState, Step } from '../contract/run-state.ts'
+import { shortfallOf, type RunSummary } from '../contract/run-summary.ts'
 import { documentComparer } from '../documents/review.ts'
 import type { Engine } from '../engine.ts'
 import { addChangesCommands, refuseToLose } from './changes-command.ts'
@@ -15,16 +17,16 @@ export function addRunsCommand(program: Command, engine: Engine): void {
 
   jsonCommand(command, 'list', 'list the runs, newest first').action(async ({ json }: JsonFlag) => {
     printList(json, {
-      items: await runs.history.summaries(),
+      items: (await runs.history.summaries()).map(({ named, ...summary }) => summary),
       unreadable: await runs.history.unreadable(),
-      row: ({ id, status, botName, sandbox, task }) => [id, status, botName + sandboxNote(sandbox), headline(task, 70)],
+      row: (run) => [run.id, statusInWords(run), run.botName + sandboxNote(run.sandbox), headline(run.task, 70)],
       whenEmpty: 'There are no runs yet. Start one with "botyard run".',
     })
   })
 
   jsonCommand(command, 'show <id>', 'show each step of a run').action((id: string, { json }: JsonFlag) => {
     const { seq, openChildren, pausedSince, pausedMs, ...state } = runs.state(id)
-    if (json) printJson({ id, ...state, cost: state.cost ?? null })
+    if (json) printJson({ id, ...state, shortfall: shortfallOf(runs.state(id)), cost: state.cost ?? null })
     else print(describeRun(id, runs.state(id)))
   })
 
@@ -63,10 +65,13 @@ export function addRunsCommand(program: Command, engine: Engine): void {
   addChangesCommands(command, (id) => runs.changes(id), documentComparer(engine.documents))
 }
 
+const statusInWords = ({ status, shortfall }: Pick<RunSummary, 'status' | 'shortfall'>) =>
+  shortfall ? `${status} (${shortfall.replace('-', ' ')})` : status
+
 function describeRun(id: string, state: RunState): string {
   const { setup, status, sandbox, steps, problem } = state
   const heading = [
-    `Run ${id}: ${status}`,
+    `Run ${id}: ${statusInWords({ status, shortfall: shortfallOf(state) })}`,
     `${setup?.botName} on ${setup?.model}, ${describeTally(state)}`,
     setup?.folder && `Folder: ${setup.folder} (${setup.access})`,
     sandbox && `Where it ran: ${kindOf(sandbox).label}`,
@@ -76,6 +81,10 @@ function describeRun(id: string, state: RunState): string {
     heading.filter(Boolean).join('\n'),
     ...steps.map((step) => describeStep(step).replace(/^(?=.)/gm, '    '.repeat(step.depth))),
     problem && `Error: ${problem.message}`,
+    [
+      'Receipt',
+      ...receiptOf(state).flatMap(({ title, lines }) => [`  ${title}:`, ...lines.map((line) => `    ${line}`)]),
+    ].join('\n'),
   ]
   return blocks.filter(Boolean).join('\n\n')
 }
@@ -85,6 +94,10 @@ function describeStep(step: Step): string {
     case 'notice':
     case 'reply':
       return step.text.trim()
+    case 'message':
+      return `[You wrote] ${step.text}`
+    case 'question':
+      return `[Question] ${step.question.text}\n${step.answer ? `[Answer] ${step.answer}` : '[No answer]'}`
     case 'summary':
       return `[Summary of the conversation so far]\n${step.text}`
     case 'child':

@@ -1,6 +1,7 @@
 // Free of zod, because the window's first bundle holds it.
 import type { Bot, BotChanges, BotSettings, RunSettings } from '../contract/bot.ts'
 import type { Config } from '../contract/config.ts'
+import type { Network } from '../contract/settings.ts'
 
 export function withChanges<Some extends Bot>(bot: Some, { prompt, ...changes }: BotChanges): Some {
   const given = Object.entries(changes).filter(([, value]) => value !== undefined)
@@ -21,6 +22,9 @@ export function defaultsOf({ llm, runtime, sandbox }: Config): RunSettings {
     ...{ temperature, max_new_tokens, reasoning_effort, max_tool_iterations },
   }
 }
+
+export const networkOf = ({ network, allow_hosts = [], ask_for_hosts }: BotSettings): Network =>
+  network ?? (allow_hosts.length > 0 || ask_for_hosts ? 'listed' : 'none')
 
 /** As `provider/name`. A bare name runs on the workspace's provider. */
 export function modelOf(settings: BotSettings, usual: { provider?: string; model?: string }): string | undefined {

@@ -20,6 +20,8 @@ interface SandboxKind {
   fallsBack?: true
   /** It has a network to give and an image or a system, and so can install tools. */
   hasSystem: boolean
+  /** Nothing can leave it but through Botyard's proxy, so a list of hosts holds there. */
+  keepsToHosts?: true
   /** Botyard makes it, so it can make a second one, keep its outputs and clear it up later. */
   isManaged: boolean
   /** What it does not enforce of the rights that were asked for. */
@@ -40,9 +42,9 @@ const accountGaps = ({ network }: Rights) => [
 ]
 
 const KINDS: Record<SandboxChoice | SandboxInUse, SandboxKind> = {
-  auto: { ...container, label: 'Automatic', usesDocker: true, fallsBack: true },
-  docker: { ...container, label: 'Docker', usesDocker: true },
-  builtin: { label: 'Built-in sandbox', isolation: 2, hasSystem: false, isManaged: true },
+  auto: { ...container, label: 'Automatic', usesDocker: true, fallsBack: true, keepsToHosts: true },
+  docker: { ...container, label: 'Docker', usesDocker: true, keepsToHosts: true },
+  builtin: { label: 'Built-in sandbox', isolation: 2, hasSystem: false, isManaged: true, keepsToHosts: true },
   kubernetes: {
     ...container,
     label: 'Kubernetes',

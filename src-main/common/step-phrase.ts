@@ -106,6 +106,8 @@ export function phraseOf(tool: string, given: string): string {
     view_image: () => `look at ${files}`,
     delegate: () => `hand work to ${typeof bot === 'string' ? bot : 'a helper'}`,
     activate_skill: () => `load the skill ${String(name)}`,
+    ask_user: () => 'ask you',
+    update_plan: () => 'update its plan',
     memory: () => 'use its notes',
     schedule: () => 'work on schedules',
   }

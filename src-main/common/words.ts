@@ -9,6 +9,12 @@ export function counted(number: number, noun: string): string {
   return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`
 }
 
+export function formatSize(bytes: number): string {
+  if (bytes < 1000) return counted(bytes, 'byte')
+  const power = Math.min(3, Math.floor(Math.log10(bytes) / 3))
+  return `${Number((bytes / 1000 ** power).toPrecision(3)).toLocaleString()} ${['kB', 'MB', 'GB'][power - 1]}`
+}
+
 /** How a text begins, on one line. */
 export function headline(text: string, length: number): string {
   return text.trim().replace(/\s+/g, ' ').slice(0, length)

@@ -6,6 +6,7 @@ import {
   copySchema,
   dollarsSchema,
   guardRuleSchema,
+  hostSchema,
   iterationsSchema,
   networkSchema,
   sandboxNameSchema,
@@ -26,7 +27,10 @@ export const botSettingsSchema = z.object({
   allow_secrets_in: z.array(z.string().min(1)).optional(),
   copy: z.array(copySchema).optional(),
   tools: z.array(z.string()).optional(),
+  /** Left out, it is `listed` for a bot that has one of the next two. */
   network: networkSchema.optional(),
+  allow_hosts: z.array(hostSchema).optional(),
+  ask_for_hosts: z.boolean().optional(),
   sandbox: sandboxNameSchema.optional(),
   image: z.string().optional(),
   guard_off: z.array(guardRuleSchema).optional(),

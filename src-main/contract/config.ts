@@ -213,7 +213,7 @@ export const configSchema = z.object({
   botyard_version: writtenVersionSchema('config'),
   runtime: z
     .object({
-      agent_timeout_seconds: secondsSchema.default(200),
+      agent_timeout_seconds: secondsSchema.default(3600),
       command_timeout_seconds: secondsSchema.default(120),
     })
     .prefault({}),
@@ -224,7 +224,7 @@ export const configSchema = z.object({
       api_key: z.string().optional(),
       base_url: z.string().optional(),
       ...samplingSchema.shape,
-      max_tool_iterations: iterationsSchema.default(20),
+      max_tool_iterations: iterationsSchema.default(100),
       request_timeout_seconds: secondsSchema.optional(),
       retry_attempts: z.int().min(0).default(3),
       system_prompt: z.string().optional(),

@@ -26,6 +26,10 @@ const runSetupSchema = z.object({
   request: storedRequestSchema,
   botName: z.string(),
   model: z.string(),
+  /** The host that serves the model, where that is known. */
+  service: z.string().optional(),
+  /** What was handed out for the run, by name and in words. */
+  secrets: z.array(z.string()).optional(),
   folder: z.string().optional(),
   access: accessSchema,
   network: networkSchema,
@@ -55,6 +59,7 @@ export type Preparation = z.infer<typeof preparationSchema>
 const childSchema = z.object({
   name: z.string(),
   model: z.string(),
+  service: z.string().optional(),
   maxIterations: z.number(),
   /** Its access, when that is not its parent's sandbox. */
   ownSandbox: z.object({ access: accessSchema, network: networkSchema }).optional(),
@@ -75,6 +80,21 @@ const savedSchema = z.object({
 })
 export type Saved = z.infer<typeof savedSchema>
 
+const questionSchema = z.object({
+  id: z.string(),
+  text: z.string(),
+  choices: z.array(z.string()),
+  /** Set when Botyard asks whether the bot may contact this host. Only one of the choices answers that. */
+  host: z.string().optional(),
+})
+export type Question = z.infer<typeof questionSchema>
+
+export const planSchema = z.array(z.object({ text: z.string(), status: z.enum(['todo', 'doing', 'done']) }))
+export type BotPlan = z.infer<typeof planSchema>
+
+/** Of a request to the model. */
+const sent = { bytes: z.number().optional(), pictures: z.number().optional() }
+
 export const outcomeSchema = z.enum(['done', 'failed', 'stopped', 'interrupted'])
 export type Outcome = z.infer<typeof outcomeSchema>
 
@@ -83,13 +103,20 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
 
 export const runEventSchema = z.discriminatedUnion('type', [
   event('run.started', { version: z.number(), setup: runSetupSchema }),
-  event('notice', { level: z.enum(['info', 'warning']), text: z.string() }),
-  event('sandbox.chosen', { kind: sandboxInUseSchema }),
+  /** With `withheld`, it tells of secrets that were masked. */
+  event('notice', { level: z.enum(['info', 'warning']), text: z.string(), withheld: z.array(z.string()).optional() }),
+  /** `remote` names it when it is on another computer. */
+  event('sandbox.chosen', { kind: sandboxInUseSchema, remote: z.string().optional() }),
   event('preparation.started', { preparation: preparationSchema }),
   event('preparation.finished', { status: z.enum(['ok', 'failed', 'cached']) }),
   /** The time limit counts from here. */
   event('sandbox.ready', {}),
-  event('reply.started', {}),
+  /** It follows the task in the first message. */
+  event('folder.shown', { text: z.string() }),
+  event('message.typed', { text: z.string() }),
+  /** The bot at work gets what was typed since it last looked. */
+  event('messages.read', {}),
+  event('reply.started', sent),
   event('reply.delta', { part: z.enum(['text', 'reasoning']), text: z.string() }),
   /** With a `correction`, the reply was of no use, and the model was told that. */
   event('reply.finished', {
@@ -100,17 +127,25 @@ export const runEventSchema = z.discriminatedUnion('type', [
   }),
   /** Ends a reply or a summary that never arrived whole. */
   event('reply.failed', chargeSchema.shape),
-  event('summary.started', {}),
+  event('summary.started', sent),
   /** From here the model sees the task, this text, and its last `keptReplies` replies with their results. */
   event('summary.finished', { text: z.string(), keptReplies: z.number(), ...chargeSchema.shape }),
   /** The events up to the matching `child.finished` are the child's. No time counts until `child.ready`. */
   event('child.started', { child: childSchema }),
   event('child.ready', {}),
   event('child.finished', { problem: problemSchema.optional() }),
-  event('call.started', { call: toolCallSchema, summary: z.string() }),
+  /** `outside` names what takes the call, when that is outside the sandbox. */
+  event('call.started', { call: toolCallSchema, summary: z.string(), outside: z.string().optional() }),
   /** The call that has just started waits for the user. The time limit does not count until they answer. */
   event('approval.requested', { callId: z.string() }),
   event('approval.resolved', { callId: z.string(), allowed: z.boolean(), timedOut: z.boolean().optional() }),
+  /** The time limit does not count until the answer. That has no text when no one gave any. */
+  event('question.asked', { question: questionSchema }),
+  event('question.answered', { text: z.string().optional() }),
+  event('plan.updated', { steps: planSchema }),
+  /** The bytes are those since the last such event for this host. */
+  event('host.contacted', { host: z.string(), sent: z.number(), received: z.number() }),
+  event('host.refused', { host: z.string(), text: z.string() }),
   event('call.finished', { callId: z.string(), observation: observationSchema }),
   /** A child under review changed these, so they are not applied with the rest. All below counts, unless one ends in `/`. */
   event('changes.held', { paths: z.array(z.string()) }),

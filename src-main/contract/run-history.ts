@@ -1,6 +1,7 @@
 import { countOf, type Change } from './changes.ts'
 import type { RunEvent } from './run-events.ts'
 import type { RunStatus } from './run-state.ts'
+import type { Shortfall } from './run-summary.ts'
 import type { SandboxInUse } from './settings.ts'
 
 export interface ChangeTally {
@@ -23,7 +24,8 @@ export interface Conversation extends ChangeTally {
   lastId: string
   task: string
   status: RunStatus
-  /** A command waits for the user's answer. */
+  shortfall?: Shortfall
+  /** A command or a question waits for the user's answer. */
   waiting: boolean
   botName: string
   folder?: string
@@ -31,7 +33,7 @@ export interface Conversation extends ChangeTally {
   startedAt: number
 }
 
-export const statusFilters = ['going', 'done', 'failed', 'stopped', 'interrupted'] as const
+export const statusFilters = ['going', 'done', 'unfinished', 'failed', 'stopped', 'interrupted'] as const
 
 export interface HistoryFilter {
   text?: string

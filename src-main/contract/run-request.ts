@@ -12,10 +12,11 @@ export const runRequestSchema = z.strictObject({
   bot: z.string().min(1).optional(),
   /** Take the place of the bot's own settings. */
   overrides: botChangesSchema.optional(),
-  /** These three lists add to the bot's. */
+  /** These four lists add to the bot's. */
   tools: botSettingsSchema.shape.tools,
   copy: botSettingsSchema.shape.copy,
   allowSecretsIn: botSettingsSchema.shape.allow_secrets_in,
+  allowHosts: botSettingsSchema.shape.allow_hosts,
   /** A log file, which is copied to `/var/log/<its name>`. */
   log: z.string().optional(),
   /** The name of one file in the folder. The bot sees nothing else there. */
@@ -66,6 +67,7 @@ export function requestFrom(flat: FlatRequest): RunRequest {
   const given: Record<string, unknown> = { ...flat, folder: flat.folder || undefined }
   // The option names its provider itself, whatever the bot's is.
   const overrides: Record<string, unknown> = flat.model === undefined ? {} : { model_provider: '' }
+  if (flat.allowHosts?.length) given.network ??= 'listed'
   for (const [option, key] of Object.entries(SETTING_OF)) {
     if (given[option] !== undefined) overrides[key] = given[option]
     Reflect.deleteProperty(given, option)

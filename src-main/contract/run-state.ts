@@ -1,6 +1,18 @@
 import type { Problem } from './errors.ts'
-import type { Child, Observation, Outcome, Preparation, RunEvent, RunSetup, Saved, ToolCall } from './run-events.ts'
-import type { Access, SandboxInUse } from './settings.ts'
+import { addToReceipt, emptyReceipt, type Receipt } from './receipt.ts'
+import type {
+  BotPlan,
+  Question,
+  Child,
+  Observation,
+  Outcome,
+  Preparation,
+  RunEvent,
+  RunSetup,
+  Saved,
+  ToolCall,
+} from './run-events.ts'
+import type { SandboxInUse } from './settings.ts'
 import { addCharge, emptyTally, type Spent, type Tally } from './spending.ts'
 
 /** `depth` is 0 for the main bot, 1 for its children, and so on. */
@@ -10,6 +22,9 @@ export type Step = { id: number; open: boolean; depth: number } & (
   /** `final` marks the reply that is the run's result. */
   | { kind: 'reply'; text: string; reasoning: string; final: boolean; correction?: string }
   | { kind: 'summary'; text: string }
+  /** The user typed it during the run. */
+  | { kind: 'message'; text: string; isRead: boolean }
+  | { kind: 'question'; question: Question; answer?: string }
   | { kind: 'call'; call: ToolCall; summary: string; observation?: Observation; waiting?: boolean }
   /** Its own steps follow it. `tally` includes its children's. */
   | { kind: 'child'; child: Child; tally: Tally; problem?: Problem }
@@ -30,11 +45,13 @@ export interface RunState extends Tally {
   startedAt?: number
   readyAt?: number
   finishedAt?: number
-  /** Since when a call has waited for the user. */
+  /** Since when a call or a question has waited for the user. */
   waitingSince?: number
   /** Since when the time limit has not counted, and how long earlier pauses were. */
   pausedSince?: number
   pausedMs: number
+  plan?: BotPlan
+  receipt: Receipt
   saved?: Saved
   result?: string
   problem?: Problem
@@ -46,6 +63,7 @@ export const emptyRun: RunState = {
   steps: [],
   openChildren: [],
   pausedMs: 0,
+  receipt: emptyReceipt,
   ...emptyTally,
 }
 
@@ -53,18 +71,13 @@ export function isGoing(status: RunStatus): boolean {
   return status === 'preparing' || status === 'running'
 }
 
-const LIMIT_CODES = ['max-iterations', 'max-tokens', 'max-cost', 'timeout']
-
-/** It ended before its task did, with some of its budget left. */
-export function isResumable({ status, problem }: RunState): boolean {
-  return !isGoing(status) && status !== 'done' && !LIMIT_CODES.includes(problem?.code ?? '')
-}
-
 /** An event that was seen before changes nothing, so a stored log and a live feed may overlap. */
 export function reduceRun(state: RunState, event: RunEvent): RunState {
   if (event.seq <= state.seq) return state
   const counted = count(state, event)
-  return { ...counted, ...effectOf(event, counted), seq: event.seq }
+  const child = state.steps[state.openChildren.at(-1) ?? -1]
+  const receipt = addToReceipt(state.receipt, event, child?.kind === 'child' ? child.child : state.setup)
+  return { ...counted, ...effectOf(event, counted), receipt, seq: event.seq }
 }
 
 function count(state: RunState, event: RunEvent): RunState {
@@ -102,6 +115,25 @@ function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
       return { steps: amend(steps, 'preparation', () => ({ open: false, status: event.status })) }
     case 'sandbox.ready':
       return { status: 'running', readyAt: event.at }
+    case 'message.typed':
+      return { steps: [...steps, { ...opened, open: false, kind: 'message', text: event.text, isRead: false }] }
+    case 'messages.read':
+      return { steps: steps.map(afterReading) }
+    case 'question.asked': {
+      const step: Step = { ...opened, kind: 'question', question: event.question }
+      return { waitingSince: event.at, pausedSince: state.pausedSince ?? event.at, steps: [...steps, step] }
+    }
+    case 'question.answered':
+      return {
+        ...endOfPause(state, event.at),
+        steps: amend(steps, 'question', () => ({ open: false, answer: event.text })),
+      }
+    case 'plan.updated':
+      return { plan: event.steps }
+    case 'host.refused': {
+      const text = `The bot was not let through to ${event.host}. ${event.text}`
+      return { steps: [...steps, { ...opened, open: false, kind: 'notice', level: 'warning', text }] }
+    }
     case 'reply.started':
       return { steps: [...steps, { ...opened, kind: 'reply', text: '', reasoning: '', final: false }] }
     case 'reply.delta':
@@ -145,6 +177,8 @@ function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
         ),
       }
     case 'changes.held':
+    case 'folder.shown':
+    case 'host.contacted':
       return {}
     case 'work.saved': {
       const { type, seq, at, ...saved } = event
@@ -164,6 +198,12 @@ function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
         ),
       }
   }
+}
+
+/** An answer that a message crossed was not the last word after all. */
+function afterReading(step: Step): Step {
+  if (step.kind === 'reply' && step.final) return { ...step, final: false }
+  return step.kind === 'message' && !step.isRead ? { ...step, isRead: true } : step
 }
 
 function endOfPause({ pausedSince, pausedMs }: RunState, at: number): Partial<RunState> {
@@ -186,48 +226,6 @@ function amend<Kind extends Step['kind']>(
   return step ? steps.with(steps.lastIndexOf(step), { ...step, ...change(step) }) : steps
 }
 
-/** What the history knows of a run without reading its log. */
-export interface RunSummary {
-  id: string
-  status: RunStatus
-  task: string
-  botName: string
-  model: string
-  folder?: string
-  access?: Access
-  sandbox?: SandboxInUse
-  follows?: string
-  batch?: string
-  waiting?: true
-  startedAt: number
-  finishedAt?: number
-  /** How its result, or its error, begins. */
-  ending?: string
-}
-
-const ENDING_LENGTH = 2000
-
-export function summarize(id: string, state: RunState): RunSummary {
-  const { status, setup, sandbox, startedAt = 0, finishedAt, waitingSince, result, problem } = state
-  const { request, botName = '', model = '', folder, access } = setup ?? {}
-  return {
-    id,
-    status,
-    task: request?.task ?? '',
-    botName,
-    model,
-    folder,
-    access,
-    sandbox,
-    follows: request?.follows,
-    batch: request?.batch,
-    waiting: waitingSince !== undefined || undefined,
-    startedAt,
-    finishedAt,
-    ending: (result ?? problem?.message)?.slice(0, ENDING_LENGTH),
-  }
-}
-
 /** The time that counts towards the limit: neither preparing nor waiting for the user does. */
 export function timeWorked({ setup, readyAt, finishedAt, pausedSince, pausedMs }: RunState, now: number): number {
   const own = readyAt === undefined ? 0 : Math.max(0, (finishedAt ?? pausedSince ?? now) - readyAt - pausedMs)
@@ -237,4 +235,13 @@ export function timeWorked({ setup, readyAt, finishedAt, pausedSince, pausedMs }
 export function spentBy(state: RunState, now: number): Spent {
   const { iterations, usage, cost, unpriced, estimated } = state
   return { iterations, usage, cost, unpriced, estimated, milliseconds: timeWorked(state, now) }
+}
+
+/** It grows with each call that ends, which is when there may be new changes to show. */
+export const progressOf = ({ steps, readyAt }: RunState) =>
+  steps.filter((step) => step.kind === 'call' && step.observation).length + (readyAt ? 1 : 0)
+
+export function openQuestionOf({ steps, waitingSince }: RunState): Question | undefined {
+  const step = waitingSince === undefined ? undefined : steps.findLast(({ kind, open }) => open && kind === 'question')
+  return step?.kind === 'question' ? step.question : undefined
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { HOST_FORM, parseHost } from './hosts.ts'
 
 export const accessSchema = z.enum(['read-only', 'review', 'auto-apply', 'read-write'])
 export type Access = z.infer<typeof accessSchema>
@@ -9,10 +10,16 @@ export const holdsChanges = (access?: Access) => access === 'review' || access =
 /** What the bot changes reaches the folder without anyone being asked. */
 export const changesUnasked = (access?: Access) => access === 'auto-apply' || access === 'read-write'
 
-export const networkSchema = z.enum(['none', 'bridge', 'host'])
+/** From the least to the most. `listed` is the bot's own list of hosts, and `web` adds every public one to that. */
+export const networkSchema = z.enum(['none', 'listed', 'web', 'bridge', 'host'])
 export type Network = z.infer<typeof networkSchema>
 
-export const installNetworkSchema = networkSchema.exclude(['none'])
+/** The sandbox itself has no network, and all goes through Botyard's proxy. */
+export const isProxied = (network?: Network) => network === 'listed' || network === 'web'
+
+export const hostSchema = z.string().refine(parseHost, HOST_FORM)
+
+export const installNetworkSchema = networkSchema.extract(['bridge', 'host'])
 export type InstallNetwork = z.infer<typeof installNetworkSchema>
 
 const sandboxKindSchema = z.enum(['docker', 'builtin', 'ssh', 'kubernetes', 'local'])

@@ -1,6 +1,7 @@
 import { BrowserWindow, Notification } from 'electron'
 import { headline } from '../common/words.ts'
 import type { RunEvent } from '../contract/run-events.ts'
+import type { Shortfall } from '../contract/run-summary.ts'
 import type { Runs } from '../runs/runs.ts'
 import { push } from './ipc.ts'
 import { showWindow } from './window.ts'
@@ -41,22 +42,34 @@ export class RunNotifications {
 
   private take(runId: string, event: RunEvent): void {
     if (event.type === 'work.saved') this.changeCounts.set(runId, event.changes)
-    if (event.type === 'approval.resolved' || event.type === 'run.finished') this.notifications.withdraw(runId)
-    const body = bodyFor(event, this.changeCounts.get(runId))
+    if (['approval.resolved', 'question.answered', 'run.finished'].includes(event.type))
+      this.notifications.withdraw(runId)
+    const shortfall = event.type === 'run.finished' ? this.runs.history.summary(runId)?.shortfall : undefined
+    const body = bodyFor(event, shortfall, this.changeCounts.get(runId))
     if (event.type === 'run.finished') this.changeCounts.delete(runId)
     if (!body || (this.viewing === runId && BrowserWindow.getFocusedWindow())) return
 
     const run = this.runs.history.summary(runId)
     // A batch tells of its own end.
     if (run?.batch && event.type === 'run.finished') return
+    // With no one there, it is over as soon as it is asked.
+    if (event.type === 'question.asked' && !this.runs.isAttended(runId)) return
     this.notifications.show(runId, run?.task ?? '', body, () => push('runs.show', { runId }))
   }
 }
 
-function bodyFor(event: RunEvent, changes = 0): string | undefined {
+const SHORTFALLS: Record<Shortfall, string> = {
+  'at-limit': 'The bot reached a limit, and can continue.',
+  'gave-up': 'The bot could not finish.',
+  'needs-answer': 'The bot needs an answer from you.',
+}
+
+function bodyFor(event: RunEvent, shortfall?: Shortfall, changes = 0): string | undefined {
   if (event.type === 'approval.requested') return 'The bot is waiting for you to allow a command.'
+  if (event.type === 'question.asked')
+    return event.question.host ? 'The bot is waiting for you to allow a host.' : 'The bot has a question for you.'
   // A stop is the user's own doing, and an interruption is found long after it happened.
   if (event.type !== 'run.finished' || event.outcome === 'stopped' || event.outcome === 'interrupted') return undefined
-  const ending = event.outcome === 'done' ? 'The run is done.' : 'The run failed.'
+  const ending = shortfall ? SHORTFALLS[shortfall] : event.outcome === 'done' ? 'The run is done.' : 'The run failed.'
   return changes === 0 ? ending : `${ending} ${changes} ${changes === 1 ? 'change waits' : 'changes wait'} for review.`
 }

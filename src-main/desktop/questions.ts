@@ -2,6 +2,7 @@ import { dialog, type BrowserWindow, type MessageBoxOptions } from 'electron'
 import { kindOf, placeInWords, unenforced } from '../common/sandbox-kinds.ts'
 import type { AskConsent, Consent, HostToolFacts, UnconfinedFacts } from '../contract/consent.ts'
 import type { SandboxChoice } from '../contract/settings.ts'
+import type { RunControls } from '../runs/admission.ts'
 import { approveInPage } from './approvals.ts'
 
 /** A native dialog does not scroll. */
@@ -32,6 +33,13 @@ export const askConsentIn =
     confirm(window, questionFor(consent))
 
 export const controlsIn = (window: BrowserWindow) => ({ ask: askConsentIn(window), approve: approveInPage })
+
+/** For a run that the user talks with. The page learns of a question from its events, and answers through `runs`. */
+export const conversationIn = (window: BrowserWindow): RunControls => ({
+  ...controlsIn(window),
+  answer: () => new Promise(() => {}),
+  keepsWarm: true,
+})
 
 function questionFor(consent: Consent): Question {
   if (consent.kind === 'broad-folder') {

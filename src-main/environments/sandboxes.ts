@@ -1,5 +1,5 @@
 import type { AbandonedSandbox, OpenedSandbox, Progress, SandboxSpec } from '../agent/environment.ts'
-import { unenforced } from '../common/sandbox-kinds.ts'
+import { kindOf, unenforced } from '../common/sandbox-kinds.ts'
 import { InputError, messageOf, toProblem } from '../contract/errors.ts'
 import type { CachedImage, DockerState, HostKind, HostState } from '../contract/ipc/settings.ts'
 import { sandboxChoiceSchema } from '../contract/settings.ts'
@@ -34,14 +34,17 @@ export class Sandboxes {
     requireSandbox(choice)
     if (isHostKind(choice)) {
       const { HostedEnvironment } = await import('./hosted/hosted-environment.ts')
-      const environment = new HostedEnvironment(await hostKinds[choice].host(this.workspace), spec)
+      const host = await hostKinds[choice].host(this.workspace)
+      const environment = new HostedEnvironment(host, spec)
+      const remote =
+        kindOf(choice).host && [kindOf(choice).label, host.address.host ?? host.address.server].join(' ').trim()
       progress.notice('warning', unenforced(choice, { access: spec.mount?.access, network: spec.network }).join(' '))
-      return { kind: choice, environment, description: hostKinds[choice].description }
+      return { kind: choice, environment, description: hostKinds[choice].description, remote }
     }
     if (choice !== 'builtin') {
       try {
         const environment = (await this.takeWarm(spec)) ?? (await this.newDocker(spec))
-        return { kind: 'docker', environment, description: DOCKER_DESCRIPTION }
+        return { kind: 'docker', environment, description: DOCKER_DESCRIPTION, remote: environment.remote }
       } catch (error) {
         if (choice === 'docker') throw error
         const instead = 'The bot works in the built-in sandbox, which has no network and cannot install tools.'

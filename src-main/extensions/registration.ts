@@ -24,6 +24,7 @@ export function toolFor(added: AddedTool, origin: Omit<ToolContext, 'signal'>, m
   const fit = (text: string) => shorten(mask(text), MAX_RESULT)
   return {
     ...added,
+    outside: `The tool "${added.name}" of an extension`,
     summarize: (input) => `${added.name} ${mask(asText(input))}`.slice(0, MAX_SUMMARY),
     async run(input, signal) {
       try {

@@ -46,7 +46,10 @@ export interface BotOptions extends Limits {
   environment?: CustomEnvironment
   sandbox?: string
   image?: string
-  network?: 'none' | 'bridge' | 'host'
+  /** `web` is public sites only. */
+  network?: 'none' | 'listed' | 'web' | 'bridge' | 'host'
+  /** Such as `pypi.org` or `10.0.0.5:8080`. With no `network`, the bot can contact only these. */
+  allowHosts?: string[]
   installNetwork?: 'bridge' | 'host'
   askBeforeCommands?: boolean
   allowBroadFolder?: boolean
@@ -60,6 +63,12 @@ export interface Watching {
   onEvent?: (event: RunEvent) => void
   /** Answers when the bot asks before each command. Without it, the answer is no. */
   approve?: (command: string) => boolean | Promise<boolean>
+  /** Answers the bot's question, or Botyard's about a new `host`. Without it, no one is there. */
+  answer?: (question: {
+    text: string
+    choices: string[]
+    host?: string
+  }) => string | undefined | Promise<string | undefined>
 }
 
 export interface BotResult extends RunResult {
@@ -91,7 +100,7 @@ const limits = { maxIterations: true, timeoutSeconds: true, maxTokens: true, max
 const botOptionsSchema = flatRequestSchema
   .pick({
     ...{ ...limits, bot: true, systemPrompt: true, access: true, allowSecretsIn: true, allowBroadFolder: true },
-    ...{ sandbox: true, image: true, network: true, installNetwork: true, askBeforeCommands: true },
+    ...{ sandbox: true, image: true, network: true, allowHosts: true, installNetwork: true, askBeforeCommands: true },
   } as const)
   .extend({
     model: z
@@ -115,6 +124,7 @@ const runOptionsSchema = flatRequestSchema.pick({ ...limits, log: true }).extend
   signal: z.instanceof(AbortSignal).optional(),
   onEvent: callback<Watching['onEvent']>(),
   approve: callback<Watching['approve']>(),
+  answer: callback<Watching['answer']>(),
 })
 
 /** A bot with a conversation. Each run has a new sandbox, and remembers the runs before it. */
@@ -135,7 +145,7 @@ export class MicroBot {
 
   /** Rejects only when the call is wrong: a run that fails resolves with its error. */
   async run(task: string, options: RunOptions = {}): Promise<BotResult> {
-    const { additionalMounts = [], signal, onEvent, approve, ...given } = checked(runOptionsSchema, options)
+    const { additionalMounts = [], signal, onEvent, approve, answer, ...given } = checked(runOptionsSchema, options)
     if (additionalMounts.some(({ mountType }) => mountType !== 'copy')) {
       const hint = 'Give each of additionalMounts the mountType "copy".'
       throw new InputError('bad-request', 'A bot has only one mounted folder.', hint)
@@ -147,7 +157,7 @@ export class MicroBot {
       const follows = this.#lastRunId && runs.has(this.#lastRunId) ? this.#lastRunId : undefined
       return requestFrom({ ...this.#request(), ...overrides, task, copy, follows })
     }
-    return this.#inTurn(request, { signal, onEvent, approve })
+    return this.#inTurn(request, { signal, onEvent, approve, answer })
   }
 
   /** Goes on with a run that was interrupted, was stopped or failed, on this bot's model and environment if it has its own. */
@@ -161,7 +171,7 @@ export class MicroBot {
     void this.#oneAtATime(() => (this.#lastRunId = undefined))
   }
 
-  #inTurn(request: (runs: Runs) => RunRequest, { signal, onEvent, approve }: Watching): Promise<BotResult> {
+  #inTurn(request: (runs: Runs) => RunRequest, { signal, onEvent, approve, answer }: Watching): Promise<BotResult> {
     const { home, model, environment, tokenProvider } = this.#options
     return this.#oneAtATime(() =>
       withEngine(home, async ({ runs }) => {
@@ -170,6 +180,7 @@ export class MicroBot {
           signal,
           onEvent: (event) => onEvent?.(event),
           approve: ({ summary }) => approve?.(summary),
+          answer: answer && (({ id, ...question }) => answer(question)),
           tokenProvider,
           model: typeof model === 'object' ? (await import('../models/json-reply.ts')).fromAskModel(model) : undefined,
           openSandbox:

@@ -84,6 +84,7 @@ export class McpSupplier implements Supplier {
       description: redact(tool.description),
       input,
       parameters: tool.parameters,
+      outside: `The MCP server "${name}"`,
       summarize: (given) => `${tool.fullName} ${shorten(JSON.stringify(given), LONGEST_SUMMARY)}`,
       run: async (given, signal) => {
         const result = await this.call(name, tool.name, given, { ...context, signal }).catch((error: unknown) => {

@@ -2,11 +2,13 @@ import type { Model } from '../agent/model.ts'
 import type { Config, Sampling } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
 import type { BareModel, ModelSettings } from './bare-model.ts'
-import { canonicalName, type Protocol } from './known-providers.ts'
+import { canonicalName, isOllamaCloud, type Protocol } from './known-providers.ts'
 import { resolveProvider } from './resolve-provider.ts'
 
 export interface ChosenModel {
   endpoint: string
+  /** The host that ends up with what is sent. */
+  service: string
   /** Values to mask in logs. */
   secrets: string[]
   load(): Promise<Model>
@@ -59,6 +61,7 @@ export function chooseModel(
   }
   return {
     endpoint: provider.endpoint,
+    service: provider.protocol === 'ollama' && isOllamaCloud(name) ? 'ollama.com' : new URL(provider.endpoint).host,
     secrets: provider.secrets,
     async load() {
       const [{ createModel }, { completeModel }, { contextWindowOf }] = await Promise.all([

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import { requirePrice, type SharedBudget } from '../agent/budget.ts'
 import type { Model, TokenProvider } from '../agent/model.ts'
-import { modelOf } from '../common/bot-settings.ts'
+import { modelOf, networkOf } from '../common/bot-settings.ts'
 import { matchesAny } from '../common/names.ts'
 import type { Bot } from '../contract/bot.ts'
 import { samplingSchema } from '../contract/config.ts'
@@ -16,6 +16,7 @@ import type { Providers } from '../models/providers.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import type { Approve } from './approvals.ts'
 import { confirmRun } from './consents.ts'
+import type { Answer } from './dialogue.ts'
 import { planBot, planRun, type Plan } from './plan.ts'
 import type { RunModel, Supplier } from './supplier.ts'
 import { EVERY_BOT, excessOf, mayDelegate, type Specialist } from './team.ts'
@@ -36,6 +37,10 @@ export interface RunControls {
   ask?: AskConsent
   /** Without it, a call that needs approval is denied. */
   approve?: Approve
+  /** Without it, no one is there for the bot's questions or a new host. */
+  answer?: Answer
+  /** A follow-up may come, so its sandbox is kept for a while. */
+  keepsWarm?: boolean
   onEvent?: (event: RunEvent, runId: string) => void
   /** Gets the terminal's text. */
   onOutput?: (text: string) => void
@@ -111,7 +116,7 @@ export class Admission {
     for (const bot of items.filter(({ id }) => id !== main.id && !found.has(id))) {
       if (bot.settings.enabled === false || (bot.builtIn && bot.settings.delegates)) continue
       // It would be of no use, and its tools are slow to install.
-      if (bot.builtIn && (bot.settings.network ?? 'none') !== 'none' && settings.network === 'none') continue
+      if (bot.builtIn && networkOf(bot.settings) !== 'none' && settings.network === 'none') continue
       await this.specialist(bot).then(
         (specialist) => found.set(bot.id, specialist),
         (error: unknown) => warnings.push(`The bot "${bot.id}" is left out. ${messageOf(error)}`),
@@ -154,7 +159,7 @@ export class Admission {
     }
     const chosen = await this.services.providers.choose(id, config, settings, tokenProvider)
     let loaded: Promise<Model> | undefined
-    return { id, secrets: chosen.secrets, load: () => (loaded ??= chosen.load()) }
+    return { id, service: chosen.service, secrets: chosen.secrets, load: () => (loaded ??= chosen.load()) }
   }
 }
 

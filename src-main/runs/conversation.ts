@@ -1,4 +1,4 @@
-import { condensed } from '../agent/conversation.ts'
+import { condensed, taskWith } from '../agent/conversation.ts'
 import type { Message } from '../agent/model.ts'
 import { shorten } from '../agent/summary.ts'
 import type { RunEvent, ToolCall } from '../contract/run-events.ts'
@@ -20,10 +20,9 @@ export interface Earlier {
 
 export const NOTHING_EARLIER: Earlier = { messages: [] }
 
-/** What a summary keeps word for word. "Go on" means nothing without the task before it. */
 export function taskOf(request: RunRequest, { openTask }: Earlier): string {
   if (openTask === undefined) return request.task
-  return request.resume ? openTask : `${openTask}\n\n[The user then wrote:]\n${request.task}`
+  return request.resume ? openTask : taskWith(openTask, request.task)
 }
 
 export function openingOf(request: RunRequest): string {
@@ -38,7 +37,15 @@ export function conversationOf(events: readonly RunEvent[], earlier = NOTHING_EA
   let isCalling = false
   let childCalls: string[] = []
   let depth = 0
+  const unread: string[] = []
+  function read(): void {
+    for (const text of unread.splice(0)) {
+      messages.push({ role: 'user', text })
+      task = taskWith(task, text)
+    }
+  }
   for (const event of events) {
+    if (event.type === 'message.typed') unread.push(event.text)
     if (event.type === 'child.started') depth += 1
     if (event.type === 'child.finished') depth -= 1
     if (depth > 0) {
@@ -46,6 +53,10 @@ export function conversationOf(events: readonly RunEvent[], earlier = NOTHING_EA
     } else if (event.type === 'run.started') {
       task = taskOf(event.setup.request, earlier)
       messages.push({ role: 'user', text: openingOf(event.setup.request) })
+    } else if (event.type === 'folder.shown') {
+      messages.push({ role: 'user', text: `${messages.pop()?.text}\n\n${event.text}` })
+    } else if (event.type === 'messages.read') {
+      read()
     } else if (event.type === 'summary.finished') {
       messages = condensed(messages, task, event.text, event.keptReplies)
     } else if (event.type === 'reply.finished') {
@@ -67,9 +78,11 @@ export function conversationOf(events: readonly RunEvent[], earlier = NOTHING_EA
     const text = index === 0 && isCalling ? cutShort(childCalls) : '[The run ended before this began]'
     return { role: 'tool', call, text, failed: true }
   })
+  messages.push(...answers)
+  read()
   const last = events.at(-1)
   const isDone = last?.type === 'run.finished' && last.outcome === 'done'
-  return { messages: [...messages, ...answers], openTask: isDone ? undefined : task }
+  return { messages, openTask: isDone ? undefined : task }
 }
 
 function cutShort(childCalls: string[]): string {

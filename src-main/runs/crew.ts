@@ -6,13 +6,17 @@ import { runAgent, type Start } from '../agent/loop.ts'
 import { shorten } from '../agent/summary.ts'
 import { MASK } from '../agent/token-rules.ts'
 import type { Tool } from '../agent/tool.ts'
+import { Unfinished } from '../agent/wrap-up.ts'
 import { kindOf } from '../common/sandbox-kinds.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import type { Observation, ToolCall } from '../contract/run-events.ts'
+import { unlessAborted } from '../platform/async.ts'
 import { quote } from '../platform/escape.ts'
+import { planTool } from '../tools/plan-tool.ts'
 import type { RunServices } from './admission.ts'
 import { askApproval, type Approve } from './approvals.ts'
 import { delegateTool, type Delegation } from './delegate-tool.ts'
+import { askUserTool, type Dialogue } from './dialogue.ts'
 import { HandOver, type HeldChanges } from './hand-over.ts'
 import { mayUse, needsApproval, promptAt, type Plan } from './plan.ts'
 import type { RunLog } from './run-log.ts'
@@ -33,6 +37,7 @@ export interface RunContext extends Omit<WorkplaceOptions, 'stateFolder'> {
   log: RunLog
   secrecy: Secrecy
   approve?: Approve
+  dialogue: Dialogue
   held: HeldChanges
 }
 
@@ -63,7 +68,7 @@ export class Crew {
   constructor(private readonly run: RunContext) {}
 
   async work(job: Assignment): Promise<string> {
-    const { services, log, secrecy } = this.run
+    const { services, log, secrecy, dialogue } = this.run
     const { redactor } = secrecy
     const { plan, workplace, budget, signal } = job
     const model = await job.model.load()
@@ -73,20 +78,25 @@ export class Crew {
     const documents = { ...forms, open: services.documents }
     const { home } = services.workspace
     const toolbox = job.borrowed ?? (await toolboxFor({ plan, model, sandbox, forms, documents, home, signal }))
+    const above = dialogue.budget
     try {
       const approve = (call: ToolCall, summary: string) => this.approve(call, summary, job)
       const agent = { ...(await this.equip({ ...job, toolbox })), model, budget, signal, approve }
+      const newMessages = dialogue.reader(job.depth > 0)
+      dialogue.budget = budget
       job.onReady()
       budget.startClock()
-      return await runAgent({ ...agent, emit: log.emit, redact: redactor.text }, job.task, job)
+      return await runAgent({ ...agent, newMessages, emit: log.emit, redact: redactor.text }, job.task, job)
     } finally {
-      budget.stopClock()
+      budget.end()
+      dialogue.budget = above
+      if (job.depth === 0) dialogue.end()
       if (!job.borrowed) await toolbox.close()
     }
   }
 
   private async equip(job: Parent) {
-    const { runId, suppliers, log, secrecy } = this.run
+    const { runId, suppliers, log, secrecy, dialogue } = this.run
     const { plan, workplace, toolbox, budget, depth, signal, history = [] } = job
     // A custom environment has no second sandbox to give.
     const specialists = job.specialists.filter(
@@ -98,27 +108,37 @@ export class Crew {
     const delegating = mayDelegate(plan, depth)
       ? [delegateTool(specialists, (wanted) => this.delegate(job, wanted))]
       : []
+    // A child reports to its parent, which speaks to the user.
+    const speaking =
+      depth > 0 ? [] : [askUserTool(dialogue), planTool((steps) => log.emit({ type: 'plan.updated', steps }))]
 
     const tools: Tool[] = []
     const sawMask = history.some(({ text }) => text.includes(MASK))
-    for (const tool of [...toolbox.tools, ...delegating, ...supplied.flat()]) {
+    for (const tool of [...toolbox.tools, ...delegating, ...supplied.flat(), ...speaking]) {
       const isTaken = tools.some(({ name }) => name === tool.name)
+      // The user's own tool of that name comes first.
+      if (isTaken && tool.onlySpeaks) continue
       if (isTaken) log.progress.notice('warning', `Two tools are named "${tool.name}". The bot has only the first.`)
-      else if (mayUse(plan, tool.name)) tools.push(secrecy.guard(tool, log.progress, sawMask))
+      else if (mayUse(plan, tool.name))
+        tools.push(secrecy.guard(workplace.network?.explaining(tool) ?? tool, log.emit, sawMask))
     }
-    const facts = { sandbox: workplace.sandbox, iterations: budget.iterationsLeft, followsUp: history.length > 0 }
+    const followsUpIn = history.length === 0 ? undefined : workplace.isReused ? 'same' : 'new'
+    const facts = { sandbox: workplace.sandbox, iterations: budget.iterationsLeft, followsUpIn } as const
     const system = await systemPromptFor({ plan, specialists, suppliers, depth, ...facts })
     return { tools, system, summaryInstructions: promptAt(plan.content, 'compact.md') }
   }
 
   /** A bot that always asks is being watched, so only the config's rules come with a deadline. */
   private async approve(call: ToolCall, summary: string, { plan, budget, signal }: Assignment): Promise<boolean> {
-    const { runId, approve, log, secrecy } = this.run
+    const { runId, approve, log, secrecy, dialogue } = this.run
     const timeoutSeconds = needsApproval(plan, call.name) ? plan.config.tools.approval.timeout_seconds : undefined
     if (!timeoutSeconds && !plan.settings.ask_before_commands) return true
     const mask = secrecy.redactor.text
     const request = { runId, callId: call.id, tool: call.name, arguments: mask(call.arguments), summary: mask(summary) }
-    return askApproval(request, { approve, emit: log.emit, budget, signal, timeoutSeconds })
+    const answered = dialogue.inTurn(() =>
+      askApproval(request, { approve, emit: log.emit, budget, signal, timeoutSeconds }),
+    )
+    return unlessAborted(answered, signal)
   }
 
   /** However the child ends, its parent is told and goes on, unless it has been stopped itself. */
@@ -130,7 +150,9 @@ export class Crew {
     const { name, access, network } = plan.settings
     // Only the limits that a specialist sets itself come on top of its parent's.
     const own = specialist?.plan.bot.settings ?? {}
-    const maxIterations = Math.min(asked ?? Infinity, own.max_tool_iterations ?? Infinity, parent.budget.iterationsLeft)
+    // The parent keeps a step to report with.
+    const spare = Math.max(1, parent.budget.iterationsLeft - 1)
+    const maxIterations = Math.min(asked ?? Infinity, own.max_tool_iterations ?? Infinity, spare)
     const limits = { ...own, max_tool_iterations: maxIterations }
     const timeUp = new AbortController()
     const { emit } = this.run.log
@@ -153,12 +175,14 @@ export class Crew {
 
     const shares = !specialist || parent.workplace.suits(plan)
     const ownSandbox = shares ? undefined : { access, network }
-    emit({ type: 'child.started', child: { name, model: child.model.id, maxIterations, ownSandbox } })
+    const { id: model, service } = child.model
+    emit({ type: 'child.started', child: { name, model, service, maxIterations, ownSandbox } })
     const notes: string[] = []
     let problem: Problem | undefined
     const report = await (shares ? this.workBeside(child) : this.workApart(child, notes)).catch((error: unknown) => {
       problem = toProblem(child.signal.reason ?? error)
-      return `The child did not finish: ${problem.message}\nWhat it had done by then stays done, so check before you go on.`
+      const said = error instanceof Unfinished ? `\n\n${error.result}` : ''
+      return `The child did not finish: ${problem.message}\nWhat it had done by then stays done, so check before you go on.${said}`
     })
     resume()
     emit({ type: 'child.finished', problem })

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises'
 import { InputError, toProblem, type Problem, type Unreadable } from '../contract/errors.ts'
 import type { Conversation, HistoryFilter, HistoryPage } from '../contract/run-history.ts'
-import { isGoing, summarize, type RunState, type RunSummary } from '../contract/run-state.ts'
+import { isGoing, type RunState } from '../contract/run-state.ts'
+import { summarize, type RunSummary } from '../contract/run-summary.ts'
 import { rethrowNewer } from '../platform/stored-format.ts'
 import { unknownRun, type RunStore } from './run-store.ts'
 import type { SavedWork } from './saved-work.ts'
@@ -16,10 +17,12 @@ export class History {
   private readonly problems = new Map<string, Problem>()
   private readonly going = new Map<string, RunState>()
   private readonly searchTexts = new WeakMap<RunSummary, string>()
+  private readonly paths = new WeakMap<RunSummary, string>()
 
   constructor(
     private readonly store: RunStore,
     private readonly work: SavedWork,
+    private readonly onDelete: (id: string) => void = () => {},
   ) {}
 
   /** Takes the states of this process's runs, so that their logs need not be read back. */
@@ -67,10 +70,10 @@ export class History {
       if (followed.has(last.id)) continue
       // The items of a batch are listed with it, and here only when searched for.
       if (last.batch && words.length === 0 && !changesWaiting) continue
-      if (status && status !== (isGoing(last.status) ? 'going' : last.status)) continue
+      if (status && status !== (isGoing(last.status) ? 'going' : last.shortfall ? 'unfinished' : last.status)) continue
       if (botName !== undefined && botName !== last.botName) continue
       const chain = this.chainTo(last)
-      if (!words.every((word) => chain.some((run) => this.searchText(run).includes(word)))) continue
+      if (!(await this.hasAll(chain, words))) continue
       const conversation = await this.describe(last, chain)
       if (changesWaiting && conversation.pending === 0) continue
       if (conversations.length === limit) return { conversations, more: true }
@@ -102,6 +105,7 @@ export class History {
     if (going) throw new InputError('run-going', `Run ${going.id} is still going.`, 'Wait for it, or stop it.')
     await this.store.remove(id)
     this.finished.delete(id)
+    this.onDelete(id)
   }
 
   /** From this run back, as far as no other follow-up shares the runs. */
@@ -147,16 +151,28 @@ export class History {
   }
 
   private async describe(last: RunSummary, chain: RunSummary[]): Promise<Conversation> {
-    const { id: lastId, status, waiting = false, botName, folder, sandbox, startedAt } = last
+    const { id: lastId, status, shortfall, waiting = false, botName, folder, sandbox, startedAt } = last
     const task = (chain[0] ?? last).task.trim().slice(0, TITLE_LENGTH)
     const runIds = chain.map(({ id }) => id)
     const tally = await this.work.tallyAll(last.access === 'read-only' ? [] : runIds)
-    return { runIds, lastId, task, status, waiting, botName, folder, sandbox, startedAt, ...tally }
+    return { runIds, lastId, task, status, shortfall, waiting, botName, folder, sandbox, startedAt, ...tally }
+  }
+
+  /** The files that the runs changed are read only when the words are not found without them. */
+  private async hasAll(chain: RunSummary[], words: string[]): Promise<boolean> {
+    let missing = words.filter((word) => !chain.some((run) => this.searchText(run).includes(word)))
+    for (const run of chain.filter(({ status }) => !isGoing(status))) {
+      if (missing.length === 0) break
+      const paths = this.paths.get(run) ?? fold((await this.work.pathsOf(run.id)).join('\n'))
+      this.paths.set(run, paths)
+      missing = missing.filter((word) => !paths.includes(word))
+    }
+    return missing.length === 0
   }
 
   private searchText(run: RunSummary): string {
-    const { id, task, botName, model, folder, ending } = run
-    const text = this.searchTexts.get(run) ?? fold([id, task, botName, model, folder, ending].join('\n'))
+    const { id, task, botName, model, folder, ending, named } = run
+    const text = this.searchTexts.get(run) ?? fold([id, task, botName, model, folder, ending, named].join('\n'))
     this.searchTexts.set(run, text)
     return text
   }

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 import { lstat, realpath, stat } from 'node:fs/promises'
-import { basename, dirname, join, posix, resolve } from 'node:path'
+import { basename, dirname, join, posix } from 'node:path'
 import type { FileCopy, Mount, SandboxSpec } from '../agent/environment.ts'
-import { defaultsOf, modelOf, withChanges } from '../common/bot-settings.ts'
+import { defaultsOf, modelOf, networkOf, withChanges } from '../common/bot-settings.ts'
 import { matchesAny } from '../common/names.ts'
 import { checked } from '../common/schema-check.ts'
 import type { Bot, BotSettings, RunSettings } from '../contract/bot.ts'
@@ -10,7 +10,7 @@ import { isSwitchedOn, type Config } from '../contract/config.ts'
 import type { Content } from '../contract/content.ts'
 import { InputError } from '../contract/errors.ts'
 import { runRequestSchema, type RunRequest } from '../contract/run-request.ts'
-import type { Access } from '../contract/settings.ts'
+import { isProxied, type Access } from '../contract/settings.ts'
 import type { ToolFile } from '../contract/tool-definition.ts'
 import { ifExists, isWithin, resolveUserPath } from '../platform/files.ts'
 import { needsOf, resolveCopy, type ToolNeeds } from '../tools/tool-needs.ts'
@@ -19,6 +19,7 @@ import type { Workspace } from '../workspace/workspace.ts'
 import { withAbsolutePaths } from './requests.ts'
 
 const MAIN_BOT = 'assistant'
+const NO_FILE = 'custom.md'
 const SANDBOX_OWN =
   /^\/(tmp|var|home(\/bot)?|root|opt|(\.botyard|outputs|bin|sbin|lib\d*|usr|etc|dev|proc|sys)(\/.*)?)?$/
 
@@ -82,6 +83,7 @@ export async function planBot(
     model: modelOf(bot.settings, config.llm),
     model_provider: '',
     folder: mount?.hostPath,
+    ...networkFor(bot.settings, request),
     allow_secrets_in: [...(filled.allow_secrets_in ?? []), ...(request.allowSecretsIn ?? [])],
   }
   const off = named.filter((tool) => !isOn(tool) && !tool.definition.provides)
@@ -92,6 +94,19 @@ export async function planBot(
   ]
   return { request, config, content, bot, settings, mount, tools, copies, warnings }
 }
+
+/** A list is of no use without the proxy, and a bot's own is then only kept for later. */
+function networkFor(settings: BotSettings, { allowHosts = [] }: RunRequest) {
+  const allow_hosts = [...new Set([...(settings.allow_hosts ?? []), ...allowHosts])]
+  const network = networkOf({ ...settings, allow_hosts })
+  if (isProxied(network)) return { network, allow_hosts, ask_for_hosts: settings.ask_for_hosts ?? false }
+  if (allowHosts.length === 0) return { network, allow_hosts: [], ask_for_hosts: false }
+  const message = `A list of hosts cannot be kept to on the network "${network}".`
+  throw new InputError('bad-request', message, 'Name no network, or "web".')
+}
+
+/** A bot that is only a prompt has none. */
+export const hasFile = ({ file }: Bot) => file !== NO_FILE
 
 type SandboxNeeds = Pick<Plan, 'config' | 'mount' | 'tools'> & {
   request: Pick<RunRequest, 'installNetwork'>
@@ -147,7 +162,7 @@ async function botFor({ botCatalog }: Workspace, { bot: name, overrides: { promp
   if (prompt === undefined) throw new InputError('bad-request', 'No bot is named.', 'Give bot or systemPrompt.')
   // Notes are kept by id, and two bots with different jobs must not share them.
   const id = `custom-${hash('sha256', prompt).slice(0, 8)}`
-  return { id, file: resolve('custom.md'), builtIn: false, settings: { name: 'Custom bot' }, prompt, warnings: [] }
+  return { id, file: NO_FILE, builtIn: false, settings: { name: 'Custom bot' }, prompt, warnings: [] }
 }
 
 async function mountOf(folder: string, access: Access, at = '/workdir/'): Promise<Mount> {

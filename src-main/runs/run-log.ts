@@ -10,7 +10,7 @@ import { EVENTS_FILE, TERMINAL_FILE } from './run-store.ts'
 const BATCH_MS = 12
 
 /** Only these hold free text. Masking the rest could break an event whose type or status happens to be a secret. */
-const TEXT_KEYS = new Set('task prompt text label arguments summary result message hint correction'.split(' '))
+const TEXT_KEYS = new Set('task prompt text label arguments summary result message hint correction host'.split(' '))
 
 const REMARKS: Partial<Record<Observation['status'], string>> = { 'timed-out': 'Timed out', denied: 'Not allowed' }
 

@@ -1,23 +1,31 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { Budget } from '../agent/budget.ts'
+import { Unfinished } from '../agent/wrap-up.ts'
 import { FolderSnapshot } from '../changes/snapshot.ts'
-import { BotyardError, isDiskFull, stopped, toProblem, type Problem } from '../contract/errors.ts'
+import { kindOf } from '../common/sandbox-kinds.ts'
+import { BotyardError, isDiskFull, messageOf, stopped, toProblem, type Problem } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
 import type { Outcome, RunSetup, RunUpdate } from '../contract/run-events.ts'
 import type { RunResult } from '../contract/run-request.ts'
 import { emptyRun, reduceRun, type RunState } from '../contract/run-state.ts'
 import { holdsChanges } from '../contract/settings.ts'
 import type { Spent } from '../contract/spending.ts'
-import { onAbort } from '../platform/async.ts'
-import { toolName } from '../tools/tool-needs.ts'
+import { onAbort, unlessAborted } from '../platform/async.ts'
 import type { AdmittedRun, RunControls, RunServices } from './admission.ts'
+import { ChangesSoFar } from './changes-so-far.ts'
 import type { Claim } from './claims.ts'
 import { openingOf, taskOf, type Earlier } from './conversation.ts'
+import { Dialogue } from './dialogue.ts'
+import { gitWarningFor, PROJECT_NOTES, projectNotesIn, topOf } from './first-look.ts'
 import type { Plan } from './plan.ts'
 import { RunLog } from './run-log.ts'
+import { setupOf } from './run-setup.ts'
 import type { SavedWork } from './saved-work.ts'
 import { Secrecy } from './secrecy.ts'
-import { MEGABYTE, narrowToFile, overWriteLimit, Workplace, type Seed } from './workplace.ts'
+import { discard, type WarmSandbox } from './warm-sandboxes.ts'
+import { narrowToFile, Workplace, type Seed } from './workplace.ts'
+import { MEGABYTE, overWriteLimit } from './write-limit.ts'
 
 /** Where a run is stored, and what it carries on from. */
 export interface RunStart {
@@ -27,6 +35,10 @@ export interface RunStart {
   seed?: Seed
   /** By the run that this one resumes. */
   spent?: Spent
+  /** That of the run which this one follows. It is this run's to use or discard. */
+  warm?: WarmSandbox
+  /** Takes over its sandbox and its claim when it has ended. */
+  keepWarm?: (warm: WarmSandbox) => void
   work: SavedWork
   publish: (update: RunUpdate, state: RunState) => void
   /** Unless `isClean`, the sandbox or the closing of the log is left to a later recovery. */
@@ -44,10 +56,12 @@ const ENDS_OF_STEPS = ['reply.finished', 'call.finished']
 /** One run, from its first event to its last. */
 export class Run {
   readonly id: string
-  /** Never rejects. By the time it resolves, the work is saved and the sandbox is gone. */
+  /** Never rejects. By the time it resolves, the work is saved, and the sandbox is gone or halted. */
   readonly finished: Promise<RunResult>
   /** What its events add up to so far. */
   state = emptyRun
+  readonly dialogue: Dialogue
+  readonly changesSoFar: ChangesSoFar
   private readonly setup: RunSetup
   private readonly startedAt = Date.now()
   private readonly controller = new AbortController()
@@ -69,7 +83,7 @@ export class Run {
     const { plan, specialists } = admitted
     const { home } = services.workspace
     this.id = start.claim.runId
-    this.setup = { ...setupOf(plan), spent: start.spent }
+    this.setup = { ...setupOf(admitted), spent: start.spent }
     const bots = [admitted, ...specialists]
     const variables = bots.flatMap(({ plan }) => plan.tools).flatMap(({ variables }) => Object.values(variables))
     const modelKeys = bots.flatMap(({ model }) => model?.secrets ?? [])
@@ -88,6 +102,8 @@ export class Run {
     }
     const { redactor } = this.secrecy
     this.log = new RunLog({ runId: this.id, folder: start.folder, redactor, publish, onWriteError })
+    this.dialogue = new Dialogue(this.log.emit, redactor.text, controls.answer)
+    this.changesSoFar = new ChangesSoFar(join(start.claim.folder, 'so-far'), (store) => this.recordSoFar(store))
     this.log.emit({ type: 'run.started', version: VERSIONS.runLog, setup: this.setup })
     const stopListening = onAbort(controls.signal, () => this.stop())
     this.finished = this.live().finally(stopListening)
@@ -123,20 +139,29 @@ export class Run {
       (error: unknown): Ending => {
         // An SDK reports an abort in its own words, and the reason for it is ours.
         const problem = toProblem(this.controller.signal.reason ?? error)
-        return { outcome: problem.code === 'stopped' ? 'stopped' : 'failed', problem }
+        const result = error instanceof Unfinished ? error.result : undefined
+        return { outcome: problem.code === 'stopped' ? 'stopped' : 'failed', result, problem }
       },
     )
 
+    this.dialogue.end()
+    if (this.start.warm) await discard(this.start.warm)
     this.secrecy.stop()
-    this.secrecy.tell(this.log.progress)
+    this.secrecy.tell(this.log.emit)
     const unsaved = await this.saveWork()
     if (unsaved && ending.outcome === 'done') ending = { ...ending, outcome: 'failed', problem: unsaved }
     else if (unsaved) this.log.progress.notice('warning', `${unsaved.message} ${unsaved.hint}`)
     const isKept = unsaved?.code === 'work-unsaved'
     if (isKept) this.workplace?.sandbox.environment.abandon?.()
-    const isGone = !isKept && ((await this.workplace?.remove()) ?? true)
+    const { workplace, start } = this
+    const staysWarm =
+      start.keepWarm && workplace?.sandbox.environment.restart && this.state.saved && !unsaved && !this.fault
+    const isGone = !isKept && !staysWarm && ((await workplace?.remove()) ?? true)
+    const leave = (isClean: boolean) => start.leave(isClean && this.log.isAllStored)
+    // Whoever hears of the end may send a follow-up at once.
+    if (staysWarm) start.keepWarm?.({ sandbox: workplace.sandbox, shape: workplace.shape, leave })
     this.log.emit({ type: 'run.finished', ...ending })
-    await this.start.leave(isGone && this.log.isAllStored).catch(() => {})
+    if (!staysWarm) await leave(isGone).catch(() => {})
 
     const masked = (text?: string) => (text === undefined ? null : this.secrecy.redactor.text(text))
     const { outcome, result, problem } = ending
@@ -147,7 +172,7 @@ export class Run {
     const { plan, model, specialists, suppliers, openSandbox } = this.admitted
     const { claim, seed, earlier } = this.start
     const stateFolder = claim.folder
-    const { id: runId, services, log, secrecy, budget } = this
+    const { id: runId, services, log, secrecy, budget, dialogue } = this
     const { signal } = this.controller
     const { emit, progress } = log
     for (const warning of plan.warnings) progress.notice('warning', warning)
@@ -155,15 +180,20 @@ export class Run {
     const { folder, access, request } = this.setup
     if (folder && (holdsChanges(access) || request.onlyFile !== undefined))
       this.snapshot = new FolderSnapshot(folder, this.startedAt, request.onlyFile)
-    const options = { openSandbox, progress, stateFolder, onWritten: (bytes: number) => this.limitWriting(bytes) }
+    const onWritten = (bytes: number) => this.limitWriting(bytes)
+    const openNetwork = async (own: Plan) =>
+      new (await import('./run-network.ts')).RunNetwork(own, { workspace: services.workspace, log, dialogue })
+    const options = { openSandbox, progress, stateFolder, onWritten, openNetwork }
     const workplace = (this.workplace = await Workplace.open(
       await narrowToFile(plan, stateFolder),
       specialists,
       options,
     ))
-    emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind })
+    emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind, remote: workplace.sandbox.remote })
+    const starting = workplace.startAfter(this.start.warm, seed, signal)
+    this.start.warm = undefined
     // The provider's SDK and the guard's parser load while the sandbox starts.
-    const [{ Crew }] = await Promise.all([import('./crew.ts'), model.load(), workplace.start(seed, signal)])
+    const [{ Crew }] = await Promise.all([import('./crew.ts'), model.load(), starting])
     const onReady = () => {
       this.botHasWorked = true
       emit({ type: 'sandbox.ready' })
@@ -176,18 +206,46 @@ export class Run {
       log,
       secrecy,
       approve: this.controls.approve,
+      dialogue,
       held,
       ...options,
     })
-    const opening = { task: taskOf(request, earlier), opening: openingOf(request), history: earlier.messages }
+    const first = [openingOf(request), await this.lookAtFolder(workplace)].filter(Boolean).join('\n\n')
+    const opening = { task: taskOf(request, earlier), opening: first, history: earlier.messages }
     const job = { plan: workplace.plan, model, specialists, workplace, budget, signal, depth: 0, onReady }
     return crew.work({ ...opening, ...job })
+  }
+
+  /** Resolves to what follows the task in a conversation's first message. */
+  private async lookAtFolder({ plan: { mount }, sandbox }: Workplace): Promise<string | undefined> {
+    if (!mount) return undefined
+    const { emit, progress } = this.log
+    const notes = await projectNotesIn(mount).catch((error: unknown) => {
+      progress.notice('warning', `The bot is not given ${PROJECT_NOTES}. ${messageOf(error)}`)
+    })
+    // The notes may quote a key from the files beside them.
+    if (notes) await unlessAborted(this.secrecy.nearby, this.controller.signal)
+    if (this.start.earlier.messages.length > 0) return undefined
+    if (notes) progress.notice('info', `The bot is given the folder's ${PROJECT_NOTES}, as notes on the project.`)
+    const warning = kindOf(sandbox.kind).hasSystem && (await gitWarningFor(mount))
+    if (warning) progress.notice('warning', warning)
+    const seen = [await topOf(mount), warning && `[${warning}]`].filter(Boolean).join('\n')
+    const text = sandbox.environment.relocate?.(seen) ?? seen
+    emit({ type: 'folder.shown', text })
+    return text
+  }
+
+  private async recordSoFar(store: string) {
+    const remains = this.botHasWorked ? this.workplace?.sandbox.environment.peek?.() : undefined
+    const recording = remains && (await this.start.work.recordingOf(this.setup, this.startedAt, remains, this.snapshot))
+    return recording && (await import('../changes/record.ts')).recordSoFar(store, recording)
   }
 
   /** Resolves to the reason, when it could not be saved. */
   private async saveWork(): Promise<Problem | undefined> {
     this.snapshot?.stop()
     try {
+      await this.changesSoFar.close()
       const remains = this.botHasWorked ? await this.workplace?.halt() : undefined
       const events = remains
         ? await this.start.work.save(this.id, this.setup, this.startedAt, remains, this.snapshot)
@@ -201,19 +259,5 @@ export class Run {
       const kept = 'The sandbox is kept, and Botyard tries again at its next start.'
       return { code: 'work-unsaved', message, hint: isDiskFull(error) ? `Free some space. ${kept}` : kept }
     }
-  }
-}
-
-function setupOf({ request, settings, tools, config }: Plan): RunSetup {
-  const { name: botName, model = '', folder, access, network } = settings
-  return {
-    ...{ request, botName, model, folder, access, network },
-    tools: tools.map(toolName),
-    askBeforeCommands: settings.ask_before_commands ?? false,
-    maxIterations: settings.max_tool_iterations,
-    timeoutSeconds: settings.timeout_seconds,
-    maxTokens: settings.max_total_tokens,
-    maxCost: settings.max_cost_usd,
-    maxWriteMb: config.sandbox.max_write_mb,
   }
 }

@@ -6,7 +6,8 @@ import { InputError } from '../contract/errors.ts'
 import type { RunUpdate } from '../contract/run-events.ts'
 import type { StoredRun } from '../contract/run-history.ts'
 import type { RunRequest } from '../contract/run-request.ts'
-import { isGoing, isResumable, spentBy, type RunState } from '../contract/run-state.ts'
+import { isGoing, progressOf, spentBy, type RunState } from '../contract/run-state.ts'
+import { isResumable, shortfallOf } from '../contract/run-summary.ts'
 import { changesUnasked } from '../contract/settings.ts'
 import type { Spent } from '../contract/spending.ts'
 import { warn } from '../platform/async.ts'
@@ -23,6 +24,7 @@ import { Results } from './results.ts'
 import { newRunId, RunStore, unknownRun } from './run-store.ts'
 import { Run, type RunStart } from './run.ts'
 import { SavedWork } from './saved-work.ts'
+import { WarmSandboxes } from './warm-sandboxes.ts'
 
 const MAX_TERMINAL_READ = 4_000_000
 const START_SANDBOX = 'Start Docker, or connect to where it ran, then start Botyard again'
@@ -35,6 +37,7 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
   private readonly store: RunStore
   private readonly claims: Claims
   private readonly recovery: Recovery
+  private readonly warmSandboxes = new WarmSandboxes()
   private readonly going = new Map<string, Run>()
 
   constructor(private readonly services: RunServices) {
@@ -43,7 +46,7 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
     this.store = new RunStore(join(home, 'runs'))
     this.claims = new Claims(join(home, 'active'))
     this.work = new SavedWork(this.store)
-    this.history = new History(this.store, this.work)
+    this.history = new History(this.store, this.work, (id) => this.warmSandboxes.cool(id))
     this.results = new Results(this.store, this.work, this.history, services.documents)
     this.recovery = new Recovery(this.store, this.claims, this.work, services.sandboxes, (update) => this.tell(update))
   }
@@ -64,8 +67,12 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
     const spent = resume ? await this.spentBefore(follows) : undefined
     const id = newRunId()
     const claim = this.claims.take(id)
+    // A resumed run is told that its sandbox is new.
+    if (resume) this.warmSandboxes.cool(follows)
     const run = new Run(this.services, admitted, controls, {
       ...{ ...carried, spent, claim, folder: this.store.folderOf(id), work: this.work },
+      warm: this.warmSandboxes.take(follows),
+      keepWarm: controls.keepsWarm ? (warm) => this.warmSandboxes.keep(id, warm) : undefined,
       publish: (update, state) => {
         if (update.kind === 'event') this.history.take(id, state)
         this.tell(update, controls)
@@ -101,7 +108,7 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
 
   /** Stops the runs that are going, and resolves when their sandboxes are gone. */
   async close(): Promise<void> {
-    await Promise.all([this.stopAll(), this.recovery.close()])
+    await Promise.all([this.stopAll().then(() => this.warmSandboxes.close()), this.recovery.close()])
   }
 
   /** The runs that this process has going. */
@@ -111,6 +118,30 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
 
   stop(id: string): void {
     this.going.get(id)?.stop()
+  }
+
+  /** False when the bot will take no further step, so the text should be a follow-up. */
+  say(id: string, text: string): boolean {
+    return this.going.get(id)?.dialogue.say(text) ?? false
+  }
+
+  isAttended(id: string): boolean {
+    return this.going.get(id)?.dialogue.isAttended ?? false
+  }
+
+  answer(id: string, questionId: string, text: string): void {
+    this.going.get(id)?.dialogue.settle(questionId, text)
+  }
+
+  /** Resolves when the run has ended, if this process has it going. */
+  async ended(id: string): Promise<void> {
+    await this.going.get(id)?.finished
+  }
+
+  /** Of a run that this process has going. They can be looked at, but not yet applied. */
+  async changesSoFar(id: string): Promise<ChangeSet | undefined> {
+    const run = this.going.get(id)
+    return run?.changesSoFar.at(progressOf(run.state))
   }
 
   async stopAll(): Promise<void> {
@@ -176,6 +207,11 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
     return this.going.get(id)?.state ?? this.store.state(id)
   }
 
+  /** For comparing files, also while the run is going. */
+  async changesOnShow(id: string): Promise<ChangeSet> {
+    return this.going.get(id)?.changesSoFar.last ?? this.changes(id)
+  }
+
   /** Rejects with the code `no-changes` for a run that kept none. */
   async changes(id: string): Promise<ChangeSet> {
     const state = this.requireFinished(id)
@@ -218,7 +254,7 @@ export class Runs extends EventEmitter<{ update: [RunUpdate] }> {
     const state = this.requireFinished(id)
     const refuse = (why: string, hint: string) => new InputError('not-resumable', `Run ${id} ${why}.`, hint)
     if (!isResumable(state)) {
-      const why = state.status === 'done' ? 'has finished' : 'has used up its limits'
+      const why = shortfallOf(state) === 'at-limit' ? 'has used up its limits' : 'has finished'
       throw refuse(why, `To ask for more, send it a follow-up (--follows ${id}).`)
     }
     const { lastId = id } = (await this.history.conversation(id)) ?? {}

@@ -1,11 +1,11 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Remains } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
 import type { FolderSnapshot } from '../changes/snapshot.ts'
 import { gitAlertOf, leftOutInWords } from '../common/words.ts'
-import { leftOutFolders, type OutputFile, type Skipped } from '../contract/changes.ts'
+import { gitFolderOf, leftOutFolders, type OutputFile, type Skipped } from '../contract/changes.ts'
 import { messageOf } from '../contract/errors.ts'
 import type { NewRunEvent, RunSetup } from '../contract/run-events.ts'
 import { tallyOf, type ChangeTally } from '../contract/run-history.ts'
@@ -13,8 +13,8 @@ import { changesUnasked } from '../contract/settings.ts'
 import { ifExists } from '../platform/files.ts'
 import type { HeldChanges } from './hand-over.ts'
 import type { RunStore } from './run-store.ts'
-import { recordTouched } from './touched-files.ts'
-import { MEGABYTE } from './workplace.ts'
+import { readTouched, recordTouched } from './touched-files.ts'
+import { MEGABYTE } from './write-limit.ts'
 
 const MAX_NAMED = 5
 const NO_CHANGES: ChangeTally = { pending: 0, applied: 0 }
@@ -33,15 +33,13 @@ export class SavedWork {
     remains: Remains,
     snapshot?: FolderSnapshot,
   ): Promise<NewRunEvent[]> {
-    const { folder, access, request, maxWriteMb = Infinity } = setup
-    const { onlyFile } = request
-    const isDirect = access === 'read-write' && !remains.awaitsApply && onlyFile === undefined
+    const { folder, access, maxWriteMb = Infinity } = setup
+    const isDirect = wroteDirectly(setup, remains)
+    const recording = await this.recordingOf(setup, since, remains, snapshot)
     let notKept: Skipped[] = []
-    if (folder && access !== 'read-only' && !isDirect) {
+    if (recording) {
       const { recordChanges } = await import('../changes/record.ts')
-      const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
-      const recording = { folder, since, snapshot, onlyFile, follows, wasGiven: remains.wasGiven }
-      notKept = (await recordChanges(this.changesFolder(id), { ...recording, entries: remains.folder() })).skipped
+      notKept = (await recordChanges(this.changesFolder(id), recording)).skipped
     }
     const unapplied = changesUnasked(access) && !isDirect ? await this.applyAll(id) : []
     if (folder && isDirect) await recordTouched(this.store.folderOf(id), folder, since)
@@ -69,6 +67,24 @@ export class SavedWork {
         ...(outputs.overLimit && { overLimit: true }),
       },
     ]
+  }
+
+  /** Nothing for a run that keeps no changes. */
+  async recordingOf(setup: RunSetup, since: number, remains: Remains, snapshot?: FolderSnapshot) {
+    const { folder, access, request } = setup
+    if (!folder || access === 'read-only' || wroteDirectly(setup, remains)) return undefined
+    const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
+    const { onlyFile } = request
+    return { folder, since, snapshot, onlyFile, follows, wasGiven: remains.wasGiven, entries: remains.folder() }
+  }
+
+  /** Of all that a finished run changed or left. Damaged changes count as none. */
+  async pathsOf(id: string): Promise<string[]> {
+    const has = (path: string) => existsSync(join(this.store.folderOf(id), path))
+    const changes = has('changes') ? await this.changes(id).catch(() => undefined) : undefined
+    const outputs = has('outputs') ? await this.outputs(id).catch(() => []) : []
+    const own = changes?.list().filter(({ path, leftOut }) => !leftOut && !gitFolderOf(path)) ?? []
+    return [...own, ...outputs, ...readTouched(this.store.folderOf(id)).files].map(({ path }) => path)
   }
 
   heldFor(id: string, { folder = '', request }: RunSetup): HeldChanges {
@@ -148,6 +164,9 @@ export class SavedWork {
     return join(this.store.folderOf(id), 'changes')
   }
 }
+
+const wroteDirectly = ({ access, request }: RunSetup, { awaitsApply }: Remains) =>
+  access === 'read-write' && !awaitsApply && request.onlyFile === undefined
 
 function theFirstOf(lines: string[]): string[] {
   return lines.length > MAX_NAMED

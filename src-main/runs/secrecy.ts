@@ -1,12 +1,13 @@
 import { setTimeout } from 'node:timers/promises'
-import type { Progress } from '../agent/environment.ts'
 import { Redactor } from '../agent/redactor.ts'
 import { MASK } from '../agent/token-rules.ts'
 import type { Tool } from '../agent/tool.ts'
-import type { Observation } from '../contract/run-events.ts'
+import type { NewRunEvent, Observation } from '../contract/run-events.ts'
 import { deferred, unlessAborted } from '../platform/async.ts'
 import { FolderSecrets } from './folder-secrets.ts'
 import type { Plan } from './plan.ts'
+
+type Emit = (event: NewRunEvent) => void
 
 export const OWN_KEY = "one of Botyard's own keys"
 /** A keyring that is locked may wait for the user. */
@@ -28,7 +29,8 @@ const HOLDS_MASK: Observation = {
 export class Secrecy {
   readonly redactor: Redactor
   private readonly inFolder: FolderSecrets
-  private readonly nearby: Promise<unknown>
+  /** Resolves once the top of the folder has been searched. */
+  readonly nearby: Promise<unknown>
   private readonly everywhere: Promise<unknown>
   /** Below the top of the folder, the search would slow the sandbox's start. */
   private readonly mayGoBelow = deferred()
@@ -46,7 +48,7 @@ export class Secrecy {
   }
 
   /** `sawMask`: the model has met the mask in an earlier run. */
-  guard(tool: Tool, progress: Progress, sawMask: boolean): Tool {
+  guard(tool: Tool, emit: Emit, sawMask: boolean): Tool {
     this.mayGoBelow.resolve()
     const holdsMask = (input: unknown) => (sawMask || this.redactor.hasMasked) && JSON.stringify(input).includes(MASK)
     return {
@@ -59,18 +61,19 @@ export class Secrecy {
         await unlessAborted(Promise.all([this.nearby, searched]), signal)
         const result = await tool.run(input, signal)
         const text = this.redactor.text(result.text)
-        this.tell(progress)
+        this.tell(emit)
         return { ...result, text }
       },
     }
   }
 
   /** Says what has been withheld since it last did. */
-  tell(progress: Progress): void {
+  tell(emit: Emit): void {
     const fresh = [...this.redactor.withheld].filter((source) => !this.told.has(source))
     if (fresh.length === 0) return
     for (const source of fresh) this.told.add(source)
-    progress.notice('info', `Withheld from the model and the log: ${new Intl.ListFormat('en-GB').format(fresh)}.`)
+    const text = `Withheld from the model and the log: ${new Intl.ListFormat('en-GB').format(fresh)}.`
+    emit({ type: 'notice', level: 'info', text, withheld: fresh })
   }
 
   stop(): void {

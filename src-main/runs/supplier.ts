@@ -33,6 +33,8 @@ export interface Supplier {
 export interface RunModel {
   /** `provider/name` */
   id: string
+  /** Its host, where that is known. */
+  service?: string
   secrets: string[]
   load(): Promise<Model>
 }

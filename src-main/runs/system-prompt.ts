@@ -1,11 +1,12 @@
 import type { OpenedSandbox } from '../agent/environment.ts'
-import { describeSandbox } from '../agent/prompt.ts'
+import { describeSandbox, type SandboxFacts } from '../agent/prompt.ts'
 import { isUnconfined, kindOf } from '../common/sandbox-kinds.ts'
 import { toolPrompt } from '../common/tool-words.ts'
 import type { Skill } from '../contract/content.ts'
 import type { RunRequest } from '../contract/run-request.ts'
 import { Admission, type RunServices } from './admission.ts'
 import { rosterOf } from './delegate-tool.ts'
+import { projectNotesIn } from './first-look.ts'
 import { mayUse, promptAt, skillsOf, type Plan } from './plan.ts'
 import type { Supplier } from './supplier.ts'
 import { mayDelegate, type Specialist } from './team.ts'
@@ -18,11 +19,11 @@ export interface Situation {
   suppliers: Supplier[]
   iterations: number
   depth: number
-  followsUp: boolean
+  followsUpIn?: SandboxFacts['followsUpIn']
 }
 
 export async function systemPromptFor(situation: Situation): Promise<string> {
-  const { plan, specialists, sandbox, suppliers, iterations, depth, followsUp } = situation
+  const { plan, specialists, sandbox, suppliers, iterations, depth, followsUpIn } = situation
   const { bot, request, content, settings, mount } = plan
   const { isManaged, hasSystem } = kindOf(sandbox.kind)
   const skills = skillsOf(plan)
@@ -39,9 +40,12 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       copiedPaths: plan.copies.map(({ sandboxPath }) => sandboxPath),
       network: !isManaged ? undefined : hasSystem ? settings.network : 'none',
       networkIsOpen: isUnconfined(sandbox.kind),
+      hosts: settings.allow_hosts ?? [],
+      asksForHosts: settings.ask_for_hosts ?? false,
+      guardOff: settings.guard_off ?? [],
       appliesLater: sandbox.environment?.appliesLater,
       keepsOutputs: isManaged,
-      followsUp,
+      followsUpIn,
       isChild: depth > 0,
     }),
     ...plan.tools
@@ -49,6 +53,8 @@ export async function systemPromptFor(situation: Situation): Promise<string> {
       .filter(({ provides }) => !provides || mayUse(plan, provides))
       .map(toolPrompt),
     ...fragments.flat(),
+    // The run has warned of a file that cannot be read.
+    mount && (await projectNotesIn(mount).catch(() => undefined)),
   ]
   const prompt = parts.filter(Boolean).join('\n\n')
   return sandbox.environment?.relocate?.(prompt) ?? prompt
@@ -65,6 +71,6 @@ export async function previewSystemPrompt(services: RunServices, request: RunReq
   const { plan, suppliers } = admission
   const specialists = await admission.specialists()
   const sandbox = await services.sandboxes.describe(plan.settings.sandbox)
-  const start = { iterations: plan.settings.max_tool_iterations, depth: 0, followsUp: false }
+  const start = { iterations: plan.settings.max_tool_iterations, depth: 0 }
   return systemPromptFor({ plan: withSandboxKind(plan, sandbox.kind), specialists, sandbox, suppliers, ...start })
 }

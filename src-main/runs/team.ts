@@ -2,7 +2,9 @@ import { realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { matchesAny } from '../common/names.ts'
 import { kindOf } from '../common/sandbox-kinds.ts'
-import { accessSchema, networkSchema } from '../contract/settings.ts'
+import type { RunSettings } from '../contract/bot.ts'
+import { isAddress, isListed, parseHost } from '../contract/hosts.ts'
+import { accessSchema, isProxied, networkSchema } from '../contract/settings.ts'
 import { isWithin } from '../platform/files.ts'
 import type { ToolNeeds } from '../tools/tool-needs.ts'
 import { mayUse, type Plan } from './plan.ts'
@@ -37,7 +39,7 @@ export function within({ request, mount, copies, settings: above }: Plan, own: P
     ...own.settings,
     folder: mount?.hostPath,
     access,
-    network: least(networkSchema.options, above.network, own.settings.network),
+    ...networkWithin(above, own.settings),
     sandbox: sandboxOfChild(above.sandbox, request.overrides?.sandbox ?? written.sandbox),
     image: request.overrides?.image ?? written.image ?? above.image,
     timeout_seconds: above.timeout_seconds,
@@ -47,6 +49,25 @@ export function within({ request, mount, copies, settings: above }: Plan, own: P
     guard_off: written.guard_off?.filter((rule) => above.guard_off?.includes(rule)),
   }
   return { ...own, request, settings, mount: mount && { ...mount, access }, copies }
+}
+
+function networkWithin(above: RunSettings, own: RunSettings) {
+  const network = least(networkSchema.options, above.network, own.network)
+  if (!isProxied(network)) return { network, allow_hosts: [], ask_for_hosts: false }
+  const [parents = [], owns = []] = [above.allow_hosts, own.allow_hosts]
+  const allowedBy = (settings: RunSettings) => (entry: string) => {
+    const host = parseHost(entry)
+    if (!host || isListed(settings.allow_hosts ?? [], host)) return Boolean(host)
+    // An address may be a private one, which only those networks reach.
+    return settings.network === 'host' || (settings.network !== 'listed' && !isAddress(host.name))
+  }
+  const allow_hosts = [...new Set([...owns.filter(allowedBy(above)), ...parents.filter(allowedBy(own))])]
+  const mayAsk = (settings: RunSettings) => Boolean(settings.ask_for_hosts) || settings.network !== 'listed'
+  return {
+    network,
+    allow_hosts,
+    ask_for_hosts: mayAsk(above) && mayAsk(own) && Boolean(above.ask_for_hosts || own.ask_for_hosts),
+  }
 }
 
 /** Its parent's, unless it asks for a tighter one. A bot that asks for a sandbox never runs without. */
@@ -71,7 +92,9 @@ export function mayDelegate(plan: Plan, depth: number): boolean {
 
 export function hasSameRights({ settings: parent }: Plan, { settings: child }: Plan): boolean {
   if (parent.sandbox !== child.sandbox || parent.access !== child.access) return false
-  return !kindOf(parent.sandbox).hasSystem || (parent.network === child.network && parent.image === child.image)
+  const systemOf = ({ network, allow_hosts = [], ask_for_hosts, image }: RunSettings) =>
+    JSON.stringify([network, allow_hosts.toSorted(), ask_for_hosts, image])
+  return !kindOf(parent.sandbox).hasSystem || systemOf(parent) === systemOf(child)
 }
 
 /** What a specialist would have that its parent cannot, and that cannot simply be taken from it. */

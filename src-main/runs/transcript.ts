@@ -70,6 +70,13 @@ function stepBlocks(step: Step): string[] {
       return [`Preparing (${step.preparation.stage}, ${step.status ?? 'unfinished'}): ${code(step.preparation.label)}`]
     case 'reply':
       return [step.reasoning && prose(step.reasoning).replace(/^/gm, '> '), step.final ? '' : prose(step.text)]
+    case 'message':
+      return [`You wrote: ${prose(step.text)}`]
+    case 'question':
+      return [
+        `You were asked: ${prose(step.question.text)}`,
+        step.answer ? `You answered: ${prose(step.answer)}` : 'No one answered.',
+      ]
     case 'summary':
       return ['The conversation so far was summarised:', fenced(step.text)]
     case 'child':

@@ -1,14 +1,28 @@
+import { hash } from 'node:crypto'
 import { constants } from 'node:fs'
 import { cp, mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { Entry, Environment, OpenedSandbox, Progress, Remains } from '../agent/environment.ts'
+import {
+  OUTPUTS_FOLDER,
+  type Entry,
+  type OpenedSandbox,
+  type Progress,
+  type Remains,
+  type StartOptions,
+} from '../agent/environment.ts'
+import { EARLIER_OUTPUTS } from '../agent/prompt.ts'
 import { kindOf } from '../common/sandbox-kinds.ts'
-import { BotyardError, InputError, messageOf, toProblem } from '../contract/errors.ts'
-import type { SandboxInUse } from '../contract/settings.ts'
+import { InputError, messageOf, toProblem } from '../contract/errors.ts'
+import { isProxied, type SandboxInUse } from '../contract/settings.ts'
 import type { OpenSandbox } from '../environments/sandboxes.ts'
+import { runOwnCommand } from '../environments/shell/own-commands.ts'
+import { warn } from '../platform/async.ts'
 import { setUpTools, startOptionsFor, toolName, type ToolNeeds } from '../tools/tool-needs.ts'
 import { sandboxSpecOf, type Plan } from './plan.ts'
+import type { RunNetwork } from './run-network.ts'
 import { hasSameRights, within, type Specialist } from './team.ts'
+import { discard, type WarmSandbox } from './warm-sandboxes.ts'
+import { watchWriting } from './write-limit.ts'
 
 export type Seed = () => AsyncIterable<Entry>
 
@@ -18,12 +32,16 @@ export interface WorkplaceOptions {
   stateFolder: string
   /** Told now and then how much the bot has written there. */
   onWritten: (bytes: number) => void
+  openNetwork: (plan: Plan) => Promise<RunNetwork>
 }
 
 /** A sandbox with the tools of the bot that it is for, and of the specialists that can share it. */
 export class Workplace {
   private readonly setUp = new Set<string>()
   private stopWatching?: () => void
+  network?: RunNetwork
+  /** Its sandbox is that of the run before. */
+  isReused = false
 
   private constructor(
     public sandbox: OpenedSandbox,
@@ -38,6 +56,7 @@ export class Workplace {
       return new Workplace(await sandboxFor(plan, tools, options), plan, tools, options)
     }
     const workplace = await openFor(given)
+    requireProxy(given, workplace.sandbox.kind)
     // Nothing has started yet, and who can share depends on the kind.
     const adjusted = withSandboxKind(given, workplace.sandbox.kind)
     return adjusted === given ? workplace : openFor(adjusted)
@@ -58,12 +77,45 @@ export class Workplace {
     return this.plan.settings.access === 'read-write' && !this.sandbox.environment.appliesLater
   }
 
+  /** All that a sandbox is built from, and keeps. */
+  get shape(): string {
+    const { plan, tools, sandbox } = this
+    const { timeoutSeconds, ...spec } = sandboxSpecOf({ ...plan, tools })
+    const secrets = tools.map(({ tool, variables, copies }) => [tool.file, variables, copies])
+    return hash('sha256', JSON.stringify([sandbox.kind, sandbox.remote, spec, secrets]))
+  }
+
+  /** Starts in the sandbox of an earlier run where it can, and otherwise in its own. */
+  async startAfter(warm: WarmSandbox | undefined, seed: Seed | undefined, signal: AbortSignal): Promise<void> {
+    const own = this.sandbox
+    if (warm?.shape === this.shape) {
+      const { environment } = (this.sandbox = warm.sandbox)
+      try {
+        await environment.restart?.(await this.startOptions(seed, signal))
+        const [outputs, earlier] = [OUTPUTS_FOLDER, EARLIER_OUTPUTS]
+        const setAside = `mkdir -p ${outputs} ${earlier} && cp -R ${outputs}/. ${earlier} && find ${outputs} -mindepth 1 -delete`
+        await runOwnCommand(environment, setAside, signal)
+        await this.settleIn(signal)
+        this.isReused = true
+        await Promise.all([warm.leave(true), own.environment.stop()]).catch(warn)
+        return
+      } catch {
+        this.stopWatching?.()
+        this.setUp.clear()
+        this.sandbox = own
+      }
+    }
+    if (warm) await discard(warm)
+    signal.throwIfAborted()
+    await this.start(seed, signal)
+  }
+
   /** A specialist's tool that cannot be installed is left out, since that bot may never be called. */
   async start(seed: Seed | undefined, signal: AbortSignal): Promise<void> {
-    const { tools, plan, options, stateFolder } = this
+    const { tools, plan, options } = this
     let installing: string | undefined
     const begin: Progress['begin'] = (step) => ((installing = step.tool), options.progress.begin(step))
-    const start = { ...startOptionsFor(tools, plan.copies), stateFolder, seed: seed?.(), signal }
+    const start = await this.startOptions(seed, signal)
     try {
       await this.sandbox.environment.start({ ...start, progress: { ...options.progress, begin } })
     } catch (error) {
@@ -78,8 +130,21 @@ export class Workplace {
       this.sandbox = await sandboxFor(plan, this.tools, options)
       return this.start(seed, signal)
     }
-    this.stopWatching = watchWriting(this.sandbox.environment, options.onWritten)
-    await this.setUpFor(plan, signal)
+    await this.settleIn(signal)
+  }
+
+  private async startOptions(seed: Seed | undefined, signal: AbortSignal): Promise<StartOptions> {
+    const { tools, plan, options, stateFolder } = this
+    if (isProxied(plan.settings.network) && kindOf(this.sandbox.kind).hasSystem)
+      this.network ??= await options.openNetwork(plan)
+    const gateway = await this.network?.proxy
+    const { progress } = options
+    return { ...startOptionsFor(tools, plan.copies), stateFolder, seed: seed?.(), gateway, progress, signal }
+  }
+
+  private async settleIn(signal: AbortSignal): Promise<void> {
+    this.stopWatching = watchWriting(this.sandbox.environment, this.options.onWritten)
+    await this.setUpFor(this.plan, signal)
   }
 
   /** Setup acts on the folder, so a specialist's waits until it is called. */
@@ -98,12 +163,14 @@ export class Workplace {
   /** Ends every process, and hands over what is left. */
   async halt(): Promise<Remains | undefined> {
     this.stopWatching?.()
+    await this.network?.close()
     return this.sandbox.environment.halt?.()
   }
 
   /** Never rejects. False when something is left. */
   async remove(): Promise<boolean> {
     this.stopWatching?.()
+    await this.network?.close()
     try {
       await this.sandbox.environment.stop()
       return true
@@ -113,6 +180,17 @@ export class Workplace {
       return false
     }
   }
+}
+
+function requireProxy({ settings: { network, name } }: Plan, kind: SandboxInUse): void {
+  if (!isProxied(network) || kindOf(kind).keepsToHosts) return
+  const limit = network === 'web' ? 'public sites' : 'a list of hosts'
+  const message = `"${name}" may contact only ${limit}, and that cannot be enforced where it would run (${kindOf(kind).label}).`
+  throw new InputError(
+    'hosts-unenforced',
+    message,
+    'Run it in Docker, or give it the network "bridge", which has no such limit.',
+  )
 }
 
 const sandboxFor = (plan: Plan, tools: ToolNeeds[], options: WorkplaceOptions) =>
@@ -152,34 +230,4 @@ export async function narrowToFile(plan: Plan, stateFolder: string): Promise<Pla
   })
   const access = mount.access === 'read-write' ? 'auto-apply' : mount.access
   return { ...plan, settings: { ...plan.settings, access }, mount: { ...mount, hostPath, access } }
-}
-
-export const MEGABYTE = 2 ** 20
-const LEAST_PAUSE_MS = 1000
-/** Measuring takes no more than a tenth of the time. */
-const PAUSE_PER_MEASURE = 9
-
-export function overWriteLimit(megabytes: number): BotyardError {
-  const message = `The bot wrote more than the limit of ${megabytes.toLocaleString('en-US')} MB, and was stopped.`
-  const hint = 'If the task needs more, raise the limit in Settings under Sandbox, or as max_write_mb in config.toml.'
-  return new BotyardError('write-limit', message, hint)
-}
-
-/** Tells `onWritten` now and then how many bytes the bot has written. Returns the way to stop. */
-export function watchWriting(environment: Environment, onWritten: (bytes: number) => void): () => void {
-  let isWatching = true
-  const measure = async () => {
-    const start = performance.now()
-    // A sandbox that cannot be asked fails its next command.
-    const bytes = await environment.written?.().catch(() => undefined)
-    if (!isWatching) return
-    if (bytes !== undefined) onWritten(bytes)
-    timer = later(PAUSE_PER_MEASURE * (performance.now() - start))
-  }
-  const later = (pause = 0) => setTimeout(() => void measure(), Math.max(LEAST_PAUSE_MS, pause)).unref()
-  let timer = later()
-  return () => {
-    isWatching = false
-    clearTimeout(timer)
-  }
 }

@@ -74,6 +74,15 @@ export class BotEditor {
     })
   }
 
+  /** A built-in bot becomes the user's own file of the same name, which takes its place. */
+  async allowHost({ id, file, builtIn }: Bot, host: string): Promise<void> {
+    const { botCatalog, files } = this.workspace
+    const bot = await botCatalog.find(builtIn ? id : file)
+    const changes = { allow_hosts: [...new Set([...(bot.settings.allow_hosts ?? []), host])] }
+    if (bot.builtIn) await files.save(join(botCatalog.userFolder, `${id}.md`), await this.textWith(bot, changes))
+    else await this.save(bot, changes)
+  }
+
   /** The file follows the name. */
   async rename(bot: Bot, name: string): Promise<Bot> {
     await this.save(bot, { name })

@@ -163,7 +163,7 @@ function StartAtLogin({ on }: { on: boolean }) {
 function Dialogs() {
   const open = useDialog()
   if (!open) return null
-  if (open.form === 'schedule') return <ScheduleDialog job={open.job} />
+  if (open.form === 'schedule') return <ScheduleDialog job={open.job} start={open.start} />
   if (open.form === 'folder') return <FolderDialog watch={open.watch} />
   const { kind, id } = open
   const run = () => call('automations.delete', { kind, id }).then(() => finishDialog())

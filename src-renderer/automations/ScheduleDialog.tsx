@@ -12,22 +12,23 @@ import { botsQuery } from '../workspace/queries.ts'
 import { SandboxField, useSandboxOf } from './SandboxField.tsx'
 import { TimingFields } from './TimingFields.tsx'
 import { FolderChoice } from './controls.tsx'
-import { closeProps, finishDialog } from './store.ts'
+import { closeProps, finishDialog, type ScheduleStart } from './store.ts'
 import { formOf, timingOf } from './timing-form.ts'
 
-export function ScheduleDialog({ job }: { job?: Job }) {
+export function ScheduleDialog({ job, start }: { job?: Job; start?: ScheduleStart }) {
+  const request = (job ?? start)?.request
   const bots = useQuery(botsQuery).data?.items ?? []
-  const [task, setTask] = useState(job?.request.task ?? '')
-  const [botId, setBotId] = useState(job?.request.bot ?? 'assistant')
-  const [folder, setFolder] = useState(job?.request.overrides?.folder ?? undefined)
-  const [chosenAccess, setAccess] = useState(job?.request.overrides?.access ?? undefined)
+  const [task, setTask] = useState(request?.task ?? '')
+  const [botId, setBotId] = useState(request?.bot ?? 'assistant')
+  const [folder, setFolder] = useState(request?.overrides?.folder ?? undefined)
+  const [chosenAccess, setAccess] = useState(request?.overrides?.access ?? undefined)
   const [untouched] = useState(() => formOf(job?.timing, Date.now()))
   const [form, setForm] = useState(untouched)
 
   const bot = bots.find(({ id }) => id === botId)
   const botsFolder = bot?.settings.folder && bot.places[bot.settings.folder]
   const access = chosenAccess ?? bot?.settings.access ?? 'review'
-  const sandbox = useSandboxOf()(botId === job?.request.bot ? job.request : { bot: botId })
+  const sandbox = useSandboxOf()(botId === request?.bot ? request : { bot: botId })
   const accessTitles = Object.fromEntries(
     Object.entries(wordingOf(sandbox).access).map(([level, { title }]) => [level, title]),
   )
@@ -38,7 +39,15 @@ export function ScheduleDialog({ job }: { job?: Job }) {
   async function run() {
     if (typeof timing === 'string') return
     await finishDialog(
-      await call('automations.saveSchedule', { id: job?.id, task, bot: botId, folder, access, timing }),
+      await call('automations.saveSchedule', {
+        id: job?.id,
+        from: botId === request?.bot ? start?.from : undefined,
+        task,
+        bot: botId,
+        folder,
+        access,
+        timing,
+      }),
     )
   }
 

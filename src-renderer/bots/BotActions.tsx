@@ -1,10 +1,16 @@
 import { Button, DropdownMenu } from '@radix-ui/themes'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
+import { scheduleThis } from '../automations/store.ts'
 import { MoreMenu } from '../ui/Menu.tsx'
 import styles from './Builder.module.css'
 import { exportBot, MENU_BUTTON_ID, openDialog, revealBot } from './dialog-store.ts'
-import { discardDraft, type Draft } from './store.ts'
+import { changesOf, discardDraft, useBuilder, type Draft } from './store.ts'
 import { nameOf } from './wording.ts'
+
+function schedule(bot: string): void {
+  const [{ task }, changes] = [useBuilder.getState(), changesOf(bot)]
+  scheduleThis({ request: { bot, task, overrides: changes }, from: { changes } })
+}
 
 /** The end of the builder's title bar. */
 export function BotActions({ bot, draft }: { bot: ShownBot; draft?: Draft }) {
@@ -29,6 +35,7 @@ export function BotActions({ bot, draft }: { bot: ShownBot; draft?: Draft }) {
             <DropdownMenu.Item onSelect={() => openDialog({ kind: 'copy', bot })}>Duplicate…</DropdownMenu.Item>
           </>
         )}
+        <DropdownMenu.Item onSelect={() => schedule(id)}>Schedule this…</DropdownMenu.Item>
         <DropdownMenu.Item onSelect={() => exportBot(id)}>Export with its tools…</DropdownMenu.Item>
         {!builtIn && (
           <>

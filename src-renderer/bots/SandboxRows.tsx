@@ -1,9 +1,12 @@
+import { networkOf } from '../../src-main/common/bot-settings.ts'
 import { kindOf, sshAddress, unenforced } from '../../src-main/common/sandbox-kinds.ts'
+import { isProxied } from '../../src-main/contract/settings.ts'
 import { showHost } from '../settings/store.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import styles from './Builder.module.css'
 import type { BotContext } from './abilities.ts'
 import { Note, SelectRow, type StepProps } from './controls.tsx'
+import { HostList } from './HostList.tsx'
 import { SANDBOX, wordingOf } from './sandbox-wording.ts'
 
 /** No extension's environment can have this name. */
@@ -11,11 +14,13 @@ const USUAL = '(usual)'
 
 /** The place, and the network, whose meaning depends on it. */
 export function SandboxRows({ bot: { settings }, edit, context }: StepProps) {
-  const { sandbox: own, folder, access = 'review', network = 'none' } = settings
+  const { sandbox: own, folder, access = 'review' } = settings
+  const network = networkOf(settings)
   const { sandbox = 'auto', defaults } = context
   const gaps = unenforced(sandbox, { access: folder ? access : undefined, network })
   const usual = defaults && kindOf(defaults.sandbox).label
   const { account, networks, refuses } = wordingOf(sandbox)
+  const cannotStart = network === refuses || (isProxied(network) && !kindOf(sandbox).keepsToHosts)
   const places = {
     [USUAL]: usual ? `As in Settings: ${usual}` : 'As in Settings',
     ...SANDBOX,
@@ -30,7 +35,7 @@ export function SandboxRows({ bot: { settings }, edit, context }: StepProps) {
         onChange={(place) => edit({ sandbox: place === USUAL ? null : place })}
       />
       <HostRow {...context} />
-      {account ? (
+      {account && !cannotStart ? (
         <div className={styles.row}>
           <span>Network</span>
           <span className={styles.fixed}>All that {account.machine} can reach</span>
@@ -38,10 +43,11 @@ export function SandboxRows({ bot: { settings }, edit, context }: StepProps) {
       ) : (
         <SelectRow label="Network" value={network} options={networks} onChange={(network) => edit({ network })} />
       )}
+      {isProxied(network) && !cannotStart && <HostList settings={settings} edit={edit} />}
       {!kindOf(sandbox).isManaged && (
         <Note>Botyard cannot enforce the access or the network in an extension’s environment.</Note>
       )}
-      {network === refuses && <Note>It cannot start with this network. Choose another.</Note>}
+      {cannotStart && <Note>It cannot start with this network. Choose another.</Note>}
       {gaps.length > 0 && <Note>{gaps.join(' ')}</Note>}
       {network !== 'none' && context.withoutDocker && (
         <Note>A network needs Docker. The built-in sandbox has none.</Note>

@@ -1,10 +1,11 @@
-import { isToolPath } from '../../src-main/common/bot-settings.ts'
+import { isToolPath, networkOf } from '../../src-main/common/bot-settings.ts'
 import { matchesAny } from '../../src-main/common/names.ts'
 import { isUnconfined, kindOf } from '../../src-main/common/sandbox-kinds.ts'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
 import type { BotDefaults } from '../../src-main/contract/ipc/bots.ts'
 import type { Destination } from '../../src-main/contract/ipc/models.ts'
 import type { Hosts } from '../../src-main/contract/ipc/settings.ts'
+import { isProxied } from '../../src-main/contract/settings.ts'
 import type { ToolFile } from '../../src-main/contract/tool-definition.ts'
 import { baseName, formatCount } from '../ui/format.ts'
 import { wordingOf } from './sandbox-wording.ts'
@@ -154,11 +155,21 @@ function delegating({ settings: { delegates } }: ShownBot, { bots = [] }: BotCon
   return [{ verb: 'Delegate', text: `to ${whom}, with no more access than its own and within its limits.` }]
 }
 
-function contact({ settings: { network = 'none' } }: ShownBot, { sandbox, withoutDocker }: BotContext): Ability {
+function contact({ settings }: ShownBot, { sandbox, withoutDocker }: BotContext): Ability {
+  const network = networkOf(settings)
   const text = wordingOf(sandbox).contacts?.(network)
   if (text) return { verb: 'Contact', text, risky: true }
   if (network === 'none') return { verb: 'Contact', text: 'nothing. It has no network.' }
   if (withoutDocker) return { verb: 'Contact', text: 'nothing, as the built-in sandbox has no network.' }
+  if (isProxied(network)) {
+    const { allow_hosts: hosts = [], ask_for_hosts: asks } = settings
+    const open = [...(network === 'web' ? ['any public website'] : []), ...hosts]
+    const all = [
+      ...open,
+      ...(asks ? [open.length > 0 ? 'what you allow when it asks' : 'only what you allow when it asks'] : []),
+    ]
+    return { verb: 'Contact', text: `${formatList(all) || 'nothing, as its list is empty'}.`, risky: open.length > 0 }
+  }
   const reachable =
     network === 'host' ? 'the internet, your local network and this computer' : 'the internet and your local network'
   return { verb: 'Contact', text: `${reachable}.`, risky: true }

@@ -10,7 +10,7 @@ export interface Choice {
 interface SandboxWording {
   access: Record<Access, Choice>
   networks: Record<Network, string>
-  /** A network that it cannot start with. */
+  /** A network that it cannot start with, besides those that need the proxy. */
   refuses?: Network
   /** Completes "Work". `name` is an SSH host's address, or an extension's environment. */
   work?: (name?: string) => string
@@ -45,6 +45,8 @@ const USUAL: SandboxWording = {
   access: ACCESS,
   networks: {
     none: 'No network',
+    listed: 'Only the hosts that you allow',
+    web: 'Any public website',
     bridge: 'The internet and your local network',
     host: 'All of that, and this computer too',
   },
@@ -54,6 +56,7 @@ const WORDING: Partial<Record<SandboxInUse, SandboxWording>> = {
   kubernetes: {
     access: { ...ACCESS, 'read-write': NOT_DIRECT },
     networks: {
+      ...USUAL.networks,
       none: 'Off, if the cluster enforces it',
       bridge: 'All that a pod can reach',
       host: 'The node’s own, which a pod is refused',

@@ -1,8 +1,8 @@
 import { Flex, Progress, Text } from '@radix-ui/themes'
 import { useEffect, useState } from 'react'
+import { formatSize } from '../../src-main/common/words.ts'
 import type { ModelDownload as Download } from '../../src-main/contract/forms.ts'
 import { call, listen } from '../ipc/client.ts'
-import { formatSize } from '../ui/format.ts'
 import styles from './FormsScreen.module.css'
 
 /** Says why the first form waits. If the download fails, each form's warning says so. */

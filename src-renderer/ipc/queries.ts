@@ -10,6 +10,8 @@ const RUN_STATUS_EVENTS: RunEvent['type'][] = [
   'sandbox.ready',
   'approval.requested',
   'approval.resolved',
+  'question.asked',
+  'question.answered',
   'run.finished',
 ]
 

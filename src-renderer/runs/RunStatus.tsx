@@ -1,7 +1,18 @@
 import { Badge, Spinner } from '@radix-ui/themes'
-import { CircleCheck, CircleDashed, CircleStop, CircleX, Clock, Gauge, Hand } from 'lucide-react'
+import {
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CircleStop,
+  CircleX,
+  Clock,
+  Gauge,
+  Hand,
+} from 'lucide-react'
 import type { BatchStatus } from '../../src-main/contract/batches.ts'
 import type { RunStatus } from '../../src-main/contract/run-state.ts'
+import type { Shortfall } from '../../src-main/contract/run-summary.ts'
 
 type Status = RunStatus | BatchStatus | 'queued'
 
@@ -15,23 +26,30 @@ const STATUS_STYLES = {
   interrupted: { label: 'Interrupted', color: 'amber', Icon: CircleDashed },
   queued: { label: 'Waiting', color: 'gray', Icon: Clock },
   'out-of-budget': { label: 'Out of budget', color: 'amber', Icon: Gauge },
-} as const satisfies Record<Status | 'waiting', unknown>
+  'at-limit': { label: 'Reached a limit', color: 'amber', Icon: Gauge },
+  'gave-up': { label: 'Not finished', color: 'amber', Icon: CircleAlert },
+  'needs-answer': { label: 'Needs an answer', color: 'amber', Icon: CircleHelp },
+} as const satisfies Record<Status | Shortfall | 'waiting', unknown>
 
 interface StatusProps {
   status: Status
+  shortfall?: Shortfall
   waiting?: boolean
 }
 
-export const statusLabel = ({ status, waiting }: StatusProps) => STATUS_STYLES[waiting ? 'waiting' : status].label
+const styleOf = ({ status, shortfall, waiting }: StatusProps) =>
+  STATUS_STYLES[waiting ? 'waiting' : (shortfall ?? status)]
 
-export function StatusIcon({ status, waiting }: StatusProps) {
-  const { label, color, Icon } = STATUS_STYLES[waiting ? 'waiting' : status]
+export const statusLabel = (props: StatusProps) => styleOf(props).label
+
+export function StatusIcon(props: StatusProps) {
+  const { label, color, Icon } = styleOf(props)
   if (!Icon) return <Spinner role="img" aria-label={label} />
   return <Icon role="img" aria-label={label} color={`var(--${color}-11)`} />
 }
 
-export function StatusBadge({ status, waiting }: StatusProps) {
-  const { label, color } = STATUS_STYLES[waiting ? 'waiting' : status]
+export function StatusBadge(props: StatusProps) {
+  const { label, color } = styleOf(props)
   return (
     <Badge role="status" color={color} highContrast>
       {label}

@@ -7,6 +7,7 @@ import { GhostIconButton } from '../ui/buttons.tsx'
 import { createSessionStore } from '../ui/stores.ts'
 import type { TerminalHandle } from '../ui/Terminal.tsx'
 import { ChangesPanel } from './changes/ChangesPanel.tsx'
+import { ReceiptPanel } from './result/ReceiptPanel.tsx'
 import { ResultPanel } from './result/ResultPanel.tsx'
 import styles from './RunView.module.css'
 import { TerminalPanel } from './TerminalPanel.tsx'
@@ -16,13 +17,13 @@ import type { Turn } from './use-turns.ts'
 const useChosenTab = createSessionStore<{ runId?: string; tab?: string }>('run-tab', {})
 
 function tabFor(run?: RunState): string {
-  if (run?.status === 'done') return 'result'
+  if (run?.status === 'done' || run?.result) return 'result'
   return run && !isGoing(run.status) && (run.saved?.changes || run.saved?.applied) ? 'changes' : 'terminal'
 }
 
 interface RunTabsProps {
   conversation: Conversation
-  last?: Turn
+  turns: Turn[]
   terminal: RefObject<TerminalHandle | null>
   enlarged: boolean
   onEnlarge: (enlarged: boolean) => void
@@ -30,11 +31,12 @@ interface RunTabsProps {
 
 export function RunTabs({
   conversation: { lastId, pending, applied },
-  last,
+  turns,
   terminal,
   enlarged,
   onEnlarge,
 }: RunTabsProps) {
+  const last = turns.at(-1)
   const tab = useChosenTab((choice) => (choice.runId === lastId ? choice.tab : undefined)) ?? tabFor(last?.run)
   const choose = (tab: string) => useChosenTab.setState({ runId: lastId, tab })
   const sizeLabel = enlarged ? 'Show the steps' : 'Enlarge'
@@ -52,6 +54,7 @@ export function RunTabs({
             )}
           </Tabs.Trigger>
           <Tabs.Trigger value="result">Result</Tabs.Trigger>
+          <Tabs.Trigger value="receipt">Receipt</Tabs.Trigger>
         </Tabs.List>
         <GhostIconButton label={sizeLabel} onClick={() => onEnlarge(!enlarged)}>
           {enlarged ? <Minimize2 /> : <Maximize2 />}
@@ -66,6 +69,9 @@ export function RunTabs({
       </Tabs.Content>
       <Tabs.Content className={styles.panel} value="result" tabIndex={-1}>
         {last && <ResultPanel turn={last} pending={pending} applied={applied} onReview={() => choose('changes')} />}
+      </Tabs.Content>
+      <Tabs.Content className={styles.panel} value="receipt" tabIndex={-1}>
+        <ReceiptPanel turns={turns} />
       </Tabs.Content>
     </Tabs.Root>
   )

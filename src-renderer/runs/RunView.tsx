@@ -2,7 +2,8 @@ import { Flex } from '@radix-ui/themes'
 import { ArrowLeft, CircleStop, Play, RotateCw } from 'lucide-react'
 import { useEffect, useRef, useState } from 'react'
 import type { Conversation } from '../../src-main/contract/run-history.ts'
-import { isGoing, isResumable } from '../../src-main/contract/run-state.ts'
+import { isGoing } from '../../src-main/contract/run-state.ts'
+import { isResumable, shortfallOf } from '../../src-main/contract/run-summary.ts'
 import { useMenuCommand } from '../app/menu.ts'
 import { call } from '../ipc/client.ts'
 import { useSharedAction } from '../ipc/use-action.ts'
@@ -17,7 +18,9 @@ import { StatusBadge } from './RunStatus.tsx'
 import { RunTabs } from './RunTabs.tsx'
 import styles from './RunView.module.css'
 import { Approval } from './steps/Approval.tsx'
-import { FollowUp } from './steps/FollowUp.tsx'
+import { MessageBox } from './steps/MessageBox.tsx'
+import { Plan } from './steps/Plan.tsx'
+import { Question } from './steps/Question.tsx'
 import { Steps } from './steps/Steps.tsx'
 import { selectBatch, selectRun } from './store.ts'
 import { useTurns } from './use-turns.ts'
@@ -53,7 +56,11 @@ export function RunView({ conversation }: { conversation: Conversation }) {
 
   const actions = (
     <Flex align="center" gap="2" flexShrink="0">
-      <StatusBadge status={status} waiting={waiting} />
+      <StatusBadge
+        status={status}
+        shortfall={last ? shortfallOf(last.run) : conversation.shortfall}
+        waiting={waiting}
+      />
       {batchId && (
         <QuietButton size="1" onClick={() => selectBatch(batchId)}>
           <ArrowLeft /> Back to batch
@@ -74,7 +81,7 @@ export function RunView({ conversation }: { conversation: Conversation }) {
           <RotateCw /> Run again
         </QuietButton>
       )}
-      <RunMenu conversation={conversation} going={going} onExport={exportAs} />
+      <RunMenu conversation={conversation} going={going} setup={turns[0]?.run.setup} onExport={exportAs} />
     </Flex>
   )
   return (
@@ -92,16 +99,18 @@ export function RunView({ conversation }: { conversation: Conversation }) {
       )}
       <div className={styles.panes} data-enlarged={enlarged && !waiting}>
         <div className={styles.story}>
+          {last?.run.plan && <Plan steps={last.run.plan} isGoing={going} />}
           <Steps turns={turns} />
           {going && elsewhere && (
             <p className={styles.elsewhere}>This run was started outside the app. Stop it or answer it there.</p>
           )}
           {last && going && !elsewhere && <Approval turn={last} />}
-          {last && !going && <FollowUp key={last.id} turn={last} pending={conversation.pending} />}
+          {last && going && !elsewhere && <Question turn={last} />}
+          {last && !(going && elsewhere) && <MessageBox key={last.id} turn={last} pending={conversation.pending} />}
         </div>
         <RunTabs
           conversation={conversation}
-          last={last}
+          turns={turns}
           terminal={terminal}
           enlarged={enlarged}
           onEnlarge={setEnlarged}

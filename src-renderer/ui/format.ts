@@ -23,12 +23,6 @@ export function formatCount(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`
 }
 
-export function formatSize(bytes: number): string {
-  if (bytes < 1000) return formatCount(bytes, 'byte')
-  const power = Math.min(3, Math.floor(Math.log10(bytes) / 3))
-  return `${Number((bytes / 1000 ** power).toPrecision(3)).toLocaleString()} ${['kB', 'MB', 'GB'][power - 1]}`
-}
-
 /** As Ollama and Docker show it: whole MB, or GB to one decimal place. */
 export function formatRoundedSize(bytes: number): string {
   return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`

@@ -19,6 +19,7 @@ STATE = Path(tempfile.gettempdir()) / ".browser/session.json"
 OUTLINE = Path(__file__).resolve().parents[1] / "share/browser/outline.js"
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 ENTER, SELECT_ALL, BACKSPACE = "\ue007", "\ue009a\ue000", "\ue003"
+RELAY = "http://127.0.0.1:3128"
 PART_SIZE = 8000
 LOAD_SECONDS = 25
 
@@ -69,6 +70,19 @@ class Failure(Exception):
         self.code = code
 
 
+def proxy_flags():
+    """Chromium would otherwise go around the proxy for every address of the loopback."""
+    proxy = os.environ.get("https_proxy", "")
+    return [f"--proxy-server={proxy}", "--proxy-bypass-list=<-loopback>;localhost"] if proxy == RELAY else []
+
+
+def trust_company_ca():
+    """Chromium reads no variable for this, but browser.yaml has linked one of its policy files here."""
+    bundle = Path(os.environ.get("NODE_EXTRA_CA_CERTS", ""))
+    blocks = re.findall(r"BEGIN CERTIFICATE-----([^-]+)", bundle.read_text()) if bundle.is_file() else []
+    (STATE.parent / "policy.json").write_text(json.dumps({"CACertificates": ["".join(block.split()) for block in blocks]}))
+
+
 class Browser:
     def __init__(self, state):
         self.state = state
@@ -90,6 +104,7 @@ class Browser:
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         command = ["chromedriver", f"--port={port}", f"--url-base={base}"]
         home = {**os.environ, "HOME": str(STATE.parent)}
+        trust_company_ca()
         driver = subprocess.Popen(command, env=home, start_new_session=True, **quiet)
         browser = cls({"pid": driver.pid, "port": port, "base": base})
         while driver.poll() is None:
@@ -101,7 +116,7 @@ class Browser:
             "pageLoadStrategy": "eager",
             "unhandledPromptBehavior": "ignore",
             "timeouts": {"pageLoad": LOAD_SECONDS * 1000, "script": 15000},
-            "goog:chromeOptions": {"args": FLAGS, "prefs": {"download.default_directory": "/tmp/downloads"}},
+            "goog:chromeOptions": {"args": FLAGS + proxy_flags(), "prefs": {"download.default_directory": "/tmp/downloads"}},
         }
         try:
             session = browser.ask("/session", {"capabilities": {"alwaysMatch": wishes}})

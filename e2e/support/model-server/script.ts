@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto'
 
 export interface Conversation {
   system: string
-  messages: { role: 'user' | 'assistant' | 'tool'; text: string; pictures?: Buffer[] }[]
+  /** `aside` is what Botyard added to the text: the top of the folder, or a word on the budget. */
+  messages: { role: 'user' | 'assistant' | 'tool'; text: string; aside?: string; pictures?: Buffer[] }[]
   tools: string[]
   /** The text of the latest tool result. */
   lastObservation?: string
@@ -40,9 +41,15 @@ export type Script = (conversation: Conversation) => ScriptedReply | Promise<Scr
 
 export function toConversation({
   system,
-  messages,
+  messages: whole,
   tools,
 }: Pick<Conversation, 'system' | 'messages' | 'tools'>): Conversation {
+  const messages = whole.map((message) => {
+    const [text, aside] = message.text.split(
+      /\n\n(\[(?:The top of|Botyard: this is|Botyard: your budget) .*\](?:\n\[.*\])?)$/,
+    )
+    return aside ? { ...message, text, aside } : message
+  })
   const lastObservation = messages.findLast(({ role }) => role === 'tool')?.text
   return { system, messages, tools, lastObservation, turn: messages.filter(({ role }) => role === 'assistant').length }
 }

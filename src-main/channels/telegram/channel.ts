@@ -1,10 +1,9 @@
-import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
-import { InlineKeyboard } from 'grammy'
 import type { CallbackQuery, Message, Update } from 'grammy/types'
 import type { Channel, ChannelHost, ChannelMessage, ExtensionContext } from '../../extension-api.ts'
 import { Client, MAX_IN_MB, MAX_OUT_MB, MEGABYTE } from './client.ts'
 import { pollInTurn } from './poller.ts'
+import { Questions, type Choice } from './questions.ts'
 import { admits, mayHear, readSettings, type Settings } from './settings.ts'
 
 const MAX_FILES_OUT = 20
@@ -12,6 +11,11 @@ const MAX_FILES_OUT = 20
 const TYPING_MS = 4500
 /** A stranger must not be able to use up the bot's rate limit. */
 const REFUSE_EVERY_MS = 60_000
+
+const [ALLOW, DENY] = [
+  { label: 'Allow', outcome: 'Allowed' },
+  { label: 'Deny', outcome: 'Denied' },
+]
 
 const HELP = `Send a message, a document or a photo of up to ${MAX_IN_MB} MB.
 
@@ -22,7 +26,7 @@ export class TelegramChannel implements Channel {
   private readonly settings: Settings
   private readonly stopping = new AbortController()
   private readonly client: Client
-  private readonly approvals: Approvals
+  private readonly questions: Questions
   private readonly refused = new Set<string>()
   private readonly typing = new Map<number, { turns: number; timer: NodeJS.Timeout }>()
   private polling?: Promise<void>
@@ -33,7 +37,7 @@ export class TelegramChannel implements Channel {
   ) {
     this.settings = readSettings(mb, host.config)
     this.client = new Client(mb, this.settings, this.stopping.signal)
-    this.approvals = new Approvals(this.client)
+    this.questions = new Questions(this.client)
   }
 
   start(): void {
@@ -65,10 +69,17 @@ export class TelegramChannel implements Channel {
     if (missed.length > 0) await this.plainly(client.say(chat, note))
   }
 
-  approve: Channel['approve'] = ({ chatId, tool, arguments: given }, signal) => {
-    if (!mayHear(this.settings, Number(chatId))) return Promise.resolve(false)
-    const question = `The bot wants to use ${tool} with:\n\n${given}`
-    return this.plainly(this.approvals.ask(Number(chatId), question, AbortSignal.any([signal, this.stopping.signal])))
+  approve: Channel['approve'] = async ({ chatId, tool, arguments: given }, signal) =>
+    (await this.choose(chatId, `The bot wants to use ${tool} with:\n\n${given}`, [[ALLOW, DENY]], signal)) === ALLOW
+
+  ask: Channel['ask'] = async ({ chatId, text, choices }, signal) => {
+    const rows = choices.map((label) => [{ label, outcome: label }])
+    return (await this.choose(chatId, text, rows, signal))?.label
+  }
+
+  private async choose(chatId: string, text: string, rows: Choice[][], signal: AbortSignal) {
+    if (!mayHear(this.settings, Number(chatId))) return undefined
+    return this.plainly(this.questions.ask(Number(chatId), text, rows, AbortSignal.any([signal, this.stopping.signal])))
   }
 
   /** Waits for no reply, so that a busy chat holds up no other. */
@@ -94,6 +105,8 @@ export class TelegramChannel implements Channel {
     } else if (command || !isUsable) {
       this.tell(chat.id, HELP)
     } else {
+      const isPlain = parts.every((part) => !part.document && !part.photo)
+      if (isPlain && this.host.steer(chatId, text)) return
       const fetched = await Promise.all(parts.map((part) => this.filesOf(part)))
       if (this.stopping.signal.aborted) return
       const failure = fetched.find((result) => typeof result === 'string')
@@ -106,7 +119,7 @@ export class TelegramChannel implements Channel {
   private onPress({ id, from, message, data = '' }: CallbackQuery): void {
     const text =
       message && admits(this.settings, message.chat.id, from.id)
-        ? this.approvals.press(message.chat.id, data)
+        ? this.questions.press(message.chat.id, data)
         : `You may not answer this. Your user id is ${from.id}.`
     void this.logged(this.client.api.answerCallbackQuery(id, { text }))
   }
@@ -164,43 +177,4 @@ export class TelegramChannel implements Channel {
 
 export function register(mb: ExtensionContext): void {
   mb.addChannel('telegram', (host) => new TelegramChannel(mb, host))
-}
-
-/** Questions that wait for a button. */
-export class Approvals {
-  private readonly waiting = new Map<string, { chatId: number; answer: (allowed: boolean) => void }>()
-
-  constructor(private readonly client: Client) {}
-
-  /** Resolves to false when `signal` aborts. */
-  async ask(chatId: number, text: string, signal: AbortSignal): Promise<boolean> {
-    if (signal.aborted) return false
-    const id = randomUUID()
-    const answered = new Promise<boolean | undefined>((answer) => {
-      this.waiting.set(id, { chatId, answer })
-      signal.addEventListener('abort', () => answer(undefined))
-    })
-    try {
-      const buttons = new InlineKeyboard().text('Allow', `allow ${id}`).text('Deny', `deny ${id}`)
-      const messageId = await this.client.say(chatId, text, buttons)
-      const allowed = await answered
-      const outcome = allowed === undefined ? 'No longer waiting' : allowed ? 'Allowed' : 'Denied'
-      const reply_markup = new InlineKeyboard().text(outcome, 'settled')
-      // Only for show: a late press finds no question.
-      void this.client.api.editMessageReplyMarkup(chatId, messageId ?? 0, { reply_markup }).catch(() => {})
-      return allowed === true
-    } finally {
-      this.waiting.delete(id)
-    }
-  }
-
-  /** Returns what to show to the one who pressed. */
-  press(chatId: number, data: string): string {
-    const [choice, id = ''] = data.split(' ')
-    const question = this.waiting.get(id)
-    if (question?.chatId !== chatId) return 'This question is no longer open.'
-    this.waiting.delete(id)
-    question.answer(choice === 'allow')
-    return choice === 'allow' ? 'Allowed' : 'Denied'
-  }
 }

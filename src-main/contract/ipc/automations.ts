@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { timingSchema, type ShownJob, type ShownWatch, type WatchedTable } from '../automations.ts'
+import { botChangesSchema } from '../bot.ts'
 import type { BrokenFile } from '../errors.ts'
 import { exportFormatSchema } from '../forms.ts'
 import { flatRequestSchema } from '../run-request.ts'
@@ -28,7 +29,12 @@ export const automationMethods = {
     flatRequestSchema
       .required({ bot: true })
       .pick({ task: true, bot: true, folder: true, access: true })
-      .extend({ id: id.optional(), timing: timingSchema }),
+      .extend({
+        id: id.optional(),
+        timing: timingSchema,
+        /** A new schedule takes the rest of its request from a run, or from the unsaved edits to its bot. */
+        from: z.union([z.strictObject({ runId: id }), z.strictObject({ changes: botChangesSchema })]).optional(),
+      }),
   ).gives<string>(),
   'automations.saveFolder': takes(
     z.strictObject({

@@ -45,7 +45,9 @@ export const runMethods = {
 
   'runs.stop': takes(run),
   'runs.answer': takes(run.extend({ callId: z.string(), allowed: z.boolean() })),
-  'runs.followUp': takes(run.extend(followUp.shape)).gives<{ runId: string }>(),
+  'runs.choose': takes(run.extend({ questionId: z.string(), text: z.string() })),
+  /** A run that is going gets it at its next step. Otherwise it starts a follow-up. */
+  'runs.say': takes(run.extend(followUp.shape)).gives<{ runId: string }>(),
   'runs.again': takes(run).gives<{ runId: string }>(),
   'runs.resume': takes(run).gives<{ runId: string }>(),
   /** Gives the file's name, or nothing when the user cancels. */
@@ -53,7 +55,9 @@ export const runMethods = {
   'runs.delete': takes(run),
 
   'runs.changes': takes(run).gives<RunChange[]>(),
-  'runs.compare': takes(change).gives<Comparison>(),
+  /** `progress` only tells one answer from the next, in these two. */
+  'runs.changesSoFar': takes(run.extend({ progress: z.int() })).gives<{ progress: number; changes: RunChange[] }>(),
+  'runs.compare': takes(change.extend({ progress: z.int().optional() })).gives<Comparison>(),
   /** With no paths, this covers the run and those that it follows. */
   'runs.review': takes(
     run.extend({ action: z.enum(['apply', 'discard', 'undo']), paths: z.array(z.string()).optional() }),

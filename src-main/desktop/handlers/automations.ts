@@ -5,12 +5,14 @@ import { withOverrides } from '../../runs/requests.ts'
 import type { Handlers } from '../ipc.ts'
 import { setStartsAtLogin, startsAtLogin } from '../login-item.ts'
 import { askConsentIn } from '../questions.ts'
+import { requestFromWindow } from './bots.ts'
 import type { Context } from './context.ts'
 import { exportToFile } from './forms-export.ts'
 
 const ROWS_SHOWN = 200
 
-export function automationHandlers({ engine, botEditor, picked, background }: Context): Handlers<'automations'> {
+export function automationHandlers(context: Context): Handlers<'automations'> {
+  const { engine, botEditor, picked, background } = context
   /** So that a window which is closed right afterwards knows whether to leave the app running. */
   const changing = <Value>(work: Promise<Value>) => work.then((value) => background.refresh().then(() => value))
 
@@ -23,9 +25,14 @@ export function automationHandlers({ engine, botEditor, picked, background }: Co
     },
     'automations.preview': async (timing) => (await engine.automations()).preview(timing),
 
-    async 'automations.saveSchedule'({ id, timing, task, bot, folder, access }, window) {
+    async 'automations.saveSchedule'({ id, from, timing, task, bot, folder, access }, window) {
       const automations = await engine.automations()
-      const before = id === undefined ? undefined : (await automations.jobs.records.get(id)).request
+      let before = id === undefined ? undefined : (await automations.jobs.records.get(id)).request
+      if (from)
+        before =
+          'runId' in from
+            ? engine.runs.requestToRepeat(from.runId)
+            : await requestFromWindow(context, { ...from, bot, task })
       if (bot !== before?.bot) await botEditor.listed(bot)
       if (folder !== undefined && folder !== before?.overrides?.folder) picked.require(folder)
       const kept = bot === before?.bot ? before : {}

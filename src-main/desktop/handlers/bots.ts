@@ -10,7 +10,7 @@ import type { Engine } from '../../engine.ts'
 import type { Offer } from '../../workspace/bot-bundle.ts'
 import { withOverrides } from '../../runs/requests.ts'
 import type { Handlers } from '../ipc.ts'
-import { controlsIn } from '../questions.ts'
+import { conversationIn } from '../questions.ts'
 import type { Context } from './context.ts'
 
 /** Every bot that the window names comes through here. Each path that `changes` bring in must have been picked. */
@@ -49,7 +49,7 @@ export function botHandlers(context: Context): Handlers<'bots'> {
     },
 
     'bots.run': async (input, window) => ({
-      runId: (await runs.start(await requestFromWindow(context, input), controlsIn(window))).id,
+      runId: (await runs.start(await requestFromWindow(context, input), conversationIn(window))).id,
     }),
 
     'bots.prompt': async ({ bot, changes = {} }) =>

@@ -6,7 +6,7 @@ import { answerApproval } from '../approvals.ts'
 import { exportText } from '../file-dialogs.ts'
 import { push, type Handlers } from '../ipc.ts'
 import { RunNotifications } from '../notifications.ts'
-import { controlsIn } from '../questions.ts'
+import { conversationIn } from '../questions.ts'
 import type { Context } from './context.ts'
 
 export function runHandlers({ engine }: Context): Handlers<'runs'> {
@@ -16,7 +16,7 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
   let stopWatching: (() => void) | undefined
 
   async function start(request: RunRequest, window: BrowserWindow) {
-    return { runId: (await runs.start(request, controlsIn(window))).id }
+    return { runId: (await runs.start(request, conversationIn(window))).id }
   }
 
   /** A command line that was killed would otherwise seem to be running until the next start. */
@@ -48,7 +48,10 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
 
     'runs.stop': ({ runId }) => runs.stop(runId),
     'runs.answer': ({ runId, callId, allowed }) => answerApproval(runId, callId, allowed),
-    'runs.followUp': ({ runId, task, askBeforeCommands }, window) => {
+    'runs.choose': ({ runId, questionId, text }) => runs.answer(runId, questionId, text),
+    async 'runs.say'({ runId, task, askBeforeCommands }, window) {
+      if (runs.say(runId, task)) return { runId }
+      await runs.ended(runId)
       const request = { ...runs.requestToRepeat(runId), task, follows: runId }
       const asking = askBeforeCommands === undefined ? {} : { ask_before_commands: askBeforeCommands }
       return start(withOverrides(request, asking), window)
@@ -60,8 +63,12 @@ export function runHandlers({ engine }: Context): Handlers<'runs'> {
     'runs.delete': ({ runId }) => runs.history.deleteConversation(runId).finally(changed),
 
     'runs.changes': ({ runId }) => runs.results.changes(runId),
+    'runs.changesSoFar': async ({ runId, progress }) => {
+      const own = (await runs.changesSoFar(runId))?.list() ?? []
+      return { progress, changes: own.map((change) => ({ ...change, runId })) }
+    },
     'runs.compare': async ({ runId, path }) =>
-      (await runs.changes(runId)).compare(path, documentComparer(engine.documents)),
+      (await runs.changesOnShow(runId)).compare(path, documentComparer(engine.documents)),
     async 'runs.review'({ runId, action, paths }) {
       const report =
         paths === undefined ? runs.results.reviewAll(runId, action) : (await runs.changes(runId))[action](paths)

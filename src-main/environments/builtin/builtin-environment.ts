@@ -43,7 +43,7 @@ export async function salvageBuiltin(stateFolder: string): Promise<Remains | und
 /** A shell in a worker. The files are on disk and the shell's state is here, so the worker can be ended at will. */
 export class BuiltinEnvironment implements Environment {
   private readonly memoryMb: number
-  private readonly halted = new AbortController()
+  private halted = new AbortController()
   private state: ShellState
   private stateFolder?: string
   private layout?: Layout
@@ -66,6 +66,11 @@ export class BuiltinEnvironment implements Environment {
     const result = this.prepare(options)
     this.starting = result.catch(() => {})
     return result
+  }
+
+  restart(options: StartOptions): Promise<void> {
+    this.halted = new AbortController()
+    return this.start(options)
   }
 
   async execute(command: string, { timeoutSeconds, signal, onOutput }: ExecuteOptions): Promise<CommandResult> {
@@ -132,7 +137,7 @@ export class BuiltinEnvironment implements Environment {
 
     this.halted.signal.throwIfAborted()
     this.stateFolder = stateFolder
-    this.layout = await createLayout(stateFolder, mount)
+    this.layout = await createLayout(stateFolder, mount, this.layout)
     await this.ask({ type: 'run', command: ':', state: this.state }, signal)
     if (mount && seed) await this.receive(mount.sandboxPath, seed, signal)
     for (const copy of copies) {
@@ -145,6 +150,11 @@ export class BuiltinEnvironment implements Environment {
 
     if (copies.length > 0) this.bytesGiven = await this.written()
 
+    // A folder that the bot was in may not have been kept.
+    const home = mount?.sandboxPath ?? '/workdir'
+    if (this.state.directory !== home && !(await this.isFolder(this.state.directory, signal)))
+      this.state.directory = home
+
     // As in Docker, a verify list sees no variable of the run, and the bot starts in its folder wherever the list went.
     const { directory } = this.state
     for (const { tool, verify } of installations) {
@@ -152,6 +162,11 @@ export class BuiltinEnvironment implements Environment {
     }
     this.state = { directory, exported: { ...this.state.exported, ...variables }, unexported: {} }
     builtinRecord.write(stateFolder, this.layout)
+  }
+
+  private async isFolder(path: string, signal: AbortSignal): Promise<boolean> {
+    const found = await this.readFile(path, { maxBytes: 0, signal })
+    return 'fault' in found && found.fault === 'folder'
   }
 
   /** Resolves to the exit code, or to nothing after a timeout. */

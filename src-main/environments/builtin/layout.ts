@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs'
-import { lstat, mkdir, rm, stat, utimes } from 'node:fs/promises'
+import { lstat, mkdir, rename, rm, stat, utimes } from 'node:fs/promises'
 import { join } from 'node:path'
 import { OUTPUTS_FOLDER, type Mount } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
@@ -47,19 +47,16 @@ function anchorAt(path: string): Anchor {
   throw new BotyardError('mount-failed', `There is no folder at ${path}.`, 'Check the path.')
 }
 
-export async function createLayout(stateFolder: string, mount?: Mount): Promise<Layout> {
+/** It takes over the sandbox's own files from `earlier`. */
+export async function createLayout(stateFolder: string, mount?: Mount, earlier?: Layout): Promise<Layout> {
   const folder = builtinFolder(stateFolder)
   await mkdir(folder, { mode: 0o700 })
   const root = join(folder, 'root')
-  for (const path of [
-    '/dev',
-    '/tmp',
-    '/usr/bin',
-    '/usr/local/bin',
-    HOME,
-    OUTPUTS_FOLDER,
-    mount?.sandboxPath ?? '/workdir',
-  ]) {
+  // The bot may have put links in it, so nothing is made there from outside.
+  if (earlier) await rename(earlier.root.top.path, root)
+  for (const path of earlier
+    ? []
+    : ['/dev', '/tmp', '/usr/bin', '/usr/local/bin', HOME, OUTPUTS_FOLDER, mount?.sandboxPath ?? '/workdir']) {
     await mkdir(join(root, path), { recursive: true })
   }
   return { root: { top: anchorAt(root) }, mount: mount && { ...mount, volume: await volumeFor(mount, folder) } }

@@ -65,6 +65,8 @@ class Adapter implements Environment {
 
   async start({ variables, copies, progress, signal }: StartOptions): Promise<void> {
     const { mount, network, installations } = this.spec
+    if (network === 'listed' || network === 'web')
+      throw new Error('A custom environment cannot keep to a list of hosts.')
     if (mount?.access === 'review') {
       const message = 'A custom environment cannot hold changes back for review.'
       throw new BotyardError('access-unsupported', message, 'Give the folder read-only or read-write access.')

@@ -41,6 +41,7 @@ export interface ContainerOptions {
 export class Container {
   readonly shell: ShellSession
   private first?: FirstProcess
+  private hasRelayed = false
 
   constructor(readonly api: Docker.Container) {
     this.shell = new ShellSession(this.transport())
@@ -70,7 +71,9 @@ export class Container {
     return this.first?.isAlive ?? false
   }
 
+  /** Also after `kill`, when its shell is back in the same directory with the same exports. */
   async start(signal: AbortSignal): Promise<void> {
+    this.hasRelayed = false
     this.first = await FirstProcess.attach(this.api)
     await this.api.start()
     await this.shell.ensureShell(signal)
@@ -114,11 +117,10 @@ export class Container {
   }
 
   private transport(): ShellTransport {
-    let isFirstShell = true
     return {
       open: async (script, listener) => {
-        if (isFirstShell && this.first) {
-          isFirstShell = false
+        if (!this.hasRelayed && this.first) {
+          this.hasRelayed = true
           return this.first.relay(script, listener)
         }
         const streams = { AttachStdin: true, AttachStdout: true, AttachStderr: true }

@@ -6,6 +6,7 @@ import {
   type Environment,
   type ExecuteOptions,
   type FileCopy,
+  type Gateway,
   type InteractiveShell,
   type Remains,
   type SandboxSpec,
@@ -13,6 +14,7 @@ import {
   type Watch,
 } from '../../agent/environment.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
+import { isProxied } from '../../contract/settings.ts'
 import { quote } from '../../platform/escape.ts'
 import { withSeeded } from '../copy/fingerprints.ts'
 import { plant } from '../copy/plant.ts'
@@ -24,13 +26,17 @@ import type { DockerEngine } from './connect.ts'
 import { memoryKillsIn, openTerminal, outOfMemory, sandboxUser } from './container.ts'
 import { causeOf, explain, statusOf } from './failures.ts'
 import { LAYERS, showsFolder } from './folder-mount.ts'
+import { InstallAccess } from './install-access.ts'
 import { dismantle, firstMethod, identityOf, launch, reasonToCopy, type Launched } from './launch.ts'
-import { remainsOf, upload } from './remains.ts'
+import { Relay, RELAY_VARIABLES } from './relay.ts'
+import { clearOverlay, remainsOf, upload } from './remains.ts'
 import { cachedImage, ensureImage, tryOn, type ImageRequest } from './tool-images.ts'
 
 export class DockerEnvironment implements Environment {
   readonly readFile = fileReaderIn(this)
   private launched?: Launched
+  private gateway?: Gateway
+  private relay?: Relay
   private memoryKills = 0
   private bytesGiven = 0
   /** Warming or starting. Whatever comes next waits for it, so that no container is left half made. */
@@ -58,23 +64,56 @@ export class DockerEnvironment implements Environment {
     return awaitsApply(this.launched?.record ?? { mount: this.spec.mount, method: firstMethod(this.engine, this.spec) })
   }
 
+  get remote(): string | undefined {
+    const { remote, product, host } = this.engine
+    return remote ? `${product} at ${host}` : undefined
+  }
+
   /** Its warm container has stopped, as when Docker was restarted. */
   get hasGoneCold(): boolean {
     return this.launched?.container.isAttached === false
   }
 
   start(options: StartOptions): Promise<void> {
-    return this.inTurn(async () => {
-      const { mount } = this.spec
-      const { variables, copies, seed, stateFolder, signal } = options
-      const request = await this.imageRequest()
+    return this.starting(options, async (request) => {
       const image = await ensureImage(request, options)
       if (this.launched && !(await this.isFresh(this.launched, image))) await this.discard()
-
       const warning = unenforcedWarning(this.engine)
       if (warning) options.progress.notice('warning', warning)
-      const launched = await this.launchWithFolder(request, image, options)
-      const { container, record } = launched
+      const { container } = await this.launchWithFolder(request, image, options)
+      const access = this.spec.network === 'none' ? undefined : await InstallAccess.forRun(this.spec)
+      if (access?.isNeeded) {
+        await container.api.putArchive(access.archive({}, request.user), { path: '/' })
+        await runOwnCommand(container.shell, access.trust, options.signal)
+      }
+      return this.spec.mount?.sandboxPath ?? '/workdir'
+    })
+  }
+
+  restart(options: StartOptions): Promise<void> {
+    return this.starting(options, async () => {
+      const { container, record, folderIdentity } = this.started
+      const { mount } = this.spec
+      const run = (command: string) => runOwnCommand(container.shell, command, options.signal)
+      if (mount && folderIdentity !== (await identityOf(mount))) throw new Error('The folder has been replaced.')
+      if (record.method === 'overlay') await clearOverlay(this.engine.docker, record, options.signal)
+      await container.start(options.signal)
+      ;[this.memoryKills, this.bytesGiven, record.fingerprints] = [0, 0, undefined]
+      const directory = await run('printf %s "$PWD"')
+      const folder = quote(mount?.sandboxPath ?? '')
+      if (record.method === 'copy') await run(`cd / && chmod -R u+rwX ${folder} && rm -rf ${folder}`)
+      return directory
+    })
+  }
+
+  /** `ready` gets a container going, and resolves to where the shell is to be. */
+  private starting(options: StartOptions, ready: (request: ImageRequest) => Promise<string>): Promise<void> {
+    return this.inTurn(async () => {
+      const { mount, network } = this.spec
+      const { variables, copies, seed, stateFolder, signal } = options
+      const request = await this.imageRequest()
+      const directory = await ready(request)
+      const { container, record } = this.started
       if (mount && record.method === 'copy') {
         const fingerprints = await upload(container.api, mount, request.user, signal)
         if (mount.access !== 'read-only') record.fingerprints = fingerprints
@@ -86,7 +125,13 @@ export class DockerEnvironment implements Environment {
       for (const copy of copies) await upload(container.api, await placeCopy(copy, succeeds), request.user, signal)
       if (record.method === 'copy' || copies.length > 0) this.bytesGiven = await this.written()
 
-      const enter = [`cd ${quote(mount?.sandboxPath ?? '/workdir')}`, ...exportCommands(variables)]
+      this.gateway = options.gateway
+      await this.startRelay(signal)
+      const enter = [
+        `cd ${quote(mount?.sandboxPath ?? '/workdir')}`,
+        `{ cd ${quote(directory)} || :; }`,
+        ...exportCommands({ ...variables, ...(isProxied(network) && RELAY_VARIABLES) }),
+      ]
       await runOwnCommand(container.shell, enter.join(' && '), signal)
       dockerRecord.write(stateFolder, { ...record, engineHost: this.engine.host })
     }).catch((error: unknown) => {
@@ -95,8 +140,14 @@ export class DockerEnvironment implements Environment {
     })
   }
 
+  private async startRelay(signal: AbortSignal): Promise<void> {
+    this.relay = this.gateway && (await Relay.start(this.started.container.api, this.gateway, signal))
+  }
+
   async execute(command: string, options: ExecuteOptions): Promise<CommandResult> {
     const { shell } = this.started.container
+    // The bot may have ended it. Without it there is just no way out.
+    if (this.relay?.isAlive === false) await this.startRelay(options.signal).catch(() => {})
     const result = await shell.execute(command, options).catch(explained)
     if (result.exitCode !== KILLED) return result
     // Asking also finds out at once when the whole sandbox, or the engine, has gone.
@@ -130,6 +181,8 @@ export class DockerEnvironment implements Environment {
   }
 
   async halt(): Promise<Remains> {
+    this.relay?.close()
+    this.relay = undefined
     await this.started.container.kill().catch(explained)
     return this.peek()
   }
@@ -156,6 +209,7 @@ export class DockerEnvironment implements Environment {
   }
 
   private async discard(): Promise<void> {
+    this.relay?.close()
     if (this.launched) await dismantle(this.engine.docker, this.launched)
     this.launched = undefined
   }

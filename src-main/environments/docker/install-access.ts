@@ -1,4 +1,5 @@
 // Lends the user's proxy and company CA to a container that installs, and to no image that comes of it.
+// A run that has a network gets the CA alone.
 import { Readable } from 'node:stream'
 import { rootCertificates } from 'node:tls'
 import { pack } from 'tar-stream'
@@ -6,6 +7,7 @@ import type { Progress, SandboxSpec } from '../../agent/environment.ts'
 import { Redactor } from '../../agent/redactor.ts'
 import { quote } from '../../platform/escape.ts'
 import { extraCertificates, isLoopback, proxiesInUse } from '../../platform/network-settings.ts'
+import type { User } from '../copy/archive.ts'
 import { exportCommands } from '../shell/own-commands.ts'
 
 /** Not in /tmp, which installs often empty. The Dockerfile names this folder and its script too. */
@@ -36,12 +38,16 @@ export class InstallAccess {
     return new InstallAccess(await proxyVariablesFor(spec, progress), await extraCertificates(spec.caFile))
   }
 
+  static async forRun({ caFile }: SandboxSpec): Promise<InstallAccess> {
+    return new InstallAccess({}, await extraCertificates(caFile))
+  }
+
   get isNeeded(): boolean {
     return Object.keys(this.variables).length > 0
   }
 
   /** To unpack at the root, or to build from. */
-  archive(others: Variables = {}): Readable {
+  archive(others: Variables = {}, owner?: User): Readable {
     const trusting = [
       // The image may trust authorities of its own.
       `cat /etc/ssl/certs/ca-certificates.crt >>${BUNDLE} 2>/dev/null || :`,
@@ -54,16 +60,18 @@ export class InstallAccess {
       [`${FOLDER}/trust.sh`]: this.certificates.length > 0 ? `${trusting.join('\n')}\n` : '',
     }
     const archive = pack()
-    for (const [name, content] of Object.entries(files)) archive.entry({ name }, content)
+    for (const [name, content] of Object.entries(files)) archive.entry({ name, ...owner }, content)
     archive.finalize()
     return Readable.from(archive)
   }
 
-  /** For the shell of a container that has the archive. */
+  /** These two are for the shell of a container that has the archive. */
+  readonly trust = `. /${FOLDER}/trust.sh`
+
   get enter(): string {
     const rule = `Defaults env_keep += "${Object.keys(this.variables).join(' ')}"`
     const forSudo = `{ echo ${quote(rule)} >${SUDO_RULE}; } 2>/dev/null || :`
-    return [`. /${FOLDER}/trust.sh`, ...exportCommands(this.proxyVariables), forSudo].join('\n')
+    return [this.trust, ...exportCommands(this.proxyVariables), forSudo].join('\n')
   }
 
   readonly leave = `command -p rm -rf /${FOLDER} ${SUDO_RULE}`

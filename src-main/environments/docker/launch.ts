@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises'
 import type Docker from 'dockerode'
 import type { Mount, SandboxSpec } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
+import { isProxied } from '../../contract/settings.ts'
 import { ifExists } from '../../platform/files.ts'
 import type { MountMethod, SandboxRecord } from '../records.ts'
 import type { DockerEngine } from './connect.ts'
@@ -67,7 +68,7 @@ export async function launch(
       labels,
       host: {
         Mounts,
-        NetworkMode: network,
+        NetworkMode: isProxied(network) ? 'none' : network,
         CapDrop: ['ALL'],
         SecurityOpt: ['no-new-privileges'],
         // An engine may refuse a container for a limit that it cannot enforce.

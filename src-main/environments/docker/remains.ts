@@ -83,6 +83,17 @@ async function* hiddenEntries(docker: Docker, record: SandboxRecord, folders: st
   }
 }
 
+/** While the sandbox is stopped: the overlay shows the folder as it is again. */
+export async function clearOverlay(docker: Docker, record: SandboxRecord, signal: AbortSignal): Promise<void> {
+  const cleaner = await Container.create(docker, inspector(record, [{ ...layersMount(record.id), ReadOnly: false }]))
+  try {
+    await cleaner.start(signal)
+    await runOwnCommand(cleaner.shell, `shopt -s dotglob && rm -rf ${LAYERS}/{upper,work}/*`, signal)
+  } finally {
+    await cleaner.remove()
+  }
+}
+
 /** Root that can read anything, or a folder that the bot locked would look empty. It runs only our own commands. */
 function inspector({ id, image, workspace }: SandboxRecord, Mounts: Docker.MountSettings[]): ContainerOptions {
   const rights = { CapDrop: ['ALL'], CapAdd: ['DAC_OVERRIDE'], SecurityOpt: ['no-new-privileges'] }

@@ -34,6 +34,7 @@ export function templateTool(
     name: callName(definition.name),
     description: `${definition.description ?? definition.name} (It runs on the user's computer, outside your sandbox.)`,
     input: z.strictObject(Object.fromEntries(shape)),
+    outside: `The external tool "${definition.name}"`,
     summarize: (input) => `${showArguments(fillTemplate(definition, input).argv)}  # outside the sandbox`,
     refuse(input) {
       const { fault } = fillTemplate(definition, input)

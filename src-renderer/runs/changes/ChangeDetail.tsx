@@ -1,18 +1,24 @@
 import { Box } from '@radix-ui/themes'
 import { lazy, Suspense } from 'react'
 import { useQuery } from '@tanstack/react-query'
-import { leftOutInWords } from '../../../src-main/common/words.ts'
+import { formatSize, leftOutInWords } from '../../../src-main/common/words.ts'
 import type { Comparison, ComparisonSide } from '../../../src-main/contract/changes.ts'
 import type { RunChange } from '../../../src-main/contract/run-history.ts'
 import { ipcQuery } from '../../ipc/queries.ts'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { escapeInvisible, formatSize } from '../../ui/format.ts'
+import { escapeInvisible } from '../../ui/format.ts'
 import styles from './Changes.module.css'
 import { DocumentDifference } from './DocumentDifference.tsx'
 
 const DiffView = lazy(async () => ({ default: (await import('../../ui/monaco/DiffView.tsx')).DiffView }))
 
-export function ChangeDetail({ change }: { change: RunChange }) {
+interface ChangeProps {
+  change: RunChange
+  /** Of a run that is going, whose files may change again. */
+  progress?: number
+}
+
+export function ChangeDetail({ change, progress }: ChangeProps) {
   const { path, movedFrom, movedTo, edited, newDate } = change
   const warning = warningFor(change)
   const replaces = movedFrom !== undefined && movedTo === undefined && change.change === 'modified'
@@ -36,14 +42,14 @@ export function ChangeDetail({ change }: { change: RunChange }) {
           <dd>{escapeInvisible(path)}</dd>
         </dl>
       ) : (
-        <FileComparison change={change} />
+        <FileComparison change={change} progress={progress} />
       )}
     </>
   )
 }
 
-export function FileComparison({ change: { runId, path } }: { change: RunChange }) {
-  const { data: comparison, error } = useQuery(ipcQuery('runs.compare', { runId, path }))
+export function FileComparison({ change: { runId, path }, progress }: ChangeProps) {
+  const { data: comparison, error } = useQuery(ipcQuery('runs.compare', { runId, path, progress }))
   if (!error) return comparison && <Difference comparison={comparison} />
   return (
     <Box p="4">

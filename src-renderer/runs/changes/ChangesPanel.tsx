@@ -1,10 +1,10 @@
 import { Box, Button, Text } from '@radix-ui/themes'
-import { useQuery } from '@tanstack/react-query'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { FileDiff } from 'lucide-react'
 import { useMemo, useState, type MouseEvent } from 'react'
 import { countOf, type ApplyReport } from '../../../src-main/contract/changes.ts'
 import { tallyOf, type RunChange } from '../../../src-main/contract/run-history.ts'
-import { isGoing, type RunState } from '../../../src-main/contract/run-state.ts'
+import { isGoing, progressOf, type RunState } from '../../../src-main/contract/run-state.ts'
 import { call } from '../../ipc/client.ts'
 import { ipcQuery } from '../../ipc/queries.ts'
 import { useSharedAction } from '../../ipc/use-action.ts'
@@ -27,7 +27,15 @@ const MAX_SKIPPED_SHOWN = 50
 const MAX_WITHOUT_FILTER = 8
 
 export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
-  const { data: changes, error } = useQuery({ ...ipcQuery('runs.changes', { runId: lastId }), ...FOLLOW_HISTORY })
+  const { data: saved, error } = useQuery({ ...ipcQuery('runs.changes', { runId: lastId }), ...FOLLOW_HISTORY })
+  const going = isGoing(run.status)
+  const soFar = useQuery({
+    ...ipcQuery('runs.changesSoFar', { runId: lastId, progress: progressOf(run) }),
+    enabled: going,
+    placeholderData: keepPreviousData,
+  })
+  const isLive = going && Boolean(soFar.data?.changes.length)
+  const changes = isLive ? soFar.data?.changes : saved
   const [selectedId, setSelectedId] = useState<string>()
   const review = useSharedAction<ApplyReport>()
   const [filter, setFilter] = useState('')
@@ -62,14 +70,16 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
     >
       <div className={styles.bar}>
         <Text weight="medium" mr="auto" aria-live="polite">
-          {tally.map(([what, count]) => `${count.toLocaleString()} ${what}`).join(', ')}
+          {isLive
+            ? `${formatCount(pending, 'change')} so far. Your folder stays as it is until the run ends.`
+            : tally.map(([what, count]) => `${count.toLocaleString()} ${what}`).join(', ')}
         </Text>
         {applied > 0 && (
           <QuietButton size="1" onClick={() => act('undo')}>
             Undo all
           </QuietButton>
         )}
-        {pending > 0 && (
+        {pending > 0 && !isLive && (
           <>
             <QuietButton size="1" onClick={() => act('discard')}>
               Discard all
@@ -113,7 +123,10 @@ export function ChangesPanel({ turn: { id: lastId, run } }: { turn: Turn }) {
             <p className={styles.note}>No change has that name.</p>
           )}
         </div>
-        {selected && <Selected row={selected} onAct={(action) => act(action, changesFor(action, selected))} />}
+        {selected && isLive && <Selected row={selected} progress={soFar.data?.progress} />}
+        {selected && !isLive && (
+          <Selected row={selected} onAct={(action) => act(action, changesFor(action, selected))} />
+        )}
       </div>
     </section>
   )
@@ -130,7 +143,8 @@ async function reviewSome(action: ReviewAction, changes: RunChange[]): Promise<A
   return { done: reports.flatMap(({ done }) => done), skipped: reports.flatMap(({ skipped }) => skipped) }
 }
 
-function Selected({ row, onAct }: { row: Row; onAct: (action: ReviewAction) => void }) {
+/** Without `onAct` it can only be looked at. */
+function Selected({ row, progress, onAct }: { row: Row; progress?: number; onAct?: (action: ReviewAction) => void }) {
   const change = row.kind === 'change' ? row.changes[0] : undefined
   const [toApply] = changesFor('apply', row)
   const labels = {
@@ -138,7 +152,9 @@ function Selected({ row, onAct }: { row: Row; onAct: (action: ReviewAction) => v
     apply: toApply?.state === 'discarded' ? 'Apply after all' : 'Apply',
     undo: 'Undo',
   }
-  const actions = (['discard', 'apply', 'undo'] as const).filter((action) => changesFor(action, row).length > 0)
+  const actions = (['discard', 'apply', 'undo'] as const).filter(
+    (action) => onAct && changesFor(action, row).length > 0,
+  )
   const title = change ? titleOf(change) : escapeInvisible(row.name)
   return (
     <section className={styles.detail} aria-label="Selected change">
@@ -146,19 +162,19 @@ function Selected({ row, onAct }: { row: Row; onAct: (action: ReviewAction) => v
         <span className={styles.path} title={title}>
           {title}
         </span>
-        {change?.kind === 'file' && change.change !== 'deleted' && change.state !== 'discarded' && (
+        {onAct && change?.kind === 'file' && change.change !== 'deleted' && change.state !== 'discarded' && (
           <PreviewDialog file={{ runId: change.runId, path: change.path, place: 'review', size: change.size }}>
             <QuietButton size="1">Preview</QuietButton>
           </PreviewDialog>
         )}
         {actions.map((action) => (
           // The last button stays the same one, so that it keeps the focus when Apply becomes Undo.
-          <QuietButton key={action === actions.at(-1) ? 'last' : action} size="1" onClick={() => onAct(action)}>
+          <QuietButton key={action === actions.at(-1) ? 'last' : action} size="1" onClick={() => onAct?.(action)}>
             {labels[action]}
           </QuietButton>
         ))}
       </div>
-      {change ? <ChangeDetail change={change} /> : <GroupDetail row={row} />}
+      {change ? <ChangeDetail change={change} progress={progress} /> : <GroupDetail row={row} />}
     </section>
   )
 }
@@ -180,9 +196,8 @@ function whyNone({ setup, status, readyAt, saved }: RunState): string {
   if (setup.access === 'read-only') return 'This bot could read your folder but not change it.'
   if (setup.access === 'read-write') return 'This bot changes your folder directly. Its files are listed under Result.'
   if (isGoing(status) && setup.access === 'auto-apply')
-    return 'The changes are applied when the run ends. They appear here then, and you can undo them.'
-  if (isGoing(status))
-    return 'The changes appear here when the run ends. Your folder stays as it is until you apply them.'
+    return 'Nothing has changed yet. The changes are applied when the run ends, and you can undo them.'
+  if (isGoing(status)) return 'Nothing has changed yet. Your folder stays as it is until you apply the changes.'
   if (readyAt && !saved) return 'The changes have not been saved yet. If Docker stopped, start it and reopen Botyard.'
   return 'The bot changed nothing. Send a follow-up to ask for more.'
 }

@@ -19,7 +19,7 @@ export interface Row extends Node {
   isOpen?: boolean
 }
 
-/** Folders first, and last one line for all that `.gitignore` ignores. A move is listed under its new name. */
+/** Folders first, then files, then `.git` and one line for all that `.gitignore` ignores. A move is listed under its new name. */
 export function treeOf(changes: RunChange[], filter: string): Node[] {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean)
   const matches = ({ path, movedFrom = '' }: RunChange) =>
@@ -57,7 +57,8 @@ function nodesOf(changes: RunChange[], prefix: string, scope: string): Node[] {
     if (children.length === 1 && only?.kind === 'folder') return { ...only, name: `${name}/${only.name}` }
     return { id, name, kind: 'folder', changes, children }
   })
-  return [...groups, ...files]
+  const isGit = ({ kind }: Node) => kind === 'git'
+  return [...groups.filter((node) => !isGit(node)), ...files, ...groups.filter(isGit)]
 }
 
 /** `chosen` holds what the user has opened or closed. */

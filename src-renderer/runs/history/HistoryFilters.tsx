@@ -11,6 +11,7 @@ import styles from './History.module.css'
 const STATUS_LABELS = {
   going: 'Running',
   done: 'Done',
+  unfinished: 'Not finished',
   failed: 'Failed',
   stopped: 'Stopped',
   interrupted: 'Interrupted',
@@ -33,7 +34,7 @@ export function HistoryFilters() {
           className={styles.search}
           type="search"
           aria-label="Search runs"
-          placeholder="Search"
+          placeholder="Task or file"
           value={text}
           onChange={(event) => set({ text: event.target.value })}
         />

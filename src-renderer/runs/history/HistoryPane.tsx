@@ -71,11 +71,11 @@ export function HistoryPane({ entries, unreadable, isFiltered, selectedId, onNea
 }
 
 function HistoryRow({ conversation }: { conversation: Conversation }) {
-  const { task, status, waiting, botName, folder, sandbox, pending, startedAt } = conversation
+  const { task, status, shortfall, waiting, botName, folder, sandbox, pending, startedAt } = conversation
   return (
     <div className={styles.row}>
       <span className={pane.icon}>
-        <StatusIcon status={status} waiting={waiting} />
+        <StatusIcon status={status} shortfall={shortfall} waiting={waiting} />
       </span>
       <span className={pane.title}>{task}</span>
       <span className={pane.detail}>

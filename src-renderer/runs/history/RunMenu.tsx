@@ -1,7 +1,9 @@
 import { DropdownMenu, Text } from '@radix-ui/themes'
 import { useRef, useState } from 'react'
 import { lossesOf } from '../../../src-main/common/words.ts'
+import type { RunSetup } from '../../../src-main/contract/run-events.ts'
 import type { Conversation } from '../../../src-main/contract/run-history.ts'
+import { scheduleThis } from '../../automations/store.ts'
 import { call } from '../../ipc/client.ts'
 import { ActionDialog } from '../../ui/ActionDialog.tsx'
 import { MoreMenu } from '../../ui/Menu.tsx'
@@ -10,17 +12,29 @@ import { formatCount } from '../../ui/format.ts'
 interface RunMenuProps {
   conversation: Conversation
   going: boolean
+  /** Of its first run. */
+  setup?: RunSetup
   onExport: (format: 'markdown' | 'json') => void
 }
 
-export function RunMenu({ conversation, going, onExport }: RunMenuProps) {
+export function RunMenu({ conversation, going, setup, onExport }: RunMenuProps) {
   const trigger = useRef<HTMLButtonElement>(null)
   const [asking, setAsking] = useState(false)
   const run = () => call('runs.delete', { runId: conversation.lastId }).then(() => setAsking(false))
   const followUps = conversation.runIds.length - 1
+  function schedule() {
+    if (!setup) return
+    const { request, folder, access } = setup
+    const from = { runId: conversation.runIds[0] ?? conversation.lastId }
+    scheduleThis({ request: { ...request, overrides: { ...request.overrides, folder, access } }, from })
+  }
   return (
     <>
       <MoreMenu ref={trigger}>
+        <DropdownMenu.Item disabled={!setup?.request.bot} onSelect={schedule}>
+          Schedule this…
+        </DropdownMenu.Item>
+        <DropdownMenu.Separator />
         <DropdownMenu.Item onSelect={() => onExport('markdown')}>Export transcript…</DropdownMenu.Item>
         <DropdownMenu.Item onSelect={() => onExport('json')}>Export as JSON…</DropdownMenu.Item>
         <DropdownMenu.Separator />

@@ -1,10 +1,25 @@
-import { Ban, Bot, Brain, Check, ChevronRight, Hand, Info, Minus, Sparkles, TriangleAlert, X } from 'lucide-react'
+import {
+  Ban,
+  Bot,
+  Brain,
+  Check,
+  ChevronRight,
+  Globe,
+  Hand,
+  Info,
+  MessageCircleQuestion,
+  Minus,
+  Sparkles,
+  TriangleAlert,
+  X,
+} from 'lucide-react'
 import { Spinner } from '@radix-ui/themes'
 import { memo, useMemo, type ReactNode } from 'react'
 import { phraseOf } from '../../../src-main/common/step-phrase.ts'
 import { describeTally } from '../../../src-main/common/words.ts'
 import type { Observation, Preparation } from '../../../src-main/contract/run-events.ts'
 import type { RunState, Step, StepOf } from '../../../src-main/contract/run-state.ts'
+import { shortfallOf } from '../../../src-main/contract/run-summary.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
 import { escapeInvisible, formatCount } from '../../ui/format.ts'
@@ -18,6 +33,12 @@ const STAGES: Record<Preparation['stage'], string> = {
   files: 'Copy',
   setup: 'Set up',
   uninstall: 'Uninstall',
+}
+const LIMITS: Record<string, string> = {
+  'max-iterations': 'steps',
+  'max-tokens': 'tokens',
+  'max-cost': 'money',
+  timeout: 'time',
 }
 const VERDICTS = { ok: '', failed: 'Failed', 'timed-out': 'Timed out', blocked: 'Blocked', denied: 'Not allowed' }
 
@@ -55,6 +76,15 @@ export const StepRow = memo(function StepRow({ step, ...folding }: StepRowProps)
       return <CallRow step={step} {...folding} />
     case 'summary':
       return <SummaryRow step={step} {...folding} />
+    case 'message':
+      return (
+        <>
+          <p className={styles.task}>{step.text}</p>
+          {!step.isRead && <span className={styles.aside}>The bot has not read this yet.</span>}
+        </>
+      )
+    case 'question':
+      return <QuestionRow step={step} />
     case 'child':
       return <ChildRow step={step} />
   }
@@ -63,6 +93,20 @@ export const StepRow = memo(function StepRow({ step, ...folding }: StepRowProps)
 /** The last result has a tab of its own. Earlier ones are part of the conversation. */
 export function EndingRow({ run, isLast }: { run: RunState; isLast: boolean }) {
   const { status, result, problem, iterations } = run
+  const shortfall = shortfallOf(run)
+  if (shortfall) {
+    const words = {
+      'at-limit': `It used all of its ${LIMITS[problem?.code ?? '']} before it finished.`,
+      'gave-up': 'The bot could not finish the task.',
+      'needs-answer': 'The bot needs an answer from you.',
+    }
+    return (
+      <Row mark={<StatusIcon status={status} shortfall={shortfall} />}>
+        <span className={styles.quiet}>{words[shortfall]}</span>
+        {result && !isLast && <Markdown text={result} />}
+      </Row>
+    )
+  }
   if (status === 'failed' || status === 'interrupted') {
     return <ProblemNote title={status === 'failed' ? 'The run failed' : 'The run was interrupted'} problem={problem} />
   }
@@ -134,6 +178,21 @@ function CallRow({ name, step, unfolded, onFold }: StepRowProps<StepOf<'call'>>)
         {isUnfolded && observation && <Outcome observation={observation} />}
         {isUnfolded && !observation && <pre>{open ? 'Its output is in the terminal.' : 'It did not finish.'}</pre>}
       </Fold>
+    </Row>
+  )
+}
+
+function QuestionRow({ step: { open, question, answer } }: { step: StepOf<'question'> }) {
+  return (
+    <Row mark={open ? held : question.host ? <Globe /> : <MessageCircleQuestion />}>
+      <span className={styles.quiet}>
+        {question.host ? `It asked to contact ${question.host}.` : escapeInvisible(question.text)}
+      </span>
+      {answer ? (
+        <p className={styles.task}>{answer}</p>
+      ) : (
+        !open && <span className={styles.aside}>No one answered.</span>
+      )}
     </Row>
   )
 }

@@ -16,8 +16,10 @@ function entriesOf(turns: Turn[]): Entry[] {
   ])
 }
 
-/** The final reply is shown once, as the result. */
+/** The final reply is shown once, as the result. A question and the plan have their own places. */
 function hasSomethingToShow(step: Step): boolean {
+  if (step.kind === 'call')
+    return !['ask_user', 'update_plan'].includes(step.call.name) || step.observation?.status === 'failed'
   return step.kind !== 'reply' || step.open || Boolean(step.reasoning || step.correction || (!step.final && step.text))
 }
 

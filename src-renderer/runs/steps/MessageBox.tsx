@@ -1,6 +1,8 @@
-import { Checkbox, Flex, IconButton, Text, TextArea } from '@radix-ui/themes'
-import { ArrowUp } from 'lucide-react'
+import { Button, Checkbox, Flex, IconButton, Text, TextArea } from '@radix-ui/themes'
+import { ArrowUp, Play } from 'lucide-react'
 import { useState, type KeyboardEvent } from 'react'
+import { isGoing, openQuestionOf } from '../../../src-main/contract/run-state.ts'
+import { shortfallOf } from '../../../src-main/contract/run-summary.ts'
 import { call } from '../../ipc/client.ts'
 import { useAction } from '../../ipc/use-action.ts'
 import { formatCount } from '../../ui/format.ts'
@@ -11,15 +13,27 @@ import styles from './Steps.module.css'
 
 const useDrafts = createSessionStore<Record<string, string | undefined>>('follow-up-drafts', {})
 
-export function FollowUp({ turn: { id: runId, run }, pending }: { turn: Turn; pending: number }) {
+const GO_ON = 'Go on with what is left of the task.'
+
+/** While the bot works, a message reaches it at its next step. Afterwards it is a follow-up. */
+export function MessageBox({ turn: { id: runId, run }, pending }: { turn: Turn; pending: number }) {
   const task = useDrafts((drafts) => drafts[runId] ?? '')
   // Left alone, this stays as the run or its bot had it.
   const [askBeforeCommands, setAsk] = useState<boolean>()
   const send = useAction(async () => {
-    await call('runs.followUp', { runId, task, askBeforeCommands })
+    await call('runs.say', { runId, task, askBeforeCommands })
     useDrafts.setState({ [runId]: undefined })
   })
+  const goOn = useAction(async () => void (await call('runs.say', { runId, task: GO_ON })))
   const isEmpty = task.trim() === ''
+  const going = isGoing(run.status)
+  const asked = openQuestionOf(run)
+  const [label, placeholder] =
+    asked && !asked.host
+      ? ['Your answer', asked.choices.length > 0 ? 'Or type another answer' : 'Type your answer']
+      : going
+        ? ['Message to the bot', 'Tell the bot something while it works']
+        : ['Follow-up message', 'Ask for more, or for something different']
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
@@ -29,12 +43,22 @@ export function FollowUp({ turn: { id: runId, run }, pending }: { turn: Turn; pe
 
   return (
     <div className={styles.footer}>
-      <ProblemNote problem={send.error} />
+      <ProblemNote problem={send.error ?? goOn.error} />
+      {shortfallOf(run) === 'at-limit' && (
+        <Flex gap="3" align="center">
+          <Button loading={goOn.isPending} onClick={goOn.start}>
+            <Play /> Continue
+          </Button>
+          <Text size="1" color="gray">
+            It goes on from here, with its limits renewed.
+          </Text>
+        </Flex>
+      )}
       <Flex gap="2" align="end">
         <TextArea
           className={styles.message}
-          aria-label="Follow-up message"
-          placeholder="Ask for more, or for something different"
+          aria-label={label}
+          placeholder={placeholder}
           value={task}
           onChange={(event) => useDrafts.setState({ [runId]: event.target.value })}
           onKeyDown={onKeyDown}
@@ -43,7 +67,7 @@ export function FollowUp({ turn: { id: runId, run }, pending }: { turn: Turn; pe
           <ArrowUp />
         </IconButton>
       </Flex>
-      {!isEmpty && (
+      {!isEmpty && !going && (
         <Flex justify="between" gapX="4" gapY="1" wrap="wrap">
           <Text as="label" size="1">
             <Flex gap="2">
