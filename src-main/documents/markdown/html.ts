@@ -13,6 +13,12 @@ service.addRule('pictures', {
   replacement: (_, image) => `[Picture${image.getAttribute('alt')?.replace(/^./s, ': $&') ?? ''}]`,
 })
 service.addRule('struck', { filter: ['s', 'del'], replacement: (text) => `~~${text}~~` })
+// Or 10² would read as 102. The marks of footnotes have their own brackets.
+service.addRule('raised', { filter: 'sup', replacement: (text) => text.replace(/^[-−+]?\d/, '^$&') })
+service.addRule('boxes', {
+  filter: (node) => node.nodeName === 'INPUT' && node.getAttribute('type') === 'checkbox',
+  replacement: (_, box) => (box.hasAttribute('checked') ? '☒' : '☐'),
+})
 service.addRule('anchors', {
   filter: (node) => node.nodeName === 'A' && !/^(https?|mailto):/i.test(node.getAttribute('href') ?? ''),
   replacement: (text) => text.replace('↑', ''),
@@ -35,7 +41,8 @@ service.addRule('tables', {
       }
     }
     const rows = grid.filter(Boolean)
-    return `\n\n${rows.some(({ length }) => length > 1) ? tableOf(rows) : paragraphs(rows.flat())}\n\n`
+    const body = rows.some(({ length }) => length > 1) ? tableOf(rows) : paragraphs(rows.flat())
+    return `\n\n${paragraphs([table.querySelector('caption')?.textContent, body])}\n\n`
   },
 })
 

@@ -1,4 +1,7 @@
+import { format, isDateFormat } from 'numfmt'
+import { orUndefined } from '../../contract/errors.ts'
 import type { Archive } from '../office/archive.ts'
+import { DAYS_TO_1904 } from '../office/workbook.ts'
 import { attribute, childOf, childrenOf, descendants, textIn, type Element } from '../office/xml.ts'
 import { paragraphs, tableOf } from './table.ts'
 
@@ -13,7 +16,7 @@ export function slidesOf(archive: Archive): string[] {
 
 const roleOf = (shape: Element) => attribute(descendants(shape, 'ph')[0], 'type') ?? ''
 
-function linesIn(shape?: Element): string {
+export function linesIn(shape?: Element): string {
   const lineOf = (paragraph: Element) =>
     descendants(paragraph, 't', 'br')
       .map((part) => (part.name === 'br' ? '\n' : textIn(part)))
@@ -27,12 +30,17 @@ function linesIn(shape?: Element): string {
 }
 
 /** By the values that it keeps a copy of. */
-function chartOf(chart?: Element): string {
+export function chartOf(chart?: Element): string {
+  const firstDay = /^(1|true)$/.test(attribute(childOf(chart, 'date1904'), 'val') ?? '') ? DAYS_TO_1904 : 0
   const valuesIn = (part?: Element) => {
     const values: string[] = []
     for (const point of descendants(part, 'pt'))
       values[Math.min(10_000, Number(attribute(point, 'idx')))] ??= textIn(childOf(point, 'v'))
-    return Array.from(values)
+    const code = textIn(descendants(part, 'formatCode')[0])
+    const areDates = orUndefined(() => isDateFormat(code)) && /[yd]/i.test(code)
+    return Array.from(values, (value) =>
+      areDates && Number(value) ? format('yyyy-mm-dd', Number(value) + firstDay) : value,
+    )
   }
   const series = descendants(chart, 'ser')
   const labels = valuesIn(childOf(series[0], 'cat') ?? childOf(series[0], 'xVal'))
@@ -58,11 +66,17 @@ export function slideToMarkdown(archive: Archive, path: string): string {
     .filter((shape) => roleOf(shape) === 'body')
     .map(linesIn)
     .join('\n')
+  // The older kind of comment holds plain text, and the newer one paragraphs and replies.
+  const comments = archive
+    .related(path, 'comments')
+    .flatMap((file) => descendants(archive.xml(file), 'cm'))
+    .map((comment) => `[Comment] ${textIn(childOf(comment, 'text')) || linesIn(comment)}`)
   return paragraphs([
     attribute(slide, 'show') === '0' && '[This slide is hidden.]',
     ...shapes,
     ...archive.related(path, 'chart').map((chart) => chartOf(archive.xml(chart))),
     ...archive.related(path, 'diagramData').map((diagram) => linesIn(archive.xml(diagram))),
     notes && `[Notes] ${notes}`,
+    ...comments,
   ])
 }

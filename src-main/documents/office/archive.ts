@@ -54,9 +54,10 @@ export class Archive {
   }
 
   /** The parts that one refers to. `type` is the last word of the relation's own. */
-  relationsOf(path: string): { id?: string; type: string; path: string }[] {
+  relationsOf(path: string): { id?: string; type: string; path: string; target?: string }[] {
     return childrenOf(this.xml(relationsFileOf(path))).map((relation) => ({
       id: attribute(relation, 'Id'),
+      target: attribute(relation, 'Target'),
       type: posix.basename(attribute(relation, 'Type') ?? ''),
       path: posix.resolve('/', posix.dirname(path), attribute(relation, 'Target') ?? '').slice(1),
     }))

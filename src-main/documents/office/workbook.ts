@@ -44,6 +44,8 @@ export interface Cell extends Place {
   /** As the file has it. */
   element?: Element
   isEdited?: boolean
+  /** The cells that its formula fills, if that is an array formula. */
+  array?: string
 }
 
 export interface Sheet {
@@ -56,6 +58,8 @@ export interface Sheet {
   cells: Map<string, Cell>
   rows: Map<number, Element>
 }
+
+export const isOn = (element: Element | undefined, name: string) => /^(1|true)$/.test(attribute(element, name) ?? '')
 
 /** Excel writes what XML cannot hold in this way. */
 const stringIn = (item?: Element) =>
@@ -74,7 +78,7 @@ export class Workbook {
   constructor(readonly archive: Archive) {
     const { main } = archive
     this.root = archive.xml(main)
-    this.countsFrom1904 = /^(1|true)$/.test(attribute(childOf(this.root, 'workbookPr'), 'date1904') ?? '')
+    this.countsFrom1904 = isOn(childOf(this.root, 'workbookPr'), 'date1904')
     const styles = archive.xml(archive.related(main, 'styles')[0])
     const own = new Map(
       childrenOf(childOf(styles, 'numFmts')).map((one) => [attribute(one, 'numFmtId'), attribute(one, 'formatCode')]),
@@ -102,7 +106,8 @@ export class Workbook {
     const plain = (number: number) => String(Number(number.toPrecision(15)))
     if (isDateFormat(code) && value >= 0) {
       const time = Math.round(value * 86_400) % 60 === 0 ? 'hh:mm' : 'hh:mm:ss'
-      if (!/[yd]/i.test(code.replace(/"[^"]*"|\[[^\]]*\]/g, ''))) return format(time.replace('hh', '[hh]'), value)
+      if (!/[yd]|mmm|^m+$/i.test(code.replace(/"[^"]*"|\[[^\]]*\]/g, '')))
+        return format(time.replace('hh', '[hh]'), value)
       return format(
         Number.isInteger(value) ? 'yyyy-mm-dd' : `yyyy-mm-dd ${time}`,
         value + (this.countsFrom1904 ? DAYS_TO_1904 : 0),
@@ -139,6 +144,7 @@ function gridOf(root: Element, strings: string[]): Pick<Sheet, 'cells' | 'rows'>
         style: Number(element.attributes.s ?? 0),
         value: valueOf(element, strings),
         formula: textIn(source) || undefined,
+        array: source?.attributes.t === 'array' ? source.attributes.ref : undefined,
       }
       // Cells that share a formula have it written in the first of them alone.
       const group = source?.attributes.t === 'shared' ? source.attributes.si : undefined
@@ -166,15 +172,15 @@ function valueOf(cell: Element, strings: string[]): Value | undefined {
         : Number(text)
 }
 
-/** They look like any other number, and make a sum wrong with no error. Codes such as 00417 are meant as text. */
+/** Codes such as 00417 are meant as text. */
+export const isTextNumber = (value?: Value) =>
+  typeof value === 'string' &&
+  /^[\s(-]*\p{Sc}?\s*-?(?!0\d)\d[\d.,'\s]*[\p{Sc}%)]?\s*$/u.test(value) &&
+  !/\.\d\d?\./.test(value)
+
+/** They look like any other number, and make a sum wrong with no error. */
 export function textNumbersIn({ cells }: Sheet): string | undefined {
-  const names = [...cells].flatMap(([name, { value }]) =>
-    typeof value === 'string' &&
-    /^[\s(-]*\p{Sc}?\s*-?(?!0\d)\d[\d.,'\s]*[\p{Sc}%)]?\s*$/u.test(value) &&
-    !/\.\d\d?\./.test(value)
-      ? name
-      : [],
-  )
+  const names = [...cells].flatMap(([name, { value }]) => (isTextNumber(value) ? name : []))
   const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : ''
   return names.length > 0
     ? `[Stored as text, so SUM and its like leave them out: ${names.slice(0, MOST_NAMED).join(', ')}${more}]`
