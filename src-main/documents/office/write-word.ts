@@ -12,7 +12,7 @@ import {
   WidthType,
 } from 'docx'
 import type { IParagraphOptions, IRunOptions, ParagraphChild } from 'docx'
-import type { MarkedToken, Token, Tokens } from 'marked'
+import { marked, type MarkedToken, type Token, type Tokens } from 'marked'
 import { plainText, tokensOf } from './markdown-source.ts'
 
 const HEADINGS = [
@@ -109,7 +109,12 @@ export async function writeWord(markdown: string): Promise<{ bytes: Uint8Array; 
       })
     })
   }
-  const children = blocksOf(tokensOf(markdown))
+  const tokens = tokensOf(markdown)
+  const children = blocksOf(tokens)
+  let report = ''
+  void marked.walkTokens(tokens, ({ type }) => {
+    if (type === 'image') report = 'It has no pictures, but only their descriptions.'
+  })
   const levelsFrom = (start: number) =>
     Array.from({ length: DEEPEST + 1 }, (_, level) => ({
       ...{ level, start, format: LevelFormat.DECIMAL, text: `%${level + 1}.` },
@@ -120,5 +125,5 @@ export async function writeWord(markdown: string): Promise<{ bytes: Uint8Array; 
     styles: { default: { document: { run: { font: 'Calibri', size: 22 }, paragraph: { spacing: { after: 140 } } } } },
     numbering: { config: starts.map((start, index) => ({ reference: String(index + 1), levels: levelsFrom(start) })) },
   })
-  return { bytes: await Packer.toBuffer(document), report: '' }
+  return { bytes: await Packer.toBuffer(document), report }
 }

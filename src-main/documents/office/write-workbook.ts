@@ -8,7 +8,16 @@ import { dateCell, freeSheetName, sheetWith, textCell, workbookOf } from './new-
 
 /** Digits that name something, and are not to be summed. */
 const CODE = /^(0\d|\+|\d{13})/
+const wordsOf = (text: string) => text.replace(/[^\p{L}\d]/gu, '')
 const only = <Item>(items: Item[]) => (new Set(items).size === 1 ? items[0] : undefined)
+
+/** Other ways to write a time stay text, since a date alone would lose it. */
+function momentCell(text: string): Cell | undefined {
+  const [, day, time, seconds] = /^(\S{10})[ T]((?:[01]\d|2[0-3]):[0-5]\d)(:[0-5]\d)?$/.exec(text) ?? []
+  if (!day || !dateCell(day) || !isDate(day)) return undefined
+  const format = `yyyy-mm-dd hh:mm${seconds ? ':ss' : ''}`
+  return { value: new Date(`${day}T${time}${seconds ?? ''}Z`), type: Date, format }
+}
 
 /** A column's clear values show how its others are meant. Without one, 1,234 is English. */
 function columnOf(texts: string[]): Cell[] {
@@ -19,6 +28,7 @@ function columnOf(texts: string[]): Cell[] {
   const hasCodes = texts.some((text) => CODE.test(text) && /^\+?[\d ]+$/.test(text))
   return texts.map((text) => {
     if (text === '') return null
+    if (/\d:\d\d|\d\s?[ap]\.?m\b/i.test(text)) return momentCell(text) ?? textCell(text)
     const dates = datesIn(text)
     const iso = (some: typeof dates) =>
       only(
@@ -27,9 +37,9 @@ function columnOf(texts: string[]): Cell[] {
     const date = dateCell(iso(dates) ?? iso(dates.filter(({ order }) => order === usualOrder)))
     if (date) return date
     const readings = hasCodes || /\d[ '’]\d{1,2}\b/.test(text) ? [] : amountReadings(bare(text))
-    const plain =
-      only(readings.map(({ plain }) => plain)) ??
-      readings.find(({ mark }) => mark === (marks.length > 0 ? only(marks) : '.'))?.plain
+    // 1.200 € is far more often twelve hundred than English.
+    const usualMark = marks.length > 0 ? only(marks) : hasCurrency(text) && /\d\.\d/.test(text) ? undefined : '.'
+    const plain = only(readings.map(({ plain }) => plain)) ?? readings.find(({ mark }) => mark === usualMark)?.plain
     if (plain === undefined || plain.replace(/\D/g, '').length > 15) return textCell(text)
     const decimals = (plain.split('.')[1] ?? '').replace(/./g, '0').replace(/^0/, '.0')
     if (text !== bare(text)) return { value: Number(`${plain}e-2`), type: Number, format: `0${decimals}%` }
@@ -47,10 +57,13 @@ function columnOf(texts: string[]): Cell[] {
 export async function writeWorkbook(markdown: string): Promise<{ bytes: Uint8Array; report: string }> {
   const taken = new Set(['notes'])
   const [sheets, notes, report] = [[] as ReturnType<typeof sheetWith>[], [] as string[], [] as string[]]
-  let heading = ''
+  /** `headingAt` is its place among the notes, where it stays unless a sheet's name holds all of it. */
+  let [heading, headingAt] = ['', -1]
   for (const token of tokensOf(markdown)) {
-    if (token.type === 'heading') heading = plainText(token.tokens)
-    else if (token.type !== 'table')
+    if (token.type === 'heading') {
+      heading = plainText(token.tokens)
+      headingAt = notes.push(heading) - 1
+    } else if (token.type !== 'table')
       notes.push(
         ...plainText([token])
           .split('\n')
@@ -75,6 +88,8 @@ export async function writeWorkbook(markdown: string): Promise<{ bytes: Uint8Arr
         )
       const columns = labels.map((_, index) => columnOf(rows.map((row) => row[index] ?? '')))
       const name = freeSheetName(heading, 'Table', taken)
+      if (headingAt >= 0 && wordsOf(name).startsWith(wordsOf(heading))) notes.splice(headingAt, 1)
+      headingAt = -1
       sheets.push(
         sheetWith(
           name,
