@@ -1,11 +1,11 @@
 // Decides what an edit does to a workbook's cells, or why it must not be made.
 import { getFormatInfo } from 'numfmt'
 import { InputError, orUndefined } from '../../contract/errors.ts'
-import { calculate, isSame, isUnknown } from './calculate.ts'
-import { isWithin, nameOf, outsideQuotes, rangeOf, shifted, type Place } from './references.ts'
+import { calculate, isSame, isUnknown, resultsIn } from './calculate.ts'
+import { isWithin, nameOf, outsideQuotes, rangeOf, shifted, worksOnArrays, type Place } from './references.ts'
 import { saveWorkbook, Styles } from './save-workbook.ts'
-import { DAYS_TO_1904, textNumbersIn, type Cell, type Sheet, type Value, type Workbook } from './workbook.ts'
-import { attribute, childOf, descendants } from './xml.ts'
+import { DAYS_TO_1904, isOn, textNumbersIn, type Cell, type Sheet, type Value, type Workbook } from './workbook.ts'
+import { attribute, childOf, descendants, textIn } from './xml.ts'
 
 export type CellInput = string | number | boolean | null
 export interface WorkbookEdit {
@@ -38,7 +38,7 @@ function sheetIn({ sheets, archive }: Workbook, wanted?: string): Sheet {
       'The workbook is signed, and a change would break its signature.',
       'Ask the user for a copy without one.',
     )
-  if (/^(1|true)$/.test(attribute(childOf(sheet.root, 'sheetProtection'), 'sheet') ?? ''))
+  if (isOn(childOf(sheet.root, 'sheetProtection'), 'sheet'))
     throw refusal(`The sheet "${sheet.name}" is protected.`, 'Ask the user to remove the protection.')
   return sheet
 }
@@ -48,7 +48,7 @@ function guardFor({ archive }: Workbook, sheet: Sheet): (place: Place) => void {
   const merged = descendants(childOf(sheet.root, 'mergeCells'), 'mergeCell').map((one) => attribute(one, 'ref'))
   const arrays = [...sheet.cells.values()]
     .map(({ element }) => childOf(element, 'f'))
-    .filter((one) => /array|dataTable/.test(one?.attributes.t ?? ''))
+    .filter((one) => /array|dataTable/.test(one?.attributes.t ?? '') && one?.attributes.ref?.includes(':'))
   const tables = archive
     .related(sheet.path, 'table')
     .map((path) => archive.xml(path))
@@ -86,11 +86,26 @@ function formulaOf(input: string): string {
     )
   // The engine that works out the values closes them by itself, and Excel calls such a file damaged.
   const bare = code.replace(/'[^']*'/g, '')
-  if (bare.split('(').length !== bare.split(')').length)
+  let depth = 0
+  if ([...bare].some((sign) => (depth += Number(sign === '(') - Number(sign === ')')) < 0) || depth > 0)
     throw refusal(`The brackets of ${input} do not pair up.`, 'Close each one that is opened.')
+  if (/@|\d#/.test(bare))
+    throw refusal(`${input} has an @ or #, which cannot be stored here.`, 'Name the cells, as in A1.')
   return outsideQuotes(input.slice(1), (part) =>
     part.replace(/[a-z][\w.]*(?=\()/gi, (name) => name.toUpperCase()).replace(NEWER, '_xlfn.$1'),
   )
+}
+
+function refuseMistakes(values: Map<Cell, Value>, mistakes: RegExp): void {
+  for (const [cell, value] of values) {
+    if (!cell.isEdited || typeof value !== 'object' || !mistakes.test(value.error)) continue
+    throw refusal(
+      `=${cell.formula} in ${nameOf(cell)} gives ${value.error}.`,
+      value.error === '#SPILL!'
+        ? 'Use a formula with one value for each cell, as in {"C2:C9": "=A2*B2"}.'
+        : 'Use English names and commas, and no reference to the cell itself.',
+    )
+  }
 }
 
 /** As if it were typed in. */
@@ -127,8 +142,25 @@ export function editWorkbook(workbook: Workbook, edit: WorkbookEdit): { bytes: U
     const style = (own ?? (isBeside ? left : (above ?? edited.get(nameOf({ row: row - 1, column })))))?.style ?? 0
     const { isDate: showsDate = false, isPercent, isText, maxDecimals = 0 } = infoOf(style) ?? {}
     if (isDate) return showsDate ? style : styles.withFormat(style, SHORT_DATE)
-    return isBeside && (showsDate || isPercent || isText || maxDecimals < 2) ? styles.withFormat(style, GENERAL) : style
+    if (showsDate && (isBeside || !(own ?? above))) return styles.withFormat(style, GENERAL)
+    return isBeside && (isPercent || isText || maxDecimals < 2) ? styles.withFormat(style, GENERAL) : style
   }
+
+  const formatAt = (name: string) => workbook.formats[(edited.get(name) ?? old.get(name))?.style ?? 0] ?? 'General'
+  /** As Excel tells by a formula's form: a date's cell or function, with some days added or taken away. */
+  function givesDate(formula: string, place: Place): boolean {
+    if (formatAt(nameOf(place)) !== 'General') return false
+    const isDated = (term: string) => /^(DATE|EDATE|EOMONTH|WORKDAY|TODAY)$/.test(term) || /yy/i.test(formatAt(term))
+    let form = formula.toUpperCase().replace(/"[^"]*"|[\s$]/g, '')
+    while (/\w\([^()]*\)/.test(form)) form = form.replace(/(?<=\w)\([^()]*\)/g, '')
+    const [first = '', ...days] = form.split(/[+-]/)
+    return isDated(first) && days.every((term) => /^\w+$/.test(term) && !isDated(term))
+  }
+  const rangeNames = new Set(
+    descendants(workbook.root, 'definedName').flatMap((one) =>
+      textIn(one).includes(':') ? (attribute(one, 'name')?.toLowerCase() ?? []) : [],
+    ),
+  )
 
   for (const [name, input] of Object.entries(edit.cells)) {
     const [first, last] = rangeOf(name) ?? []
@@ -137,15 +169,20 @@ export function editWorkbook(workbook: Workbook, edit: WorkbookEdit): { bytes: U
     if (edited.size + (last.row - first.row + 1) * (last.column - first.column + 1) > MOST_EDITED)
       throw refusal(`At most ${MOST_EDITED} cells are set at once.`, 'Name only the rows that hold data.')
     const formula = typeof input === 'string' && /^=./s.test(input) ? formulaOf(input) : undefined
+    const isArray = formula && worksOnArrays(formula, rangeNames)
     for (let row = first.row; row <= last.row; row++) {
       for (let column = first.column; column <= last.column; column++) {
         const place = { row, column }
         guard(place)
-        const { value, isDate } = formula ? {} : valueOf(input, infoOf(styleFor(place))?.isText ?? false, workbook)
+        const own = formula && shifted(formula, first, place)
+        const { value, isDate } = own
+          ? { value: undefined, isDate: givesDate(own, place) }
+          : valueOf(input, infoOf(styleFor(place))?.isText ?? false, workbook)
         const cell = {
           ...place,
           value,
-          formula: formula && shifted(formula, first, place),
+          formula: own,
+          array: isArray ? nameOf(place) : undefined,
           style: styleFor(place, isDate),
         }
         edited.set(nameOf(place), { ...cell, isEdited: true, element: old.get(nameOf(place))?.element })
@@ -154,20 +191,28 @@ export function editWorkbook(workbook: Workbook, edit: WorkbookEdit): { bytes: U
   }
   for (const [name, cell] of edited) sheet.cells.set(name, cell)
 
-  const after = canCalculate ? calculate(workbook) : new Map<Cell, Value>()
   const changed = new Set(edited.values())
-  for (const cell of workbook.sheets.flatMap(({ cells }) => [...cells.values()].filter(({ formula }) => formula))) {
-    const value = after.get(cell)
-    if (changed.has(cell) && typeof value === 'object' && /^#(ERROR!|NAME\?|CIRC!|SPILL!)$/.test(value.error))
-      throw refusal(
-        `=${cell.formula} in ${nameOf(cell)} gives ${value.error}.`,
-        'Use English names and commas, and no reference to the cell itself.',
-      )
-    // The calculator is believed only where it agreed with the program that saved the file. That one fills in the rest.
-    const isTrusted =
-      !isUnknown(value) && (changed.has(cell) || cell.value === undefined || isSame(before.get(cell), cell.value))
-    if (isSame(isTrusted ? value : undefined, cell.value)) continue
-    cell.value = isTrusted ? value : undefined
+  // By themselves, so that no other cell's error is laid at their door.
+  refuseMistakes(calculate(workbook, { only: changed }), /^#(ERROR!|NAME\?|CIRC!)$/)
+  const results = workbook.sheets.flatMap((one) => [...resultsIn(one)])
+  const hasHiddenRows = workbook.sheets.some(({ rows }) => [...rows.values()].some((row) => isOn(row, 'hidden')))
+  // The calculator is believed only where it agreed with the program that saved the file. That one fills in the rest.
+  const doubted = new Set(
+    results.flatMap(([cell, holder]) => {
+      const known = before.get(cell)
+      const differs = !cell.isEdited && (isUnknown(known) || (cell.value !== undefined && !isSame(known, cell.value)))
+      return differs || (hasHiddenRows && /\b(SUBTOTAL|AGGREGATE)\(/i.test(cell.formula ?? '')) ? holder : []
+    }),
+  )
+  const after = canCalculate ? calculate(workbook) : before
+  // A value that comes out otherwise with their stored values rests on them, and is in doubt too.
+  const control = canCalculate && doubted.size > 0 ? calculate(workbook, { fixed: doubted }) : after
+  refuseMistakes(control, /^#(CIRC|SPILL)!$/)
+  for (const [cell, holder] of results) {
+    const found = after.get(cell)
+    const value = doubted.has(holder) || isUnknown(found) || !isSame(found, control.get(cell)) ? undefined : found
+    if (isSame(value, cell.value)) continue
+    cell.value = value
     changed.add(cell)
   }
 

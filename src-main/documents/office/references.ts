@@ -43,6 +43,27 @@ export const outsideQuotes = (formula: string, change: (code: string) => string)
 const REFERENCE =
   /(?<![\p{L}\d_.$])(?:\$?[a-z]{1,3}\$?\d+|\$?[a-z]{1,3}:\$?[a-z]{1,3}|\$?\d+:\$?\d+)(?![\p{L}\d_.(!])/giu
 
+/** These take a range as it is. One that is missing here only costs a pair of braces around its formula. */
+const TAKES_RANGES =
+  /^(_xlfn\.)?((SUM|COUNT|AVERAGE|MIN|MAX)(A|IFS?|BLANK|PRODUCT)?|[VHX]?LOOKUP|X?MATCH|INDEX|OFFSET|SUBTOTAL|MEDIAN|LARGE|SMALL|PRODUCT|(RANK|STDEV|VAR|PERCENTILE|QUARTILE)[.A-Z]*|TEXTJOIN|CONCAT|AND|OR|ROWS|COLUMNS|X?NPV|X?IRR|NETWORKDAYS|WORKDAY)$/
+
+/**
+ * Whether it works on each cell of a range, as SUM(A1:A9*B1:B9) does. Unless such a formula is stored as an array
+ * formula, Excel takes only the cell in the formula's own row. `names` are those of ranges, in lower case.
+ */
+export function worksOnArrays(formula: string, names: Set<string>): boolean {
+  const code = formula.replace(/"[^"]*"/g, '0').replace(/'[^']*'|\s/g, '')
+  const tokens = code.match(/[\p{L}\d_.$:!]+\(?|./gu) ?? []
+  const calls: string[] = []
+  return tokens.some((token, index) => {
+    if (token.endsWith('(')) calls.push(token.slice(0, -1))
+    if (token === ')') calls.pop()
+    if (token.endsWith('(') || (!token.includes(':') && !names.has(token.toLowerCase()))) return false
+    const isArgument = /[(,]$/.test(tokens[index - 1] ?? '') && /^[),]$/.test(tokens[index + 1] ?? '')
+    return !isArgument || !TAKES_RANGES.test(calls.at(-1) ?? '')
+  })
+}
+
 /** As when it is copied from one cell to another. */
 export function shifted(formula: string, from: Place, to: Place): string {
   const move = (part: string, fixed: string, letters?: string, row?: string) =>

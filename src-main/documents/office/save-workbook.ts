@@ -69,13 +69,17 @@ export class Styles {
 }
 
 function cellXml({ root, source }: Sheet, cell: Cell, keepsFormula: boolean): string {
-  const { value, formula, style, element } = cell
+  const { value, formula, style, element, array } = cell
   const tag = (name: string) => tagLike(root, name)
   const old = keepsFormula ? childOf(element, 'f') : undefined
-  const code = old ? source.slice(old.start, old.end) : formula ? xmlOf(tag('f'), {}, escapeXml(formula)) : ''
+  const code = old
+    ? source.slice(old.start, old.end)
+    : formula
+      ? xmlOf(tag('f'), { t: array && 'array', ref: array }, escapeXml(formula))
+      : ''
   const type =
     typeof value === 'string'
-      ? formula
+      ? formula || !cell.isEdited
         ? 'str'
         : 'inlineStr'
       : typeof value === 'boolean'
