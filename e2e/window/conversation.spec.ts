@@ -62,7 +62,8 @@ test('a running bot shows its plan and changes, takes a message, and asks a ques
   await page.getByRole('textbox', { name: 'Your answer' }).fill('The corner one')
   await page.keyboard.press('Enter')
   await expectStatus(page, 'Done')
-  await expect(button(page, 'Apply all')).toBeVisible()
+  await button(page, 'Apply all').click()
+  await expect(button(page, 'Undo all')).toBeVisible()
   expect(JSON.stringify(model.requests.at(-1))).toMatch(/Add milk too.*answered: Two litres.*answered: The corner one/)
 
   await followUp(page, 'What was the number?')
@@ -98,7 +99,7 @@ test('a run that reaches its limit says what is left, continues, and can be sche
   await expect(dialog.getByRole('textbox', { name: 'Task' })).toHaveValue('Make a and b')
   await expect(dialog).toContainText(workspace.folder)
   await button(dialog, 'Save').click()
-  await expect(page.getByRole('heading', { name: 'Make a and b' })).toBeVisible()
+  await expect(region(page, 'Schedule')).toContainText(`Make a and bBotWriting on ${workspace.folder}`)
 
   await openScreen(page, 'Bots')
   await botRow(page, 'Reading').click()
@@ -106,7 +107,7 @@ test('a run that reaches its limit says what is left, continues, and can be sche
   await expect(dialog.getByRole('combobox', { name: 'Bot' })).toHaveText('Reading')
   await dialog.getByRole('textbox', { name: 'Task' }).fill('Read on')
   await button(dialog, 'Save').click()
-  await expect(page.getByRole('heading', { name: 'Read on' })).toBeVisible()
+  await expect(region(page, 'Schedule')).toContainText('Read onBotReading')
 })
 
 test('a new host holds the connection until it is allowed or refused, and the receipt tells of both', async ({
@@ -132,7 +133,7 @@ test('a new host holds the connection until it is allowed or refused, and the re
   for (const listener of [wanted, unwanted]) listener.close()
 
   await openTab(page, 'Receipt')
-  const receipt = `models.*2 requests.*contacted${wanted.host}: sent.*refused${unwanted.host}.*usedYour key.*withheld.*API_KEY`
+  const receipt = `models.*2 requests.*contacted${wanted.host}: sent.*refused${unwanted.host}.*usedYour key.*withheldThe values in .env`
   await expect(region(page, 'Receipt')).toContainText(new RegExp(receipt))
   await checkScreen(page, 'run-receipt')
 

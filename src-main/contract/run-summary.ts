@@ -14,7 +14,8 @@ export function shortfallOf({ status, problem, result = '', steps, saved }: RunS
   if (status !== 'done' && problem?.code !== 'gave-up') return undefined
   const wentUnanswered = steps.some((step) => step.kind === 'question' && !step.question.host && !step.answer)
   // After work that left something, a question only offers more.
-  const onlyAsks = /[?？][\s*_]*$/.test(result.slice(-20)) && !(saved?.changes || saved?.applied || saved?.outputs)
+  const hasWorked = steps.some(({ kind }) => kind === 'call') && (saved?.changes || saved?.applied || saved?.outputs)
+  const onlyAsks = /[?？][\s*_]*$/.test(result.slice(-20)) && !hasWorked
   if (wentUnanswered || onlyAsks) return 'needs-answer'
   return problem || GIVES_UP.test(result) ? 'gave-up' : undefined
 }

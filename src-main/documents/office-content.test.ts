@@ -148,6 +148,23 @@ describe('reading', () => {
     expect(await read(openDocument(`<text>${body}</text>`))).toMatch(/^\[It has tracked changes.*\]\n\n1 2 3$/)
   })
 
+  test('OpenDocument text has the numbers, raised digits and hidden words that its styles give', async () => {
+    const styles =
+      '<style name="up"><text-properties text-position="super 58%"/></style><style name="off"><text-properties display="none"/></style>' +
+      '<list-style name="L"><n level="1" num-format="1" num-suffix="."/><n level="2" num-format="a" num-prefix="(" num-suffix=")"/></list-style>'
+    const body =
+      '<list style-name="L"><list-item><p>10<span style-name="up">2</span></p><list><list-item><p>Sub</p></list-item></list></list-item></list>' +
+      '<list style-name="L" continue-numbering="true"><list-item><p>Pay <span style-name="off">less</span></p></list-item></list>'
+    const content = `<content><automatic-styles>${styles}</automatic-styles><body><text>${body}</text></body></content>`
+    expect(await read(zipOf({ 'content.xml': content }))).toBe('1. 10^2\n  (a) Sub\n\n2. Pay [Hidden: less]')
+  })
+
+  test('text in another encoding is refused with the cause, and one that mentions a PDF is read', async () => {
+    for (const bytes of [Buffer.from('Café', 'latin1'), Buffer.from('\uFEFFCafé', 'utf16le')])
+      await expect(read(bytes)).rejects.toThrow('is not UTF-8')
+    expect(await read('It starts with %PDF-1.7 as usual.')).toContain('as usual')
+  })
+
   test('a message has its hidden recipients, and a file that is placed within its text', async () => {
     const mail =
       'From: a@example.com\nBcc: b@example.com\nContent-Type: multipart/related; boundary=b\n\n' +

@@ -39,7 +39,7 @@ export function blocksIn(parent?: Element): string {
     if (UNSEEN.includes(node.name)) return ''
     if (node.name === 'tracked-changes')
       return childrenOf(node).length > 0 && '[It has tracked changes, which are shown as if they were accepted.]'
-    if (node.name === 'object') return '[A chart or another object, which is not shown]'
+    if (node.name === 'object') return '[A chart, an equation or another object, which is not shown]'
     if (node.name === 'p' || node.name === 'annotation') return lineOf(node).trim()
     if (node.name === 'h') return `${'#'.repeat(Math.min(6, countIn(node, 'outline-level')))} ${lineOf(node).trim()}`
     // An object or a table has a picture of itself beside it.
@@ -47,13 +47,13 @@ export function blocksIn(parent?: Element): string {
     if (node.name === 'notes') return blocksIn(node).replace(/^./s, '[Notes] $&')
     if (node.name === 'list')
       return childrenOf(node)
-        .map((item) => `- ${blocksIn(item).replace(/\n+/g, '\n  ')}`)
+        .map((item) => `${item.attributes.number ?? '-'} ${blocksIn(item).replace(/\n+/g, '\n  ')}`)
         .join('\n')
     return node.name === 'table'
       ? tableOf(descendants(node, 'table-row').map((row) => cellsIn(row).map(blocksIn)))
       : blocksIn(node)
   })
-  return paragraphs(blocks)
+  return paragraphs([parent?.name === 'page' && parent.attributes.hidden && '[This slide is hidden.]', ...blocks])
 }
 
 /** With all of its digits, as in a workbook of Excel. */
@@ -118,6 +118,7 @@ export function tableToMarkdown(table: Element): string {
     return down * across > 1 ? `${nameOf({ row, column })}:${nameOf(last)}` : []
   })
   return paragraphs([
+    table.attributes.hidden && '[This sheet is hidden.]',
     gridOf(cells),
     hiddenIn(cells, {
       row: hiddenOf(rowsIn(table)),

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs'
 import { readFile, stat } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
 import { InputError, messageOf, toProblem } from '../../contract/errors.ts'
+import { decodeUserText } from '../../platform/files.ts'
 import { documentLimits, documentTypesInWords } from '../common/limits.ts'
 import type { Ocr } from '../ocr/ocr.ts'
 import type { Archive } from '../office/archive.ts'
@@ -29,6 +30,8 @@ export interface Source {
 }
 
 const PICTURE = /^(\x89PNG|\xff\xd8\xff|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP|.{4}ftyp)/s
+/** Some programs write a little before it. A text may mention it too. */
+const PDF = /^%PDF-|%PDF-\d\.\d\s*(%|\d+ \d+ obj)/
 const MAIL = /^(From .*\r?\n)?([\w-]+:.*\r?\n([ \t].*\r?\n)*)*?(From|Received|Return-Path|MIME-Version|Message-ID):/i
 const whole = (markdown: string): Source => ({ count: 1, part: () => ({ markdown }) })
 
@@ -47,7 +50,7 @@ export async function openSource(file: string | Buffer, name: string): Promise<S
       : file.subarray(0, 4096)
   const head = start.toString('latin1').replace(/^\xef\xbb\xbf/, '')
   if (head === '') throw new InputError('damaged-file', `${name} is empty.`, 'Scan, save or download it again.')
-  if (head.slice(0, 1024).includes('%PDF-') && !head.startsWith('PK') && !MAIL.test(head))
+  if (PDF.test(head.slice(0, 1100)) && !head.startsWith('PK') && !MAIL.test(head))
     return pagesOf(await (await import('../open/pdf.ts')).openPdf(file, name))
   if ((typeof file === 'string' ? (await stat(file)).size : file.length) > documentLimits.megabytes * 1e6)
     throw new InputError(
@@ -61,8 +64,9 @@ export async function openSource(file: string | Buffer, name: string): Promise<S
     return officeSource(await (await import('../office/archive.ts')).Archive.open(bytes, name), name)
   if (MAIL.test(head)) return mailSource(bytes)
   refuseOldOffice(bytes, name)
-  if (head.includes('\0') || head.startsWith('{\\rtf')) throw unknownKind(name)
-  return whole(new TextDecoder().decode(bytes))
+  const isUtf16 = /^(\xff\xfe|\xfe\xff)/.test(head)
+  if ((head.includes('\0') && !isUtf16) || head.startsWith('{\\rtf')) throw unknownKind(name)
+  return whole(decodeUserText(name, bytes))
 }
 
 const unknownKind = (name: string) =>
@@ -144,14 +148,14 @@ async function officeSource(archive: Archive, name: string): Promise<Source> {
       `${name} is protected by a password.`,
       'Open it, and save a copy without one.',
     )
-  const [body] = childrenOf(childOf(archive.xml('content.xml'), 'body'))
+  const [content, styles] = [archive.xml('content.xml'), archive.xml('styles.xml')]
+  const [body] = childrenOf(childOf(content, 'body'))
   if (!body) throw unknownKind(name)
+  ;(await import('./open-document-styles.ts')).applyStyles(body, [styles, content])
   const { blocksIn, cellsOf, tableToMarkdown } = await import('./open-document.ts')
   if (body.name === 'text') {
     const marginOf = (kind: string) =>
-      descendants(archive.xml('styles.xml'), kind.toLowerCase()).map((one) =>
-        blocksIn(one).replace(/^./s, `[${kind}] $&`),
-      )
+      descendants(styles, kind.toLowerCase()).map((one) => blocksIn(one).replace(/^./s, `[${kind}] $&`))
     return whole(paragraphs([...marginOf('Header'), blocksIn(body), ...marginOf('Footer')]))
   }
   if (body.name !== 'spreadsheet') return listOf(childrenOf(body, 'page'), (_, number) => `Slide ${number}`, blocksIn)

@@ -15,7 +15,7 @@ function roman(number: number): string {
   return sign && worth ? sign + roman(number - worth) : ''
 }
 
-function numeral(number: number, format = ''): string {
+export function numeral(number: number, format = ''): string {
   if (format === 'none') return ''
   if (!/Letter|Roman/.test(format) || number < 1 || number > LARGEST_IN_LETTERS)
     return String(number).padStart(format === 'decimalZero' ? 2 : 1, '0')
