@@ -35,7 +35,7 @@ test('a download through the proxy', async () => {
   const direct = await download(100, 5, '--network', 'host')
   const { speed } = await download(100, 5, '--allow-host', host)
   report({ name: '100 MB through the proxy', value: speed, atLeast: 50, unit: 'MB/s' })
-  report({ name: 'The same, against the network `host`', value: speed, baseline: direct.speed, unit: 'MB/s' })
+  report({ name: 'The same with no proxy, on the network `host`', value: direct.speed, unit: 'MB/s' })
   const [few, many] = [await download(100, 1, '--allow-host', host), await download(2000, 1, '--allow-host', host)]
   report({ name: 'Peak memory, 2 GB against 100 MB', value: many.peak, baseline: few.peak, atMost: 1.2, unit: 'MB' })
 })

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import { pMapIterable } from 'p-map'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
-import { documentLimits } from './common/limits.ts'
+import { documentLimits, hasEnding } from './common/limits.ts'
 import type { NamedFile, Tasks } from './document-worker.ts'
 import type { OcrFiles } from './ocr/load.ts'
 import { TaskPool } from './ocr/task-pool.ts'
@@ -48,8 +48,9 @@ export class Documents {
     file: NamedFile,
     { pages, ocr = true, ahead = this.concurrency, signal }: ReadOptions = {},
   ): AsyncGenerator<ReadPart> {
-    // A second worker starts meanwhile.
-    const [count] = await Promise.all([this.ask('count', file, signal), ahead > 1 && this.ask('wake', file, signal)])
+    // A second worker opens a PDF meanwhile. Other kinds are opened whole, and seldom need one.
+    const isShared = ahead > 1 && hasEnding(file.name, ['pdf'])
+    const [count] = await Promise.all([this.ask('count', file, signal), isShared && this.ask('count', file, signal)])
     const wanted = indexesIn(pages, count, file.name)
     const scan = async (index: number) => {
       const { warning, ...files } = await this.prepareOcr(signal)

@@ -27,9 +27,9 @@ export class PdfPage {
   }
 
   objects(): number[] {
-    const { api } = this.pdfium
+    const { api, direct } = this.pdfium
     const length = api.FPDFPage_CountObjects(this.handle)
-    return Array.from({ length }, (_, index) => api.FPDFPage_GetObject(this.handle, index))
+    return Array.from({ length }, (_, index) => direct.FPDFPage_GetObject(this.handle, index))
   }
 
   holdsOnlyText(): boolean {
@@ -43,14 +43,15 @@ export class PdfPage {
 
   /** The share of it that pictures cover. Some scanners store a page in strips. */
   pictured(): number {
-    const { api, scratch } = this.pdfium
+    const { api, direct, scratch } = this.pdfium
     const isPicture = (object: number): boolean => {
-      const type = api.FPDFPageObj_GetType(object)
-      const length = type === FORM_OBJECT ? api.FPDFFormObj_CountObjects(object) : 0
+      const type = direct.FPDFPageObj_GetType(object)
+      if (type !== FORM_OBJECT) return type === IMAGE_OBJECT
+      const length = api.FPDFFormObj_CountObjects(object)
       const inside = Array.from({ length: length < 5 ? length : 0 }, (_, index) =>
         api.FPDFFormObj_GetObject(object, index),
       )
-      return type === IMAGE_OBJECT || (inside.length > 0 && inside.every(isPicture))
+      return inside.length > 0 && inside.every(isPicture)
     }
     let covered = 0
     for (const object of this.objects().filter(isPicture)) {
@@ -86,10 +87,11 @@ export class PdfPage {
     const { pdfium, handle } = this
     const [width, height] = [FINE * this.size.width, FINE * this.size.height]
     const point = (x: number, y: number) => {
-      pdfium.api.FPDF_PageToDevice(handle, 0, 0, width, height, 0, x, y, pdfium.scratch, pdfium.scratch + 4)
-      return pdfium.numbers(Int32Array, 2).map((place) => place / FINE)
+      pdfium.direct.FPDF_PageToDevice(handle, 0, 0, width, height, 0, x, y, pdfium.scratch, pdfium.scratch + 4)
+      const places = new Int32Array(pdfium.bytes.buffer, pdfium.scratch, 2)
+      return { x: (places[0] ?? 0) / FINE, y: (places[1] ?? 0) / FINE }
     }
-    const [[x0 = 0, y0 = 0], [x1 = 0, y1 = 0]] = [point(left, top), point(right, bottom)]
+    const [{ x: x0, y: y0 }, { x: x1, y: y1 }] = [point(left, top), point(right, bottom)]
     return { left: Math.min(x0, x1), top: Math.min(y0, y1), right: Math.max(x0, x1), bottom: Math.max(y0, y1) }
   }
 }

@@ -10,18 +10,15 @@ const [WIDEST_SPACE, OVERPRINT] = [0.9, 0.06]
 const [PICTURED, UNMAPPED] = [0.1, 0.1]
 const [HYPHEN_AT_END, SPACE, LETTER_F, LETTER_T] = [2, 32, 102, 116]
 
-type Call = (...numbers: number[]) => number
-type Direct = Record<`_FPDFText_${'GetUnicode' | 'GetLooseCharBox' | 'HasUnicodeMapError'}`, Call>
 type Run = Box & { text: string }
 
 /** In the PDF's own points, which count upwards. Only the first and the last letter of a word are measured. */
 function wordsOn({ pdfium, handle }: PdfPage): { words: Run[]; unmapped: number } {
-  const { api, scratch } = pdfium
-  const direct = api.pdfium as unknown as Direct
+  const { api, direct, scratch } = pdfium
   const textPage = api.FPDFText_LoadPage(handle)
   const numbers = new Float32Array(pdfium.bytes.buffer, scratch, 4)
   function boxOf(index: number): Run {
-    direct._FPDFText_GetLooseCharBox(textPage, index, scratch)
+    direct.FPDFText_GetLooseCharBox(textPage, index, scratch)
     return { left: numbers[0] ?? 0, top: numbers[1] ?? 0, right: numbers[2] ?? 0, bottom: numbers[3] ?? 0, text: '' }
   }
   function isOverprint(index: number): boolean {
@@ -31,7 +28,7 @@ function wordsOn({ pdfium, handle }: PdfPage): { words: Run[]; unmapped: number 
   const words: Run[] = []
   let [text, start, before, unmapped] = ['', 0, 0, 0]
   for (let index = 0, count = api.FPDFText_CountChars(textPage); index <= count; index++) {
-    const code = index < count ? direct._FPDFText_GetUnicode(textPage, index) : SPACE
+    const code = index < count ? direct.FPDFText_GetUnicode(textPage, index) : SPACE
     if (text === '') start = index
     // The letters of a ligature share one place too.
     const isTwice = code === before && code > SPACE && code !== LETTER_F && code !== LETTER_T && isOverprint(index)
@@ -39,7 +36,7 @@ function wordsOn({ pdfium, handle }: PdfPage): { words: Run[]; unmapped: number 
       text += code === HYPHEN_AT_END ? '-' : String.fromCodePoint(code)
     if (code <= SPACE && text !== '') {
       words.push(extended(boxOf(start), boxOf(code === HYPHEN_AT_END ? index : index - 1), text))
-      unmapped += direct._FPDFText_HasUnicodeMapError(textPage, start)
+      unmapped += direct.FPDFText_HasUnicodeMapError(textPage, start)
       text = ''
     }
     before = code

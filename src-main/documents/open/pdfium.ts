@@ -8,6 +8,12 @@ interface Callbacks {
   removeFunction(pointer: number): void
 }
 
+type Frequent =
+  | `FPDFText_${'GetUnicode' | 'GetLooseCharBox' | 'HasUnicodeMapError'}`
+  | 'FPDF_PageToDevice'
+  | 'FPDFPage_GetObject'
+  | 'FPDFPageObj_GetType'
+
 /** PDFium's C API, with the few ways that we reach into its memory. */
 export class Pdfium {
   /** Room for the numbers that a call writes back. */
@@ -31,6 +37,11 @@ export class Pdfium {
   /** Ask afresh each time: the memory moves when it grows. */
   get bytes(): Uint8Array {
     return (this.api.pdfium as unknown as { HEAPU8: Uint8Array }).HEAPU8
+  }
+
+  /** For calls with only numbers that are made very often, since `api` wraps each in checks and conversions. */
+  get direct(): Record<Frequent, (...numbers: number[]) => number> {
+    return this.api.pdfium.wasmExports as unknown as Pdfium['direct']
   }
 
   allocate(size: number): number {
