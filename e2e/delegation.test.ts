@@ -18,19 +18,20 @@ async function bossWith(replies, options = {}) {
 }
 const builtin = ['--sandbox', 'builtin']
 
-test('with 50 allowed and 30 spent, the next child gets 20', async () => {
+test('with 50 allowed and 30 spent, the next child gets 19, and the last is kept for the report', async () => {
   const endless = Array(50).fill({ command: 'true' })
-  const Go = [delegate('First', { max_iterations: 28 }), delegate('Second', { max_iterations: 99 })]
+  const report = { text: 'Not done: both ran out.' }
+  const Go = [delegate('First', { max_iterations: 28 }), delegate('Second', { max_iterations: 99 }), report]
   const { boss, show, server, told } = await bossWith({ Go, First: endless, Second: endless })
-  const run = await boss(...builtin)
-  expect(run.json()).toMatchObject({ status: false, error: 'Max iterations 50 reached' })
+  const run = await boss(...builtin, '--max-iterations', '50')
+  expect(run.json()).toMatchObject({ status: false, error: 'Max iterations 50 reached', result: report.text })
   expect(server.requests).toHaveLength(50)
   expect(told('Go')[0]).toMatch(/Max iterations 28 reached.*left.*: 21/s)
   const state = await show(run)
   const children = state.steps.filter(({ kind }) => kind === 'child')
   expect(children.map(({ child, tally }) => [child.maxIterations, tally.iterations])).toEqual([
     [28, 28],
-    [20, 20],
+    [19, 19],
   ])
   expect(state).toMatchObject({ cost: null, unpriced: true })
   expect(run.stderr).toContain('cost unknown')

@@ -61,10 +61,12 @@ describe.skipIf(skipDocker)('an engine reached over the network', () => {
   test('lets a bot through to a listed host from this computer, and the receipt names the engine', async () => {
     const { host, port, close } = await startListener()
     onTestFinished(close)
-    const get = `exec 3<>/dev/tcp/127.0.0.1/3128; printf 'GET http://${host}/ HTTP/1.0\\r\\n\\r\\n' >&3; tail -n 1 <&3`
+    const get = `exec 3<>/dev/tcp/127.0.0.1/3128; printf 'GET http://${host}/ HTTP/1.0\\r\\nHost: ${host}\\r\\n\\r\\n' >&3; tail -n 1 <&3`
     const { botyard } = await cliWith(commands(get), { env: { DOCKER_HOST: (await relay()).host } })
-    const { result, runId } = (await botyard('run', 'Go', '--bot', 'reading', '--allow-host', host, '--json')).json()
-    expect(result).toBe('reached')
+    const { error, result, runId } = (
+      await botyard('run', 'Go', '--bot', 'reading', '--allow-host', host, '--json')
+    ).json()
+    expect([error, result]).toEqual([null, 'reached'])
     expect((await botyard('runs', 'show', runId)).stdout).toMatch(
       new RegExp(`:${port}: sent.*Docker at tcp://.*: the commands`, 's'),
     )

@@ -44,6 +44,8 @@ describe.skipIf(skipDocker)('botyard run', () => {
       'write_document',
       'edit_workbook',
       'view_image',
+      'ask_user',
+      'update_plan',
     ])
     expect(await leftovers(home)).toEqual([])
 

@@ -124,7 +124,7 @@ test('a large review is a tree, with ignored files and .git as one line each', a
   const rows = region(page, 'Changes').getByRole('treeitem')
   const selected = region(page, 'Selected change')
 
-  await expect(rows).toHaveText([/\.git/, /photos/, /a\.jpg → photos\/a\.jpg/, /b\.jpg/, /minutes\.md/, /Ignored/])
+  await expect(rows).toHaveText([/photos/, /a\.jpg → photos\/a\.jpg/, /b\.jpg/, /minutes\.md/, /\.git/, /Ignored/])
   await expect(region(page, 'Changes')).toContainText('5 to review, 300 left out')
   await change(page, 'minutes.md').click()
   await expect(selected).toContainText('Saturday')
@@ -134,7 +134,7 @@ test('a large review is a tree, with ignored files and .git as one line each', a
   await checkState(page, 'run-changes-git')
   await button(selected, 'Discard').click()
 
-  await rows.nth(1).click()
+  await rows.first().click()
   await button(selected, 'Apply').click()
   await expect(region(page, 'Changes')).toContainText('2 to review, 2 applied, 1 discarded')
   const read = (...names) => Promise.all(names.map((name) => readFrom(workspace, name)))

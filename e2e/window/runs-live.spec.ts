@@ -130,7 +130,7 @@ test('runs go at once, and one out of sight notifies when it needs an answer or 
   await desktop.clickNotification()
   await button(page, 'Allow').click()
   await openTab(page, 'Changes')
-  await expect(page.getByText('The changes appear here when the run ends')).toBeVisible()
+  await expect(region(page, 'Changes')).toContainText('1 change so far')
   await openScreen(page, 'Bots')
   await expect(region(page, 'Steps')).toBeHidden()
   firstEnd.release()

@@ -30,7 +30,7 @@ async function startWaiting(launch, workspace) {
   return launched
 }
 
-test('Stop ends a command that is running and removes the container', async ({ workspace, launch }) => {
+test('Stop ends a command that is running and leaves its container stopped', async ({ workspace, launch }) => {
   const { page, model } = await startWaiting(launch, workspace)
 
   await page.getByRole('button', { name: 'Stop', exact: true }).click()
@@ -38,7 +38,7 @@ test('Stop ends a command that is running and removes the container', async ({ w
   await expect(page.getByRole('status')).toHaveText('Stopped')
   await expect(page.getByRole('region', { name: 'Runs' }).getByRole('img', { name: 'Stopped' })).toBeVisible()
   await expect(page.getByRole('button', { name: 'Stop', exact: true })).toBeHidden()
-  await expect.poll(() => containersOfRun(workspace.folder)).toEqual([])
+  await expect.poll(() => containersOfRun(workspace.folder)).toMatchObject([{ State: 'exited' }])
   expect(model.requests).toHaveLength(1)
 })
 

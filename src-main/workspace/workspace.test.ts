@@ -83,7 +83,7 @@ describe('the config', () => {
   test('expands variables, and names what it ignores in one warning', async () => {
     vi.stubEnv('SOME_KEY', 'value')
     const { config, warnings } = await load('[llm]\napi_key = "${SOME_KEY} $${kept}"\nfoo = 1\n[bar]\nx = 1\n')
-    expect(config.llm).toMatchObject({ api_key: 'value ${kept}', max_tool_iterations: 20 })
+    expect(config.llm).toMatchObject({ api_key: 'value ${kept}', max_tool_iterations: 100 })
     expect(warnings).toEqual([expect.stringContaining('"llm.foo", "bar"')])
   })
 
