@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { loadVips } from '../src-main/documents/open/vips.ts'
 import { callOf, observationsOf, replies } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
+import { COMPANY_HOST, NO_PROXIES, startCompanyNetwork } from './support/company-network.ts'
 import { baseImage, installNetwork, skipDocker } from './support/docker.ts'
+import { startListener } from './support/listener.ts'
 import { sampleForm } from './support/sample-form.ts'
 import { scratchFolder } from './support/scratch.ts'
 
@@ -95,5 +97,24 @@ describe.skipIf(skipDocker)('on the default image', { timeout: 420_000 }, () => 
     const [jpeg] = server.requests.at(-1).messages.flatMap(({ pictures = [] }) => pictures)
     const [red, , blue] = (await loadVips()).Image.newFromBuffer(jpeg).getpoint(600, 500)
     expect(blue - red).toBeGreaterThan(200)
+  })
+
+  test('the browser reaches a listed host through the company’s proxy, and no other', async () => {
+    const company = await startCompanyNetwork((_, response) => response.end('Staff menu'))
+    const closed = await startListener()
+    onTestFinished(company.close)
+    onTestFinished(closed.close)
+    const script = commands(`browser open https://${COMPANY_HOST}/`, `browser open ${closed.url}`)
+    const files = { 'config.toml': `${config}\n[network]\nca_file = "${company.caFile}"` }
+    const env = { ...NO_PROXIES, https_proxy: company.proxyUrl, http_proxy: company.proxyUrl }
+    const { botyard, server } = await cliWith(script, { files, env })
+    const flags = ['--model', 'openai/scripted', '--network', 'listed', '--allow-host', COMPANY_HOST]
+    const { stderr, status } = await botyard('run', 'Look', '--bot', 'browsing', ...flags)
+    expect(status, stderr.slice(-2000)).toBe(0)
+    const [listed, other] = observationsOf(server)
+    expect(listed).toContain('Staff menu')
+    expect(listed).not.toContain('was refused')
+    expect(other).toContain(`the connection to ${closed.host} was refused`)
+    expect(closed.connections).toBe(0)
   })
 })

@@ -27,3 +27,12 @@ test('a child lacks what its parent is denied, and asks when its parent does', a
   expect(['shell', 'edit_file'].map((tool) => mayUse(child, tool))).toEqual([false, true])
   expect(child.settings).toMatchObject({ ask_before_commands: true, network: 'bridge' })
 })
+
+test.each([
+  ['allow_hosts: [a.test, b.test]', 'allow_hosts: [b.test, c.test]', 'listed', ['b.test']],
+  ['allow_hosts: [a.test]', 'network: web', 'listed', ['a.test']],
+  ['network: web', 'allow_hosts: [a.test, "127.0.0.1:80"]', 'listed', ['a.test']],
+  ['network: none', 'allow_hosts: [a.test]', 'none', []],
+])('under "%s", a child with "%s" reaches only what both may', async (parent, own, network, allow_hosts) => {
+  expect((await childOf(parent, own)).settings).toMatchObject({ network, allow_hosts, ask_for_hosts: false })
+})

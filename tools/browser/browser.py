@@ -31,6 +31,9 @@ FLAGS = [
     "--disable-gpu",
     "--disable-background-networking",
     "--disable-component-update",
+    # Without these two it still contacts Google, for the time and for components.
+    "--disable-features=NetworkTimeServiceQuerying",
+    "--component-updater=url-source=http://localhost:1",
     "--remote-debugging-pipe",
     "--window-size=1280,900",
 ]
