@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { hasDisplay } from './setup/display.js'
-import { electronFlags, findElectron } from './setup/electron-runtime.js'
+import { electronFlags, findElectron, sandboxObstacle } from './setup/electron-runtime.js'
 import { fetchOcrModels } from './setup/ocr-models.js'
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
 import { handOver, root, runScript, say } from './setup/shell.js'
@@ -28,5 +28,8 @@ await runScript(() => {
   }
   // Terminals inside Electron editors set this, which would start the app as plain Node.
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env
-  return handOver(findElectron(), [root, ...electronFlags], { cwd, env })
+  const electron = findElectron()
+  const obstacle = sandboxObstacle(electron)
+  if (obstacle) throw new Error(obstacle)
+  return handOver(electron, [root, ...electronFlags], { cwd, env })
 })

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs'
+import { basename } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
 import type { Entry, Environment, SandboxSpec } from '../../src-main/agent/environment.ts'
@@ -17,7 +18,7 @@ export const openBuiltin = (spec: SandboxSpec) => new BuiltinEnvironment(spec)
 
 export function specWith({ folder = undefined, access = 'read-write', ...overrides } = {}): SandboxSpec {
   return {
-    mount: folder && { hostPath: folder, sandboxPath: `/workdir/${folder.split('/').at(-1)}`, access },
+    mount: folder && { hostPath: folder, sandboxPath: `/workdir/${basename(folder)}`, access },
     installations: [],
     network: 'none',
     installNetwork,

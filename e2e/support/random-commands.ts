@@ -5,6 +5,7 @@ import fc from 'fast-check'
 import { ChangeSet } from '../../src-main/changes/change-set.ts'
 import { recordChanges } from '../../src-main/changes/record.ts'
 import { FolderSnapshot } from '../../src-main/changes/snapshot.ts'
+import { disk } from './disk.ts'
 import { openBuiltin, started, type OpenEnvironment } from './environments.ts'
 import { runBegins, treeOf } from './review.ts'
 import { scratchFolder } from './scratch.ts'
@@ -40,7 +41,7 @@ export const scripts = fc.array(command, { minLength: 2, maxLength: 7 }).map((li
 /** Each file has a content and a date in 2019 of its own, and so has each folder. */
 export function oldFolder() {
   const folder = scratchFolder(Object.fromEntries(FILES.map((path) => [path, `was ${path}\n`])))
-  symlinkSync('c', join(folder, 'link'))
+  if (disk.hasLinks) symlinkSync('c', join(folder, 'link'))
   for (const [index, { path }] of treeOf(folder).entries()) {
     const date = new Date(2019, 0, 1 + index)
     lutimesSync(join(folder, path), date, date)
@@ -56,8 +57,9 @@ export const contentsOf = (tree) => new Set(tree.flatMap(({ bytes }) => bytes ??
 /** Runs a script in a sandbox under review, and with this computer's own bash on a copy. */
 export async function reviewed(open: OpenEnvironment, drawn: string) {
   // The built-in sandbox makes no hard links.
-  const script = open === openBuiltin ? drawn.replace(/^ln (?!-s)/gm, 'cp -p ') : drawn
-  const [folder, copy] = [oldFolder(), scratchFolder()]
+  const possible = disk.hasLinks ? drawn : drawn.replace(/^ln -s.*/gm, 'true')
+  const script = open === openBuiltin ? possible.replace(/^ln (?!-s)/gm, 'cp -p ') : possible
+  const [folder, copy] = [oldFolder(), scratchFolder({}, 'project', process.env.BOTYARD_TEST_OTHER_DISK)]
   execFileSync('cp', ['-a', `${folder}/.`, copy])
   spawnSync('bash', ['-c', script], { cwd: copy })
   const original = withDates(folder)
@@ -65,10 +67,14 @@ export async function reviewed(open: OpenEnvironment, drawn: string) {
   const since = await runBegins()
   const snapshot = new FolderSnapshot(folder, since)
   const { environment, run } = await started(open, { folder, access: 'review' })
-  await run(script)
+  const { output } = await run(script)
+  // twins.test.ts has what becomes of two names that the disk takes for one.
+  const names = treeOf(copy).map(({ path }) => path.toLowerCase())
+  fc.pre(!disk.ignoresCase || (!output.includes('this disk') && new Set(names).size === names.length))
   const remains = await environment.halt()
+  const { wasGiven, hasNoModes } = remains
   const store = join(scratchFolder(), 'changes')
-  const recording = { folder, since, snapshot, wasGiven: remains.wasGiven, entries: remains.folder() }
+  const recording = { folder, since, snapshot, wasGiven, hasNoModes, entries: remains.folder() }
   const { skipped } = await recordChanges(store, recording)
   await environment.stop()
   const left = contentsOf(treeOf(copy))

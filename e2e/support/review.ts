@@ -7,15 +7,19 @@ import { buffer } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { ChangeSet } from '../../src-main/changes/change-set.ts'
 import { recordChanges } from '../../src-main/changes/record.ts'
+import { disk } from './disk.ts'
 import { scratchFolder } from './scratch.ts'
+
+/** A disk with no modes shows all bits, and so does a sandbox's copy of it. */
+export const shown = (mode: number) => (disk.hasModes ? mode : 0o777)
 
 export const file = (path, content = '', mode = 0o644) => ({
   path,
   kind: 'file',
-  mode,
+  mode: shown(mode),
   content: Readable.from([Buffer.from(content)]),
 })
-export const directory = (path, mode = 0o755) => ({ path, kind: 'directory', mode })
+export const directory = (path, mode = 0o755) => ({ path, kind: 'directory', mode: shown(mode) })
 export const link = (path, target) => ({ path, kind: 'symlink', target })
 export const absent = (path) => ({ path, kind: 'absent' })
 
@@ -48,7 +52,7 @@ export function treeOf(folder, below = '') {
     .flatMap((name) => {
       const path = below ? `${below}/${name}` : name
       const stats = lstatSync(join(folder, path))
-      const mode = stats.mode & 0o7777
+      const mode = shown(stats.mode & 0o7777)
       if (stats.isSymbolicLink()) return [link(path, readlinkSync(join(folder, path)))]
       if (stats.isDirectory()) return [directory(path, mode), ...treeOf(folder, path)]
       return [{ path, kind: 'file', mode, bytes: readFileSync(join(folder, path), 'latin1') }]
@@ -74,7 +78,7 @@ export async function lay(folder, entries) {
     if (entry.kind === 'directory' && !stays) mkdirSync(place)
     if (entry.kind === 'file') writeFileSync(place, await buffer(entry.content))
     if (entry.kind === 'symlink') symlinkSync(entry.target, place)
-    if (entry.mode !== undefined) chmodSync(place, entry.mode)
+    if (entry.mode !== undefined && disk.hasModes) chmodSync(place, entry.mode)
   }
 }
 

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import { onTestFinished } from 'vitest'
 
 export function writeFiles(folder: string, files: Record<string, string | Buffer>) {
@@ -22,12 +22,14 @@ export function writeFiles(folder: string, files: Record<string, string | Buffer
 export function contentOf(folder: string) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
   const paths = files.map(({ parentPath, name }) => join(parentPath, name))
-  return Object.fromEntries(paths.map((path) => [path.slice(folder.length + 1), readFileSync(path, 'utf8')]))
+  return Object.fromEntries(
+    paths.map((path) => [path.slice(folder.length + 1).replaceAll(sep, '/'), readFileSync(path, 'utf8')]),
+  )
 }
 
 /** A new folder holding `files`, removed when the test ends. */
-export function scratchFolder(files: Record<string, string | Buffer> = {}, name = 'project') {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'botyard-test-')))
+export function scratchFolder(files: Record<string, string | Buffer> = {}, name = 'project', disk = tmpdir()) {
+  const root = realpathSync.native(mkdtempSync(join(disk, 'botyard-test-')))
   onTestFinished(() => rmSync(root, { recursive: true, force: true }))
   chmodSync(root, 0o755)
   const folder = join(root, name)

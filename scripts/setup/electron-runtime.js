@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, cpSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, cpSync, rmSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { hasProgram, root, say } from './shell.js'
@@ -9,6 +9,23 @@ const CONDA_PACKAGE = 'pgadmin4-desktop=9.11=h123220d_1'
 
 /** Chromium refuses to start as root with its sandbox on. */
 export const electronFlags = process.getuid?.() === 0 ? ['--no-sandbox'] : []
+
+/** Chromium's sandbox needs user namespaces, or else a helper that is root's. It is never turned off for want of them. */
+export function sandboxObstacle(electron) {
+  if (process.platform !== 'linux' || process.getuid() === 0) return undefined
+  const helper = join(dirname(electron), 'chrome-sandbox')
+  const { uid, mode } = statSync(helper, { throwIfNoEntry: false }) ?? {}
+  if (uid === 0 && mode & 0o4000) return undefined
+  // Ubuntu lets the namespace be made, and refuses what is done in it.
+  const { error, status } = spawnSync('unshare', ['--map-root-user', '--pid', '--fork', 'true'], { stdio: 'ignore' })
+  if (error || status === 0) return undefined
+  const quoted = `'${helper.replaceAll("'", "'\\''")}'`
+  return `This system does not let the window set up its own sandbox, as is usual on Ubuntu 24.04 and later. Allow it once:
+
+  sudo chown root ${quoted} && sudo chmod 4755 ${quoted}
+
+Then run "npm start" again. The command line needs none of this: npm start -- --help`
+}
 
 /** The path of an Electron binary: the official one, or conda-forge's where that cannot be downloaded. */
 export function findElectron() {

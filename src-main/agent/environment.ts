@@ -117,6 +117,8 @@ export interface Remains {
   awaitsApply?: boolean
   /** For a copy: whether the bot began with the same there. Times do not show what was moved or deleted meanwhile. */
   wasGiven?: (path: string, now: Held) => boolean
+  /** The sandbox's disk keeps no modes, so those of its entries are the usual ones, and no change. */
+  hasNoModes?: boolean
   /** Under `review` and `auto-apply`, or with `awaitsApply`: every path in the folder that the bot may have touched, as it is now. */
   folder(): AsyncIterable<Entry>
   /** All that is under `/outputs`. */

@@ -8,7 +8,7 @@ import { chunksOf, type ContentStore } from './content-store.ts'
 import { isDirectory, sameVersion, type StoredChange, type Version } from './manifest.ts'
 import { parentsOf } from './paths.ts'
 import { isLate, type FolderSnapshot } from './snapshot.ts'
-import { inspect } from './user-folder.ts'
+import { inspect, modeless } from './user-folder.ts'
 
 /** The changes of an earlier run that a sandbox started from. */
 export interface Seed {
@@ -16,6 +16,7 @@ export interface Seed {
   /** Those that the user has applied since. */
   applied: Set<string>
   content: ContentStore
+  hasNoModes: boolean
 }
 
 /** What is known of the folder as the bot got it. */
@@ -26,6 +27,7 @@ export interface Beginning {
   /** The sandbox held this file, and nothing else of the folder. */
   onlyFile?: string
   wasGiven?: Remains['wasGiven']
+  hasNoModes?: Remains['hasNoModes']
   /** Lost in a crash. Where it cannot tell, any doubt counts as a conflict. */
   snapshot?: FolderSnapshot
 }
@@ -66,7 +68,7 @@ export class Baseline {
     const stats = (await this.entryAt(path)) && (await ifExists(lstat(file)))
     const before = await inspect(file, stats, (chunks) => content.add(chunks))
     if (pending) return { before, conflict: pending.conflict === true || !sameVersion(before, pending.before) }
-    if (seeded) return { before, conflict: !sameVersion(before, seeded.after) }
+    if (seeded) return { before, conflict: !sameVersion(seed?.hasNoModes ? modeless(before) : before, seeded.after) }
     const differs = wasGiven?.(path, before) === false
     if (!stats) return { before, conflict: differs || (!this.isUnseen(path) && snapshot?.lostFile(path) === true) }
     if (onlyFile !== undefined && this.isUnseen(path)) return { before, conflict: true, unseen: true }

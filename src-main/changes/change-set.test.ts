@@ -14,6 +14,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import {
   absent,
   botLeaves,
@@ -93,7 +94,7 @@ describe("the user's own work", () => {
   })
 })
 
-describe('links', () => {
+describe.skipIf(lacksUnixFiles)('links', () => {
   test("one that took a parent's place is not followed, by apply or by undo", async () => {
     const folder = scratchFolder({ 'd/edit': 'old', 'd/gone': 'old', 'd/undo': 'old' })
     const outside = join(scratchFolder(), 'd')
@@ -134,7 +135,7 @@ describe('links', () => {
   })
 })
 
-test("the bot's special bits are dropped, and undo restores the user's", async () => {
+test.skipIf(lacksUnixFiles)("the bot's special bits are dropped, and undo restores the user's", async () => {
   const folder = scratchFolder({ mine: 'old' })
   chmodSync(join(folder, 'mine'), 0o4755)
   const { changes } = await recordRun(folder, [
@@ -148,20 +149,23 @@ test("the bot's special bits are dropped, and undo restores the user's", async (
   expect(treeOf(folder).map(({ mode }) => mode)).toEqual([0o4755])
 })
 
-test.runIf(process.getuid() === 0)("root keeps each owner, and gives what is new to the folder's", async () => {
-  const folder = scratchFolder({ edited: 'old', deleted: 'old' })
-  chownSync(folder, 1000, 1001)
-  for (const path of ['edited', 'deleted']) chownSync(join(folder, path), 1234, 1235)
-  const { changes } = await recordRun(folder, [file('edited'), absent('deleted'), file('new/a'), link('new/b', 'a')])
-  const owners = () =>
-    pathsIn(folder)
-      .map((path) => lstatSync(join(folder, path)))
-      .map(({ uid, gid }) => `${uid}:${gid}`)
-  await changes.apply()
-  expect(owners()).toEqual(['1234:1235', '1000:1001', '1000:1001', '1000:1001'])
-  await changes.undo()
-  expect(owners()).toEqual(['1234:1235', '1234:1235'])
-})
+test.runIf(process.getuid?.() === 0 && !lacksUnixFiles)(
+  "root keeps each owner, and gives what is new to the folder's",
+  async () => {
+    const folder = scratchFolder({ edited: 'old', deleted: 'old' })
+    chownSync(folder, 1000, 1001)
+    for (const path of ['edited', 'deleted']) chownSync(join(folder, path), 1234, 1235)
+    const { changes } = await recordRun(folder, [file('edited'), absent('deleted'), file('new/a'), link('new/b', 'a')])
+    const owners = () =>
+      pathsIn(folder)
+        .map((path) => lstatSync(join(folder, path)))
+        .map(({ uid, gid }) => `${uid}:${gid}`)
+    await changes.apply()
+    expect(owners()).toEqual(['1234:1235', '1000:1001', '1000:1001', '1000:1001'])
+    await changes.undo()
+    expect(owners()).toEqual(['1234:1235', '1234:1235'])
+  },
+)
 
 describe('damage', () => {
   test('a folder that has gone is a clear error, and its changes can still be discarded', async () => {
@@ -197,20 +201,23 @@ test('applying many files writes the manifest never, and a short line for each',
   expect(statSync(join(store, 'journal.jsonl')).size).toBeLessThan(1000 * 100)
 })
 
-test('a seed has deletions first, and keeps a read-only folder writable until it is filled', async () => {
-  const { changes } = await recordRun(scratchFolder({ z: 'z' }), [directory('d', 0o555), file('d/a'), absent('z')])
-  const seed = []
-  for await (const { content, ...entry } of changes.pendingEntries()) seed.push(entry)
-  expect(seed).toEqual([
-    absent('z'),
-    directory('d', 0o755),
-    { path: 'd/a', kind: 'file', mode: 0o644 },
-    directory('d', 0o555),
-  ])
-})
+test.skipIf(lacksUnixFiles)(
+  'a seed has deletions first, and keeps a read-only folder writable until it is filled',
+  async () => {
+    const { changes } = await recordRun(scratchFolder({ z: 'z' }), [directory('d', 0o555), file('d/a'), absent('z')])
+    const seed = []
+    for await (const { content, ...entry } of changes.pendingEntries()) seed.push(entry)
+    expect(seed).toEqual([
+      absent('z'),
+      directory('d', 0o755),
+      { path: 'd/a', kind: 'file', mode: 0o644 },
+      directory('d', 0o555),
+    ])
+  },
+)
 
 describe('comparing', () => {
-  test('gives the text of each side as it was recorded, or why not', async () => {
+  test.skipIf(lacksUnixFiles)('gives the text of each side as it was recorded, or why not', async () => {
     const folder = scratchFolder({ text: 'old', binary: 'text' })
     const large = file('large', Buffer.alloc(MAX_TEXT_BYTES + 1, 'a'))
     const entries = [file('text', 'né', 0o755), file('binary', Buffer.from([0xff])), large, link('link', 'text')]
@@ -227,7 +234,7 @@ describe('comparing', () => {
     expect(await changes.diff(['binary'])).toContain('Binary files a/binary and b/binary differ')
   })
 
-  test("the diff is a patch from which git makes the bot's tree", async () => {
+  test.skipIf(lacksUnixFiles)("the diff is a patch from which git makes the bot's tree", async () => {
     const long = Array.from({ length: 1500 }, (_, index) => `line ${index}`).join('\n')
     const folder = scratchFolder({ 'a b': '1\n2\n3\n', crlf: 'x\r\ny\r\n', gone: 'x', run: 'x', swap: 'x', long })
     const { tree, entries } = await botLeaves(

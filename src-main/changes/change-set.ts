@@ -165,6 +165,7 @@ export class ChangeSet {
       changes: new Map(changes.map((change) => [change.path, change])),
       applied: new Set(changes.map(({ path }) => path).filter((path) => journal.stateOf(path) === 'applied')),
       content: this.content,
+      hasNoModes: journal.hasNoModes,
     }
   }
 

@@ -15,8 +15,6 @@ const NOTHING: Found = { version: null }
 /** What the folder holds at the paths of some steps, before any is taken, and which of them that rules out. */
 export class Check {
   readonly reasons = new Map<string, string>()
-  /** Sources whose old and new name are one entry, on a disk that ignores case. */
-  readonly respelled = new Set<string>()
   private readonly found = new Map<string, Found>()
   private readonly steps: Map<string, Step>
 
@@ -67,10 +65,6 @@ export class Check {
   judge(step: Step): void {
     const { path, from, to, arrival, target, conflict, unseen } = step
     const source = arrival && this.at(arrival.source)
-    if (arrival && this.isOneEntry(arrival.source, path)) {
-      this.respelled.add(arrival.source)
-      this.set(path)
-    }
     const { version } = this.at(path)
     const isStillAtSource = arrival?.renames && sameVersion(source?.version, to)
     if (isReached(step, version)) {
@@ -100,12 +94,6 @@ export class Check {
       if (from?.kind === 'file' && !to && target === undefined && !this.reasons.has(path))
         this.reasons.set(path, `It is not deleted, since ${unwritten.path} may take its place and has a conflict.`)
     }
-  }
-
-  private isOneEntry(first: string, second: string): boolean {
-    const fold = (path: string) => path.normalize().toLowerCase()
-    const { stats } = this.at(first)
-    return stats !== undefined && fold(first) === fold(second) && stats.ino === this.at(second).stats?.ino
   }
 }
 

@@ -18,6 +18,7 @@ const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('begin'), direction: directionSchema, paths: z.array(z.string()) }),
   z.object({ type: z.literal('unlock'), path: z.string(), mode: z.number() }),
   z.object({ type: z.literal('relock'), path: z.string() }),
+  z.object({ type: z.literal('no-modes') }),
   z.object({ type: z.literal('end') }),
 ])
 type Line = z.infer<typeof lineSchema>
@@ -28,6 +29,8 @@ export class Journal {
   unfinished?: { direction: Direction; paths: Set<string> }
   /** Read-only folders that are writable for now, with their real modes. */
   readonly unlocked = new Map<string, number>()
+  /** The folder's disk did not keep a mode that it was given. */
+  hasNoModes = false
   private readonly states = new Map<string, ChangeState>()
 
   private constructor(private readonly log: AppendLog) {}
@@ -68,6 +71,7 @@ export class Journal {
   private replay(line: Line): void {
     if (line.type === 'begin') this.unfinished = { direction: line.direction, paths: new Set(line.paths) }
     else if (line.type === 'end') this.unfinished = undefined
+    else if (line.type === 'no-modes') this.hasNoModes = true
     else if (line.type === 'unlock') this.unlocked.set(line.path, line.mode)
     else if (line.type === 'relock') this.unlocked.delete(line.path)
     else {

@@ -11,6 +11,8 @@ import { pathProblem } from './paths.ts'
 export const PERMISSION_BITS = 0o777
 export const OWNER_BITS = 0o700
 export const SPECIAL_BITS = 0o7000
+/** For what is read from a disk that makes its modes up. It is never stored. */
+export const ANY_MODE = -1
 
 /** Only what was read from the host has an owner. */
 const owner = z.object({ uid: z.number(), gid: z.number() }).optional()
@@ -75,7 +77,8 @@ export function sameVersion(left: Maybe, right: Maybe): boolean {
     return left.kind === 'symlink' && right.kind === 'symlink' && left.target === right.target
   }
   // Windows has no modes, so those that a sandbox reports there are made up.
-  if (process.platform !== 'win32' && (left.mode ^ right.mode) & PERMISSION_BITS) return false
+  const hasModes = process.platform !== 'win32' && left.mode !== ANY_MODE && right.mode !== ANY_MODE
+  if (hasModes && (left.mode ^ right.mode) & PERMISSION_BITS) return false
   return left.kind === 'file' && right.kind === 'file' ? left.sha256 === right.sha256 : left.kind === right.kind
 }
 

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { posix } from 'node:path'
+import { folded } from '../platform/spellings.ts'
 import type { ContentStore } from './content-store.ts'
 import { contentOf, type StoredChange, type Version } from './manifest.ts'
 
@@ -12,7 +13,7 @@ const MAX_COMPARED_PAIRS = 2500
 type Side = 'before' | 'after'
 type Key = (change: StoredChange, version: Version) => string | undefined
 
-const nameOf = ({ path }: StoredChange) => posix.basename(path).toLowerCase()
+const nameOf = ({ path }: StoredChange) => folded(posix.basename(path))
 const secondOf = ({ mtimeMs }: Version) => (mtimeMs === undefined ? undefined : String(Math.floor(mtimeMs / 1000)))
 
 /** Sets `movedFrom` on each change whose content came from another path. A sandbox tells only how it ended. */
@@ -67,7 +68,7 @@ export async function findMoves(changes: StoredChange[], content: ContentStore):
     for (const source of isFew ? deleted : sameName.length === 1 ? sameName : []) {
       if (!sources.has(source)) continue
       const [was, is] = [await linesOf(source.before), await linesOf(target.after)]
-      const isSamePlace = source.path.toLowerCase() === target.path.toLowerCase()
+      const isSamePlace = folded(source.path) === folded(target.path)
       const share = isSamePlace ? 1 : was && is ? shareKept(was, is) : Number(nameOf(source) === nameOf(target))
       if (share >= best.share) best = { source, share }
     }

@@ -2,11 +2,12 @@ import { symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { directory, file, link, pathsIn, streamOf, textOf, treeOf } from '../../e2e/support/review.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { listOutputs, saveOutputs } from './outputs.ts'
 
-test('keeps files and hard links as plain files that the user can open', async () => {
+test.skipIf(lacksUnixFiles)('keeps files and hard links as plain files that the user can open', async () => {
   const destination = join(scratchFolder(), 'outputs')
   expect(await listOutputs(destination)).toEqual([])
   const hardlink = { path: 'copy', kind: 'hardlink', mode: 0, target: 'd/a b' }
@@ -20,7 +21,7 @@ test('keeps files and hard links as plain files that the user can open', async (
   expect(files.map(({ mode }) => mode)).toEqual([0o600, 0o755])
 })
 
-test('makes no link, follows none and writes nothing outside', async () => {
+test.skipIf(lacksUnixFiles)('makes no link, follows none and writes nothing outside', async () => {
   const outside = scratchFolder({ secret: 'secret' })
   const destination = scratchFolder()
   symlinkSync(outside, join(destination, 'there'))

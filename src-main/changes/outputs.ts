@@ -1,8 +1,10 @@
-import { lstat, mkdir, rename, rm } from 'node:fs/promises'
+import { lstat, mkdir, rm } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import type { Entry } from '../agent/environment.ts'
 import type { OutputFile, Skipped } from '../contract/changes.ts'
 import { ifExists, walk } from '../platform/files.ts'
+import { rename } from '../platform/rename.ts'
+import { Spellings } from '../platform/spellings.ts'
 import { chunksOf, digest, withNewFile, type Chunks } from './content-store.ts'
 import { byPath, concernsOnePath, Obstacle, parentsOf, pathProblem, reasonFor } from './paths.ts'
 
@@ -44,7 +46,7 @@ export async function saveOutputs(
       if (entry.kind === 'file') await digest(entry.content)
       continue
     }
-    await save(destination, entry, chunks)
+    await save(destination, { path: await freeName(destination, entry.path), mode: entry.mode }, chunks)
     saved.set(entry.path, size)
     bytesLeft -= size
   }
@@ -73,6 +75,16 @@ async function makeRoom(destination: string, path: string): Promise<void> {
     else if (!stats.isDirectory()) throw new Obstacle(`${parent} is not a folder.`)
   }
   if ((await ifExists(lstat(join(destination, path))))?.isDirectory()) throw new Obstacle('A folder has its name.')
+}
+
+/** A sandbox can hold `a` beside `A`, and this disk may not. */
+async function freeName(destination: string, path: string): Promise<string> {
+  if (!new Spellings().twinOf(join(destination, path))) return path
+  const { dir, name, ext } = posix.parse(path)
+  for (let number = 2; ; number++) {
+    const other = posix.join(dir, `${name} (${number})${ext}`)
+    if (!(await ifExists(lstat(join(destination, other))))) return other
+  }
 }
 
 async function save(destination: string, { path, mode }: { path: string; mode: number }, chunks: Chunks) {

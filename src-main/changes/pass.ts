@@ -74,7 +74,7 @@ export class Pass {
     if (!isReached(step, check.at(path).version)) {
       const source = arrival && this.steps.get(arrival.source)
       // A rename cannot replace a folder. A parked file tells a recovery to go on.
-      if (source && (check.respelled.has(source.path) || isDirectory(step.from))) await this.park(source)
+      if (source && isDirectory(step.from)) await this.park(source)
       await folder.relock(path)
       if (!arrival?.renames || !(await this.rename(step, this.originOf(arrival)))) await this.write(step)
       this.written.add(path)

@@ -53,6 +53,7 @@ const REASONS = new Map([
   ['EACCES', 'You lack the permission to read or change it.'],
   ['EPERM', 'You lack the permission to read or change it.'],
   ['ENAMETOOLONG', 'Its name is too long.'],
+  ['EILSEQ', 'This disk does not allow its name.'],
   ['ENOTEMPTY', 'The folder holds files that are not part of this change.'],
   ['ENOSPC', 'The disk is full.'],
   ['EROFS', 'The disk is read-only.'],
@@ -64,5 +65,7 @@ export function reasonFor(error: unknown): string {
 
 /** As against a failure that would strike every path, such as a full disk. */
 export function concernsOnePath(error: unknown): boolean {
-  return error instanceof Obstacle || ['EACCES', 'EPERM', 'ENAMETOOLONG'].includes(errorCode(error) ?? '')
+  return (
+    error instanceof Obstacle || ['EACCES', 'EPERM', 'EBUSY', 'EILSEQ', 'ENAMETOOLONG'].includes(errorCode(error) ?? '')
+  )
 }

@@ -2,12 +2,13 @@ import { execFileSync } from 'node:child_process'
 import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { reviewChild } from '../../e2e/support/review-child.ts'
 import { absent, botLeaves, directory, file, pathsIn, recordRun, textOf, treeOf } from '../../e2e/support/review.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 
 const USER = 1000
-const isRoot = process.getuid() === 0
+const isRoot = process.getuid?.() === 0 && !lacksUnixFiles
 /** Never as root, which would hide faults with permissions. */
 const inChild = reviewChild(isRoot ? USER : undefined)
 
@@ -26,7 +27,7 @@ describe('a process that is killed after any of its writes', () => {
     const folder = scratchFolder({ edited: 'old', 'gone/a': 'a', 'was-folder/b': 'b', 'was-file': 'c' })
     const { tree, entries } = await botLeaves(
       folder,
-      `echo new > edited; rm -r gone was-folder was-file; ln -s edited was-folder
+      `echo new > edited; rm -r gone was-folder was-file; ${lacksUnixFiles ? 'cp' : 'ln -s'} edited was-folder
        mkdir was-file locked; echo d > locked/d; chmod 555 locked`,
     )
     return { folder, original: treeOf(folder), wanted: tree, ...(await recordForUser(folder, entries)) }
@@ -70,7 +71,7 @@ test('two processes that apply at once share the work, and neither finds a confl
   expect(pathsIn(folder)).toEqual(['new', ...paths])
 })
 
-describe('without the powers of root', () => {
+describe.skipIf(lacksUnixFiles)('without the powers of root', () => {
   test('read-only files, and read-only folders that the bot made or removed, apply and undo', async () => {
     const folder = scratchFolder({ 'cache/module/a': 'a', frozen: 'old' })
     for (const path of ['cache/module', 'cache', 'frozen']) chmodSync(join(folder, path), 0o555)

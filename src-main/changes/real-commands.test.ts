@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
+import { disk } from '../../e2e/support/disk.ts'
 import { ensureBaseImage, skipDocker } from '../../e2e/support/docker.ts'
 import { openBuiltin, openDocker } from '../../e2e/support/environments.ts'
 import { contentsOf, reviewed, scripts, withDates } from '../../e2e/support/random-commands.ts'
@@ -8,6 +9,8 @@ import { treeOf } from '../../e2e/support/review.ts'
 
 const inChild = reviewChild()
 const SEED = Number(process.env.BOTYARD_TEST_SEED ?? 13)
+/** What is right is what bash does on a disk that tells case apart. */
+const lacksJudge = disk.ignoresCase && !process.env.BOTYARD_TEST_OTHER_DISK
 const openCopy = (spec, workspace) => openDocker({ ...spec, overlay: false }, workspace)
 
 for (const [name, open, numRuns] of [
@@ -15,7 +18,7 @@ for (const [name, open, numRuns] of [
   ['Docker', openDocker, 12],
   ['Docker, copying the folder', openCopy, 5],
 ]) {
-  describe.skipIf(open !== openBuiltin && skipDocker)(`random commands in ${name}`, () => {
+  describe.skipIf(lacksJudge || (open !== openBuiltin && skipDocker))(`random commands in ${name}`, () => {
     if (open !== openBuiltin) beforeAll(ensureBaseImage)
 
     test('apply gives what bash does, undo gives the original, and no choice or kill loses a file', async () => {

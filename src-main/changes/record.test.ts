@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { absent, botLeaves, directory, file, link, pathsIn, recordRun } from '../../e2e/support/review.ts'
 import { runBegins, streamOf, summaryOf, textOf, treeOf } from '../../e2e/support/review.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
@@ -11,7 +13,7 @@ import { recordChanges } from './record.ts'
 
 const pathsOf = (items) => items.map(({ path }) => path)
 
-test('lists files and links, and a folder only when it is itself the change', async () => {
+test.skipIf(lacksUnixFiles)('lists files and links, and a folder only when it is itself the change', async () => {
   const folder = scratchFolder({ same: 'same', edit: 'old', run: 'x', 'd/a': 'a', 'private/b': 'b' })
   mkdirSync(join(folder, 'hollow'))
   const original = treeOf(folder)
@@ -66,7 +68,7 @@ describe('entries that cannot be trusted', () => {
     expect(pathProblem(path, 'linux')).toBeUndefined()
   })
 
-  test("nothing is read or recorded through a link, the user's or the bot's", async () => {
+  test.skipIf(lacksUnixFiles)("nothing is read or recorded through a link, the user's or the bot's", async () => {
     const outside = scratchFolder({ secret: 'secret' })
     const folder = scratchFolder()
     symlinkSync(outside, join(folder, 'users'))
@@ -82,7 +84,7 @@ describe('entries that cannot be trusted', () => {
     expect(readdirSync(join(store, 'content'))).toEqual([])
   })
 
-  test('a pipe in the folder is reported, and never opened', async () => {
+  test.skipIf(lacksUnixFiles)('a pipe in the folder is reported, and never opened', async () => {
     const folder = scratchFolder({ 'd/a': 'a' })
     execFileSync('mkfifo', [join(folder, 'd/pipe')])
     const { skipped, changes } = await recordRun(folder, [absent('d')])
@@ -105,11 +107,13 @@ describe('entries that cannot be trusted', () => {
 test('what the user changed during the run is left alone', async () => {
   const folder = scratchFolder({ both: 'old', 'gone/old': 'old', 'private/a': 'a' })
   const since = await runBegins()
+  // Such a disk keeps only every second second.
+  if (lacksUnixFiles) await setTimeout(2100)
   writeFiles(folder, { both: 'mine', 'gone/mine': 'mine' })
   chmodSync(join(folder, 'private'), 0o700)
   const { changes } = await recordRun(folder, [file('both', 'bot'), absent('gone'), directory('private')], { since })
 
-  const conflicts = ['both', 'gone/mine', 'private']
+  const conflicts = ['both', 'gone/mine', ...(lacksUnixFiles ? [] : ['private'])]
   expect(pathsOf((await changes.list()).filter(({ conflict }) => conflict))).toEqual(conflicts)
   expect(await changes.apply()).toEqual({
     done: ['gone/old'],

@@ -14,11 +14,13 @@ import { withStoreLocked } from './journal.ts'
 import {
   isDirectory,
   isRename,
+  PERMISSION_BITS,
   readManifest,
   sameDate,
   sameVersion,
   writeManifest,
   type Manifest,
+  type Maybe,
   type StoredChange,
   type Version,
 } from './manifest.ts'
@@ -59,7 +61,7 @@ async function record(store: string, { entries, follows, ...beginning }: Recordi
   // A folder that has gone may be put back, and its files were then not deleted.
   const snapshot = found === undefined ? undefined : beginning.snapshot
   const baseline = new Baseline({ ...beginning, folder, snapshot }, content, follows?.seedAt(beginning.since))
-  const changes = await new Differences(tree, baseline, content, beginning.since).find()
+  const changes = await new Differences(tree, baseline, content, beginning).find()
   await markIgnored(changes, baseline)
 
   const folderDates: [string, number][] = []
@@ -86,6 +88,10 @@ function versionsToStore(changes: StoredChange[]): (Version | null)[] {
   return changes.flatMap(({ before, after }) => [before, after]).filter((version) => !renamed.has(version))
 }
 
+function passModeOn(from: Maybe, to: Maybe): void {
+  if (from && to && from.kind !== 'symlink' && to.kind === from.kind) to.mode = from.mode & PERMISSION_BITS
+}
+
 /** Completes the bot's tree with what its entries only imply, and compares it with the baseline. */
 class Differences {
   private readonly removed = new Set<string>()
@@ -94,7 +100,7 @@ class Differences {
     private readonly tree: BotTree,
     private readonly baseline: Baseline,
     private readonly content: ContentStore,
-    private readonly since: number,
+    private readonly beginning: Beginning,
   ) {}
 
   async find(): Promise<StoredChange[]> {
@@ -110,6 +116,7 @@ class Differences {
         const version = versions.get(path)
         const after = version ? { ...version } : null
         const { before, conflict, unseen, cameLate } = await this.baseline.at(path)
+        if (this.beginning.hasNoModes) passModeOn(before, after)
         const flags = { ...(conflict && { conflict }), ...(unseen && { unseen }), ...(cameLate && { cameLate }) }
         const change = { path, before, after, ...flags }
         const isRedated = after?.kind === 'file' && !sameDate(before, after) && !this.isFromRun(after)
@@ -119,6 +126,8 @@ class Differences {
     )
     const candidates = [...found, ...taken].sort(byPath)
     await findMoves(candidates, this.content)
+    const sources = new Map(this.beginning.hasNoModes ? candidates.map(({ path, before }) => [path, before]) : [])
+    for (const { movedFrom = '', after } of candidates) passModeOn(sources.get(movedFrom), after)
     const changes = candidates.filter((change) => !taken.has(change) || change.movedFrom !== undefined)
     for (const { after } of changes) if (after && this.isFromRun(after)) delete after.mtimeMs
 
@@ -131,8 +140,8 @@ class Differences {
   }
 
   /** As against a date that the bot kept or chose. */
-  private isFromRun({ mtimeMs = this.since }: Version): boolean {
-    return mtimeMs > this.since - CLOCK_SLACK_MS && mtimeMs < Date.now() + CLOCK_SLACK_MS
+  private isFromRun({ mtimeMs = this.beginning.since }: Version): boolean {
+    return mtimeMs > this.beginning.since - CLOCK_SLACK_MS && mtimeMs < Date.now() + CLOCK_SLACK_MS
   }
 
   private async addParents(path: string): Promise<void> {

@@ -1,16 +1,19 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { absent, directory, entriesOf, lay, link, recordRun, treeOf } from '../../e2e/support/review.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 
-const name = fc.constantFrom('a', 'a b,c:é', '__proto__', 'new\nline')
+const name = fc.constantFrom('a', '__proto__', ...(lacksUnixFiles ? ['a b,é', 'b'] : ['a b,c:é', 'new\nline']))
 const leaf = fc.oneof(
   fc.record({
     kind: fc.constant('file'),
     bytes: fc.constantFrom('', 'one\n', 'two\r\n', '\0\xff\xfe'),
     mode: fc.constantFrom(0o644, 0o755, 0o400),
   }),
-  fc.record({ kind: fc.constant('symlink'), target: fc.constantFrom('a', '.', 'nowhere') }),
+  ...(lacksUnixFiles
+    ? []
+    : [fc.record({ kind: fc.constant('symlink'), target: fc.constantFrom('a', '.', 'nowhere') })]),
 )
 const children = (depth) => fc.uniqueArray(fc.tuple(name, node(depth)), { selector: ([key]) => key, maxLength: 4 })
 const node = (depth) =>

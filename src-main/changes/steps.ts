@@ -2,6 +2,7 @@ import { hash } from 'node:crypto'
 import { posix } from 'node:path'
 import { gitFolderOf } from '../contract/changes.ts'
 import { inParallel } from '../platform/async.ts'
+import { folded } from '../platform/spellings.ts'
 import type { Direction } from './journal.ts'
 import { isDirectory, isRename, type Manifest, type StoredChange, type Version } from './manifest.ts'
 import { parentsOf } from './paths.ts'
@@ -92,6 +93,12 @@ export async function inOrder(
     if (folder && isDirectory(folder.from)) wait(folder, step)
     else wait(step, folder)
     wait(step, targetOf(step))
+  }
+  // Where `a` and `A` are one name, the old must go before the new comes, and two new ones must not come at once.
+  const holders = new Map(steps.filter(({ to }) => !to).map((step) => [folded(step.path), step]))
+  for (const step of steps.filter(({ from }) => !from)) {
+    wait(step, holders.get(folded(step.path)))
+    holders.set(folded(step.path), step)
   }
 
   const [writes, removals]: [Step[], Step[]] = [[], []]

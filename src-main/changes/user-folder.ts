@@ -1,10 +1,23 @@
 import type { Stats } from 'node:fs'
-import { chmod, lchown, lstat, lutimes, mkdir, readlink, rename, rmdir, symlink, unlink } from 'node:fs/promises'
+import {
+  chmod,
+  lchown,
+  lstat,
+  lutimes,
+  mkdir,
+  readlink,
+  rmdir,
+  symlink,
+  unlink,
+  type FileHandle,
+} from 'node:fs/promises'
 import { join } from 'node:path'
-import { errorCode, ifExists } from '../platform/files.ts'
+import { errorCode, ifExists, isBeyondDisk } from '../platform/files.ts'
+import { rename, whenFree } from '../platform/rename.ts'
+import { Spellings } from '../platform/spellings.ts'
 import { chunksOf, digest, withNewFile, type Chunks, type ContentStore, type Digest } from './content-store.ts'
 import type { Journal } from './journal.ts'
-import { OWNER_BITS, PERMISSION_BITS, SPECIAL_BITS, type Version } from './manifest.ts'
+import { ANY_MODE, OWNER_BITS, PERMISSION_BITS, SPECIAL_BITS, type Version } from './manifest.ts'
 import { Obstacle, parentsOf } from './paths.ts'
 
 type Owner = Version['owner']
@@ -16,6 +29,8 @@ export interface Found {
 
 /** The only code that writes to the user's folder. Call `blocker` for a path before anything else is done with it. */
 export class UserFolder {
+  private readonly spellings = new Spellings()
+
   constructor(
     private readonly root: string,
     private readonly rootStats: Stats,
@@ -29,8 +44,9 @@ export class UserFolder {
     return join(this.root, path)
   }
 
+  /** Finds nothing under a name that the disk only takes for the same. */
   lstat(path: string): Promise<Stats | undefined> {
-    return ifExists(lstat(this.fileAt(path)))
+    return path === '.' ? ifExists(lstat(this.root)) : this.spellings.find(this.fileAt(path))
   }
 
   /** A folder that is writable only for now is told with its real mode. */
@@ -38,7 +54,7 @@ export class UserFolder {
     const stats = await this.lstat(path)
     const version = await inspect(this.fileAt(path), stats)
     if (version?.kind === 'directory') version.mode = this.journal.unlocked.get(path) ?? version.mode
-    return { stats, version }
+    return { stats, version: this.journal.hasNoModes ? modeless(version) : version }
   }
 
   /** The first parent of `path` that is not a real folder. Never cached, since a link may appear at any time. */
@@ -46,7 +62,7 @@ export class UserFolder {
     for (const parent of parentsOf(path)) {
       const stats = await this.lstat(parent)
       if (!stats?.isDirectory()) return { path: parent, stats }
-      if ((stats.mode & OWNER_BITS) !== OWNER_BITS && this.unlockable.has(parent)) {
+      if ((stats.mode & OWNER_BITS) !== OWNER_BITS && this.unlockable.has(parent) && process.platform !== 'win32') {
         const mode = stats.mode & (PERMISSION_BITS | SPECIAL_BITS)
         this.journal.append({ type: 'unlock', path: parent, mode })
         await chmod(this.fileAt(parent), mode | OWNER_BITS)
@@ -67,7 +83,7 @@ export class UserFolder {
 
   /** Special bits that the folder has are the user's, and stay. */
   async setFolderMode(path: string, mode: number, current: Stats): Promise<void> {
-    await chmod(this.fileAt(path), mode | (current.mode & SPECIAL_BITS))
+    await this.setMode(path, mode | (current.mode & SPECIAL_BITS))
   }
 
   /** Not worth failing for: only its owner may set it. */
@@ -86,13 +102,15 @@ export class UserFolder {
     const date = version.mtimeMs === undefined ? undefined : version.mtimeMs / 1000
     const owner = version.owner ?? replaced ?? (process.getuid?.() === 0 ? this.rootStats : undefined)
     if (version.kind === 'symlink') {
-      await symlink(version.target, file)
+      await symlink(version.target, file).catch((error: unknown) => {
+        throw isBeyondDisk(error) ? new Obstacle('It is a link, and links cannot be made there.') : error
+      })
       await this.giveTo(path, owner)
       if (date !== undefined) await lutimes(file, new Date(), date)
     } else if (version.kind === 'directory') {
       await mkdir(file, OWNER_BITS)
       const inherited = (await this.giveTo(path, owner)).mode & SPECIAL_BITS
-      await chmod(file, version.owner ? version.mode : version.mode | inherited)
+      await this.setMode(path, version.owner ? version.mode : version.mode | inherited)
     } else {
       await withNewFile(file, async (handle) => {
         const source = origin === undefined ? this.content.fileOf(version) : this.fileAt(origin)
@@ -100,20 +118,35 @@ export class UserFolder {
         if (written?.sha256 !== version.sha256) throw new Obstacle('Its stored copy is missing or damaged.')
         // In this order, because a new owner clears the special bits that undoing restores.
         await this.giveTo(path, owner)
-        await handle.chmod(version.mode)
+        await this.setMode(path, version.mode, handle)
         if (date !== undefined) await handle.utimes(new Date(), date)
         await handle.sync()
       })
     }
   }
 
-  move(from: string, to: string): Promise<void> {
-    return rename(this.fileAt(from), this.fileAt(to))
+  async move(from: string, to: string): Promise<void> {
+    const file = this.fileAt(to)
+    const twin = this.spellings.twinOf(file)
+    if (twin) throw new Obstacle(`This disk takes its name for that of ${twin}, which is in the way.`)
+    await rename(this.fileAt(from), file)
+    this.spellings.arrives(file)
   }
 
   /** Never recursive: a folder that holds anything is refused. */
   async remove(path: string, stats: Stats | undefined): Promise<void> {
-    if (stats) await (stats.isDirectory() ? rmdir : unlink)(this.fileAt(path))
+    if (stats) await whenFree(() => (stats.isDirectory() ? rmdir : unlink)(this.fileAt(path)))
+  }
+
+  /** A disk with no modes, such as exFAT, refuses them or shows others, and that must not pass for a later change. */
+  private async setMode(path: string, mode: number, handle?: FileHandle): Promise<void> {
+    const file = this.fileAt(path)
+    await (handle?.chmod(mode) ?? chmod(file, mode)).catch(async (error: unknown) => {
+      const isAnothers = !handle && (await lstat(file)).uid !== (process.geteuid?.() ?? 0)
+      if (!isBeyondDisk(error) || isAnothers) throw error
+    })
+    if (!this.journal.hasNoModes && ((await lstat(file)).mode ^ mode) & PERMISSION_BITS)
+      this.journal.append({ type: 'no-modes' })
   }
 
   /** Resolves to what the path was like before. */
@@ -129,6 +162,9 @@ export class UserFolder {
     return stats
   }
 }
+
+export const modeless = (version: Version | null) =>
+  version && version.kind !== 'symlink' ? { ...version, mode: ANY_MODE } : version
 
 /** What the host has at `file`, given its `lstat`. `read` may keep the content as it goes by. */
 export async function inspect(

@@ -1,12 +1,37 @@
-import { basename } from 'node:path'
-import { dialog, type BrowserWindow, type FileFilter, type OpenDialogOptions } from 'electron'
+import { basename, dirname, join } from 'node:path'
+import {
+  app,
+  dialog,
+  type BrowserWindow,
+  type FileFilter,
+  type OpenDialogOptions,
+  type SaveDialogOptions,
+} from 'electron'
+import { z } from 'zod'
 import { BotyardError, InputError, messageOf } from '../contract/errors.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
+import { recall, remember } from '../platform/stored-format.ts'
+
+// Left to itself, Electron opens every dialog in Downloads.
+const placeFile = () => join(app.getPath('userData'), 'last-folder.json')
+const lastFolder = () => recall('windowPlace', placeFile(), z.object({ folder: z.string() }))?.folder
+const keepFolderOf = (path: string) => remember('windowPlace', placeFile(), { folder: dirname(path) })
 
 /** Empty when the user cancels. */
 export async function askForPaths(window: BrowserWindow, options: OpenDialogOptions): Promise<string[]> {
-  const { canceled, filePaths } = await dialog.showOpenDialog(window, options)
-  return canceled ? [] : filePaths
+  const { canceled, filePaths } = await dialog.showOpenDialog(window, { defaultPath: lastFolder(), ...options })
+  if (canceled) return []
+  if (filePaths[0]) keepFolderOf(filePaths[0])
+  return filePaths
+}
+
+/** Nothing when the user cancels. */
+export async function askWhereToSave(window: BrowserWindow, name: string, options: SaveDialogOptions) {
+  const defaultPath = join(lastFolder() ?? '', name)
+  const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath, ...options })
+  if (canceled) return undefined
+  keepFolderOf(filePath)
+  return filePath
 }
 
 /** The only paths that the window may name: those that the user chose or dropped since the app started. */
@@ -49,9 +74,9 @@ export async function exportText(
   produce: () => Promise<string>,
 ): Promise<string | undefined> {
   const filter = FILTERS[format]
-  const options = { title: `Export ${kind}`, defaultPath: `${kind}-${id}.${filter.extensions[0]}`, filters: [filter] }
-  const { canceled, filePath: file } = await dialog.showSaveDialog(window, options)
-  if (canceled) return undefined
+  const name = `${kind}-${id}.${filter.extensions[0]}`
+  const file = await askWhereToSave(window, name, { title: `Export ${kind}`, filters: [filter] })
+  if (!file) return undefined
   await writeFileAtomic(file, await produce()).catch((error: unknown) => {
     throw new BotyardError('export-failed', `${file} could not be saved: ${messageOf(error)}`, 'Choose another place.')
   })

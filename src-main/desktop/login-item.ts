@@ -11,8 +11,8 @@ const isLinux = process.platform === 'linux'
 const autostartFile = () =>
   join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'autostart', 'botyard.desktop')
 const launchArguments = () => [...(app.isPackaged ? [] : [app.getAppPath()]), BACKGROUND_FLAG]
-/** Windows joins them with spaces. */
-const loginItem = () => ({ args: launchArguments().map((argument) => `"${argument}"`) })
+/** Electron quotes them, though its docs say to. */
+const loginItem = () => ({ args: launchArguments() })
 
 /** macOS passes a login item no arguments. */
 export function isBackgroundStart(): boolean {

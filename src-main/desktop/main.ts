@@ -5,6 +5,7 @@ import { openEngine } from '../engine.ts'
 import { ownProcess } from '../extensions/leftovers.ts'
 import { startHelpersWith } from '../platform/helper-process.ts'
 import { adoptLoginShell } from '../platform/login-shell.ts'
+import { folded } from '../platform/spellings.ts'
 import { lockDown, registerAppScheme, serveApp } from './app-protocol.ts'
 import { approveInPage } from './approvals.ts'
 import { Background } from './background.ts'
@@ -26,7 +27,10 @@ async function start(): Promise<void> {
   startHelpersWith(startUtilityProcess)
   const engine = openEngine()
   // Electron takes these only before it is ready. The lock is in the data folder, so there is one for each workspace.
-  if (process.env.BOTYARD_HOME) app.setPath('userData', join(engine.workspace.home, 'window'))
+  // On macOS its own choice, `Botyard`, is the workspace `botyard` itself.
+  const { home } = engine.workspace
+  if (process.env.BOTYARD_HOME || folded(app.getPath('userData')) === folded(home))
+    app.setPath('userData', join(home, 'window'))
   if (!app.requestSingleInstanceLock()) return app.exit()
   // Windows shows notifications only under the id that the installer gave the shortcut.
   if (process.platform === 'win32' && app.isPackaged) app.setAppUserModelId(APP_ID)
@@ -39,7 +43,7 @@ async function start(): Promise<void> {
   serveApp()
   registerIpc(createHandlers(engine, background))
   engine.runs.on('update', (update) => push('runs.update', update))
-  installMenu(engine.workspace.home)
+  installMenu(home)
   // Settings tells of a mistake in the config, and extensions start once that is corrected.
   const startExtensions = () =>
     void engine

@@ -1,4 +1,4 @@
-import { BrowserWindow, Notification } from 'electron'
+import { app, BrowserWindow, Notification } from 'electron'
 import { headline } from '../common/words.ts'
 import type { RunEvent } from '../contract/run-events.ts'
 import type { Shortfall } from '../contract/run-summary.ts'
@@ -19,6 +19,11 @@ export class Notifications {
       const { webContents } = showWindow()
       if (webContents.isLoading()) webContents.once('did-finish-load', open)
       else open()
+    })
+    // macOS shows none for an app that is not signed.
+    notification.on('failed', () => {
+      app.dock?.bounce('critical')
+      for (const window of BrowserWindow.getAllWindows()) window.flashFrame(true)
     })
     this.shown.set(id, notification)
     notification.show()

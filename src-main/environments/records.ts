@@ -1,10 +1,11 @@
-import { renameSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Installation, Mount } from '../agent/environment.ts'
 import type { Format } from '../contract/format-versions.ts'
 import { ifExists } from '../platform/files.ts'
 import { refuseNewer, storedJson } from '../platform/stored-format.ts'
+import { renameSync } from '../platform/rename.ts'
 import type { Fingerprints } from './copy/fingerprints.ts'
 import type { Host, HostAddress } from './hosted/host.ts'
 

@@ -5,13 +5,13 @@ import { createRequire } from 'node:module'
 import { setTimeout } from 'node:timers/promises'
 import { ReadBuffer, serializeMessage, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client'
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio'
-import { BotyardError, orUndefined } from '../contract/errors.ts'
+import { BotyardError } from '../contract/errors.ts'
 import { errorCode } from '../platform/files.ts'
+import { AS_GROUP, signalAll } from '../platform/process-group.ts'
 import type { Program } from './launch.ts'
 
 const GRACE_MS = 1000
 const MAX_MESSAGE_MEGABYTES = 32
-const isWindows = process.platform === 'win32'
 
 /** On Windows, npx is a script that Node's own `spawn` does not start. The package has no types. */
 const spawn = createRequire(import.meta.url)('cross-spawn') as typeof nodeSpawn
@@ -41,7 +41,7 @@ export class ProcessTransport implements Transport {
   async start(): Promise<void> {
     const { command, args, cwd, env } = this.program
     if (!existsSync(cwd)) throw new BotyardError('mcp-no-folder', `The folder ${cwd} is missing.`, 'Correct its cwd.')
-    const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, detached: !isWindows, windowsHide: true }
+    const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, ...AS_GROUP }
     const child = spawn(command, args, options)
     child.on('error', (error) => this.onerror?.(error))
     if (child.pid === undefined) {
@@ -108,11 +108,4 @@ export class ProcessTransport implements Transport {
       }
     }
   }
-}
-
-function signalAll({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void {
-  if (pid === undefined) return
-  if (isWindows) spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true }).on('error', () => {})
-  // No one may be left in the group.
-  else orUndefined(() => process.kill(-pid, signal))
 }

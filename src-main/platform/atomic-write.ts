@@ -1,6 +1,7 @@
 import { chmod, stat, writeFile } from 'node:fs/promises'
 import replace from 'write-file-atomic'
 import { isDiskFull } from '../contract/errors.ts'
+import { whenFree } from './rename.ts'
 
 const OWNER_WRITES = 0o200
 
@@ -17,7 +18,7 @@ export async function writeFileAtomic(
     await writeFile(temporary, data)
   }
   // eslint-disable-next-line @typescript-eslint/no-misused-promises -- It is awaited, though its type does not say so.
-  await replace(file, '', { ...options, tmpfileCreated: fill }).catch((error: unknown) => {
+  await whenFree(() => replace(file, '', { ...options, tmpfileCreated: fill })).catch((error: unknown) => {
     throw isDiskFull(error) ? Object.assign(error, { path: file }) : error
   })
 }

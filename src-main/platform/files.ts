@@ -11,6 +11,9 @@ export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code
 }
 
+/** How a disk refuses a link or a mode that it cannot keep, and Windows a link to one who may not make it. */
+export const isBeyondDisk = (error: unknown) => ['EPERM', 'ENOSYS', 'ENOTSUP'].includes(errorCode(error) ?? '')
+
 /** `undefined` when the path does not exist. Any other failure still rejects. */
 export async function ifExists<Value>(attempt: Promise<Value>): Promise<Value | undefined> {
   try {

@@ -1,7 +1,8 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import type { z } from 'zod'
 import { InputError, orUndefined, toProblem } from '../contract/errors.ts'
 import { VERSIONS, type Format } from '../contract/format-versions.ts'
+import { renameSync } from './rename.ts'
 import { errorCode } from './files.ts'
 
 export const NEWER_FORMAT = 'newer-format'

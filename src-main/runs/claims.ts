@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { rename, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { ifExists, namesIn } from '../platform/files.ts'
 import { isAlive, thisOwner } from '../platform/owner.ts'
+import { rename } from '../platform/rename.ts'
 
 const NOBODY = 'nobody'
 

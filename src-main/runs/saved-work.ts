@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs'
-import { rename, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Remains } from '../agent/environment.ts'
 import type { ChangeSet } from '../changes/change-set.ts'
@@ -11,6 +11,7 @@ import type { NewRunEvent, RunSetup } from '../contract/run-events.ts'
 import { tallyOf, type ChangeTally } from '../contract/run-history.ts'
 import { changesUnasked } from '../contract/settings.ts'
 import { ifExists } from '../platform/files.ts'
+import { rename } from '../platform/rename.ts'
 import type { HeldChanges } from './hand-over.ts'
 import type { RunStore } from './run-store.ts'
 import { readTouched, recordTouched } from './touched-files.ts'
@@ -75,7 +76,8 @@ export class SavedWork {
     if (!folder || access === 'read-only' || wroteDirectly(setup, remains)) return undefined
     const follows = access === 'review' ? await this.changesToCarry(request.follows) : undefined
     const { onlyFile } = request
-    return { folder, since, snapshot, onlyFile, follows, wasGiven: remains.wasGiven, entries: remains.folder() }
+    const { wasGiven, hasNoModes } = remains
+    return { folder, since, snapshot, onlyFile, follows, wasGiven, hasNoModes, entries: remains.folder() }
   }
 
   /** Of all that a finished run changed or left. Damaged changes count as none. */

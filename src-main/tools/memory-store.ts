@@ -1,7 +1,8 @@
-import { lstat, mkdir, readFile, rename, rm, rmdir } from 'node:fs/promises'
+import { lstat, mkdir, readFile, rm, rmdir } from 'node:fs/promises'
 import { dirname, join, posix } from 'node:path'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists } from '../platform/files.ts'
+import { rename } from '../platform/rename.ts'
 import { notesIn } from '../workspace/notes.ts'
 
 export const MEMORIES = '/memories'

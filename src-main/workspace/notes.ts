@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs'
-import { readdir, readFile, rename, stat } from 'node:fs/promises'
+import { readdir, readFile, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Note } from '../contract/bot.ts'
 import { ifExists } from '../platform/files.ts'
+import { rename } from '../platform/rename.ts'
+import { folded } from '../platform/spellings.ts'
 import type { UserFiles } from './user-files.ts'
 
 /** Where a bot's `/memories` is kept. Whatever its id holds, this is one folder inside `memory/`. */
@@ -45,7 +47,8 @@ export class Notes {
   async move(oldId: string, newId: string): Promise<void> {
     const [from, to] = [notesFolder(this.home, oldId), notesFolder(this.home, newId)]
     if (from === to || !existsSync(from)) return
-    await this.clear(newId)
+    // On a disk that ignores case, the two may be one folder.
+    if (folded(oldId) !== folded(newId)) await this.clear(newId)
     await rename(from, to)
   }
 }

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs'
-import { cp, mkdir, readFile, rename, stat } from 'node:fs/promises'
+import { cp, mkdir, readFile, stat } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { InputError } from '../contract/errors.ts'
 import { firstFree } from '../common/names.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { ifExists, MAX_TEXT_BYTES, readUserText } from '../platform/files.ts'
+import { rename } from '../platform/rename.ts'
 
 /** Writes to the workspace in ways that lose nothing. */
 export class UserFiles {

@@ -1,4 +1,4 @@
-import { dialog, shell } from 'electron'
+import { shell } from 'electron'
 import { guardRules } from '../../agent/guard/wording.ts'
 import { defaultsOf } from '../../common/bot-settings.ts'
 import type { Bot, BotChanges } from '../../contract/bot.ts'
@@ -9,6 +9,7 @@ import { guardRuleSchema } from '../../contract/settings.ts'
 import type { Engine } from '../../engine.ts'
 import type { Offer } from '../../workspace/bot-bundle.ts'
 import { withOverrides } from '../../runs/requests.ts'
+import { askWhereToSave } from '../file-dialogs.ts'
 import type { Handlers } from '../ipc.ts'
 import { conversationIn } from '../questions.ts'
 import type { Context } from './context.ts'
@@ -80,12 +81,11 @@ export function botHandlers(context: Context): Handlers<'bots'> {
 
     async 'bots.export'({ bot: id, changes = {} }, window) {
       const bot = await vetted(context, id, changes)
-      const { canceled, filePath: path } = await dialog.showSaveDialog(window, {
+      const path = await askWhereToSave(window, `${id}.zip`, {
         title: 'Export bot',
-        defaultPath: `${id}.zip`,
         filters: [{ name: 'Bot with its tools', extensions: ['zip'] }],
       })
-      if (canceled) return undefined
+      if (!path) return undefined
       return { path, leftOut: await (await bundles()).export(bot, changes, path) }
     },
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, parse } from 'node:path'
-import { dialog, shell, type BrowserWindow } from 'electron'
+import { shell, type BrowserWindow } from 'electron'
 import { BotyardError, isDiskFull, messageOf } from '../../contract/errors.ts'
 import { exportExtensions, type ExportFormat, type FormResult, type LeftOut } from '../../contract/forms.ts'
 import { exportFiles, exportResults, type DataFormat } from '../../forms/export/export.ts'
 import { outputNames } from '../../forms/export/output-names.ts'
 import { writeFileAtomic } from '../../platform/atomic-write.ts'
-import { askForPaths } from '../file-dialogs.ts'
+import { askForPaths, askWhereToSave } from '../file-dialogs.ts'
 import type { Handlers } from '../ipc.ts'
 import { confirm } from '../questions.ts'
 import type { Context } from './context.ts'
@@ -42,14 +42,12 @@ async function mayReplace(window: BrowserWindow, folder: string, names: string[]
 async function askForFile(window: BrowserWindow, results: FormResult[], format: ExportFormat) {
   const [name, extension] = [NAMES[format], exportExtensions[format]]
   const stem = results.length === 1 && results[0] ? parse(results[0].source).name : 'forms'
-  const { canceled, filePath } = await dialog.showSaveDialog(window, {
+  // The original may well be a PDF of that name.
+  return askWhereToSave(window, stem + (format === 'pdf' ? '-fillable' : '') + extension, {
     title: `Export as ${name}`,
-    // The original may well be a PDF of that name.
-    defaultPath: stem + (format === 'pdf' ? '-fillable' : '') + extension,
     filters: [{ name, extensions: [extension.replace(/.*\./, '')] }],
     properties: ['createDirectory', 'showOverwriteConfirmation'],
   })
-  return canceled ? undefined : filePath
 }
 
 /** Asks where to. Resolves to the files that were written, and to none when the user cancels. */

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { disk, lacksUnixFiles } from '../../../e2e/support/disk.ts'
 import { collect, openBuiltin, started } from '../../../e2e/support/environments.ts'
 import { scratchFolder } from '../../../e2e/support/scratch.ts'
 import { salvageBuiltin } from './builtin-environment.ts'
@@ -57,14 +58,14 @@ describe('the state folder', () => {
     expect(await salvageBuiltin(workspace)).toBeUndefined()
   })
 
-  test('a link in place of /outputs hands over nothing', async () => {
+  test.skipIf(lacksUnixFiles)('a link in place of /outputs hands over nothing', async () => {
     const outside = scratchFolder({ 'private.txt': 'private' })
     const { run, environment } = await start()
     expect(await run(`rm -r /outputs && ln -s ${outside} /outputs`)).toMatchObject({ exitCode: 0 })
     expect(await collect((await environment.halt()).outputs())).toEqual({})
   })
 
-  test('is not followed once a link has taken its place', async () => {
+  test.skipIf(lacksUnixFiles)('is not followed once a link has taken its place', async () => {
     const outside = scratchFolder({ 'private.txt': 'private' })
     const { run, workspace } = await start()
     fs.renameSync(join(workspace, 'builtin/root'), join(workspace, 'moved'))
@@ -75,42 +76,48 @@ describe('the state folder', () => {
 })
 
 describe('folder access', () => {
-  test.each(['review', 'read-write'])('%s reaches nothing outside the folder', async (access) => {
-    const folder = scratchFolder({ 'a.txt': 'a\n' })
-    const outside = scratchFolder({ 'private.txt': 'private' })
-    const file = join(outside, 'private.txt')
-    const mode = modeOf(file)
-    fs.symlinkSync(outside, join(folder, 'door'))
-    for (const name of ['appended', 'replaced', 'locked', 'copied']) fs.linkSync(file, join(folder, name))
-    const { run, outputOf } = await start({ folder, access })
+  test.skipIf(lacksUnixFiles).each(['review', 'read-write'])(
+    '%s reaches nothing outside the folder',
+    async (access) => {
+      const folder = scratchFolder({ 'a.txt': 'a\n' })
+      const outside = scratchFolder({ 'private.txt': 'private' })
+      const file = join(outside, 'private.txt')
+      const mode = modeOf(file)
+      fs.symlinkSync(outside, join(folder, 'door'))
+      for (const name of ['appended', 'replaced', 'locked', 'copied']) fs.linkSync(file, join(folder, name))
+      const { run, outputOf } = await start({ folder, access })
 
-    await run('echo x >>appended; echo x >replaced; chmod 700 locked; cp a.txt copied')
-    expect(await outputOf('cat appended replaced copied')).toBe('privatex\nx\na\n')
-    for (const command of ['cat door/*', 'cp a.txt door/b', 'mv a.txt door/b', 'mkdir door/d', `cp ${file} mine`]) {
-      expect(await run(command), command).toMatchObject({ exitCode: 1 })
-    }
-    expect(await run('rm -r door && mv a.txt ../a.txt')).toMatchObject({ exitCode: 0 })
-    expect(fs.readdirSync(dirname(folder))).toEqual(['project'])
-    expect(fs.readdirSync(outside)).toEqual(['private.txt'])
-    expect([fs.readFileSync(file, 'utf8'), modeOf(file)]).toEqual(['private', mode])
-  })
+      await run('echo x >>appended; echo x >replaced; chmod 700 locked; cp a.txt copied')
+      expect(await outputOf('cat appended replaced copied')).toBe('privatex\nx\na\n')
+      for (const command of ['cat door/*', 'cp a.txt door/b', 'mv a.txt door/b', 'mkdir door/d', `cp ${file} mine`]) {
+        expect(await run(command), command).toMatchObject({ exitCode: 1 })
+      }
+      expect(await run('rm -r door && mv a.txt ../a.txt')).toMatchObject({ exitCode: 0 })
+      expect(fs.readdirSync(dirname(folder))).toEqual(['project'])
+      expect(fs.readdirSync(outside)).toEqual(['private.txt'])
+      expect([fs.readFileSync(file, 'utf8'), modeOf(file)]).toEqual(['private', mode])
+    },
+  )
 
-  test('read-write leaves no set-uid bit', async () => {
+  test.skipIf(lacksUnixFiles)('read-write leaves no set-uid bit', async () => {
     const folder = scratchFolder({ old: '' })
     fs.chmodSync(join(folder, 'old'), 0o4755)
     await (await start({ folder })).run('cp old copy; echo x >>old; touch new; chmod 6755 new')
     expect(['old', 'copy', 'new'].map((name) => modeOf(join(folder, name)))).toEqual([0o755, 0o755, 0o755])
   })
 
-  test.runIf(process.getuid?.() === 0)("under root, what is new belongs to the folder's owner", async () => {
-    const folder = scratchFolder()
-    fs.chownSync(folder, 1234, 5678)
-    await (await start({ folder })).run('mkdir -p d/e; touch d/f /tmp/g; cp d/f h; mv /tmp/g .; ln -s h i')
-    const owners = fs.readdirSync(folder, { recursive: true }).map((name) => fs.lstatSync(join(folder, name)))
-    expect(owners.map(({ uid, gid }) => `${uid}:${gid}`)).toEqual(Array(6).fill('1234:5678'))
-  })
+  test.runIf(process.getuid?.() === 0 && !lacksUnixFiles)(
+    "under root, what is new belongs to the folder's owner",
+    async () => {
+      const folder = scratchFolder()
+      fs.chownSync(folder, 1234, 5678)
+      await (await start({ folder })).run('mkdir -p d/e; touch d/f /tmp/g; cp d/f h; mv /tmp/g .; ln -s h i')
+      const owners = fs.readdirSync(folder, { recursive: true }).map((name) => fs.lstatSync(join(folder, name)))
+      expect(owners.map(({ uid, gid }) => `${uid}:${gid}`)).toEqual(Array(6).fill('1234:5678'))
+    },
+  )
 
-  test.skipIf(process.platform === 'win32')('a named pipe is refused, and blocks nothing', async () => {
+  test.skipIf(lacksUnixFiles)('a named pipe is refused, and blocks nothing', async () => {
     const folder = scratchFolder()
     execFileSync('mkfifo', [join(folder, 'pipe')])
     const { run } = await start({ folder })
@@ -119,7 +126,13 @@ describe('folder access', () => {
     }
   })
 
-  test('review keeps the modes of the folders that a change passes through', async () => {
+  test('a link is made, or the command ends and says that the disk has none', async () => {
+    const { outputOf } = await start({ folder: scratchFolder({ a: 'text' }), access: 'review' })
+    const hasLinks = disk.hasLinks && process.platform !== 'win32'
+    expect(await outputOf('ln -s a b; cat b')).toMatch(hasLinks ? /^text$/ : /links cannot be made on this disk/)
+  })
+
+  test.skipIf(lacksUnixFiles)('review keeps the modes of the folders that a change passes through', async () => {
     const folder = scratchFolder({ 'd/a.txt': '' })
     fs.chmodSync(join(folder, 'd'), 0o550)
     const { run, environment } = await start({ folder, access: 'review' })

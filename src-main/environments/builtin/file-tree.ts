@@ -1,6 +1,7 @@
 import { readlinkSync, type Stats } from 'node:fs'
 import { posix } from 'node:path'
 import { orUndefined } from '../../contract/errors.ts'
+import { folded } from '../../platform/spellings.ts'
 import { fsError } from './fs-error.ts'
 import type { Layout } from './layout.ts'
 import { statsOf, Volume, type Place } from './volume.ts'
@@ -19,12 +20,6 @@ interface CopyOptions {
 }
 
 const isInside = (folder: string, path: string) => `${path}/`.startsWith(folder === '/' ? '/' : `${folder}/`)
-/** On a disk that ignores case, `mv Docs docs` would copy the folder into itself, and then remove both. */
-function isBelowAlias(folder: Found, { parent }: Place): boolean {
-  if (!parent) return false
-  const [one, other] = [folder, parent].map(({ path }) => path.normalize().toLowerCase())
-  return (one === other && statsOf(parent)?.ino === folder.stats.ino) || isBelowAlias(folder, parent)
-}
 
 export const targetOf = (link: Place) => readlinkSync(link.volume.fileOf(link))
 
@@ -128,7 +123,13 @@ export class FileTree {
     if (from.path === to.path) return
     this.refuseMountPoint(from)
     this.refuseMountPoint(to)
-    if (isInside(from.path, to.path) || isBelowAlias(from, to)) throw fsError('EINVAL', path)
+    if (isInside(from.path, to.path)) throw fsError('EINVAL', path)
+    if (!statsOf(to) && folded(to.path) === folded(from.path)) {
+      // On a disk that ignores case, the new name is not free until the old one is.
+      const aside = `${from.path}.botyard-${Math.random().toString(36).slice(2)}`
+      this.move(from, aside)
+      return this.move(this.find(aside, 'keep'), to.path)
+    }
     const replaced = statsOf(to)
     if (replaced && replaced.isDirectory() !== from.stats.isDirectory()) {
       throw fsError(replaced.isDirectory() ? 'EISDIR' : 'ENOTDIR', path)

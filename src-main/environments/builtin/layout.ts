@@ -1,9 +1,10 @@
 import { lstatSync } from 'node:fs'
-import { lstat, mkdir, rename, rm, stat, utimes } from 'node:fs/promises'
+import { lstat, mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { OUTPUTS_FOLDER, type Mount } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import { ifExists, walk } from '../../platform/files.ts'
+import { rename } from '../../platform/rename.ts'
 import { recordFile } from '../records.ts'
 
 export const HOME = '/home/bot'
@@ -30,6 +31,8 @@ export interface Layout {
   /** All of the sandbox but the mounted folder. */
   root: VolumeLayout
   mount?: Mount & { volume: VolumeLayout }
+  /** Our own folders are on a disk that keeps none. */
+  hasNoModes?: boolean
 }
 
 export const builtinFolder = (stateFolder: string) => join(stateFolder, 'builtin')
@@ -59,7 +62,12 @@ export async function createLayout(stateFolder: string, mount?: Mount, earlier?:
     : ['/dev', '/tmp', '/usr/bin', '/usr/local/bin', HOME, OUTPUTS_FOLDER, mount?.sandboxPath ?? '/workdir']) {
     await mkdir(join(root, path), { recursive: true })
   }
-  return { root: { top: anchorAt(root) }, mount: mount && { ...mount, volume: await volumeFor(mount, folder) } }
+  const probe = join(folder, 'probe')
+  await writeFile(probe, '', { mode: 0o400 })
+  const hasNoModes = ((await stat(probe)).mode & 0o777) !== 0o400
+  await rm(probe)
+  const mounted = mount && { ...mount, volume: await volumeFor(mount, folder) }
+  return { root: { top: anchorAt(root) }, mount: mounted, hasNoModes }
 }
 
 async function volumeFor({ hostPath, access }: Mount, folder: string): Promise<VolumeLayout> {

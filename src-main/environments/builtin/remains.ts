@@ -3,30 +3,33 @@ import { lstat, readdir, readlink } from 'node:fs/promises'
 import { join, posix } from 'node:path'
 import { OUTPUTS_FOLDER, type Entry, type Remains } from '../../agent/environment.ts'
 import { holdsChanges } from '../../contract/settings.ts'
-import { ifExists } from '../../platform/files.ts'
+import { Spellings } from '../../platform/spellings.ts'
 import { identityOf, type Layout } from './layout.ts'
 import { Removals } from './volume.ts'
 
 /** Reads the files of a sandbox whose worker is idle or has ended. */
-export function remainsOf({ root, mount }: Layout): Remains {
+export function remainsOf({ root, mount, hasNoModes }: Layout): Remains {
   return {
+    hasNoModes,
     async *folder() {
       if (!mount?.volume.lower || !holdsChanges(mount.access)) return
       const { top, lower } = mount.volume
       const removed = new Removals(lower.removals).paths
       const hasLower = identityOf(lower.folder.path) !== undefined
-      yield* changesIn('', { upper: top.path, lower: lower.folder.path, removed }, { hasLower, isHidden: false })
+      const layers = { upper: top.path, lower: lower.folder.path, removed, hasNoModes, spellings: new Spellings() }
+      yield* changesIn('', layers, { hasLower, isHidden: false })
       for (const path of removed) {
         // Below a folder that is gone or replaced, the walk above has already told all.
         const isCovered = ancestorsOf(path).some((ancestor) => removed.has(ancestor))
-        if (!isCovered && !(await ifExists(lstat(join(top.path, path))))) yield { path, kind: 'absent' }
+        if (!isCovered && !(await layers.spellings.find(join(top.path, path)))) yield { path, kind: 'absent' }
       }
     },
     async *outputs() {
       const upper = join(root.top.path, OUTPUTS_FOLDER)
       // The bot may have removed either folder, or put a link in its place.
       if (identityOf(root.top.path) !== root.top.identity || !identityOf(upper)) return
-      yield* changesIn('', { upper, lower: '', removed: new Set() }, { hasLower: false, isHidden: false })
+      const layers = { upper, lower: '', removed: new Set<string>(), hasNoModes, spellings: new Spellings() }
+      yield* changesIn('', layers, { hasLower: false, isHidden: false })
     },
   }
 }
@@ -40,6 +43,8 @@ interface Layers {
   upper: string
   lower: string
   removed: Set<string>
+  hasNoModes?: boolean
+  spellings: Spellings
 }
 
 async function* changesIn(
@@ -61,14 +66,14 @@ async function* changesIn(
     if (stats.isFile()) {
       const content = createReadStream(file)
       try {
-        yield { path, kind: 'file', mode: stats.mode & 0o777, mtimeMs, size, content }
+        yield { path, kind: 'file', mode: layers.hasNoModes ? 0o644 : stats.mode & 0o777, mtimeMs, size, content }
       } finally {
         content.on('error', () => {}).destroy()
       }
     }
     if (stats.isDirectory()) {
-      const lower = hasLower ? await ifExists(lstat(join(layers.lower, path))) : undefined
-      yield { path, kind: 'directory', mode: folderMode(stats, lower), mtimeMs }
+      const lower = hasLower ? await layers.spellings.find(join(layers.lower, path)) : undefined
+      yield { path, kind: 'directory', mode: layers.hasNoModes ? 0o755 : folderMode(stats, lower), mtimeMs }
       const below = { hasLower: lower?.isDirectory() ?? false, isHidden: isHidden || layers.removed.has(path) }
       yield* changesIn(path, layers, below)
     }

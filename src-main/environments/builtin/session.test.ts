@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../../e2e/support/disk.ts'
 import { openBuiltin, started } from '../../../e2e/support/environments.ts'
 import { scratchFolder } from '../../../e2e/support/scratch.ts'
 import { toBytes, toText } from './lossless-text.ts'
@@ -43,9 +44,6 @@ test('commands that lose files or letters when they are only nearly right', () =
       'Files src/a.ts and copy/a.ts differ\nOnly in copy: c\n',
     ],
     ['sed -i.bak s/b/c/ table.csv; cmp -s table.csv table.csv.bak || head -n 1 table.csv.bak', 'b,2\n'],
-    ['ln -s src link; realpath link/a.ts; ln -s none dangling; rm link dangling', '/workdir/project/src/a.ts\n'],
-    ['mkdir links; ln -s ../src/a.ts ../data.json links; readlink links/*', '../src/a.ts\n../data.json\n'],
-    ['echo kept >t; ln -sf t . 2>&1; cat t', "ln: 't' and './t' are the same file\nkept\n"],
     ['find "$UNSET" -delete', expect.stringContaining('An empty name is not supported')],
     ['rm -rf "$UNSET"', expect.stringContaining('An empty name is not supported')],
     ['ls src', 'a.ts\nlib\n'],
@@ -54,6 +52,14 @@ test('commands that lose files or letters when they are only nearly right', () =
     ['printf é | { read; echo $? $REPLY; }; read -ra parts <<<"a ü"; echo ${parts[1]}', '1 é\nü\n'],
     ["mapfile -t rows <table.csv; echo ${rows[1]}; bash -c 'echo é Ã©'", 'é,10\né Ã©\n'],
   ]))
+
+test.skipIf(lacksUnixFiles)('commands that make links', () =>
+  expectOutputs([
+    ['ln -s src link; realpath link/a.ts; ln -s none dangling; rm link dangling', '/workdir/project/src/a.ts\n'],
+    ['mkdir links; ln -s ../src/a.ts ../data.json links; readlink links/*', '../src/a.ts\n../data.json\n'],
+    ['echo kept >t; ln -sf t . 2>&1; cat t', "ln: 't' and './t' are the same file\nkept\n"],
+  ]),
+)
 
 test('output keeps its order, and the state lasts from one command to the next', () =>
   expectOutputs([

@@ -2,12 +2,15 @@ import * as fs from 'node:fs'
 import { join, posix, sep } from 'node:path'
 import { orUndefined } from '../../contract/errors.ts'
 import { AppendLog } from '../../platform/append-log.ts'
-import { unsupported } from './failures.ts'
+import { isBeyondDisk } from '../../platform/files.ts'
+import { renameSync } from '../../platform/rename.ts'
+import { Spellings } from '../../platform/spellings.ts'
+import { Refusal, unsupported } from './failures.ts'
 import { fsError } from './fs-error.ts'
 import { identityOf, type Anchor, type VolumeLayout } from './layout.ts'
 import { ESCAPED_BYTE } from './lossless-text.ts'
 
-const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDONLY, O_RDWR, O_TRUNC, COPYFILE_FICLONE } = fs.constants
+const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW = 0, O_RDONLY, O_RDWR, COPYFILE_FICLONE } = fs.constants
 const SET_ID_BITS = 0o6000
 /** Windows reads these as separators, streams or devices, or drops their last character. */
 const NOT_A_WINDOWS_NAME = /[\\:]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d|con(in|out)\$) *(\.|$)/i
@@ -30,7 +33,15 @@ export interface Place {
 export type OpenMode = 'read' | 'replace' | 'append' | 'update'
 
 export const statsOf = (place: Place) => place.own ?? place.lower
-const lstat = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false })
+
+/** For a file of our own, which only a disk with no modes refuses. */
+function setOwnMode(file: string, mode: number): void {
+  try {
+    fs.chmodSync(file, mode)
+  } catch (error) {
+    if (!isBeyondDisk(error)) throw error
+  }
+}
 
 /**
  * One folder of the host, or an overlay on one. Places are reached a name at a time and only through real folders, so
@@ -38,6 +49,7 @@ const lstat = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false })
  */
 export class Volume {
   readonly removals?: Removals
+  private readonly spellings = new Spellings()
 
   constructor(readonly layout: VolumeLayout) {
     this.removals = layout.lower && new Removals(layout.lower.removals)
@@ -60,9 +72,13 @@ export class Volume {
     if (ESCAPED_BYTE.test(name)) throw unsupported('A file name that is not UTF-8')
     const relative = parent.relative ? `${parent.relative}/${name}` : name
     const place: Place = { volume: this, path, relative, parent }
-    if (parent.own?.isDirectory()) place.own = lstat(this.ownFile(place))
-    if (parent.lower?.isDirectory() && !this.removals?.paths.has(relative)) place.lower = lstat(this.lowerFile(place))
-    return place
+    if (parent.own?.isDirectory()) place.own = this.spellings.findSync(this.ownFile(place))
+    if (parent.lower?.isDirectory() && !this.removals?.paths.has(relative))
+      place.lower = this.spellings.findSync(this.lowerFile(place))
+    if (statsOf(place) || name.normalize('NFC') === name.normalize('NFD')) return place
+    // No one can see in which Unicode form a name is, so where the disk takes either, both lead to the file.
+    const twin = this.twinOf(place)
+    return twin?.normalize() === name.normalize() ? this.child(parent, twin) : place
   }
 
   list(folder: Place): fs.Dirent[] {
@@ -109,9 +125,11 @@ export class Volume {
     if (stats && !stats.isFile()) throw fsError(stats.isDirectory() ? 'EISDIR' : 'EPERM', file.path)
     if (how === 'read') return fs.openSync(this.fileOf(file), O_RDONLY | O_NOFOLLOW)
     const name = stats ? this.makeOwn(file, how !== 'replace') : this.makeRoom(file)
-    const flags = { replace: O_TRUNC, append: O_APPEND, update: 0 }[how] | (stats ? 0 : O_CREAT | O_EXCL)
+    const flags = (how === 'append' ? O_APPEND : 0) | (stats ? 0 : O_CREAT | O_EXCL)
     const descriptor = fs.openSync(name, O_RDWR | O_NOFOLLOW | flags, 0o666)
     try {
+      // Windows refuses O_TRUNC without O_CREAT.
+      if (stats && how === 'replace') fs.ftruncateSync(descriptor)
       if (!stats) this.handOver(name)
       // The system drops these on a write, but not for root.
       else if (file.own && file.own.mode & SET_ID_BITS) fs.fchmodSync(descriptor, file.own.mode & 0o777)
@@ -126,7 +144,7 @@ export class Volume {
   receive(file: Place, source: string, mode: number): void {
     this.replace(this.makeRoom(file), this.layout.owner, (draft) => {
       fs.copyFileSync(source, draft, COPYFILE_FICLONE)
-      fs.chmodSync(draft, this.storedMode(mode, false))
+      setOwnMode(draft, this.storedMode(mode, false))
     })
   }
 
@@ -136,12 +154,22 @@ export class Volume {
   }
 
   makeLink(place: Place, target: string): void {
-    fs.symlinkSync(target, this.makeRoom(place))
+    const refusal = new Refusal(
+      `${place.path}: links cannot be made on this disk, so the command ends here. Copy instead.`,
+    )
+    // Even where Windows allows one, it rewrites the target as a path of its own.
+    if (process.platform === 'win32') throw refusal
+    try {
+      fs.symlinkSync(target, this.makeRoom(place))
+    } catch (error) {
+      throw isBeyondDisk(error) ? refusal : error
+    }
     this.handOver(this.ownFile(place))
   }
 
   setMode(place: Place, mode: number): void {
-    fs.chmodSync(this.makeOwn(place, true), this.storedMode(mode, statsOf(place)?.isDirectory()))
+    const set = this.layout.isUsers && statsOf(place)?.uid !== process.geteuid?.() ? fs.chmodSync : setOwnMode
+    set(this.makeOwn(place, true), this.storedMode(mode, statsOf(place)?.isDirectory()))
   }
 
   setTimes(place: Place, accessedMs: number, modifiedMs: number): void {
@@ -158,7 +186,8 @@ export class Volume {
 
   /** Not for a folder that has another under it in the user's folder. */
   rename(from: Place, to: Place): void {
-    fs.renameSync(this.ownFile(from), this.makeRoom(to))
+    renameSync(this.ownFile(from), this.makeRoom(to))
+    this.spellings.arrives(this.ownFile(to), from.own?.isDirectory())
     if (from.lower) this.removals?.add(from.relative)
   }
 
@@ -176,8 +205,25 @@ export class Volume {
     return join(this.layout.lower.folder.path, relative)
   }
 
+  /** Another name beside it that a disk takes for the same. */
+  private twinOf(place: Place): string | undefined {
+    const { parent, relative } = place
+    if (!parent || !relative || place.own) return undefined
+    const own = parent.own?.isDirectory() ? this.spellings.twinOf(this.ownFile(place)) : undefined
+    if (own !== undefined || !parent.lower?.isDirectory()) return own
+    const rival = this.spellings.rivalOf(this.lowerFile(place))
+    if (rival && this.removals?.paths.has(posix.join(parent.relative, rival))) return undefined
+    return this.spellings.twinOf(this.lowerFile(place))
+  }
+
   private makeRoom(place: Place): string {
+    const twin = this.twinOf(place)
+    if (twin) {
+      const clash = `this disk takes the name for that of ${twin}, so the command ends here`
+      throw new Refusal(`${place.path}: ${clash}. Use that spelling, or another name.`)
+    }
     if (place.parent && place.relative) this.makeOwn(place.parent, true)
+    this.spellings.arrives(this.ownFile(place))
     return this.ownFile(place)
   }
 
@@ -193,7 +239,7 @@ export class Volume {
       if (stats.isDirectory()) fs.mkdirSync(draft)
       else if (keepContent) fs.copyFileSync(source, draft, COPYFILE_FICLONE)
       else fs.writeFileSync(draft, '')
-      fs.chmodSync(draft, this.storedMode(stats.mode, stats.isDirectory()))
+      setOwnMode(draft, this.storedMode(stats.mode, stats.isDirectory()))
       fs.utimesSync(draft, stats.atimeMs / 1000, stats.mtimeMs / 1000)
     })
     place.own = fs.lstatSync(name)
@@ -207,7 +253,7 @@ export class Volume {
     try {
       make(draft)
       if (owner) fs.lchownSync(draft, owner.uid, owner.gid)
-      fs.renameSync(draft, name)
+      renameSync(draft, name)
     } catch (error) {
       fs.rmSync(draft, { recursive: true, force: true })
       throw error

@@ -108,7 +108,9 @@ export async function packInto(archive: Pack, copy: FileCopy, user: User): Promi
   async function add(path: string, stats?: Stats): Promise<void> {
     if (!stats) return
     const file = join(copy.hostPath, path)
-    const mode = (stats.isFile() ? (copy.mode ?? stats.mode) : stats.mode) & 0o777
+    // Windows makes its modes up, and gives no folder the bit that lets one in. Docker's own client sends the same.
+    const onHost = process.platform === 'win32' ? (stats.mode & 0o755) | 0o111 : stats.mode
+    const mode = (stats.isFile() ? (copy.mode ?? onHost) : onHost) & 0o777
     const header = { ...user, pax, mode, mtime: stats.mtime, name: posix.join('.', copy.sandboxPath, path) }
     if (stats.isDirectory()) {
       const names = await ifExists(readdir(file))

@@ -21,7 +21,9 @@ interface BuildMessage {
   stream?: string
   status?: string
   id?: string
-  progress?: string
+  progressDetail?: { current?: number; total?: number }
+  errorDetail?: { message?: string }
+  /** Podman sends only this. */
   error?: string
 }
 
@@ -46,7 +48,7 @@ export async function buildBaseImage(docker: Docker, spec: SandboxSpec, { progre
   let failure: string | undefined
   await new Promise((resolve) => {
     docker.modem.followProgress(stream, resolve, (message: BuildMessage) => {
-      failure ??= message.error
+      failure ??= errorIn(message)
       masked.output(describe(message))
     })
   })
@@ -60,9 +62,12 @@ export async function buildBaseImage(docker: Docker, spec: SandboxSpec, { progre
   throw new BotyardError('image-build-failed', message, hint)
 }
 
-function describe({ stream, status, id, progress, error }: BuildMessage): string {
+const errorIn = ({ errorDetail, error }: BuildMessage) => errorDetail?.message ?? error
+
+export function describe(message: BuildMessage): string {
+  const { stream, status, id, progressDetail: { current, total } = {} } = message
   if (stream) return stream
-  if (progress) return `${id}: ${status} ${progress}\r`
-  const line = error ?? [id, status].filter(Boolean).join(': ')
+  if (current) return `${id}: ${status}${total ? ` ${Math.floor((100 * current) / total)}%` : ''}\x1b[K\r`
+  const line = errorIn(message) ?? [id, status].filter(Boolean).join(': ')
   return line && `${line}\x1b[K\n`
 }

@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto'
 import type Docker from 'dockerode'
 import type { CachedImage } from '../../contract/ipc/settings.ts'
-import type { EngineFacts } from './client.ts'
 import { ifFound, statusOf } from './failures.ts'
 
 export type Image = Docker.ImageInspectInfo
@@ -85,7 +84,7 @@ export async function forgetTool(docker: Docker, tool: string): Promise<void> {
   }
 }
 
-// Pruning goes by when an image was last used. Docker records when it was last tagged; on Podman a second tag says it.
+// Pruning goes by when an image was last used. A second tag says it, since not every engine notes a tag that is given again.
 
 const CLOSE_ENOUGH_MS = 3_600_000
 const STAMP = /\.used-(\d+)$/
@@ -96,10 +95,10 @@ export function lastUsed(image: Image): number {
   return Math.max(Date.parse(Metadata?.LastTagTime ?? '') || 0, Date.parse(image.Created), ...stamps)
 }
 
-export async function markUsed({ docker, facts }: { docker: Docker; facts: EngineFacts }, image: Image): Promise<void> {
+export async function markUsed(docker: Docker, image: Image): Promise<void> {
   const names = cacheNamesOf(image)
   const [repo = '', tag] = names.find((name) => !STAMP.test(name))?.split(':') ?? []
   if (!tag || Date.now() - lastUsed(image) <= CLOSE_ENOUGH_MS) return
-  await docker.getImage(image.Id).tag({ repo, tag: facts.product === 'Podman' ? `${tag}.used-${Date.now()}` : tag })
+  await docker.getImage(image.Id).tag({ repo, tag: `${tag}.used-${Date.now()}` })
   for (const older of names.filter((name) => STAMP.test(name))) await ifFound(docker.getImage(older).remove())
 }

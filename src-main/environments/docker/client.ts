@@ -60,11 +60,14 @@ export interface EngineFacts {
   version: string
   /** Such an engine maps a container's root to the user who runs it. */
   rootless: boolean
+  /** Docker Desktop, which runs the engine in a virtual machine. */
+  isDesktop?: boolean
   unenforced: Limit[]
 }
 
 interface Info {
   ServerVersion: string
+  OperatingSystem?: string
   /** Only Podman has one. */
   BuildahVersion?: string
   SecurityOptions?: string[] | null
@@ -89,6 +92,7 @@ export async function factsOf(docker: Docker, abortSignal: AbortSignal): Promise
   const info = await request<Info>(docker, { path: '/info', abortSignal })
   const product = info.BuildahVersion ? 'Podman' : 'Docker'
   const rootless = info.SecurityOptions?.some((option) => option.includes('rootless')) ?? false
+  const isDesktop = info.OperatingSystem?.startsWith('Docker Desktop')
   let unenforced = Object.keys(LIMITS) as Limit[]
   if (product === 'Podman' && info.CgroupVersion === '2') {
     // Its flags do not say which controllers its user has been given.
@@ -97,7 +101,7 @@ export async function factsOf(docker: Docker, abortSignal: AbortSignal): Promise
   } else if (info.CgroupDriver !== 'none' && !(rootless && info.CgroupVersion === '1')) {
     unenforced = unenforced.filter((limit) => info[LIMITS[limit].flag] === false)
   }
-  return { product, version: info.ServerVersion, rootless, unenforced }
+  return { product, version: info.ServerVersion, rootless, isDesktop, unenforced }
 }
 
 export function unenforcedWarning({ product, unenforced }: EngineFacts): string | undefined {

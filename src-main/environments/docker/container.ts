@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises'
 import { hostname } from 'node:os'
+import { release } from 'node:os'
 import type Docker from 'dockerode'
 import { capture, type InteractiveShell, type Mount } from '../../agent/environment.ts'
 import type { TerminalSize } from '../../contract/workbench.ts'
@@ -135,8 +136,10 @@ export class Container {
 }
 
 /** The ids under which what the bot creates belongs to the user. */
-export async function sandboxUser({ rootless }: DockerEngine, mount?: Mount): Promise<User> {
-  if (rootless) return { uid: 0, gid: 0 }
+export async function sandboxUser({ rootless, isDesktop }: DockerEngine, mount?: Mount): Promise<User> {
+  // Docker Desktop for Linux shows the user's files as root's too. Under WSL it shows their real owner.
+  const isDesktopForLinux = isDesktop && process.platform === 'linux' && !/microsoft/i.test(release())
+  if (rootless || isDesktopForLinux) return { uid: 0, gid: 0 }
   // Windows has no such ids, and Docker Desktop gives shared files to whoever asks.
   const user = { uid: process.geteuid?.() ?? 1000, gid: process.getegid?.() ?? 1000 }
   if (user.uid !== 0 || !mount) return user

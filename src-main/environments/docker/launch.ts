@@ -5,6 +5,7 @@ import type { Mount, SandboxSpec } from '../../agent/environment.ts'
 import { BotyardError } from '../../contract/errors.ts'
 import { isProxied } from '../../contract/settings.ts'
 import { ifExists } from '../../platform/files.ts'
+import { ignoresCase } from '../../platform/spellings.ts'
 import type { MountMethod, SandboxRecord } from '../records.ts'
 import type { DockerEngine } from './connect.ts'
 import { Container, labelsFor } from './container.ts'
@@ -22,7 +23,7 @@ export interface Launched {
 }
 
 /** Why the folder is copied without trying to mount it. */
-export function reasonToCopy({ product, host, remote }: DockerEngine, { mount, overlay }: SandboxSpec) {
+export function reasonToCopy({ product, host, remote, isDesktop }: DockerEngine, { mount, overlay }: SandboxSpec) {
   if (remote) return `${product} at ${host} is remote, and cannot see the folder`
   // It joins a mount's fields with commas, unquoted, so part of a name could be taken for an option.
   if (product === 'Podman' && /[,"\r\n]/.test(`${mount?.hostPath}${mount?.sandboxPath}`)) {
@@ -31,7 +32,9 @@ export function reasonToCopy({ product, host, remote }: DockerEngine, { mount, o
   if (mount?.access === 'read-write') return undefined
   if (!overlay) return 'overlay is off in config.toml'
   // The folder has another path there.
-  return process.platform === 'linux' ? undefined : `${product} runs in a virtual machine here`
+  if (process.platform !== 'linux' || isDesktop) return `${product} runs in a virtual machine here`
+  // An overlay would go on showing a removed file under another spelling.
+  return mount && ignoresCase(mount.hostPath) ? 'the folder is on a disk that ignores case' : undefined
 }
 
 export function firstMethod(engine: DockerEngine, spec: SandboxSpec): MountMethod | undefined {

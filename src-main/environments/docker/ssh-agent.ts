@@ -5,6 +5,7 @@ import type { Socket } from 'node:net'
 import { Duplex } from 'node:stream'
 import { quote } from '../../platform/escape.ts'
 import { errorCode } from '../../platform/files.ts'
+import { AS_GROUP } from '../../platform/process-group.ts'
 
 export const SSH_CONNECTS_WITHIN_SECONDS = 15
 const IDLE_MS = 30_000
@@ -52,7 +53,7 @@ class SshAgent extends Agent {
 
   override createConnection(): Duplex {
     // In a session of its own, so that it outlasts a Ctrl+C for as long as the run's work is being saved.
-    return new SshConnection(spawn('ssh', this.args, { detached: process.platform !== 'win32', windowsHide: true }))
+    return new SshConnection(spawn('ssh', this.args, AS_GROUP))
   }
 }
 

@@ -75,7 +75,7 @@ export async function ensureImage(request: ImageRequest, watch: StartOptions): P
     image = cached ?? (await buildLayer(request, image, layer, watch))
     chain.push(image)
   }
-  await Promise.all(chain.map((used) => markUsed(request, used)))
+  await Promise.all(chain.map((used) => markUsed(request.docker, used)))
   return image.Id
 }
 

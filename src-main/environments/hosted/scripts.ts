@@ -14,9 +14,12 @@ export const marked = (id: string, script: string, home?: string) =>
 bash --norc -c ${quote(script)} 2>&3 3>&-
 printf '\\0${record.gone}\\0' >&3`
 
+/** macOS has no /proc. Its `ps` also shows this script, so the brackets keep the pattern from finding itself. */
 export const endProcesses = (id: string) => `
+mark='${markOf(id).replace('=', '[=]')}'
 for _ in {1..50}; do
-  found=$(grep -las ${markOf(id)} /proc/[0-9]*/environ)
+  if [[ -e /proc/self ]]; then found=$(grep -las "$mark" /proc/[0-9]*/environ)
+  else found=$(ps -AEww -o pid= -o command= | grep "$mark" | awk '{ print $1 }'); fi
   [[ $found ]] || break
   kill -KILL \${found//[^0-9$'\\n']/} 2>/dev/null
 done; :`

@@ -41,7 +41,7 @@ __botyard_state() {
 __botyard_done() {
   builtin set +e
   builtin local __botyard_newest=0 __botyard_skip
-  IFS=' ' builtin read -r __botyard_skip{,,,} __botyard_newest </proc/loadavg
+  [[ ! -e /proc/self ]] || IFS=' ' builtin read -r __botyard_skip{,,,} __botyard_newest </proc/loadavg
   __botyard_state
   builtin printf '${record.done}%d %d %d\\0' "$1" $$ "$__botyard_newest" >&${RECORDS}
   ${printMarker(nonce)}
@@ -56,12 +56,15 @@ export const commandLines = (command: string) =>
 /**
  * Kills the shell and all that it started after the process `mark`, sparing older background jobs. Each victim is
  * frozen when found, so none can fork out of reach. It uses only builtins, since the process limit may be used up.
+ * macOS has no /proc, so there it kills all that is below the shell.
  */
 export const killCommand = (shell: number, mark: number) => `
 fields() { read -r stat <"$1" && set -- \${stat##*) } && parent=$2 session=$4; }
 fields /proc/${shell}/stat && ours=$session || ours=none
 kill -STOP ${shell}
 victims=' ' found=1
+below() { for child in $(pgrep -P $1); do kill -STOP $child; victims+="$child "; below $child; done; }
+[[ -e /proc/self ]] || { below ${shell}; found=0; }
 while ((found)); do
   found=0
   read -r _ _ _ _ newest </proc/loadavg

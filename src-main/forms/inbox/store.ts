@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import { constants, existsSync, readFileSync, statSync } from 'node:fs'
-import { copyFile, link, mkdir, rename, rm, writeFile } from 'node:fs/promises'
+import { copyFile, link, mkdir, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { z } from 'zod'
@@ -11,6 +11,7 @@ import { readingSchema, waySchema, type DocumentSummary } from '../../contract/i
 import { writeFileAtomic } from '../../platform/atomic-write.ts'
 import { ifExists, namesIn } from '../../platform/files.ts'
 import { isNewerFormat, parseStored, recall, remember, storedJson } from '../../platform/stored-format.ts'
+import { rename } from '../../platform/rename.ts'
 import { cellsOf, tallyOf } from '../common/form-checks.ts'
 import { contentKeyOf, wordingIn } from '../common/kinds.ts'
 

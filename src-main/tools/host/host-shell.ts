@@ -6,6 +6,7 @@ import type { CommandResult, ExecuteOptions } from '../../agent/environment.ts'
 import { messageOf, orUndefined } from '../../contract/errors.ts'
 import { onAbort } from '../../platform/async.ts'
 import { errorCode } from '../../platform/files.ts'
+import { AS_GROUP, signalAll } from '../../platform/process-group.ts'
 
 /** What programs need to work at all. The rest of Botyard's environment may hold keys. */
 const INHERITED =
@@ -80,9 +81,7 @@ export class HostShell {
         cwd,
         env: { ...this.variables, PWD: cwd },
         stdio: ['ignore', 'pipe', 'pipe', onReport ? 'pipe' : 'ignore'],
-        // A group of its own, so that all that it starts can be ended with it.
-        detached: process.platform !== 'win32',
-        windowsHide: true,
+        ...AS_GROUP,
       })
       if (child.pid === undefined) await once(child, 'spawn')
     } catch (error) {
@@ -111,18 +110,18 @@ export class HostShell {
     await Promise.race([closed, delay(LINGER_MS).then(() => setImmediate())])
     isGoing = false
     // The number of a group with no one left in it may be given to another.
-    if (signalGroup(child, 0)) this.started.add(child)
+    if (hasGroup(child)) this.started.add(child)
     signal.throwIfAborted()
     return { exitCode: exitCode ?? KILLED, timedOut }
   }
 }
 
-function signalGroup({ pid }: ChildProcess, signal: 'SIGKILL' | 0): boolean {
-  return orUndefined(() => pid !== undefined && process.kill(-pid, signal)) ?? false
+function hasGroup({ pid }: ChildProcess): boolean {
+  return orUndefined(() => pid !== undefined && process.kill(-pid, 0)) ?? false
 }
 
 function end(child: ChildProcess): void {
-  if (!signalGroup(child, 'SIGKILL')) child.kill('SIGKILL')
+  signalAll(child, 'SIGKILL')
   // A process that has left the group would hold these open, and Botyard with them.
   for (const stream of child.stdio) stream?.destroy()
 }
