@@ -200,3 +200,23 @@ describe.each([
     if (name !== 'builtin') expect(await leftovers(home)).toEqual([])
   })
 })
+
+describe('a rate limit', () => {
+  const run = async (script, ...flags) => {
+    const { botyard, server } = await cliWith(script)
+    return { server, ...(await botyard('run', 'Go', '--bot', 'reading', '--sandbox', 'builtin', ...flags)) }
+  }
+
+  test('is waited out, and costs no step', async () => {
+    const answers = [...Array(5).fill({ status: 429 }), { text: 'At last' }]
+    const { stdout, stderr } = await run(() => answers.shift(), '--max-iterations', '1')
+    expect(stdout).toBe('At last\n')
+    expect(stderr).toContain('is limiting requests. Asking again in 1 s.')
+  })
+
+  test('that outlasts the run’s time ends it at once', async () => {
+    const { stderr, server } = await run(() => ({ status: 429, retryAfter: 7200 }))
+    expect(stderr).toContain('asks for a wait of 7200 seconds')
+    expect(server.requests).toHaveLength(1)
+  })
+})

@@ -1,11 +1,8 @@
 import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { connect, createServer, type Socket } from 'node:net'
 import { join } from 'node:path'
-import { createServer as createTlsServer } from 'node:tls'
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { sweep, abandonedContainer } from '../src-main/environments/docker/abandoned.ts'
 import { connectDocker } from '../src-main/environments/docker/connect.ts'
@@ -14,29 +11,11 @@ import { thisMachine } from '../src-main/environments/docker/endpoints.ts'
 import { dockerRecord } from '../src-main/environments/records.ts'
 import { cliWith, commands } from './support/cli.ts'
 import { baseImage, dockerClient, ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
+import { relay } from './support/engine-relay.ts'
 import { environmentContract } from './support/environment-contract.ts'
 import { collect, started } from './support/environments.ts'
 import { startListener } from './support/listener.ts'
 import { scratchFolder, writeFiles } from './support/scratch.ts'
-
-/** The local engine at a port on the loopback, for as long as the test lasts. */
-async function relay(tls?: object) {
-  const path = (await connectDocker()).host.replace(/^\w+:\/\//, '')
-  const clients = new Set<Socket>()
-  function forward(client: Socket) {
-    const engine = connect({ path, allowHalfOpen: true })
-    clients.add(client)
-    client.pipe(engine).pipe(client)
-    client.on('error', () => {}).on('close', () => engine.destroy())
-    engine.on('error', () => client.destroy())
-  }
-  const options = { allowHalfOpen: true, noDelay: true, ...tls }
-  const server = (tls ? createTlsServer(options, forward) : createServer(options, forward)).listen(0, '127.0.0.1')
-  const cut = () => clients.forEach((client) => client.destroy())
-  onTestFinished(() => void server.close(cut))
-  await once(server, 'listening')
-  return { host: `tcp://127.0.0.1:${server.address().port}`, cut }
-}
 
 /** One that signs itself, so it serves as the authority, the server's and the client's. */
 function certificate() {

@@ -49,12 +49,16 @@ jobs:
           npm test
 
       # The rest of the suite needs Linux: Docker, an sshd, D-Bus, and POSIX permissions and signals.
-      - name: The tests that need only Node
+      - name: The built-in sandbox, changes, models, forms and a journey in the window
         if: runner.os != 'Linux'
+        env:
+          BOTYARD_TEST_SKIP_DOCKER: '1'
         run: |
           npm run build
           npx vitest run src-renderer/ src-main/contract/ src-main/agent/ src-main/forms/export/ \
-            models/chat-stream models/json-reply models/providers scheduler/timing e2e/forms.test.ts
+            src-main/changes/ src-main/environments/builtin/ src-main/environments/contract src-main/platform/ \
+            models/chat-stream models/json-reply models/providers models/imperfect automations/timing e2e/forms.test.ts
+          npx playwright test --project=window -g 'applied when the run ends are undone'
 
       - uses: actions/upload-artifact@v4
         if: failure()

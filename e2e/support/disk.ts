@@ -26,3 +26,5 @@ export function traitsOf(disk: string) {
 export const disk = traitsOf(tmpdir())
 /** For a test of links, modes, owners or pipes. */
 export const lacksUnixFiles = !disk.hasLinks || !disk.hasModes
+/** For a test that takes what a POSIX shell does as the truth. */
+export const lacksShell = process.platform === 'win32'

@@ -3,6 +3,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSy
 import { dirname, join } from 'node:path'
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
+import { lacksUnixFiles } from './disk.ts'
 import { collect, started } from './environments.ts'
 import { scratchFolder, writeFiles } from './scratch.ts'
 
@@ -31,7 +32,7 @@ export function environmentContract({
   const files = { 'a.txt': 'one\n', 'gone.txt': 'two\n', 'd/inner.txt': 'three\n', 'same/kept.txt': 'four\n' }
   const rampage = 'echo more >>a.txt && rm gone.txt && mv d e && mkdir d && echo new >same/new.txt && chmod 700 a.txt'
 
-  test('a file is read as the bot sees it, up to a limit', async () => {
+  test.skipIf(lacksUnixFiles)('a file is read as the bot sees it, up to a limit', async () => {
     const bytes = randomBytes(3_000_000)
     const outside = join(scratchFolder({ 'private.txt': 'mine' }), 'private.txt')
     const folder = scratchFolder({ ...files, 'd/scan.bin': bytes, 'd/more.bin': Buffer.alloc(bytes.length + 1) })
@@ -77,7 +78,7 @@ export function environmentContract({
     expect(snapshot(folder)).toEqual(before)
   })
 
-  test("a seed is there from the start, and counts as the bot's change", async () => {
+  test.skipIf(lacksUnixFiles)("a seed is there from the start, and counts as the bot's change", async () => {
     const folder = scratchFolder(files)
     const before = snapshot(folder)
     async function* seed() {
@@ -99,7 +100,10 @@ export function environmentContract({
   })
 
   test.each(['read-only', 'review', 'read-write'])('%s takes a path with odd characters', async (access) => {
-    const folder = scratchFolder({ 'résumé, v2.txt': 'ça va' }, `C: Über 'scans' "$x",ro`)
+    const folder = scratchFolder(
+      { 'résumé, v2.txt': 'ça va' },
+      lacksUnixFiles ? `Über 'scans' $x,ro` : `C: Über 'scans' "$x",ro`,
+    )
     const { outputOf, notices, real } = await started(open, { folder, access })
     expect(await outputOf('pwd; cat *')).toBe(`${real(`/workdir/C: Über 'scans' "$x",ro`)}\nça va`)
     if (!foldersOnly && !copiesOddPaths) expect(notices).toEqual([])
@@ -132,7 +136,7 @@ export function environmentContract({
       expect(await collect(remains.folder())).toMatchObject({ 'e/inner.txt': 'three\n', 'gone.txt': '<absent>' })
     } else {
       expect(readFileSync(join(folder, 'e/inner.txt'), 'utf8')).toBe('three\n')
-      expect(statSync(join(folder, 'same/new.txt')).uid).toBe(process.geteuid())
+      expect(statSync(join(folder, 'same/new.txt')).uid).toBe(process.geteuid?.() ?? 0)
     }
   })
 
@@ -147,7 +151,7 @@ export function environmentContract({
     expect(await collect((await environment.halt()).outputs())).toEqual({ 'sub/é.md': 'report\n' })
   })
 
-  test("copies are exact, are the bot's to change, and leave the originals alone", async () => {
+  test.skipIf(lacksUnixFiles)("copies are exact, are the bot's to change, and leave the originals alone", async () => {
     const bytes = randomBytes(200_000)
     const source = scratchFolder({ 'data.bin': bytes, 'docs/a b.txt': 'text\r\n' }, 'extra, ü')
     const before = snapshot(source)

@@ -17,3 +17,4 @@ export const small = (name: string, env = {}) => ({
   args: [here('mcp-server.js')],
   env,
 })
+export const newest = { name: 'newest', command: process.execPath, args: [here('mcp-newest-server.js')] }

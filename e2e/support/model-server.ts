@@ -62,6 +62,11 @@ export async function startModelServer(script: Script) {
       return ollamaPull(catalog, await json(request), response)
     if (url.pathname === '/api/show' && request.method === 'POST')
       return void response.end(JSON.stringify(ollamaShow(catalog)))
+    const described = catalog.hosted.find((id) => url.pathname === `/v1/models/${id}`)
+    if (described) {
+      const info = { type: 'model', id: described, max_input_tokens: catalog.contextLength }
+      return void response.setHeader('content-type', 'application/json').end(JSON.stringify(info))
+    }
     const listing = request.method === 'GET' && listingFor(url, request)
     if (listing) {
       listings.push({ url: url.pathname + url.search, headers: request.headers })

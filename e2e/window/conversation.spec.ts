@@ -1,3 +1,4 @@
+import { dirname } from 'node:path'
 import { botRow, chooseBotAction, summaryIn } from '../support/bots-screen.ts'
 import { callOf, replies } from '../support/calls.ts'
 import { startListener } from '../support/listener.ts'
@@ -144,4 +145,44 @@ test('a new host holds the connection until it is allowed or refused, and the re
   await checkState(page, 'bots-hosts')
   await button(page, `Remove ${wanted.host}`).click()
   await expect(summaryIn(page)).not.toContainText(wanted.host)
+})
+
+test('a rate limit is counted down, and Stop ends the wait', async ({ workspace, launch }) => {
+  await setUpBot(workspace)
+  const launched = await launch(() => ({ status: 429, retryAfter: 600 }))
+  const { page, model } = launched
+  await runTask(launched, workspace, 'Count', 'Running')
+  const steps = region(page, 'Steps')
+  await expect(steps).toContainText(/limiting requests\. Asking again in 9:5\d/)
+  await checkState(page, 'run-rate-limit')
+  await page.getByRole('button', { name: 'Stop', exact: true }).click()
+  await expectStatus(page, 'Stopped')
+  await expect(steps).not.toContainText('Asking again')
+  expect(model.requests).toHaveLength(1)
+})
+
+test('a notification that cannot be shown makes the window flash, and a dialog opens where the last one ended', async ({
+  workspace,
+  launch,
+}) => {
+  await setUpBot(workspace)
+  const answer = heldReply({ text: 'Done.' })
+  const launched = await launch(repliesTo({ Count: [answer] }))
+  const { app, page } = launched
+  await runTask(launched, workspace, 'Count', 'Running')
+  await openScreen(page, 'Forms')
+  await app.evaluate(({ BrowserWindow, Notification, dialog }) => {
+    Notification.prototype.show = function () {
+      this.emit('failed', {}, 'The app is not signed.')
+    }
+    BrowserWindow.getAllWindows()[0].flashFrame = (on) => (globalThis.isFlashing = on)
+    dialog.showOpenDialog = async (_, { defaultPath }) => ((globalThis.openedAt = defaultPath), { canceled: true })
+  })
+  answer.release()
+  await expect.poll(() => app.evaluate(() => globalThis.isFlashing)).toBe(true)
+  await page
+    .getByRole('button', { name: /^(Add|Choose) files/ })
+    .first()
+    .click()
+  await expect.poll(() => app.evaluate(() => globalThis.openedAt)).toBe(dirname(workspace.folder))
 })

@@ -103,11 +103,13 @@ test('the sandbox is set up, and a config broken meanwhile is shown and not over
 }) => {
   const { page } = await launch(undefined, { DOCKER_HOST: `unix://${workspace.home}/no-docker.sock` })
   await page.getByRole('contentinfo').getByRole('button', { name: 'Docker is not available' }).click()
-  await expect(page.getByRole('group', { name: 'Docker' })).toContainText('or correct DOCKER_HOST')
+  await expect(page.getByText('correct DOCKER_HOST')).toBeHidden()
+  await page.getByRole('group', { name: 'Docker' }).getByText('Details').click()
+  await expect(page.getByText('correct DOCKER_HOST')).toBeVisible()
   await checkState(page, 'settings-no-docker')
 
   await page.getByRole('radio', { name: /Automatic/ }).click()
-  await expect(page.getByRole('contentinfo')).toContainText('Built-in sandbox, without Docker')
+  await expect(page.getByRole('contentinfo')).toContainText('Built-in sandbox')
   await page.getByLabel('Memory').fill('8')
   await page.keyboard.press('Enter')
   await expect(page.getByRole('alert')).toContainText('at least 64')

@@ -72,7 +72,9 @@ async function control(service, verb, folder, signal) {
   }
 }
 
+/** Only those, so that the variables of two services can be joined. */
 function variablesIn(exports) {
-  const { stdout } = spawnSync('bash', ['-c', `${exports}\nenv -0`], { encoding: 'utf8' })
-  return Object.fromEntries(stdout.split('\0').flatMap((entry) => (entry ? [entry.split(/=(.*)/s, 2)] : [])))
+  const { stdout } = spawnSync('bash', ['-c', `env -0; printf '\\1'\n${exports}\nenv -0`], { encoding: 'utf8' })
+  const [before, after] = stdout.split('\x01').map((list) => list.split('\0'))
+  return Object.fromEntries(after.filter((entry) => !before.includes(entry)).map((entry) => entry.split(/=(.*)/s, 2)))
 }

@@ -60,6 +60,10 @@ export class Budget {
     return Math.min(...this.line.map(({ limits, iterations }) => (limits.max_tool_iterations ?? Infinity) - iterations))
   }
 
+  get millisecondsLeft(): number {
+    return Math.min(...this.line.map(({ time }) => time.most - time.used))
+  }
+
   get limitsCost(): boolean {
     return this.line.some(({ limits }) => limits.max_cost_usd !== undefined)
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { messageOf } from '../contract/errors.ts'
 import type { Observation, ToolCall } from '../contract/run-events.ts'
+import { coerce } from './coerce.ts'
 import type { ToolSpec } from './model.ts'
 import type { Tool, ToolResult } from './tool.ts'
 
@@ -44,7 +45,7 @@ export function prepareCall({ tools, signal, approve }: Caller, call: ToolCall, 
   if (!tool) return refuse(`There is no tool "${call.name}". You have: ${tools.map(({ name }) => name).join(', ')}.`)
 
   try {
-    const input = tool.input.parse(JSON.parse(call.arguments.trim() || '{}'))
+    const input = tool.input.parse(coerce(JSON.parse(call.arguments.trim() || '{}'), specOf(tool).parameters))
     const summary = tool.summarize(input)
     const run = async () => {
       const refusal = tool.refuse?.(input)

@@ -46,7 +46,7 @@ function agentWith(...replies) {
 }
 
 test('answers each call in order, and tells the model what was wrong with one', async () => {
-  const calls = [call('echo', '{"text":"hi"}'), call('echo', '{"text":1}'), call('echo', '{"te'), call('eco', '{}')]
+  const calls = [call('echo', '{"text":"hi"}'), call('echo', '{"text":true}'), call('echo', '{"te'), call('eco', '{}')]
   const { agent, ran, sent } = agentWith({ calls }, { text: 'Done.' })
   expect(await runAgent(agent, 'Go')).toBe('Done.')
   expect(ran).toEqual(['hi'])

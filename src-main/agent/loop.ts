@@ -27,6 +27,7 @@ export interface Agent extends Caller {
 const MAX_RETRIES = 3
 const RETRY_DELAY_MS = 200
 const LONG_WAIT_SECONDS = 10
+const LONGEST_WAIT_MS = 24 * 3_600_000
 
 const OTHER_MODEL = 'Run again, or choose a more capable model.'
 const FLAWS = {
@@ -152,14 +153,21 @@ class Loop {
     signal.throwIfAborted()
     budget.spendIteration()
     emit({ type, ...sentIn(request) })
-    const askedAt = performance.now()
+    let askedAt = performance.now()
+    const mayWait = (milliseconds: number) => {
+      if (milliseconds >= Math.min(budget.millisecondsLeft, LONGEST_WAIT_MS)) return false
+      emit({ type: 'reply.delayed', until: Date.now() + milliseconds })
+      askedAt = performance.now() + milliseconds
+      return true
+    }
     try {
-      const reply = await model.reply({ ...request, signal })
+      const reply = await model.reply({ ...request, signal, mayWait })
       const estimate = () => ({ inputTokens: tokens, outputTokens: sizeOf([reply.message]) })
       return { reply, charge: this.charge({ usage: reply.usage ?? estimate(), estimated: !reply.usage || undefined }) }
     } catch (error) {
       // A reply that had begun is billed, though its count never arrives.
-      const hadBegun = signal.aborted || toProblem(error).code === 'model-stream-broken'
+      const hadBegun =
+        (signal.aborted && askedAt <= performance.now()) || toProblem(error).code === 'model-stream-broken'
       const charge = hadBegun ? this.charge({ usage: { inputTokens: tokens, outputTokens: 0 }, estimated: true }) : {}
       emit({ type: 'reply.failed', ...charge })
       const seconds = Math.round((performance.now() - askedAt) / 1000)

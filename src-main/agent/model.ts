@@ -32,6 +32,8 @@ export interface ModelRequest {
   tools: readonly ToolSpec[]
   signal: AbortSignal
   onDelta: (part: 'text' | 'reasoning', text: string) => void
+  /** Asked when the server turns the request away for now. After the wait, the reply begins afresh. */
+  mayWait?: (milliseconds: number) => boolean
 }
 
 export interface Reply {

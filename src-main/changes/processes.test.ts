@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { lacksUnixFiles } from '../../e2e/support/disk.ts'
+import { lacksShell, lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { reviewChild } from '../../e2e/support/review-child.ts'
 import { absent, botLeaves, directory, file, pathsIn, recordRun, textOf, treeOf } from '../../e2e/support/review.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
@@ -22,7 +22,7 @@ async function recordForUser(folder, entries) {
   return run
 }
 
-describe('a process that is killed after any of its writes', () => {
+describe.skipIf(lacksShell)('a process that is killed after any of its writes', () => {
   async function mixedRun() {
     const folder = scratchFolder({ edited: 'old', 'gone/a': 'a', 'was-folder/b': 'b', 'was-file': 'c' })
     const { tree, entries } = await botLeaves(

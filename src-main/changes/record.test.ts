@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, w
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
-import { lacksUnixFiles } from '../../e2e/support/disk.ts'
+import { lacksShell, lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { absent, botLeaves, directory, file, link, pathsIn, recordRun } from '../../e2e/support/review.ts'
 import { runBegins, streamOf, summaryOf, textOf, treeOf } from '../../e2e/support/review.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
@@ -157,7 +157,7 @@ test.each([
   expect(textOf(store, 'changes.json')).toBe(text)
 })
 
-describe('a follow-up', () => {
+describe.skipIf(lacksShell)('a follow-up', () => {
   async function firstRun() {
     const folder = scratchFolder({ a: 'old', b: 'old', 'gone/c': 'c', 'gone/d': 'd' })
     const { changes } = await recordRun(folder, [file('a', 'first'), file('b', 'first'), absent('gone')])

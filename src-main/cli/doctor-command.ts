@@ -17,6 +17,7 @@ interface Finding {
   code?: string
   message: string
   hint?: string
+  details?: string
 }
 
 const marks = { ok: '✓', warning: '!', failed: '✗' }
@@ -30,8 +31,8 @@ export function addDoctorCommand(program: Command, engine: Engine): void {
     const findings = await examine(engine)
     if (json) printJson(findings)
     else
-      for (const { name, status, message, hint } of findings)
-        print(`${marks[status]} ${name}: ${message}${hint ? `\n  ${hint}` : ''}`)
+      for (const { name, status, message, hint, details } of findings)
+        print(`${marks[status]} ${name}: ${[message, hint, details].filter(Boolean).join('\n  ')}`)
     process.exitCode = findings.some(({ status }) => status === 'failed') ? 1 : 0
   })
 }

@@ -26,8 +26,8 @@ export function report(text: string): void {
   process.stderr.write(plain(text))
 }
 
-export function reportProblem({ message, hint }: Problem): void {
-  report(`Error: ${message}\n${hint ? `${hint}\n` : ''}`)
+export function reportProblem({ message, hint, details }: Problem): void {
+  report(`Error: ${message}\n${hint ? `${hint}\n` : ''}${details ? `Details: ${details}\n` : ''}`)
 }
 
 export const escaped = (character: string) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`
@@ -63,6 +63,10 @@ export async function saveResult(files: UserFiles, file: string, content: Uint8A
 export function showEvent(event: RunEvent): void {
   if (event.type === 'approval.resolved' && event.timedOut) report('\nNo answer came in time.\n')
   if (event.type === 'notice') reportNotice(event.level, event.text)
+  if (event.type === 'reply.delayed') {
+    const seconds = Math.ceil((event.until - event.at) / 1000)
+    reportNotice('info', `The model's provider is limiting requests. Asking again in ${seconds} s.`)
+  }
   if (event.type === 'host.refused')
     reportNotice('warning', `The bot was not let through to ${event.host}. ${event.text}`)
   // The last reply is the result, and goes to standard output.

@@ -3,19 +3,23 @@ export interface Problem {
   code: string
   message: string
   hint?: string
+  /** The raw cause, for someone who knows the system. */
+  details?: string
 }
 
 /** A failure that a user can act on: `message` says what is wrong and `hint` what to do about it. */
 export class BotyardError extends Error {
   override name = 'BotyardError'
+  readonly details?: string
 
   constructor(
     readonly code: string,
     message: string,
     readonly hint?: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { details?: string },
   ) {
     super(message, options)
+    this.details = options?.details
   }
 }
 
@@ -31,7 +35,10 @@ export function messageOf(error: unknown): string {
 }
 
 export function toProblem(error: unknown): Problem {
-  if (error instanceof BotyardError) return { code: error.code, message: error.message, hint: error.hint }
+  if (error instanceof BotyardError) {
+    const { code, message, hint, details } = error
+    return { code, message, hint, ...(details && { details }) }
+  }
   if (isDiskFull(error)) {
     const message = error.path ? `The disk that holds ${error.path} is full.` : 'The disk is full.'
     return { code: 'disk-full', message, hint: 'Free some space, then try again.' }

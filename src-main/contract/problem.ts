@@ -6,4 +6,5 @@ export const problemSchema: z.ZodType<Problem, Problem> = z.object({
   code: z.string(),
   message: z.string(),
   hint: z.string().optional(),
+  details: z.string().optional(),
 })

@@ -119,6 +119,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('reply.started', sent),
   event('reply.delta', { part: z.enum(['text', 'reasoning']), text: z.string() }),
   /** With a `correction`, the reply was of no use, and the model was told that. */
+  /** The server turned the request for a reply or a summary away. It is sent again at this time. */
+  event('reply.delayed', { until: z.number() }),
   event('reply.finished', {
     text: z.string(),
     calls: z.array(toolCallSchema),

@@ -20,8 +20,8 @@ export type Step = { id: number; open: boolean; depth: number } & (
   | { kind: 'notice'; level: 'info' | 'warning'; text: string }
   | { kind: 'preparation'; preparation: Preparation; status?: 'ok' | 'failed' | 'cached' }
   /** `final` marks the reply that is the run's result. */
-  | { kind: 'reply'; text: string; reasoning: string; final: boolean; correction?: string }
-  | { kind: 'summary'; text: string }
+  | { kind: 'reply'; text: string; reasoning: string; final: boolean; correction?: string; waitsUntil?: number }
+  | { kind: 'summary'; text: string; waitsUntil?: number }
   /** The user typed it during the run. */
   | { kind: 'message'; text: string; isRead: boolean }
   | { kind: 'question'; question: Question; answer?: string }
@@ -138,6 +138,10 @@ function effectOf(event: RunEvent, state: RunState): Partial<RunState> {
       return { steps: [...steps, { ...opened, kind: 'reply', text: '', reasoning: '', final: false }] }
     case 'reply.delta':
       return { steps: amend(steps, 'reply', (reply) => ({ [event.part]: reply[event.part] + event.text })) }
+    case 'reply.delayed': {
+      const afresh = amend(steps, 'reply', () => ({ text: '', reasoning: '', waitsUntil: event.until }))
+      return { steps: amend(afresh, 'summary', () => ({ waitsUntil: event.until })) }
+    }
     case 'reply.finished': {
       const { text, calls, correction } = event
       const final = depth === 0 && calls.length === 0 && !correction

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import {
   Client,
+  ProtocolError,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
@@ -34,7 +35,7 @@ export class Connection {
   tools: RemoteTool[] = []
   /** Called when it ends by itself. */
   onLost?: (problem: Problem) => void
-  private readonly client = new Client({ name: 'botyard', version })
+  private client = new Client({ name: 'botyard', version })
   private readonly redactor: Redactor
   private readonly closed = new AbortController()
   private transport?: ProcessTransport | StreamableHTTPClientTransport
@@ -45,15 +46,28 @@ export class Connection {
     this.redact = this.redactor.text
   }
 
+  /** The older handshake goes first, since some servers that know only it end or fall silent at the newer. */
   async open(): Promise<void> {
+    const timeout = this.launch.startupSeconds * 1000
+    try {
+      await this.connect(timeout)
+    } catch (error) {
+      const wasRefused = error instanceof ProtocolError || (error instanceof SdkHttpError && error.status === 400)
+      if (!wasRefused) throw error
+      await this.transport?.close()
+      this.client = new Client({ name: 'botyard', version }, { versionNegotiation: { mode: 'auto' } })
+      await this.connect(timeout)
+    }
+    await this.listTools(timeout)
+  }
+
+  private async connect(timeout: number): Promise<void> {
     const { signal } = this.closed
     const transport = await this.createTransport()
     signal.throwIfAborted()
     this.transport = transport
-    this.client.onclose = () => signal.aborted || this.onLost?.(this.explain(new Error('The connection was closed')))
-    const timeout = this.launch.startupSeconds * 1000
     await this.client.connect(transport, { timeout, signal })
-    await this.listTools(timeout)
+    this.client.onclose = () => signal.aborted || this.onLost?.(this.explain(new Error('The connection was closed')))
   }
 
   /** The SDK walks the pages. A tool that runs only as a task cannot be called. */

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { SdkError, SdkErrorCode } from '@modelcontextprotocol/client'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { everything, everythingScript, small } from '../../e2e/support/mcp.ts'
+import { everything, everythingScript, newest, small } from '../../e2e/support/mcp.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { Workspace } from '../workspace/workspace.ts'
 import { Connection } from './connection.ts'
@@ -245,4 +245,12 @@ test('a connection outlives its run, follows the config, and leaves no process b
   await supplier.servers.close()
   expect(isRunning(pids[1])).toBe(false)
   await expect.poll(() => isRunning(pids[2]), PATIENTLY).toBe(false)
+})
+
+test('a server that refuses the older handshake is greeted with the newer', async () => {
+  const { configure, begin, warnings } = setUp()
+  configure([newest])
+  const { names, call } = await begin()
+  expect([warnings, names]).toEqual([[], [expect.stringContaining('greet')]])
+  expect(await call(names[0])).toMatchObject({ status: 'ok', text: 'Hello' })
 })

@@ -6,7 +6,9 @@ import type { Usage } from '../contract/spending.ts'
 import type { BareModel, ModelSettings } from './bare-model.ts'
 import { FilteredReply, rejectsParameter, UnfinishedStream } from './failures.ts'
 import { argumentsObject, base64Of, completeCall, nativeContent, type NativeContent } from './messages.ts'
+import { contextWindowOf } from './prices.ts'
 import { concessions, providerFetch, requestHeaders } from './requests.ts'
+import { notTaken } from './server-wording.ts'
 
 type Block = Anthropic.ContentBlockParam
 type Native = NativeContent<Block[]>
@@ -15,6 +17,7 @@ type SignedBlocks = (message: AssistantMessage) => Block[] | undefined
 
 /** The API has no default, and thinking counts against the limit. */
 const DEFAULT_MAX_TOKENS = 16_000
+const FACTS_PATIENCE_MS = 10_000
 
 /** A history from a log has lost its thinking, and a summary may void the signatures of what follows it. */
 const REFUSED_THINKING =
@@ -42,7 +45,11 @@ export function anthropicClient(settings: ModelSettings): Anthropic {
 export function createModel(settings: ModelSettings): BareModel {
   const client = anthropicClient(settings)
   const native: Native = nativeContent(settings)
-  const attempt = concessions({ caching: /cache_control/ })
+  const attempt = concessions({
+    caching: /cache_control/,
+    effort: notTaken(/effort|output_config/),
+    thinking: notTaken(/thinking/),
+  })
   const refused = new WeakSet<Message>()
   const signedBlocks: SignedBlocks = (message) => (refused.has(message) ? undefined : native.read(message))
 
@@ -59,6 +66,8 @@ export function createModel(settings: ModelSettings): BareModel {
           // Writing to the cache costs extra, and a request with no tools has no sequel to read it.
           ...(tools.length > 0 && !without.has('caching') ? withCacheMarks(prompt) : prompt),
           ...samplingParams(sampling),
+          ...(without.has('effort') && { output_config: undefined }),
+          ...(without.has('thinking') && { thinking: undefined }),
           stream: true,
         },
         { signal },
@@ -66,7 +75,17 @@ export function createModel(settings: ModelSettings): BareModel {
     )
   }
 
+  let described: Anthropic.ModelInfo | null | undefined
+
   return {
+    // The price list lags behind new models.
+    async facts(signal) {
+      const options = { signal, maxRetries: 0, timeout: Math.min(settings.timeoutMs, FACTS_PATIENCE_MS) }
+      if (described === undefined && !contextWindowOf(settings))
+        described = await client.models.retrieve(settings.name, {}, options).catch(() => null)
+      return { contextWindow: described?.max_input_tokens ?? undefined }
+    },
+
     async reply(request) {
       const stream = await send(request, settings.sampling).catch((error: unknown) => {
         if (!rejectsParameter(error, REFUSED_THINKING)) throw error

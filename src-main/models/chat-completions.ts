@@ -7,7 +7,7 @@ import { apiFormats, type ApiFormat } from './known-providers.ts'
 import { argumentsJson, dataUrlOf, nativeContent } from './messages.ts'
 import { openAiClient } from './openai-client.ts'
 import { concessions } from './requests.ts'
-import { NO_SCHEMA } from './server-wording.ts'
+import { NO_SCHEMA, notTaken } from './server-wording.ts'
 
 /** Gemini refuses a turn whose first call has no signature, and takes this one for calls that it did not make. */
 const UNSIGNED_FOR_GEMINI = { google: { thought_signature: 'skip_thought_signature_validator' } }
@@ -21,6 +21,8 @@ const COMPLAINTS = {
   // Mistral. A picture from a tool comes in a user message.
   bridgeToUser: /role 'user' after role 'tool'/,
   noCaching: /cache_control/,
+  noEffort: notTaken(/reasoning.?effort|thinking/),
+  noTemperature: notTaken(/temperature/),
   noSchema: NO_SCHEMA,
 }
 type Conceded = ReadonlySet<keyof typeof COMPLAINTS>
@@ -61,9 +63,9 @@ export function createModel(settings: ModelSettings): BareModel {
               schema && !conceded.has('noSchema')
                 ? { type: 'json_schema', json_schema: { name: 'reply', schema } }
                 : undefined,
-            temperature: sampling.temperature,
+            temperature: conceded.has('noTemperature') ? undefined : sampling.temperature,
             [conceded.has('newerLimit') ? 'max_completion_tokens' : 'max_tokens']: sampling.max_new_tokens,
-            reasoning_effort: sampling.reasoning_effort as ReasoningEffort | undefined,
+            reasoning_effort: conceded.has('noEffort') ? undefined : (sampling.reasoning_effort as ReasoningEffort),
             ...(cachesOnRequest &&
               tools.length > 0 &&
               !conceded.has('noCaching') && { cache_control: { type: 'ephemeral' } }),

@@ -29,7 +29,7 @@ const protocols: Record<Protocol, () => Promise<{ createModel: (settings: ModelS
 export function splitModelId(id: string): { providerName: string; name: string } {
   const [, providerName, name] = /^([^/]+)\/(\S.*)$/.exec(id.trim()) ?? []
   if (providerName && name) return { providerName, name }
-  const hint = 'Write it as provider/name, such as openai/gpt-5 or ollama/qwen3:8b.'
+  const hint = 'Write it as provider/name, such as openai/gpt-5.6-terra or ollama/qwen3:8b.'
   throw new InputError('model-id-malformed', `"${id}" does not name a provider and a model.`, hint)
 }
 

@@ -1,5 +1,6 @@
 import { BotyardError, messageOf } from '../contract/errors.ts'
 import type { ModelSettings } from './bare-model.ts'
+import { isOutOfCredit, neverFits, rateLimitIn } from './rate-limits.ts'
 import { NO_TOOLS, OVERFLOW, presentable, REFUSED_PICTURE, statusOf } from './server-wording.ts'
 
 /** The stream closed before the protocol's own mark of a finished reply. */
@@ -27,7 +28,8 @@ export function explainFailure(error: unknown, settings: ModelSettings, sentPict
   const detail = presentable(serverWords(error) ?? messageOf(causes.at(-1)), secretsOf(settings.provider))
   const status = statusOf(error)
   return new BotyardError(
-    ...(explainContent(error, detail, settings, sentPictures) ??
+    ...(explainLimit(error, detail, settings) ??
+      explainContent(error, detail, settings, sentPictures) ??
       (status ? explainStatus(status, detail, settings) : explainBreakdown(causes, detail, settings))),
   )
 }
@@ -46,6 +48,23 @@ export function refusesTools(error: unknown): boolean {
 function mayBeAboutContent(error: unknown): boolean {
   const status = statusOf(error)
   return status ? [400, 404, 413, 415, 422, 500].includes(status) : causesOf(error).length === 1
+}
+
+function explainLimit(error: unknown, detail: string, { provider, name }: ModelSettings): Explanation | undefined {
+  const said = `It said: ${detail}`
+  if (isOutOfCredit(error)) {
+    const hint = 'Add credit or raise the quota at the provider, or choose another model.'
+    return ['model-quota', `The account at ${provider.name} has used up its quota. ${said}`, hint]
+  }
+  if (neverFits(error)) {
+    const hint = 'Split the task, or raise the limit at the provider.'
+    return ['model-context-full', `The conversation is too long for this account's limit on "${name}". ${said}`, hint]
+  }
+  const limit = rateLimitIn(error)
+  if (!limit) return undefined
+  const wait = limit.askedMs ? `, and asks for a wait of ${Math.ceil(limit.askedMs / 1000)} seconds` : ''
+  const hint = 'Go on later, allow the run more time, or choose another model.'
+  return ['model-rate-limited', `${provider.name} is limiting the rate of requests${wait}. ${said}`, hint]
 }
 
 function explainContent(
@@ -96,14 +115,6 @@ function explainStatus(status: number, detail: string, { provider, name, retries
   if (status === 404 || (status === 400 && /not a valid model|invalid model|unknown model/i.test(detail))) {
     const message = `${provider.name} has no model "${name}" at ${provider.endpoint}. ${said}`
     return ['model-unknown', message, `${findModelHint(provider.protocol, name)} If it is right, check the address.`]
-  }
-  if (status === 402 || /exceeded your current quota.*billing|credit balance/i.test(detail)) {
-    const hint = 'Add credit or raise the quota at the provider, or choose another model.'
-    return ['model-quota', `The account at ${provider.name} has used up its quota. ${said}`, hint]
-  }
-  if (status === 429) {
-    const hint = 'Wait a minute and run again, or raise retry_attempts under [llm] in config.toml.'
-    return ['model-rate-limited', `${provider.name} is limiting the rate of requests${attempts}. ${said}`, hint]
   }
   if (status >= 500) {
     const hint = 'The fault is on the server. Run again later, or choose another model.'

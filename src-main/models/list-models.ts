@@ -6,14 +6,17 @@ import { signedIn } from './tokens.ts'
 
 const PATIENCE_MS = 15_000
 
+/** Only Ollama tells a size. */
+type Listed = { name: string; bytes?: number }
+
 /** Asks the provider, once and without retries, since someone is waiting. */
-export async function listModels(provider: Provider): Promise<string[]> {
+export async function listModels(provider: Provider): Promise<Listed[]> {
   const settings: ModelSettings = { provider, name: 'its models', sampling: {}, retries: 0, timeoutMs: PATIENCE_MS }
   const signal = AbortSignal.timeout(PATIENCE_MS)
   try {
     const listed = await signedIn(provider, signal, () => namesAt(settings, signal))
-    const names = listed.filter((name) => typeof name === 'string')
-    return [...new Set(names)].sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    const named = new Map(listed.filter(({ name }) => typeof name === 'string').map((model) => [model.name, model]))
+    return [...named.values()].sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }))
   } catch (error) {
     const { name, endpoint } = provider
     if (signal.aborted) {
@@ -26,24 +29,24 @@ export async function listModels(provider: Provider): Promise<string[]> {
   }
 }
 
-async function namesAt(settings: ModelSettings, signal: AbortSignal): Promise<unknown[]> {
+async function namesAt(settings: ModelSettings, signal: AbortSignal): Promise<Listed[]> {
   const { protocol, format } = settings.provider
   if (protocol === 'ollama') {
     const { ollamaClient } = await import('./ollama-chat.ts')
-    return (await ollamaClient(settings, signal).list()).models.map(({ name }) => name)
+    return (await ollamaClient(settings, signal).list()).models.map(({ name, size }) => ({ name, bytes: size }))
   }
   if (protocol === 'messages') {
     const { anthropicClient } = await import('./anthropic-messages.ts')
     const request = anthropicClient(settings).models.list({ limit: 1000 }, { signal })
     const names = []
-    for await (const page of requireList(await request).iterPages()) names.push(...page.data.map(({ id }) => id))
-    return names
+    for await (const page of requireList(await request).iterPages()) names.push(...page.data)
+    return names.filter(({ lifecycle }) => lifecycle !== 'retired').map(({ id }) => ({ name: id }))
   }
   const { openAiClient } = await import('./openai-client.ts')
   const { data } = requireList(await openAiClient(settings).models.list({ signal }))
   // Azure lists what could be deployed, while a request names a deployment.
   if (protocol === 'azure-responses') return []
-  return data.map(({ id }) => (format === 'google' ? id.replace(/^models\//, '') : id))
+  return data.map(({ id }) => ({ name: format === 'google' ? id.replace(/^models\//, '') : id }))
 }
 
 /** The SDKs take any answer, even a web page, for an empty list. */

@@ -7,8 +7,9 @@ import type { BareModel, ModelSettings } from './bare-model.ts'
 import { UnfinishedStream } from './failures.ts'
 import { isOllamaCloud } from './known-providers.ts'
 import { argumentsObject, completeCall, hasPictures, nativeContent, type NativeContent } from './messages.ts'
+import { asksToWait } from './rate-limits.ts'
 import { concessions, providerFetch } from './requests.ts'
-import { NO_SCHEMA, OVERFLOW } from './server-wording.ts'
+import { NO_SCHEMA, notTaken, OVERFLOW } from './server-wording.ts'
 
 /** The model's thinking. */
 type Native = NativeContent<string>
@@ -32,7 +33,8 @@ export function ollamaClient(settings: ModelSettings, signal: AbortSignal): Olla
 export function createModel(settings: ModelSettings): BareModel {
   const { name: model, sampling } = settings
   const native: Native = nativeContent(settings)
-  const attempt = concessions({ schema: NO_SCHEMA })
+  const attempt = concessions({ schema: NO_SCHEMA, level: notTaken(/think value/), thinking: notTaken(/think/) })
+  const think = thinkLevel(sampling.reasoning_effort)
   let shown: Shown | undefined
 
   async function show(signal: AbortSignal): Promise<Shown> {
@@ -64,7 +66,7 @@ export function createModel(settings: ModelSettings): BareModel {
           ],
           tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
           format: without.has('schema') ? undefined : schema,
-          think: thinkLevel(sampling.reasoning_effort),
+          think: without.has('thinking') ? undefined : without.has('level') ? Boolean(think) : think,
           options: {
             num_ctx: contextWindow(settings, shown),
             temperature: sampling.temperature,
@@ -165,7 +167,7 @@ export function ollamaFetch({ provider, retries, timeoutMs }: ModelSettings, sto
 
   const retrying = withRetries(attempt, {
     async retryOn(retriesSoFar, _error, response) {
-      const passing = !response || response.status === 408 || response.status === 429 || response.status >= 500
+      const passing = !response || response.status === 408 || (response.status >= 500 && !asksToWait(response))
       if (!passing || retriesSoFar >= retries || stop.aborted) return false
       // Some versions report an overflow as a fault of their own.
       if (OVERFLOW.test((await response?.clone().text()) ?? '')) return false
@@ -181,7 +183,8 @@ export function ollamaFetch({ provider, retries, timeoutMs }: ModelSettings, sto
   return async (url, init) => {
     const response = await retrying(url, init)
     // Left to the SDK, an error that is not JSON is announced on standard output, where results go.
-    if (!response.ok) throw Object.assign(new Error(await errorText(response)), { status: response.status })
+    const { ok, status, headers } = response
+    if (!ok) throw Object.assign(new Error(await errorText(response)), { status, headers })
     return response
   }
 }

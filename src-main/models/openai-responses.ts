@@ -8,7 +8,7 @@ import { FilteredReply, UnfinishedStream } from './failures.ts'
 import { argumentsJson, completeCall, dataUrlOf, nativeContent, type NativeContent } from './messages.ts'
 import { openAiClient } from './openai-client.ts'
 import { concessions } from './requests.ts'
-import { NO_SCHEMA } from './server-wording.ts'
+import { NO_SCHEMA, notTaken } from './server-wording.ts'
 
 type Native = NativeContent<(Api.ResponseReasoningItem | Api.ResponseOutputMessage | Api.ResponseFunctionToolCall)[]>
 
@@ -19,6 +19,8 @@ export function createModel(settings: ModelSettings): BareModel {
     reasoning: /encrypted.content|\binclude\b/i,
     // OpenAI gives summaries only to verified organisations.
     summary: /summar/i,
+    effort: notTaken(/reasoning|thinking/),
+    temperature: notTaken(/temperature/),
     schema: NO_SCHEMA,
   })
   const { temperature, max_new_tokens, reasoning_effort } = settings.sampling
@@ -37,9 +39,12 @@ export function createModel(settings: ModelSettings): BareModel {
               schema && !without.has('schema')
                 ? { format: { type: 'json_schema', name: 'reply', schema, strict: false } }
                 : undefined,
-            temperature,
+            temperature: without.has('temperature') ? undefined : temperature,
             max_output_tokens: max_new_tokens,
-            reasoning: effort ? { effort, summary: without.has('summary') ? undefined : 'auto' } : undefined,
+            reasoning:
+              effort && !without.has('effort')
+                ? { effort, summary: without.has('summary') ? undefined : 'auto' }
+                : undefined,
             // Nothing is stored at the provider, so reasoning has to travel with the history.
             store: false,
             include: without.has('reasoning') ? undefined : ['reasoning.encrypted_content'],

@@ -38,7 +38,8 @@ describe.each([
 ])('%s', (name, listed) => {
   test("lists its models after the config's", async () => {
     const { setup } = await setUp(`[providers.${name}]\nmodels = ["mine"]`)
-    expect(await setup.models(name)).toEqual({ models: ['mine', ...listed] })
+    const toDownload = name.startsWith('ollama') ? expect.stringMatching(/^qwen3:/) : undefined
+    expect(await setup.models(name)).toEqual({ models: ['mine', ...listed], toDownload })
   })
 
   test('follows no redirect', async () => {

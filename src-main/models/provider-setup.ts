@@ -5,8 +5,9 @@ import { InputError, orUndefined, toProblem } from '../contract/errors.ts'
 import type { ModelList, ModelSummary, ProviderSummary, PullProgress, Readiness } from '../contract/ipc/models.ts'
 import type { Label } from '../workspace/vault.ts'
 import type { Workspace } from '../workspace/workspace.ts'
-import { splitModelId } from './choose-model.ts'
-import { builtInProviders, canonicalName } from './known-providers.ts'
+import { chooseModel, splitModelId } from './choose-model.ts'
+import { callsTools, modelToDownload, ranked } from './first-model.ts'
+import { builtInProviders, canonicalName, isOllamaCloud } from './known-providers.ts'
 import { listModels } from './list-models.ts'
 import {
   additionEdits,
@@ -23,6 +24,10 @@ import type { Providers } from './providers.ts'
 import { endpointOf, isKeyText, providerNames, settingsOf, type ProviderSettings } from './resolve-provider.ts'
 
 const OLLAMA = canonicalName('ollama')
+const MOST_TRIED = 3
+/** Ollama first loads the model, and it may think at length. */
+const TEST_PATIENCE_MS = 180_000
+const ABOUT_ONE_MODEL = /^model-(unknown|forbidden|request-rejected|server-error|stream-broken)$/
 
 /** Shows, tests and changes providers. Nothing that it returns holds a key. */
 export class ProviderSetup {
@@ -44,7 +49,8 @@ export class ProviderSetup {
     const configured = settingsOf(name, config).section.models ?? []
     try {
       const listed = await listModels(await this.providers.signIn(name, config))
-      return { models: [...new Set([...configured, ...listed])] }
+      const toDownload = canonicalName(name) === OLLAMA ? modelToDownload() : undefined
+      return { models: [...new Set([...configured, ...listed.map((model) => model.name)])], toDownload }
     } catch (error) {
       return { models: configured, problem: toProblem(error) }
     }
@@ -61,6 +67,38 @@ export class ProviderSetup {
     } catch (error) {
       return { model, problem: toProblem(error) }
     }
+  }
+
+  /** Makes the provider's most suitable model the default, once it has called a tool. `only` is one that the user chose. */
+  async chooseDefault(name: string, only?: string): Promise<string> {
+    const config = await this.workspace.config()
+    const provider = await this.providers.signIn(name, config)
+    // Whoever wants a model on this computer must not be given one that runs elsewhere.
+    const names = only ? [only] : ranked(await listModels(provider)).filter((model) => !isOllamaCloud(model))
+    const tried = names.slice(0, MOST_TRIED)
+    for (const model of tried) {
+      const id = `${provider.name === OLLAMA ? 'ollama' : provider.name}/${model}`
+      const signal = AbortSignal.timeout(TEST_PATIENCE_MS)
+      const loaded = await chooseModel(id, config, {}, provider).load()
+      const passes = await callsTools(loaded, signal).catch((error: unknown) => {
+        if (!signal.aborted && !ABOUT_ONE_MODEL.test(toProblem(error).code)) throw error
+      })
+      if (!passes) continue
+      // The user may have chosen one meanwhile.
+      await this.workspace.editConfig((now) =>
+        modelOf({}, now.llm) === modelOf({}, config.llm) ? defaultModelEdits(now, id) : [],
+      )
+      return id
+    }
+    const message =
+      tried.length > 0
+        ? `${tried.join(', ')} did not use a tool when asked to, and bots need that.`
+        : 'None of its models suits a bot here.'
+    throw new InputError(
+      'no-suitable-model',
+      message,
+      provider.name === OLLAMA ? 'Download another.' : 'Choose one under Default model.',
+    )
   }
 
   setDefault(model?: string): Promise<void> {
@@ -152,7 +190,7 @@ export class ProviderSetup {
     const provider = await this.providers.signIn(providerName, config)
     // This is asked every few seconds, which is too often to run a token command.
     if (provider.protocol !== 'ollama' || provider.tokens) return
-    const installed = (await listModels(provider)).map((tag) => tag.toLowerCase())
+    const installed = (await listModels(provider)).map((model) => model.name.toLowerCase())
     if ([name, `${name}:latest`].some((tag) => installed.includes(tag.toLowerCase()))) return
     throw new InputError('model-unknown', `Ollama has no model "${name}".`, 'Download it, or choose another.')
   }

@@ -199,7 +199,7 @@ describe.each(providers)('$name', ({ name, key, carried, sent }) => {
     [400, 'prompt is too long', 'model-context-full', 1],
     [402, 'Pay first', 'model-quota', 1],
     [429, 'Slow down', 'model-rate-limited', 3],
-    [503, 'Overloaded', 'model-server-error', 3],
+    [503, 'Unavailable', 'model-server-error', 3],
   ])('explains status %i (%s) as %s after %i attempts', async (status, text, code, attempts) => {
     const server = await serve(() => ({ status, error: text }))
     const error = await failureOf(askOnce(id, { config: { llm: { retry_attempts: 2 } } }))

@@ -1,6 +1,9 @@
 import { fetchFor } from '../platform/network-fetch.ts'
 import { rejectsParameter } from './failures.ts'
+import { asksToWait } from './rate-limits.ts'
 import type { Provider } from './resolve-provider.ts'
+
+const NO_RETRY: [string, string] = ['x-should-retry', 'false']
 
 /** Every request to a provider goes through this, for the proxy, the company CA and the token. */
 export function providerFetch({ endpoint, caFile, tokens }: Provider): typeof fetch {
@@ -9,7 +12,15 @@ export function providerFetch({ endpoint, caFile, tokens }: Provider): typeof fe
     const headers = new Headers(init?.headers)
     if (tokens?.current) headers.set('authorization', `Bearer ${tokens.current}`)
     // Across a redirect, fetch drops only `authorization`, and would take any other key and the conversation along.
-    return send(url, { ...init, headers, redirect: 'manual' })
+    const response = await send(url, { ...init, headers, redirect: 'manual' })
+    if (!asksToWait(response)) return response
+    // Both SDKs obey this header. They would wait unseen, and give up after a few tries.
+    const { body, status, statusText } = response
+    return new Response(body, {
+      status,
+      statusText,
+      headers: [...response.headers].filter(([name]) => name !== NO_RETRY[0]).concat([NO_RETRY]),
+    })
   }
 }
 

@@ -28,6 +28,12 @@ export const NO_TOOLS = anyOf(
 
 export const NO_SCHEMA = /\bformat\b|response_format|schema|structured output|grammar/i
 
+const NOT_TAKEN =
+  /(not|n't) (be )?(support|allow|permitt|available|enabled)|unsupported|unknown|unrecognized|deprecated/
+
+/** The server names this parameter as one that the model does not take. A misspelt value is not matched. */
+export const notTaken = ({ source }: RegExp) => new RegExp(`^(?=.*(${source}))(?=.*(${NOT_TAKEN.source}))`, 'is')
+
 const DETAIL_LIMIT = 400
 
 export function statusOf(error: unknown): number | undefined {

@@ -7,11 +7,14 @@ const isWindows = process.platform === 'win32'
 export const AS_GROUP = { detached: !isWindows, windowsHide: true }
 
 /** Windows has neither groups nor signals, so there the program is killed with all that is below it. */
-export function signalAll({ pid, exitCode, signalCode }: ChildProcess, signal: NodeJS.Signals): void {
+export function signalAll(child: ChildProcess, signal: NodeJS.Signals): void {
+  const { pid, exitCode, signalCode } = child
   if (pid === undefined) return
   // No one may be left in the group.
   if (!isWindows) orUndefined(() => process.kill(-pid, signal))
   // The id of one that has ended may be another's by now.
   else if ((exitCode ?? signalCode) === null)
-    spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true, stdio: 'ignore' }).on('error', () => {})
+    spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true, stdio: 'ignore' })
+      .on('error', () => {})
+      .on('close', () => child.kill())
 }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { BotBundles } from './bot-bundle.ts'
 import { BotEditor } from './bot-editor.ts'
@@ -53,7 +54,7 @@ test('an import shows that a tool is external, and never trusts it', async () =>
   expect(await workspace.consents.hostTools.has(file, 'earlier')).toBe(false)
 })
 
-test("an export holds the bot's own tools, and nothing of this computer", async () => {
+test.skipIf(lacksUnixFiles)("an export holds the bot's own tools, and nothing of this computer", async () => {
   const outside = scratchFolder({ 'private.txt': 'PRIVATE' })
   const home = scratchFolder({
     'tools/rates.yaml': tool('rates', 'data', `${outside}/private.txt`),

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { cp, readdir, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
+import { parseDocument } from 'yaml'
 import { z } from 'zod'
 import type { Config } from '../contract/config.ts'
 import type { Skill } from '../contract/content.ts'
@@ -18,13 +19,26 @@ const SKILL_FILE = 'SKILL.md'
 const SHARED_FOLDERS = ['.minibot/skills', '.agents/skills']
 
 const frontMatterSchema = z.object({
-  name: z.string().trim().nullish(),
+  name: z.coerce.string().trim().nullish(),
   description: z.string().trim().min(1, 'say what the skill does and when to use it').max(2000),
   botyard_version: writtenVersionSchema('skill'),
 })
 
+/** Other products take a value as it is written where YAML cannot read it, as in `description: Use for: seeds`. */
+async function readSkillText(file: string): Promise<string> {
+  const text = await readUserText(file)
+  const { frontMatter } = splitBotText(text, file)
+  if (parseDocument(frontMatter).errors.length === 0) return text
+  const quoted = frontMatter.replace(
+    /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm,
+    (entry, key: string, value: string) =>
+      parseDocument(entry).errors.length === 0 ? entry : `${key}: ${JSON.stringify(value.replace(/\s*\n\s*/g, ' '))}`,
+  )
+  return text.replace(frontMatter, () => quoted)
+}
+
 export async function readSkill(file: string): Promise<Skill> {
-  const { frontMatter, linesAbove, body } = splitBotText(await readUserText(file), file)
+  const { frontMatter, linesAbove, body } = splitBotText(await readSkillText(file), file)
   const { name, description } = parseYamlFile('skill', frontMatterSchema, { text: frontMatter, file, linesAbove }).value
   return { name: name || basename(dirname(file)), description, body: body.trim(), file }
 }
@@ -67,7 +81,7 @@ export class Skills {
       const hint = 'Discard your edits to see it.'
       throw new InputError('changed-outside', `${file} was changed by another program.`, hint)
     }
-    await this.workspace.files.save(file, editBotText(await readUserText(file), { description, prompt: body }, file))
+    await this.workspace.files.save(file, editBotText(await readSkillText(file), { description, prompt: body }, file))
   }
 
   async import(folder: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { sourcesIn } from '../common/tool-text.ts'
 import { ToolEditor } from './tool-editor.ts'
@@ -30,24 +31,27 @@ test('an import with a byte-order mark and CRLF is the same tool', async () => {
   expect(await entry(file)).toMatchObject({ name: 'résumé', text: toolText('résumé') })
 })
 
-test('an import takes along only visible files beside it, and says what is missing', async () => {
-  const { editor, home } = editorWith()
-  const sources = ['run.sh', '.env', '../notes.txt', 'link', '.', 'lost.sh']
-  const root = scratchFolder({
-    'notes.txt': 'mine',
-    'in/run.sh': 'echo',
-    'in/.env': 'mine',
-    'in/demo.yaml': toolText('demo', ...sources),
-  })
-  symlinkSync(join(root, 'notes.txt'), join(root, 'in/link'))
+test.skipIf(lacksUnixFiles)(
+  'an import takes along only visible files beside it, and says what is missing',
+  async () => {
+    const { editor, home } = editorWith()
+    const sources = ['run.sh', '.env', '../notes.txt', 'link', '.', 'lost.sh']
+    const root = scratchFolder({
+      'notes.txt': 'mine',
+      'in/run.sh': 'echo',
+      'in/.env': 'mine',
+      'in/demo.yaml': toolText('demo', ...sources),
+    })
+    symlinkSync(join(root, 'notes.txt'), join(root, 'in/link'))
 
-  const { file, notes } = await editor.import(join(root, 'in/demo.yaml'))
+    const { file, notes } = await editor.import(join(root, 'in/demo.yaml'))
 
-  const left = ['in/.env', 'notes.txt', 'in/link', 'in'].map((path) => join(root, path))
-  expect(sourcesIn(readFileSync(file, 'utf8'))).toEqual(['demo/run.sh', ...left, 'lost.sh'])
-  expect(readFileSync(join(home, 'tools/demo/run.sh'), 'utf8')).toBe('echo')
-  expect(notes[0]).toContain('lost.sh')
-})
+    const left = ['in/.env', 'notes.txt', 'in/link', 'in'].map((path) => join(root, path))
+    expect(sourcesIn(readFileSync(file, 'utf8'))).toEqual(['demo/run.sh', ...left, 'lost.sh'])
+    expect(readFileSync(join(home, 'tools/demo/run.sh'), 'utf8')).toBe('echo')
+    expect(notes[0]).toContain('lost.sh')
+  },
+)
 
 test('a file that is not YAML is imported as it is', async () => {
   const { editor, entry } = editorWith()

@@ -39,7 +39,7 @@ function SandboxStep() {
   const kind = config.error ? undefined : config.data?.sandbox.kind
   const [gap] = unenforced(kind ?? 'auto', { network: 'none' })
   const step = { name: 'Sandbox', tone }
-  if (tone === 'checking') return <Step {...step} title="Sandbox" text="Looking for Docker…" />
+  if (tone === 'checking') return <Step {...step} title="Sandbox" text="Checking…" />
   if (!problem && !gap)
     return <Step {...step} title="The sandbox is ready" text={`${text}. Bots reach only what you give them.`} />
 
@@ -67,13 +67,6 @@ function SandboxStep() {
     ? button('Get Docker', () => void call('system.openLink', { url: 'https://docs.docker.com/get-docker/' }))
     : button('Check again', () => void refresh(dockerQuery))
   const advice = isMissing ? 'Docker is not installed.' : (problem.hint ?? problem.message)
-  if (tone === 'limited') {
-    return (
-      <Step {...step} title="The built-in sandbox is ready" text={`Tools and the network need Docker. ${advice}`}>
-        {remedy}
-      </Step>
-    )
-  }
   return (
     <Step {...step} title={text} text={advice} problem={fallBack.error}>
       {remedy}

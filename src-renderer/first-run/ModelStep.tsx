@@ -1,6 +1,6 @@
 import { Button, DropdownMenu } from '@radix-ui/themes'
 import { useMutation, useQuery } from '@tanstack/react-query'
-import { useState } from 'react'
+import { useEffect, useState } from 'react'
 import { call } from '../ipc/client.ts'
 import { refresh } from '../ipc/queries.ts'
 import { OllamaDownload } from '../models/OllamaDownload.tsx'
@@ -12,10 +12,14 @@ import { Step } from './Step.tsx'
 
 const openSettings = () => showSettings('Models')
 
-async function makeDefault(model: string): Promise<void> {
-  await call('models.setDefault', { model })
+async function makeDefault({ name, isTested }: { name?: string; isTested: boolean }): Promise<void> {
+  if (isTested) await call('models.chooseDefault', { provider: OLLAMA, model: name })
+  else await call('models.setDefault', { model: name && modelId(OLLAMA, name) })
   await refresh(readinessQuery)
 }
+
+/** Once is enough: a default that the user then clears stays cleared. */
+let hasTried = false
 
 export function ModelStep() {
   const { tone, text, problem } = useModelStatus()
@@ -44,9 +48,25 @@ function FindModel({ missing }: { missing?: string }) {
   const { data: list, refetch } = useQuery(modelListQuery(OLLAMA))
   const isPulling = usePull((state) => state.progress !== undefined)
   const [wantsDownload, setWantsDownload] = useState(false)
-  const choose = useMutation({ mutationFn: (name: string) => makeDefault(modelId(OLLAMA, name)) })
+  const choose = useMutation({ mutationFn: makeDefault })
+  const { mutate } = choose
+  const mayChoose = !missing && Boolean(list?.models.length)
+  useEffect(() => {
+    if (!mayChoose || hasTried) return
+    hasTried = true
+    mutate({ isTested: true })
+  }, [mayChoose, mutate])
   const step = { name: 'Model', tone: 'off', title: 'Choose a model', problem: choose.error } as const
   if (!list) return <Step {...step} text="Looking for Ollama…" />
+  if (choose.isPending)
+    return (
+      <Step
+        {...step}
+        tone="checking"
+        title="Model"
+        text="Ollama is running. Testing a model, which can take a minute…"
+      />
+    )
   if (list.problem) {
     return (
       <Step
@@ -68,7 +88,9 @@ function FindModel({ missing }: { missing?: string }) {
 
   const hasModels = list.models.length > 0
   const showsDownload = wantsDownload || isPulling || !hasModels || missing !== undefined
-  const advice = hasModels ? 'Use one of its models, or download another.' : 'Download a model, which takes a few GB.'
+  const advice = hasModels
+    ? 'Use one of its models, or download another.'
+    : 'This model suits your computer, and takes a few GB.'
   const menu = (
     <DropdownMenu.Root>
       <DropdownMenu.Trigger>
@@ -78,7 +100,7 @@ function FindModel({ missing }: { missing?: string }) {
       </DropdownMenu.Trigger>
       <DropdownMenu.Content size="1">
         {list.models.map((name) => (
-          <DropdownMenu.Item key={name} onSelect={() => choose.mutate(name)}>
+          <DropdownMenu.Item key={name} onSelect={() => mutate({ name, isTested: false })}>
             {name}
           </DropdownMenu.Item>
         ))}
@@ -93,7 +115,7 @@ function FindModel({ missing }: { missing?: string }) {
       text={missing ? `Ollama is running, but does not have ${missing}.` : `Ollama is running. ${advice}`}
     >
       {showsDownload ? (
-        <OllamaDownload size="1" suggested={missing} onDone={makeDefault}>
+        <OllamaDownload size="1" suggested={missing} onDone={(name) => mutate({ name, isTested: true })}>
           {menu}
         </OllamaDownload>
       ) : (

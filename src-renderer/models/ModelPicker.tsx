@@ -35,7 +35,7 @@ export function ModelInput({ value, onChange, onPick = onChange, defaultModel }:
       <TextField.Root
         aria-label="Model"
         style={{ flex: 1 }}
-        placeholder={defaultModel ? `Default: ${defaultModel}` : 'Browse, or type provider/name'}
+        placeholder={defaultModel ? `Default: ${defaultModel}` : 'None chosen yet'}
         value={value ?? ''}
         onChange={(event) => onChange(event.target.value || undefined)}
       />

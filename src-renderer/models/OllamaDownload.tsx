@@ -1,4 +1,5 @@
 import { Flex, Progress, Text, TextField } from '@radix-ui/themes'
+import { useQuery } from '@tanstack/react-query'
 import { Download } from 'lucide-react'
 import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { PullProgress } from '../../src-main/contract/ipc/models.ts'
@@ -7,24 +8,23 @@ import { useAction } from '../ipc/use-action.ts'
 import { QuietButton } from '../ui/buttons.tsx'
 import { formatRoundedSize } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { modelId, OLLAMA, refreshModels, usePull } from './store.ts'
-
-/** It can call tools, and fits a laptop. */
-const SUGGESTED = 'qwen3:4b'
+import { modelListQuery, OLLAMA, refreshModels, usePull } from './store.ts'
 
 interface DownloadProps {
   size: '1' | '2'
   suggested?: string
-  onDone?: (model: string) => void | Promise<void>
+  onDone?: (name: string) => void
   /** A control to put first in the row. */
   children?: ReactNode
 }
 
-export function OllamaDownload({ size, suggested = SUGGESTED, onDone, children }: DownloadProps) {
-  const [name, setName] = useState(suggested)
+export function OllamaDownload({ size, suggested, onDone, children }: DownloadProps) {
+  const suiting = useQuery(modelListQuery(OLLAMA)).data?.toDownload
+  const [typed, setName] = useState<string>()
+  const name = typed ?? suggested ?? suiting ?? ''
   const progress = usePull((state) => state.progress)
   const download = useAction(async () => {
-    if (await call('models.pull', { model: name })) await onDone?.(modelId(OLLAMA, name.trim()))
+    if (await call('models.pull', { model: name })) await onDone?.(name.trim())
     await refreshModels()
   })
   const startOnEnter = (event: KeyboardEvent) => event.key === 'Enter' && name.trim() && download.start()

@@ -4,7 +4,7 @@ import { useState } from 'react'
 import type { AuthMethod } from '../../src-main/contract/config.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ProviderSummary } from '../../src-main/contract/ipc/models.ts'
-import { call } from '../ipc/client.ts'
+import { call, problemOf } from '../ipc/client.ts'
 import { useSharedAction } from '../ipc/use-action.ts'
 import { OllamaDownload } from '../models/OllamaDownload.tsx'
 import { OLLAMA } from '../models/store.ts'
@@ -80,7 +80,15 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
     setCommand('')
     if (hasNewKey) await withKeyRefresh(() => call('models.setKey', { provider, key }))
     setKey('')
-    return { success: 'Saved.' }
+    if (!hasNewKey || (await call('models.default'))) return { success: 'Saved.' }
+    try {
+      return {
+        success: `Saved. Bots will use ${await call('models.chooseDefault', { provider })}, which passed a test.`,
+      }
+    } catch (error) {
+      const problem = problemOf(error)
+      return { problem: { ...problem, message: `The key is saved, but no model was chosen. ${problem.message}` } }
+    }
   }
   async function test(): Promise<Outcome> {
     if ((await save()).isDeclined) return {}

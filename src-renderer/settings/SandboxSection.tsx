@@ -7,7 +7,7 @@ import type { SandboxChoice } from '../../src-main/contract/settings.ts'
 import { call } from '../ipc/client.ts'
 import { refresh } from '../ipc/queries.ts'
 import { useAction } from '../ipc/use-action.ts'
-import { ProblemNote } from '../ui/ProblemNote.tsx'
+import { Details, ProblemNote } from '../ui/ProblemNote.tsx'
 import { QuietButton } from '../ui/buttons.tsx'
 import { submitHandler } from '../ui/submit-handler.ts'
 import { CachedImages } from './CachedImages.tsx'
@@ -89,6 +89,7 @@ function DockerCard({ isNeeded }: { isNeeded: boolean }) {
           <p className={styles.help}>
             {docker.ready ? `Version ${docker.version} at ${docker.host}` : docker.problem.hint}
           </p>
+          {!docker.ready && <Details text={docker.problem.details} />}
         </div>
         {!docker.ready && docker.problem.code === 'docker-missing' && (
           <Button size="1" variant="soft" onClick={getDocker}>

@@ -31,7 +31,7 @@ export function useSandboxStatus(): Status {
   if (!kind || !docker) return { tone: 'checking', text: 'Checking the sandbox…' }
   if (docker.ready) return { tone: 'ready', text: `${docker.product} ${docker.version.replace(/\+.*/, '')}` }
   if (needsDocker(kind)) return { tone: 'failed', text: 'Docker is not available', problem: docker.problem }
-  return { tone: 'limited', text: 'Built-in sandbox, without Docker', problem: docker.problem }
+  return { tone: 'ready', text: kindOf('builtin').label }
 }
 
 function hostStatus(name: string, tested?: HostState): Status {

@@ -29,7 +29,8 @@ export interface ProviderSummary {
 
 /** `own` is what the config says, and `listed` what holds where it says nothing. */
 export type ModelSummary = { model: string; own: ModelConfig; listed: ModelConfig }
-export type ModelList = { models: string[]; problem?: Problem }
+/** `toDownload` is the model for Ollama that suits this computer's memory. */
+export type ModelList = { models: string[]; toDownload?: string; problem?: Problem }
 export type Readiness = { model?: string; problem?: Problem }
 
 /** In bytes. The total is 0 until it is known, and grows as Ollama comes to each layer. */
@@ -47,6 +48,8 @@ export const modelMethods = {
   'models.destination': takes(anyModel).gives<Destination>(),
   'models.default': gives<string | undefined>(),
   'models.setDefault': takes(anyModel),
+  /** Tests `model`, or else finds one that suits, and makes it the default. */
+  'models.chooseDefault': takes(provider.extend({ model: z.string().optional() })).gives<string>(),
   'models.readiness': gives<Readiness>(),
   'models.providers': gives<ProviderSummary[]>(),
   'models.list': takes(provider).gives<ModelList>(),

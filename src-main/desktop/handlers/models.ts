@@ -9,6 +9,7 @@ export function modelHandlers({ engine }: Context): Handlers<'models'> {
     'models.destination': ({ model }) => engine.providers.destination(model),
     'models.default': async () => modelOf({}, (await engine.workspace.config()).llm),
     'models.setDefault': async ({ model }) => (await setup()).setDefault(model),
+    'models.chooseDefault': async ({ provider, model }) => (await setup()).chooseDefault(provider, model),
     async 'models.readiness'() {
       const { model, problem } = await (await setup()).readiness()
       const isExtensions = model && problem && (await (await engine.extensions()).model(model))

@@ -95,7 +95,7 @@ test("Python works on the sandbox's files, of any size, and reaches nothing else
   const folder = scratchFolder({ large: Buffer.alloc(12_000_000, 'a') })
   const { outputOf } = await started(openBuiltin, { folder })
   const attempts = [
-    `open("${outside}")`,
+    `open(${JSON.stringify(outside.replaceAll('\\', '/').replace(/^\w:/, ''))})`,
     'import js',
     'import ctypes',
     'import socket; socket.socket()',

@@ -54,7 +54,7 @@ describe.skipIf(process.platform === 'win32')('finding Docker', () => {
     const machine = machineWith()
     await engineAt(join(machine.root, 'var/run/docker.sock'))
     machine.env.DOCKER_HOST = `unix://${machine.root}/silent.sock`
-    await expect(connectDocker(machine)).rejects.toMatchObject({ hint: expect.stringContaining('DOCKER_HOST') })
+    await expect(connectDocker(machine)).rejects.toMatchObject({ details: expect.stringContaining('DOCKER_HOST') })
   })
 
   test('says when an engine is there, but too slow', async () => {
@@ -69,7 +69,7 @@ describe.skipIf(process.platform === 'win32')('finding Docker', () => {
     })
     await once(server, 'listening')
     await expect(connectDocker(machine)).rejects.toMatchObject({
-      message: expect.stringContaining('it took too long'),
+      details: expect.stringContaining('it took too long'),
       hint: expect.stringContaining('less busy'),
     })
   })
@@ -109,7 +109,7 @@ describe.skipIf(process.platform === 'win32')('finding Docker', () => {
     if (isRoot) process.seteuid(1000)
     const refusal = await connectDocker(machine).catch((error) => error)
     if (isRoot) process.seteuid(0)
-    expect(refusal).toMatchObject({ code: 'docker-denied', hint: expect.stringContaining('"docker" group') })
+    expect(refusal).toMatchObject({ code: 'docker-denied', hint: expect.stringContaining('group "docker"') })
   })
 })
 

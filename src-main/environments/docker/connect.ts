@@ -13,6 +13,11 @@ import { SSH_CONNECTS_WITHIN_SECONDS, SshFailure } from './ssh-agent.ts'
 const ANSWER_WITHIN_MS = 15_000
 const REMOTE_ANSWER_WITHIN_MS = (SSH_CONNECTS_WITHIN_SECONDS + 5) * 1000
 
+const HOW_TO_START: Partial<Record<string, string>> = {
+  win32: 'Open Docker Desktop from the Start menu, and wait until it says that it is running.',
+  darwin: 'Open Docker from the Applications folder, and wait until it says that it is running.',
+}
+
 export interface DockerEngine extends EngineFacts {
   docker: Docker
   host: string
@@ -45,30 +50,32 @@ function diagnose(failures: Failure[], machine: Machine): BotyardError {
   const remote = failures.find(({ endpoint }) => !socketPathOf(endpoint.host))
   if (remote) return diagnoseRemote(remote)
 
+  const isLinux = machine.platform === 'linux'
   const denied = failures.find(({ error }) => errorCode(error) === 'EACCES' || errorCode(error) === 'EPERM')
   if (denied) {
-    const hint =
-      machine.platform === 'win32'
-        ? 'Ask an administrator to add you to the "docker-users" group, then sign in again.'
-        : 'Join the "docker" group (sudo usermod -aG docker $USER) and log in again, or use rootless Docker.'
-    const message = `You do not have permission to use Docker at ${denied.endpoint.host}.`
-    return new BotyardError('docker-denied', message, hint)
+    const group = machine.platform === 'win32' ? 'docker-users' : 'docker'
+    const hint = `Ask whoever looks after this computer to add you to the group "${group}", then sign in again.`
+    const command = isLinux ? ' The command is: sudo usermod -aG docker $USER. Rootless Docker needs no group.' : ''
+    const details = `${denied.endpoint.host}: ${errorCode(denied.error)}.${command}`
+    return new BotyardError('docker-denied', 'You do not have permission to use Docker.', hint, { details })
   }
 
-  const start = machine.platform === 'linux' ? 'Start it (sudo systemctl start docker)' : 'Start Docker Desktop'
+  const start = HOW_TO_START[machine.platform] ?? 'Start Docker Desktop or the Docker service, then try again.'
+  const command = isLinux ? 'The service starts with: sudo systemctl start docker' : ''
   const silent = failures.find(({ endpoint, error }) => endpoint.namedBy || errorCode(error) !== 'ENOENT')
   if (silent) {
     const { host, namedBy } = silent.endpoint
-    if (errorCode(silent.error) === 'ABORT_ERR') {
-      const message = `Docker is not answering at ${host}: it took too long.`
-      return new BotyardError('docker-stopped', message, 'Try again when it is less busy, or restart it.')
-    }
-    const message = `Docker is not answering at ${host}: ${errorCode(silent.error) ?? messageOf(silent.error)}.`
-    return new BotyardError('docker-stopped', message, `${start}${namedBy ? `, or correct ${namedBy}` : ''}.`)
+    const isSlow = errorCode(silent.error) === 'ABORT_ERR'
+    const cause = isSlow ? 'it took too long' : (errorCode(silent.error) ?? messageOf(silent.error))
+    const details = [`${host}: ${cause}.`, namedBy && `If that address is wrong, correct ${namedBy}.`, command]
+    const hint = isSlow ? 'Try again when it is less busy, or restart it.' : start
+    return new BotyardError('docker-stopped', 'Docker is not answering.', hint, {
+      details: details.filter(Boolean).join(' '),
+    })
   }
   if (isInstalled(machine))
-    return new BotyardError('docker-stopped', 'Docker is installed, but not running.', `${start}.`)
-  const hint = 'Install Docker Desktop or Docker Engine from https://docs.docker.com/get-docker/ and start it.'
+    return new BotyardError('docker-stopped', 'Docker is installed, but not running.', start, { details: command })
+  const hint = `Install Docker Desktop${isLinux ? ' or Docker Engine' : ''} from https://docs.docker.com/get-docker/ and start it.`
   return new BotyardError('docker-missing', 'Docker is not installed.', hint)
 }
 

@@ -22,7 +22,8 @@ import type { RunState, Step, StepOf } from '../../../src-main/contract/run-stat
 import { shortfallOf } from '../../../src-main/contract/run-summary.ts'
 import { Markdown } from '../../ui/Markdown.tsx'
 import { ProblemNote } from '../../ui/ProblemNote.tsx'
-import { escapeInvisible, formatCount } from '../../ui/format.ts'
+import { escapeInvisible, formatCount, formatDuration } from '../../ui/format.ts'
+import { useNow } from '../../ui/use-now.ts'
 import { StatusIcon } from '../RunStatus.tsx'
 import styles from './Steps.module.css'
 
@@ -143,7 +144,19 @@ function PreparationRow({ step: { open, status, preparation } }: { step: StepOf<
   )
 }
 
-function ReplyRow({ step: { open, final, text, reasoning, correction } }: { step: StepOf<'reply'> }) {
+/** In place of `children` until the provider may be asked again. */
+function Countdown({ until = 0, children }: { until?: number; children: ReactNode }) {
+  const now = useNow(true)
+  if (until <= now) return children
+  return (
+    <span className={styles.quiet} role="timer">
+      The model’s provider is limiting requests. Asking again in{' '}
+      {formatDuration(Math.ceil((until - now) / 1000) * 1000)}.
+    </span>
+  )
+}
+
+function ReplyRow({ step: { open, final, text, reasoning, correction, waitsUntil } }: { step: StepOf<'reply'> }) {
   if (correction) {
     return (
       <Row mark={<TriangleAlert color="var(--amber-11)" />}>
@@ -152,11 +165,12 @@ function ReplyRow({ step: { open, final, text, reasoning, correction } }: { step
     )
   }
   const said = final ? '' : text
+  const thinking = <span className={styles.quiet}>Thinking…</span>
   return (
     <Row mark={open ? markOf(open) : said ? <Sparkles /> : <Brain />}>
       {reasoning && <span className={styles.quiet}>{reasoning.trim()}</span>}
       {said && <Markdown text={said} />}
-      {!said && !reasoning && <span className={styles.quiet}>Thinking…</span>}
+      {!said && !reasoning && (open && waitsUntil ? <Countdown until={waitsUntil}>{thinking}</Countdown> : thinking)}
     </Row>
   )
 }
@@ -197,7 +211,12 @@ function QuestionRow({ step: { open, question, answer } }: { step: StepOf<'quest
   )
 }
 
-function SummaryRow({ name, step: { open, text }, unfolded = false, onFold }: StepRowProps<StepOf<'summary'>>) {
+function SummaryRow({
+  name,
+  step: { open, text, waitsUntil },
+  unfolded = false,
+  onFold,
+}: StepRowProps<StepOf<'summary'>>) {
   return (
     <Row mark={open ? markOf(open) : <Info />}>
       <Fold
@@ -207,6 +226,7 @@ function SummaryRow({ name, step: { open, text }, unfolded = false, onFold }: St
       >
         {unfolded && <pre tabIndex={0}>{text || 'The model has not written them yet.'}</pre>}
       </Fold>
+      {open && waitsUntil && <Countdown until={waitsUntil}>{null}</Countdown>}
     </Row>
   )
 }
