@@ -29,6 +29,13 @@ files:
   # Optional speed-ups of ssh2, compiled for the Node that installed them.
   - '!node_modules/{cpu-features,ssh2/lib/protocol/crypto/build}/**'
 
+# Outside app.asar, where a user finds them.
+extraResources:
+  - THIRD-PARTY.md
+  - { from: out/main/LICENSES.md, to: licenses/engine.md }
+  - { from: out/renderer/LICENSES.md, to: licenses/window.md }
+  - { from: node_modules/wasm-vips/THIRD-PARTY-NOTICES.md, to: licenses/wasm-vips.md }
+
 # These are copied, streamed and given to other programs: see platform/package-path.ts. Native add-ons unpack unasked.
 asarUnpack:
   - resources/**

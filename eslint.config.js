@@ -25,7 +25,7 @@ const electron = { regex: '^electron($|/)', message: 'Only desktop/ and the prel
 const engine = { regex: '^(\\.\\./)+(engine|index)\\.ts$', message: 'Only the fronts import the engine.' }
 const folders = (names) => ({
   regex: `^(\\.\\./)+(${names.join('|')})/`,
-  message: 'A folder imports only those below it: see docs/architecture.md.',
+  message: 'A folder imports only those below it: see docs/contributing/architecture.md.',
 })
 const forbid = (files, ...patterns) => ({
   files: [files],

@@ -13,7 +13,7 @@ const [LINES, LETTERS] = [50, 90]
 
 /** The manual's words, on full pages. */
 async function textPdf(pages: number) {
-  const manual = readdirSync(join(root, 'docs')).flatMap((name) =>
+  const manual = readdirSync(join(root, 'docs'), { recursive: true }).flatMap((name) =>
     name.endsWith('.md') ? readFileSync(join(root, 'docs', name), 'utf8') : [],
   )
   const lines = manual

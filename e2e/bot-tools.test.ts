@@ -101,7 +101,9 @@ test("a bot's notes last between runs, are its own, and can be seen and cleared"
 
 test('the Security auditor of the manual runs, and changes nothing', async () => {
   const bot = fileURLToPath(new URL('../examples/security-auditor.md', import.meta.url))
-  expect(readFileSync(new URL('../docs/bots.md', import.meta.url), 'utf8')).toContain(readFileSync(bot, 'utf8'))
+  expect(readFileSync(new URL('../docs/guides/build-a-bot.md', import.meta.url), 'utf8')).toContain(
+    readFileSync(bot, 'utf8'),
+  )
   const folder = scratchFolder({ 'app.py': 'db.execute("SELECT " + name)\n' })
   const { botyard, server } = await cliWith(commands('grep -n execute app.py && rm app.py'), builtin)
   const run = await botyard('run', 'Audit', '--bot', bot, '--folder', folder)

@@ -6,7 +6,7 @@ import { cliWith } from './support/cli.ts'
 import { delegate, observationsOf, repliesTo } from './support/replies.ts'
 import { scratchFolder } from './support/scratch.ts'
 
-const sections = readFileSync(join(root, 'docs/extending.md'), 'utf8').split(/^## /m)
+const sections = readFileSync(join(root, 'docs/guides/extend.md'), 'utf8').split(/^## /m)
 const calling = (name: string, input: object) => ({ calls: [{ name, arguments: input }] })
 const done = { text: 'Done.' }
 

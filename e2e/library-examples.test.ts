@@ -17,7 +17,7 @@ import { variablesFor } from './support/test-workspace.ts'
 const node = (args: string[], options) =>
   promisify(execFile)(process.execPath, args, options).catch(({ stdout, stderr }) => expect.fail(stdout + stderr))
 
-const page = await readFile(join(root, 'docs/library.md'), 'utf8')
+const page = await readFile(join(root, 'docs/reference/library.md'), 'utf8')
 const examples = page.split(/^#+ /m).flatMap((section) => {
   const [, code] = /^```ts\n(.*?)^```/ms.exec(section) ?? []
   return code ? [{ heading: section.split('\n')[0], code }] : []

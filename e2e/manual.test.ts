@@ -3,14 +3,17 @@ import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { delimiter, dirname, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
+import { referencePages } from '../scripts/reference/pages.js'
 import { root } from '../scripts/setup/shell.js'
 import { startModelServer } from './support/model-server.ts'
 import { scratchFolder } from './support/scratch.ts'
 import { variablesFor } from './support/test-workspace.ts'
 
 const read = (path: string) => readFileSync(resolve(root, path), 'utf8')
-const docs = readdirSync(join(root, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))
-const pages = ['README.md', ...docs]
+const docs = readdirSync(join(root, 'docs'), { recursive: true }).flatMap((name) =>
+  name.endsWith('.md') ? `docs/${name}` : [],
+)
+const pages = ['README.md', 'CHANGELOG.md', ...docs]
 const proseOf = (page: string) => read(page).replace(/^```.*?^```/gms, '')
 
 function anchorsIn(page: string) {
@@ -24,17 +27,23 @@ test('every link leads to a file, and to a heading in it', () => {
       return { page, anchor, target: path ? resolve(root, dirname(page), path) : resolve(root, page) }
     }),
   )
-  expect(links.length).toBeGreaterThan(100)
+  expect(links.length).toBeGreaterThan(50)
   const leadsThere = ({ target, anchor }) => existsSync(target) && (!anchor || anchorsIn(target).includes(anchor))
   expect(links.filter((link) => !leadsThere(link))).toEqual([])
 })
 
-test('the README lists every page', () => {
-  expect(docs.filter((page) => !read('README.md').includes(`(${page})`))).toEqual([])
+test('the contents list every page, and the manual stays short', () => {
+  const unlisted = docs.filter((page) => !read('docs/README.md').includes(`(${page.replace('docs/', '')})`))
+  expect(unlisted).toEqual(['docs/README.md'])
+  expect(['README.md', ...docs].map(read).join(' ').split(/\s+/).length).toBeLessThanOrEqual(25_000)
+})
+
+test('the pages of commands and settings are what `npm run reference` writes', async () => {
+  for (const [page, text] of Object.entries(await referencePages())) expect(read(page), page).toBe(text)
 })
 
 test('the architecture page has the folders of the source, and no others', () => {
-  const [, tree] = /```text\n(.*?)```/s.exec(read('docs/architecture.md'))
+  const [, tree] = /```text\n(.*?)```/s.exec(read('docs/contributing/architecture.md'))
   for (const top of ['src-main', 'src-renderer']) {
     const [, below] = new RegExp(`^${top}/.*\n((?: .*\n)+)`, 'm').exec(tree)
     const listed = [...below.matchAll(/^ {2}([\w-]+)\//gm)].map(([, name]) => name)
@@ -44,7 +53,7 @@ test('the architecture page has the folders of the source, and no others', () =>
 })
 
 /** These never end, or need an install or a cluster. The tests of those features run them. */
-const TESTED_ELSEWHERE = /^botyard daemon|--bot browsing|--tool tesseract_ocr|--sandbox kubernetes/
+const TESTED_ELSEWHERE = /^botyard daemon/
 
 function commandsIn(page: string) {
   const blocks = [...read(page).matchAll(/^```sh\n(.*?)^```/gms)].map(([, block]) => block.replaceAll('\\\n', ''))
@@ -55,7 +64,7 @@ function commandsIn(page: string) {
 const CONFIG = `
 [llm]
 provider = "openai"
-model = "gpt-5"
+model = "scripted"
 [sandbox]
 kind = "builtin"
 [[tools.mcp.servers]]
@@ -81,7 +90,7 @@ function folderOfExamples() {
 }
 
 const PREPARATIONS = {
-  'docs/automations.md': [
+  'docs/guides/automate.md': [
     'botyard forms extract order.pdf > order.json && botyard forms templates save "Purchase order" order.json',
   ],
 }

@@ -3,7 +3,12 @@ import { join } from 'node:path'
 import { buildIfNeeded, installIfNeeded } from './setup/project.js'
 import { handOver, root, runScript } from './setup/shell.js'
 
-const IN_THE_README = { 'forms.png': 'forms-sample-light.png', 'run.png': 'run-changes-dark.png' }
+const IN_THE_MANUAL = {
+  'forms.png': 'forms-sample-light.png',
+  'check.png': 'forms-check-light.png',
+  'ask.png': 'ask-light.png',
+  'run.png': 'run-changes-light.png',
+}
 
 await runScript(async () => {
   installIfNeeded()
@@ -17,7 +22,7 @@ await runScript(async () => {
   if (status !== 0) return status
   const images = join(root, 'docs', 'images')
   mkdirSync(images, { recursive: true })
-  for (const [name, taken] of Object.entries(IN_THE_README))
+  for (const [name, taken] of Object.entries(IN_THE_MANUAL))
     if (existsSync(join(folder, taken))) copyFileSync(join(folder, taken), join(images, name))
   console.log(`The pictures are in ${folder}.`)
   return 0

@@ -59,6 +59,9 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
     expect(installed).toContain('botyard')
     expect(installed.filter((name) => NOT_INSTALLED.test(name))).toEqual([])
     expect(existsSync(join(project, 'node_modules/botyard/out/renderer'))).toBe(false)
+    for (const notices of ['THIRD-PARTY.md', 'out/main/LICENSES.md'])
+      expect(existsSync(join(project, 'node_modules/botyard', notices)), notices).toBe(true)
+    if (process.platform === 'linux') console.log(await run(project, ['du', '-sm', 'node_modules']))
 
     const model = await startModelServer(({ turn, lastObservation }) =>
       turn === 0 ? { command: 'ls' } : { text: lastObservation },
@@ -74,6 +77,9 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
 
       const { fields } = await json(botyard, 'forms', 'extract', 'forms/supplier-northfield.jpg')
       expect(fields).toContainEqual(company('Northfield Supplies Ltd'))
+
+      const lease = join(root, 'resources', 'samples', 'contracts', 'Copier lease.docx')
+      expect(await run(project, [botyard, 'read', lease], env)).toMatch(/notice/i)
 
       const task = ['run', 'What is here?', '--bot', 'reading', '--folder', 'forms', '--json']
       const sandboxes = process.env.BOTYARD_TEST_SKIP_DOCKER === '1' ? ['builtin'] : ['builtin', 'docker']

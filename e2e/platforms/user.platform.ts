@@ -1,9 +1,9 @@
 // Root passes every permission check, and Chromium runs without its sandbox for it.
-import { execFileSync, spawn } from 'node:child_process'
+import { execFileSync, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { chmodSync, chownSync, cpSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { root } from '../../scripts/setup/shell.js'
 import { cliWith, commands } from '../support/cli.ts'
@@ -20,9 +20,11 @@ beforeAll(async () => {
   // The clone and root's caches may be closed to others.
   cpSync(dirname(process.env.BOTYARD_TEST_ELECTRON), electron, { recursive: true })
   cpSync(process.env.BOTYARD_OCR_MODELS, models, { recursive: true })
-  execFileSync('cp', ['-a', root, project])
+  const isOwn = (path: string) => !/^(node_modules|\.git|\.cache|test-results|out.packages)$/.test(relative(root, path))
+  cpSync(root, project, { recursive: true, filter: isOwn })
   execFileSync('mkdir', [home])
   giveAway(place)
+  execFileSync('sh', ['-c', 'cp -al "$0" "$1" || cp -a "$0" "$1"', join(root, 'node_modules'), project])
   await ensureBaseImage()
   return ensureDisplay()
 })
@@ -39,8 +41,9 @@ function asUser(command: string[], variables = {}) {
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text))
   const done = once(child, 'close').then(([status]) => ({ status, output }))
   const stop = () => (child.exitCode ?? child.signalCode) === null && process.kill(-child.pid, 'SIGTERM')
-  onTestFinished(async () => void (stop(), await done))
-  return { done, pid: child.pid, output: () => output }
+  const end = async () => void (stop(), await done)
+  onTestFinished(end)
+  return { done, end, output: () => output }
 }
 
 test('npm start opens the window in Chromium’s sandbox, or says how to allow that', async () => {
@@ -55,12 +58,15 @@ test('npm start opens the window in Chromium’s sandbox, or says how to allow t
   for (const variables of [{ BOTYARD_HOME: join(home, 'first') }, restricted]) {
     const app = asUser(['npm', 'start'], variables)
     const renderer = await vi.waitFor(() => {
-      const found = execFileSync('pgrep', ['-g', String(app.pid), '-f', 'type=renderer'], { encoding: 'utf8' })
+      // A renderer in its sandbox cannot change its title, but it has this thread.
+      const found = spawnSync('pgrep', ['-w', '-u', String(USER), '-x', 'Compositor'], { encoding: 'utf8' }).stdout
+      expect(found, app.output()).toMatch(/\d/)
       const state = readFileSync(`/proc/${parseInt(found)}/status`, 'utf8')
       expect(state, app.output()).toMatch(/^Seccomp:\s+2$/m)
       return state
-    }, 60_000)
+    }, 30_000)
     expect(renderer).toMatch(/^NSpid:\s+\d+\s+\d+/m)
+    await app.end()
     // The remedy, for the second round.
     chownSync(helper, 0, 0)
     chmodSync(helper, 0o4755)

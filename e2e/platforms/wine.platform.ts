@@ -1,7 +1,7 @@
 // Wine has Windows' paths, modes and blindness to case. It is not Windows.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { closeSync, openSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { root } from '../../scripts/setup/shell.js'
@@ -18,10 +18,13 @@ const onZ = (path: string) => `Z:${path.replaceAll('/', '\\')}`
 /** They need sshd, Unix sockets, openssl or a POSIX shell on this computer. */
 const NEED_LINUX = ['environments/{ssh,local,hosted}/*', 'environments/docker/connect.*', 'models/company-network.*']
 
-/** Output goes to files, since Wine's pipes refuse it. */
+/** Wine cannot write to a pipe of Linux's or describe its files, so Windows' Node opens the output files itself. */
+const LAUNCHER = `const [logs, ...args] = process.argv.slice(1)
+const files = ['out', 'err'].map((name) => fs.openSync(path.join(logs, name), 'w'))
+process.exitCode = child_process.spawnSync(process.execPath, args, { stdio: ['ignore', ...files] }).status ?? 1`
+
 async function node(args: string[], variables = {}) {
   const logs = scratchFolder()
-  const files = ['out', 'err'].map((name) => openSync(join(logs, name), 'w'))
   const env = {
     ...process.env,
     NODE_OPTIONS: `--require Z:${join(import.meta.dirname, 'wine-preload.cjs')}`,
@@ -31,12 +34,11 @@ async function node(args: string[], variables = {}) {
     DOCKER_HOST: '',
     ...variables,
   }
-  const child = spawn('wine', [WINDOWS_NODE, ...args], { cwd: root, env, stdio: ['ignore', ...files] })
+  const child = spawn('wine', [WINDOWS_NODE, '-e', LAUNCHER, onZ(logs), ...args], { cwd: root, env, stdio: 'ignore' })
   onTestFinished(() => void child.kill())
   const [status] = await once(child, 'exit')
-  files.forEach((file) => closeSync(file))
   const [stdout, stderr] = ['out', 'err'].map((name) => readFileSync(join(logs, name), 'utf8'))
-  expect(status, `${stdout.slice(-12_000)}\n${stderr.slice(-30_000)}`).toBe(0)
+  expect(status, `${stdout.slice(-3000)}\n${stderr.slice(-30_000)}`).toBe(0)
   return stdout
 }
 
@@ -67,7 +69,7 @@ test.each(['builtin', 'docker'])('a run in %s is reviewed, applied and undone', 
   const { runId } = JSON.parse(await botyard('run', 'Tidy', ...flags))
   // In Docker, that is who entered the folders that were packed with Windows' modes.
   expect(observationsOf(server)).toEqual(['1000\n'])
-  expect(JSON.parse(await botyard('runs', 'changes', runId, '--json'))).toHaveLength(4)
+  expect(JSON.parse(await botyard('runs', 'changes', runId, '--json'))).toHaveLength(5)
   expect(contentOf(folder)).toEqual(given)
   await botyard('runs', 'apply', runId)
   expect(contentOf(folder)).toEqual(wanted)

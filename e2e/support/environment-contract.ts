@@ -1,6 +1,6 @@
 import { createHash, randomBytes, randomInt } from 'node:crypto'
 import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { Readable } from 'node:stream'
 import { expect, test } from 'vitest'
 import { lacksUnixFiles } from './disk.ts'
@@ -105,7 +105,7 @@ export function environmentContract({
       lacksUnixFiles ? `Über 'scans' $x,ro` : `C: Über 'scans' "$x",ro`,
     )
     const { outputOf, notices, real } = await started(open, { folder, access })
-    expect(await outputOf('pwd; cat *')).toBe(`${real(`/workdir/C: Über 'scans' "$x",ro`)}\nça va`)
+    expect(await outputOf('pwd; cat *')).toBe(`${real(`/workdir/${basename(folder)}`)}\nça va`)
     if (!foldersOnly && !copiesOddPaths) expect(notices).toEqual([])
   })
 

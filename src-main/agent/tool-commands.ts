@@ -45,7 +45,7 @@ function remedy(stage: CommandList['stage'], output: string): string {
     return 'Check the name of the package, and that "apt-get update" comes first and can reach the network.'
   }
   if (stage === 'install' && NO_NETWORK.test(output)) {
-    return 'Installing needs the network. Check your connection, or try --install-network host.'
+    return 'Installing needs the network. Check your connection, or set install_network = "host" under [sandbox] in config.toml.'
   }
   if (stage === 'setup')
     return 'Its output is in the terminal. Setup runs as you, not as root, with the network of the run.'

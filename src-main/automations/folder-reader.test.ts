@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 import { InputError } from '../contract/errors.ts'
 import { findInputs } from '../forms/find-inputs.ts'
@@ -102,15 +103,18 @@ test('a bad file fails alone and once, until it is mended; a missing folder fail
   expect(problems).toEqual(['missing-folder'])
 })
 
-test('whatever is not read is listed: as a failure when it may be a document, and otherwise in one notice', async () => {
-  const files = { 'a.docx': 'bad', 'empty.pdf': '', 'empty.png': '', 'notes.txt': 'Notes', scan: '%PDF-1.7' }
-  const { folder, notices, open, look, table } = await watched(files)
-  symlinkSync(join(folder, 'gone'), join(folder, 'link.pdf'))
-  await look([open()], 2 + EMPTY_SETTLE_MS / SETTLE_MS)
-  const { rows, failed } = await table()
-  expect([rows, failed.sort()]).toEqual([['scan'], ['a.docx', 'empty.pdf', 'empty.png', 'link.pdf']])
-  expect(notices).toEqual([expect.stringContaining('notes.txt')])
-})
+test.skipIf(lacksUnixFiles)(
+  'whatever is not read is listed: as a failure when it may be a document, and otherwise in one notice',
+  async () => {
+    const files = { 'a.docx': 'bad', 'empty.pdf': '', 'empty.png': '', 'notes.txt': 'Notes', scan: '%PDF-1.7' }
+    const { folder, notices, open, look, table } = await watched(files)
+    symlinkSync(join(folder, 'gone'), join(folder, 'link.pdf'))
+    await look([open()], 2 + EMPTY_SETTLE_MS / SETTLE_MS)
+    const { rows, failed } = await table()
+    expect([rows, failed.sort()]).toEqual([['scan'], ['a.docx', 'empty.pdf', 'empty.png', 'link.pdf']])
+    expect(notices).toEqual([expect.stringContaining('notes.txt')])
+  },
+)
 
 test('a file counts as read only once its bot has begun, and every process learns why one did not', async () => {
   const { read, open, look, table, shown } = await watched({ 'a.pdf': 'two' })

@@ -61,7 +61,8 @@ async function record(store: string, { entries, follows, ...beginning }: Recordi
   // A folder that has gone may be put back, and its files were then not deleted.
   const snapshot = found === undefined ? undefined : beginning.snapshot
   const baseline = new Baseline({ ...beginning, folder, snapshot }, content, follows?.seedAt(beginning.since))
-  const changes = await new Differences(tree, baseline, content, beginning).find()
+  const hasNoModes = process.platform === 'win32' || beginning.hasNoModes
+  const changes = await new Differences(tree, baseline, content, { ...beginning, hasNoModes }).find()
   await markIgnored(changes, baseline)
 
   const folderDates: [string, number][] = []

@@ -1,5 +1,6 @@
 import { Command } from 'commander'
 import { expect, test, vi } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { absent, file, recordRun } from '../../e2e/support/review.ts'
 import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 import { addChangesCommands } from './changes-command.ts'
@@ -23,7 +24,7 @@ async function reviewed() {
   return { folder, runs }
 }
 
-test('changes lists one change a line, and leaves out what was discarded', async () => {
+test.skipIf(lacksUnixFiles)('changes lists one change a line, and leaves out what was discarded', async () => {
   const { runs } = await reviewed()
   await runs('apply', 'edit')
   await runs('discard', 'gone')
@@ -42,7 +43,7 @@ test('diff prints the named changes', async () => {
   )
 })
 
-test('a skipped file is reported on standard error and fails the command', async () => {
+test.skipIf(lacksUnixFiles)('a skipped file is reported on standard error and fails the command', async () => {
   const { folder, runs } = await reviewed()
   writeFiles(folder, { edit: 'mine' })
   expect(await runs('apply')).toEqual({

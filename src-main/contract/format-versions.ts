@@ -1,6 +1,6 @@
 import { z } from 'zod'
 
-/** The newest version of each stored format. docs/stored-data.md says when and how to raise one. */
+/** The newest version of each stored format. docs/contributing/architecture.md says when and how to raise one. */
 export const VERSIONS = {
   runLog: 2,
   runSummary: 1,

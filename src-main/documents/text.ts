@@ -109,15 +109,6 @@ export function joined(parts: readonly Line[]): Line {
   )
 }
 
-/** The words that lie between two places along a line. */
-export function between(line: Line, left: number, right: number): Line | undefined {
-  const runs = chains(
-    wordsOf(line).filter((word) => middleX(word) > left && middleX(word) < right),
-    () => true,
-  )
-  return runs[0] && joined(runs[0])
-}
-
 export const textOf = (lines: readonly Reading[]) =>
   lines
     .map(({ text }) => text)

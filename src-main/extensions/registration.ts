@@ -73,7 +73,7 @@ export async function collect(register: Register, { isTaken, ...provided }: Prov
   let isOpen = true
 
   function demand(holds: unknown, method: string, need: string): void {
-    const hint = 'See docs/extensions.md for what it takes.'
+    const hint = 'See docs/reference/extensions.md for what it takes.'
     if (!isOpen) throw new InputError('bad-extension', `mb.${method} works only until register has ended.`, hint)
     if (!holds) throw new InputError('bad-extension', `mb.${method} needs ${need}.`, hint)
   }

@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { z } from 'zod'
 import { checkValue, suggest } from '../common/schema-check.ts'
-import { InputError, messageOf, toProblem, type Unreadable } from '../contract/errors.ts'
+import { InputError, messageOf, orUndefined, toProblem, type Unreadable } from '../contract/errors.ts'
 import {
   AUTO_TEMPLATE,
   formResultSchema,
@@ -13,6 +13,7 @@ import {
 } from '../contract/forms.ts'
 import { writeFileAtomic } from '../platform/atomic-write.ts'
 import { namesIn, readUserText } from '../platform/files.ts'
+import { Spellings } from '../platform/spellings.ts'
 import { refuseNewer, rethrowNewer, storedJson } from '../platform/stored-format.ts'
 import { fileNameFor, type UserFiles } from '../workspace/user-files.ts'
 import type { ReadOptions } from './reader.ts'
@@ -110,7 +111,9 @@ export class FormTemplates {
 
   private fileOf(name: string): string {
     const asNamed = join(this.folder, `${name}.json`)
-    return basename(name) === name && existsSync(asNamed) ? asNamed : join(this.folder, `${fileNameFor(name)}.json`)
+    return basename(name) === name && orUndefined(() => new Spellings().findSync(asNamed))
+      ? asNamed
+      : join(this.folder, `${fileNameFor(name)}.json`)
   }
 
   private async existing(name: string): Promise<string> {

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { SdkError, SdkErrorCode } from '@modelcontextprotocol/client'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { everything, everythingScript, newest, small } from '../../e2e/support/mcp.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { Workspace } from '../workspace/workspace.ts'
@@ -73,47 +74,50 @@ test('the real server works over stdio, with only its own variables', async () =
   expect(hidden).toContain('very-secret-value')
 })
 
-test('the real server works over HTTP with a token, and after it has forgotten the session', async () => {
-  const { configure, begin, save, path, warnings } = setUp()
-  // It would take a port on every interface, so it gets a socket, behind a gate on the loopback.
-  const socketPath = path('socket')
-  const child = spawn(process.execPath, [everythingScript, 'streamableHttp'], { env: { PORT: socketPath } })
-  onTestFinished(() => void child.kill('SIGKILL'))
-  const forgotten = new Set()
-  let session: unknown
-  const gate = createServer((incoming, outgoing) => {
-    const { method, url, headers } = incoming
-    session = headers['mcp-session-id']
-    if (headers.authorization !== 'Bearer right-token') return outgoing.writeHead(401).end(headers.authorization)
-    if (forgotten.has(session)) return outgoing.writeHead(404).end()
-    const onward = request({ socketPath, method, path: url, headers }, (answer) => {
-      answer.on('error', () => {}).pipe(outgoing.writeHead(answer.statusCode, answer.headers))
+test.skipIf(lacksUnixFiles)(
+  'the real server works over HTTP with a token, and after it has forgotten the session',
+  async () => {
+    const { configure, begin, save, path, warnings } = setUp()
+    // It would take a port on every interface, so it gets a socket, behind a gate on the loopback.
+    const socketPath = path('socket')
+    const child = spawn(process.execPath, [everythingScript, 'streamableHttp'], { env: { PORT: socketPath } })
+    onTestFinished(() => void child.kill('SIGKILL'))
+    const forgotten = new Set()
+    let session: unknown
+    const gate = createServer((incoming, outgoing) => {
+      const { method, url, headers } = incoming
+      session = headers['mcp-session-id']
+      if (headers.authorization !== 'Bearer right-token') return outgoing.writeHead(401).end(headers.authorization)
+      if (forgotten.has(session)) return outgoing.writeHead(404).end()
+      const onward = request({ socketPath, method, path: url, headers }, (answer) => {
+        answer.on('error', () => {}).pipe(outgoing.writeHead(answer.statusCode, answer.headers))
+      })
+      incoming.pipe(onward.on('error', () => outgoing.destroy()))
     })
-    incoming.pipe(onward.on('error', () => outgoing.destroy()))
-  })
-  onTestFinished(() => gate.close().closeAllConnections())
-  await once(gate.listen(0, '127.0.0.1'), 'listening')
-  await once(child.stdout.resume() && child.stderr, 'data')
-  configure([{ name: 'far', url: `http://127.0.0.1:${gate.address().port}/mcp`, auth_secret: 'FAR' }])
+    onTestFinished(() => gate.close().closeAllConnections())
+    await once(gate.listen(0, '127.0.0.1'), 'listening')
+    await once(child.stdout.resume() && child.stderr, 'data')
+    configure([{ name: 'far', url: `http://127.0.0.1:${gate.address().port}/mcp`, auth_secret: 'FAR' }])
 
-  await begin()
-  await save('FAR', 'wrong-token')
-  await begin()
-  expect(warnings).toEqual([
-    expect.stringContaining('FAR, which is not saved'),
-    expect.stringContaining('401: [secret]'),
-  ])
+    await begin()
+    await save('FAR', 'wrong-token')
+    await begin()
+    expect(warnings).toEqual([
+      expect.stringContaining('FAR, which is not saved'),
+      expect.stringContaining('401: [secret]'),
+    ])
 
-  await save('FAR', 'right-token')
-  const echo = async (run) => (await run.call('mcp_far__echo', { message: 'hi' })).text
-  const first = await begin()
-  expect(await echo(first)).toBe('Echo: hi')
-  forgotten.add(session)
-  expect(await echo(await begin())).toBe('Echo: hi')
-  forgotten.add(session)
-  expect(await echo(first)).toContain('was not repeated')
-  expect(await echo(first)).toBe('Echo: hi')
-})
+    await save('FAR', 'right-token')
+    const echo = async (run) => (await run.call('mcp_far__echo', { message: 'hi' })).text
+    const first = await begin()
+    expect(await echo(first)).toBe('Echo: hi')
+    forgotten.add(session)
+    expect(await echo(await begin())).toBe('Echo: hi')
+    forgotten.add(session)
+    expect(await echo(first)).toContain('was not repeated')
+    expect(await echo(first)).toBe('Echo: hi')
+  },
+)
 
 test('every page of tools is offered, under names and schemas that any provider takes', async () => {
   const { configure, begin } = setUp()
@@ -217,7 +221,8 @@ test('a server that cannot start is left out, and is tried three times until it 
   expect((await begin()).names).toContain('mcp_fine__pid')
   expect(warnings.toSorted()).toEqual([
     expect.stringMatching(/"broken" is left out[^]*No database is configured/),
-    expect.stringContaining('"no-such-program --flag" was not found'),
+    // On Windows, cmd.exe is the one to say so.
+    expect.stringMatching(/"no-such-program --flag"( was not found|.*internal or external)/),
   ])
   for (let run = 0; run < 4; run++) await begin(['broken'])
   expect(journal('broken')).toHaveLength(3)

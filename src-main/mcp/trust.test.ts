@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'smol-toml'
 import { expect, onTestFinished, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { mcpConfigSchema } from '../contract/config.ts'
 import { requestFrom } from '../contract/run-request.ts'
@@ -9,7 +10,7 @@ import { openEngine } from '../engine.ts'
 import { Workspace } from '../workspace/workspace.ts'
 import { refuseWritableServers } from './servers.ts'
 
-test("a folder that holds a server's program or script is only for reading", () => {
+test.skipIf(lacksUnixFiles)("a folder that holds a server's program or script is only for reading", () => {
   const folder = scratchFolder({ 'server.js': '' })
   const workspace = new Workspace(scratchFolder({ 'own.js': '' }))
   const script = join(folder, 'server.js')

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
+import { lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
 import { notesFolder } from '../workspace/notes.ts'
 import { withMemoryCommand } from './shell-tool.ts'
@@ -33,19 +34,24 @@ test('notes are made, changed, moved and removed', async () => {
   expect(await text('view')).toBe('There are no notes yet.')
 })
 
-test.each(['/memories/../other/a', '../other/a', '/memories-x/a', '/other/a', '..\\other\\a', 'link/a', 'a\0b'])(
-  'the path %j leads nowhere',
-  async (path) => {
-    const { home, call } = memoryIn({ 'other/a': 'private', 'bot/mine': 'text' })
-    symlinkSync(join(home, 'other'), join(home, 'bot', 'link'))
-    for (const command of ['view', 'create', 'delete']) {
-      expect(await call(command, { path, file_text: 'new' })).toMatchObject({ status: 'failed' })
-    }
-    expect(await call('rename', { old_path: 'mine', new_path: path })).toMatchObject({ status: 'failed' })
-    expect(readFileSync(join(home, 'other', 'a'), 'utf8')).toBe('private')
-    expect(readdirSync(home)).toEqual(['bot', 'other'])
-  },
-)
+test.each([
+  '/memories/../other/a',
+  '../other/a',
+  '/memories-x/a',
+  '/other/a',
+  '..\\other\\a',
+  ...(lacksUnixFiles ? [] : ['link/a']),
+  'a\0b',
+])('the path %j leads nowhere', async (path) => {
+  const { home, call } = memoryIn({ 'other/a': 'private', 'bot/mine': 'text' })
+  symlinkSync(join(home, 'other'), join(home, 'bot', 'link'))
+  for (const command of ['view', 'create', 'delete']) {
+    expect(await call(command, { path, file_text: 'new' })).toMatchObject({ status: 'failed' })
+  }
+  expect(await call('rename', { old_path: 'mine', new_path: path })).toMatchObject({ status: 'failed' })
+  expect(readFileSync(join(home, 'other', 'a'), 'utf8')).toBe('private')
+  expect(readdirSync(home)).toEqual(['bot', 'other'])
+})
 
 test("Microbots' shell commands reach the notes", async () => {
   const shell = withMemoryCommand({ run: async () => ({ text: 'The shell' }) }, memoryIn().tool)

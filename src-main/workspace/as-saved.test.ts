@@ -53,7 +53,8 @@ const kinds = [
     text: '---\nname: Café\ndescription: Écrit\n---\n\nDéjà vu\n',
     read: (workspace) => readSkill(workspace.besideConfig('skills/s/SKILL.md')),
     holds: { name: 'Café', description: 'Écrit', body: 'Déjà vu' },
-    faults: inFrontMatter,
+    // A skill is read as other products read it: see skills.test.ts.
+    faults: inFrontMatter.filter(([fault]) => fault !== 'an unquoted colon'),
   },
   {
     path: 'config.toml',

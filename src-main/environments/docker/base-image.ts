@@ -57,7 +57,7 @@ export async function buildBaseImage(docker: Docker, spec: SandboxSpec, { progre
   const image = await findBaseImage(docker, spec)
   finish(image ? 'ok' : 'failed')
   if (image) return image
-  const hint = `It needs the network once, to fetch ${spec.baseImage} and packages. Check your connection, try --install-network host, or name a local image with --image.`
+  const hint = `It needs the network once, to fetch ${spec.baseImage} and packages. Check your connection. Under [sandbox] in config.toml, you can also set install_network = "host", or name a local image.`
   const message = `The sandbox image could not be built: ${failure ?? 'Docker gave no reason'}`
   throw new BotyardError('image-build-failed', message, hint)
 }

@@ -114,8 +114,7 @@ async function proxyVariablesFor({ installNetwork }: SandboxSpec, progress: Prog
     return [[name, Object.assign(new URL(url), { hostname: 'host.docker.internal' }).href]]
   })
   if (reachable.length < given.length) {
-    const warning =
-      "Your proxy is on this computer's loopback, so installing goes without it. To use it, pass --install-network host."
+    const warning = `Your proxy is on this computer's loopback, so installing goes without it. To use it, set install_network = "host" under [sandbox] in config.toml.`
     progress.notice('warning', warning)
   }
   if (reachable.length === 0) return {}

@@ -127,9 +127,6 @@ export function answerScore(text: string): number {
   return faults.reduce((score, [applies, weight]) => score - (applies ? weight : 0), 0)
 }
 
-/** As "Town: Leeds" does, when the answer was taken for part of the label. */
-export const endsInAnswer = (label: string) => answerScore(/:\s+([^:]+)$/.exec(label)?.[1] ?? '') > -0.5
-
 const INSTRUCTION = anyWord(
   '^(see|if|please|enter|do_not|print|include|attach|check|for_example|e_g)',
   '^(siehe|bitte|falls|wenn|z_b|voir|veuillez|si|vease|vedi|se|veja|zie|indien)',
