@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { observationsOf } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
+import { ensureBaseImage, leftovers, skipDocker } from './support/docker.ts'
 import { answers, drawOrderForm } from './support/drawn-form.ts'
 import type { Script } from './support/model-server.ts'
 import { delegate, repliesTo } from './support/replies.ts'
@@ -55,6 +56,19 @@ test('two daemons fire missed slots once in all, and the changes wait for review
   expect(readdirSync(folder)).toEqual([])
   expect((await botyard('schedules', 'remove', job.id)).status).toBe(0)
   expect((await botyard('schedules', 'remove', job.id)).status).toBe(2)
+})
+
+test.skipIf(skipDocker)('a scheduled run in Docker leaves its changes for review, and no container', SLOW, async () => {
+  await ensureBaseImage()
+  const { home, botyard, add, missSlots, daemon, untilLast, stored } = await workspace(commands('uname > new.txt'))
+  const folder = scratchFolder()
+  await add('--folder', folder, '--sandbox', 'docker')
+  missSlots()
+  await daemon()
+  await untilLast('done')
+  await botyard('runs', 'apply', stored()[0].last.runId)
+  expect(readFileSync(join(folder, 'new.txt'), 'utf8')).toBe('Linux\n')
+  expect(await leftovers(home)).toEqual([])
 })
 
 test('a slot whose daemon was killed is closed by another, and not run again', SLOW, async () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { BrowsingBot } from 'botyard'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { loadVips } from '../src-main/documents/open/vips.ts'
 import { callOf, observationsOf, replies } from './support/calls.ts'
 import { cliWith, commands } from './support/cli.ts'
@@ -97,6 +98,18 @@ describe.skipIf(skipDocker)('on the default image', { timeout: 420_000 }, () => 
     const [jpeg] = server.requests.at(-1).messages.flatMap(({ pictures = [] }) => pictures)
     const [red, , blue] = (await loadVips()).Image.newFromBuffer(jpeg).getpoint(600, 500)
     expect(blue - red).toBeGreaterThan(200)
+  })
+
+  test('the library’s BrowsingBot reads a page on a host that it is allowed', async () => {
+    const site = await startListener((_, response) => response.end('Open at nine'))
+    onTestFinished(site.close)
+    const { home, server } = await cliWith(commands(`browser open ${site.url}`), { files: { 'config.toml': config } })
+    for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value)
+    const bot = new BrowsingBot({ home, model: 'openai/scripted', network: 'listed', allowHosts: [site.host] })
+    expect(await bot.run('When does it open?')).toMatchObject({
+      status: true,
+      result: expect.stringContaining('Open at nine'),
+    })
   })
 
   test('the browser reaches a listed host through the company’s proxy, and no other', async () => {

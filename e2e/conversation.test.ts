@@ -24,6 +24,7 @@ async function engineWith(script, options = builtin) {
 const said = ({ messages }) => messages.flatMap(({ role, text }) => (role === 'user' ? text : []))
 
 test('a message that crosses the answer is still read, a child hears it too, and a follow-up remembers it', async () => {
+  // eslint-disable-next-line prefer-const -- The script needs it before the run can start.
   let run
   const typing = (text: string, reply) => async () => (expect(run.dialogue.say(text)).toBe(true), reply)
   const script = ({ messages }) => {

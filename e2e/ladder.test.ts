@@ -52,7 +52,7 @@ test('MCP: a tool of a real server answers', async () => {
 })
 
 test('extension: its tool counts words, and bad arguments never reach it', async () => {
-  const Go = [calling('word_count', { text: 'one two three' }), calling('word_count', { text: 3 }), done]
+  const Go = [calling('word_count', { text: 'one two three' }), calling('word_count', { text: true }), done]
   const { told } = await tryLevel(3, { Go })
   expect([JSON.parse(told[0]), told[1]]).toEqual([{ words: 3 }, expect.stringMatching(/^invalid_tool_arguments/)])
 })

@@ -64,7 +64,7 @@ function commandsIn(page: string) {
 const CONFIG = `
 [llm]
 provider = "openai"
-model = "scripted"
+model = "gpt-5.6-terra"
 [sandbox]
 kind = "builtin"
 [[tools.mcp.servers]]

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
-import { readFile } from 'node:fs/promises'
+import { readFile, writeFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
@@ -9,6 +9,7 @@ import { root } from '../../scripts/setup/shell.js'
 import { botRow, runTask } from '../support/bots-screen.ts'
 import { callOf } from '../support/calls.ts'
 import { COMPANY_HOST, NO_PROXIES, startCompanyNetwork } from '../support/company-network.ts'
+import { scanOf } from '../support/drawn-form.ts'
 import { containersUsing, createUnusedBaseImage } from '../support/engine-state.ts'
 import { formReader } from '../support/form-reader.ts'
 import { button, openForm, valueOf } from '../support/forms-screen.ts'
@@ -16,6 +17,7 @@ import { KEYRING_NEEDS, lacksKeyring, startKeyring } from '../support/keyring.ts
 import { everything } from '../support/mcp.ts'
 import { startModelServer } from '../support/model-server.ts'
 import { dropOn } from '../support/native.ts'
+import { sheet } from '../support/paper.ts'
 import { sampleForm } from '../support/sample-form.ts'
 import { checkScreen } from '../support/screen-check.ts'
 import { filesHolding, NO_KEYS, openSettings, saveAndTest } from '../support/settings-screen.ts'
@@ -45,6 +47,12 @@ test('the binary has its fuses set', async ({ program }) => {
   expect(Object.fromEntries(Object.keys(wanted).map((name) => [name, stateOf(name)]))).toEqual(wanted)
 })
 
+test('the licences of its parts come with it', ({ program }) => {
+  const resources = join(program, process.platform === 'darwin' ? '../../Resources' : '../resources')
+  for (const name of ['THIRD-PARTY.md', 'licenses/engine.md', 'licenses/window.md'])
+    expect(existsSync(join(resources, name)), name).toBe(true)
+})
+
 test('variables do not make it Node, or have it load a script', async ({ workspace, open }) => {
   await workspace.write('preload.cjs', "require('fs').writeFileSync(__filename + '.ran', '')")
   const { page } = await open(undefined, { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '--require ./preload.cjs' })
@@ -70,6 +78,17 @@ test('the sample scans and PDF are read, and a language is added', async ({ work
   await expect(valueOf(page, 'Company name')).toHaveValue('Northfield Supplies Ltd')
   await expect(page.getByText('Handwriting will not be read')).toBeHidden()
   await checkScreen(page, 'packaged-forms')
+
+  // The models' hub is switched off in every test.
+  const { print, stroke, write, save } = await sheet()
+  print('Customer number:', 60, 200)
+  stroke('M155 203 h120')
+  write('73096245', 162, 202)
+  const handwritten = join(workspace.folder, 'meter.png')
+  await writeFile(handwritten, await scanOf(await save(), '.png'))
+  await dropOn(page.getByRole('main'), handwritten)
+  await openForm(page, 'meter.png')
+  await expect(valueOf(page, 'Customer number')).toHaveValue('73096245')
 
   await openSettings(page, 'Languages')
   await page.getByRole('combobox', { name: 'Language to add' }).click()

@@ -10,6 +10,7 @@ import { expect, test } from '../support/window.ts'
 
 test('a new user, with no Docker and no key, lands on Forms and reads the samples', async ({ workspace, launch }) => {
   await workspace.asFirstRun()
+  await workspace.configure({ sandbox: { kind: 'auto' } })
   const { page } = await launch(undefined, { ...NO_KEYS, DOCKER_HOST: `unix://${workspace.home}/no-docker.sock` })
   await expect(page.getByRole('navigation').getByRole('button').first()).toHaveAttribute('aria-current', 'page')
   await expect(page.getByRole('heading', { name: 'Turn forms into data' })).toBeVisible()

@@ -30,9 +30,9 @@ const noDocs = { 'Docs/a.txt': undefined, 'Docs/in/b.txt': undefined }
 describe.each(disks.flatMap((one) => disks.map((other) => [one, other])))(
   'with the folder in %s and the workspace in %s',
   (foldersDisk, workspacesDisk) => {
-    async function run(command: string, access = 'review', prepare = (_) => {}) {
+    async function run(command: string, access = 'review', prepare?) {
       const folder = scratchFolder(given, 'project', foldersDisk)
-      prepare(folder)
+      prepare?.(folder)
       const stateFolder = scratchFolder({}, 'workspace', workspacesDisk)
       const since = await runBegins()
       const sandbox = new BuiltinEnvironment(specWith({ folder, access }))

@@ -36,21 +36,28 @@ export function inLargestUnit(seconds: number): { count: number; unit: keyof typ
   return { count: seconds / UNITS[unit], unit }
 }
 
-export function describeTiming(timing: Timing): string {
-  const { timeZone, end } = timing
-  const zone = timeZone === localTimeZone() || (timing.kind === 'interval' && !end) ? '' : ` (${timeZone})`
-  return `${describeRhythm(timing)}${end ? `, until ${wallClock(end, timeZone)}` : ''}${zone}`
+/** How times are written. `timeOfDay` is given one such as `21:30`. */
+export interface Clock {
+  moment: (at: number | string, timeZone: string) => string
+  timeOfDay: (time: string) => string
 }
 
-function describeRhythm(timing: Timing): string {
-  if (timing.kind === 'once') return `Once, at ${wallClock(timing.at, timing.timeZone)}`
+export function describeTiming(timing: Timing, clock: Clock = { moment: wallClock, timeOfDay: String }): string {
+  const { timeZone, end } = timing
+  const zone = timeZone === localTimeZone() || (timing.kind === 'interval' && !end) ? '' : ` (${timeZone})`
+  return `${describeRhythm(timing, clock)}${end ? `, until ${clock.moment(end, timeZone)}` : ''}${zone}`
+}
+
+function describeRhythm(timing: Timing, clock: Clock): string {
+  if (timing.kind === 'once') return `Once, at ${clock.moment(timing.at, timing.timeZone)}`
   if (timing.kind === 'interval') {
     const { count, unit } = inLargestUnit(timing.seconds)
     return count === 1 ? `Every ${unit}` : `Every ${count} ${unit}s`
   }
   const calendar = calendarOf(timing.expression)
   if (!calendar) return `On the cron schedule ${timing.expression}`
-  const { time, weekdays, dayOfMonth } = calendar
+  const { weekdays, dayOfMonth } = calendar
+  const time = clock.timeOfDay(calendar.time)
   if (dayOfMonth) return `On day ${dayOfMonth} of each month at ${time}`
   if (!weekdays) return `Every day at ${time}`
   const names = new Intl.ListFormat('en-GB').format(weekdays.map((day) => WEEKDAYS[day] ?? ''))

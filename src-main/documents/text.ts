@@ -1,4 +1,4 @@
-import { around, chains, middleX, type Box } from './geometry.ts'
+import { around, middleX, type Box } from './geometry.ts'
 import type { Blob } from './image/blobs.ts'
 import { phraseOf, type Phrase } from './layout/phrases.ts'
 import type { Glyph } from './ocr/ocr.ts'

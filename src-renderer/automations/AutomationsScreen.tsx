@@ -3,7 +3,6 @@ import { Box, Button, Flex, IconButton, Spinner, Switch, Text, Tooltip } from '@
 import { useEffect, type ReactNode } from 'react'
 import { useQuery } from '@tanstack/react-query'
 import { kindOf } from '../../src-main/common/sandbox-kinds.ts'
-import { describeTiming } from '../../src-main/common/timing-words.ts'
 import type { ShownJob } from '../../src-main/contract/automations.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { AutomationList } from '../../src-main/contract/ipc/automations.ts'
@@ -22,6 +21,7 @@ import { useSandboxOf, type SandboxOf } from './SandboxField.tsx'
 import { ScheduleDetail } from './ScheduleDetail.tsx'
 import { ScheduleDialog } from './ScheduleDialog.tsx'
 import { DeleteButton } from './controls.tsx'
+import { timingInWords } from './timing-form.ts'
 import {
   automationsQuery,
   closeProps,
@@ -111,7 +111,7 @@ function entriesOf(
       id: job.id,
       icon: iconOf(job),
       title: job.request.task,
-      detail: `${kindOf(sandboxOf(job.request)).hasNoSandbox ? 'No sandbox. ' : ''}${describeTiming(job.timing)}`,
+      detail: `${kindOf(sandboxOf(job.request)).hasNoSandbox ? 'No sandbox. ' : ''}${timingInWords(job.timing)}`,
       aside: job.waiting.length > 0 ? 'To review' : job.paused ? 'Paused' : job.next.length > 0 ? undefined : 'Over',
       view: <ScheduleDetail key={job.id} job={job} enabled={enabled} />,
     })),

@@ -98,7 +98,7 @@ function Rows({ table: { columns, rows } }: { table: FormTable }) {
         <thead>
           <tr>
             {columns.map((column, index) => (
-              <th key={index}>{column}</th>
+              <th key={index}>{column.replaceAll('_', ' ')}</th>
             ))}
           </tr>
         </thead>

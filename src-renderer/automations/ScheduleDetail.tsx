@@ -1,7 +1,6 @@
 import { Zap } from 'lucide-react'
 import { Button, Flex, Text } from '@radix-ui/themes'
 import { useQuery } from '@tanstack/react-query'
-import { describeTiming } from '../../src-main/common/timing-words.ts'
 import type { ShownJob } from '../../src-main/contract/automations.ts'
 import { wordingOf } from '../bots/sandbox-wording.ts'
 import { nameOf } from '../bots/wording.ts'
@@ -19,7 +18,7 @@ import styles from './Automations.module.css'
 import { SandboxField, useSandboxOf } from './SandboxField.tsx'
 import { DeleteButton, EditButton, PauseButton, usePauseAction } from './controls.tsx'
 import { openDialog, refreshAutomations } from './store.ts'
-import { formatSlot } from './timing-form.ts'
+import { formatSlot, timingInWords } from './timing-form.ts'
 
 const TURNED_OFF = {
   code: 'schedules-off',
@@ -48,7 +47,7 @@ export function ScheduleDetail({ job, enabled }: { job: ShownJob; enabled: boole
     </>
   )
   return (
-    <DetailPane title={describeTiming(timing)} actions={actions}>
+    <DetailPane title={timingInWords(timing)} actions={actions}>
       <section className={styles.facts} aria-label="Schedule" tabIndex={0}>
         <ProblemNote problem={runNow.error ?? pausing.error ?? (enabled ? undefined : TURNED_OFF)} />
         <Field label="Task">

@@ -1,6 +1,7 @@
 import {
   calendarOf,
   cronOf,
+  describeTiming,
   inLargestUnit,
   localTimeZone,
   UNITS,
@@ -86,11 +87,13 @@ export function timingOf(form: TimingForm): Timing | string {
 export function formatSlot(at: number, timeZone?: string): string {
   const year = new Date(at).getFullYear() === new Date().getFullYear() ? undefined : 'numeric'
   const day = { weekday: 'short', day: 'numeric', month: 'short', year } as const
-  return new Date(at).toLocaleString(undefined, {
-    ...day,
-    hour: '2-digit',
-    minute: '2-digit',
-    hourCycle: 'h23',
-    timeZone,
-  })
+  return new Date(at).toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit', timeZone })
 }
+
+/** With the user's own clock of 12 or 24 hours, as all times in the window are. */
+export const timingInWords = (timing: Timing) =>
+  describeTiming(timing, {
+    moment: (at, timeZone) => formatSlot(new Date(at).getTime(), timeZone),
+    timeOfDay: (time) =>
+      new Date(`2000-01-01T${time}Z`).toLocaleTimeString(undefined, { timeStyle: 'short', timeZone: 'UTC' }),
+  })

@@ -121,7 +121,7 @@ function FindModel({ missing }: { missing?: string }) {
       ) : (
         <>
           {menu}
-          <QuietButton size="1" onClick={() => setWantsDownload(true)}>
+          <QuietButton size="1" onClick={() => (choose.reset(), setWantsDownload(true))}>
             Download another
           </QuietButton>
         </>

@@ -24,7 +24,7 @@ export function OllamaDownload({ size, suggested, onDone, children }: DownloadPr
   const name = typed ?? suggested ?? suiting ?? ''
   const progress = usePull((state) => state.progress)
   const download = useAction(async () => {
-    if (await call('models.pull', { model: name })) await onDone?.(name.trim())
+    if (await call('models.pull', { model: name })) onDone?.(name.trim())
     await refreshModels()
   })
   const startOnEnter = (event: KeyboardEvent) => event.key === 'Enter' && name.trim() && download.start()
