@@ -8,6 +8,7 @@ test.each([
   ['False', { type: 'boolean' }, false],
   ['["a.pdf"]', strings, ['a.pdf']],
   ['a.pdf', strings, ['a.pdf']],
+  ['"a.pdf"', strings, ['a.pdf']],
   ['[2024] a.pdf', strings, ['[2024] a.pdf']],
   ['["1", 2]', { type: 'array', items: { type: 'number' } }, [1, 2]],
   [3, { type: 'string' }, '3'],
@@ -25,5 +26,7 @@ test.each([
   [1.1, { type: 'string' }],
   ['yes', { type: 'boolean' }],
   ["['a', 'b']", strings],
+  ['["a", "b"', strings],
+  ['', strings],
   [{ n: null }, { type: 'object', properties: { n: { type: 'integer' } }, required: ['n'] }],
 ])('%j under %j stays as it is', (given, schema) => expect(coerce(given, schema)).toEqual(given))

@@ -9,6 +9,8 @@ interface Schema {
   required?: string[]
 }
 
+const NOTHINGS: unknown[] = [null, '', 'null', 'None']
+
 function typeOf(value: unknown): string {
   if (value === null || Array.isArray(value)) return value ? 'array' : 'null'
   return Number.isInteger(value) ? 'integer' : typeof value
@@ -31,7 +33,9 @@ function readingsOf(value: unknown): unknown[] {
   const parsed = orUndefined((): unknown => JSON.parse(value.replace(/^(True|False)$/, (word) => word.toLowerCase())))
   const isRounded = Number.isInteger(parsed) && !Number.isSafeInteger(parsed)
   // A list that does not parse is a mistake, and not a list of one.
-  return [...(parsed === undefined || isRounded ? [] : [parsed]), ...(/^\s*\[.*\]\s*$/s.test(value) ? [] : [[value]])]
+  const isOneItem = !/^\s*($|\[\s*["'{]|\[.*\]\s*$)/s.test(value)
+  const item = typeof parsed === 'string' ? parsed : value
+  return [...(parsed === undefined || isRounded ? [] : [parsed]), ...(isOneItem ? [[item]] : [])]
 }
 
 /** Small models send "30" for 30, and a list as its JSON. A value that the schema allows is never changed. */
@@ -45,8 +49,7 @@ export function coerce(given: unknown, schema: Schema): unknown {
   const entries = Object.entries(value).flatMap(([key, item]: [string, unknown]) => {
     const property = only.properties && Object.hasOwn(only.properties, key) ? only.properties[key] : undefined
     if (!property) return [[key, item]]
-    const isNothing =
-      (item === null || item === '' || item === 'null') && fitting(item, branchesOf(property)).length === 0
+    const isNothing = NOTHINGS.includes(item) && fitting(item, branchesOf(property)).length === 0
     return isNothing && !only.required?.includes(key) ? [] : [[key, coerce(item, property)]]
   })
   return Object.fromEntries(entries as [string, unknown][])

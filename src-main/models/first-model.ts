@@ -14,7 +14,7 @@ const DOWNLOADS = [
 const MOST_SHARE = 0.6
 
 const NOT_FOR_BOTS =
-  /embed|rerank|moderation|guard|whisper|tts|transcri|audio|realtime|live|image|dall-e|sora|veo|search|research|codex|computer-use|davinci|babbage|turbo-instruct|gpt.*-(pro|nano|chat)\b/i
+  /embed|rerank|moderation|guard|whisper|tts|transcri|audio|realtime|live|image|dall-e|sora|veo|search|research|codex|computer-use|davinci|babbage|turbo-instruct|gpt-35|gpt.*-(pro|nano|chat)\b/i
 /** The families that are good with tools at a middling price, the first preferred. */
 const FAMILIES = [/claude-sonnet/, /(^|\/)gpt-\d/, /gemini-[\d.]+-flash$/]
 const MIDDLING = /-(mini|terra)$/

@@ -27,7 +27,14 @@ describe('a call that is written as text', () => {
     '{"thoughts": "Look", "command": "ls", "task_done": false}',
     fenced(JSON_CALL, 'json'),
     `I will list the files first.\n\n${fenced(JSON_CALL, 'json')}\n`,
-    fenced('print(shell(command="ls"))', 'tool_code'),
+    fenced('print(default_api.shell(command="ls"))', 'tool_code'),
+    `I'll list the files for you.\n${fenced(JSON_CALL, 'json')}\nI will wait for the output.`,
+    `<tools>${JSON_CALL}</tools><|eom_id|>`,
+    '{"arguments": {"command": "ls"}, "name": "shell"}',
+    '{"name": "shell", "command": "ls"}',
+    'shell[ARGS]{"command": "ls"}',
+    'shell(\n  command="ls")',
+    `\`${JSON_CALL}\``,
   ])('is found in %j', (text) => expect(holdsWrittenCall(text, [shell])).toBe(true))
 
   test.each([
@@ -37,6 +44,10 @@ describe('a call that is written as text', () => {
     `Qwen writes \`<tool_call>{...}</tool_call>\`, and the <tool_call> tag is not HTML.`,
     '{"name": "Harbour", "arguments": ["cheap", "near"]}',
     'I ran shell(command) twice.',
+    fenced('<function name="add"/>', 'xml'),
+    `The first line of the log is:\n${fenced(JSON_CALL)}`,
+    `It reads so:\n\n    ${JSON_CALL}\n`,
+    '{"tools": [{"name": "shell", "uses": 3}], "input": "log.txt"}',
   ])('is not found in %j', (text) => expect(holdsWrittenCall(text, [shell])).toBe(false))
 
   test('is asked for again, and the model is held to JSON if it does so once more', async () => {
@@ -55,6 +66,8 @@ describe('thinking in the text', () => {
     ['Nine? No.\n</think>\n\nSeven.', 'Seven.'],
     ['<thinking>Nine?</thinking>Use </thinking> to end.', 'Use </thinking> to end.'],
     ['<think>Nine, or', ''],
+    ['<think>a</think>\n[THINK]b[/THINK]Seven.', 'Seven.'],
+    [`Try:\n${fenced('3 + 4')}\nSo seven.</think>\n\nSeven.`, 'Seven.'],
     ['It writes <think>\nthis\n</think>\nfirst.', 'It writes <think>\nthis\n</think>\nfirst.'],
     [`End it so:\n${fenced('</think>')}`, `End it so:\n${fenced('</think>')}`],
   ])('%j is the answer %j', (text, answer) => expect(withoutThinking(text)).toBe(answer))
@@ -98,6 +111,8 @@ describe('a refusal', () => {
     [said('Down for repairs', 503, { headers: new Headers({ 'retry-after': '30' }) }), 30_000],
     [said('', undefined, { error: { error: { type: 'overloaded_error' } } }), undefined],
     [said('', undefined, { code: 'too_many_requests' }), undefined],
+    [said('Allocated quota exceeded. See #token-limit', 429, { code: 'insufficient_quota' }), undefined],
+    [said('30 a minute, 1000 per day', 429, { headers: new Headers({ 'retry-after': '2' }) }), 2000],
   ])('%j asks for a wait of %s ms', (error, askedMs) => expect(rateLimitIn(error)).toEqual({ askedMs }))
 
   test.each([
@@ -106,6 +121,8 @@ describe('a refusal', () => {
     said('', undefined, { code: 'insufficient_quota' }),
     said('Your credit balance is too low to access the API.', 400),
     said('Rate limit exceeded: free-models-per-day', 429),
+    said('Your prepayment credits are depleted.', 429),
+    said('Your project has exceeded its monthly spending cap.', 429),
   ])('%j is a lack of credit', (error) => expect([isOutOfCredit(error), rateLimitIn(error)]).toEqual([true, undefined]))
 
   test('of a request that no minute has room for is an overflow', async () => {
@@ -167,7 +184,10 @@ test('Anthropic is asked for the context of a model that the price list lacks', 
 describe('a first model', () => {
   test.each([
     ['claude-opus-7 claude-sonnet-4-20250514 claude-sonnet-6-2 claude-sonnet-6 claude-haiku-6-5', 'claude-sonnet-6-2'],
-    ['whisper-1 gpt-4o gpt-7.1 gpt-7.1-mini gpt-7.1-mini-2027-01-01 gpt-7.2-codex gpt-8-realtime o3', 'gpt-7.1-mini'],
+    [
+      'whisper-1 gpt-35-turbo gpt-4o gpt-7.1 gpt-7.1-mini gpt-7.1-mini-2027-01-01 gpt-7.2-codex gpt-8-realtime o3',
+      'gpt-7.1-mini',
+    ],
     ['text-embedding-004 gemini-2.5-flash gemini-4-flash gemini-4-flash-image gemma-5', 'gemini-4-flash'],
   ])('of %s is %s', (names, best) => expect(ranked(names.split(' ').map((name) => ({ name })))[0]).toBe(best))
 

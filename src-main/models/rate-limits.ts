@@ -11,7 +11,9 @@ const WORTH_TELLING_MS = 5000
 const BUSY =
   /rate.?limit|too.many.requests|throttl|overloaded|resource.exhausted|server (is )?busy|(no|over|at).capacity/i
 const NO_CREDIT =
-  /insufficient.(quota|balance|credits?|funds)|credit balance|out of credits|billing.(hard.limit|not.active)|spend(ing)? limit|API usage limits/i
+  /insufficient.(quota|balance|credits?|funds)|credit.balance|(out of|no) credits|credits are depleted|billing.(hard.limit|not.active)|spend(ing)? (limit|cap)|budget.{0,12}exceeded|API usage limits|余额不足/i
+/** Alibaba's limit by the minute, which has OpenAI's code for no credit. */
+const ALLOCATED = /allocated quota exceeded|#token-limit/i
 /** Gemini's, for a minute's limit and a day's alike. Only the body's details say which. */
 const OVER_QUOTA = /exceeded your current quota/i
 /** OpenAI's, for one request that is more than a whole minute's allowance. */
@@ -57,9 +59,11 @@ export function asksToWait({ status, headers }: { status?: number; headers?: Hea
 
 export function isOutOfCredit(error: unknown): boolean {
   const words = wordsOf(error)
+  if (ALLOCATED.test(words)) return false
   if (statusOf(error) === 402 || NO_CREDIT.test(words)) return true
   if (OVER_QUOTA.test(words)) return /PerDay|limit: 0\b/.test(words) || !(waitInWords(words) ?? /PerMinute/.test(words))
-  return statusOf(error) === TOO_MANY && /per.day/i.test(words) && waitInWords(words) === undefined
+  const asked = waitInWords(words) ?? waitInHeaders((Object(error) as { headers?: Headers }).headers)
+  return statusOf(error) === TOO_MANY && /per.day/i.test(words) && asked === undefined
 }
 
 export const neverFits = (error: unknown) => statusOf(error) === TOO_MANY && NEVER_FITS.test(wordsOf(error))

@@ -7,6 +7,9 @@ import { ifExists } from './files.ts'
 /** The same for names that the disks of Windows and macOS take for one. */
 export const folded = (name: string) => name.normalize().toUpperCase()
 
+/** The spellings of each folded name. */
+type Listing = Map<string, string[]>
+
 /** As far as the names at the top of the folder can show. */
 export function ignoresCase(folder: string): boolean {
   const names = orUndefined(() => readdirSync(folder)) ?? []
@@ -20,7 +23,7 @@ export function ignoresCase(folder: string): boolean {
  * are asked first, since Linux goes on finding such a name for a while after the file has gone.
  */
 export class Spellings {
-  private readonly folders = new Map<string, Map<string, string>>()
+  private readonly folders = new Map<string, Listing>()
 
   async find(path: string): Promise<Stats | undefined> {
     return this.rivalOf(path) ? undefined : this.ifListed(path, await ifExists(lstat(path)))
@@ -32,10 +35,11 @@ export class Spellings {
 
   /** Another spelling that the folder lists in place of this one. The disk may well tell the two apart. */
   rivalOf(path: string): string | undefined {
-    const name = basename(path)
-    const known = (this.folders.get(dirname(path)) ?? this.read(path)).get(folded(name))
-    const listed = known === undefined || known === name ? name : this.read(path).get(folded(name))
-    return listed === name ? undefined : listed
+    const rivalIn = (listing: Listing) => {
+      const spellings = listing.get(folded(basename(path)))
+      return spellings?.includes(basename(path)) ? undefined : spellings?.[0]
+    }
+    return rivalIn(this.folders.get(dirname(path)) ?? this.read(path)) && rivalIn(this.read(path))
   }
 
   /** What would be written over under this name, though it has another. */
@@ -48,21 +52,21 @@ export class Spellings {
   /** For whatever is made or moved. A folder brings its own names along. */
   arrives(path: string, isFullFolder = false): void {
     if (isFullFolder) this.folders.clear()
-    this.folders.get(dirname(path))?.set(folded(basename(path)), basename(path))
+    const [listing, name] = [this.folders.get(dirname(path)), basename(path)]
+    if (!listing?.get(folded(name))?.includes(name)) listing?.set(folded(name), [name])
   }
 
   private ifListed(path: string, stats?: Stats): Stats | undefined {
     const name = basename(path)
-    const isIn = (listing?: Map<string, string>) => listing?.get(folded(name)) === name
+    const isIn = (listing?: Listing) => listing?.get(folded(name))?.includes(name)
     return stats && (isIn(this.folders.get(dirname(path))) || isIn(this.read(path))) ? stats : undefined
   }
 
-  /** Of the folder that `path` is in. Where a disk holds both twins, that of `path` is noted. */
-  private read(path: string): Map<string, string> {
-    const name = basename(path)
-    const names = orUndefined(() => readdirSync(dirname(path))) ?? [name]
-    const listing = new Map(names.map((other) => [folded(other), other]))
-    if (names.includes(name)) listing.set(folded(name), name)
+  /** Of the folder that `path` is in. */
+  private read(path: string): Listing {
+    const listing: Listing = new Map()
+    for (const name of orUndefined(() => readdirSync(dirname(path))) ?? [basename(path)])
+      listing.set(folded(name), [...(listing.get(folded(name)) ?? []), name])
     this.folders.set(dirname(path), listing)
     return listing
   }

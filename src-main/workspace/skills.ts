@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { cp, readdir, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
-import { parseDocument } from 'yaml'
+import { isCollection, isMap, parseDocument } from 'yaml'
 import { z } from 'zod'
 import type { Config } from '../contract/config.ts'
 import type { Skill } from '../contract/content.ts'
@@ -24,16 +24,20 @@ const frontMatterSchema = z.object({
   botyard_version: writtenVersionSchema('skill'),
 })
 
+/** A top-level key, with the lines that are indented below it. */
+const ENTRY = /^([\w-]+):(.*(?:\n[ \t].*)*)/gm
+
 /** Other products take a value as it is written where YAML cannot read it, as in `description: Use for: seeds`. */
 async function readSkillText(file: string): Promise<string> {
   const text = await readUserText(file)
   const { frontMatter } = splitBotText(text, file)
-  if (parseDocument(frontMatter).errors.length === 0) return text
-  const quoted = frontMatter.replace(
-    /^([\w-]+):[ \t]+(\S.*(?:\n[ \t]+\S.*)*)/gm,
-    (entry, key: string, value: string) =>
-      parseDocument(entry).errors.length === 0 ? entry : `${key}: ${JSON.stringify(value.replace(/\s*\n\s*/g, ' '))}`,
-  )
+  const quoted = frontMatter.replace(ENTRY, (entry, key: string, value: string) => {
+    const { errors, contents } = parseDocument(entry)
+    const isNoText = key === 'description' && isMap(contents) && isCollection(contents.items[0]?.value)
+    const isOwnFault = errors.some(({ code }) => code === 'TAB_AS_INDENT')
+    const mustQuote = (errors.length > 0 || isNoText || /^ *\*\W/.test(value)) && !isOwnFault
+    return mustQuote ? `${key}: ${JSON.stringify(value.trim().replace(/\s*\n\s*/g, ' '))}` : entry
+  })
   return text.replace(frontMatter, () => quoted)
 }
 

@@ -126,7 +126,7 @@ export class FileTree {
     if (isInside(from.path, to.path)) throw fsError('EINVAL', path)
     if (!statsOf(to) && folded(to.path) === folded(from.path)) {
       // On a disk that ignores case, the new name is not free until the old one is.
-      const aside = `${from.path}.botyard-${Math.random().toString(36).slice(2)}`
+      const aside = posix.join(from.path, '..', `botyard-${Math.random().toString(36).slice(2)}`)
       this.move(from, aside)
       return this.move(this.find(aside, 'keep'), to.path)
     }
