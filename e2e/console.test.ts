@@ -26,7 +26,7 @@ test('it remembers the conversation, also after a restart, until /new; --once - 
 
 test('edits apply without a restart, and one bad file is reported once while the rest load', async () => {
   const files = {
-    'skills/bad/SKILL.md': '---\nname: bad\ndescription: Use when: ever\n---\n',
+    'skills/bad/SKILL.md': "---\nname: bad\ndescription: ''\n---\n",
     'agents/bad.md': '---\n',
   }
   const { start, home, server } = await consoleWith(recall, { files })

@@ -35,7 +35,7 @@ test('a bot is built by pointing, summed up, saved and run', async ({ workspace,
   const { app, page } = launched
   const summary = summaryIn(page)
   await expect(page.getByRole('button', { name: 'Run', exact: true })).toBeDisabled()
-  await expect(summary).toContainText(/to ollama\S* on this computer/)
+  await expect(summary).toContainText('to Ollama on this computer')
   await checkState(page, 'bots-start')
 
   await page.getByRole('button', { name: 'New bot' }).click()

@@ -48,7 +48,9 @@ export class Sandboxes {
       } catch (error) {
         if (choice === 'docker') throw error
         const instead = 'The bot works in the built-in sandbox, which has no network and cannot install tools.'
-        progress.notice('info', `${messageOf(error)} ${instead}`)
+        // Someone who never installed Docker does not miss it. A bot that needs it says so itself.
+        const cause = toProblem(error).code === 'docker-missing' ? '' : `${messageOf(error)} `
+        progress.notice('info', cause + instead)
       }
     }
     const { BuiltinEnvironment, description } = await loadBuiltin()

@@ -79,7 +79,7 @@ export async function findKey(sealed: Sealed, passphrase = passphraseVariable())
 }
 
 function noKeyring(reason: unknown): never {
-  const message = `This computer has no keyring that Botyard can use (${messageOf(reason)}).`
+  const message = 'This computer has no keyring that Botyard can use.'
   const hint = 'Choose a passphrase in Settings, or set BOTYARD_VAULT_PASSWORD. Keys are never saved as plain text.'
-  throw new BotyardError('no-keyring', message, hint)
+  throw new BotyardError('no-keyring', message, hint, { details: messageOf(reason) })
 }
