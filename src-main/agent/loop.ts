@@ -236,16 +236,26 @@ class Loop {
 }
 
 function sentIn({ system, messages, tools }: Omit<ModelRequest, 'signal'>) {
-  const pictures = messages.flatMap((message) => (message.role === 'user' && message.pictures) || [])
-  const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []))
-  const texts = [
-    system,
-    JSON.stringify(tools),
-    ...messages.map(({ text }) => text),
-    ...calls.map((call) => call.arguments),
-  ]
-  const bytes = [...texts, ...pictures].reduce((sum, part) => sum + Buffer.byteLength(part), 0)
-  return { bytes, pictures: pictures.length || undefined }
+  const pictures = messages.reduce((sum, message) => sum + picturesIn(message).length, 0)
+  const bytes = messages.reduce(
+    (sum, message) => sum + bytesOf(message),
+    Buffer.byteLength(system + JSON.stringify(tools)),
+  )
+  return { bytes, pictures: pictures || undefined }
+}
+
+const picturesIn = (message: Message) => (message.role === 'user' && message.pictures) || []
+
+/** The whole conversation is sent at every step, and counting it anew would slow the late ones. */
+const measured = new WeakMap<Message, number>()
+
+function bytesOf(message: Message): number {
+  let bytes = measured.get(message)
+  if (bytes !== undefined) return bytes
+  const calls = message.role === 'assistant' ? message.calls.map((call) => call.arguments) : []
+  bytes = [message.text, ...calls, ...picturesIn(message)].reduce((sum, part) => sum + Buffer.byteLength(part), 0)
+  measured.set(message, bytes)
+  return bytes
 }
 
 function flawOf({ message, cutOff, malformed }: Reply, calls: PreparedCall[]): Flaw | undefined {

@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { lacksShell, lacksUnixFiles } from '../../e2e/support/disk.ts'
 import { absent, botLeaves, directory, file, link, pathsIn, recordRun } from '../../e2e/support/review.ts'
@@ -10,6 +9,7 @@ import { scratchFolder, writeFiles } from '../../e2e/support/scratch.ts'
 import { ChangeSet } from './change-set.ts'
 import { linkMayLeave, pathProblem } from './paths.ts'
 import { recordChanges } from './record.ts'
+import { untilEditsLookLate } from './snapshot.ts'
 
 const pathsOf = (items) => items.map(({ path }) => path)
 
@@ -107,8 +107,7 @@ describe('entries that cannot be trusted', () => {
 test('what the user changed during the run is left alone', async () => {
   const folder = scratchFolder({ both: 'old', 'gone/old': 'old', 'private/a': 'a' })
   const since = await runBegins()
-  // Such a disk keeps only every second second.
-  if (lacksUnixFiles) await setTimeout(2100)
+  await untilEditsLookLate(folder, since)
   writeFiles(folder, { both: 'mine', 'gone/mine': 'mine' })
   chmodSync(join(folder, 'private'), 0o700)
   const { changes } = await recordRun(folder, [file('both', 'bot'), absent('gone'), directory('private')], { since })

@@ -1,8 +1,12 @@
 import type { Stats } from 'node:fs'
 import { lstat, readdir } from 'node:fs/promises'
 import { join, posix } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 
 const MAX_ENTRIES = 200_000
+const COARSEST_TICK_MS = 2000
+/** A file's time comes from a clock that lags by some milliseconds. */
+const LAG_MS = 20
 
 interface Seen {
   /** Set for a folder. */
@@ -105,3 +109,15 @@ export class FolderSnapshot {
 }
 
 export const isLate = (time: number, since: number) => Math.floor(time) > since
+
+/**
+ * Disks such as exFAT round times down by up to two seconds, so an edit soon after `since` would not look late. There
+ * the bot gets the folder only once every new edit will.
+ */
+export async function untilEditsLookLate(folder: string, since: number, signal?: AbortSignal): Promise<void> {
+  const stats = await lstat(folder).catch(() => undefined)
+  if (!stats || stats.ctimeMs % 1000 !== 0) return
+  const nextTick = since - (since % COARSEST_TICK_MS) + COARSEST_TICK_MS
+  await setTimeout(Math.max(0, nextTick + LAG_MS - Date.now()))
+  signal?.throwIfAborted()
+}

@@ -7,6 +7,7 @@ import { shorten } from '../agent/summary.ts'
 import { MASK } from '../agent/token-rules.ts'
 import type { Tool } from '../agent/tool.ts'
 import { Unfinished } from '../agent/wrap-up.ts'
+import { untilEditsLookLate } from '../changes/snapshot.ts'
 import { kindOf } from '../common/sandbox-kinds.ts'
 import { BotyardError, messageOf, toProblem, type Problem } from '../contract/errors.ts'
 import type { Observation, ToolCall } from '../contract/run-events.ts'
@@ -216,6 +217,7 @@ export class Crew {
     const workplace = await Workplace.open(child.plan, child.specialists, { ...this.run, stateFolder })
     try {
       const handOver = new HandOver(parents, workplace, held, (paths) => log.emit({ type: 'changes.held', paths }))
+      if (child.plan.mount?.access === 'review') await untilEditsLookLate(child.plan.mount.hostPath, Date.now(), signal)
       await workplace.start(() => handOver.seed(), signal)
       await handOver.lendOutputs(signal)
       try {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Budget } from '../agent/budget.ts'
 import { Unfinished } from '../agent/wrap-up.ts'
-import { FolderSnapshot } from '../changes/snapshot.ts'
+import { FolderSnapshot, untilEditsLookLate } from '../changes/snapshot.ts'
 import { kindOf } from '../common/sandbox-kinds.ts'
 import { BotyardError, isDiskFull, messageOf, stopped, toProblem, type Problem } from '../contract/errors.ts'
 import { VERSIONS } from '../contract/format-versions.ts'
@@ -178,6 +178,7 @@ export class Run {
     for (const warning of plan.warnings) progress.notice('warning', warning)
 
     const { folder, access, request } = this.setup
+    if (folder && access !== 'read-only') await untilEditsLookLate(folder, this.startedAt, signal)
     if (folder && (holdsChanges(access) || request.onlyFile !== undefined))
       this.snapshot = new FolderSnapshot(folder, this.startedAt, request.onlyFile)
     const onWritten = (bytes: number) => this.limitWriting(bytes)
