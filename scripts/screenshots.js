@@ -5,9 +5,9 @@ import { handOver, root, runScript } from './setup/shell.js'
 
 const IN_THE_MANUAL = {
   'forms.png': 'forms-sample-light.png',
-  'check.png': 'forms-check-light.png',
-  'ask.png': 'ask-light.png',
-  'run.png': 'run-changes-light.png',
+  'check.png': 'tutorial-check-light.png',
+  'ask.png': 'tutorial-ask-light.png',
+  'run.png': 'tutorial-run-light.png',
 }
 
 await runScript(async () => {

@@ -4,27 +4,8 @@ import { callFrom } from '../support/bots-screen.ts'
 import { answers, drawOrderForm } from '../support/drawn-form.ts'
 import { button, choose, dropForms, fileRow, openForm, putFiles, storedForm, valueOf } from '../support/forms-screen.ts'
 import { answerOpenDialog, chooseMenuItem } from '../support/native.ts'
-import { checkScreen, checkState } from '../support/screen-check.ts'
-import { NO_KEYS } from '../support/settings-screen.ts'
+import { checkState } from '../support/screen-check.ts'
 import { expect, test } from '../support/window.ts'
-
-test('a new user, with no Docker and no key, lands on Forms and reads the samples', async ({ workspace, launch }) => {
-  await workspace.asFirstRun()
-  await workspace.configure({ sandbox: { kind: 'auto' } })
-  const { page } = await launch(undefined, { ...NO_KEYS, DOCKER_HOST: `unix://${workspace.home}/no-docker.sock` })
-  await expect(page.getByRole('navigation').getByRole('button').first()).toHaveAttribute('aria-current', 'page')
-  await expect(page.getByRole('heading', { name: 'Turn forms into data' })).toBeVisible()
-  await checkScreen(page, 'forms-welcome')
-  await expect(page.getByRole('region', { name: 'Getting started' })).toBeHidden()
-
-  await button(page, 'Try a sample').click()
-
-  await openForm(page, 'supplier-northfield.jpg')
-  await expect(valueOf(page, 'Company name')).toHaveValue('Northfield Supplies Ltd')
-  await expect(page.getByRole('group', { name: 'Progress' })).toBeHidden()
-  await expect(page.getByRole('region', { name: 'Fields' }).getByRole('status')).toContainText('nothing to check')
-  await checkScreen(page, 'forms-sample')
-})
 
 test('a bad file fails alone and is tried again, and only chosen paths are read', async ({ workspace, launch }) => {
   const form = await drawOrderForm(answers)

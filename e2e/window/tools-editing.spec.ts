@@ -135,7 +135,11 @@ test('unsaved text survives other tools, screens and a reload, and closing asks'
   await field(page, 'Description').fill('Half a thought')
 
   await toolRow(page, 'cscope').click()
-  await openScreen(page, 'Runs')
+  await openScreen(page, 'Bots')
+  await button(page, 'Open in the builder').click()
+  await page.getByRole('checkbox', { name: 'pandoc' }).check()
+  await page.getByText('Your edits to pandoc are not saved').scrollIntoViewIfNeeded()
+  await checkState(page, 'bots-unsaved-tool')
   await answerQuestions(app, 'yes')
   await page.reload()
   await openTool(page, 'pandoc')

@@ -149,8 +149,7 @@ export class Admission {
     const id = settings.model ?? ''
     if (model) return { id, secrets: [], load: () => Promise.resolve(model) }
     if (!id) {
-      const hint =
-        'Name one as PROVIDER/NAME, such as ollama/qwen3, or set a default in Settings or under [llm] in config.toml.'
+      const hint = 'Choose a default under Models in Settings, or name one with its provider, such as ollama/qwen3.'
       throw new InputError('no-model', 'No model is chosen.', hint)
     }
     for (const supplier of this.suppliers) {

@@ -93,7 +93,8 @@ async function previewOf(form: TimingForm): Promise<{ text: string; isMistake?: 
   if (typeof timing === 'string') return { text: timing, isMistake: true }
   try {
     const times = await call('automations.preview', timing)
-    return { text: `Next: ${times.map((at) => formatSlot(at, form.timeZone)).join(' · ')}` }
+    const unbroken = times.map((at) => formatSlot(at, form.timeZone).replace(/\s/g, '\u00a0'))
+    return { text: `Next: ${unbroken.join(' · ')}` }
   } catch (error) {
     const { message, hint = '' } = problemOf(error)
     return { text: `${message} ${hint}`, isMistake: true }

@@ -2,6 +2,7 @@ import { SlidersHorizontal } from 'lucide-react'
 import { withChanges } from '../../src-main/common/bot-settings.ts'
 import { EXAMPLES } from '../../src-main/common/examples.ts'
 import type { ShownBot } from '../../src-main/contract/bot.ts'
+import { dismissFirstRun } from '../first-run/store.ts'
 import { admitDropped, call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { ModelPicker } from '../models/ModelPicker.tsx'
@@ -52,6 +53,7 @@ function Asking({ saved, bots }: { saved: ShownBot; bots: ShownBot[] }) {
   const run = useAction(async () => {
     await saveDrafts(id)
     showRun((await call('bots.run', { bot: id, task: useBuilder.getState().task, changes: changesOf(id), once })).runId)
+    dismissFirstRun()
   })
   const setFolder = (folder?: string | null) => choose({ folder: folder ?? undefined, isSample: false })
   const drop = useDrop((files) =>
@@ -81,7 +83,7 @@ function Asking({ saved, bots }: { saved: ShownBot; bots: ShownBot[] }) {
             />
             <div className={styles.row}>
               <label htmlFor="asked-bot">Bot</label>
-              <div className={styles.inline}>
+              <div className={`${styles.inline} ${styles.wraps}`}>
                 <Picker
                   id="asked-bot"
                   className={styles.grow}

@@ -20,21 +20,9 @@ import styles from './Builder.module.css'
 import { Builder } from './Builder.tsx'
 import { importBot, openDialog, useDialog } from './dialog-store.ts'
 import { botDefaultsQuery, draftIn, selectBot, useBuilder, type Draft } from './store.ts'
-import { nameOf } from './wording.ts'
+import { nameOf, rankOf } from './wording.ts'
 
 const BotDialogs = lazy(async () => ({ default: (await import('./dialogs/BotDialogs.tsx')).BotDialogs }))
-
-/** The simplest built-in bots lead the list. */
-const FIRST = [
-  'reading',
-  'writing',
-  'organising',
-  'summarising',
-  'spreadsheet',
-  'form-reader',
-  'log-analysis',
-  'browsing',
-]
 
 type Entry = { id: string } & ({ bot: ShownBot; broken?: undefined } | { bot?: undefined; broken: BrokenFile })
 
@@ -48,8 +36,7 @@ function entriesOf(items: ShownBot[], broken: BrokenFile[], drafts: Draft[]): En
   for (const { bot } of drafts) {
     if (!bot.builtIn && entries.get(bot.id)?.bot?.builtIn !== false) entries.set(bot.id, { id: bot.id, bot })
   }
-  const rankOf = ({ id, bot }: Entry) => (bot?.builtIn && FIRST.includes(id) ? FIRST.indexOf(id) : FIRST.length)
-  return [...entries.values()].sort((a, b) => rankOf(a) - rankOf(b) || a.id.localeCompare(b.id))
+  return [...entries.values()].sort((a, b) => rankOf(a.bot) - rankOf(b.bot) || a.id.localeCompare(b.id))
 }
 
 export function BotsScreen() {

@@ -1,5 +1,6 @@
 import type { ShownBot } from '../../src-main/contract/bot.ts'
 import { chosenBatch, RepeatFields, useBatchOptions } from '../batches/RepeatFields.tsx'
+import { dismissFirstRun } from '../first-run/store.ts'
 import { call } from '../ipc/client.ts'
 import { useAction } from '../ipc/use-action.ts'
 import { showBatch, showRun } from '../runs/store.ts'
@@ -22,6 +23,7 @@ async function startRun(id: string): Promise<void> {
   const batch = chosenBatch()
   if (batch) showBatch((await call('batches.start', { ...request, ...batch })).batchId)
   else showRun((await call('bots.run', request)).runId)
+  dismissFirstRun()
 }
 
 export function RunPanel({ bot, context }: { bot: ShownBot; context: BotContext }) {

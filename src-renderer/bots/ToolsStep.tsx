@@ -5,6 +5,7 @@ import { isToolPath } from '../../src-main/common/bot-settings.ts'
 import { isUnconfined, kindOf, needsDocker } from '../../src-main/common/sandbox-kinds.ts'
 import { call } from '../ipc/client.ts'
 import { dockerQuery } from '../settings/store.ts'
+import { useDrafts } from '../tools/drafts.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { QuietButton } from '../ui/buttons.tsx'
 import { BrokenFiles } from '../workspace/BrokenFiles.tsx'
@@ -44,6 +45,8 @@ export function ToolsStep({ bot, edit, context }: StepProps) {
     const definition = toolNamed(entry, tools)?.definition
     return definition?.tool_type === 'internal' && definition.install_commands.length > 0
   })
+  const drafts = useDrafts()
+  const unsaved = named.filter((entry) => (toolNamed(entry, tools)?.file ?? '') in drafts)
   const hasMemory = named.some((entry) => toolNamed(entry, tools)?.definition.provides === 'memory')
 
   const showNotes = () =>
@@ -69,6 +72,11 @@ export function ToolsStep({ bot, edit, context }: StepProps) {
           />
         ))}
       </div>
+      {unsaved.length > 0 && (
+        <Note>
+          Your edits to {formatList(unsaved)} are not saved, so the bot does not get them. Save them under Tools.
+        </Note>
+      )}
       {toInstall.length > 0 && (context.withoutDocker || (dockerIsDown && needsDocker(context.sandbox))) && (
         <Note>
           {formatList(toInstall)} {toInstall.length > 1 ? 'need' : 'needs'} Docker.{' '}

@@ -74,16 +74,8 @@ export function RunsScreen() {
       </Box>
     )
   }
-  if (entries?.length === 0 && unreadable.length === 0 && page && !isFiltering(page.filter) && !selected) {
-    return (
-      <EmptyState
-        icon={<Activity />}
-        title="No runs yet"
-        advice="Give a bot a task. You can watch each step here as it works, and come back to it later."
-        action={<Button onClick={() => goTo('Bots')}>Choose a bot</Button>}
-      />
-    )
-  }
+  const isEmpty = entries?.length === 0 && page && !isFiltering(page.filter) && !selected
+  if (isEmpty && unreadable.length === 0) return <NoRuns title="No runs yet" />
   return (
     <>
       <HistoryPane
@@ -93,8 +85,20 @@ export function RunsScreen() {
         selectedId={batchId ?? selected?.lastId}
         onNearEnd={page?.more ? () => rows?.length === limit && setPaging({ filter, limit: limit * 2 }) : undefined}
       />
+      {isEmpty && <NoRuns title="No other runs yet" />}
       {selected && <RunView key={selected.runIds[0]} conversation={selected} />}
       {batch && !runId && <BatchView key={batch.id} summary={batch} />}
     </>
+  )
+}
+
+function NoRuns({ title }: { title: string }) {
+  return (
+    <EmptyState
+      icon={<Activity />}
+      title={title}
+      advice="Give a bot a task. You can watch each step here as it works, and come back to it later."
+      action={<Button onClick={() => goTo('Bots')}>Choose a bot</Button>}
+    />
   )
 }

@@ -1,6 +1,6 @@
 import { Button, Flex, Spinner, Text } from '@radix-ui/themes'
 import { ChevronDown } from 'lucide-react'
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import type { AuthMethod } from '../../src-main/contract/config.ts'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { ProviderSummary } from '../../src-main/contract/ipc/models.ts'
@@ -61,6 +61,11 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
   const [chosenAuth, setAuth] = useState<AuthMethod>()
   const [command, setCommand] = useState('')
   const { start, isPending, data: outcome, error } = useSharedAction<Outcome>()
+  // The form is long, and what came of saving is at its end.
+  const end = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    if (outcome ?? error) end.current?.scrollIntoView({ block: 'nearest' })
+  }, [outcome, error])
   const isMoving = address !== undefined && address.trim() !== endpoint
   const auth = chosenAuth ?? summary.auth
   const hasNewKey = auth === 'api_key' && key.trim() !== ''
@@ -147,7 +152,7 @@ function ProviderForm({ provider: summary }: { provider: ProviderSummary }) {
         />
       )}
       <ProblemNote problem={error ?? outcome?.problem} />
-      <Flex gap="2" align="center" wrap="wrap">
+      <Flex ref={end} gap="2" align="center" wrap="wrap">
         <Button type="submit" disabled={!isEdited}>
           Save
         </Button>

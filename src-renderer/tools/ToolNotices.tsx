@@ -4,7 +4,8 @@ import type { ToolDefinition } from '../../src-main/contract/tool-definition.ts'
 import { GhostIconButton, QuietButton } from '../ui/buttons.tsx'
 import { baseName } from '../ui/format.ts'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
-import { runOrShowError, save, setDraft, useOutcome, type OpenTool } from './store.ts'
+import { setDraft } from './drafts.ts'
+import { runOrShowError, save, useOutcome, type OpenTool } from './store.ts'
 import styles from './ToolDetail.module.css'
 
 export function ToolNotices({ tool, definition }: { tool: OpenTool; definition?: ToolDefinition }) {

@@ -7,6 +7,7 @@ import { ListPane, ListRow } from '../ui/Pane.tsx'
 import { ProblemNote } from '../ui/ProblemNote.tsx'
 import { DropArea } from './DropArea.tsx'
 import { NewToolDialog } from './NewToolDialog.tsx'
+import { useDrafts } from './drafts.ts'
 import {
   importTool,
   isVerified,
@@ -14,7 +15,6 @@ import {
   runOrShowError,
   select,
   toolEntriesQuery,
-  useDrafts,
   useToolView,
   type OpenTool,
 } from './store.ts'

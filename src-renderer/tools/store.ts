@@ -2,11 +2,11 @@ import { QueryObserver } from '@tanstack/react-query'
 import { create } from 'zustand'
 import type { Problem } from '../../src-main/contract/errors.ts'
 import type { AddedTool, ToolEntry } from '../../src-main/contract/workbench.ts'
-import { guardUnsavedWork } from '../app/unsaved.ts'
 import { call, problemOf } from '../ipc/client.ts'
 import { queryClient, refresh, sharedQuery } from '../ipc/queries.ts'
 import { baseName } from '../ui/format.ts'
 import { createSessionStore } from '../ui/stores.ts'
+import { setDraft, useDrafts, type Draft } from './drafts.ts'
 
 export type View = 'form' | 'yaml' | 'prompt'
 export type Test = 'verify' | 'try'
@@ -18,22 +18,6 @@ export const useToolView = createSessionStore<{ file?: string; view: View; test:
   test: 'verify',
   testsOpen: false,
 })
-
-export interface Draft {
-  text: string
-  /** What the file held when the editing began. */
-  basedOn: string
-}
-
-/** Unsaved text, by file. */
-export const useDrafts = createSessionStore<Record<string, Draft>>('tool-drafts', {})
-
-guardUnsavedWork(() => Object.keys(useDrafts.getState()).length > 0)
-
-export function setDraft(file: string, draft?: Draft): void {
-  const { [file]: replaced, ...others } = useDrafts.getState()
-  useDrafts.setState(draft && draft.text !== draft.basedOn ? { ...others, [file]: draft } : others, true)
-}
 
 /** How the last action went. */
 export const useOutcome = create<{ problem?: Problem; notes?: string[] }>(() => ({}))

@@ -38,6 +38,8 @@ const whole = (markdown: string): Source => ({ count: 1, part: () => ({ markdown
 /** Goes by the content, since files are often misnamed. A PDF's file is never held whole. */
 export async function openSource(file: string | Buffer, name: string): Promise<Source> {
   const unreadable = (error: unknown): never => {
+    if ((error as NodeJS.ErrnoException).code === 'EISDIR')
+      throw new InputError('unreadable-file', `${name} is a folder.`, `Name the files in it, as in ${name}/*.`)
     throw new InputError(
       'unreadable-file',
       `${name} cannot be read: ${messageOf(error)}`,

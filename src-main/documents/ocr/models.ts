@@ -115,7 +115,7 @@ export class OcrModels {
   private async download({ url, caFile }: ModelSource): Promise<void> {
     const total = DETECTOR.bytes + RECOGNISER.bytes
     const refuse = (reason: string) => {
-      const hint = `Check the network and the proxy and run "botyard forms models", or run ${FROM_A_FOLDER}.`
+      const hint = `Check the network and the proxy, restart Botyard and read the form again. With no network, run ${FROM_A_FOLDER}.`
       return new BotyardError('download-failed', `The OCR models are missing. ${reason}`, hint)
     }
     let before = 0

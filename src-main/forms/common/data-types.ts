@@ -36,6 +36,7 @@ const TEXT_WORDS = anyWord(
   'names? street address description (vor|nach|familien|geburts|firmen)name ~strasse ~anschrift ~adresse ~beschreibung',
   'bezeichnung (pre)?nom rue designation nombre(?!_d) apellidos? calle direccion descripcion (cog)?nome indirizzo',
   'descrizione endereco morada descricao ~naam straat adres omschrijving',
+  'city town ort wohnort stadt ville ciudad localidad citta cidade localidade (woon)?plaats',
 )
 const NUMBER_WORDS = anyWord(
   'number ssn zip age year quantity qty how_many no\\.',

@@ -1,11 +1,14 @@
 import { firstFree } from '../../common/names.ts'
 import { pageInFile, type Cell, type Field, type FormResult, type FormTable } from '../../contract/forms.ts'
+import { kindSignsOf, kindsOf, OTHER_KIND } from './kinds.ts'
 import { withFaultShown } from './rules.ts'
 
 const SOURCE = 'Source file'
 const PAGE = 'Page'
 /** Excel opens 16,384 columns, and two are ours. */
 const MAX_FIELD_COLUMNS = 16_382
+/** Of a copy's fields, the share that most other copies must have too. */
+const SHARED_FIELDS = 0.75
 
 export function haveSameFields(results: readonly FormResult[]): boolean {
   const names = new Set(results[0]?.fields.map(({ name }) => name))
@@ -20,7 +23,7 @@ export interface SourcedTable extends FormTable {
 }
 
 /** Copies of one template stay a row each, even where one has a field more or less. */
-export function hasRowEach(results: readonly FormResult[]): boolean {
+function hasRowEach(results: readonly FormResult[]): boolean {
   const kind = results[0]?.kind
   const isOneKind = results.every((result) => result.template !== undefined && result.kind === kind)
   return (
@@ -29,12 +32,46 @@ export function hasRowEach(results: readonly FormResult[]): boolean {
   )
 }
 
+/** A person also wants a row for each copy of a form that has no template, though a few of its fields differ. */
+export const showsRowEach = (results: readonly FormResult[]) => hasRowEach(results) || areNearCopies(results)
+
+function areNearCopies(results: readonly FormResult[]): boolean {
+  const kinds = new Set(kindsOf(results.map(kindSignsOf)))
+  if (kinds.size > 1 || kinds.has(OTHER_KIND)) return false
+  const holders = tally(results.flatMap(({ fields }) => fields.map(({ name }) => name)))
+  const isShared = ({ name }: Field) => (holders.get(name) ?? 0) > results.length / 2
+  return (
+    holders.size <= MAX_FIELD_COLUMNS &&
+    results.every(({ fields }) => fields.filter(isShared).length >= SHARED_FIELDS * fields.length) &&
+    repeatLabelsAlike(results)
+  )
+}
+
+/** Repeated labels are numbered in order. Where one of two addresses is missing, the other could take its column. */
+function repeatLabelsAlike(results: readonly FormResult[]): boolean {
+  const known = new Map<string, number>()
+  return results.every(({ fields }) =>
+    [...tally(fields.filter(({ label }) => label).map(({ name }) => name.replace(/_\d+$/, '')))].every(
+      ([name, count]) => {
+        if (!known.has(name)) known.set(name, count)
+        return known.get(name) === count
+      },
+    ),
+  )
+}
+
+function tally(names: string[]): Map<string, number> {
+  const counts = new Map<string, number>()
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1)
+  return counts
+}
+
 /** A row a document where they share their fields, and otherwise a row a field. */
-export const tableOf = (results: readonly FormResult[]) =>
-  hasRowEach(results) ? byDocument(results) : byField(results)
+export const tableOf = (results: readonly FormResult[], rowEach = hasRowEach(results)) =>
+  rowEach ? byDocument(results) : byField(results)
 
 /** Its label, unless it has been given a name of other words, as in a template's JSON. */
-function headingOf(name: string, label: string): string {
+export function headingOf(name: string, label: string): string {
   const title = name.replaceAll('_', ' ')
   const printed = folded(label).replace(/['’]/g, '')
   return label &&

@@ -3,9 +3,10 @@ import addFormats from 'ajv-formats'
 import { strFromU8, unzipSync } from 'fflate'
 import Papa from 'papaparse'
 import readWorkbook, { readSheet } from 'read-excel-file/node'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { fieldOf, resultOf, tableWith } from '../../../e2e/support/form-results.ts'
 import { formResultSchema } from '../../contract/forms.ts'
+import { WORDING_LENGTH } from '../common/kinds.ts'
 import { exportFiles, exportResults } from './export.ts'
 import { outputNames } from './output-names.ts'
 
@@ -64,8 +65,8 @@ test('XLSX has a sheet for each kind, real numbers and dates, and notes on the r
     sheet: 'Orders  2026 1',
     data: [
       ['Source file', 'Page', 'Total due', 'On', 'Zip', 'Qty'],
-      ['a.pdf', '1', 1234.5, day, '01234', 7],
-      ['b.pdf', '3', '1,234', day, '01234', null],
+      ['a.pdf', 1, 1234.5, day, '01234', 7],
+      ['b.pdf', 3, '1,234', day, '01234', null],
     ],
   })
   expect(other).toEqual({
@@ -109,6 +110,34 @@ test('copies of a form give a row each, whatever the order of their fields, and 
     ['a.pdf', '1', '', ''],
     ['b.pdf', '2', 'Leeds', 'Town'],
   ])
+})
+
+describe('copies of one layout without a template', () => {
+  const shared = { Number: '1', Day: 'Monday', Town: 'Leeds', Phone: '2', Total: '3' }
+  const copy = (source, values, wording = 'a') => {
+    const result = resultOf(source, { ...shared, ...values })
+    return { ...result, pages: [{ ...result.pages[0], wording: wording.repeat(WORDING_LENGTH) }] }
+  }
+  const sheetOf = async (...results) => readSheet(Buffer.from(await exportResults(results, 'xlsx')))
+  const usual = copy('a.pdf', { Address: 'Mill Lane', Address_2: 'Dock Road' })
+
+  test('have a row each in a workbook, though one has a stray field', async () => {
+    const stray = copy('b.pdf', { Address: 'High Street', Address_2: 'Quay', Signed: 'X' })
+    expect(await sheetOf(usual, stray)).toEqual([
+      ['Source file', ...Object.keys(shared), 'Address', 'Address_2', 'Signed'],
+      ['a.pdf', ...Object.values(shared), 'Mill Lane', 'Dock Road', null],
+      ['b.pdf', ...Object.values(shared), 'High Street', 'Quay', 'X'],
+    ])
+    expect((await csvRows([usual, stray]))[0]).toContain('Confidence')
+  })
+
+  test.each([
+    ['a value could land in the column of another', copy('b.pdf', { Address: 'Quay' })],
+    ['many fields differ', copy('b.pdf', { A: '1', B: '2', C: '3' })],
+    ['the layouts differ', copy('b.pdf', { Address: 'High Street', Address_2: 'Quay', Signed: 'X' }, 'b')],
+  ])('have a row a field where %s', async (_, other) => {
+    expect((await sheetOf(usual, other))[1]).toEqual(['a.pdf', 1, 'Number', 'Number', 'string', '1', 95, 'reader'])
+  })
 })
 
 test('different forms give a row a field', async () => {

@@ -4,13 +4,22 @@ import { isDoubtful, pageInFile, type Cell, type Field, type FormResult, type Le
 import { dateCell, freeSheetName, sheetWith, textCell, workbookOf } from '../../documents/office/new-workbook.ts'
 import { isQuantity } from '../common/data-types.ts'
 import { cellsOf } from '../common/form-checks.ts'
-import { haveSameFields, joinedSheets, tableOf, tableSheetsOf, type SourcedTable } from '../common/form-table.ts'
+import {
+  haveSameFields,
+  joinedSheets,
+  showsRowEach,
+  tableOf,
+  tableSheetsOf,
+  type SourcedTable,
+} from '../common/form-table.ts'
 import { contentKeyOf, kindSignsOf, kindsOf, OTHER_KIND, twinFinder } from '../common/kinds.ts'
 import { withColumnDates } from '../common/normalize.ts'
 
 const UNCHECKED = '#FFE699'
 /** Excel keeps 15 digits. */
 const NUMBER = /^-?\d{1,12}(?:\.(\d{1,3}))?$/
+/** Columns of ours, which Excel would mark as numbers stored as text. */
+const OWN_NUMBERS = new Set(['Page', 'Confidence'])
 const COUNT = /^(0|[1-9]\d{0,11})([.,]\d\d?)?$/
 
 /** A sheet for each kind of document, one for line items, and one of notes when there is anything to say. */
@@ -25,7 +34,9 @@ export function xlsxOf(given: readonly FormResult[], leftOut: readonly LeftOut[]
 
   const taken = new Set(others.map(([name]) => name.toLowerCase()))
   const kinds = byKind(results.filter(({ fields }) => fields.length > 0))
-  const sheets = kinds.map(([kind, some]) => sheetOf(freeSheetName(kind, 'Forms', taken), tableOf(some)))
+  const sheets = kinds.map(([kind, some]) =>
+    sheetOf(freeSheetName(kind, 'Forms', taken), tableOf(some, showsRowEach(some))),
+  )
   const all = [...sheets, ...others.map(([name, table]) => sheetOf(name, table))]
   return workbookOf(all.length > 0 ? all : [sheetOf('Forms', tableOf(results))])
 }
@@ -47,7 +58,7 @@ function sheetOf(name: string, { labels, rows, items }: SourcedTable) {
   const body = rows.map((row, index) =>
     row.map((value, column): SheetCell => {
       const item = items[index]?.[column]
-      const cell = typedCell(value, item, Boolean(item && quantities[column]))
+      const cell = typedCell(value, item, Boolean(item ? quantities[column] : OWN_NUMBERS.has(labels[column] ?? '')))
       return item && isDoubtful(item) ? { ...cell, backgroundColor: UNCHECKED } : cell
     }),
   )

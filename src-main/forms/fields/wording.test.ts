@@ -17,6 +17,7 @@ test.each([
   ['signature', 'Signature | Unterschrift | Firma del titular | Assinatura | Handtekening'],
   ['numeric', 'Tax year | Total number of pages | Kundennummer | Quantité | Nº TVA | Q.TA | Aantal | EIN'],
   ['string', 'Firma | Data source | Ein Kind | Straße, Hausnummer | Hôtel | Update | Prénom'],
+  ['string', 'City, state, and ZIP code | PLZ, Ort | Code postal et ville'],
 ])('labels that ask for a %s', (type, labels) => {
   for (const label of list(labels)) expect([label, dataTypeOf(label, '')]).toEqual([label, type])
 })

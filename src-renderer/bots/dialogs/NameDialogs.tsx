@@ -7,7 +7,7 @@ import { botsQuery } from '../../workspace/queries.ts'
 import { Option } from '../controls.tsx'
 import styles from '../Builder.module.css'
 import { changesOf, discardDraft, editBot, saveDrafts, selectBot, showInList } from '../store.ts'
-import { nameOf } from '../wording.ts'
+import { nameOf, rankOf } from '../wording.ts'
 import { BotActionDialog } from './BotActionDialog.tsx'
 
 /** No file has this name. */
@@ -37,6 +37,7 @@ export function NewBotDialog() {
   const [name, setName] = useState('')
   const [from, setFrom] = useState(BLANK)
   const builtIns = useQuery(botsQuery).data?.items.filter((bot) => bot.builtIn) ?? []
+  builtIns.sort((a, b) => rankOf(a) - rankOf(b))
   const starts = [
     { id: BLANK, title: 'Blank', detail: 'You describe its job.' },
     ...builtIns.map((bot) => ({ id: bot.id, title: nameOf(bot), detail: bot.settings.description })),

@@ -1,12 +1,12 @@
 import { pageInFile, type Cell, type Field } from '../../../src-main/contract/forms.ts'
 import {
-  hasRowEach,
   COLUMNS_BEFORE_HEADINGS,
+  headingOf,
+  showsRowEach,
   tableOf,
   type TableSheet,
 } from '../../../src-main/forms/common/form-table.ts'
 import { formatCount } from '../../ui/format.ts'
-import { titleOf } from '../editor/edits.ts'
 import type { ReadForm } from './use-results.ts'
 
 const SAMPLED_ROWS = 40
@@ -28,7 +28,7 @@ interface Cells {
 }
 
 export function gridOf(forms: ReadForm[], total: number, sheet?: TableSheet): Cells & { widths: number[] } {
-  const isByDocument = hasRowEach(forms.map(({ result }) => result))
+  const isByDocument = showsRowEach(forms.map(({ result }) => result))
   const cells = sheet ? bySheet(forms, sheet) : isByDocument ? byDocument(forms, total) : byField(forms)
   const widths = cells.columns.map((name, column) => {
     const lengths = cells.rows.slice(0, SAMPLED_ROWS).map((row) => String(row[column]).length)
@@ -37,9 +37,12 @@ export function gridOf(forms: ReadForm[], total: number, sheet?: TableSheet): Ce
   return { ...cells, widths }
 }
 
-/** Exactly the table that is exported. */
+/** Exactly the table of the workbook. */
 function byDocument(forms: ReadForm[], total: number): Cells {
-  const { columns, labels, rows } = tableOf(forms.map(({ result }) => result))
+  const { columns, labels, rows } = tableOf(
+    forms.map(({ result }) => result),
+    true,
+  )
   function placeOf(row: number, column: number) {
     const form = forms[row]
     return { form, field: form?.result.fields.find(({ name }) => name === columns[column]), isValue: true }
@@ -60,7 +63,7 @@ function byField(forms: ReadForm[]): Cells {
     columns,
     rows: places.map(({ form, field }) => [
       form.result.source,
-      titleOf(field.name),
+      headingOf(field.name, field.label),
       field.value,
       String(pageInFile(form.result, field.page)),
     ]),
