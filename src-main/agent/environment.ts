@@ -75,6 +75,8 @@ export interface StartOptions extends Watch {
   verifyAgain?: boolean
   /** An existing folder on the host for what the environment needs to recover the bot's work after a crash. */
   stateFolder: string
+  /** Docker calls it before its long wait, when other work no longer holds up its many short requests. */
+  onWaiting?: () => void
 }
 
 export interface ExecuteOptions {

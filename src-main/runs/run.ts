@@ -191,8 +191,10 @@ export class Run {
       options,
     ))
     emit({ type: 'sandbox.chosen', kind: workplace.sandbox.kind, remote: workplace.sandbox.remote })
+    const waiting = new Promise<void>((resolve) => (workplace.onWaiting = resolve))
     const starting = workplace.startAfter(this.start.warm, seed, signal)
     this.start.warm = undefined
+    if (workplace.sandbox.kind === 'docker') await Promise.race([waiting, starting])
     // The provider's SDK and the guard's parser load while the sandbox starts.
     const [{ Crew }] = await Promise.all([import('./crew.ts'), model.load(), starting])
     const onReady = () => {

@@ -42,6 +42,7 @@ export class Workplace {
   network?: RunNetwork
   /** Its sandbox is that of the run before. */
   isReused = false
+  onWaiting?: StartOptions['onWaiting']
 
   private constructor(
     public sandbox: OpenedSandbox,
@@ -138,8 +139,8 @@ export class Workplace {
     if (isProxied(plan.settings.network) && kindOf(this.sandbox.kind).hasSystem)
       this.network ??= await options.openNetwork(plan)
     const gateway = await this.network?.proxy
-    const { progress } = options
-    return { ...startOptionsFor(tools, plan.copies), stateFolder, seed: seed?.(), gateway, progress, signal }
+    const watch = { progress: options.progress, signal, onWaiting: this.onWaiting }
+    return { ...startOptionsFor(tools, plan.copies), stateFolder, seed: seed?.(), gateway, ...watch }
   }
 
   private async settleIn(signal: AbortSignal): Promise<void> {

@@ -73,9 +73,11 @@ export class Container {
   }
 
   /** Also after `kill`, when its shell is back in the same directory with the same exports. */
-  async start(signal: AbortSignal): Promise<void> {
+  async start(signal: AbortSignal, onWaiting?: () => void): Promise<void> {
     this.hasRelayed = false
     this.first = await FirstProcess.attach(this.api)
+    // By then the request has left.
+    if (onWaiting) setTimeout(onWaiting, 1)
     await this.api.start()
     await this.shell.ensureShell(signal)
   }

@@ -97,7 +97,7 @@ export class DockerEnvironment implements Environment {
       const run = (command: string) => runOwnCommand(container.shell, command, options.signal)
       if (mount && folderIdentity !== (await identityOf(mount))) throw new Error('The folder has been replaced.')
       if (record.method === 'overlay') await clearOverlay(this.engine.docker, record, options.signal)
-      await container.start(options.signal)
+      await container.start(options.signal, options.onWaiting)
       ;[this.memoryKills, this.bytesGiven, record.fingerprints] = [0, 0, undefined]
       const directory = await run('printf %s "$PWD"')
       const folder = quote(mount?.sandboxPath ?? '')
@@ -219,13 +219,13 @@ export class DockerEnvironment implements Environment {
     return container.isAttached && record.image === image && folderIdentity === (mount && (await identityOf(mount)))
   }
 
-  private async launchWithFolder(request: ImageRequest, image: string, { progress, signal }: Watch) {
+  private async launchWithFolder(request: ImageRequest, image: string, { progress, signal, onWaiting }: StartOptions) {
     const { engine, spec } = this
     const method = firstMethod(engine, spec)
     let reason = reasonToCopy(engine, spec)
     if (method !== 'copy') {
       try {
-        this.launched ??= await launch(request, image, method, signal)
+        this.launched ??= await launch(request, image, method, signal, onWaiting)
         if (!spec.mount || (await showsFolder(this.launched.container.shell, spec.mount, signal))) return this.launched
         reason = `${engine.product} sees another folder at that path`
       } catch (error) {
@@ -235,7 +235,7 @@ export class DockerEnvironment implements Environment {
       }
       await this.discard()
     }
-    this.launched ??= await launch(request, image, 'copy', signal)
+    this.launched ??= await launch(request, image, 'copy', signal, onWaiting)
     const later = this.appliesLater ? ' Its changes reach the folder when the run ends.' : ''
     progress.notice('info', `The bot works on a copy of the folder, which is slower to start (${reason}).${later}`)
     return this.launched

@@ -55,6 +55,7 @@ export async function launch(
   image: string,
   method: MountMethod | undefined,
   signal: AbortSignal,
+  onWaiting?: () => void,
 ): Promise<Launched> {
   const { mount, network, limits } = spec
   const isPodman = product === 'Podman'
@@ -80,7 +81,7 @@ export async function launch(
         ...(!unenforced.includes('processes') && { PidsLimit: limits.processes }),
       },
     })
-    await container.start(signal)
+    await container.start(signal, onWaiting)
     const record = { id, containerId: container.api.id, image, workspace, mount, method }
     return { container, folderIdentity, record }
   } catch (error) {
