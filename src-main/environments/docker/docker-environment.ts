@@ -54,8 +54,10 @@ export class DockerEnvironment implements Environment {
       if (this.launched) return
       const request = await this.imageRequest()
       const image = await cachedImage(request)
-      if (image)
-        this.launched = await launch(request, image, firstMethod(this.engine, this.spec), new AbortController().signal)
+      if (!image) return
+      const [method, { signal }] = [firstMethod(this.engine, this.spec), new AbortController()]
+      this.launched = await launch(request, image, method, signal)
+      if (method !== 'copy') await this.seesFolder(this.launched, signal)
     }).catch(() => {})
   }
 
@@ -219,6 +221,11 @@ export class DockerEnvironment implements Environment {
     return container.isAttached && record.image === image && folderIdentity === (mount && (await identityOf(mount)))
   }
 
+  private async seesFolder(launched: Launched, signal: AbortSignal): Promise<boolean> {
+    const { mount } = this.spec
+    return (launched.showsFolder ||= !mount || (await showsFolder(launched.container.shell, mount, signal)))
+  }
+
   private async launchWithFolder(request: ImageRequest, image: string, { progress, signal, onWaiting }: StartOptions) {
     const { engine, spec } = this
     const method = firstMethod(engine, spec)
@@ -226,7 +233,7 @@ export class DockerEnvironment implements Environment {
     if (method !== 'copy') {
       try {
         this.launched ??= await launch(request, image, method, signal, onWaiting)
-        if (!spec.mount || (await showsFolder(this.launched.container.shell, spec.mount, signal))) return this.launched
+        if (await this.seesFolder(this.launched, signal)) return this.launched
         reason = `${engine.product} sees another folder at that path`
       } catch (error) {
         if (!spec.mount || statusOf(error) === undefined) throw error

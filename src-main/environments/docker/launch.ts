@@ -20,6 +20,8 @@ export interface Launched {
   record: SandboxRecord
   /** Tells the folder from a later one at the same path. */
   folderIdentity?: string
+  /** The engine was seen to mount the very folder that this computer has. */
+  showsFolder?: boolean
 }
 
 /** Why the folder is copied without trying to mount it. */
