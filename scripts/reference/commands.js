@@ -9,10 +9,10 @@ const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase()).re
 const argumentOf = (one) =>
   (one.required ? '$' : '[$]').replace('$', one.name().toUpperCase() + (one.variadic ? '...' : ''))
 
-function meaningOf({ description, argChoices, defaultValue }) {
+function meaningOf({ description, argChoices, defaultValue, mandatory }) {
   const choices = argChoices ? ` (${argChoices.join(', ')})` : ''
   const hasDefault = ['string', 'number'].includes(typeof defaultValue)
-  return `${sentence(description + choices)}${hasDefault ? ` The default is \`${defaultValue}\`.` : ''}`
+  return `${sentence(description + choices)}${mandatory ? ' It is required.' : ''}${hasDefault ? ` The default is \`${defaultValue}\`.` : ''}`
 }
 
 export async function commandsPage() {

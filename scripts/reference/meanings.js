@@ -58,7 +58,7 @@ export const CONFIG = {
   'tools.mcp.servers.enabled_tools tools.mcp.servers.disabled_tools':
     'An empty first list means all, and the second wins.',
   'extensions.modules extensions.config.NAME': "The extensions to load, and each one's settings.",
-  'channels.NAME': "A channel's settings.",
+  'channels.NAME': "A channel's settings. `may_run_on` lists the places without a sandbox where it may start a bot.",
   'scheduler.prompts.enabled': '`false` holds all schedules back.',
   'scheduler.prompts.max_attempts': 'The tries for one slot.',
   'scheduler.prompts.min_recurrence_interval_seconds': 'The shortest gap for a new schedule.',

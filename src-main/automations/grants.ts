@@ -1,6 +1,7 @@
 import { dirname } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
+import { matchesAny } from '../common/names.ts'
 import { isUnconfined, kindOf, placeInWords } from '../common/sandbox-kinds.ts'
 import { grantSchema, type Grant } from '../contract/automations.ts'
 import { InputError } from '../contract/errors.ts'
@@ -11,7 +12,7 @@ import type { AdmittedRun } from '../runs/admission.ts'
 /** All that a run would get beyond an empty sandbox. */
 export function grantsOf({ plan, specialists }: AdmittedRun): Grant[] {
   const { config, mount, copies } = plan
-  const { sandbox, network, allow_hosts = [], allow_secrets_in = [] } = plan.settings
+  const { sandbox, network, allow_hosts = [], allow_secrets_in = [], mcp_servers = [] } = plan.settings
   const grants: Grant[] = []
   if (isUnconfined(sandbox)) grants.push({ kind: 'shell', sandbox, host: kindOf(sandbox).address?.(config.sandbox) })
   if (mount) grants.push({ kind: 'folder', path: mount.hostPath })
@@ -22,6 +23,8 @@ export function grantsOf({ plan, specialists }: AdmittedRun): Grant[] {
   if (network === 'bridge' || network === 'host') grants.push({ kind: 'network', mode: 'bridge' })
   for (const host of allow_hosts) grants.push({ kind: 'host', host })
   if (network === 'host') grants.push({ kind: 'network', mode: network })
+  // A child has no server that its parent lacks.
+  for (const pattern of mcp_servers) grants.push({ kind: 'mcp-server', pattern })
   for (const { hostPath } of copies) grants.push({ kind: 'copy', path: hostPath })
   for (const { tool, host, variables, copies } of [{ plan }, ...specialists].flatMap(({ plan }) => plan.tools)) {
     if (host) grants.push({ kind: 'external-tool', path: tool.file })
@@ -39,6 +42,7 @@ function covers(given: Grant, needed: Grant): boolean {
   if (given.kind === 'network' && needed.kind === 'host') return !isAddress(parseHost(needed.host)?.name ?? '')
   if (given.kind === 'shell' && needed.kind === 'shell')
     return given.sandbox === needed.sandbox && given.host === needed.host
+  if (given.kind === 'mcp-server' && needed.kind === 'mcp-server') return matchesAny([given.pattern], needed.pattern)
   return isDeepStrictEqual(given, needed)
 }
 
@@ -59,6 +63,8 @@ function inWords(grant: Grant): string {
       return { web: 'the web', bridge: 'the network', host: "this computer's own network" }[grant.mode]
     case 'host':
       return `leave to contact ${grant.host}`
+    case 'mcp-server':
+      return grant.pattern === '*' ? 'every MCP server' : `the MCP server ${grant.pattern}`
     case 'secret':
       return `the secret ${grant.name} for ${grant.tool}`
     default: {
@@ -100,3 +106,10 @@ export const storedGrantsSchema = z.preprocess(
       : list,
   z.array(grantSchema),
 )
+
+/** Version 1 let a schedule use whichever MCP servers its bot named. */
+export function withImpliedGrants(stored: unknown): unknown {
+  const { version = 1, allowed } = Object(stored) as { version?: unknown; allowed?: unknown }
+  if (version !== 1 || !Array.isArray(allowed)) return stored
+  return { ...(stored as object), allowed: [...(allowed as unknown[]), { kind: 'mcp-server', pattern: '*' }] }
+}

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
+import { z } from 'zod'
 import { jobSchema, type Job, type Timing } from '../contract/automations.ts'
 import type { SchedulerSettings } from '../contract/config.ts'
 import { InputError } from '../contract/errors.ts'
-import { storedGrantsSchema } from './grants.ts'
+import { storedGrantsSchema, withImpliedGrants } from './grants.ts'
 import { folderOf } from './places.ts'
 import { Records, type Discard } from './records.ts'
 import { newTiming, normalTiming, slotAfter, slotsAfter } from './timing.ts'
@@ -21,8 +22,8 @@ export interface JobNeeds {
 }
 
 /** A file that was edited by hand is held to the same checks. */
-const storedJobSchema = jobSchema
-  .extend({ allowed: storedGrantsSchema })
+const storedJobSchema = z
+  .preprocess(withImpliedGrants, jobSchema.extend({ allowed: storedGrantsSchema }))
   .transform((job) => ({ ...job, timing: normalTiming(job.timing, job.createdAt) }))
 
 export const isOver = (job: Job) => !job.running && !job.retry && slotAfter(job.timing, job.spentUntil) === undefined

@@ -91,7 +91,7 @@ export function scheduleTool(needs: ScheduleToolNeeds): Tool<ScheduleInput> {
   }
 }
 
-/** All is spelled out, so that a later edit to the bot or the config cannot widen it. */
+/** Spelled out, so that a later edit to the bot or the config cannot widen these. Its grants guard the rest. */
 function pinnedRequest({ request, settings }: Plan): RunRequest {
   const { model, model_provider, folder, access, network, allow_hosts, ask_before_commands = false } = settings
   const { max_tool_iterations, timeout_seconds, max_total_tokens, max_cost_usd } = settings

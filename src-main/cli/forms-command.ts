@@ -12,7 +12,7 @@ export function addFormsCommand(program: Command, engine: Engine): void {
     .argument('<file|dir...>', `${formTypesInWords} files, or folders of them`)
     .option('--out <dir>', 'write files there instead of printing')
     .addOption(
-      new Option('--format <format>', 'pdf is fillable, and schema is JSON Schema')
+      new Option('--format <format>', 'a table, JSON, a fillable PDF or JSON Schema')
         .choices(exportFormatSchema.options)
         .default('json'),
     )

@@ -70,7 +70,8 @@ export function requestFromFlags(task: string, { tool, allowHost, timeout, ...re
   )
 }
 
-const BOTS = 'reading, writing, log-analysis, browsing, boss, coding, form-reader, your own, or a file'
+const BOTS =
+  'a file, a bot of yours, or reading, writing, organising, summarising, spreadsheet, form-reader, log-analysis, browsing, coding, boss or assistant'
 const SECRETS_IN = 'let the model read the keys in this file of the folder (repeatable)'
 
 /** All that describes one run, which a batch takes for each of its items. */

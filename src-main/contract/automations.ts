@@ -35,6 +35,7 @@ export const grantSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('host'), host: z.string() }),
   z.object({ kind: z.literal('copy'), path }),
   z.object({ kind: z.literal('external-tool'), path }),
+  z.object({ kind: z.literal('mcp-server'), pattern: z.string() }),
   z.object({ kind: z.literal('secret'), name: z.string(), tool: z.string() }),
 ])
 export type Grant = z.infer<typeof grantSchema>

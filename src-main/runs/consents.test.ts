@@ -1,8 +1,8 @@
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../../e2e/support/scratch.ts'
-import { grantsOf } from '../automations/grants.ts'
+import { grantsOf, requireGrants } from '../automations/grants.ts'
 import { requestFrom } from '../contract/run-request.ts'
 import { openEngine } from '../engine.ts'
 
@@ -56,6 +56,26 @@ test('a schedule does not follow a changed default out of the sandbox', async ()
     .poll(async () => (await automations.jobs.records.get(id)).last?.problem?.message, { timeout: 20_000 })
     .toContain('would now get a shell on this computer, with no sandbox')
   expect(await engine.runs.history.summaries()).toEqual([])
+})
+
+test('a schedule does not follow its bot to an MCP server, unless it is of version 1', async () => {
+  const { engine, write } = engineWith('[sandbox]\nkind = "builtin"\n')
+  const naming = (servers) => write('agents/clerk.md', `---\nmcp_servers: [${servers}]\n---\nYou file letters.`)
+  naming('"files*"')
+  const automations = await engine.automations()
+  const timing = { kind: 'cron', expression: '0 9 * * *', timeZone: 'UTC' }
+  const { id } = await automations.save({ request: requestFrom(request), timing })
+  const check = async () =>
+    requireGrants((await automations.jobs.records.get(id)).allowed, await engine.runs.admit(requestFrom(request)))
+
+  naming('files2')
+  await expect(check()).resolves.toBeUndefined()
+  naming('files, mail')
+  await expect(check()).rejects.toThrow('would now get the MCP server mail,')
+
+  const file = `automations/schedules/${id}.json`
+  write(file, JSON.stringify({ ...JSON.parse(readFileSync(join(engine.workspace.home, file), 'utf8')), version: 1 }))
+  await expect(check()).resolves.toBeUndefined()
 })
 
 test("a channel's message leaves the sandbox only where that channel's table allows it", async () => {
