@@ -129,7 +129,7 @@ test('a new host holds the connection until it is allowed or refused, and the re
   await expect(region(page, 'New host')).toContainText(unwanted.host)
   await button(page, 'Don’t allow').click()
   await expectStatus(page, 'Done')
-  await expect(region(page, 'Result')).toContainText(/reached.*The user did not allow it/s)
+  await expect(region(page, 'Result')).toContainText(/reached.*the answer was no/s)
   expect([wanted.connections, unwanted.connections]).toEqual([1, 0])
   for (const listener of [wanted, unwanted]) listener.close()
 

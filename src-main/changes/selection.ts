@@ -72,7 +72,7 @@ export function planSteps(
     if (direction === 'undo') return undefined
     if (journal.stateOf(step.path) === 'carried') return CARRIED
     const isUnnamedLink = pointsOutside(step) && !named.has(step.unit)
-    return isUnnamedLink ? 'It is a link that leads out of the folder. Name it to apply it.' : undefined
+    return isUnnamedLink ? 'It is a link that leads out of the folder. If you want it, apply it by itself.' : undefined
   }
 
   const wanted = unitsOf(steps.filter(isWanted))

@@ -49,7 +49,7 @@ export function describeTiming(timing: Timing, clock: Clock = { moment: wallCloc
 }
 
 function describeRhythm(timing: Timing, clock: Clock): string {
-  if (timing.kind === 'once') return `Once, at ${clock.moment(timing.at, timing.timeZone)}`
+  if (timing.kind === 'once') return `Once, on ${clock.moment(timing.at, timing.timeZone)}`
   if (timing.kind === 'interval') {
     const { count, unit } = inLargestUnit(timing.seconds)
     return count === 1 ? `Every ${unit}` : `Every ${count} ${unit}s`

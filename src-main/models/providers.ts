@@ -32,10 +32,11 @@ export class Providers {
     const { providerName, name } = splitModelId(model)
     const settings = settingsOf(providerName, config)
     const { endpoint } = endpointOf(settings)
+    const provider = settings.facts.title ?? settings.name
     if (settings.facts.protocol === 'ollama' && isOllamaCloud(name)) {
-      return { model, provider: settings.name, host: 'ollama.com', local: false }
+      return { model, provider, host: 'ollama.com', local: false }
     }
-    return { model, provider: settings.name, host: new URL(endpoint).host, local: isLoopback(endpoint) }
+    return { model, provider, host: new URL(endpoint).host, local: isLoopback(endpoint) }
   }
 
   async choose(model: string, config: Config, sampling: Sampling, tokenProvider?: TokenProvider): Promise<ChosenModel> {

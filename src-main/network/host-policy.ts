@@ -90,6 +90,6 @@ export class HostPolicy {
     this.answers.set(request.entry, answer)
     const isAllowed = await answer
     if (isAllowed) return undefined
-    return isAllowed === false ? 'The user did not allow it.' : `${why}, and no one was there to ask.`
+    return isAllowed === false ? 'That was asked, and the answer was no.' : `${why}, and no one was there to ask.`
   }
 }

@@ -182,7 +182,7 @@ function sending({ destination }: BotContext): Ability[] {
   return [
     {
       verb: 'Send',
-      text: `your task and what it reads to ${provider === 'ollama-local' ? 'Ollama' : provider} ${local ? `on this computer (${host})` : `at ${host}`}.`,
+      text: `your task and what it reads to ${provider} ${local ? `on this computer (${host})` : `at ${host}`}.`,
     },
   ]
 }

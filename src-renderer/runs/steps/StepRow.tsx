@@ -30,7 +30,7 @@ import styles from './Steps.module.css'
 const STAGES: Record<Preparation['stage'], string> = {
   image: 'Sandbox',
   install: 'Install',
-  verify: 'Check',
+  verify: 'Verify',
   files: 'Copy',
   setup: 'Set up',
   uninstall: 'Uninstall',
