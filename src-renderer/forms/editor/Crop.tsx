@@ -55,15 +55,14 @@ function inkBounds(image?: Pick<ImageData, 'width' | 'height' | 'data'>): Rect |
 
   let [left, top, right, bottom] = [width, height, 0, 0]
   for (let y = BORDER_WIDTH; y < height - BORDER_WIDTH; y++) {
-    let [first, last, count, stretch, longest] = [width, 0, 0, 0, 0]
+    let [first, last, count] = [width, 0, 0]
     for (let x = BORDER_WIDTH; x < width - BORDER_WIDTH; x++) {
-      stretch = (data[4 * (y * width + x)] ?? 255) < inkBelow ? stretch + 1 : 0
-      if (stretch === 0) continue
-      ;[first, last, longest] = [Math.min(first, x), x, Math.max(longest, stretch)]
+      if ((data[4 * (y * width + x)] ?? 255) >= inkBelow) continue
+      first = Math.min(first, x)
+      last = x
       count++
     }
-    // A line that is not quite level crosses a row of pixels for only part of its length.
-    if (count < 2 || count > 0.6 * width || longest > 2 * height) continue
+    if (count < 2 || count > 0.6 * width) continue
     ;[left, top, right, bottom] = [Math.min(left, first), Math.min(top, y), Math.max(right, last + 1), y + 1]
   }
   return bottom - top >= MIN_INK_HEIGHT ? { x: left, y: top, width: right - left, height: bottom - top } : undefined
