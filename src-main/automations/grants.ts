@@ -15,6 +15,7 @@ export function grantsOf({ plan, specialists }: AdmittedRun): Grant[] {
   const { sandbox, network, allow_hosts = [], allow_secrets_in = [], mcp_servers = [] } = plan.settings
   const grants: Grant[] = []
   if (isUnconfined(sandbox)) grants.push({ kind: 'shell', sandbox, host: kindOf(sandbox).address?.(config.sandbox) })
+  else if (kindOf(sandbox).host || !kindOf(sandbox).isManaged) grants.push({ kind: 'environment', pattern: sandbox })
   if (mount) grants.push({ kind: 'folder', path: mount.hostPath })
   if (mount?.access === 'auto-apply' || mount?.access === 'read-write')
     grants.push({ kind: 'access', level: mount.access })
@@ -42,7 +43,8 @@ function covers(given: Grant, needed: Grant): boolean {
   if (given.kind === 'network' && needed.kind === 'host') return !isAddress(parseHost(needed.host)?.name ?? '')
   if (given.kind === 'shell' && needed.kind === 'shell')
     return given.sandbox === needed.sandbox && given.host === needed.host
-  if (given.kind === 'mcp-server' && needed.kind === 'mcp-server') return matchesAny([given.pattern], needed.pattern)
+  if (given.kind === needed.kind && 'pattern' in given && 'pattern' in needed)
+    return matchesAny([given.pattern], needed.pattern)
   return isDeepStrictEqual(given, needed)
 }
 
@@ -57,6 +59,8 @@ function inWords(grant: Grant): string {
   switch (grant.kind) {
     case 'shell':
       return `a shell on ${placeInWords(grant.sandbox, grant.host)}`
+    case 'environment':
+      return `leave to run in the environment "${grant.pattern}"`
     case 'access':
       return `leave to ${grant.level === 'read-write' ? 'change files directly' : 'apply its changes without review'}`
     case 'network':
@@ -107,9 +111,10 @@ export const storedGrantsSchema = z.preprocess(
   z.array(grantSchema),
 )
 
-/** Version 1 let a schedule use whichever MCP servers its bot named. */
+/** Version 1 let a schedule use whichever MCP servers and environment its bot named. */
 export function withImpliedGrants(stored: unknown): unknown {
   const { version = 1, allowed } = Object(stored) as { version?: unknown; allowed?: unknown }
   if (version !== 1 || !Array.isArray(allowed)) return stored
-  return { ...(stored as object), allowed: [...(allowed as unknown[]), { kind: 'mcp-server', pattern: '*' }] }
+  const implied = ['mcp-server', 'environment'].map((kind) => ({ kind, pattern: '*' }))
+  return { ...(stored as object), allowed: [...(allowed as unknown[]), ...implied] }
 }

@@ -28,6 +28,7 @@ const path = z.string()
 /** Something that a run gets beyond an empty sandbox. */
 export const grantSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('shell'), sandbox: z.string(), host: z.string().optional() }),
+  z.object({ kind: z.literal('environment'), pattern: z.string() }),
   z.object({ kind: z.literal('folder'), path }),
   z.object({ kind: z.literal('access'), level: z.enum(['auto-apply', 'read-write']) }),
   z.object({ kind: z.literal('secrets-in'), path }),

@@ -58,7 +58,7 @@ test('a schedule does not follow a changed default out of the sandbox', async ()
   expect(await engine.runs.history.summaries()).toEqual([])
 })
 
-test('a schedule does not follow its bot to an MCP server, unless it is of version 1', async () => {
+test('a schedule does not follow its bot to an MCP server or a cluster, unless it is of version 1', async () => {
   const { engine, write } = engineWith('[sandbox]\nkind = "builtin"\n')
   const naming = (servers) => write('agents/clerk.md', `---\nmcp_servers: [${servers}]\n---\nYou file letters.`)
   naming('"files*"')
@@ -72,6 +72,8 @@ test('a schedule does not follow its bot to an MCP server, unless it is of versi
   await expect(check()).resolves.toBeUndefined()
   naming('files, mail')
   await expect(check()).rejects.toThrow('would now get the MCP server mail,')
+  write('config.toml', '[sandbox]\nkind = "kubernetes"\n')
+  await expect(check()).rejects.toThrow('would now get leave to run in the environment "kubernetes"')
 
   const file = `automations/schedules/${id}.json`
   write(file, JSON.stringify({ ...JSON.parse(readFileSync(join(engine.workspace.home, file), 'utf8')), version: 1 }))
