@@ -1,6 +1,6 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
-import type { Plugin } from 'vite'
+import type { Plugin, Rolldown } from 'vite'
 
 /**
  * Starting from a few bundled files is several times faster than from the hundreds in a package, so what the engine
@@ -19,6 +19,25 @@ const deferDockerExtras: Plugin = {
     filter: { id: /(dockerode.lib.docker|docker-modem.lib.modem)\.js$/ },
     handler: (code) => code.replace(/require\('\.\/(session|ssh)'\)/, '(...args) => $&(...args)'),
   },
+}
+
+/** These have work to begin before the engine is loaded, or never need it. */
+const BEFORE_THE_ENGINE = /\/(desktop\/start|cli\/main|cli\/read-command|documents\/documents)\.ts$/
+const WITHOUT_THE_ENGINE = /(worker|helper)\.ts$/
+
+/** Left alone, the engine comes apart into dozens of small files, which Node takes longer to find than to run. */
+function engineChunk(id: string, graph: Rolldown.ChunkingContext): string | undefined {
+  const isUsedBy = (pattern: RegExp, ...kinds: ('importers' | 'dynamicImporters')[]) => {
+    const users = new Set([id])
+    for (const user of users)
+      for (const next of kinds.flatMap((kind) => graph.getModuleInfo(user)?.[kind] ?? [])) users.add(next)
+    return [...users].some((user) => pattern.test(user.replaceAll('\\', '/')))
+  }
+  const isEngineAlone =
+    isUsedBy(/src-main\/engine\.ts$/, 'importers') &&
+    !isUsedBy(BEFORE_THE_ENGINE, 'importers') &&
+    !isUsedBy(WITHOUT_THE_ENGINE, 'importers', 'dynamicImporters')
+  return isEngineAlone ? 'engine' : undefined
 }
 
 /** Most of Radix's style sheet serves its responsive props, which the window does not use. */
@@ -49,7 +68,13 @@ export default defineConfig({
       // The command line and the library share these chunks and run on plain Node.
       target: 'node20',
       rollupOptions: {
-        output: { minify: { mangle: false } },
+        output: {
+          minify: { mangle: false },
+          codeSplitting: {
+            includeDependenciesRecursively: false,
+            groups: [{ name: engineChunk, debugName: 'engine' }],
+          },
+        },
         // Of these, only ssh2 is installed. The rest serve BuildKit, which Botyard does not use.
         external: ['@grpc/grpc-js', '@grpc/proto-loader', 'protobufjs', 'ssh2'],
         input: {
