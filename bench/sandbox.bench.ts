@@ -63,10 +63,12 @@ test('ready for the first command', async () => {
 
 test('launching the command line', async () => {
   let answeredAt
-  const { botyard } = await cliWith(({ turn }) => {
+  const script = ({ turn }) => {
     answeredAt = performance.now()
     return turn === 0 ? { command: 'echo hello' } : { text: 'Done.' }
-  })
+  }
+  // Loading a company's CA is part of a launch, where the computer has one.
+  const { botyard } = await cliWith(script, { env: { NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS } })
   const folder = scratchFolder({ 'a.txt': 'text' })
   async function launch() {
     const start = performance.now()

@@ -66,7 +66,9 @@ test('other bytes are refused, and a batch then goes on with one attempt and one
   expect(json()).toHaveLength(5)
   for (const { fields, warnings } of json()) {
     expect(fields.length).toBeGreaterThan(3)
-    expect(warnings).toEqual([expect.stringMatching(/^Handwriting will not .* wrong SHA-256.* "botyard forms models"/)])
+    expect(warnings).toEqual([
+      expect.stringMatching(/^Handwriting will not .* wrong SHA-256.* "botyard forms models --from/),
+    ])
   }
   expect(await botyard('forms', 'models')).toMatchObject({ status: 1, stdout: '' })
 })

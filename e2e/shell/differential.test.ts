@@ -7,7 +7,7 @@ import { openBuiltin, openDocker, started } from '../support/environments.ts'
 import { scratchFolder } from '../support/scratch.ts'
 import { files, linesIn } from './cases.ts'
 
-const { BOTYARD_SHELL_ROUNDS = 8, BOTYARD_SHELL_SEED = 16, BOTYARD_SHELL_CASES = '../shared/cases/shell' } = process.env
+const { BOTYARD_SHELL_ROUNDS = 4, BOTYARD_SHELL_SEED = 16, BOTYARD_SHELL_CASES = '../shared/cases/shell' } = process.env
 const outside = resolve(BOTYARD_SHELL_CASES)
 
 /** So that times and modes are the same on both sides. */

@@ -31,6 +31,8 @@ export async function cliWith(script: Script = commands(), { files = {}, env = {
   onTestFinished(() => server.close())
   const config = `[llm]\nprovider = "openai"\nmodel = "scripted"\n[sandbox]\nimage = "${baseImage}"\ninstall_network = "${installNetwork}"\n${sandbox}\n`
   const home = scratchFolder({ 'config.toml': config, ...files }, 'workspace')
-  const start = (...args: string[]) => startCli(args, { ...server.env, BOTYARD_HOME: home, ...env })
+  // A company's CA slows each start of Node, and the bare image has no pip or npm that would need it.
+  const trust = 'config.toml' in files ? {} : { NODE_EXTRA_CA_CERTS: undefined }
+  const start = (...args: string[]) => startCli(args, { ...trust, ...server.env, BOTYARD_HOME: home, ...env })
   return { home, server, start, botyard: (...args: string[]) => start(...args).done }
 }

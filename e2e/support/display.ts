@@ -2,6 +2,9 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { hasDisplay } from '../../scripts/setup/display.js'
 
+/** A virtual display has no GPU, and Chromium takes longer to imitate one than to draw without it. */
+export const displayFlags = hasDisplay() ? [] : ['--disable-gpu']
+
 /** Where there is no display, starts a virtual one for this process and its children. Resolves to the way to stop it. */
 export async function ensureDisplay() {
   if (hasDisplay()) return async () => {}

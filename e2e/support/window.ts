@@ -1,7 +1,7 @@
 import { _electron, expect, test as base, type ElectronApplication, type Page, type TestInfo } from 'playwright/test'
 import { electronFlags, findElectron } from '../../scripts/setup/electron-runtime.js'
 import { root } from '../../scripts/setup/shell.js'
-import { ensureDisplay } from './display.ts'
+import { displayFlags, ensureDisplay } from './display.ts'
 import { keepResults } from './keep-results.ts'
 import { startModelServer, type ModelServer, type Script } from './model-server.ts'
 import { answerQuestions, chooseMenuItem } from './native.ts'
@@ -27,7 +27,7 @@ async function openApp(workspace: TestWorkspace, script = idle, overrides = {}) 
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env
   const app = await _electron.launch({
     executablePath: (process.env.BOTYARD_TEST_ELECTRON ??= findElectron()),
-    args: [root, ...electronFlags],
+    args: [root, ...electronFlags, ...displayFlags],
     env: { ...env, ...model.env, ...variablesFor(workspace.home), ...overrides },
   })
   keepResults(app)

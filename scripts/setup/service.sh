@@ -41,7 +41,9 @@ await_engine() {
 # The arguments are the engine's import command.
 import_base_image() {
   echo "Making the base image…" >&2
-  mmdebstrap --quiet --variant=apt bookworm "$dir/base.tar" >&2
+  # Like Debian's own slim image, it keeps no manuals or translations, and does not sync each file that it installs.
+  mmdebstrap --quiet --variant=apt --aptopt='Acquire::Languages "none"' --dpkgopt=force-unsafe-io \
+    --dpkgopt='path-exclude=/usr/share/'{doc,info,locale,man}'/*' bookworm "$dir/base.tar" >&2
   "$@" "$dir/base.tar" "$image" >&2
   rm "$dir/base.tar"
 }

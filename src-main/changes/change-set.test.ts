@@ -116,7 +116,7 @@ describe.skipIf(lacksUnixFiles)('links', () => {
     const outside = scratchFolder()
     const { changes } = await recordRun(folder, [link('d', outside)])
     expect((await changes.list())[0]).toMatchObject({ path: 'd', pointsOutside: true })
-    expect((await changes.apply()).skipped).toEqual([skip('d', 'Name it')])
+    expect((await changes.apply()).skipped).toEqual([skip('d', 'apply it by itself')])
     await changes.apply(['d'])
     expect(readlinkSync(join(folder, 'd'))).toBe(outside)
     expect((await changes.undo(['d/a'])).skipped).toEqual([skip('d/a', 'd is a link')])
