@@ -56,7 +56,7 @@ export async function sheet(pdf?: Buffer) {
   }
 }
 
-async function pictureOf(pdf: Buffer) {
+export async function pictureOf(pdf: Buffer) {
   const document = await openPdf(pdf, 'page.pdf')
   const { image } = document.page(0)
   document.close()

@@ -10,6 +10,9 @@ const DETECTOR = {
   /** A flat page is reduced by this much, which leaves small print just large enough. */
   scale: 0.56,
   mostPixels: 2.5e6,
+  /** The model's memory goes with its input, so it is shown a band at a time, with rows of context on either side. */
+  bandPixels: 0.65e6,
+  context: 64,
   stride: 32,
   /** How sure the model must be of a pixel, and of a line's pixels on average. */
   pixelScore: 0.3,
@@ -83,7 +86,7 @@ async function detect(model: Model, page: Gray): Promise<Box[]> {
   const scale = Math.min(DETECTOR.scale, Math.sqrt(DETECTOR.mostPixels / (page.width * page.height)))
   const fitted = (length: number) => Math.max(1, Math.round((length * scale) / stride)) * stride
   const [width, height] = [fitted(page.width), fitted(page.height)]
-  const { data } = await model.run(tensorOf(page, width, height, width), [1, 3, height, width])
+  const data = await scoresByBand(model, tensorOf(page, width, height, width), width, height)
   const scores = blank(width, height)
   for (let index = 0; index < data.length; index++) scores.pixels[index] = (data[index] ?? 0) * 255
   const [across, down] = [page.width / width, page.height / height]
@@ -100,6 +103,21 @@ async function detect(model: Model, page: Gray): Promise<Box[]> {
       bottom: (core.bottom + margin) * down,
     }
   })
+}
+
+async function scoresByBand(model: Model, tensor: Float32Array, width: number, height: number): Promise<Float32Array> {
+  const { bandPixels, context, stride } = DETECTOR
+  const rows = Math.ceil(height / Math.ceil((width * height) / bandPixels) / stride) * stride
+  const scores = new Float32Array(width * height)
+  for (let top = 0; top < height; top += rows) {
+    const [first, last] = [Math.max(0, top - context), Math.min(height, top + rows + context)]
+    const plane = tensor.subarray(first * width, last * width)
+    const band = new Float32Array(3 * plane.length)
+    for (let index = 0; index < 3; index++) band.set(plane, index * plane.length)
+    const { data } = await model.run(band, [1, 3, last - first, width])
+    scores.set(data.subarray((top - first) * width, (top - first + rows) * width), top * width)
+  }
+  return scores
 }
 
 /** Three like planes from -1 to 1, of the picture resized to `width` by `height`, and white up to `paddedWidth`. */
