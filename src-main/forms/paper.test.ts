@@ -56,6 +56,16 @@ describe('answers with a label and no box', async () => {
   })
 })
 
+test('words that point at a place are no answer', async () => {
+  const { bold, type, save } = await sheet()
+  const rows = { Name: 'Harbour Depot', City: 'Bristol', Signature: 'Sign here', Unterschrift: 'Hier' }
+  for (const [row, [label, text]] of Object.entries(rows).entries()) {
+    bold(label, 60, 120 + 26 * row)
+    type(text, 150, 120 + 26 * row, 12)
+  }
+  expect(valuesOf(await read('notice.pdf', await save()))).toEqual({ Name: 'Harbour Depot', City: 'Bristol' })
+})
+
 test("an invoice's items are a table, and its total is not its tax", async () => {
   const { print, bold, save } = await sheet((await drawInvoice()).pdf)
   const sums = { Subtotal: '32.70', Tax: '6.54', Total: '39.24' }

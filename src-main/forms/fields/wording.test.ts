@@ -75,7 +75,8 @@ test('knows a form’s own words in each language, and whole words only', () => 
   const labels = list('Geburtsort | Prénom | Dirección | Città | Endereço | Achternaam | Zip code')
   expect([...labels, ...list('Newport | Statesman | Nomura')].filter(namesAField)).toEqual(labels)
   for (const label of labels) expect(answerScore(label)).toBeLessThan(-1)
-  expect(answerScore('Ana de la Cruz')).toBe(0)
+  for (const half of ['Here', 'Firme aquí']) expect(answerScore(half)).toBeLessThan(-1)
+  for (const name of ['Ana de la Cruz', 'Hereford']) expect(answerScore(name)).toBe(0)
   expect(answerScore('12,50 €')).toBeGreaterThan(0)
   expect(list('Nein | Sí | Não (ver 3) | Oui | Nobody').map(bareOption)).toEqual([
     'Nein',

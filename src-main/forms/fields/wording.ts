@@ -49,6 +49,11 @@ export const asksForMore = (text: string) => /[:$€£►▶>#]\s*$/.test(text)
 /** A form explains itself in brackets, often in italics that pass for handwriting. */
 export const isAside = (text: string) => /^\W?\(\p{L}|^[^(]*\p{L}{2}\.?\)\W?$/u.test(text)
 
+const HERE = anyWord('here hier ici aqui qui')
+
+/** "Sign here", or the half of it that has a line of its own. */
+export const pointsAtAPlace = (text: string) => wordCount(text) <= 2 && HERE.test(plainOf(text))
+
 const JOINING_WORD = anyWord('(or|and|of|the|for|to|oder|und|des|der|ou|et|de|du|y|o|e|di|van|en)$')
 
 /** It stops in the middle of a phrase, so the next line finishes it. */
@@ -115,6 +120,7 @@ export function answerScore(text: string): number {
   const words = isSkimmed(text) ? LONG_LINE : text.split(/\s+/).length
   const faults = [
     [/[:?]$/.test(text), 2],
+    [pointsAtAPlace(text), 2],
     [ITEM_NUMBER.test(text) && !INITIALS.test(text), 1.5],
     [/[()]/.test(text), 1.5],
     [FORM_WORDS.test(plainOf(text)), 1.5],

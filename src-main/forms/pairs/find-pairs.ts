@@ -3,7 +3,15 @@ import { handOdds, isHandwritten } from '../../documents/handwriting.ts'
 import type { Layout } from '../../documents/layout/layout.ts'
 import { isLegible, isSkimmed, type Line } from '../../documents/text.ts'
 import type { Blank } from '../fields/blank.ts'
-import { answerScore, isAside, isNumbered, isTotalLabel, namesAField, wordCount } from '../fields/wording.ts'
+import {
+  answerScore,
+  isAside,
+  isNumbered,
+  isTotalLabel,
+  namesAField,
+  pointsAtAPlace,
+  wordCount,
+} from '../fields/wording.ts'
 import {
   endsInColon,
   faceDistance,
@@ -144,7 +152,7 @@ function fitOf(
   const { text } = answer
   if (endsInColon(answer) || !/[\p{L}\p{N}]/u.test(text) || namesATick(layout, answer) || isAside(text))
     return undefined
-  if (!endsInColon(label) && !isLegible(answer)) return undefined
+  if (!endsInColon(label) && (!isLegible(answer) || pointsAtAPlace(text))) return undefined
   if (answer.isComment) return 3
   if (isForm && isImprint(label.text)) return undefined
   if (isHandwritten(answer) && isLegible(answer) && text.length > 1) return Math.min(2.5, 1 + handOdds(answer))
