@@ -3,14 +3,15 @@ import { testModels } from '../../../e2e/support/ocr-models.ts'
 import { pictureOf, sheet } from '../../../e2e/support/paper.ts'
 import { loadPpOcr } from './pp-ocr.ts'
 
-test('each line is found once and in its place, wherever the bands of a page meet', async () => {
-  const { print, save } = await sheet()
+test('each line is found once and in its place, wherever the bands of a large page meet', async () => {
+  const { page: paper, print, save } = await sheet()
+  paper.setWidth(1000)
   // The columns are staggered, so that every height of the page cuts through a line.
   const places = Array.from({ length: 100 }, (_, index) => [40 + 140 * (index % 4), 90 + 6 * index])
   for (const [x, y] of places) print('Harbour Depot', x, y)
   const page = await pictureOf(await save())
   const boxes = await (await loadPpOcr(await testModels())).detect(page)
-  const scale = page.width / 612
+  const scale = page.width / 1000
   const covering = ([x, y]) =>
     boxes.filter(
       ({ left, top, right, bottom }) =>

@@ -10,8 +10,11 @@ const DETECTOR = {
   /** A flat page is reduced by this much, which leaves small print just large enough. */
   scale: 0.56,
   mostPixels: 2.5e6,
-  /** The model's memory goes with its input, so it is shown a band at a time, with rows of context on either side. */
-  bandPixels: 0.65e6,
+  /**
+   * The model's memory goes with its input, so a page larger than A4 is shown in bands, with rows of context on either
+   * side. Smaller bands would save more, but sort piles less well.
+   */
+  bandPixels: 1.25e6,
   context: 64,
   stride: 32,
   /** How sure the model must be of a pixel, and of a line's pixels on average. */
