@@ -237,13 +237,13 @@ class Editor {
             ;[space, hasEnd] = [this.hold, this.holdHasEnd]
             break
           case 'G':
-            space = limited(space + separator + this.hold)
+            ;[space, hasEnd] = [limited(space + separator + this.hold), this.holdHasEnd]
             break
           case 'h':
             ;[this.hold, this.holdHasEnd] = [space, hasEnd]
             break
           case 'H':
-            this.hold = limited(this.hold + separator + space)
+            ;[this.hold, this.holdHasEnd] = [limited(this.hold + separator + space), hasEnd]
             break
           case 'x':
             ;[space, hasEnd, this.hold, this.holdHasEnd] = [this.hold, this.holdHasEnd, space, hasEnd]
