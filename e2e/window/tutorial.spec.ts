@@ -69,8 +69,11 @@ test('a bot renames the sample scans, which is applied and undone', async ({ wor
   await button(page, 'Rename scans by date and sender').click()
   await expect(page.getByRole('combobox', { name: 'Bot' })).toHaveText('Organiser')
   await expect(region(page, 'Getting started')).toContainText('The model is ready')
+  const path = page.getByRole('group', { name: 'Folder' }).getByText(workspace.home)
+  const folder = await path.textContent()
+  // A scratch folder's path has no place in the manual.
+  await path.evaluate((element) => (element.style.display = 'none'))
   await checkState(page, 'tutorial-ask')
-  const folder = await page.getByRole('group', { name: 'Folder' }).getByText(workspace.home).textContent()
   const files = () => readdirSync(folder).sort()
 
   await button(page, 'Run').click()
