@@ -87,6 +87,20 @@ describe('a Word file', () => {
       '[Header] Street 1\n[Header] 2000 Town\n\n| A | B |\n| --- | --- |\n|  | 2 |',
     )
   })
+
+  test('keeps the rows of a table that has another in a cell, and unpacks one that is only a frame', async () => {
+    const cellOf = (content) => `<w:tc>${content.startsWith('<') ? content : paragraph(content)}</w:tc>`
+    const tableOf = (...rows) =>
+      `<w:tbl>${rows.map((row) => `<w:tr>${row.map(cellOf).join('')}</w:tr>`).join('')}</w:tbl>`
+    const inner = tableOf(['S', 'M'], ['1', '2'])
+    expect((await read(word(tableOf(['Item', 'Sizes'], ['Hat', inner], ['Bag', 'None'])))).split('\n')).toEqual([
+      '| Item | Sizes |',
+      '| --- | --- |',
+      String.raw`| Hat | \| S \| M \|<br>\| --- \| --- \|<br>\| 1 \| 2 \| |`,
+      '| Bag | None |',
+    ])
+    expect(await read(word(tableOf(['Sizes'], [inner])))).toBe('Sizes\n\n| S | M |\n| --- | --- |\n| 1 | 2 |')
+  })
 })
 
 describe('reading', () => {

@@ -23,13 +23,21 @@ service.addRule('anchors', {
   filter: (node) => node.nodeName === 'A' && !/^(https?|mailto):/i.test(node.getAttribute('href') ?? ''),
   replacement: (text) => text.replace('↑', ''),
 })
+/** Kept as each is converted, since converting it again for every table around it would take ever longer. */
+const cellTexts = new WeakMap<object, string>()
+service.addRule('cells', {
+  filter: ['td', 'th'],
+  replacement(content, cell) {
+    cellTexts.set(cell, content.trim())
+    return ''
+  },
+})
 service.addRule('tables', {
   filter: 'table',
-  replacement(content, table) {
-    // Mail uses tables to lay out a page.
-    if (table.querySelector('table')) return `\n\n${content}\n\n`
+  replacement(loose, table) {
     const grid: string[][] = []
-    for (const [index, row] of Array.from(table.querySelectorAll('tr')).entries()) {
+    const ownRows = Array.from(table.querySelectorAll('tr')).filter((row) => row.closest('table') === table)
+    for (const [index, row] of ownRows.entries()) {
       for (const cell of Array.from(row.children)) {
         const start = [...(grid[index] ?? []), undefined].findIndex((text) => text === undefined)
         const [across = 1, down = 1] = ['colspan', 'rowspan'].map((name) =>
@@ -37,12 +45,15 @@ service.addRule('tables', {
         )
         for (let y = 0; y < down; y++)
           for (let x = 0; x < across; x++)
-            (grid[index + y] ??= [])[start + x] = x + y > 0 ? '' : service.turndown(cell as HTMLElement)
+            (grid[index + y] ??= [])[start + x] = x + y > 0 ? '' : (cellTexts.get(cell) ?? '')
       }
     }
     const rows = grid.filter(Boolean)
-    const body = rows.some(({ length }) => length > 1) ? tableOf(rows) : paragraphs(rows.flat())
-    return `\n\n${paragraphs([table.querySelector('caption')?.textContent, body])}\n\n`
+    // Mail lays out a page with tables within tables, whose rows seldom have two things to say.
+    const isGrid = table.querySelector('table')
+      ? rows.filter((row) => row.filter(Boolean).length > 1).length > 1
+      : rows.some(({ length }) => length > 1)
+    return `\n\n${paragraphs([loose.trim(), isGrid ? tableOf(rows) : paragraphs(rows.flat())])}\n\n`
   },
 })
 
