@@ -5,6 +5,8 @@ import { plainOf } from '../../documents/common/plain-words.ts'
 export const WORDING_LENGTH = 192
 /** Two pages have one layout when they share this much of their wording. */
 const SAME_LAYOUT = 0.17
+/** Unrelated forms share less than this. */
+const NEAR_MISS = 0.11
 /** How many layouts a page is compared with, and how many pages of each, which keeps the time in line with the pages. */
 const REMEMBERED = { layouts: 150, pages: 3 }
 /** With fewer values than this, two people may well have written the same. */
@@ -18,24 +20,36 @@ function likeness(a: string, b: string): number {
 
 export const haveSameLayout = (a: string, b: string) => likeness(a, b) >= SAME_LAYOUT
 
+const likenessTo = (wording: string, known: string[]) => Math.max(...known.map((other) => likeness(wording, other)))
+
 /** A number for each wording, from 0, which those of one layout share. */
 export function layoutsOf(wordings: readonly (string | undefined)[]): number[] {
   const layouts = new Map<number, string[]>()
-  let count = 0
-  return wordings.map((wording) => {
-    if (wording === undefined) return count++
-    let [closest, most] = [count, SAME_LAYOUT]
-    for (const [layout, known] of layouts) {
-      const alike = Math.max(...known.map((other) => likeness(wording, other)))
-      if (alike >= most) [closest, most] = [layout, alike]
+  const joined = new Map<number, number>()
+  const found = wordings.map((wording, index) => {
+    if (wording === undefined) return index
+    const [closest = { layout: index, known: [], alike: 1 }, ...others] = [...layouts]
+      .map(([layout, known]) => ({ layout, known, alike: likenessTo(wording, known) }))
+      .filter(({ alike }) => alike >= SAME_LAYOUT)
+      .sort((a, b) => b.alike - a.alike)
+    // Two copies of a form with little print may just miss each other, which a copy that is as like both shows.
+    for (const { layout, known, alike } of others) {
+      if (alike < closest.alike / 2 || known.every((other) => likenessTo(other, closest.known) < NEAR_MISS)) continue
+      joined.set(layout, closest.layout)
+      layouts.delete(layout)
+      closest.known.push(...known)
     }
-    if (closest === count) count++
-    const known = layouts.get(closest) ?? []
     // Set again, it becomes the newest.
-    layouts.delete(closest)
-    layouts.set(closest, known.length < REMEMBERED.pages ? [...known, wording] : known)
+    layouts.delete(closest.layout)
+    layouts.set(closest.layout, [...closest.known, wording].slice(0, REMEMBERED.pages))
     if (layouts.size > REMEMBERED.layouts) layouts.delete(layouts.keys().next().value ?? -1)
-    return closest
+    return closest.layout
+  })
+  const numbers = new Map<number, number>()
+  return found.map((layout) => {
+    while (joined.has(layout)) layout = joined.get(layout) ?? layout
+    if (!numbers.has(layout)) numbers.set(layout, numbers.size)
+    return numbers.get(layout) ?? 0
   })
 }
 
