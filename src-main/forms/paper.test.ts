@@ -66,6 +66,44 @@ test('words that point at a place are no answer', async () => {
   expect(valuesOf(await read('notice.pdf', await save()))).toEqual({ Name: 'Harbour Depot', City: 'Bristol' })
 })
 
+test('a page of instructions has no fields but those that are asked on it', async () => {
+  const { print, type, box, save } = await sheet()
+  for (let line = 0; line < 70; line++)
+    print(
+      'You must keep a copy of this form with your own records for years.',
+      line % 2 ? 320 : 40,
+      50 + 5.5 * (line - (line % 2)),
+      8,
+    )
+  const examples = [
+    ['If the holder is a', 'Then use the box for'],
+    ['Company with shares', 'Company'],
+    ['Club or society', 'Association'],
+  ]
+  for (const [row, texts] of examples.entries())
+    for (const [column, text] of texts.entries()) {
+      box(40 + 130 * column, 460 + 22 * row, 130, 22)
+      print(text, 44 + 130 * column, 470 + 22 * row, 8)
+    }
+  print('For this kind of holder:', 320, 470, 8)
+  print('14. Any other body', 420, 470, 8)
+  print('Reference:', 40, 600, 8)
+  print('7741-23', 90, 600, 8)
+  print('State why you hold the account:', 40, 650, 8)
+  type('Rent', 170, 650, 13)
+  const notes = await save()
+  const { fields } = await read('notes.pdf', notes)
+  expect(fields.map(({ value }) => value)).toEqual(['7741-23', 'Rent'])
+
+  const agreement = await sheet(notes)
+  for (const [index, label] of ['Full name', 'Whom we may ask about you'].entries()) {
+    agreement.box(40 + 200 * index, 690, 200, 32)
+    agreement.print(label, 44 + 200 * index, 699, 8)
+  }
+  const labels = (await read('agreement.pdf', await agreement.save())).fields.map(({ label }) => label)
+  expect(labels.slice(-2)).toEqual(['Full name', 'Whom we may ask about you'])
+})
+
 test("an invoice's items are a table, and its total is not its tax", async () => {
   const { print, bold, save } = await sheet((await drawInvoice()).pdf)
   const sums = { Subtotal: '32.70', Tax: '6.54', Total: '39.24' }

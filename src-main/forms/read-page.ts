@@ -6,6 +6,7 @@ import type { Ocr } from '../documents/ocr/ocr.ts'
 import { isLegible, textOf } from '../documents/text.ts'
 import { confidenceIn } from './confidence.ts'
 import type { Blank } from './fields/blank.ts'
+import { withoutInstructions } from './fields/instructions.ts'
 import { Labeller } from './fields/labels.ts'
 import { readValue, type Value } from './fields/values.ts'
 import { dataTypeOf, tidyLabel } from './fields/wording.ts'
@@ -36,16 +37,20 @@ export interface PageReading {
 
 export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Promise<PageReading> {
   const merged = mergeFinds(page, layout)
-  const { blanks, strays } = merged
+  const { strays } = merged
   const source = { shapes: layout, characters: page.characters, ocr }
   const tables: PageTable[] = []
   for (const table of merged.tables) tables.push(await readTable(source, page.frame, table))
 
-  const labeller = new Labeller(layout, blanks)
+  const labeller = new Labeller(layout, merged.blanks)
+  const labelled = withoutInstructions(
+    layout,
+    merged.blanks.map((blank) => ({ blank, printed: labeller.labelOf(blank) })),
+  )
+  const blanks = labelled.map(({ blank }) => blank)
   const fields: PageField[] = []
-  for (const blank of blanks) {
+  for (const { blank, printed } of labelled) {
     const { widget } = blank
-    const printed = labeller.labelOf(blank)
     // A tooltip is written for that very field, but may be a whole paragraph.
     const label =
       widget?.tooltip && (widget.tooltip.length <= LONGEST_TOOLTIP || !printed) ? tidyLabel(widget.tooltip) : printed
