@@ -1,7 +1,8 @@
-import { readFile } from 'node:fs/promises'
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { answerOpenDialog } from '../support/native.ts'
 import { button, runTask, setUpBot } from '../support/run-view.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
 test.use({ startOn: 'Settings' })
@@ -49,6 +50,7 @@ test('rules, a policy and skills are set up by pointing, and outlast a mistake i
   await openScreen(page, 'Bots')
   await page.getByRole('main').getByText('Writing', { exact: true }).first().click()
   await page.getByRole('group', { name: 'Skills' }).getByRole('checkbox', { name: /poems/ }).uncheck()
+  await checkState(page, 'bots-skills')
   await button(page, 'Whole prompt…').click()
   const prompt = page.getByRole('textbox', { name: 'Prompt' })
   await expect(prompt).toHaveValue(/^Do as you are asked.*year-month-day.*invoices: Use when: an/s)
@@ -61,4 +63,36 @@ test('rules, a policy and skills are set up by pointing, and outlast a mistake i
   await expect(page.getByRole('meter', { name: 'Steps' })).toHaveAttribute('aria-valuemax', '7')
   expect(model.requests[0].system).toContain('year-month-day')
   expect(model.requests[0].tools).not.toContain('view_image')
+})
+
+test('a skill is imported, edited and removed to the trash', async ({ workspace, launch }) => {
+  const original = '---\nname: poems\ndescription: Use for verse.\nlicense: MIT\n---\nRhyme.\n'
+  const source = join(workspace.folder, 'poems')
+  await mkdir(source)
+  await writeFile(join(source, 'SKILL.md'), original)
+  await writeFile(join(source, 'rhymes.txt'), 'day, way\n')
+  const { app, page } = await launch()
+  await page.getByRole('main').getByText('Skills', { exact: true }).first().click()
+  const kept = (name) => readFile(join(workspace.home, 'skills/poems', name), 'utf8')
+  const row = page.getByRole('button', { name: /^poems/ })
+
+  await answerOpenDialog(app, source)
+  await button(page, 'Import a folder…').click()
+  await row.click()
+  expect(await kept('rhymes.txt')).toBe('day, way\n')
+
+  await page.getByLabel('Instructions').fill('Rhyme every other line.')
+  await button(page, 'Save').click()
+  await expect.poll(() => kept('SKILL.md')).toMatch(/license: MIT.*Rhyme every other line/s)
+  expect(await readFile(join(source, 'SKILL.md'), 'utf8')).toBe(original)
+
+  await expect(row).toHaveAttribute('aria-expanded', 'false')
+  await row.click()
+  await button(page, 'Remove').click()
+  await checkState(page, 'settings-skill-remove')
+  await button(page.getByRole('alertdialog'), 'Remove').click()
+  await expect(row).toBeHidden()
+  await expect
+    .poll(() => readdir(join(workspace.home, 'trash'), { recursive: true }))
+    .toContainEqual(expect.stringMatching(/rhymes\.txt$/))
 })

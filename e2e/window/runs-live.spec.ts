@@ -12,7 +12,7 @@ import {
   setUpBot,
   watchDesktop,
 } from '../support/run-view.ts'
-import { checkScreen } from '../support/screen-check.ts'
+import { checkScreen, checkState } from '../support/screen-check.ts'
 import { expect, openScreen, test } from '../support/window.ts'
 
 test('steps show thoughts, results and why a command was blocked; the terminal has colour, search and copy', async ({
@@ -61,6 +61,36 @@ test('steps show thoughts, results and why a command was blocked; the terminal h
 
   await chooseMenuItem(app, 'Stop')
   await expectStatus(page, 'Stopped')
+})
+
+test('a useless reply and a summary have rows, and limits on tokens and cost have meters', async ({
+  workspace,
+  launch,
+}) => {
+  await setUpBot(workspace, { max_total_tokens: 1000, max_cost_usd: 2 })
+  await workspace.configure({
+    llm: { provider: 'openai', model: 'scripted' },
+    sandbox: { kind: 'builtin' },
+    models: { 'openai/scripted': { input_price: 10_000, output_price: 10_000 } },
+  })
+  const replies = [
+    { command: 'echo 7 receipts' },
+    { text: '' },
+    { refuse: 'overflow' },
+    { text: 'There are 7 receipts.' },
+    { text: 'Done.' },
+  ]
+  const launched = await launch(() => replies.shift())
+  const { page } = launched
+  await runTask(launched, workspace, 'Count the receipts')
+
+  const steps = region(page, 'Steps')
+  await expect(steps).toContainText('This reply was of no use, and the model was told:')
+  await steps.getByText('Notes that replace the earlier steps').click()
+  await expect(steps).toContainText('There are 7 receipts.')
+  await expect(page.getByRole('meter', { name: 'Tokens' })).toHaveAttribute('aria-valuetext', '60 of 1,000')
+  await expect(page.getByRole('meter', { name: 'Cost' })).toHaveAttribute('aria-valuetext', '$0.60 of $2.00')
+  await checkState(page, 'run-summary')
 })
 
 test('a bot that asks runs only the commands that are allowed', async ({ workspace, launch }) => {
