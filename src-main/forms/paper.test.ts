@@ -91,9 +91,13 @@ test('a page of instructions has no fields but those that are asked on it', asyn
   print('7741-23', 90, 600, 8)
   print('State why you hold the account:', 40, 650, 8)
   type('Rent', 170, 650, 13)
+  print('Amount that will be paid each month:', 320, 650, 8)
+  print('1,250.00', 470, 650, 8)
   const notes = await save()
-  const { fields } = await read('notes.pdf', notes)
+  const { fields, unclaimed } = await read('notes.pdf', notes)
   expect(fields.map(({ value }) => value)).toEqual(['7741-23', 'Rent'])
+  // Set like the print, an answer cannot be told from an example, so it is left to be checked.
+  expect(unclaimed.map(({ text }) => text)).toContain('1,250.00')
 
   const agreement = await sheet(notes)
   for (const [index, label] of ['Full name', 'Whom we may ask about you'].entries()) {

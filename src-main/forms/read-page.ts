@@ -6,7 +6,7 @@ import type { Ocr } from '../documents/ocr/ocr.ts'
 import { isLegible, textOf } from '../documents/text.ts'
 import { confidenceIn } from './confidence.ts'
 import type { Blank } from './fields/blank.ts'
-import { withoutInstructions } from './fields/instructions.ts'
+import { examplesAmong } from './fields/instructions.ts'
 import { Labeller } from './fields/labels.ts'
 import { readValue, type Value } from './fields/values.ts'
 import { dataTypeOf, tidyLabel } from './fields/wording.ts'
@@ -37,16 +37,17 @@ export interface PageReading {
 
 export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Promise<PageReading> {
   const merged = mergeFinds(page, layout)
-  const { strays } = merged
   const source = { shapes: layout, characters: page.characters, ocr }
   const tables: PageTable[] = []
   for (const table of merged.tables) tables.push(await readTable(source, page.frame, table))
 
   const labeller = new Labeller(layout, merged.blanks)
-  const labelled = withoutInstructions(
-    layout,
-    merged.blanks.map((blank) => ({ blank, printed: labeller.labelOf(blank) })),
-  )
+  const found = merged.blanks.map((blank) => ({ blank, printed: labeller.labelOf(blank) }))
+  const examples = examplesAmong(layout, found)
+  const labelled = found.filter(({ blank }) => !examples.includes(blank))
+  // An answer that is set like the print looks like an example, so the user decides.
+  const unsure = examples.map(({ written }) => written).filter(({ length }) => length > 0)
+  const strays = [...merged.strays, ...unsure.map((lines) => ({ ...around(lines), text: textOf(lines) }))]
   const blanks = labelled.map(({ blank }) => blank)
   const fields: PageField[] = []
   for (const { blank, printed } of labelled) {
@@ -60,7 +61,7 @@ export async function readLayout(page: FlatPage, layout: Layout, ocr: Ocr): Prom
     fields.push({
       name: label || (widget?.name ?? ''),
       value,
-      confidence: confidenceIn(layout, { blank, read, label, type }, strays),
+      confidence: confidenceIn(layout, { blank, read, label, type }, merged.strays),
       expected_data_type: type,
       expected_length:
         widget?.maxLength ?? blank.cells ?? (blank.kind === 'placeholder' && /\b(19|20)$/.test(label) ? 2 : null),

@@ -16,8 +16,8 @@ interface Labelled {
   printed: string
 }
 
-/** Leaves out what is only the print of such a page. One place that plainly asks for something makes it a form. */
-export function withoutInstructions({ lines }: Layout, all: Labelled[]): Labelled[] {
+/** The blanks that seem to hold only such a page's print. One place that plainly asks for something makes it a form. */
+export function examplesAmong({ lines }: Layout, all: Labelled[]): Blank[] {
   const sizes = lines.filter(({ text }) => isProse(text)).map(({ size }) => size)
   const isInstructions =
     sizes.length >= LINES.prose &&
@@ -25,11 +25,10 @@ export function withoutInstructions({ lines }: Layout, all: Labelled[]): Labelle
     all.every(
       ({ blank: { kind, widget }, printed }) => kind === 'text' || (kind === 'box' && !widget && !namesAField(printed)),
     )
-  if (!isInstructions) return all
+  if (!isInstructions) return []
   const largest = LARGER * quantile(sizes, 0.5)
-  return all.filter(
-    ({ blank: { kind, written }, printed }) =>
-      (kind === 'text' && wordCount(printed) <= SHORT_LABEL && !isRemark(printed)) ||
-      written.some((line) => isAdded(line) || line.size > largest),
-  )
+  const isField = ({ blank: { kind, written }, printed }: Labelled) =>
+    (kind === 'text' && wordCount(printed) <= SHORT_LABEL && !isRemark(printed)) ||
+    written.some((line) => isAdded(line) || line.size > largest)
+  return all.filter((one) => !isField(one)).map(({ blank }) => blank)
 }
